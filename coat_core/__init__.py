@@ -1,0 +1,42 @@
+"""CoAT Explorer: which notion of "similar" fits your data, how hard is it, and where does it break?
+
+The names in `__all__` and those in docs/python.md are the public interface. They load on first use, so that
+`coat --help` does not wait for NumPy.
+"""
+
+from importlib import import_module
+from typing import Any
+
+from coat_core.errors import InputError
+
+__version__ = "0.1.0"
+
+_HOMES = {
+    "Table": "tables",
+    "read_table": "tables",
+    "load_dataset": "tables.datasets",
+    "select_cases": "tables.cases",
+    "Measure": "measures",
+    "Complexity": "inversions",
+    "complexity": "inversions",
+    "gamma": "inversions",
+    "inversion_set": "inversions",
+    "CoATClassifier": "transfer",
+    "CoATRegressor": "transfer",
+    "HCBRClassifier": "hcbr",
+    "Ranking": "analysis.ranking",
+    "rank_measures": "analysis.ranking",
+    "MeasureLearner": "analysis.learning",
+    "suspect_cases": "analysis.suspects",
+}
+__all__ = ["InputError", *_HOMES]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(f"{__name__}.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return sorted(__all__)

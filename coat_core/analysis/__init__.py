@@ -1,0 +1,1 @@
+"""Ranking measures, diagnosing a table, and learning a measure."""

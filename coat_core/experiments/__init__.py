@@ -1,0 +1,1 @@
+"""The papers' experiments: seeded functions that return data frames."""

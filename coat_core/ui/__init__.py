@@ -1,0 +1,1 @@
+"""Session state, caching, shared widgets and escaping for the pages."""
