@@ -1,23 +1,87 @@
 """What a typed column is: a number, a category, a date, an identifier, free text or a constant."""
 
-from typing import Literal
+import re
+from typing import Literal, get_args
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
 
 Kind = Literal["numeric", "categorical", "date", "identifier", "text", "constant"]
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+# In fewer rows than this, values that all differ are no sign of an identifier.
+ROWS_TO_JUDGE = 20
+
+_ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "idx", "rowid", "userid", "rownames", "ssn"}
+_ID_NAMES = re.compile(
+    r"index|level 0|key|no|nr|unnamed \d+|s no|sl no|sr no|(?:row|record|serial)(?: (?:index|no|nr|num|number))?"
+    r"|(?:customer|patient|passenger|student|employee|order|product|sample|subject|client|case|account|invoice|ticket"
+    r"|member|respondent|participant|transaction|phone)(?: code)? ?(?:id|no|nr|num|number|code|key)"
+)
 
 
 def column_kind(column: pd.Series) -> Kind:
-    """Guess a typed column's kind from its name, type and values."""
+    """Guess a typed column's kind from its name, type and values.
+
+    A float column is never an identifier, and an integer column is one only if its name says so.
+    """
+    if types.is_numeric_dtype(column) and not types.is_bool_dtype(column):
+        return _number_kind(column)
     present = column.dropna()
+    if types.is_object_dtype(column):
+        if types.infer_dtype(present) in ("integer", "floating", "mixed-integer-float", "decimal"):
+            return _number_kind(pd.to_numeric(present))
+        if types.infer_dtype(present) in ("date", "datetime") and present.nunique() > 1:
+            return "date"
+        present = present.astype(str)
+    if isinstance(column.dtype, pd.CategoricalDtype):
+        return "categorical"
     distinct = present.nunique()
     if distinct <= 1:
         return "constant"
-    if types.is_datetime64_any_dtype(column):
+    if types.is_datetime64_any_dtype(column) or isinstance(column.dtype, pd.PeriodDtype):
         return "date"
-    if types.is_bool_dtype(column) or isinstance(column.dtype, pd.CategoricalDtype):
-        return "categorical"
-    if types.is_numeric_dtype(column):
+    if types.is_timedelta64_dtype(column):
         return "numeric"
-    return "identifier" if distinct >= 20 and distinct > 0.9 * len(present) else "categorical"
+    return words_kind(column.name, present.head(200).astype(str).tolist(), distinct, len(present))
+
+
+def words_kind(name: object, sample: list[str], distinct: int, present: int) -> Kind:
+    """Tell labels from identifiers and free text, given a few of the cells and how many differ."""
+    if distinct <= 1:
+        return "constant"
+    if names_an_identifier(name) and _varied_like_identifiers(distinct, present):
+        return "identifier"
+    words = np.mean([cell.count(" ") + 1 for cell in sample])
+    if words >= 6 and distinct > present / 2:
+        return "text"
+    if distinct == present > 2 and name_words(name)[-1:] in (["name"], ["email"]):
+        return "identifier"
+    if (distinct >= ROWS_TO_JUDGE and distinct > 0.9 * present) or (distinct > 100 and distinct > present / 2):
+        return "text" if words >= 2.5 else "identifier"
+    return "categorical"
+
+
+def name_words(name: object) -> list[str]:
+    """Split 'customerID' or 'customer_id' into lower-case words."""
+    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
+
+
+def names_an_identifier(name: object) -> bool:
+    words = name_words(name)
+    if not words:
+        return str(name) in ("#", "№")
+    return words[0] in _ID_WORDS or words[-1] in _ID_WORDS or bool(_ID_NAMES.fullmatch(" ".join(words)))
+
+
+def _number_kind(column: pd.Series) -> Kind:
+    if not column.count() or column.min() == column.max():
+        return "constant"
+    named = types.is_integer_dtype(column) and names_an_identifier(column.name)
+    return "identifier" if named and _varied_like_identifiers(column.nunique(), column.count()) else "numeric"
+
+
+def _varied_like_identifiers(distinct: int, present: int) -> bool:
+    """'patient_id' may repeat and still name a case; 'class_id', with a handful of values, does not."""
+    return distinct > 0.9 * present or (distinct >= ROWS_TO_JUDGE and distinct > present / 20) or distinct > 200

@@ -1,0 +1,73 @@
+"""The flags that override how a file is read, shared by every command that takes one."""
+
+import argparse
+import sys
+from typing import TYPE_CHECKING, Any
+
+from coat_core.cli.terminal import note
+from coat_core.errors import InputError
+
+if TYPE_CHECKING:
+    from coat_core.tables import Table
+
+# These describe one file, not its columns: a file of new rows gets guesses of its own.
+_LAYOUT_OPTIONS = ("file_format", "member", "sheet", "encoding", "separator", "quote", "skip", "header", "footer")
+_VALUE_OPTIONS = ("ragged", "keep_index", "decimal", "day_first", "missing", "not_missing", "merge_labels")
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """Add a flag for each option of `read_table`."""
+    add = parser.add_argument_group("reading the file", "Each is guessed unless you give it.").add_argument
+    switch = argparse.BooleanOptionalAction
+    add("--file-format", choices=["text", "spreadsheet", "arff", "parquet", "json"], help="what the file holds")
+    add("--member", metavar="NAME", help="the file to read in a zip archive")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook: its name, or its number from 1")
+    add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or cp1251")
+    add("--separator", metavar="TEXT", help="what stands between cells, such as ';', tab or space")
+    add("--quote", metavar="MARK", help="the mark around cells; '' for none")
+    add("--skip", type=int, metavar="N", help="lines to leave out above the table")
+    add("--header", action=switch, help="whether the table's first line holds the column names")
+    add("--footer", type=int, metavar="N", help="rows to leave out at the end; 0 keeps a totals row")
+    add("--ragged", choices=["skip", "keep"], help="what to do with a row that has too many or too few cells")
+    add("--keep-index", action="store_true", default=None, help="keep an unnamed first column of row numbers")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: '.' or ','")
+    add("--day-first", action=switch, help="whether 01/02/2024 is the first of February")
+    add("--missing", action="append", metavar="MARK", help="also read this as missing, such as -999; repeatable")
+    add("--missing-in", action="append", nargs=2, metavar=("COLUMN", "MARK"), help="the same, in one column")
+    add("--not-missing", action="append", metavar="MARK", help="keep this as a label, such as NA; repeatable")
+    add("--merge-labels", action=switch, help="whether 'Yes', 'yes' and 'Y' are one label")
+    add(
+        "--kind",
+        action="append",
+        metavar="COLUMN=KIND",
+        help="read a column as numeric, categorical, date, identifier or text; repeatable",
+    )
+
+
+def reading_options(args: argparse.Namespace) -> dict[str, Any]:
+    """The flags that were given, as options of `read_table`."""
+    options = {name: value for name in _LAYOUT_OPTIONS + _VALUE_OPTIONS if (value := getattr(args, name)) is not None}
+    for column, mark in args.missing_in or []:
+        options.setdefault("missing_in", {}).setdefault(column, []).append(mark)
+    for choice in args.kind or []:
+        column, equals, kind = choice.rpartition("=")
+        if not equals:
+            raise InputError(f"--kind takes COLUMN=KIND, such as --kind zip=categorical, but got {choice!r}.")
+        options.setdefault("kinds", {})[column] = kind
+    return options
+
+
+def read(args: argparse.Namespace, path: str, like: "Table | None" = None, *, quiet: bool = False) -> "Table":
+    """Read `path` ("-" is standard input) as the flags say, and print the notes to standard error."""
+    from coat_core.tables import read_table
+
+    options = reading_options(args) if like is None else {"like": like}
+    if str(path) != "-":
+        table = read_table(path, **options)
+    elif sys.stdin is None or sys.stdin.isatty():
+        raise InputError("'-' reads a table from standard input, but nothing was piped in.")
+    else:
+        table = read_table(sys.stdin.buffer, name="standard input", **options)
+    for text in [] if quiet else table.notes:
+        note(text if like is None else f"{table.name}: {text}")
+    return table
