@@ -1,16 +1,25 @@
 """Cases to a sparse cases × atoms matrix. What is decided on the training cases is replayed on new ones."""
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence, Sized
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 from scipy import sparse
 
 from coat_core.errors import InputError, counted, listed, unknown_name
-from coat_core.hcbr.columns import Bins, Categories, Members, Numbers, Occurrences, Words, holds_sets, number_column
+from coat_core.hcbr.columns import (
+    Bins,
+    Categories,
+    Members,
+    Numbers,
+    Occurrences,
+    Words,
+    holds_numbers,
+    holds_sets,
+    number_column,
+)
 from coat_core.hcbr.inputs import as_frame
 from coat_core.tables.kinds import column_kind
 
@@ -132,24 +141,19 @@ class Atoms:
             return Words(name, title)
         if holds_sets(cells):
             return Members(name, title)
-        kind = self._kind(cells)
+        kind = column_kind(cells)
         if kind == "identifier":
             self._notes.append(f"Column {title!r} is left out: it identifies the rows, so new rows cannot share it.")
             return None
         if kind == "text" and self.text_columns is None:
             self._notes.append(f"Column {title!r} is free text: each of its words is an atom.")
             return Words(name, title)
-        return number_column(cells, title, self._bins_of(name)) if kind == "number" else Categories(name, title)
-
-    def _kind(self, cells: pd.Series) -> str:
-        if types.is_bool_dtype(cells) or cells.isna().all():
-            return "categorical"
-        if types.is_numeric_dtype(cells):
-            may_identify = self.named and types.is_integer_dtype(cells) and cells.is_unique
-            return "identifier" if may_identify and column_kind(cells) == "identifier" else "number"
-        if types.is_datetime64_any_dtype(cells):
-            return "number"
-        return column_kind(cells.map(str, na_action="ignore") if cells.dtype == object else cells)
+        bins = self._bins_of(name)
+        # A column that is empty so far is one of numbers if edges were given for it by name.
+        has_edges = isinstance(self.bins, Mapping) and isinstance(bins, Sized)
+        if holds_numbers(cells, kind) or (has_edges and cells.isna().all()):
+            return number_column(cells, title, bins, dates=kind == "date")
+        return Categories(name, title)
 
     def _frame(self, X: Any) -> pd.DataFrame:
         form, frame = as_frame(X, self.form)

@@ -197,6 +197,8 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.sparse = tags.input_tags.string = True
         tags.classifier_tags.multi_label = True
+        # scikit-learn scores on two columns. There w = 1/2, so one mistake sets a block's gap to 0 for good.
+        tags.classifier_tags.poor_score = self.passes != 0
         return tags
 
     def _start(self, X: Any, y: Any, classes: Any) -> Self:

@@ -11,6 +11,7 @@ from pandas.api import types
 
 from coat_core.errors import InputError
 from coat_core.hcbr.words import WORD, fold
+from coat_core.tables.kinds import Kind
 
 Bins = int | Sequence[float] | np.ndarray | None
 _COLLECTIONS = (Set, list, tuple)
@@ -76,10 +77,13 @@ class Numbers(Categories):
         return Occurrences(rows, codes, pd.Index(values))
 
     def numbers(self, cells: pd.Series) -> np.ndarray:
-        """Read the cells as floats; dates count seconds."""
+        """Read the cells as floats; dates and durations count seconds."""
         if self.dates:
-            moments = pd.to_datetime(cells, errors="coerce", utc=True, format="mixed")
+            stamps = cells.dt.start_time if isinstance(cells.dtype, pd.PeriodDtype) else cells
+            moments = pd.to_datetime(stamps, errors="coerce", utc=True, format="mixed")
             read = (moments - pd.Timestamp(0, unit="s", tz="UTC")).dt.total_seconds()
+        elif types.is_timedelta64_dtype(cells):
+            read = cells.dt.total_seconds()
         elif types.is_numeric_dtype(cells):
             return cells.to_numpy(float, na_value=np.nan)
         else:
@@ -114,9 +118,9 @@ class Numbers(Categories):
         )
 
 
-def number_column(cells: pd.Series, title: str, bins: Bins) -> Numbers:
+def number_column(cells: pd.Series, title: str, bins: Bins, *, dates: bool) -> Numbers:
     """Fit `bins` quantile bins, or take the edges given. No more distinct values than bins need no bins."""
-    column = Numbers(cells.name, title, dates=types.is_datetime64_any_dtype(cells))
+    column = Numbers(cells.name, title, dates=dates or types.is_datetime64_any_dtype(cells))
     if isinstance(bins, int | np.integer):
         numbers = column.numbers(cells)
         column.edges = _quantile_edges(np.sort(numbers[np.isfinite(numbers)]), int(bins))
@@ -132,6 +136,13 @@ def _quantile_edges(ordered: np.ndarray, bins: int) -> np.ndarray | None:
     # An edge at the maximum would cut nothing off: a column that is mostly at its maximum would be one bin.
     below_maximum = ordered[np.searchsorted(ordered, ordered[-1]) - 1]
     return np.unique(np.minimum(edges, below_maximum))
+
+
+def holds_numbers(cells: pd.Series, kind: Kind) -> bool:
+    """Numbers, dates and durations have an order, so they can be cut into bins."""
+    if types.is_bool_dtype(cells) or cells.isna().all():
+        return False
+    return kind in ("numeric", "date") or cells.dtype.kind in "iufMm"
 
 
 def holds_sets(cells: pd.Series) -> bool:
