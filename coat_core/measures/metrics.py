@@ -1,0 +1,134 @@
+"""The metrics, and the one table that names them.
+
+In the formulas, δ is one column's difference: |x − y| after scaling for numbers, and 0 or 1 for categories. The vectors
+u and v hold the scaled numbers, and one indicator of height 1/√2 for each category.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from coat_core.arrays import Floats
+from coat_core.errors import InputError
+from coat_core.measures.fitted import ColumnMeasure, EncodedMeasure, Training, VectorMeasure
+from coat_core.measures.kernels import LINEAR, RELATIVE, THRESHOLD
+from coat_core.measures.space import Formula
+
+MOST_INDICATORS = 1_000
+MOST_WHITENED = 1_500
+
+
+class NotApplicable(InputError):
+    """A measure has no meaning on these columns. A ranking leaves it out and shows the reason."""
+
+
+def minkowski(training: Training, name: str, scaling: str, p: float) -> EncodedMeasure:
+    """(Σ δ^p)^(1/p). Manhattan has p = 1 and Euclidean p = 2; Chebyshev, the largest δ, has p = ∞."""
+    linear = _linear(training, name, scaling)
+    weights = linear.formula.weights
+    ranges = np.array([scale.spread for scale in training.scales("minmax")]) * linear.factors
+    # Equal weights become exactly 1, and the widest column about 1 wide, so that no power overflows or vanishes.
+    unit = weights.max() * 2.0 ** int(np.frexp((ranges * weights / weights.max()).max())[1])
+    formula = replace(linear.formula, weights=weights / unit, power=p, root=1 if p == np.inf else 1 / p, unit=unit)
+    return replace(linear, formula=formula)
+
+
+def gower(training: Training, name: str, scaling: str) -> EncodedMeasure:
+    """The mean, over the columns that both rows have, of |x − y| / range for numbers and 0 or 1 for categories."""
+    linear = _linear(training, name, "rank" if scaling == "rank" else "minmax")  # The range undoes any other scaling.
+    weights = linear.formula.weights
+    if scaling == "rank":
+        spans = [(np.ptp(scale.knots[1]) or 1.0) if scale.knots else 1.0 for scale in linear.scales]
+        weights = 1 / np.array(spans)
+    return replace(linear, formula=replace(linear.formula, weights=weights, importance=np.ones(len(weights))))
+
+
+def hamming(training: Training, name: str, scaling: str) -> EncodedMeasure:
+    """The share of the columns in which the rows differ. No scaling changes that."""
+    ones = np.ones(len(training.schema.columns))
+    categorical = training.schema.categorical
+    formula = Formula(np.where(categorical, LINEAR, THRESHOLD), categorical * 1.0, ones, 1, unit=1 / len(ones))
+    return ColumnMeasure(name, training.schema, training.scales("none"), ones, formula)
+
+
+def canberra(training: Training, name: str, scaling: str) -> EncodedMeasure:
+    """Σ |x − y| / (|x| + |y|) over the scaled numbers, plus the number of categories that differ."""
+    ones = np.ones(len(training.schema.columns))
+    formula = Formula(np.where(training.schema.categorical, LINEAR, RELATIVE), ones, ones, 1)
+    return ColumnMeasure(name, training.schema, training.scales(scaling), ones, formula, centred=True)
+
+
+def cosine(training: Training, name: str, scaling: str) -> EncodedMeasure:
+    """1 − u·v / (‖u‖ ‖v‖)"""
+    if _vector_width(training) < 2:
+        raise NotApplicable("An angle needs at least two columns.")
+    return VectorMeasure(name, training.schema, training.scales(scaling), unit_length=True)
+
+
+def correlation(training: Training, name: str, scaling: str) -> EncodedMeasure:
+    """1 − Pearson's correlation between the coordinates of u and of v"""
+    if _vector_width(training) < 3:
+        raise NotApplicable("A correlation between two rows needs at least three columns.")
+    return VectorMeasure(name, training.schema, training.scales(scaling), centre_rows=True, unit_length=True)
+
+
+def mahalanobis(training: Training, name: str, scaling: str) -> EncodedMeasure:
+    """√((u − v)ᵀ C⁺ (u − v)), where C⁺ is the pseudo-inverse of the training rows' covariance."""
+    width, rows = _vector_width(training), len(training.X)
+    if width > MOST_WHITENED:
+        raise NotApplicable(f"Its covariance matrix would be {width:,} wide, and the limit is {MOST_WHITENED:,}.")
+    # No linear scaling changes this distance, and z-scores keep the covariance well conditioned.
+    plain = VectorMeasure(name, training.schema, training.scales("rank" if scaling == "rank" else "zscore"))
+    sums, products = np.zeros(width), np.zeros((width, width))
+    for vectors in map(plain.vectors, training.encoded_blocks()):
+        sums += vectors.sum(axis=1)
+        products += vectors @ vectors.T
+    variances, axes = np.linalg.eigh((products - np.outer(sums, sums) / rows) / max(rows - 1, 1))
+    kept = variances > 1e-10 * max(variances.max(), 1e-3)
+    if kept.sum() >= rows - 1:
+        raise NotApplicable("With no more rows than columns, it puts all rows equally far apart.")
+    if not kept.any():
+        raise NotApplicable("No column varies.")
+    return replace(plain, linear_map=np.ascontiguousarray((axes[:, kept] / np.sqrt(variances[kept])).T))
+
+
+def _linear(training: Training, name: str, scaling: str) -> ColumnMeasure:
+    """Σ δ"""
+    schema, scales = training.schema, training.scales(scaling)
+    factors: Floats = np.array([1.0 if scaling == "rank" else column.factor for column in schema.columns])
+    weights = 1 / (factors * [scale.spread for scale in scales])
+    formula = Formula(np.full(len(weights), LINEAR), np.where(schema.categorical, 1.0, np.inf), weights, 1)
+    return ColumnMeasure(name, schema, scales, factors, formula)
+
+
+def _vector_width(training: Training) -> int:
+    columns = training.schema.columns
+    if (indicators := sum(len(column.slots) for column in columns)) > MOST_INDICATORS:
+        widest = max(columns, key=lambda column: len(column.slots))
+        raise NotApplicable(
+            f"It needs a coordinate for each of {indicators:,} categories, and the limit is {MOST_INDICATORS:,}. "
+            f"Leave out {widest.name!r} to use it."
+        )
+    return indicators + int((~training.schema.categorical).sum())
+
+
+@dataclass(frozen=True)
+class Metric:
+    about: str
+    fit: Callable[..., EncodedMeasure]
+
+
+METRICS = {
+    "euclidean": Metric("the straight-line distance", partial(minkowski, p=2)),
+    "manhattan": Metric("the sum of the differences in each column", partial(minkowski, p=1)),
+    "chebyshev": Metric("the largest difference in any column", partial(minkowski, p=np.inf)),
+    "minkowski": Metric("like Euclidean, with another power of the differences", minkowski),
+    "cosine": Metric("the angle between two rows, whatever their size", cosine),
+    "correlation": Metric("whether two rows rise and fall in the same columns", correlation),
+    "canberra": Metric("the sum of the differences, each relative to the values' size", canberra),
+    "mahalanobis": Metric("Euclidean, after removing correlations between columns", mahalanobis),
+    "hamming": Metric("the share of columns that differ at all", hamming),
+    "gower": Metric("the mean difference, with each column's range counted as 1", gower),
+}

@@ -1,0 +1,76 @@
+"""Put numeric columns on a common scale. Each scaling is fitted on the values that are present."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from coat_core.arrays import Floats
+
+MOST_KNOTS = 50_000
+
+
+@dataclass(frozen=True, eq=False)
+class Scale:
+    """scaled = (warp(x) − centre) / spread. The warp is a line through the `knots`, or none."""
+
+    centre: float = 0.0
+    spread: float = 1.0
+    knots: tuple[Floats, Floats] | None = None
+
+    def warp(self, values: Floats) -> Floats:
+        return values if self.knots is None else np.interp(values, *self.knots)
+
+    def __call__(self, values: Floats) -> Floats:
+        return (self.warp(values) - self.centre) / self.spread
+
+
+def unscaled(values: Floats) -> Scale:
+    """x"""
+    return Scale()
+
+
+def zscore(values: Floats) -> Scale:
+    """(x − mean) / standard deviation"""
+    if values.min() == values.max():
+        return Scale(float(values[0]))
+    # Sorted, so that the order of the rows cannot change the last bit; in units of a power of two, so no overflow.
+    unit = 2.0 ** int(np.frexp(np.abs(values).max())[1])
+    ordered = np.sort(values) / unit
+    return Scale(float(ordered.mean() * unit), float(ordered.std() * unit))
+
+
+def minmax(values: Floats) -> Scale:
+    """(x − minimum) / range"""
+    return Scale(float(values.min()), float(np.ptp(values)) or 1.0)
+
+
+def robust(values: Floats) -> Scale:
+    """(x − median) / interquartile range; the standard deviation where the middle half is all one value"""
+    low, median, high = np.quantile(values, [0.25, 0.5, 0.75])
+    return Scale(float(median), float(high - low) or zscore(values).spread)
+
+
+def rank(values: Floats) -> Scale:
+    """x's rank among the training values, from 0 to 1; ties share their mean rank, and new values are interpolated"""
+    distinct, counts = np.unique(values, return_counts=True)
+    ranks = np.cumsum(counts) - (counts + 1) / 2
+    if len(distinct) > MOST_KNOTS:
+        kept = np.unique(np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], MOST_KNOTS)))
+        distinct, ranks = distinct[kept], ranks[kept]
+    return Scale(0.0, max(len(values) - 1.0, 1.0), (distinct, ranks))
+
+
+@dataclass(frozen=True)
+class Scaling:
+    about: str
+    fit: Callable[[Floats], Scale]
+
+
+SCALINGS = {
+    "none": Scaling("the columns as they are", unscaled),
+    "zscore": Scaling("columns scaled to a standard deviation of 1", zscore),
+    "minmax": Scaling("columns scaled from 0 to 1", minmax),
+    "robust": Scaling("columns scaled by the width of their middle half", robust),
+    "rank": Scaling("each value's rank in its column", rank),
+}

@@ -1,0 +1,101 @@
+"""Share ranges of work among this machine's cores, or among the workers of a Dask cluster."""
+
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache
+from itertools import pairwise
+from typing import Any, TypeVar
+
+import joblib
+
+from coat_core.errors import InputError
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+Progress = Callable[[float], None]
+"""Hears the share of the work that is done, on the caller's thread. If it raises, the work stops."""
+
+_NOT_WORTH_A_THREAD = 0.003
+_SECONDS_A_RANGE = 0.05  # Short, so that progress moves and an interruption is prompt.
+_SECONDS_A_REMOTE_RANGE = 2.0  # Long, because each result crosses the network.
+_CONNECT_SECONDS = 10
+
+_cluster: ContextVar[Any] = ContextVar("cluster", default=None)
+
+
+def map_ranges(
+    work: Callable[[Job, int, int], Result], job: Job, count: int, seconds: float, progress: Progress | None = None
+) -> Iterator[Result]:
+    """Yield `work(job, start, stop)` for consecutive ranges that cover `count` items, in order.
+
+    `seconds` is a rough guess of the whole work on one core; it sets the size of the ranges.
+    """
+    client = _cluster.get()
+    if seconds < _NOT_WORTH_A_THREAD:
+        ranges = [(0, count)]
+        results: Any = (work(job, *bounds) for bounds in ranges)
+    elif client is None:
+        ranges = _split(count, max(4 * cores(), int(seconds / _SECONDS_A_RANGE)))
+        results = _on_threads(work, job, ranges)
+    else:
+        ranges = _split(count, max(4 * sum(client.nthreads().values()), int(seconds / _SECONDS_A_REMOTE_RANGE)))
+        results = _on_cluster(work, job, ranges, client)
+    try:
+        for (_, stop), result in zip(ranges, results, strict=True):
+            yield result
+            if progress:
+                progress(stop / max(count, 1))
+    finally:
+        results.close()
+
+
+@contextmanager
+def dask_cluster(address: str) -> Iterator[None]:
+    """Inside this block, counts run on the Dask cluster whose scheduler listens at `address`."""
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError('Dask is not installed. In the project\'s folder, run: pip install ".[dask]"') from None
+    try:
+        client = Client(address, timeout=_CONNECT_SECONDS)
+    except (OSError, ValueError) as error:
+        raise InputError(f"No Dask scheduler answers at {address!r}: {error}") from None
+    token = _cluster.set(client)
+    try:
+        if not client.nthreads():
+            raise InputError(f"The Dask scheduler at {address!r} has no worker. Start one with `dask worker ADDRESS`.")
+        yield
+    finally:
+        _cluster.reset(token)
+        client.close()
+
+
+@cache
+def cores() -> int:
+    """The cores that this process may use; the variable LOKY_MAX_CPU_COUNT lowers it."""
+    return int(joblib.cpu_count())
+
+
+def _split(count: int, parts: int) -> list[tuple[int, int]]:
+    parts = max(1, min(parts, count))
+    return list(pairwise(count * part // parts for part in range(parts + 1)))
+
+
+def _on_threads(work: Callable[[Job, int, int], Result], job: Job, ranges: list[tuple[int, int]]) -> Iterator[Result]:
+    # joblib's own threads poll for results every 10 ms, which a ranking would pay for each measure.
+    pool = ThreadPoolExecutor(cores())
+    try:
+        yield from pool.map(lambda bounds: work(job, *bounds), ranges)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _on_cluster(
+    work: Callable[[Job, int, int], Result], job: Job, ranges: list[tuple[int, int]], client: Any
+) -> Iterator[Result]:
+    # `scatter` sends the job to every worker once; tasks then carry only their range.
+    with joblib.parallel_config(backend="dask", client=client, scatter=[job]):
+        run = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator")
+        yield from run(joblib.delayed(work)(job, *bounds) for bounds in ranges)
