@@ -14,7 +14,7 @@ from coat_core.hcbr.words import WORD, fold
 from coat_core.tables.kinds import Kind
 
 Bins = int | Sequence[float] | np.ndarray | None
-_COLLECTIONS = (Set, list, tuple)
+_COLLECTIONS = (Set, list, tuple, np.ndarray)
 
 
 class Occurrences(NamedTuple):
@@ -44,7 +44,11 @@ class Members(Categories):
     """Each cell is a set, and each member an atom."""
 
     def read(self, cells: pd.Series) -> Occurrences:
-        rows, members = _flatten([cell if isinstance(cell, _COLLECTIONS) else [cell] for cell in cells])
+        if _holds_arrow_lists(cells):
+            rows = np.repeat(np.arange(len(cells), dtype=np.int32), cells.list.len().fillna(0).to_numpy(int))
+            members = cells.list.flatten()
+        else:
+            rows, members = _flatten([cell if isinstance(cell, _COLLECTIONS) else [cell] for cell in cells])
         codes, values = _factorize(members)
         return _spelled(rows, codes, [_as_text(value) for value in values])
 
@@ -146,7 +150,13 @@ def holds_numbers(cells: pd.Series, kind: Kind) -> bool:
 
 
 def holds_sets(cells: pd.Series) -> bool:
-    return cells.dtype == object and any(isinstance(cell, _COLLECTIONS) for cell in cells)
+    if cells.dtype == object:
+        return any(issubclass(found, _COLLECTIONS) for found in set(map(type, cells)))
+    return _holds_arrow_lists(cells)
+
+
+def _holds_arrow_lists(cells: pd.Series) -> bool:
+    return isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.type is list
 
 
 def _as_text(value: Any) -> str:

@@ -5,6 +5,7 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from scipy import sparse
 
 from coat_core.errors import InputError, listed
@@ -71,4 +72,5 @@ def _sparse_rows(matrix: Any) -> pd.DataFrame:
     if matrix.ndim != 2 or matrix.shape[0] == 0:
         raise InputError("A sparse matrix needs 2 dimensions and at least one row.")
     rows = sparse.csr_array(matrix) != 0
-    return pd.Series([part.tolist() for part in np.split(rows.indices, rows.indptr[1:-1])], dtype=object).to_frame(0)
+    lists = pa.LargeListArray.from_arrays(rows.indptr.astype(np.int64), rows.indices.astype(np.int64))
+    return pd.DataFrame({0: pd.arrays.ArrowExtensionArray(lists)})
