@@ -1,0 +1,65 @@
+"""The outcomes that a new case may take, and their gaps to the training outcomes."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from coat_core.arrays import Integers
+from coat_core.errors import InputError
+from coat_core.inversions.keys import order_keys
+from coat_core.tables.outcome import Outcome, encode_outcome
+
+MOST_NUMBERS = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """The training `outcome`, whose levels include the candidates, and the candidates' `codes` among those levels."""
+
+    outcome: Outcome
+    codes: Integers
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    @property
+    def values(self) -> NDArray[Any]:
+        return self.outcome.levels[self.codes]
+
+    def gap_keys(self, codes: Integers) -> Integers:
+        """The keys of the outcome gaps from each of these levels to every level."""
+        outcome = self.outcome
+        if outcome.gaps is not None:
+            return order_keys(outcome.gaps[codes])
+        if outcome.positions is not None:
+            return order_keys(np.abs(outcome.positions[codes, None] - outcome.positions))
+        return (codes[:, None] != np.arange(len(outcome.levels))).astype(np.int64)
+
+    @cached_property
+    def grades(self) -> Integers:
+        """Candidates × levels: the rank of each gap, where a gap of 0 has rank 0."""
+        return np.array([np.unique(keys, return_inverse=True)[1] for keys in self.gap_keys(self.codes)])
+
+
+def default_candidates(outcome: Outcome) -> Candidates:
+    """Every class; for numbers, the distinct outcomes, thinned to 64 quantiles."""
+    if outcome.has_classes or len(outcome.levels) <= MOST_NUMBERS:
+        return Candidates(outcome, np.arange(len(outcome.levels)))
+    quantiles = np.quantile(outcome.codes, np.linspace(0, 1, MOST_NUMBERS), method="nearest")
+    return Candidates(outcome, np.unique(quantiles))
+
+
+def given_candidates(outcome: Outcome, numbers: Any, scale: str) -> Candidates:
+    """A user's numbers, which need not occur in training. `scale` is 'numeric' or 'relative'."""
+    try:
+        given = np.asarray(numbers, dtype=float)
+    except (TypeError, ValueError):
+        given = np.array([])
+    if given.ndim != 1 or not len(given) or not np.isfinite(given).all():
+        raise InputError(f"The candidates must be a list of finite numbers, not {numbers!r}.")
+    both = encode_outcome(pd.Series(np.concatenate([outcome.values, given])), scale)
+    return Candidates(both.take(np.arange(len(outcome))), np.unique(both.codes[len(outcome) :]))

@@ -1,0 +1,79 @@
+"""Turn profiles into probabilities or numbers, with weights fitted on training cases that did not see themselves."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.optimize import minimize
+from scipy.special import log_softmax
+from sklearn.linear_model import RidgeCV
+
+from coat_core.arrays import Floats, Integers
+
+SHARED_PENALTY, CROSS_PENALTY, PRIOR_PENALTY = 1.0, 3.0, 0.1
+_MOST_CROSSED_CLASSES = 30
+_LEAST_SPREAD = 0.02
+
+
+@dataclass(frozen=True, eq=False)
+class ClassCombiner:
+    """A logistic regression. A class's score weighs its own rates by `shared`, and every class's by `cross`.
+
+    The shared weights let a class of three cases learn from all the others.
+    """
+
+    centre: Floats
+    spread: Floats
+    shared: Floats
+    cross: Floats
+    intercepts: Floats
+
+    def __call__(self, profiles: Floats) -> Floats:
+        """The logarithm of each class's probability."""
+        scaled = (profiles - self.centre) / self.spread
+        scores = scaled @ self.shared + self.intercepts
+        if self.cross.size:
+            scores += scaled.reshape(len(scaled), -1) @ self.cross
+        return np.asarray(log_softmax(scores, axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class NumberCombiner:
+    weights: Floats
+    intercept: float
+
+    def __call__(self, profiles: Floats) -> Floats:
+        """One column: the place on the line from the lowest training outcome, 0, to the highest, 1."""
+        return np.clip(profiles @ self.weights + self.intercept, 0, 1)
+
+
+def fit_classes(profiles: Floats, codes: Integers, sizes: Integers) -> ClassCombiner:
+    count, classes, width = profiles.shape
+    centre = profiles.mean(axis=0)
+    spread = np.maximum((profiles - centre).std(axis=(0, 1)), _LEAST_SPREAD)
+    scaled = (profiles - centre) / spread
+    flat = scaled.reshape(count, -1)[:, : classes * width if classes <= _MOST_CROSSED_CLASSES else 0]
+    lengths = [width, flat.shape[1] * classes, classes]
+    penalties = np.repeat([SHARED_PENALTY, CROSS_PENALTY, PRIOR_PENALTY], lengths)
+    start = np.concatenate([np.full(width, -1 / width), np.zeros(lengths[1]), np.log(sizes / sizes.sum())])
+    cases, stacked = np.arange(count), scaled.reshape(-1, width)
+
+    def unpack(weights: Floats) -> tuple[Floats, Floats, Floats]:
+        return weights[:width], weights[width:-classes].reshape(-1, classes), weights[-classes:]
+
+    def loss(weights: Floats) -> tuple[float, Floats]:
+        shared, cross, intercepts = unpack(weights)
+        logs = log_softmax((stacked @ shared).reshape(count, classes) + flat @ cross + intercepts, axis=1)
+        errors = np.exp(logs)
+        errors[cases, codes] -= 1
+        slope = np.concatenate([errors.ravel() @ stacked, (flat.T @ errors).ravel(), errors.sum(axis=0)])
+        pull = penalties * (weights - start)
+        return (pull @ (weights - start) / 2 - logs[cases, codes].sum()) / count, (slope + pull) / count
+
+    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150, "ftol": 1e-7})
+    return ClassCombiner(centre, spread, *unpack(best.x))
+
+
+def fit_numbers(profiles: Floats, values: Floats) -> NumberCombiner:
+    spread = np.maximum(profiles[:, 0].std(axis=0), _LEAST_SPREAD * values.std() + 1e-12)
+    ridge = RidgeCV(np.logspace(-1, 4, 11)).fit(profiles[:, 0] / spread, values)
+    return NumberCombiner(ridge.coef_ / spread, float(ridge.intercept_))

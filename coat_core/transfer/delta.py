@@ -1,0 +1,126 @@
+"""ΔΓ(s, r) = Γ(D ∪ {(s, r)}) − Γ(D), exactly, for every candidate r and on all cores."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from coat_core.arrays import Integers
+from coat_core.inversions.keys import order_keys
+from coat_core.inversions.sorting import new_sorter
+from coat_core.measures import Space
+from coat_core.parallel import Progress, map_ranges
+from coat_core.transfer.candidates import Candidates
+from coat_core.transfer.class_roles import add_class_roles, anchored_by_class, split_and_sort
+from coat_core.transfer.graded_roles import add_graded_roles, anchored_by_grade
+from coat_core.transfer.nearest import lined_up
+
+ROLES = ("anchor", "intruder", "displaced")
+STORED_BYTES = 256 << 20
+_BATCH_CELLS = 1 << 17  # Queries × candidates at a time.
+_STEP_SECONDS = 10e-9
+
+
+class DeltaGamma:
+    """The training cases, ready for queries.
+
+    For classes, the first query sorts each case's distances and keeps them, if they fit in `stored_bytes`; a query
+    then costs O(n log n). Otherwise they are made again for each batch of queries, and memory stays linear.
+    """
+
+    def __init__(self, space: Space, candidates: Candidates, stored_bytes: int = STORED_BYTES) -> None:
+        self.space, self.candidates, self.outcome = space, candidates, candidates.outcome
+        self.stores = self.outcome.kind == "class" and 8 * len(space) ** 2 <= stored_bytes
+        self._stored: Integers | None = None
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"_stored": None}
+
+    def totals(self, queries: Space, progress: Progress | None = None) -> Integers:
+        """Queries × candidates."""
+        totals = np.empty((len(queries), len(self.candidates)), np.int64)
+        size = max(_BATCH_CELLS // len(self.candidates), 1)
+        for start in range(0, len(queries), size):
+            batch = np.arange(start, min(start + size, len(queries)))
+            told = part_of(progress, start / len(queries), len(batch) / len(queries))
+            totals[batch] = self.by_role(queries.take(batch), told).sum(axis=0)
+        return totals
+
+    def by_role(self, queries: Space, progress: Progress | None = None) -> Integers:
+        """Roles × queries × candidates, in the order of `ROLES`."""
+        self.prepare()
+        cases, job = len(self.space), _Job(self, queries)
+        a_pair = self.space.pair_seconds + _STEP_SECONDS * (1 if self.outcome.kind == "class" else len(self.candidates))
+        seconds = cases * len(queries) * a_pair
+        resorting = 0.0 if self.stores else cases**2 * (self.space.pair_seconds + _STEP_SECONDS)
+        anchored = np.concatenate(list(map_ranges(_as_anchor, job, len(queries), seconds, part_of(progress, 0, 0.5))))
+        others = sum(map_ranges(_in_other_roles, job, cases, seconds + resorting, part_of(progress, 0.5, 0.5)))
+        return np.concatenate([anchored[None], others])
+
+    def prepare(self) -> None:
+        """Sort and keep the training distances now, if they are to be kept at all."""
+        if self.stores and self._stored is None:
+            cases = len(self.space)
+            stored, start = np.empty((cases, cases), np.int64), 0
+            for rows in map_ranges(_sort_range, self, cases, cases**2 * (self.space.pair_seconds + _STEP_SECONDS)):
+                stored[start : start + len(rows)] = rows
+                start += len(rows)
+            self._stored = stored
+
+    def sorted_rows(self, anchors: Integers) -> Integers:
+        """Of consecutive anchors."""
+        if self._stored is not None:
+            return self._stored[anchors[0] : anchors[-1] + 1]
+        return split_and_sort(self.space.separations(anchors), self.outcome.codes[anchors], self.outcome.codes)
+
+
+def part_of(progress: Progress | None, start: float, width: float) -> Progress | None:
+    """The progress of one stage, reported as that of the whole."""
+    return progress and (lambda share: progress(min(start + width * share, 1.0)))
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    model: DeltaGamma
+    queries: Space
+
+
+def _sort_range(model: DeltaGamma, start: int, stop: int) -> Integers:
+    return np.concatenate([model.sorted_rows(anchors) for anchors in model.space.blocks(start, stop)])
+
+
+def _as_anchor(job: _Job, start: int, stop: int) -> Integers:
+    model, parts = job.model, []
+    for block in model.space.blocks(start, stop):
+        lines = lined_up(model.space.separations(block, job.queries), model.outcome.codes)
+        if model.outcome.kind == "class":
+            parts.append(anchored_by_class(lines, len(model.candidates)))
+        else:
+            parts.append(anchored_by_grade(lines, model.candidates.grades))
+    return np.concatenate(parts)
+
+
+def _in_other_roles(job: _Job, start: int, stop: int) -> Integers:
+    """The query as the intruder and as the displaced case, for a range of training anchors."""
+    return (_class_roles if job.model.outcome.kind == "class" else _graded_roles)(job.model, job.queries, start, stop)
+
+
+def _class_roles(model: DeltaGamma, queries: Space, start: int, stop: int) -> Integers:
+    codes, sizes = model.outcome.codes, model.outcome.sizes
+    counts = np.zeros((2, len(sizes), len(queries)), np.int64)
+    wider = queries if model.stores or len(queries) > len(model.space) else model.space
+    for anchors in wider.blocks(start, stop):
+        query_keys = order_keys(queries.separations(anchors, model.space))
+        add_class_roles(model.sorted_rows(anchors), codes[anchors], sizes, query_keys, counts)
+    counts[0] = counts[0].sum(axis=0) - counts[0]  # The query intrudes on the anchors of every class but its own.
+    return counts.transpose(0, 2, 1)
+
+
+def _graded_roles(model: DeltaGamma, queries: Space, start: int, stop: int) -> Integers:
+    codes, candidates, sorter = model.outcome.codes, model.candidates, new_sorter(len(queries))
+    counts = np.zeros((2, len(queries), len(candidates)), np.int64)
+    for anchors in max(model.space, queries, key=len).blocks(start, stop):
+        keys, gaps = order_keys(model.space.separations(anchors)), candidates.gap_keys(codes[anchors])
+        query_keys = order_keys(queries.separations(anchors, model.space))
+        add_graded_roles(keys, query_keys, gaps, gaps.take(candidates.codes, axis=1), codes, sorter, counts)
+    return counts

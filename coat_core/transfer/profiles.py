@@ -1,0 +1,109 @@
+"""What the calibrated rule sees of a case: the inversions that it would anchor, at several horizons."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from coat_core.arrays import Floats, Integers
+from coat_core.jit import kernel
+from coat_core.measures import Space
+from coat_core.parallel import map_ranges
+from coat_core.tables.outcome import Outcome
+from coat_core.transfer.nearest import CODE_BITS, CODE_MASK, lined_up
+
+HORIZONS = np.array([1, 3, 10, 30, 100, 1 << 40])  # The last one is every case.
+_PAIR_SECONDS = 12e-9
+
+
+@dataclass(frozen=True, eq=False)
+class _Job:
+    space: Space
+    outcome: Outcome
+    queries: Space
+    left_out: Integers | None
+
+
+def profiles(space: Space, outcome: Outcome, queries: Space, left_out: Integers | None = None) -> Floats:
+    """Queries × classes × horizons; for a numeric outcome, queries × 1 × horizons.
+
+    `left_out` names one training case for each query, which that query does not see.
+    """
+    seconds = len(space) * len(queries) * (space.pair_seconds + _PAIR_SECONDS)
+    job = _Job(space, outcome, queries, left_out)
+    return np.concatenate(list(map_ranges(_profile_range, job, len(queries), seconds)))
+
+
+def on_unit_line(outcome: Outcome) -> Floats:
+    """The levels' positions, from 0 to 1."""
+    positions = np.asarray(outcome.positions)
+    return (positions - positions[0]) / (positions[-1] - positions[0])
+
+
+def _profile_range(job: _Job, start: int, stop: int) -> Floats:
+    outcome, parts = job.outcome, []
+    for block in job.space.blocks(start, stop):
+        left_out = None if job.left_out is None else job.left_out[block]
+        lines = lined_up(job.space.separations(block, job.queries), outcome.codes, left_out)
+        if outcome.has_classes:
+            parts.append(class_rates(lines, len(outcome.levels), HORIZONS))
+        else:
+            parts.append(ranked_means(lines, on_unit_line(outcome), HORIZONS)[:, None])
+    return np.concatenate(parts)
+
+
+@kernel
+def class_rates(lines: Integers, classes: int, horizons: Integers) -> Floats:
+    """For each class, the inversions whose intruder is within the horizon, as a share of the most there could be.
+
+    A tie counts half, and cases tied with the horizon's last one are all within it. A class with no case has rate 1.
+    """
+    size = lines.shape[1]
+    rates = np.ones((len(lines), classes, len(horizons)))
+    sizes, seen, inside = np.empty(classes), np.empty(classes), np.empty(classes)
+    for query in range(len(lines)):
+        line, start, horizon = lines[query], 0, 0
+        sizes[:], seen[:], inside[:] = 0.0, 0.0, 0.0
+        for place in range(size):
+            sizes[line[place] & CODE_MASK] += 1
+        while start < size:
+            stop = start + 1
+            while stop < size and line[stop] >> CODE_BITS == line[start] >> CODE_BITS:
+                stop += 1
+            for place in range(start, stop):
+                # Its mean rank, less its rank among its classmates, leaves the strangers before it.
+                code = line[place] & CODE_MASK
+                inside[code] += (start + stop - 1) / 2 - seen[code]
+                seen[code] += 1
+            while horizon < len(horizons) and min(horizons[horizon], size) <= stop:
+                for code in range(classes):
+                    if sizes[code]:
+                        count = inside[code] + (sizes[code] - seen[code]) * (stop - seen[code])
+                        rates[query, code, horizon] = count / (sizes[code] * max(min(stop, size - sizes[code]), 1))
+                horizon += 1
+            start = stop
+    return rates
+
+
+@kernel
+def ranked_means(lines: Integers, values: Floats, horizons: Integers) -> Floats:
+    """The mean outcome within each horizon, where a case weighs as many of those cases as it could intrude on.
+
+    The plain mean is subtracted: otherwise the wide horizons would give away the case that was left out.
+    """
+    size = lines.shape[1]
+    means = np.empty((len(lines), len(horizons)))
+    for query in range(len(lines)):
+        line, start, horizon, total, ranked = lines[query], 0, 0, 0.0, 0.0
+        while start < size:
+            stop, group = start, 0.0
+            while stop < size and line[stop] >> CODE_BITS == line[start] >> CODE_BITS:
+                group += values[line[stop] & CODE_MASK]
+                stop += 1
+            total, ranked = total + group, ranked + group * (start + stop) / 2
+            while horizon < len(horizons) and min(horizons[horizon], size) <= stop:
+                means[query, horizon] = (stop * total - ranked) / (stop * stop / 2)
+                horizon += 1
+            start = stop
+        for horizon in range(len(horizons)):
+            means[query, horizon] -= total / size
+    return means
