@@ -10,9 +10,10 @@ from coat_core.errors import InputError
 if TYPE_CHECKING:
     from coat_core.tables import Table
 
-# These describe one file, not its columns: a file of new rows gets guesses of its own.
 _LAYOUT_OPTIONS = ("file_format", "member", "sheet", "encoding", "separator", "quote", "skip", "header", "footer")
 _VALUE_OPTIONS = ("ragged", "keep_index", "decimal", "day_first", "missing", "not_missing", "merge_labels")
+# New rows get the columns' options from their training table, and guesses of their own for titles and sheets.
+_ALSO_FOR_NEW_ROWS = ("encoding", "separator", "quote", "ragged")
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -61,7 +62,9 @@ def read(args: argparse.Namespace, path: str, like: "Table | None" = None, *, qu
     """Read `path` ("-" is standard input) as the flags say, and print the notes to standard error."""
     from coat_core.tables import read_table
 
-    options = reading_options(args) if like is None else {"like": like}
+    options = reading_options(args)
+    if like is not None:
+        options = {name: options[name] for name in _ALSO_FOR_NEW_ROWS if name in options} | {"like": like}
     if str(path) != "-":
         table = read_table(path, **options)
     elif sys.stdin is None or sys.stdin.isatty():

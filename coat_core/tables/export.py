@@ -6,8 +6,7 @@ import pandas as pd
 from pandas.api import types
 
 # Apostrophes already there count as part of the danger, so that the reader can always take exactly one off.
-FORMULA_START = r"'*(?:[\t\r]|\s*[=+\-@])"
-_FORMULA = re.compile(FORMULA_START)
+_FORMULA = re.compile(r"'*(?:\t|\s*[=+\-@])")
 _HARMLESS = re.compile(r"[-+=@/]+|[-+](?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?|inf)")
 
 
@@ -39,3 +38,8 @@ def _guarded(cell: object) -> object:
     # A lone carriage return is written without quotes, and would start a new row with a cell of its own.
     text = cell.replace("\r\n", "\n").replace("\r", "\n")
     return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
+
+
+def unguarded(cell: str) -> str:
+    """Take off the apostrophe that `to_csv` put on."""
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell

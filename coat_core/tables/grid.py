@@ -1,0 +1,95 @@
+"""A file's cells before anything is known about them: what every format is first read into."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import islice, zip_longest
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coat_core.tables import limits
+from coat_core.tables.kinds import Kind
+
+PADDING = " \t\n\r\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
+_BATCH_CELLS = 500_000
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns of trimmed text, '' where a cell is empty. Parquet's numbers and dates keep their type."""
+
+    columns: list[pa.Array]
+    lines: np.ndarray
+    """Where each row starts in the file, counted from 1 in `unit`s."""
+    unit: str = "line"
+    ragged: dict[int, list[str]] = field(default_factory=dict)
+    """By line, all the cells of each row that was written with more or fewer than the others."""
+    names: list[str] | None = None
+    declared: dict[int, Kind] = field(default_factory=dict)
+    """The kinds that the file itself states, by position."""
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def where(self, keep: np.ndarray) -> "Grid":
+        """The rows where `keep` is true; not copied if they are one run."""
+        kept = np.flatnonzero(keep)
+        if len(kept) == len(self):
+            return self
+        if len(kept) and kept[-1] - kept[0] + 1 == len(kept):
+            columns = [column[kept[0] : kept[-1] + 1] for column in self.columns]
+        else:
+            columns = [column.take(kept) for column in self.columns]
+        return replace(self, columns=columns, lines=self.lines[kept])
+
+    def rows(self, positions: Iterable[int]) -> list[list[str]]:
+        wanted = pa.array(list(positions), pa.int64())
+        return [list(row) for row in zip(*(column.take(wanted).to_pylist() for column in self.columns), strict=True)]
+
+
+def text_columns(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
+    """Turn rows of at most `width` cells into columns, a batch at a time to spare memory."""
+    pieces: list[list[pa.Array]] = [[] for _ in range(width)]
+    remaining, count = iter(rows), 0
+    while batch := list(islice(remaining, max(100, _BATCH_CELLS // max(width, 1)))):
+        count += len(batch)
+        limits.check_shape(count, width)
+        cells = zip_longest(*batch, fillvalue="")
+        for piece in pieces:
+            piece.append(pa.array(next(cells, None) or [""] * len(batch), pa.string()))
+    return [trimmed(pa.chunked_array(piece, pa.string()).combine_chunks()) for piece in pieces]
+
+
+def trimmed(column: pa.Array) -> pa.Array:
+    content = column.buffers()[2]
+    # Read as signed, any byte that padding could hold is at most 32. Most numeric columns have none.
+    if not content or np.frombuffer(content, np.int8).min() > 32:
+        return column
+    return pc.utf8_trim(column, PADDING)
+
+
+def lengths(column: pa.Array) -> np.ndarray:
+    """Each cell's length in bytes."""
+    if not len(column):
+        return np.zeros(0, np.int32)
+    return np.diff(np.frombuffer(column.buffers()[1], np.int32, len(column) + 1, 4 * column.offset))
+
+
+def flags(truths: pa.Array) -> np.ndarray:
+    return truths.to_numpy(zero_copy_only=False)
+
+
+def spread(count: int, most: int) -> np.ndarray:
+    """Up to `most` positions from all over a table, since files are often sorted."""
+    if count <= most:
+        return np.arange(count)
+    return np.unique(np.random.default_rng(0).integers(0, count, most))
+
+
+def check_cell_lengths(grid: Grid) -> None:
+    for column in grid.columns:
+        if pa.types.is_string(column.type) and column.nbytes > limits.MAX_CELL_LENGTH:
+            for row in np.flatnonzero(lengths(column) > limits.MAX_CELL_LENGTH):
+                if len(column[row].as_py()) > limits.MAX_CELL_LENGTH:
+                    raise limits.long_cell(f"{grid.unit} {grid.lines[row]}")

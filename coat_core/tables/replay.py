@@ -1,0 +1,91 @@
+"""Read a file of new rows as its training table was read."""
+
+from typing import Any
+
+import pyarrow as pa
+from pandas.api import types
+
+from coat_core.errors import InputError, listed
+from coat_core.tables.cells import Plan
+from coat_core.tables.header import is_value
+from coat_core.tables.labels import fold
+from coat_core.tables.marks import is_missing_value
+from coat_core.tables.notes import Notes, quoted
+from coat_core.tables.table import Spelling, Table
+
+# Layout options are left out: the new file may have another separator, or no title.
+_INHERITED = ("missing", "missing_in", "not_missing", "merge_labels")
+
+
+def inherited_options(like: Table) -> dict[str, Any]:
+    return {name: like.options[name] for name in _INHERITED if name in like.options}
+
+
+def plan_like(like: Table, name: str) -> Plan:
+    column, kind = like.frame[name], like.kinds[name]
+    spelling = like.spellings.get(name, Spelling())
+    if kind == "constant":
+        return Plan()
+    if kind == "categorical":
+        return Plan(kind, labels=sorted({str(label) for label in column.dropna().unique()}))
+    if kind == "identifier" and types.is_numeric_dtype(column):
+        return Plan(kind)
+    decimal = spelling.decimal or like.options.get("decimal")
+    day_first = like.options.get("day_first", spelling.day_first)
+    return Plan(kind, Spelling(decimal, day_first, spelling.unit))
+
+
+def matched_names(names: list[str], like: Table, notes: Notes) -> list[str]:
+    """Give a column its training name if it differs only in case or spacing."""
+    free = {fold(str(known)): known for known in like.frame.columns if known not in names}
+    matched = [name if name in like.kinds else free.pop(fold(name), name) for name in names]
+    for old, new in zip(names, matched, strict=True):
+        if old != new:
+            notes.about(new, "Matched to the training table's names, apart from case or spacing: ")
+    return matched
+
+
+def names_by_position(columns: list[pa.Array], like: Table, notes: Notes) -> list[str]:
+    """Names for new rows without a header. They may lack one column, the outcome, which their values then give away."""
+    known = list(like.frame.columns)
+    if len(columns) == len(known):
+        notes.add("The file has no header, so its columns take the training table's names, in order.", "header")
+        return known
+    if len(columns) != len(known) - 1:
+        raise InputError(
+            f"The file has no header and {len(columns)} columns, but the training table has {len(known)}. "
+            f"Add a header with these names: {listed(known)}."
+        )
+    samples = [[cell for cell in column[:50].to_pylist() if not is_missing_value(cell)] for column in columns]
+    in_place = [_fit(sample, like, name) for sample, name in zip(samples, known, strict=False)]
+    shifted = [_fit(sample, like, name) for sample, name in zip(samples, known[1:], strict=True)]
+    # Among equally good choices the last wins, as outcomes usually stand last.
+    absent = max(range(len(known)), key=lambda at: (round(sum(in_place[:at]) + sum(shifted[at:]), 6), at))
+    notes.add(
+        f"The file has no header and one column fewer than the training table. It seems to lack {quoted(known[absent])}"
+        "; add a header if that is wrong."
+    )
+    return known[:absent] + known[absent + 1 :]
+
+
+def _fit(cells: list[str], like: Table, name: str) -> float:
+    """The share of the cells that could come from a training column."""
+    column = like.frame[name]
+    if like.kinds[name] == "categorical":
+        labels = {fold(str(label)) for label in column.dropna().unique()}
+        fits = [float(fold(cell) in labels) for cell in cells]
+    elif like.kinds[name] == "numeric":
+        low, high = column.min(), column.max()
+        fits = [
+            is_value(cell) * (1 + _within(cell, low - (high - low) / 2, high + (high - low) / 2)) / 2 for cell in cells
+        ]
+    else:
+        fits = [0.75]
+    return sum(fits) / len(fits) if fits else 0.75
+
+
+def _within(cell: str, low: float, high: float) -> bool:
+    try:
+        return bool(low <= float(cell) <= high)
+    except ValueError:
+        return True

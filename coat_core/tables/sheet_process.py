@@ -1,0 +1,95 @@
+"""Run as a script by spreadsheet.py: a workbook on standard input, one sheet's cells as JSON on standard output.
+
+The first line describes the sheet, and each further line is a batch of rows. Nothing of the package is imported, so
+the process starts in a moment.
+"""
+
+import io
+import json
+import sys
+from contextlib import suppress
+from datetime import timedelta
+from itertools import islice
+from typing import Any
+
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    PasswordError,
+    SheetTypeEnum,
+    SheetVisibleEnum,
+)
+
+
+def main() -> None:
+    request, data = json.loads(sys.argv[1]), sys.stdin.buffer.read()
+    _cap_memory(min(1_000_000_000 + 100 * len(data), 8_000_000_000))
+    try:
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        names = [sheet.name for sheet in worksheets]
+        if request["sheet"] is None:
+            visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+            sheet = _likeliest([workbook.get_sheet_by_name(name) for name in visible or names])
+        else:
+            name = _named(request["sheet"], names)
+            sheet = None if name is None else workbook.get_sheet_by_name(name)
+    except CalamineError as error:
+        print(json.dumps({"refusal": "password" if isinstance(error, PasswordError) else "damaged"}))
+        return
+    if sheet is None:
+        print(json.dumps({"refusal": "empty" if request["sheet"] is None else "no such sheet", "sheets": names}))
+    else:
+        _write(sheet, names, request)
+
+
+def _cap_memory(size: int) -> None:
+    # Windows has no such limit, and macOS may refuse it.
+    with suppress(ImportError, ValueError, OSError):
+        import resource
+
+        resource.setrlimit(resource.RLIMIT_AS, (size, size))
+        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
+
+
+def _named(wanted: str | int, names: list[str]) -> str | None:
+    if wanted in names:
+        return str(wanted)
+    by_key = {str(number): name for number, name in enumerate(names, 1)}
+    return (by_key | {name.strip().casefold(): name for name in names if not name.isdigit()}).get(
+        str(wanted).casefold()
+    )
+
+
+def _likeliest(sheets: list[CalamineSheet]) -> CalamineSheet | None:
+    """The first sheet that is not a mere cover or legend beside the largest."""
+    sizes = [sheet.height * max(sheet.width - 1, 0.01) for sheet in sheets]
+    return next((sheet for sheet, size in zip(sheets, sizes, strict=True) if size > max(sizes) / 5), None)
+
+
+def _write(sheet: CalamineSheet, names: list[str], request: dict[str, Any]) -> None:
+    top, left = sheet.start or (0, 0)
+    fits = sheet.height * sheet.width <= request["cells"] and sheet.width <= request["columns"]
+    rows = sheet.to_python() if fits else []
+    merged = False
+    for (first, column), (last, _) in sheet.merged_cell_ranges or []:
+        if 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
+            for row in rows[first - top + 1 : last - top + 1]:
+                row[column - left] = rows[first - top][column - left]
+                merged = True
+    shape = {"height": sheet.height, "width": sheet.width, "first_row": top + 1}
+    print(json.dumps({"sheet": sheet.name, "sheets": names, "merged": merged, **shape}))
+    remaining = iter(rows)
+    while batch := list(islice(remaining, 1000)):
+        print(json.dumps([[_text(cell) for cell in row] for row in batch]))
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell)
+    return repr(cell.total_seconds() / 3600) if isinstance(cell, timedelta) else str(cell)
+
+
+if __name__ == "__main__":
+    main()
