@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 
 import joblib
 
-from coat_core.errors import InputError
+from coat_core.errors import InputError, counted
 
 Job = TypeVar("Job")
 Result = TypeVar("Result")
@@ -23,6 +23,7 @@ _SECONDS_A_REMOTE_RANGE = 2.0  # Long, because each result crosses the network.
 _CONNECT_SECONDS = 10
 
 _cluster: ContextVar[Any] = ContextVar("cluster", default=None)
+_checkpoint: ContextVar[Callable[[], object]] = ContextVar("checkpoint", default=lambda: None)
 
 
 def map_ranges(
@@ -45,10 +46,30 @@ def map_ranges(
     try:
         for (_, stop), result in zip(ranges, results, strict=True):
             yield result
+            _checkpoint.get()()
             if progress:
                 progress(stop / max(count, 1))
     finally:
         results.close()
+
+
+@contextmanager
+def interruptible(checkpoint: Callable[[], object]) -> Iterator[None]:
+    """Inside this block, `checkpoint` is called between ranges of work, and stops the work by raising."""
+    token = _checkpoint.set(checkpoint)
+    try:
+        yield
+    finally:
+        _checkpoint.reset(token)
+
+
+def time_left(share: float, seconds_so_far: float) -> str:
+    """An estimate in words, from the pace so far."""
+    if share <= 0:
+        return "starting"
+    left = seconds_so_far * (1 - share) / share
+    unit, length = ("hour", 3600) if left > 7200 else ("minute", 60) if left > 120 else ("second", 1)
+    return f"about {counted(max(round(left / length), 1), unit)} left"
 
 
 @contextmanager

@@ -38,7 +38,7 @@ class Column:
     @property
     def slots(self) -> tuple[str, ...]:
         """The labels of a category column's indicators, by code."""
-        return (*self.categories, _GAP_LABEL) if self.gaps else self.categories
+        return (*self.categories, _GAP_LABEL) if self.gaps and self.kind == "categorical" else self.categories
 
     def encode(self, cells: pd.Series) -> Floats:
         """Numbers or category codes, with NaN for a gap or an infinite number."""

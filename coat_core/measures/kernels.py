@@ -130,7 +130,7 @@ def _compare(x: float, cells: Floats, comparison: int, parameter: float, tables:
         first, size = int(parameter) + 1, tables[int(parameter)]
         for j in range(len(cells)):
             known = x < size and cells[j] < size  # A category that the table lacks is equal or not.
-            terms[j] = tables[first + int(x * size + cells[j])] if known else float(cells[j] != x)
+            terms[j] = tables[first + int(x * size + cells[j])] if known else 1.0 * (cells[j] != x)
 
 
 @inlined

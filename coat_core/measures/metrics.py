@@ -124,11 +124,11 @@ METRICS = {
     "euclidean": Metric("the straight-line distance", partial(minkowski, p=2)),
     "manhattan": Metric("the sum of the differences in each column", partial(minkowski, p=1)),
     "chebyshev": Metric("the largest difference in any column", partial(minkowski, p=np.inf)),
-    "minkowski": Metric("like Euclidean, with another power of the differences", minkowski),
+    "minkowski": Metric("a distance between Euclidean and Chebyshev, which stresses large differences", minkowski),
     "cosine": Metric("the angle between two rows, whatever their size", cosine),
     "correlation": Metric("whether two rows rise and fall in the same columns", correlation),
     "canberra": Metric("the sum of the differences, each relative to the values' size", canberra),
-    "mahalanobis": Metric("Euclidean, after removing correlations between columns", mahalanobis),
+    "mahalanobis": Metric("the straight-line distance once correlations between columns are removed", mahalanobis),
     "hamming": Metric("the share of columns that differ at all", hamming),
     "gower": Metric("the mean difference, with each column's range counted as 1", gower),
 }

@@ -14,7 +14,7 @@ from coat_core.tables.table import Table
 
 FEATURE_KINDS = ("numeric", "categorical", "date")
 NOT_FEATURES = {"identifier": "an identifier", "text": "free text", "constant": "the same in every row"}
-_OUTCOME_NAMES = ("target", "label", "class", "classes", "outcome", "y", "diagnosis", "species", "survived", "churn")
+_OUTCOME_NAMES = ("target", "label", "class", "classes", "outcome", "diagnosis", "species", "survived", "churn")
 
 
 @dataclass(frozen=True, eq=False)

@@ -77,6 +77,13 @@ def guess_outcome(y: pd.Series) -> OutcomeChoice:
     return "class" if coded or len(distinct) <= 2 else "numeric"
 
 
+def describe_outcome(y: pd.Series, choice: OutcomeChoice) -> str:
+    """Say how an outcome is treated: '3 classes', 'a number'."""
+    if isinstance(choice, str) and choice != "class":
+        return "a number, compared by ratios" if choice == "relative" else "a number"
+    return f"{y.nunique():,} classes" + (" in order" if isinstance(choice, list) else "")
+
+
 def has_outcome(y: pd.Series) -> Flags:
     """False where the outcome is missing or infinite."""
     return np.isfinite(_numbers(y)) if _holds_numbers(y) else y.notna().to_numpy()

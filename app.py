@@ -1,0 +1,66 @@
+"""The dashboard: `streamlit run app.py`."""
+
+from pathlib import Path
+
+# Imported before the first visitor comes: two who import a library at once can get half of it.
+import pandas  # noqa: F401
+import plotly.graph_objects  # noqa: F401
+import sklearn.datasets  # noqa: F401
+import streamlit as st
+
+from coat_core.errors import InputError
+from coat_core.ui.layout import page_frame
+from coat_core.ui.links import show_link_faults, start_run
+from coat_core.ui.sidebar import sidebar
+from coat_core.ui.text import alert
+
+# A page's address is its file's name.
+PAGES = {
+    "Your data": [
+        ("rank", "Rank measures", "leaderboard"),
+        ("data", "Check the table", "table"),
+        ("inversions", "See the inversions", "swap_horiz"),
+        ("diagnose", "Diagnose", "troubleshoot"),
+        ("design", "Design a measure", "tune"),
+    ],
+    "Predict": [
+        ("predict", "Predict with CoAT", "online_prediction"),
+        ("hcbr", "Classify with HCBR", "hub"),
+    ],
+    "Learn": [
+        ("lesson", "Lesson", "school"),
+        ("overlap", "Overlap lab", "scatter_plot"),
+        ("accuracy", "Accuracy against Γ", "trending_down"),
+        ("timing", "Timing", "timer"),
+    ],
+}
+FOLDER = Path(__file__).parent / "pages"
+
+
+def main() -> None:
+    st.set_page_config(layout="wide")
+    start_run()
+    sections = {
+        section: [
+            st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "rank")
+            for name, title, icon in pages
+            if (FOLDER / f"{name}.py").exists()  # TEMPORARY
+        ]
+        for section, pages in PAGES.items()
+    }
+    page = st.navigation(sections, expanded=True)
+    st.set_page_config(page_title=f"{page.title} · CoAT Explorer")
+    page_frame(page.title)
+    notices = st.container()
+    for refusal in sidebar():
+        with notices:
+            alert(refusal)
+    try:
+        page.run()
+    except InputError as refusal:
+        alert(str(refusal))
+    with notices:
+        show_link_faults()
+
+
+app = st.App(main)

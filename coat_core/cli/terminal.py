@@ -1,0 +1,67 @@
+"""Text for a terminal. Users' words are printed as they are, with control characters spelled out."""
+
+import re
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+# Escape sequences, and the marks that reverse the direction of text.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_QUIET_SECONDS = 0.5
+_LOG_EVERY_SECONDS = 10.0
+
+
+def literal(text: object) -> str:
+    return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
+
+
+def note(text: str) -> None:
+    """Say something on standard error, which keeps standard output for the result."""
+    print(literal(text), file=sys.stderr)
+
+
+def print_table(frame: "pd.DataFrame") -> None:
+    """Print aligned columns, never cut or wrapped. Columns of numbers are aligned to the right."""
+    from rich.cells import cell_len
+
+    columns = []
+    for name, values in frame.items():
+        cells = [literal(name), *map(literal, values)]
+        width = max(map(cell_len, cells))
+        cells.insert(1, "─" * width)
+        right = all(re.fullmatch(r"[-−\d.,%]*", cell) for cell in cells[2:])
+        pads = [" " * (width - cell_len(cell)) for cell in cells]
+        columns.append([pad + cell if right else cell + pad for pad, cell in zip(pads, cells, strict=True)])
+    for row in zip(*columns, strict=True):
+        print("  ".join(row).rstrip())
+
+
+@contextmanager
+def progress_bar(doing: str) -> Iterator[Callable[[float], None]]:
+    """Show progress and the time left on standard error: a bar on a terminal, and else a line now and then."""
+    from coat_core.parallel import time_left
+
+    on_terminal, started = sys.stderr.isatty(), time.monotonic()
+    due = started + (_QUIET_SECONDS if on_terminal else _LOG_EVERY_SECONDS)
+
+    def show(share: float) -> None:
+        nonlocal due
+        if (now := time.monotonic()) < due:
+            return
+        due = now + (0.1 if on_terminal else max(_LOG_EVERY_SECONDS, (now - started) / 10))
+        status = f"{share:4.0%}, {time_left(share, now - started)}"
+        if on_terminal:
+            print(f"\r\x1b[K{doing} {'█' * round(24 * share):░<24} {status}", end="", file=sys.stderr, flush=True)
+        else:
+            note(f"{doing}: {status}")
+
+    try:
+        yield show
+    finally:
+        if on_terminal:
+            print("\r\x1b[K", end="", file=sys.stderr, flush=True)

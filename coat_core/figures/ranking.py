@@ -1,0 +1,36 @@
+"""The ranking as a chart."""
+
+import plotly.graph_objects as go
+
+from coat_core.analysis.ranking import Ranking
+from coat_core.figures.style import ACCENT, MUTED, literal, new_figure
+from coat_core.inversions.tally import CHANCE
+
+
+def ranking_figure(ranking: Ranking, most: int = 10) -> go.Figure:
+    """The best distinct measures' rates, with their 95% intervals and the chance line."""
+    shown = ranking.frame[ranking.frame["same_as"] == ""].head(most).reset_index(drop=True)
+    figure = new_figure(height=130 + 30 * len(shown), x="Inversion rate, with its 95% interval (lower is better)")
+    for tied, name, colour in ((True, "Best, or tied with it", ACCENT), (False, "Worse", MUTED)):
+        rows = shown[shown["tied_with_best"] == tied]
+        figure.add_scatter(
+            x=rows["rate"],
+            y=rows.index,
+            name=name,
+            mode="markers",
+            marker={"color": colour, "size": 11, "symbol": "circle" if tied else "diamond"},
+            error_x={"array": rows["rate_high"] - rows["rate"], "arrayminus": rows["rate"] - rows["rate_low"]}
+            | {"color": colour, "thickness": 2, "width": 4},
+            text=[literal(measure) for measure in rows["measure"]],
+            customdata=rows[["rate_low", "rate_high", "local_rate", "knn_score"]],
+            hovertemplate="<b>%{text}</b><br>rate %{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})"
+            "<br>local rate %{customdata[2]:.3f}<br>k-NN score %{customdata[3]:.3f}<extra></extra>",
+        )
+    figure.add_vline(CHANCE, line={"dash": "dash", "color": MUTED, "width": 1.5})
+    figure.add_annotation(x=CHANCE, y=1, yref="paper", yanchor="bottom", text="chance", showarrow=False)
+    low, high = min(shown["rate_low"].min(), CHANCE), max(shown["rate_high"].max(), CHANCE)
+    margin = max(0.06 * (high - low), 0.004)
+    figure.update_xaxes(range=[low - margin, high + margin], showgrid=True, zeroline=False)
+    labels = [literal(measure, 32) for measure in shown["measure"]]
+    figure.update_yaxes(tickvals=shown.index, ticktext=labels, range=[len(shown) - 0.5, -0.5], zeroline=False)
+    return figure.update_layout(showlegend=True)

@@ -1,0 +1,105 @@
+"""Remember results between reruns, and show progress while they are computed."""
+
+import threading
+import time
+from collections import OrderedDict
+from collections.abc import Callable, Hashable
+from concurrent.futures import Future, wait
+from typing import Any, NamedTuple, TypeVar
+
+import streamlit as st
+
+from coat_core.parallel import Progress, interruptible, time_left
+
+Result = TypeVar("Result")
+
+_SHARED_RESULTS, _PRIVATE_RESULTS = 400, 40
+_QUIET_SECONDS = 0.4
+
+
+class Scope(NamedTuple):
+    """What a result was computed from. `key` covers the whole content. `private` means it is a visitor's own."""
+
+    key: str
+    private: bool
+
+
+GENERATED = Scope("generated", private=False)
+
+
+class _Store:
+    """The most recently used results. Visitors who ask for the same one at once wait for a single computation."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity, self._lock = capacity, threading.Lock()
+        self._results: OrderedDict[Hashable, Future[Any]] = OrderedDict()
+
+    def ready(self, key: Hashable) -> Future[Any] | None:
+        with self._lock:
+            if (future := self._results.get(key)) and future.done():
+                self._results.move_to_end(key)
+                return future
+        return None
+
+    def get(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        while True:
+            mine: Future[Result] = Future()
+            with self._lock:
+                future = self._results.setdefault(key, mine)
+                while len(self._results) > self._capacity:
+                    self._results.popitem(last=False)
+            if future is mine:
+                return self._fill(key, mine, compute)
+            while not future.done():
+                wait([future], timeout=0.1)
+                _checkpoint()
+            if not future.cancelled():
+                return future.result()
+
+    def _fill(self, key: Hashable, future: Future[Result], compute: Callable[[], Result]) -> Result:
+        try:
+            future.set_result(compute())
+        except BaseException:  # Refused, or abandoned by this visitor: whoever waits for it takes over.
+            with self._lock:
+                self._results.pop(key, None)
+            future.cancel()
+            raise
+        return future.result()
+
+
+_shared = _Store(_SHARED_RESULTS)
+
+
+def remember(scope: Scope, key: Hashable, compute: Callable[[Progress], Result], doing: str = "Working") -> Result:
+    """Return `compute(progress)`, computed once for this scope and key. Callers must not change the result.
+
+    Results from an upload stay in its visitor's session. The work stops when the visitor moves on or leaves.
+    """
+    store = st.session_state.setdefault("_results", _Store(_PRIVATE_RESULTS)) if scope.private else _shared
+    slot = st.empty()  # Always there, so that the elements after it keep their places between reruns.
+    if future := store.ready((scope.key, key)):
+        return future.result()
+    started = time.monotonic()
+    due = started + _QUIET_SECONDS
+    bar_holder = slot.container()
+    bar = bar_holder.empty()
+
+    def progress(share: float) -> None:
+        nonlocal due
+        if (now := time.monotonic()) >= due:
+            due = now + 0.2
+            bar.progress(min(max(share, 0.0), 1.0), time_left(share, now - started).capitalize())
+
+    try:
+        with bar_holder.spinner(f"{doing}…", show_time=True), interruptible(_checkpoint):
+            return store.get((scope.key, key), lambda: compute(progress))
+    finally:
+        slot.empty()
+
+
+def forget_private_results() -> None:
+    st.session_state.pop("_results", None)
+
+
+def _checkpoint() -> None:
+    st.session_state.get("_results")  # Streamlit stops an outdated run when it next touches the session.
