@@ -1,0 +1,126 @@
+"""A map of the cases: the plane itself for two columns, else an embedding of the measure's distances."""
+
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from coat_core.arrays import Floats
+from coat_core.measures import CaseBase, Space
+from coat_core.measures.columns import Column, Schema
+
+_LANDMARKS = 200
+_PROBES = 150
+_MOST_TICKS = 20
+_GRID = 1_000_000
+_PILE_STEP, _WIDEST_PILE = 0.009, 0.04
+_GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
+
+
+@dataclass(frozen=True)
+class MapAxis:
+    """A column as an axis. `ticks` name places on it, for categories and dates."""
+
+    title: str
+    ticks: dict[float, str] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class CaseMap:
+    """Case i lies at `points[i]`.
+
+    The plane of two columns has `axes`. An embedding has none, and its `fidelity` is the rank correlation between
+    distances on the map and under the measure.
+    """
+
+    points: Floats
+    axes: tuple[MapAxis, MapAxis] | None = None
+    fidelity: float = 1.0
+
+    @cached_property
+    def drawn(self) -> Floats:
+        """The points, with those that coincide fanned out, so that each can be seen and clicked."""
+        spans = np.ptp(self.points, axis=0)
+        spans = np.where(spans > 0, spans, 1.0) if self.axes else np.full(2, spans.max() or 1.0)
+        cells = np.round((self.points - self.points.min(axis=0)) / spans * _GRID) @ [_GRID + 1, 1]
+        piles = pd.Series(cells).groupby(cells)
+        turn, height = piles.cumcount().to_numpy(), piles.transform("size").to_numpy()
+        radius = np.sqrt(turn) * np.minimum(_PILE_STEP, _WIDEST_PILE / np.sqrt(height))
+        return self.points + spans * radius[:, None] * np.column_stack(
+            [np.cos(turn * _GOLDEN_ANGLE), np.sin(turn * _GOLDEN_ANGLE)]
+        )
+
+    @property
+    def about(self) -> str:
+        """How far to trust the picture, in a sentence or two."""
+        fanned = "" if np.array_equal(self.drawn, self.points) else " Cases on the same spot are fanned out."
+        if self.axes:
+            return "The map shows the two columns themselves." + fanned
+        return (
+            "The map is approximate: it flattens the measure's distances to two dimensions, and keeps their order "
+            f"with a rank correlation of {self.fidelity:.2f}.{fanned}"
+        )
+
+    def aligned_to(self, other: "CaseMap") -> "CaseMap":
+        """Turn and mirror an embedding to resemble another map of the same cases. Its distances stay as they are."""
+        if self.axes:
+            return self
+        own, theirs = (_centred(points) for points in (self.points, other.points))
+        left, _, right = np.linalg.svd(own.T @ theirs)
+        return replace(self, points=self.points @ left @ right)
+
+
+def map_cases(base: CaseBase, *, seed: int = 0) -> CaseMap:
+    """Place every case of a case base in two dimensions, in time and memory linear in their number."""
+    schema: Schema | None = getattr(base.measure, "schema", None)
+    if schema is None or len(schema.columns) != 2:
+        return embed(base.space, seed=seed)
+    values = schema.filled(schema.encode(base.training.X))
+    across, up = (_axis(column, cells) for column, cells in zip(schema.columns, values, strict=True))
+    return CaseMap(values.T.copy(), (across, up))
+
+
+def embed(space: Space, *, seed: int = 0) -> CaseMap:
+    """Landmark MDS (de Silva and Tenenbaum): classical scaling of a few cases, which then place all the others."""
+    shuffled = np.random.default_rng(seed).permutation(len(space))
+    landmarks = np.sort(shuffled[:_LANDMARKS])
+    distances = space.distances(landmarks)
+    unit = distances.max() or 1.0
+    squares = (distances / unit) ** 2
+    among = squares[:, landmarks]
+    means = among.mean(axis=1)
+    variances, directions = np.linalg.eigh(-(among - means - means[:, None] + means.mean()) / 2)
+    points = np.zeros((len(space), 2))
+    for axis, variance in enumerate(variances[:-3:-1]):
+        if variance > 1e-10:
+            along = directions[:, -1 - axis] @ (means[:, None] - squares) / (2 * np.sqrt(variance))
+            points[:, axis] = along * np.sign(along[np.argmax(np.abs(along))])  # An eigenvector's sign is arbitrary.
+    probes = shuffled[-_PROBES:]
+    return CaseMap(points * unit, fidelity=_fidelity(space.take(probes), points[probes]))
+
+
+def _fidelity(space: Space, points: Floats) -> float:
+    first, second = np.triu_indices(len(points), 1)
+    true = space.distances(np.arange(len(points)))[first, second]
+    pairs = pd.DataFrame({"true": true / (true.max() or 1.0), "map": np.hypot(*(points[first] - points[second]).T)})
+    ranks = pairs.round(9).rank()
+    varies = ranks.nunique() > 1
+    return float(ranks.corr().iloc[0, 1]) if varies.all() else float(not varies.any())
+
+
+def _axis(column: Column, cells: Floats) -> MapAxis:
+    if column.kind == "categorical":
+        labels = list(enumerate(column.slots))
+        return MapAxis(str(column.name), dict(labels[:: -(-len(labels) // _MOST_TICKS)]))
+    if column.kind == "date":
+        days = np.linspace(cells.min(), cells.max(), 4)
+        unit = "D" if np.ptp(days) > 4 else "m"
+        moments = np.datetime_as_string((days * 86_400).astype("datetime64[s]").astype(f"datetime64[{unit}]"))
+        return MapAxis(str(column.name), dict(zip(days.tolist(), moments.tolist(), strict=True)))
+    return MapAxis(str(column.name))
+
+
+def _centred(points: Floats) -> Floats:
+    scaled = points / (np.abs(points).max() or 1.0)
+    return scaled - scaled.mean(axis=0)

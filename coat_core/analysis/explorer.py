@@ -1,0 +1,149 @@
+"""Where a table's inversions are under one measure: by case, by class and by horizon. The split is ours."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.analysis.anchor import Anchor
+from coat_core.analysis.embedding import CaseMap, map_cases
+from coat_core.arrays import Floats, Integers
+from coat_core.inversions.profile import profile
+from coat_core.inversions.sets import case_at
+from coat_core.inversions.tally import Tally, tally
+from coat_core.measures import CaseBase, MeasureChoice, case_base
+from coat_core.parallel import Progress
+from coat_core.tables.outcome import Outcome, OutcomeChoice
+
+MOST_CLASSES_APART = 20
+
+
+@dataclass(frozen=True, eq=False)
+class Breakdown:
+    """`horizons` has the local `rate` at every `horizon` from 1 to n − 1, where it is the rate.
+
+    `intrusions` has a row for each `anchor` class and `intruder` class: the `comparable` pairs in which the second is
+    the less similar outcome, the `wrong` ones, in which it is nearer all the same, and their `rate`. Past twenty
+    classes, the smallest are pooled. It is empty for a numeric outcome.
+    """
+
+    horizons: pd.DataFrame
+    intrusions: pd.DataFrame
+
+
+@dataclass(frozen=True, eq=False)
+class Explorer:
+    """`cases` has each case's row number, outcome, inversions and rate as the anchor, and place on the `map`."""
+
+    base: CaseBase
+    counts: Tally
+    map: CaseMap
+    cases: pd.DataFrame
+
+    def anchor(self, case: int) -> Anchor:
+        """The view from the row at this position of X."""
+        return Anchor(self.base, case_at(self.base, case), self.cases["row"].to_numpy())
+
+    @property
+    def worst_case(self) -> int:
+        """The position in X of the case with the highest rate."""
+        return int(self.base.rows[np.nanargmax(self.counts.case_rates)])
+
+    def breakdown(self, progress: Progress | None = None) -> Breakdown:
+        """Split the wrong pairs by horizon and by class, in one more pass."""
+        groups, names = class_groups(self.base.outcome, MOST_CLASSES_APART)
+        split = profile(self.base.space, self.base.outcome, groups, progress)
+        wrong, comparable = np.cumsum(split.wrong_at), np.cumsum(split.comparable_at)
+        horizons = pd.DataFrame({"horizon": np.arange(len(wrong)) + 1, "wrong": wrong, "comparable": comparable})
+        anchors, intruders = np.nonzero(split.comparable_between * self.base.outcome.has_classes)
+        intrusions = pd.DataFrame(
+            {
+                "anchor": pd.Categorical.from_codes(anchors, pd.Index(names)),
+                "intruder": pd.Categorical.from_codes(intruders, pd.Index(names)),
+                "wrong": split.wrong_between[anchors, intruders],
+                "comparable": split.comparable_between[anchors, intruders],
+            }
+        )
+        return Breakdown(*(part.assign(rate=part["wrong"] / part["comparable"]) for part in (horizons, intrusions)))
+
+    def distance_gaps(self, *, pairs: int = 20_000, seed: int = 0) -> pd.DataFrame:
+        """The `distance` and the outcome `gap` of pairs of cases: all of them, or a seeded sample of about `pairs`.
+
+        For outcomes compared relatively, the gap is the larger one's ratio to the smaller.
+        """
+        size, random, rows = len(self.cases), np.random.default_rng(seed), self.cases["row"].to_numpy()
+        complete = size * (size - 1) // 2 <= pairs
+        anchors = np.arange(size) if complete else random.permutation(size)[: max(pairs // 40, 1)]
+        each, parts = min(-(-pairs // len(anchors)), size - 1), []
+        for anchor in anchors:
+            if complete:
+                others = np.arange(anchor + 1, size)
+            else:
+                others = (anchor + 1 + random.choice(size - 1, each, replace=False)) % size
+            distances = self.base.space.distances(np.array([anchor]))[0, others]
+            parts.append((np.full(len(others), rows[anchor]), rows[others], distances, self._gaps(anchor)[others]))
+        columns = map(np.concatenate, zip(*parts, strict=True))
+        return pd.DataFrame(dict(zip(["row", "other_row", "distance", "gap"], columns, strict=True)))
+
+    @property
+    def compares_ratios(self) -> bool:
+        levels, positions = self.base.outcome.levels, self.base.outcome.positions
+        if self.base.outcome.has_classes or positions is None or levels[0] <= 0:
+            return False
+        return np.array_equal(positions, np.log(levels))
+
+    def _gaps(self, case: int) -> Floats:
+        outcome = self.base.outcome
+        if outcome.has_classes:
+            return outcome.gaps_from(case)
+        values = outcome.values
+        return np.exp(outcome.gaps_from(case)) if self.compares_ratios else np.abs(values - values[case])
+
+
+def explore_inversions(
+    X: Any,
+    y: Any,
+    *,
+    measure: MeasureChoice = "euclidean",
+    outcome: OutcomeChoice = "auto",
+    progress: Progress | None = None,
+) -> Explorer:
+    """Count every case's inversions and map the cases. A row's number is its index + 1, or else its position + 1."""
+    base = case_base(X, y, measure, outcome)
+    counts, case_map, index = tally(base.space, base.outcome, progress=progress), map_cases(base), base.training.X.index
+    numbered = pd.api.types.is_integer_dtype(index) and index.is_unique
+    columns = {
+        "row": (index.to_numpy() if numbered else base.rows) + 1,
+        "outcome": base.outcome.values,
+        "inversions": counts.anchors.gamma,
+        "rate": counts.case_rates,
+        "map_x": case_map.points[:, 0],
+        "map_y": case_map.points[:, 1],
+    }
+    return Explorer(base, counts, case_map, pd.DataFrame(columns))
+
+
+def class_groups(outcome: Outcome, most: int) -> tuple[Integers, list[str]]:
+    """Each case's group and the groups' names: the classes in order, with the smallest pooled if there are too many."""
+    if not outcome.has_classes:
+        return np.zeros(len(outcome), np.int64), ["all"]
+    names = [str(level) for level in outcome.levels]
+    if len(set(names)) < len(names):  # Such as 1 and "1".
+        names = [repr(level) for level in outcome.levels.tolist()]
+    if len(names) <= most:
+        return outcome.codes, names
+    kept = np.sort(np.argsort(-outcome.sizes, kind="stable")[: most - 1])
+    groups = np.full(len(names), most - 1)
+    groups[kept] = np.arange(most - 1)
+    return groups[outcome.codes], [*(names[code] for code in kept), f"({len(names) - most + 1:,} other classes)"]
+
+
+def gap_trend(pairs: pd.DataFrame, bins: int = 15) -> pd.DataFrame:
+    """Cut `distance_gaps` into equal shares by distance: each one's median `distance`, and its gaps' quartiles."""
+    shares = (pairs["distance"].rank(method="min") - 1) * min(bins, max(len(pairs) // 8, 1)) // len(pairs)
+    groups = pairs.groupby(shares.to_numpy())
+    quartiles = {
+        name: groups["gap"].quantile(share) for name, share in (("low", 0.25), ("median", 0.5), ("high", 0.75))
+    }
+    return pd.DataFrame({"distance": groups["distance"].median(), **quartiles}).reset_index(drop=True)

@@ -1,0 +1,184 @@
+"""Complexity against class overlap: §5.3 and Figures 3 and 4 of the CoAT paper, and our variations on them."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cache
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from coat_core.arrays import Floats, Integers
+from coat_core.experiments.clouds import CLASSES, Clouds, Draw
+from coat_core.inversions.bounds import gamma_cls, gamma_max
+from coat_core.inversions.tally import CHANCE, tally
+from coat_core.measures import SCALINGS, Space, Training, fit_measure
+from coat_core.measures.columns import Column, Schema
+from coat_core.measures.scalings import Scale
+from coat_core.tables.outcome import Outcome
+
+PAPER = Clouds()
+LARGEST_SCALE = 500
+SCALES = (
+    *range(1, 9),
+    *range(10, 20, 2),
+    *range(20, 40, 5),
+    *range(40, 100, 10),
+    *range(100, 200, 25),
+    *range(200, 501, 50),
+)
+BAND_SCALES = (1, 2, 3, 5, 8, 14, 25, 40, 70, 125, 250, 500)
+PANEL_SCALES = (1, 5, 10, 50, 100, 500)
+SCORES = ("gamma_over_max", "gamma_over_cls", "rate", "local_rate")
+
+# Γ as Badra, Lesot, Barakat and Marsala published it for their own samples of 100 cases, by scale.
+PUBLISHED_GAMMA = {1: 0, 3: 2803, 5: 13585, 10: 27405, 25: 69065, 50: 86786, 100: 123427, 200: 144446, 500: 176691}
+
+_LAST_SQUARE = 745.14  # exp(−x) is 0 in float64 beyond this.
+UNDERFLOW_DISTANCE = _LAST_SQUARE**0.5
+
+
+def overlap_cases(scale: float, clouds: Clouds = PAPER, *, seed: int = 0) -> pd.DataFrame:
+    """The columns x, y, any irrelevant ones, and class. One seed gives the same points at every scale, moved."""
+    draw = clouds.draw(seed)
+    names = ["x", "y", *(f"noise {number + 1}" for number in range(clouds.irrelevant))]
+    return pd.DataFrame(draw.at(scale).T, columns=names).assign(**{"class": np.array(CLASSES)[draw.codes]})
+
+
+def overlap_sweep(
+    clouds: Clouds = PAPER,
+    *,
+    scales: Sequence[float] = SCALES,
+    seeds: Iterable[int] = (0,),
+    measure: str = "euclidean",
+    through_exp: bool = False,
+) -> pd.DataFrame:
+    """A row for each seed and scale: gamma, gamma_over_max, gamma_over_cls, rate, local_rate and knn_score.
+
+    The `chance_` columns are the two ratios' means for shuffled labels, without ties. Gaussians get `bayes_error`.
+    `through_exp` compares the similarities exp(−d²), as the paper's authors did, and not the distances d.
+    """
+    rows = []
+    for seed in seeds:
+        draw = clouds.draw(seed)
+        for scale in scales:
+            rows.append({"seed": seed, "scale": scale} | _scores(draw, scale, measure, through_exp))
+            if (error := clouds.bayes_error(scale)) is not None:
+                rows[-1]["bayes_error"] = error
+    return pd.DataFrame(rows)
+
+
+def overlap_band(sweep: pd.DataFrame) -> pd.DataFrame:
+    """For each scale of a sweep, each score's lowest and highest value over the seeds: `rate_low`, `rate_high`, …"""
+    scores = sweep.groupby("scale")[list(SCORES)]
+    return scores.min().add_suffix("_low").join(scores.max().add_suffix("_high")).reset_index()
+
+
+def overlap_motion(clouds: Clouds = PAPER, *, scales: Sequence[float] = SCALES, seed: int = 0) -> pd.DataFrame:
+    """The cases' x, y and class at each scale in turn: what the lab animates."""
+    draw = clouds.draw(seed)
+    x, y = np.hstack([draw.at(scale)[:2] for scale in scales])
+    labels = pd.Categorical.from_codes(np.tile(draw.codes, len(scales)), pd.Index(CLASSES))
+    return pd.DataFrame({"scale": np.repeat(scales, clouds.size), "x": x, "y": y, "class": labels})
+
+
+def underflow_share(scale: float, clouds: Clouds = PAPER, *, seed: int = 0, measure: str = "euclidean") -> float:
+    """The share of the pairs of cases that are so far apart that exp(−d²) is exactly 0."""
+    distances = _place(clouds.draw(seed).at(scale), measure).distances(np.arange(clouds.size))
+    return float((np.exp(-(distances**2)) == 0).sum() / (clouds.size * (clouds.size - 1)))
+
+
+def paper_curve(*, seed: int = 0, scales: Sequence[int] = range(1, LARGEST_SCALE + 1)) -> pd.DataFrame:
+    """Figure 4 by the paper's protocol: a new sample at each scale.
+
+    Columns: scale, then Γ/Γmax `exact` and `through_exp`, the authors' `published` value where we quote one, `chance`.
+    """
+    rows = []
+    for scale in scales:
+        draw = PAPER.draw(_paper_seed(seed, scale))
+        exact, rounded = (_scores(draw, scale, "euclidean", through_exp) for through_exp in (False, True))
+        counts = exact["gamma"], rounded["gamma"], PUBLISHED_GAMMA.get(scale, np.nan)
+        rows.append([scale, *(count / gamma_max(PAPER.size) for count in counts), exact["chance_gamma_over_max"]])
+    return pd.DataFrame(rows, columns=["scale", "exact", "through_exp", "published", "chance"])
+
+
+def paper_samples(*, seed: int = 0, scales: Sequence[int] = PANEL_SCALES) -> pd.DataFrame:
+    """Figure 3: some of the samples behind `paper_curve`. Columns: scale, x, y, class, and the sample's two ratios."""
+    samples = [overlap_cases(scale, seed=_paper_seed(seed, scale)).assign(scale=scale) for scale in scales]
+    ratios = paper_curve(seed=seed, scales=scales)[["scale", "exact", "through_exp"]]
+    return pd.concat(samples)[["scale", "x", "y", "class"]].merge(ratios, on="scale")
+
+
+def _paper_seed(seed: int, scale: int) -> int:
+    return seed * (LARGEST_SCALE + 1) + scale
+
+
+def _scores(draw: Draw, scale: float, measure: str, through_exp: bool) -> dict[str, float]:
+    space, outcome = _place(draw.at(scale), measure), Outcome("class", draw.codes, np.array(CLASSES))
+    counts = tally(ThroughExp(space) if through_exp else space, outcome)
+    gamma, chance, size = counts.gamma, CHANCE * float(counts.anchors.comparable.sum()), len(outcome)
+    return {
+        "gamma": gamma,
+        "gamma_over_max": gamma / gamma_max(size),
+        "gamma_over_cls": gamma / gamma_cls(size),
+        "rate": counts.rate,
+        "local_rate": counts.local_rate,
+        "knn_score": counts.knn_score,
+        "chance_gamma_over_max": chance / gamma_max(size),
+        "chance_gamma_over_cls": chance / gamma_cls(size),
+    }
+
+
+@dataclass(frozen=True, eq=False)
+class ThroughExp(Space):
+    """Another space, with the ties that the similarity exp(−d²) makes in floating point."""
+
+    exact: Space
+
+    def __len__(self) -> int:
+        return len(self.exact)
+
+    def take(self, cases: Integers) -> Self:
+        return replace(self, exact=self.exact.take(cases))
+
+    def separations(self, anchors: Integers, source: Self | None = None) -> Floats:
+        squares = self.exact.distances(anchors, None if source is None else source.exact) ** 2
+        # Only the last few similarities before 0 lose digits, and taking the others through exp would be slow.
+        fading = (squares > 700) & (squares < _LAST_SQUARE)
+        with np.errstate(divide="ignore"):
+            squares[fading] = -np.log(np.exp(-squares[fading]))
+        return np.minimum(squares, _LAST_SQUARE)
+
+    @property
+    def pair_seconds(self) -> float:
+        return self.exact.pair_seconds
+
+
+def _place(columns: Floats, measure: str) -> Space:
+    training = _PlainNumbers(columns)
+    return fit_measure(measure, training).training_space(training)
+
+
+class _PlainNumbers(Training):
+    """Generated columns need no inspection, which would take ten times as long as counting a hundred cases."""
+
+    def __init__(self, columns: Floats) -> None:
+        self.columns = columns
+        self.X, self.schema = _blank_table(*columns.shape)
+        self.given_rows = len(self.X)
+        self.rows = np.arange(self.given_rows)
+
+    def scales(self, scaling: str) -> tuple[Scale, ...]:
+        return tuple(map(SCALINGS[scaling].fit, self.columns))
+
+    def encoded(self, cases: Integers | None = None) -> Floats:
+        return self.columns if cases is None else self.columns[:, cases]
+
+    def encoded_blocks(self) -> Iterator[Floats]:
+        yield self.columns
+
+
+@cache
+def _blank_table(width: int, size: int) -> tuple[pd.DataFrame, Schema]:
+    columns = tuple(Column(position, position, "numeric", fill=0.0) for position in range(width))
+    return pd.DataFrame(index=range(size)), Schema(columns, width, named=False)
