@@ -68,7 +68,7 @@ def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int
 
 def _cells(line: str) -> list[str]:
     if not re.search("['\"\t%]", line):
-        return ["" if cell.strip() == "?" else cell for cell in line.split(",")]
+        return ["" if cell == "?" else cell for cell in map(str.strip, line.split(","))]
     cells, position = [], 0
     while position < len(line) and (match := _CELL.match(line, position)):
         bare = match[1] if match[1].startswith(("'", '"')) else match[1].partition(" %")[0]

@@ -26,7 +26,10 @@ class Context:
     unit: str
     habits: Spelling
     """How the file's other columns write numbers and dates, if they show it."""
-    fallback_decimal: str = "."
+    typed: bool
+    """Whether the format stores numbers as such, and not as people spell them."""
+    semicolons: bool
+    """Spreadsheets separate cells with semicolons where the comma is the decimal mark."""
 
 
 @dataclass(frozen=True)

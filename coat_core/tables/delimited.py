@@ -60,7 +60,7 @@ def _sample(text: bytes) -> list[str]:
     for line in io.BytesIO(text):
         if len(lines) >= _SAMPLE_LINES or (size > _SAMPLE_BYTES and len(lines) >= 8) or size > 20 * _SAMPLE_BYTES:
             break
-        if line.strip():
+        if line.strip() and not (line.startswith((b"# ", b"##")) and lines):
             lines.append(line.decode())
             size += len(line)
     return lines

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
+from itertools import dropwhile
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
@@ -87,6 +88,11 @@ def _score(lines: list[str], dialect: Dialect) -> float:
     if width < 2:
         return 0
     regular = [cells for cells in rows if len(cells) == width]
+    starts_well = len(rows[0]) == width
+    if dialect.separator in ",;\t|" and len(regular) > 2:
+        rows = list(dropwhile(lambda cells: len(cells) == 1, rows))
+    elif all(len(cells) == 1 for cells in rows[-3:]):
+        return 0
     several = sum(len(cells) > 1 for cells in rows)
     # Lines of one cell are titles and remarks: they count against a separator only a little.
     steadiness = max(len(regular) / several, 0.55) * (several / len(rows)) ** 0.5
@@ -94,7 +100,7 @@ def _score(lines: list[str], dialect: Dialect) -> float:
         return 0
     judged = [cell for cells in regular[:: 1 + len(regular) * width // _CELLS_JUDGED] for cell in cells]
     cleanness = [_cleanness(cell.strip(), dialect) for cell in judged[:_CELLS_JUDGED] if cell.strip()] or [0.5]
-    return steadiness * sum(cleanness) / len(cleanness) * (1.15 if len(rows[0]) == width else 1)
+    return steadiness * sum(cleanness) / len(cleanness) * (1.15 if starts_well else 1)
 
 
 def _cleanness(cell: str, dialect: Dialect) -> float:

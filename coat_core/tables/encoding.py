@@ -14,7 +14,7 @@ _MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 _CONTROLS = bytes([*range(1, 9), *range(14, 26)])
-_WESTERN = ("àâæçéèêëîïôœùûü", "äöüßé", "áéíóúñü¿¡", "áàâãçéêíóôõú", "àèéìòù", "åäöæøé", "áðéíóúýþæö")
+_WESTERN = ("àâæçéèêëîïôœùûü", "äöüßé", "áéíóúñü¿¡", "áàâãçéêíóôõú", "àèéìòù", "åäöæøé", "áðéíóúþæö")
 _ALPHABETS = {
     "cp1252": _WESTERN,
     "cp1250": ("ąćęłńóśźż", "áčďéěíňóřšťúůýžľôä", "áéíóöőúüű", "ăâîşţ", "čćđšž"),
@@ -108,7 +108,7 @@ def _odd_words(data: bytes) -> list[bytes]:
 def _partly_utf8(words: list[bytes]) -> bool:
     valid = [word for word in words if "\ufffd" not in word.decode(errors="replace")]
     # Two bytes of an Asian code page can be valid UTF-8 by chance, but rarely an accented Latin letter.
-    latin = sum(bool(re.search(rb"[a-z]\xc3|\xc3.[a-z]", word)) for word in valid)
+    latin = sum(bool(re.fullmatch(rb"(?:[@-~]|\xc3.|\xe2\x80.)+", word)) for word in valid)
     return len(valid) > 0.6 * len(words) or latin > len(words) / 10
 
 
@@ -138,9 +138,9 @@ def _latin_page(sample: bytes) -> tuple[str, float]:
         share = max(sum(letter in alphabet for letter in odd) for alphabet in alphabets)
         if encoding == "cp1252":
             # Lists of names mix the western languages.
-            western = set.union(*alphabets)
+            western = set.union(*alphabets) - set("ðýþÐÝÞ")
             in_any = sum(letter in western for letter in odd)
-            share = in_any if len(set(odd)) < 4 else max(share, int(0.9 * in_any))
+            share = max(share, in_any if len(set(odd)) < 4 else int(0.9 * in_any))
         return (share - misplaced) / len(odd)
 
     best = max(_ALPHABETS, key=fit)
@@ -156,7 +156,8 @@ def _other_page(sample: bytes) -> str | None:
         if encoding in _ASIAN:
             return sum(_is_everyday(letter, encoding) for letter in odd) / len(odd) - 0.01 * (encoding != "cp949")
         jumbled = sum(word[1:] != word[1:].lower() and not word.isupper() for word in text.split()) / len(text.split())
-        return min(1.0, 1.8 * sum(letter in _COMMON_LETTERS[encoding] for letter in odd) / len(odd)) - jumbled
+        common = sum(letter in _COMMON_LETTERS[encoding] for letter in odd) / len(odd)
+        return min(1.0, 1.8 * common) + common / 100 - jumbled
 
     best = max([*_COMMON_LETTERS, *_ASIAN], key=fit)
     if fit(best) > 0.7:

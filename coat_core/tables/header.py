@@ -19,7 +19,7 @@ from coat_core.tables.numbers import parse_number
 from coat_core.tables.table import Table
 
 Row = list[str]
-_TOP_ROWS = 100
+_TOP_ROWS = 500
 _SAMPLE_CELLS = 20_000
 
 
@@ -37,9 +37,11 @@ class Body:
 
     def __init__(self, grid: Grid) -> None:
         width = len(grid.columns)
-        first = min(_TOP_ROWS, len(grid) // 2)
+        regular = np.flatnonzero(~np.isin(grid.lines, list(grid.ragged)))
+        regular = regular if len(regular) else np.arange(len(grid))
+        lower = regular[min(_TOP_ROWS, len(regular) // 2) :]
         self.grid = grid
-        rows = grid.rows(first + spread(len(grid) - first, max(12, min(200, _SAMPLE_CELLS // width))))
+        rows = grid.rows(lower[spread(len(lower), max(12, min(200, _SAMPLE_CELLS // width)))])
         self.usual_fill = float(np.median([sum(map(bool, row)) for row in rows]))
         self.cells = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
         self.used = [at for at, cells in enumerate(self.cells) if len(cells) > len(rows) / 2]
@@ -105,7 +107,10 @@ class Body:
         seen = [number.with_point or number.with_comma or 0 for number in below if number]
         apart = not any(min(names) - 1 <= value <= max(names) + 1 for value in seen)
         years = all(cell.isdigit() and 1800 < int(cell) < 2200 for cell in values)
-        return other_signs > 0 or (years and apart) or (len(names) > 4 and (apart or len(steps) == 1))
+        even = len(steps) == 1 and len(names) > 2
+        if other_signs:
+            return years or even or (apart and len(names) > 2) or len(names) > 4
+        return (years and apart) or (len(names) > 4 and (apart or even))
 
 
 def _mostly_values(cells: list[str]) -> bool:
@@ -162,8 +167,9 @@ def _first_row(grid: Grid, rows: list[Row], body: Body) -> int:
         for at, row in enumerate(rows)
         if not is_comment(row) and (written[at] >= width - 1 or written[at] > 2) and written[at] > (width > 1)
     ]
-    if rows[0][0].startswith("# ") and len(rows) > 1 and not is_comment(rows[1]) and not body.is_header(rows[1]):
-        return 1
+    if len(candidates) > 1 and written[candidates[0]] > width == written[candidates[1]]:
+        # Either a title with many commas, or a header with more names than most rows have cells.
+        candidates = candidates[bool(body.valued) and body.is_header(rows[candidates[1]]) :]
     full = next((at for at in candidates if all(rows[at][column] for column in body.used[1:])), None)
     if full is None:
         return next((at for at in candidates if not body.is_sparse(rows[at])), 0)
@@ -182,12 +188,10 @@ def _first_row(grid: Grid, rows: list[Row], body: Body) -> int:
 
 
 def _is_data(row: Row, body: Body) -> bool:
-    return (
-        bool(body.values(row))
-        and not body.words(row)
-        and not row[0].endswith(":")
-        and is_value(next(filter(None, row)))
-    )
+    """Whether a row with few cells is a row with gaps, and no title."""
+    if body.words(row) or sum(map(bool, row)) < 2:
+        return False
+    return is_value(next(filter(None, row))) or body.recurrences(row)[0] > 0
 
 
 def _is_commented_header(row: Row, body: Body) -> bool:

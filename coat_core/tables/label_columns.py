@@ -31,7 +31,7 @@ def as_labels(cells: Cells, plan: Plan) -> Column:
     labels = present.to_pylist()
     merges = _merges(cells, dict(zip(labels, counts.tolist(), strict=True)), plan)
     labels = [merges.get(label, label) for label in labels]
-    categories = pd.Index(list(dict.fromkeys([*(plan.labels or []), *sorted(labels)])), dtype="str")
+    categories = pd.Index(list(dict.fromkeys([*sorted(plan.labels or []), *sorted(labels)])), dtype="str")
     codes = np.append(categories.get_indexer(pd.Index(labels, dtype="str")), -1)[codes]
     series = pd.Series(pd.Categorical.from_codes(codes[cells.codes], categories), name=cells.name)
     if plan.declared:

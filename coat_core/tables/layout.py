@@ -89,8 +89,9 @@ def _named(grid: Grid, top: Top, options: Options, notes: Notes) -> tuple[Grid, 
     written = grid.ragged.get(line, names)
     if written[0] in ("#", "%") and len(written) == width + 1 and written[-1]:
         return grid, written[1:]
-    if written[0].startswith(("# ", "% ", "// ")) and not re.match("(?i)# (?:of )", written[0]):
-        names = [written[0].lstrip("#%/ "), *names[1:]]
+    if re.match("(?i)(?:#|//) (?!of )", written[0]):
+        notes.add(f"Took the comment mark off the first name, {quoted(written[0])}.")
+        names = [written[0].lstrip("#/ "), *names[1:]]
     if len(written) > width and any(written[width:]):
         while not written[-1]:
             written = written[:-1]

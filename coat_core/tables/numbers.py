@@ -25,7 +25,7 @@ _NUMBER = re.compile(
     r"(?P<digits>[0-9](?:[0-9.,' ]*[0-9])?[.,]?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?(?P<minus>-)?(?P<close>\))?"
     rf"(?: ?(?P<unit>{_CURRENCY}|{_UNITS})| (?P<word>[^\W\d][\w/]{{0,11}}\.?))?(?P<late_close>\))?"
 )
-_GROUPED = r"(?:[1-9]\d{0,2}(?:(?P<g>[G' ])\d{3})(?:(?P=g)\d{3})*|[1-9]\d?(?:G\d\d)+G\d{3}|\d*)"
+_GROUPED = r"(?:[1-9]\d{0,2}(?:(?P<g>[G' ])\d{3})(?:(?P=g)\d{3})*|[1-9]\d?(?:[G]\d\d)+[G]\d{3}|\d*)"
 _DIGITS = {
     ".": re.compile(_GROUPED.replace("G", ",") + r"(?:\.\d*)?"),
     ",": re.compile(_GROUPED.replace("G", ".") + r"(?:,\d+)?"),
@@ -94,17 +94,17 @@ def decimal_votes(cells: Iterable[str]) -> Counter[str]:
     return Counter("." if comma is None else "," for point, comma, _ in numbers if point is None or comma is None)
 
 
-def read_numbers(cells: pa.Array, decimal: str | None, forced: bool) -> Numbers:
+def read_numbers(cells: pa.Array, decimal: str | None, *, forced: bool, typed: bool, comma_is_likely: bool) -> Numbers:
     """Read distinct cells. Their own evidence settles 1,234 and 1.234; failing that, or if `forced`, `decimal` does.
 
-    With no evidence at all, the point is the decimal mark.
+    `typed` says that the file's format stores numbers, so that a lone point is always a decimal point.
     """
     readings = np.full((2, len(cells)), np.nan)
     # Arrow takes the bulk: digits with at most one mark. Python gets the rest.
     simple = flags(pc.match_substring_regex(cells, r"^-?[0-9]+(?:[.,][0-9]+)?$"))
     bulk = cells.filter(simple)
     as_decimal = pc.cast(pc.replace_substring(bulk, ",", "."), pa.float64()).to_numpy()
-    grouped = flags(pc.match_substring_regex(bulk, r"^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"))
+    grouped = flags(pc.match_substring_regex(bulk, "^-?[1-9][0-9]{0,2}" + ("," if typed else "[.,]") + "[0-9]{3}$"))
     as_thousands = np.where(grouped, np.round(np.where(grouped, as_decimal, 0) * 1000), np.nan)
     for row, other_mark in enumerate(",."):
         readings[row, simple] = np.where(flags(pc.match_substring(bulk, other_mark)), as_thousands, as_decimal)
@@ -117,9 +117,12 @@ def read_numbers(cells: pa.Array, decimal: str | None, forced: bool) -> Numbers:
     unread = np.isnan(readings)
     votes = {".": np.sum(unread[1] & ~unread[0]), ",": np.sum(unread[0] & ~unread[1])}
     seen = {mark for mark, count in votes.items() if count}
+    doubts = np.flatnonzero(~unread.any(axis=0) & (readings[0] != readings[1]))
+    doubtful = cells[doubts[0]].as_py() if len(doubts) else ""
     if seen and not forced:
         decimal = "," if votes[","] > votes["."] else "."
+    elif decimal is None:
+        decimal = "," if comma_is_likely and "," in doubtful else "."
     chosen = int(decimal == ",")
-    doubts = np.flatnonzero(~unread.any(axis=0) & (readings[0] != readings[1]))
     values = np.where(unread[chosen], readings[1 - chosen], readings[chosen])
-    return Numbers(values, units, decimal or ".", seen, cells[doubts[0]].as_py() if len(doubts) else "")
+    return Numbers(values, units, decimal, seen, doubtful)

@@ -128,13 +128,8 @@ def _plan(name: str, declared: Kind | None, labels: list[str] | None, options: O
 
 
 def _context(grid: Grid, options: Options, found: Findings, notes: Notes) -> Context:
-    habits = assemble.habits(grid)
-    if found.read_as["file_format"] != "text":
-        # These formats write their own numbers with a point, whatever people typed into cells of text.
-        habits = replace(habits, decimal=".")
-    # Spreadsheets separate with semicolons where the comma is the decimal mark.
-    fallback = "," if found.read_as.get("separator") == ";" else "."
-    return Context(options, notes, grid.lines, grid.unit, habits, fallback)
+    typed, semicolons = found.read_as["file_format"] != "text", found.read_as.get("separator") == ";"
+    return Context(options, notes, grid.lines, grid.unit, assemble.habits(grid), typed, semicolons)
 
 
 def _typed(

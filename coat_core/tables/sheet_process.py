@@ -36,7 +36,8 @@ def main() -> None:
             name = _named(request["sheet"], names)
             sheet = None if name is None else workbook.get_sheet_by_name(name)
     except CalamineError as error:
-        print(json.dumps({"refusal": "password" if isinstance(error, PasswordError) else "damaged"}))
+        refusal = "password" if isinstance(error, PasswordError) else "vast" if "limit" in str(error) else "damaged"
+        print(json.dumps({"refusal": refusal}))
         return
     if sheet is None:
         print(json.dumps({"refusal": "empty" if request["sheet"] is None else "no such sheet", "sheets": names}))

@@ -19,11 +19,13 @@ from coat_core.tables.notes import Notes, quoted
 from coat_core.tables.options import Options
 
 _SECONDS = 600
-_UNREADABLE = "The workbook is damaged, or is no workbook. Save it again as .xlsx or CSV."
+
 _REFUSALS = {
     "password": "The workbook needs a password. Save a copy without one.",
     "empty": "The workbook is empty.",
-    "damaged": _UNREADABLE,
+    "damaged": "The workbook is damaged, or is no workbook. Save it again as .xlsx or CSV.",
+    "vast": "A sheet spans more cells than the limit, perhaps because of a stray cell far from the table. "
+    "Save the table alone, or as CSV.",
 }
 
 
@@ -61,12 +63,9 @@ def _run(data: bytes, request: dict[str, Any]) -> list[bytes]:
     except subprocess.TimeoutExpired:
         raise InputError("The workbook takes too long to read. Save its table as CSV.") from None
     if done.returncode and (b"memory allocation" in done.stderr or b"MemoryError" in done.stderr):
-        raise InputError(
-            "A sheet spans more cells than the limit, perhaps because of a stray cell far from the table. "
-            "Save the table alone, or as CSV."
-        )
+        raise InputError(_REFUSALS["vast"])
     if b"ModuleNotFoundError" in done.stderr:
         raise InputError("Reading workbooks needs the package python-calamine. Install it, or save the table as CSV.")
     if done.returncode:
-        raise InputError(_UNREADABLE)
+        raise InputError(_REFUSALS["damaged"])
     return done.stdout.splitlines()

@@ -46,7 +46,12 @@ def as_values(cells: Cells, plan: Plan) -> Column | None:
 def _plain_numbers(cells: Cells, plan: Plan) -> np.ndarray | None:
     """The quick way, for a column with nothing but empty cells and numbers as programs write them."""
     text, context = cells.text, cells.context
-    decimal = context.options.decimal or plan.spelling.decimal or context.habits.decimal or context.fallback_decimal
+    decimal = (
+        context.options.decimal
+        or plan.spelling.decimal
+        or context.habits.decimal
+        or ("," if context.semicolons else ".")
+    )
     if cells.kept_marks:
         return None
     empty = lengths(text) == 0
@@ -76,7 +81,13 @@ def _note_infinite(cells: Cells, values: np.ndarray) -> bool:
 def _as_numbers(cells: Cells, plan: Plan) -> Column | None:
     context = cells.context
     known = context.options.decimal or plan.spelling.decimal or context.habits.decimal
-    numbers = read_numbers(cells.distinct, known or context.fallback_decimal, bool(context.options.decimal))
+    numbers = read_numbers(
+        cells.distinct,
+        known,
+        forced=bool(context.options.decimal),
+        typed=context.typed,
+        comma_is_likely=context.semicolons,
+    )
     unit = plan.spelling.unit or max(numbers.units, key=lambda u: cells.counts[numbers.units[u]].sum(), default="")
     values = numbers.values
     foreign = [position for other, positions in numbers.units.items() if other != unit for position in positions]
@@ -92,9 +103,10 @@ def _as_numbers(cells: Cells, plan: Plan) -> Column | None:
 
 
 def _note_spelling(cells: Cells, numbers: Numbers, unit: str, settled: bool) -> None:
+    plain = "." in numbers.doubtful and not cells.context.semicolons
     if len(numbers.marks_seen) > 1:
         cells.note("Both decimal points and decimal commas were read in ", option="decimal")
-    elif numbers.doubtful and not numbers.marks_seen and not (settled and numbers.decimal == "."):
+    elif numbers.doubtful and not numbers.marks_seen and not (numbers.decimal == "." and (settled or plain)):
         mark = "comma" if "," in numbers.doubtful else "point"
         role = "the decimal mark" if numbers.decimal in numbers.doubtful else "a thousands separator"
         value = f"{numbers.values[cells.among({numbers.doubtful})][0]:.12g}"
@@ -175,7 +187,7 @@ def _as_dates(cells: Cells, plan: Plan) -> Column | None:
     context = cells.context
     orders = (context.options.day_first, plan.spelling.day_first, context.habits.day_first)
     known = next((order for order in orders if order is not None), None)
-    european = context.habits.decimal == "," or context.fallback_decimal == "," or None
+    european = context.habits.decimal == "," or context.semicolons or None
     dates = read_dates(cells.distinct, european if known is None else known, orders[0] is not None)
     moments = np.where(cells.among(cells.extra_marks), np.datetime64("NaT", "us"), dates.values)
     if not _accept(cells, ~np.isnat(moments), plan, "date"):

@@ -1,0 +1,79 @@
+"""Time and peak memory of `read_table` beside `pandas.read_csv`, at two sizes; and how quickly it refuses.
+
+python -m benchmarks.reading
+"""
+
+import gzip
+import json
+import subprocess
+import sys
+import tempfile
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+# Each reading has a process of its own. VmHWM is Linux's peak; unlike getrusage, it does not start from the parent's.
+_MEASURE = """
+import json, re, sys, time, pandas
+from coat_core import InputError, read_table
+start = time.perf_counter()
+try:
+    read_table(sys.argv[1]) if sys.argv[2] == "null" else pandas.read_csv(sys.argv[1], **json.loads(sys.argv[2]))
+    refused = False
+except InputError:
+    refused = True
+seconds = time.perf_counter() - start
+print(json.dumps([seconds, int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1000, refused]))
+"""
+
+
+def measure(path: Path, pandas_options: dict[str, str] | None = None, *, refused: bool = False) -> tuple[float, float]:
+    """Seconds and megabytes: of pandas if its options are given, and else of `read_table`."""
+    command = [sys.executable, "-c", _MEASURE, str(path), json.dumps(pandas_options)]
+    runs = [json.loads(subprocess.run(command, capture_output=True, check=True).stdout) for _ in range(2)]
+    seconds, megabytes, was_refused = min(runs)
+    if was_refused != refused:
+        raise SystemExit(f"{path.name} was {'refused' if was_refused else 'read'}, against expectation.")
+    return seconds, megabytes
+
+
+def mixed_table(rows: int, numbers: int) -> pd.DataFrame:
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame(rng.normal(size=(rows, numbers)).round(4)).add_prefix("x")
+    labels = {name: rng.choice(["north", "south", "east", "west"], rows) for name in "abcd"}
+    return pd.concat([frame, pd.DataFrame(labels)], axis="columns")
+
+
+def compare(path: Path) -> None:
+    european = {"sep": ";", "decimal": ","}
+    print("| Table | read_table | pandas | Time | Peak memory | pandas | Memory |\n|---|--:|--:|--:|--:|--:|--:|")
+    cases = [(rows, 16, dialect) for dialect in ({}, european) for rows in (100_000, 1_000_000)]
+    for rows, numbers, dialect in [*cases, (1000, 496, {}), (1000, 4996, {})]:
+        mixed_table(rows, numbers).to_csv(path, index=False, **dialect)
+        (time, memory), (base_time, base_memory) = measure(path), measure(path, dialect)
+        print(
+            f"| {rows:,} × {numbers + 4:,}{', decimal commas' * bool(dialect)} | {time:.2f} s | {base_time:.2f} s "
+            f"| {time / base_time:.1f}× | {memory:.0f} MB | {base_memory:.0f} MB | {memory / base_memory:.1f}× |"
+        )
+
+
+def refusals(path: Path) -> None:
+    too_much: dict[str, Callable[[], bytes]] = {
+        "gzip that unpacks to 20 GB": lambda: gzip.compress(b"1,2\n" * 25_000_000) * 200,
+        "11 million rows": lambda: b"x,y\n" + b"1,2\n" * 11_000_000,
+        "a million columns": lambda: (b"1," * 1_000_000 + b"\n") * 3,
+        "a cell of 50 MB": lambda: b"x,y\n1," + b"a" * 50_000_000,
+    }
+    print("\n| Refused | Time | Peak memory |\n|---|--:|--:|")
+    for name, content in too_much.items():
+        path.write_bytes(content())
+        seconds, megabytes = measure(path, refused=True)
+        print(f"| {name} | {seconds:.2f} s | {megabytes:.0f} MB |")
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as folder:
+        compare(Path(folder, "table.csv"))
+        refusals(Path(folder, "table.csv"))
