@@ -31,6 +31,9 @@ _HOMES = {
     "rank_measures": "analysis.ranking",
     "MeasureLearner": "analysis.learning",
     "suspect_cases": "analysis.suspects",
+    "column_effects": "analysis.diagnosis.columns",
+    "Cleaning": "analysis.diagnosis.cleaning",
+    "write_report": "figures.report",
 }
 __all__ = ["InputError", *_HOMES]
 
