@@ -18,6 +18,8 @@ _HOMES = {
     "select_cases": "tables.cases",
     "dask_cluster": "parallel",
     "sample_cases": "tables.sampling",
+    "describe_columns": "analysis.data_checks",
+    "data_warnings": "analysis.data_checks",
     "Measure": "measures",
     "Complexity": "inversions",
     "complexity": "inversions",
