@@ -84,12 +84,13 @@ def neighbours_in(space: Space, outcome: Outcome, queries: Space, neighbours: in
     return np.concatenate(answers)
 
 
-def score(outcome: Outcome, answers: NDArray[Any]) -> float:
-    """Accuracy, or R² for a numeric outcome."""
+def score(outcome: Outcome, answers: NDArray[Any], cases: Integers | None = None) -> float:
+    """Accuracy, or R² for a numeric outcome. If only some `cases` are answered, R² still uses all cases' variance."""
+    truth = outcome.values if cases is None else outcome.values[cases]
     if outcome.has_classes:
-        return float(np.mean(answers == outcome.values))
+        return float(np.mean(answers == truth))
     unit = np.abs(outcome.levels).max()  # Squares of huge numbers would overflow.
-    return float(1 - np.mean((outcome.values / unit - answers / unit) ** 2) / np.var(outcome.values / unit))
+    return float(1 - np.mean((truth / unit - answers / unit) ** 2) / np.var(outcome.values / unit))
 
 
 def balanced_accuracy(outcome: Outcome, answers: NDArray[Any]) -> float:

@@ -2,8 +2,11 @@
 
 The case base D is cases 0 to n − 1, and the new case is case n. `S[a, b]` is σS between two situations, the new one
 included. `R[k, l]` is σR between two outcomes, and case a has the outcome `outcomes[a]`. Both hold integers in the
-order of the similarities. Each function is compiled; its `.py_func` is the same text as plain Python.
+order of the similarities. The algorithms are compiled, and `as_plain_python` runs the same text uncompiled.
 """
+
+from types import FunctionType
+from typing import Any
 
 import numpy as np
 
@@ -94,3 +97,12 @@ def set_new_case(S: Integers, space: Space, query: Space) -> None:
     """Make the one row of `query` the new case."""
     S[-1, :-1] = -order_keys(space.separations(np.array([0]), query))[0]
     S[:-1, -1] = -order_keys(query.separations(np.arange(len(space)), space))[:, 0]
+
+
+def as_plain_python() -> dict[str, Any]:
+    """This module's functions by name, uncompiled and calling each other uncompiled."""
+    names = dict(globals())
+    for name, function in globals().items():
+        if hasattr(function, "py_func"):
+            names[name] = FunctionType(function.py_func.__code__, names, name)
+    return names

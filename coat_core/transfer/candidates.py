@@ -30,6 +30,14 @@ class Candidates:
     def values(self) -> NDArray[Any]:
         return self.outcome.levels[self.codes]
 
+    @cached_property
+    def sorted_order(self) -> Integers:
+        """Ordered classes have an order of their own, but scikit-learn expects `classes_` to be sorted."""
+        try:
+            return np.argsort(self.values, kind="stable")
+        except TypeError:
+            return np.argsort(self.values.astype(str), kind="stable")
+
     def gap_keys(self, codes: Integers) -> Integers:
         """The keys of the outcome gaps from each of these levels to every level."""
         outcome = self.outcome

@@ -9,7 +9,7 @@ from sklearn.linear_model import RidgeCV
 
 from coat_core.arrays import Floats, Integers
 
-SHARED_PENALTY, CROSS_PENALTY, PRIOR_PENALTY = 1.0, 3.0, 0.1
+_SHARED_PENALTY, _CROSS_PENALTY, _PRIOR_PENALTY = 1.0, 3.0, 0.1
 _MOST_CROSSED_CLASSES = 30
 _LEAST_SPREAD = 0.02
 
@@ -53,7 +53,7 @@ def fit_classes(profiles: Floats, codes: Integers, sizes: Integers) -> ClassComb
     scaled = (profiles - centre) / spread
     flat = scaled.reshape(count, -1)[:, : classes * width if classes <= _MOST_CROSSED_CLASSES else 0]
     lengths = [width, flat.shape[1] * classes, classes]
-    penalties = np.repeat([SHARED_PENALTY, CROSS_PENALTY, PRIOR_PENALTY], lengths)
+    penalties = np.repeat([_SHARED_PENALTY, _CROSS_PENALTY, _PRIOR_PENALTY], lengths)
     start = np.concatenate([np.full(width, -1 / width), np.zeros(lengths[1]), np.log(sizes / sizes.sum())])
     cases, stacked = np.arange(count), scaled.reshape(-1, width)
 

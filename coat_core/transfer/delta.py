@@ -24,8 +24,8 @@ _STEP_SECONDS = 10e-9
 class DeltaGamma:
     """The training cases, ready for queries.
 
-    For classes, the first query sorts each case's distances and keeps them, if they fit in `stored_bytes`; a query
-    then costs O(n log n). Otherwise they are made again for each batch of queries, and memory stays linear.
+    For classes, `prepare` sorts each case's distances and keeps them, if they fit in `stored_bytes`; a query then
+    costs O(n log n). Otherwise they are made again for each batch of queries, and memory stays linear.
     """
 
     def __init__(self, space: Space, candidates: Candidates, stored_bytes: int = STORED_BYTES) -> None:
@@ -38,6 +38,7 @@ class DeltaGamma:
 
     def totals(self, queries: Space, progress: Progress | None = None) -> Integers:
         """Queries × candidates."""
+        self.prepare()
         totals = np.empty((len(queries), len(self.candidates)), np.int64)
         size = max(_BATCH_CELLS // len(self.candidates), 1)
         for start in range(0, len(queries), size):
@@ -48,14 +49,17 @@ class DeltaGamma:
 
     def by_role(self, queries: Space, progress: Progress | None = None) -> Integers:
         """Roles × queries × candidates, in the order of `ROLES`."""
-        self.prepare()
         cases, job = len(self.space), _Job(self, queries)
         a_pair = self.space.pair_seconds + _STEP_SECONDS * (1 if self.outcome.kind == "class" else len(self.candidates))
         seconds = cases * len(queries) * a_pair
-        resorting = 0.0 if self.stores else cases**2 * (self.space.pair_seconds + _STEP_SECONDS)
+        resorting = 0.0 if self.is_prepared else cases**2 * (self.space.pair_seconds + _STEP_SECONDS)
         anchored = np.concatenate(list(map_ranges(_as_anchor, job, len(queries), seconds, part_of(progress, 0, 0.5))))
         others = sum(map_ranges(_in_other_roles, job, cases, seconds + resorting, part_of(progress, 0.5, 0.5)))
         return np.concatenate([anchored[None], others])
+
+    @property
+    def is_prepared(self) -> bool:
+        return self._stored is not None
 
     def prepare(self) -> None:
         """Sort and keep the training distances now, if they are to be kept at all."""
@@ -108,7 +112,7 @@ def _in_other_roles(job: _Job, start: int, stop: int) -> Integers:
 def _class_roles(model: DeltaGamma, queries: Space, start: int, stop: int) -> Integers:
     codes, sizes = model.outcome.codes, model.outcome.sizes
     counts = np.zeros((2, len(sizes), len(queries)), np.int64)
-    wider = queries if model.stores or len(queries) > len(model.space) else model.space
+    wider = queries if model.is_prepared or len(queries) > len(model.space) else model.space
     for anchors in wider.blocks(start, stop):
         query_keys = order_keys(queries.separations(anchors, model.space))
         add_class_roles(model.sorted_rows(anchors), codes[anchors], sizes, query_keys, counts)

@@ -14,7 +14,7 @@ from coat_core.tables.outcome import FEWEST_CASES, OutcomeChoice, guess_outcome,
 
 def checked_rows(X: Any) -> pd.DataFrame:
     """A table of rows; or one row, as a dict or a series of its cells by name."""
-    if isinstance(X, dict) and all(np.ndim(cell) == 0 for cell in X.values()):
+    if type(X) is dict and all(np.ndim(cell) == 0 for cell in X.values()):
         X = [X]
     elif isinstance(X, pd.Series) and len(X) and all(isinstance(name, str) for name in X.index):
         X = [X.to_dict()]

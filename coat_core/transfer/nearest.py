@@ -7,6 +7,7 @@ from coat_core.inversions.keys import order_keys
 
 CODE_BITS = 20  # A key leaves this many bits free, so one plain sort carries each case's outcome along.
 CODE_MASK = (1 << CODE_BITS) - 1
+MOST_LEVELS = 1 << CODE_BITS
 
 
 def lined_up(separations: Floats, codes: Integers, left_out: Integers | None = None) -> Integers:
@@ -14,7 +15,9 @@ def lined_up(separations: Floats, codes: Integers, left_out: Integers | None = N
 
     `left_out` names one case for each row, which is dropped from it.
     """
-    packed = order_keys(separations) << CODE_BITS | codes
+    packed = order_keys(separations)
+    packed <<= CODE_BITS
+    packed |= codes
     if left_out is not None:
         rows = np.arange(len(packed))
         packed[rows, left_out] = packed[rows, -1]

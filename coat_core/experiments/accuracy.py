@@ -1,0 +1,149 @@
+"""The CoAT paper's §5.2 and Figure 2: does a measure with a lower Γ predict better?"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from coat_core.arrays import Floats, Integers
+from coat_core.errors import InputError, counted, unknown_name
+from coat_core.experiments.validation import best_guess, can_train, neighbours_in, score, splits
+from coat_core.inversions.bounds import gamma_max
+from coat_core.inversions.tally import tally
+from coat_core.measures import Space, Training
+from coat_core.measures.fitted import VectorMeasure
+from coat_core.measures.space import ColumnSpace, Formula
+from coat_core.parallel import Progress
+from coat_core.tables.cases import labelled
+from coat_core.tables.datasets import load_dataset
+from coat_core.tables.outcome import Outcome, OutcomeChoice
+from coat_core.tables.sampling import Sampler
+from coat_core.transfer.calibration import calibrate, rehearse
+from coat_core.transfer.candidates import default_candidates
+from coat_core.transfer.delta import DeltaGamma
+
+PREDICTORS = {"paper": "the paper's rule", "calibrated": "the calibrated rule (ours)", "knn": "5 nearest neighbours"}
+COMPLEXITIES = {"gamma": "Γ", "rate": "the inversion rate", "local_rate": "the local rate"}
+EUCLIDEAN = "Euclidean"
+_MOST_AXES = 64
+_STRONG, _SOME = -0.8, -0.3
+
+
+@dataclass(frozen=True, eq=False)
+class AccuracyStudy:
+    """`frame` has a row for each measure, the Euclidean one first.
+
+    Its columns are `measure`, `gamma`, `share_of_gamma_max`, `rate`, `local_rate`, `score` (accuracy, or R² for
+    numbers) and `deviation` (the standard deviation among the folds).
+    """
+
+    frame: pd.DataFrame
+    predictor: str
+    score_name: str
+    baseline: float
+    rows: int
+    notes: list[str]
+
+    def correlation(self, against: str = "gamma") -> float | None:
+        """Pearson's r between a complexity and the score; None if either is the same under every measure."""
+        if against not in COMPLEXITIES:
+            raise unknown_name("complexity", against, COMPLEXITIES)
+        both = self.frame[[against, "score"]].to_numpy(float)
+        return None if np.ptp(both, axis=0).min() < 1e-12 else float(np.corrcoef(both.T)[0, 1])
+
+    def line(self, against: str = "gamma") -> tuple[float, float] | None:
+        """The regression line's slope and intercept."""
+        if self.correlation(against) is None:
+            return None
+        slope, intercept = np.polyfit(self.frame[against].to_numpy(float), self.frame["score"], 1)
+        return float(slope), float(intercept)
+
+    def finding(self, against: str = "gamma") -> str:
+        name, r = COMPLEXITIES[against], self.correlation(against)
+        if r is None:
+            return f"Either {name} or the {self.score_name} is the same under every map, so neither predicts the other."
+        link = "goes closely with" if r <= _STRONG else "goes loosely with" if r <= _SOME else "does not go with"
+        claim = f"a lower {name.removeprefix('the ')} {link} a higher {self.score_name}"
+        return f"With {PREDICTORS[self.predictor]}, {claim}: r = {r:.2f}.".replace("= -", "= −")
+
+
+def figure_2(**options: Any) -> AccuracyStudy:
+    """The paper's protocol on Balance Scale. It takes the options of `accuracy_against_complexity`."""
+    frame = load_dataset("balance_scale").frame
+    return accuracy_against_complexity(frame.iloc[:, :-1], frame.iloc[:, -1], "class", scaling="none", **options)
+
+
+def accuracy_against_complexity(
+    X: Any,
+    y: Any,
+    outcome: OutcomeChoice = "auto",
+    *,
+    predictor: str = "paper",
+    maps: int = 100,
+    rows: int = 200,
+    folds: int = 10,
+    scaling: str = "zscore",
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> AccuracyStudy:
+    """Cross-validate a predictor under the Euclidean distance after each of many random linear maps.
+
+    A map's entries are uniform from −1 to 1. It acts on the scaled numbers and on an indicator for each category.
+    """
+    if predictor not in PREDICTORS:
+        raise unknown_name("predictor", predictor, PREDICTORS)
+    if maps < 2 or rows < 10:
+        raise InputError(f"A correlation needs at least 2 maps and 10 rows, not {maps} and {rows}.")
+    usable = labelled(X, y, outcome)
+    drawn = Sampler(usable.outcome, seed).draw(rows, rare_share=0.02).cases
+    known, training = present_only(usable.outcome.take(drawn)), Training(usable.X.iloc[drawn])
+    vectors = VectorMeasure(EUCLIDEAN, training.schema, training.scales(scaling)).vectors(training.encoded())
+    cuts = [(train, test, present_only(known.take(train))) for train, test in splits(known, folds, seed)]
+    random, found = np.random.default_rng(seed), []
+    for number in range(maps + 1):
+        mapped = random.uniform(-1, 1, (min(len(vectors), _MOST_AXES), len(vectors))) @ vectors if number else vectors
+        space = ColumnSpace(mapped / (np.abs(mapped).max() or 1.0), Formula.euclidean(len(mapped), noise=1e-26))
+        counts, scores = tally(space, known), _fold_scores(space, known, cuts, predictor)
+        complexities = counts.gamma, counts.gamma / gamma_max(len(known)), counts.rate, counts.local_rate
+        found.append((f"Map {number}" if number else EUCLIDEAN, *complexities, scores.mean(), scores.std()))
+        if progress:
+            progress((number + 1) / (maps + 1))
+    notes = [*usable.notes, *training.schema.notes]
+    if len(drawn) < len(usable.X):
+        notes.append(f"This uses a random sample of {len(drawn):,} of {counted(len(usable.X), 'row')} (seed {seed}).")
+    if len(vectors) > _MOST_AXES:
+        notes.append(f"Each map takes the {len(vectors):,} coordinates to {_MOST_AXES}.")
+    names = ["measure", "gamma", "share_of_gamma_max", "rate", "local_rate", "score", "deviation"]
+    baseline = score(known, np.full(len(known), best_guess(known)))
+    score_name = "accuracy" if known.has_classes else "R²"
+    return AccuracyStudy(pd.DataFrame(found, columns=names), predictor, score_name, baseline, len(known), notes)
+
+
+def present_only(outcome: Outcome) -> Outcome:
+    """Without the levels that no case has, which must not be candidates."""
+    kept, codes = np.unique(outcome.codes, return_inverse=True)
+    positions = None if outcome.positions is None else outcome.positions[kept]
+    gaps = None if outcome.gaps is None else outcome.gaps[np.ix_(kept, kept)]
+    return replace(outcome, codes=codes, levels=outcome.levels[kept], positions=positions, gaps=gaps)
+
+
+def _fold_scores(
+    space: Space, outcome: Outcome, cuts: list[tuple[Integers, Integers, Outcome]], predictor: str
+) -> Floats:
+    scores = []
+    for train, test, known in cuts:
+        scores.append(score(outcome, _predict(space.take(train), known, space.take(test), predictor), test))
+    return np.array(scores)
+
+
+def _predict(space: Space, outcome: Outcome, queries: Space, predictor: str) -> NDArray[Any]:
+    if not can_train(outcome):
+        return np.full(len(queries), best_guess(outcome))
+    if predictor == "knn":
+        return neighbours_in(space, outcome, queries)
+    if predictor == "calibrated":
+        return calibrate([space], [rehearse(space, outcome)], outcome).predict([queries])
+    candidates = default_candidates(outcome)
+    return candidates.values[DeltaGamma(space, candidates).totals(queries).argmin(axis=1)]

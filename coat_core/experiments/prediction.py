@@ -1,0 +1,102 @@
+"""How CoAT's two rules do on a table: their cross-validated scores, and their decision regions."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from coat_core.errors import InputError
+from coat_core.experiments.validation import (
+    balanced_accuracy,
+    best_guess,
+    can_train,
+    neighbours_predict,
+    score,
+    splits,
+)
+from coat_core.measures import MeasureChoice
+from coat_core.parallel import Progress
+from coat_core.tables.cases import Cases
+from coat_core.tables.outcome import encode_outcome
+from coat_core.transfer.estimators import model_for
+
+CALIBRATED, PAPER, NEIGHBOURS = "Calibrated rule (ours)", "The paper's rule", "5 nearest neighbours"
+_MOST_CATEGORIES = 25
+_MARGIN = 0.05
+
+
+def compare_rules(
+    cases: Cases, measure: MeasureChoice = "auto", *, folds: int = 5, seed: int = 0, progress: Progress | None = None
+) -> pd.DataFrame:
+    """A row for each rule, for 5-NN under the measure of ΔΓ, and last for a constant guess.
+
+    Classes get `accuracy` and `balanced accuracy`, and numbers get `R²` and `mean error`.
+    """
+    outcome = encode_outcome(cases.y, cases.outcome)
+    answers = np.empty((4, len(outcome)), object if outcome.has_classes else float)
+    for done, (train, test) in enumerate(splits(outcome, folds, seed), 1):
+        known, X, new = outcome.take(train), cases.X.iloc[train], cases.X.iloc[test]
+        answers[:, test] = best_guess(known)
+        if can_train(known):
+            model = model_for(cases.outcome, measure, "calibrated").fit(X, cases.y.iloc[train])
+            answers[0, test], answers[1, test] = both_rules(model, new)
+            answers[2, test] = neighbours_predict(X, known, new, model.measure_)
+        if progress:
+            progress(done / folds)
+    scores = [score(outcome, row) for row in answers]
+    if outcome.has_classes:
+        columns = {"accuracy": scores, "balanced accuracy": [balanced_accuracy(outcome, row) for row in answers]}
+    else:
+        columns = {"R²": scores, "mean error": list(np.abs(answers - outcome.values).mean(axis=1))}
+    constant = "Always the commonest class" if outcome.has_classes else "Always the mean"
+    return pd.DataFrame(columns, pd.Index([CALIBRATED, PAPER, NEIGHBOURS, constant], name="method"))
+
+
+def both_rules(model: Any, X: pd.DataFrame) -> tuple[NDArray[Any], NDArray[Any]]:
+    """A calibrated model's predictions, and the paper's rule's under the same measure."""
+    candidates = model.classes_ if hasattr(model, "classes_") else model.candidates_
+    return model.predict(X), candidates[model.delta_gamma(X).argmin(axis=1)]
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Each rule's `answers` on a grid: a row for each value of `y` and a column for each value of `x`."""
+
+    x: pd.Series
+    y: pd.Series
+    answers: dict[str, NDArray[Any]]
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        answers = pd.DataFrame({rule: grid.ravel() for rule, grid in self.answers.items()})
+        return pd.concat([_grid(self.x, self.y), answers], axis=1)
+
+
+def decision_regions(cases: Cases, x: str, y: str, measure: MeasureChoice = "auto", *, steps: int = 60) -> Regions:
+    """Train on two columns alone, and predict a grid that covers them. Categories take one step each."""
+    if x == y:
+        raise InputError("Decision regions need two different columns.")
+    model = model_for(cases.outcome, measure, "calibrated").fit(cases.X[[x, y]], cases.y)
+    across, up = _axis(cases.X[x], steps), _axis(cases.X[y], steps)
+    grids = [answers.reshape(len(up), len(across)) for answers in both_rules(model, _grid(across, up))]
+    return Regions(across, up, dict(zip((CALIBRATED, PAPER), grids, strict=True)))
+
+
+def _grid(x: pd.Series, y: pd.Series) -> pd.DataFrame:
+    rows, columns = np.divmod(np.arange(len(x) * len(y)), len(x))
+    return pd.DataFrame({x.name: x.array[columns], y.name: y.array[rows]})
+
+
+def _axis(cells: pd.Series, steps: int) -> pd.Series:
+    present = cells.dropna()
+    is_number = pd.api.types.is_numeric_dtype(cells) and not pd.api.types.is_bool_dtype(cells)
+    if not len(present := present[np.isfinite(present)] if is_number else present):
+        raise InputError(f"The column {cells.name!r} is empty in these rows. Choose another.")
+    if not (is_number or cells.dtype.kind in "mM"):
+        counts = present.value_counts().head(_MOST_CATEGORIES)
+        return pd.Series(sorted(counts.index[counts > 0], key=str), name=cells.name)
+    low, high = present.min(), present.max()
+    shares = np.linspace(-_MARGIN, 1 + _MARGIN, steps if high > low else 1)
+    return pd.Series([low + (high - low) * share for share in shares], name=cells.name)

@@ -1,0 +1,69 @@
+"""A measure that compares rows by an additive score of the outcome (ours)."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+from sklearn.linear_model import RidgeCV
+
+from coat_core.arrays import Floats, Integers
+from coat_core.measures import Training
+from coat_core.measures.columns import Schema
+from coat_core.measures.fitted import EncodedMeasure
+from coat_core.measures.scalings import Scale
+from coat_core.measures.space import ColumnSpace, Formula
+from coat_core.tables.outcome import Outcome
+from coat_core.transfer.weighting import outcome_vectors
+
+_MOST_TERMS = 1_000
+_CELLS_AT_A_TIME = 4_000_000
+_FARTHEST_Z = 4.0
+_BENDS = np.linspace(0, 1, 6)
+_PENALTIES = np.logspace(-2, 4, 13)
+
+
+@dataclass(frozen=True, eq=False)
+class AdditiveMeasure(EncodedMeasure):
+    """The distance between two rows' scores. A score adds a broken line of each number and a value for each category."""
+
+    name: str
+    schema: Schema
+    ranks: tuple[Scale, ...]
+    zscores: tuple[Scale, ...]
+    categories: tuple[Integers, ...]
+    loadings: Floats
+
+    def terms(self, encoded: Floats) -> Floats:
+        """Terms × rows. A wide table gets straight lines only."""
+        parts, bends = [], _BENDS[:, None] if len(encoded) * (len(_BENDS) + 1) <= _MOST_TERMS else np.zeros((0, 1))
+        for column, cells in enumerate(self.schema.filled(encoded)):
+            if self.schema.categorical[column]:
+                parts.append((cells == self.categories[column][:, None]) * 1.0)
+            else:
+                parts.append(np.clip(self.zscores[column](cells), -_FARTHEST_Z, _FARTHEST_Z)[None])
+                parts.append(np.maximum(1 - np.abs(self.ranks[column](cells) - bends) / _BENDS[1], 0))
+        return np.concatenate(parts)
+
+    def place(self, encoded: Floats) -> ColumnSpace:
+        step = max(_CELLS_AT_A_TIME // self.loadings.shape[1], 1)
+        blocks = (encoded[:, start : start + step] for start in range(0, encoded.shape[1], step))
+        scores = np.hstack([self.loadings @ self.terms(block) for block in blocks])
+        return ColumnSpace(scores, Formula.euclidean(len(scores), noise=1e-20))
+
+
+def blank_additive(training: Training) -> AdditiveMeasure:
+    """The terms, without loadings. If there are too many categories, each column keeps its commonest."""
+    schema = training.schema
+    most = max(_MOST_TERMS // max(int(schema.categorical.sum()), 1), 4)
+    categories = tuple(
+        np.argsort(-np.bincount(cells.astype(np.int64)), kind="stable")[:most] if categorical else np.zeros(0, np.int64)
+        for cells, categorical in zip(schema.filled(training.encoded()), schema.categorical, strict=True)
+    )
+    scales = training.scales("rank"), training.scales("zscore")
+    return AdditiveMeasure("additive score", schema, *scales, categories, np.zeros((0, 0)))
+
+
+def fit_additive(blank: AdditiveMeasure, encoded: Floats, outcome: Outcome) -> AdditiveMeasure:
+    """Ridge regression, with the penalty of the lowest leave-one-out error. The cases must come in random order."""
+    used = max(_CELLS_AT_A_TIME // len(blank.terms(encoded[:, :1])), 100)
+    ridge = RidgeCV(_PENALTIES).fit(blank.terms(encoded[:, :used]).T, outcome_vectors(outcome)[:used])
+    return replace(blank, loadings=np.atleast_2d(ridge.coef_))

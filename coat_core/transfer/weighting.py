@@ -1,0 +1,63 @@
+"""A Manhattan measure whose column weights are fitted to the outcome (ours)."""
+
+from dataclasses import replace
+
+import numpy as np
+from scipy.optimize import minimize
+
+from coat_core.arrays import Floats
+from coat_core.measures.fitted import ColumnMeasure
+from coat_core.tables.outcome import Outcome
+from coat_core.transfer.profiles import on_unit_line
+
+WEIGHTED = "weighted columns"
+_MOST_PAIRS, _FEWEST_PAIRS, _MOST_DIFFERENCES = 250_000, 400, 5_000_000
+_MOST_COORDINATES = 32
+_FIRST_SHARPNESS = 6.0
+_PRICE = 0.5  # Of a unit of weight. It takes useless columns to 0, and keeps the neighbourhoods from shrinking to one.
+_STEPS = 20
+
+
+def outcome_vectors(outcome: Outcome) -> Floats:
+    """Cases × coordinates, centred and of total variance 1: the number, or an indicator for each class."""
+    if not outcome.has_classes:
+        by_level = on_unit_line(outcome)[:, None]
+    elif len(outcome.levels) <= _MOST_COORDINATES:
+        by_level = np.eye(len(outcome.levels))
+    else:  # Random directions are nearly at right angles too.
+        by_level = np.random.default_rng(0).normal(size=(len(outcome.levels), _MOST_COORDINATES))
+    vectors = by_level[outcome.codes]
+    return (vectors - vectors.mean(axis=0)) / (np.sqrt(vectors.var(axis=0).sum()) or 1.0)
+
+
+def weigh_columns(start: ColumnMeasure, encoded: Floats, outcome: Outcome) -> ColumnMeasure:
+    """Reweigh `manhattan:rank` so that a soft vote of near cases gives each case's outcome.
+
+    Only the first few hundred cases are used, so they must come in random order.
+    """
+    pairs = min(_MOST_PAIRS, max(_MOST_DIFFERENCES // len(encoded), _FEWEST_PAIRS))
+    voters = min(len(outcome), int(np.sqrt(pairs) * 1.25))
+    anchors = min(voters, pairs // voters)
+    values = (start.place(encoded[:, :voters]).values * start.formula.weights[:, None]).astype(np.float32)
+    differences = np.minimum(np.abs(values[:, :anchors, None] - values[:, None]), 1).reshape(len(values), -1)
+    wanted = outcome_vectors(outcome)[:voters].astype(np.float32)
+    spreads = np.maximum(differences.mean(axis=1, dtype=float), 0.1)
+
+    def loss(log_weights: Floats) -> tuple[float, Floats]:
+        weights = np.exp(log_weights)
+        distances = (weights.astype(np.float32) @ differences).reshape(anchors, voters)
+        np.fill_diagonal(distances, np.inf)
+        votes = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -30))
+        votes /= votes.sum(axis=1, keepdims=True)
+        guesses = votes @ wanted
+        errors = guesses - wanted[:anchors]
+        by_distance = votes * ((errors * guesses).sum(axis=1, keepdims=True) - errors @ wanted.T)
+        misfit, prices = float((errors**2).sum()) + 1e-3 * anchors, _PRICE * weights * spreads
+        slope = anchors / misfit * (differences @ by_distance.ravel()) * weights
+        return anchors / 2 * np.log(misfit) + prices.sum(), slope + prices
+
+    first = np.log(_FIRST_SHARPNESS / spreads / len(values) ** 0.75)
+    bounds, options = np.column_stack([first - 8, first + 5]), {"maxfun": _STEPS, "ftol": 1e-4}
+    best = minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    weights = start.formula.weights * np.exp(best - best.max())
+    return replace(start, name=WEIGHTED, formula=replace(start.formula, weights=weights))

@@ -1,0 +1,209 @@
+"""The sections of the Predict page."""
+
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from coat_core.errors import InputError, counted
+from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, compare_rules, decision_regions
+from coat_core.figures.prediction import MOST_BARS, delta_bars, delta_curve, regions_figure, scores_figure
+from coat_core.tables.cases import Cases
+from coat_core.transfer.answers import with_predictions
+from coat_core.transfer.estimators import model_for
+from coat_core.transfer.explanation import Explanation
+from coat_core.ui.cache import Scope, remember
+from coat_core.ui.layout import chart, controls, download_csv
+from coat_core.ui.links import linked
+from coat_core.ui.measures import Picked, measure_picker
+from coat_core.ui.new_rows import NewRow, NewTable
+from coat_core.ui.state import Data
+from coat_core.ui.text import alert, aside, finding, say, show_notes
+
+TRAINING_ROWS, TRAINING_ROWS_FOR_UPLOADS = 3_000, 10_000
+SCORED_ROWS = 1_000
+_REGION_ROWS, _REGION_STEPS = {"classes": 500, "numbers": 300}, {"classes": 60, "numbers": 36}
+_ROWS_SHOWN, _COLUMNS_SHOWN = 1_000, 40
+_AUTO = Picked("auto", "auto", "auto", "'auto'")
+
+
+def choose_measure() -> Picked:
+    about = "Ours. Weigh the columns by how well they predict the outcome. Switch it off to choose a measure yourself."
+    return _AUTO if linked(st.toggle, "Learn the measure", key="learn", value=True, help=about) else measure_picker()
+
+
+def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanation:
+    """Only a row of the table is remembered: a typed or uploaded one is the visitor's own."""
+    if row.held_out is None:
+        return _model(data, measure, most).explain(row.cells)
+    cases = data.sample(most)
+    kept = cases.X.index != row.held_out
+    others = replace(cases, X=cases.X[kept], y=cases.y[kept])
+
+    def explain(_: object) -> Explanation:
+        model = _fit(others, measure)
+        explanation = model.explain(row.cells)
+        return replace(explanation, notes=[*model.notes_, *explanation.notes])
+
+    return remember(data.scope, ("explanation", measure.key, row.held_out), explain, "Training without this row")
+
+
+def show_prediction(data: Data, row: NewRow, explanation: Explanation) -> None:
+    finding(_headline(data, row, explanation))
+    say(
+        "CoAT tries each possible outcome, and counts ΔΓ: the inversions that the row would add. An inversion is three "
+        "rows in which one, the intruder, is at least as near the anchor as another, the displaced row, yet has the "
+        "less similar outcome. The paper's rule takes the lowest ΔΓ. Our calibrated rule gives near rows more say."
+    )
+    candidates = explanation.candidates
+    if data.classes:
+        chart(delta_bars(explanation, data.target), "delta-gamma", candidates.reset_index())
+    else:
+        chart(delta_curve(explanation, data.target, row.truth), "delta-gamma", candidates.reset_index())
+    if data.classes and len(candidates) > MOST_BARS:
+        aside(f"These are the {MOST_BARS} best of {len(candidates):,} classes.")
+
+
+def show_reasons(data: Data, row: NewRow, explanation: Explanation) -> None:
+    st.subheader("The rows that weigh most", anchor=False)
+    rival = "" if explanation.rival is None else f" The runner-up is {_spell(explanation.rival)}."
+    aside(f"A row's weight is {explanation.weight_means}.{rival} The first line is the new row.")
+    cases, features = explanation.cases, data.cases.X.columns[:_COLUMNS_SHOWN]
+    cells = pd.concat([row.cells[features].astype(object), data.cases.X.loc[cases.index, features].astype(object)])
+    front = {
+        "Row": ["new", *(f"{index + 1:,}" for index in cases.index)],
+        "Weight": ["", *(f"{weight:+.3g}" for weight in cases["weight"])],
+        "Distance": ["", *(f"{distance:.3g}" for distance in cases["distance"])],
+        "Outcome": ["", *map(_cell, cases["outcome"])],
+    }
+    back = {f"{name} " if name in front else name: list(map(_cell, cells[name])) for name in features}
+    st.dataframe(pd.DataFrame(front | back), hide_index=True, height="content")
+    with st.expander("Every candidate", icon=":material/list:"):
+        names = {"delta_gamma": "ΔΓ", "probability": "probability (ours)"}
+        st.dataframe(explanation.candidates.rename(columns=names, index=_cell).round(4))
+
+
+def show_predicted_table(data: Data, measure: Picked, new: NewTable) -> None:
+    model, frame = _model(data, measure, TRAINING_ROWS_FOR_UPLOADS), new.table.frame
+    key = ("predictions", measure.key)
+    result = remember(new.scope, key, lambda told: with_predictions(model, frame, data.target, told), "Predicting")
+    st.subheader(f"Predictions for {counted(len(result), 'new row')}", anchor=False)
+    answers_first = [*result.columns[frame.shape[1] :], *frame.columns]
+    st.dataframe(result[answers_first].head(_ROWS_SHOWN).rename(index=lambda index: index + 1), placeholder="")
+    if len(result) > _ROWS_SHOWN:
+        aside(f"These are the first {_ROWS_SHOWN:,} rows. The download has all of them.")
+    download_csv("Download the predictions", result, "predictions")
+    show_notes([*new.table.notes, *model.notes_on(frame[data.cases.X.columns])], "on the new rows")
+
+
+def show_scores(data: Data, measure: Picked) -> None:
+    st.subheader("How often is it right?" if data.classes else "How close does it get?", anchor=False)
+    cases = data.sample(SCORED_ROWS)
+    key, doing = ("rules compared", measure.key), "Cross-validating"
+    scores = remember(data.scope, key, lambda told: compare_rules(cases, measure.measure, progress=told), doing)
+    say(_verdict(scores))
+    chart(scores_figure(scores), "scores")
+    shares = {name: st.column_config.NumberColumn(format="percent") for name in ("accuracy", "balanced accuracy")}
+    st.dataframe(scores.round(3), column_config=shares)
+    meaning = (
+        "Balanced accuracy counts a small class as much as a large one."
+        if data.classes
+        else "R² is 1 for perfect predictions, and 0 for always guessing the mean."
+    )
+    sampled = "" if len(cases.y) == len(data.cases.y) else cases.notes[-1]
+    aside(f"Five-fold cross-validation; the neighbours are found with the same measure as ΔΓ. {meaning} {sampled}")
+    download_csv("Download the scores", scores.reset_index(), "scores", type="tertiary")
+
+
+def show_regions(data: Data, measure: Picked) -> None:
+    X = data.cases.X
+    if X.shape[1] < 2:
+        return
+    st.subheader("Decision regions", anchor=False)
+    names = sorted(X.columns, key=lambda name: isinstance(X[name].dtype, pd.CategoricalDtype))
+    with controls("regions", horizontal=True):
+        x = linked(st.selectbox, "Across", key="x", scope=data.scope, options=names, index=0)
+        y = linked(st.selectbox, "Up", key="y", scope=data.scope, options=names, index=1)
+    kind = "classes" if data.classes else "numbers"
+    cases = data.sample(_REGION_ROWS[kind])
+    used = measure if isinstance(measure.measure, str) or X.shape[1] == 2 else _AUTO
+    try:
+        regions = remember(
+            data.scope,
+            ("regions", used.key, x, y),
+            lambda _: decision_regions(cases, x, y, used.measure, steps=_REGION_STEPS[kind]),
+            "Predicting a grid",
+        )
+    except InputError as refusal:
+        alert(str(refusal), "info")
+        return
+    for place, (rule, column) in enumerate(zip(regions.answers, st.columns(2), strict=True)):
+        with column:
+            st.markdown(f"**{rule}**")
+            chart(regions_figure(regions, rule, cases, data.classes), f"regions-{place + 1}", regions.frame)
+    swapped = "" if used is measure else "Your measure needs its other columns, so these use a learned one. "
+    sampled = "" if len(cases.y) == len(data.cases.y) else cases.notes[-1]
+    aside(f"The background is the prediction of a model trained on these two columns alone. {swapped}{sampled}")
+
+
+def python_for(data: Data, measure: Picked, row: NewRow, most: int, new: NewTable | None) -> str:
+    def sampled(size: int) -> str:
+        return "cases" if len(data.cases.y) <= size else f"sample_cases(cases, {size})"
+
+    lines = ["from coat_core.experiments.prediction import compare_rules"]
+    lines += ["from coat_core.tables.sampling import sample_cases"] * (len(data.cases.y) > SCORED_ROWS)
+    lines += [data.code, *([f"new = cc.read_table({new.table.name!r}, like=table)"] if new else [])]
+    lines += [f"train = {sampled(most)}"]
+    drop = "" if row.held_out is None else f".drop({row.held_out}, errors='ignore')"
+    estimator = "CoATClassifier" if data.classes else "CoATRegressor"
+    lines += [
+        f"model = cc.{estimator}({measure.code}, outcome=train.outcome)",
+        f"model.fit(train.X{drop}, train.y{drop})",
+        f"explanation = model.explain({row.code})",
+        f"scores = compare_rules({sampled(SCORED_ROWS)}, {measure.code})",
+    ]
+    return "\n".join(lines)
+
+
+def _fit(cases: Cases, measure: Picked) -> Any:
+    return model_for(cases.outcome, measure.measure, "calibrated").fit(cases.X, cases.y)
+
+
+def _model(data: Data, measure: Picked, most: int) -> Any:
+    cases, own = data.sample(most), Scope(data.scope.key, private=True)  # Too large for the shared cache.
+    return remember(own, ("model", measure.key, most), lambda _: _fit(cases, measure), "Training")
+
+
+def _headline(data: Data, row: NewRow, explanation: Explanation) -> str:
+    answer, by_paper = explanation.prediction, explanation.paper_prediction
+    sentence = f"For {row.name}, the predicted {data.target} is {_spell(answer)}"
+    if data.classes:
+        likelihood = explanation.candidates["probability"].max()
+        sentence += ", over 99% likely" if likelihood > 0.99 else f", {likelihood:.0%} likely"
+    sentence += ". The paper's rule " + ("agrees." if by_paper == answer else f"says {_spell(by_paper)}.")
+    return sentence if row.truth is None else f"{sentence} It really is {_spell(row.truth)}."
+
+
+def _verdict(scores: pd.DataFrame) -> str:
+    column = scores.iloc[:, 0]
+    spell = "{:.1%}".format if column.name == "accuracy" else "{:.2f}".format
+    words = (
+        f"On rows that it did not train on, the calibrated rule's {column.name} is {spell(column[CALIBRATED])}, against "
+        f"{spell(column[PAPER])} for the paper's rule and {spell(column[NEIGHBOURS])} for five nearest neighbours."
+    ).replace(" -", " −")
+    if column[CALIBRATED] <= column.iloc[-1] + 0.01:
+        words += " That is hardly better than a constant guess, so do not rely on these predictions."
+    return words
+
+
+def _cell(value: Any) -> str:
+    if pd.isna(value):
+        return ""
+    return f"{value:.12g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
+
+
+def _spell(outcome: Any) -> str:
+    if not isinstance(outcome, float):
+        return f"“{outcome}”" if isinstance(outcome, str) else _cell(outcome)
+    return (f"{outcome:,.0f}" if 1e3 <= abs(outcome) < 1e15 else f"{outcome:.4g}").replace("-", "−")
