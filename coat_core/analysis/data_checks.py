@@ -3,6 +3,7 @@
 These checks are ours, not the papers'.
 """
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
@@ -14,6 +15,7 @@ from pandas.api import types
 from coat_core.errors import counted, listed
 from coat_core.tables.cases import select_cases
 from coat_core.tables.grid import spread
+from coat_core.tables.kinds import Kind
 from coat_core.tables.notes import places, some
 from coat_core.tables.outcome import Outcome, OutcomeChoice, encode_outcome
 from coat_core.tables.table import Table
@@ -21,6 +23,14 @@ from coat_core.tables.table import Table
 _GIVEAWAY = 0.98
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 12, 20_000, 5_000_000
 _BARS = 20
+_KIND_WORDS: dict[Kind, str] = {
+    "numeric": "of numbers",
+    "categorical": "of categories",
+    "date": "of dates",
+    "identifier": "of identifiers",
+    "text": "of free text",
+    "constant": "constant",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +41,16 @@ class DataWarning:
     message: str
     columns: list[str] = field(default_factory=list)
     rows: list[int] = field(default_factory=list)
+
+
+def describe_table(table: Table) -> str:
+    """The table's size, kinds and gaps in one sentence."""
+    rows, columns = table.frame.shape
+    kinds = Counter(table.kinds.values())
+    mix = ", ".join(f"{kinds[kind]:,} {words}" for kind, words in _KIND_WORDS.items() if kinds[kind])
+    missing = rows * columns - int(table.frame.count().sum())
+    gaps = f"{counted(missing, 'missing cell')}" if missing else "no missing cells"
+    return f"{table.name} has {counted(rows, 'row')} and {counted(columns, 'column')} ({mix}), with {gaps}."
 
 
 def describe_columns(table: Table) -> pd.DataFrame:

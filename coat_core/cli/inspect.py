@@ -7,8 +7,7 @@ from dataclasses import asdict
 from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.reading import add_reading_options, read
-from coat_core.cli.terminal import note, print_table
-from coat_core.errors import counted
+from coat_core.cli.terminal import literal, note, print_table
 
 if TYPE_CHECKING:
     from coat_core.analysis.data_checks import DataWarning
@@ -39,7 +38,7 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from coat_core.analysis.data_checks import data_warnings, describe_columns
+    from coat_core.analysis.data_checks import data_warnings, describe_columns, describe_table
     from coat_core.tables.export import to_csv
 
     table = read(args, args.file, quiet=True)
@@ -49,9 +48,7 @@ def run(args: argparse.Namespace) -> None:
     elif args.format == "csv":
         sys.stdout.write(to_csv(table.frame))
     else:
-        rows, columns = table.frame.shape
-        # repr spells out any terminal escape in the file's name.
-        print(f"{table.name!r}: {counted(rows, 'row')} and {counted(columns, 'column')}; {table.describe_reading()}.")
+        print(literal(describe_table(table)), literal(f"Read as {table.describe_reading()}."), "", sep="\n")
         print_table(describe_columns(table))
     sys.stdout.flush()
     for text in [*table.notes, *(f"Warning: {warning.message}" for warning in warnings)]:

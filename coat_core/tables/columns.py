@@ -43,9 +43,9 @@ def _is_code(cells: Cells) -> bool:
     coded = bool(words & _CODE_WORDS)
     if coded or "code" in words or names_an_identifier(cells.name):
         digits = [cell for cell in cells.sample if cell.isdigit()]
-        padded = flags(pc.match_substring_regex(cells.distinct, "^0[0-9]+$")).any()
+        padded = flags(pc.match_substring_regex(cells.distinct, "^(?:0[0-9]+|[0-9]{16,})$")).any()
         if len(digits) > len(cells.sample) / 2 and (padded or (coded and min(map(len, digits)) >= 4)):
             cells.note("Read the digits in ", " as codes, not as quantities.", "kinds")
             return True
-    first = cells.text[:20].to_pylist()
-    return any(len(cell) > 15 for cell in first) and all(cell.isdigit() and len(cell) > 15 for cell in cells.sample)
+    some_long = any(len(cell) > 15 and cell.isdigit() for cell in cells.text[:5].to_pylist())
+    return some_long and all(cell.isdigit() and len(cell) > 15 for cell in cells.sample)

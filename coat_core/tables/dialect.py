@@ -43,9 +43,16 @@ def sniff(lines: list[str], separator: str | None, quote: str | None) -> Dialect
         return dialects[0]
     scores = {dialect: _score(lines, dialect) * _SEPARATORS[dialect.separator] for dialect in dialects}
     if scores and max(scores.values()) >= 0.3 and not _is_one_column(lines):
-        return max(scores, key=scores.__getitem__)
+        best = max(scores, key=scores.__getitem__)
+        return replace(best, separator=" ") if best.separator == "\t" and _has_doubled_tabs(lines) else best
     unused = next((mark for mark in ",;\t" if mark not in text), "\x1f")
     return _with_quotes(unused, quote, text)
+
+
+def _has_doubled_tabs(lines: list[str]) -> bool:
+    """Tabs that line the cells up: the rows are even only if a run of tabs counts as one."""
+    by_tab = {line.rstrip().count("\t") + 1 for line in lines}
+    return len(by_tab) > 1 and {len(line.split()) for line in lines} == {min(by_tab)}
 
 
 def _is_one_column(lines: list[str]) -> bool:

@@ -11,7 +11,7 @@ from coat_core.tables.grid import Grid
 from coat_core.tables.json_records import read_json
 from coat_core.tables.notes import Notes
 from coat_core.tables.options import Options
-from coat_core.tables.source import Source, binary_format, load, text_format, unpack
+from coat_core.tables.source import Source, binary_format, load, text_format, unpack, without_wrapping
 from coat_core.tables.spreadsheet import read_spreadsheet
 
 
@@ -42,7 +42,9 @@ def read_grid(source: Source, options: Options, found: Findings, notes: Notes) -
     data, found.read_as["encoding"] = to_utf8(data, "utf-8" if decoded else options.encoding, notes)
     file_format = found.read_as["file_format"] = file_format or text_format(data)
     if file_format == "json":
-        return read_json(data, notes)
+        if (bare := without_wrapping(data)) is not data:
+            notes.add("Left out the comment or code fence around the JSON.")
+        return read_json(bare, notes)
     if file_format == "arff":
         grid, found.labels = read_arff(data)
         return grid

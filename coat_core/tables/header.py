@@ -1,20 +1,16 @@
-"""Where a table starts, whether it has a header, and what its columns are called."""
+"""Where a table starts, and whether it has a header."""
 
 import re
-import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from coat_core.tables.dates import parse_clock, parse_date
-from coat_core.tables.export import unguarded
 from coat_core.tables.grid import Grid, spread
 from coat_core.tables.labels import fold
 from coat_core.tables.marks import is_missing_value
-from coat_core.tables.notes import Notes, some
 from coat_core.tables.numbers import parse_number
 from coat_core.tables.table import Table
 
@@ -24,8 +20,9 @@ _SAMPLE_CELLS = 20_000
 
 
 def is_value(cell: str) -> bool:
-    """Whether a cell is a number, a date or a time."""
-    return bool(parse_number(cell) or parse_date(cell)) or parse_clock(cell) is not None
+    """Whether a cell is a number, a date or a time. '100m' and '2019 sales' may well be names."""
+    number = parse_number(cell)
+    return bool((number and not number.unit.isalpha()) or parse_date(cell)) or parse_clock(cell) is not None
 
 
 def is_comment(row: Row) -> bool:
@@ -82,6 +79,8 @@ class Body:
         if words > len(values):
             return bool(values) or words > 1 or not self._labels_recur(row)
         again, alone = self.recurrences(row)
+        if again and not alone and any(row[at].count(" ") > 2 for at in self.worded):
+            return False  # A known label beside a sentence.
         if not values:
             return again <= len(self.worded) / 2 - (len(self.worded) > 2) / 4 and (not self.valued or not again)
         if again > alone:
@@ -120,11 +119,11 @@ def _mostly_values(cells: list[str]) -> bool:
 
 @dataclass(frozen=True)
 class Top:
-    """Positions in the grid: the rows that name the columns, a row of units, and the first row of data."""
+    """Positions in the grid: the rows that name the columns, any rows of units, and the first row of data."""
 
     header: list[int]
     first: int
-    units: int | None = None
+    units: range = range(0)
 
 
 def find_top(grid: Grid, body: Body, header: bool | None, fixed: bool, like: Table | None) -> Top:
@@ -210,38 +209,7 @@ def _with_second_row(rows: list[Row], at: int, body: Body) -> Top:
         return Top([at], at + 1)
     used = [names[column] for column in body.used]
     if len(set(used)) == len(used) and all(used[1:]):
-        return Top([at], at + 2, units=at + 1)
+        # Survey tools write two such rows.
+        third = len(rows) > at + 3 and body.words(rows[at + 2]) == len(body.valued) > 1
+        return Top([at], at + 2 + third, units=range(at + 1, at + 2 + third))
     return Top([at, at + 1], at + 2)
-
-
-def joined_names(header: list[Row]) -> Row:
-    """One name a column. A name in the upper of two rows covers the columns up to the next one."""
-    if len(header) == 1:
-        return header[0]
-    names, group = [], ""
-    for upper, lower in zip(*header, strict=True):
-        group = upper or group
-        names.append(f"{group} {lower}".strip() if lower and lower != group else upper or lower)
-    return names
-
-
-def clean_name(name: str) -> str:
-    return unguarded(re.sub(r"\s*\n\s*", " ", unicodedata.normalize("NFC", name)).strip())
-
-
-def unique_names(names: Sequence[str], notes: Notes, had_header: bool) -> Row:
-    """Name the unnamed columns by their position, and number the repeats."""
-    taken, seen, result = set(names), Counter[str](), []
-    for position, written in enumerate(names, 1):
-        name = base = written or f"column_{position}"
-        seen[base] += 1
-        if seen[base] > 1 or (not written and base in taken):
-            while (name := f"{base}_{max(seen[base], 2)}") in taken:
-                seen[base] += 1
-        taken.add(name)
-        result.append(name)
-    if repeats := [new for old, new in zip(names, result, strict=True) if old and old != new]:
-        notes.add(f"Some columns share a name; the later ones are now {some(repeats)}.")
-    if had_header and (unnamed := [new for old, new in zip(names, result, strict=True) if not old]):
-        notes.add(f"Columns without a name are now {some(unnamed)}.")
-    return result

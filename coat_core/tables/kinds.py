@@ -56,7 +56,7 @@ def words_kind(name: object, sample: list[str], distinct: int, present: int) -> 
     words = np.mean([cell.count(" ") + 1 for cell in sample])
     if words >= 6 and distinct > present / 2:
         return "text"
-    if distinct == present > 2 and name_words(name)[-1:] in (["name"], ["email"]):
+    if distinct == present > 4 and name_words(name)[-1:] in (["name"], ["email"]):
         return "identifier"
     if (distinct >= ROWS_TO_JUDGE and distinct > 0.9 * present) or (distinct > 100 and distinct > present / 2):
         return "text" if words >= 2.5 else "identifier"

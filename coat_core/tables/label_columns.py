@@ -1,5 +1,9 @@
 """A column of text to labels, identifiers or free text."""
 
+import re
+import unicodedata
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -12,6 +16,8 @@ from coat_core.tables.grid import flags
 from coat_core.tables.kinds import words_kind
 from coat_core.tables.labels import matched_spellings, merged_spellings
 from coat_core.tables.notes import quoted, some
+
+_SUM = re.compile(r"(?i)(?:grand |sub-? ?)?total:?")
 
 
 def as_labels(cells: Cells, plan: Plan) -> Column:
@@ -28,8 +34,13 @@ def as_labels(cells: Cells, plan: Plan) -> Column:
     if kind in ("identifier", "text"):
         text = present.take(pa.array(codes[cells.codes], mask=gaps[cells.codes]))
         return Column(pd.Series(text, dtype="str", name=cells.name), kind)
-    labels = present.to_pylist()
-    merges = _merges(cells, dict(zip(labels, counts.tolist(), strict=True)), plan)
+    labels = [unicodedata.normalize("NFC", label) for label in present.to_pylist()]
+    tally = Counter[str]()
+    for label, count in zip(labels, counts.tolist(), strict=True):
+        tally[label] += count
+    if sums := [label for label in labels if _SUM.fullmatch(label)]:
+        cells.note(f"Rows labelled {some(sums)} in ", " may be sums of other rows. They were kept.")
+    merges = _merges(cells, tally, plan)
     labels = [merges.get(label, label) for label in labels]
     categories = pd.Index(list(dict.fromkeys([*sorted(plan.labels or []), *sorted(labels)])), dtype="str")
     codes = np.append(categories.get_indexer(pd.Index(labels, dtype="str")), -1)[codes]

@@ -9,23 +9,17 @@ import pyarrow.compute as pc
 
 from coat_core.errors import InputError, counted
 from coat_core.tables import limits
+from coat_core.tables.footer import without_footer
 from coat_core.tables.grid import Grid, flags, lengths, text_columns
-from coat_core.tables.header import Body, Row, Top, find_top, is_comment, is_value, joined_names
+from coat_core.tables.header import Body, Row, Top, find_top, is_comment, is_value
 from coat_core.tables.marks import is_missing_value
+from coat_core.tables.names import joined_names
 from coat_core.tables.notes import Notes, hint, places, quoted, some
-from coat_core.tables.numbers import parse_number
 from coat_core.tables.options import Options
+from coat_core.tables.ragged import without_ragged_rows
 from coat_core.tables.table import Table
 
-_TOTAL = re.compile(
-    r"(?i)(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt(?:summe|ergebnis)?|average|avg"
-    r"|mean|median|mittelwert|moyenne|итого|всего|合计|合計|总计)(?: général| general| \(.*\))? ?:?"
-)
-_REMARK = re.compile(
-    r"(?i)(?:sources?|notes?|quelle|generated|exported|created|copyright|end of)\b|[*©#`]|\(?\d+ rows?\b"
-)
 _RULE = re.compile(r"[-=+:|_ ]*(?:---|===)[-=+:|_ ]*|```\w*")
-_LAST_ROWS = 30
 
 
 def arrange(grid: Grid, options: Options, like: Table | None, notes: Notes) -> tuple[Grid, Row | None]:
@@ -39,7 +33,7 @@ def arrange(grid: Grid, options: Options, like: Table | None, notes: Notes) -> t
     grid, names = _named(grid, top, options, notes)
     header_rows = grid.rows(range(top.header[0], top.first)) if top.header else []
     grid = grid.where(np.arange(len(grid)) >= top.first)
-    grid = _without_footer(grid, body, options.footer, notes)
+    grid = without_footer(grid, body, options.footer, notes)
     grid = _without_inner_headings(grid, header_rows, body, notes)
     return without_ragged_rows(grid, names, options.ragged, notes), names
 
@@ -74,10 +68,13 @@ def _note_top(grid: Grid, top: Top, notes: Notes) -> None:
         notes.add(f"Left out {places(grid.unit, grid.lines[:titles])} above the table, starting {example}.", "skip")
     if len(top.header) > 1:
         notes.add(f"Joined {places(grid.unit, grid.lines[top.header])} into the column names.", "skip, header")
-    if top.units is not None:
-        cells = some([cell for cell in grid.rows([top.units])[0] if cell])
-        where = places(grid.unit, grid.lines[[top.units]])
-        notes.add(f"Left out {where}, which seems to hold units or descriptions: {cells}.", "skip, header")
+    if top.units:
+        cells = some([cell for cell in grid.rows(top.units)[0] if cell])
+        where = places(grid.unit, grid.lines[top.units])
+        notes.add(f"Left out {where}, with what seem to be units or descriptions: {cells}.", "skip, header")
+    if top.header and (numbers := [cell for cell in grid.rows(top.header[-1:])[0] if is_value(cell)]):
+        where = places(grid.unit, grid.lines[top.header[-1:]])
+        notes.add(f"Took {where} as the header, although it holds values: {some(numbers)}.", "header, skip")
 
 
 def _named(grid: Grid, top: Top, options: Options, notes: Notes) -> tuple[Grid, Row | None]:
@@ -135,67 +132,11 @@ def _widened(grid: Grid, width: int) -> Grid:
     )
 
 
-def _without_footer(grid: Grid, body: Body, footer: int | None, notes: Notes) -> Grid:
-    count = min(footer, len(grid)) if footer is not None else _footer_rows(grid, body)
-    if not count:
-        return grid
-    example = quoted(next(filter(None, grid.rows([len(grid) - count])[0]), ""))
-    where = places(grid.unit, grid.lines[-count:])
-    notes.add(f"Left out {where} below the table, as totals or remarks, starting {example}.", "footer")
-    return grid.where(np.arange(len(grid)) < len(grid) - count)
-
-
-def _footer_rows(grid: Grid, body: Body) -> int:
-    first = max(1, len(grid) - _LAST_ROWS)
-    count = 0
-    for position, row in reversed(list(enumerate(grid.rows(range(first, len(grid))), first))):
-        if not (_is_remark(grid, position, row, body) or _is_total(grid, position, row, body)):
-            break
-        count += 1
-    return count
-
-
-def _is_remark(grid: Grid, position: int, row: Row, body: Body) -> bool:
-    cells = [cell for cell in row if cell]
-    if len(grid.columns) < 2 or not cells:
-        return False
-    column = row.index(cells[0])
-    if _REMARK.match(cells[0]) and body.is_sparse(row) and not is_missing_value(cells[0]) and not body.values(row):
-        return _occurrences(grid, column, cells[0]) == 1
-    if len(cells) > 1 or column not in body.used[:1] or is_value(cells[0]) or is_missing_value(cells[0]):
-        return False
-    after_gap = grid.lines[position] - grid.lines[position - 1] > 1
-    return column in body.valued or (after_gap and " " in cells[0])
-
-
-def _is_total(grid: Grid, position: int, row: Row, body: Body) -> bool:
-    words = [(column, cell) for column, cell in enumerate(row) if not is_missing_value(cell) and not is_value(cell)]
-    if len(words) == 1 and _TOTAL.fullmatch(words[0][1]) and _occurrences(grid, *words[0]) == 1:
-        # As the last cell of a full row, 'average' is more likely a class.
-        return not all(row) or words[0][0] == 0 or _sums_the_rest(grid, position, row, body)
-    return not words and not all(row[column] for column in body.used) and _sums_the_rest(grid, position, row, body)
-
-
-def _sums_the_rest(grid: Grid, position: int, row: Row, body: Body) -> bool:
-    sums = []
-    for column in body.valued[:5]:
-        if number := parse_number(row[column]):
-            try:
-                above = pc.cast(pc.replace_substring(grid.columns[column][:position], ",", "."), pa.float64())
-            except pa.ArrowInvalid:
-                continue
-            total = number.with_point or number.with_comma or 0
-            sums.append(np.count_nonzero(above) > 2 and np.isclose(pc.sum(above).as_py(), total, rtol=1e-6))
-    return bool(sums) and all(sums)
-
-
-def _occurrences(grid: Grid, column: int, cell: str) -> int:
-    return int(flags(pc.equal(grid.columns[column], cell)).sum())
-
-
 def _without_inner_headings(grid: Grid, header_rows: list[Row], body: Body, notes: Notes) -> Grid:
     """Drop repeats of the header, and the titles and comments between the rows."""
     repeats = np.zeros(len(grid), bool)
+    if header_rows and body.valued:
+        _refuse_reordered_header(grid, header_rows[0], body.valued[0])
     for names in header_rows:
         repeats[_rows_equal_to(grid, names)] = True
     if repeats.any():
@@ -216,6 +157,18 @@ def _without_inner_headings(grid: Grid, header_rows: list[Row], body: Body, note
     return grid.where(~repeats & ~titles)
 
 
+def _refuse_reordered_header(grid: Grid, names: Row, column: int) -> None:
+    """Two files pasted together may have their columns in different orders."""
+    words = [name for name in names if name and not is_value(name)]
+    suspects = np.flatnonzero(flags(pc.is_in(grid.columns[column], pa.array(words, pa.string()))))[:100]
+    for position, row in zip(suspects, grid.rows(suspects), strict=True):
+        if row != names and sorted(row) == sorted(names):
+            raise InputError(
+                f"The header comes again in {grid.unit} {grid.lines[position]}, with the columns in another order. "
+                "Give both parts the same order."
+            )
+
+
 def _rows_equal_to(grid: Grid, names: Row) -> np.ndarray:
     named = [(column, name) for column, name in zip(grid.columns, names, strict=True) if name]
     # In a table of one column, or under names such as 0 and 1, an equal row may well be data.
@@ -226,34 +179,3 @@ def _rows_equal_to(grid: Grid, names: Row) -> np.ndarray:
         if len(rows):
             rows = rows[flags(pc.equal(pc.ascii_lower(column.take(rows)), name.encode().lower().decode()))]
     return rows
-
-
-def without_ragged_rows(grid: Grid, names: Row | None, choice: str | None, notes: Notes) -> Grid:
-    """A row with a cell too many or too few has its values under the wrong names from some point on."""
-    if not grid.ragged:
-        return grid
-    width = len(grid.columns)
-    needed = max((at + 1 for at, name in enumerate(names or []) if name), default=0)
-    needed = max([needed, *(at + 1 for at in range(needed, width) if lengths(grid.columns[at]).any())])
-    lines = grid.lines[np.isin(grid.lines, list(grid.ragged))].tolist()
-    long = [line for line in lines if any(grid.ragged[line][width:])]
-    short = [line for line in lines if len(grid.ragged[line]) < needed]
-    if choice is None and len(long) > max(3, len(grid) / 5):
-        raise InputError(
-            f"{counted(len(long), 'row')} have more than {width} cells: {places('line', long)}. A cell that holds the "
-            f"separator must be in quotes. You can also skip these rows.{hint('ragged, separator, quote')}"
-        )
-    # Some programs leave off the empty cells at the end of every row.
-    habit = choice is None and len(short) > max(2, len(grid) / 10)
-    dropped = []
-    for found, fault, remedy, kept in (
-        (long, "more", "their extra cells were cut off", choice == "keep"),
-        (short, "fewer", "their last cells count as missing", choice == "keep" or habit),
-    ):
-        if found and kept:
-            notes.add(f"Rows with {fault} than {needed} cells were kept ({places('line', found)}); {remedy}.", "ragged")
-        elif found:
-            rows = counted(len(found), "row")
-            notes.add(f"Left out {rows} with {fault} than {needed} cells: {places('line', found)}.", "ragged")
-            dropped += found
-    return grid.where(~np.isin(grid.lines, dropped))

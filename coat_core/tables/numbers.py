@@ -30,6 +30,7 @@ _DIGITS = {
     ".": re.compile(_GROUPED.replace("G", ",") + r"(?:\.\d*)?"),
     ",": re.compile(_GROUPED.replace("G", ".") + r"(?:,\d+)?"),
 }
+_PLAIN = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _INFINITE = re.compile(r"(?i)([-+]?)(?:inf|infinity|∞)")
 _LOOKALIKES = str.maketrans("−–—‐‑’", "-----'")
 _LONGEST = 400
@@ -60,6 +61,8 @@ class Numbers:
 def parse_number(cell: str) -> Number | None:
     if len(cell) > _LONGEST:
         return None
+    if _PLAIN.fullmatch(cell):
+        return Number(float(cell), None if "." in cell else float(cell))
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
     match = _NUMBER.fullmatch(cell)
@@ -76,6 +79,8 @@ def parse_number(cell: str) -> Number | None:
     point, comma = (_value(digits, mark, exponent or "", factor) for mark in ".,")
     if point is None and comma is None:
         return None
+    # '1 year' and '2 Years' have one unit.
+    word = word.lower().removesuffix("s") if word and len(word) > 3 else word
     return Number(point, comma, (currency or "") + (unit or word or ""))
 
 

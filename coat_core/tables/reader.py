@@ -12,11 +12,12 @@ from coat_core.tables.cells import Column, Context, Plan
 from coat_core.tables.columns import read_column
 from coat_core.tables.formats import Findings, read_grid
 from coat_core.tables.grid import Grid, check_cell_lengths
-from coat_core.tables.header import clean_name, unique_names
 from coat_core.tables.kinds import Kind
-from coat_core.tables.layout import arrange, without_ragged_rows
+from coat_core.tables.layout import arrange
+from coat_core.tables.names import clean_name, unique_names
 from coat_core.tables.notes import Notes, hint
 from coat_core.tables.options import Options, checked_options
+from coat_core.tables.ragged import without_ragged_rows
 from coat_core.tables.source import Source, source_name
 from coat_core.tables.table import Table
 
@@ -88,6 +89,9 @@ def _read(source: Source, options: Options, like: Table | None) -> Table:
     texts = {name: grid.columns[at] for name, at in zip(names, kept, strict=True)}
     del grid
     columns = _typed(texts, plans, context, first_is_named=bool(written[kept[0]]))
+    if like:
+        for shared in columns.keys() & like.kinds:
+            columns[shared] = replay.with_training_labels(columns[shared], like.frame[shared])
     sentinels = assemble.find_sentinels(columns, notes)
     return Table(
         pd.DataFrame({name: column.values for name, column in columns.items()}, copy=False),
@@ -128,7 +132,10 @@ def _plan(name: str, declared: Kind | None, labels: list[str] | None, options: O
 
 
 def _context(grid: Grid, options: Options, found: Findings, notes: Notes) -> Context:
-    typed, semicolons = found.read_as["file_format"] != "text", found.read_as.get("separator") == ";"
+    typed, semicolons = (
+        found.read_as["file_format"] not in ("text", "spreadsheet"),
+        found.read_as.get("separator") == ";",
+    )
     return Context(options, notes, grid.lines, grid.unit, assemble.habits(grid), typed, semicolons)
 
 

@@ -1,12 +1,14 @@
 """Read a file of new rows as its training table was read."""
 
+from dataclasses import replace
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
 from coat_core.errors import InputError, listed
-from coat_core.tables.cells import Plan
+from coat_core.tables.cells import Column, Plan
 from coat_core.tables.header import is_value
 from coat_core.tables.labels import fold
 from coat_core.tables.marks import is_missing_value
@@ -24,15 +26,23 @@ def inherited_options(like: Table) -> dict[str, Any]:
 def plan_like(like: Table, name: str) -> Plan:
     column, kind = like.frame[name], like.kinds[name]
     spelling = like.spellings.get(name, Spelling())
-    if kind == "constant":
+    if kind == "constant" or (kind == "identifier" and types.is_numeric_dtype(column)):
         return Plan()
     if kind == "categorical":
         return Plan(kind, labels=sorted({str(label) for label in column.dropna().unique()}))
-    if kind == "identifier" and types.is_numeric_dtype(column):
+    if kind in ("identifier", "text"):
         return Plan(kind)
     decimal = spelling.decimal or like.options.get("decimal")
     day_first = like.options.get("day_first", spelling.day_first)
     return Plan(kind, Spelling(decimal, day_first, spelling.unit))
+
+
+def with_training_labels(column: Column, training: pd.Series) -> Column:
+    """Labels are read as text, but a training table that was made in Python may hold numbers or booleans."""
+    if column.kind != "categorical" or not isinstance(column.values.dtype, pd.CategoricalDtype):
+        return column
+    own = {str(label): label for label in training.dropna().unique() if not isinstance(label, str)}
+    return replace(column, values=column.values.cat.rename_categories(own)) if own else column
 
 
 def matched_names(names: list[str], like: Table, notes: Notes) -> list[str]:

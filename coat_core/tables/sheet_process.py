@@ -6,6 +6,7 @@ the process starts in a moment.
 
 import io
 import json
+import re
 import sys
 from contextlib import suppress
 from datetime import timedelta
@@ -20,6 +21,8 @@ from python_calamine import (
     SheetTypeEnum,
     SheetVisibleEnum,
 )
+
+_COMMA_NUMBER = re.compile(r"\d,\d")
 
 
 def main() -> None:
@@ -81,14 +84,17 @@ def _write(sheet: CalamineSheet, names: list[str], request: dict[str, Any]) -> N
                 merged = True
     shape = {"height": sheet.height, "width": sheet.width, "first_row": top + 1}
     print(json.dumps({"sheet": sheet.name, "sheets": names, "merged": merged, **shape}))
+    commas = any(type(cell) is str and _COMMA_NUMBER.search(cell) for row in rows for cell in row)
     remaining = iter(rows)
     while batch := list(islice(remaining, 1000)):
-        print(json.dumps([[_text(cell) for cell in row] for row in batch]))
+        print(json.dumps([[_text(cell, commas) for cell in row] for row in batch]))
 
 
-def _text(cell: object) -> str:
+def _text(cell: object, commas: bool) -> str:
     if isinstance(cell, float):
-        return str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell)
+        text = str(int(cell)) if cell.is_integer() and abs(cell) < 1e18 else repr(cell)
+        # Beside typed-in decimal commas, 1.125 could pass for 1125; 1.1250 cannot.
+        return text + "0" if commas and text[-4:-3] == "." else text
     return repr(cell.total_seconds() / 3600) if isinstance(cell, timedelta) else str(cell)
 
 

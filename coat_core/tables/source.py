@@ -150,8 +150,7 @@ def _is_workbook(data: bytes) -> bool:
 
 def _from_zip(data: bytes, member: str | None, notes: Notes) -> tuple[bytes, list[str]]:
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        names = [entry.filename for entry in archive.infolist() if not entry.filename.endswith("/")]
-        chosen, tables = _choose(names, member, notes)
+        chosen, tables = _choose(archive.namelist(), member, notes)
         entry = archive.getinfo(chosen)
         if entry.flag_bits & 1:
             raise InputError("The archive needs a password. Unpack it first.")
@@ -169,10 +168,23 @@ def _from_tar(data: bytes, member: str | None, notes: Notes) -> tuple[bytes, lis
         return stream.read() if stream else b"", tables
 
 
-def _choose(names: list[str], member: str | None, notes: Notes) -> tuple[str, list[str]]:
-    files = [name for name in names if "__MACOSX" not in name and not PurePosixPath(name).name.startswith(".")]
+def tables_in_zip(data: bytes) -> list[str]:
+    """What the option `member` can be, even if the archive was refused; nothing for any other file."""
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as archive:
+            return [] if _is_workbook(data) else _files_and_tables(archive.namelist())[1]
+    except (*_DAMAGE, ValueError, OverflowError):
+        return []
+
+
+def _files_and_tables(names: list[str]) -> tuple[list[str], list[str]]:
+    files = [name for name in names if not re.search(r"__MACOSX|(?:^|/)\.[^/]*$|/$", name)]
     tables = [name for name in files if PurePosixPath(name).suffix.lower() in _TABLE_SUFFIXES]
-    tables = tables or [name for name in files if not re.search(r"(?i)readme|licen[cs]e", name)]
+    return files, tables or [name for name in files if not re.search(r"(?i)readme|licen[cs]e", name)]
+
+
+def _choose(names: list[str], member: str | None, notes: Notes) -> tuple[str, list[str]]:
+    files, tables = _files_and_tables(names)
     if member is not None:
         matches = [name for name in files if member in (name, PurePosixPath(name).name)]
         if not matches:
@@ -199,8 +211,15 @@ def binary_format(data: bytes) -> str | None:
     return None
 
 
+def without_wrapping(text: bytes) -> bytes:
+    """Blank the comment lines and the code fence that JSON gets when copied from a chat or a README."""
+    if above := re.match(rb"(?:\s*+(?://|#|```).*)++", text):
+        return b"\n" * above[0].count(b"\n") + text[above.end() :].rstrip().removesuffix(b"```")
+    return text
+
+
 def text_format(text: bytes) -> str:
-    start = text[:1_000_000].lstrip()
+    start = without_wrapping(text[:1_000_000]).lstrip()
     if re.match(rb'\[\s*(?:\{\s*["}]|\]\s*$|\[\s*[-"\dntf])|\{\s*(?:"(?:[^"\\\n]|\\.)*"\s*:|\}\s*$)', start):
         return "json"
     first = re.search(rb"(?m)^[ \t]*([^%\s].*)", start)

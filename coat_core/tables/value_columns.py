@@ -18,7 +18,7 @@ from coat_core.tables.notes import hint, places, quoted, some
 from coat_core.tables.numbers import Numbers, parse_number, read_numbers
 from coat_core.tables.table import Spelling
 
-_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "birthdate", "birthday"}
+_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "birthdate", "birthday", "at"}
 EXACT_INTEGERS = 2.0**53
 
 
@@ -65,7 +65,7 @@ def _plain_numbers(cells: Cells, plan: Plan) -> np.ndarray | None:
         return None
     if np.isnan(values).all() or (decimal == "," and flags(pc.match_substring(cells.text, ".")).any()):
         return None
-    if any(re.match(r"0\d", cell) for cell in cells.text[:50].to_pylist()):
+    if re.search(r"\n0\d", "\n".join(["", *cells.text[:50].to_pylist()])):
         cells.note("Read the digits in ", " as numbers, although some start with a zero as codes do.", "kinds")
     return values
 
@@ -103,14 +103,13 @@ def _as_numbers(cells: Cells, plan: Plan) -> Column | None:
 
 
 def _note_spelling(cells: Cells, numbers: Numbers, unit: str, settled: bool) -> None:
-    plain = "." in numbers.doubtful and not cells.context.semicolons
     if len(numbers.marks_seen) > 1:
         cells.note("Both decimal points and decimal commas were read in ", option="decimal")
-    elif numbers.doubtful and not numbers.marks_seen and not (numbers.decimal == "." and (settled or plain)):
-        mark = "comma" if "," in numbers.doubtful else "point"
-        role = "the decimal mark" if numbers.decimal in numbers.doubtful else "a thousands separator"
-        value = f"{numbers.values[cells.among({numbers.doubtful})][0]:.12g}"
-        cells.note("In ", f" the {mark} was taken as {role}: {quoted(numbers.doubtful)} is {value}.", "decimal")
+    elif numbers.doubtful and not numbers.marks_seen:
+        mark = "," if "," in numbers.doubtful else "."
+        meaning = "a little over one" if mark == numbers.decimal else "over a thousand"
+        if "," in (mark, numbers.decimal) or (cells.context.semicolons and not settled):
+            cells.note(f"A number written like 1{mark}234 was read as {meaning} in ", option="decimal")
     elif numbers.decimal == "," and numbers.marks_seen:
         cells.note("Decimal commas were read in ", option="decimal")
     if unit in numbers.units:

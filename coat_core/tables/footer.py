@@ -1,0 +1,82 @@
+"""Totals and remarks below a table."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coat_core.tables.grid import Grid, flags
+from coat_core.tables.header import Body, Row, is_value
+from coat_core.tables.marks import is_missing_value
+from coat_core.tables.notes import Notes, places, quoted
+from coat_core.tables.numbers import parse_number
+
+_TOTAL = re.compile(
+    r"(?i)(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt(?:summe|ergebnis)?|average|avg"
+    r"|mean|median|std|stdev|min|max|count|mittelwert|moyenne|итого|всего|合计|合計|总计)(?: général| general| \(.*\))? ?:?"
+)
+_REMARK = re.compile(
+    r"(?i)(?:sources?|notes?|quelle|generated|exported|created|copyright|end of)\b|[*©#`]|\(?\d+ rows?\b"
+)
+_LAST_ROWS = 30
+
+
+def without_footer(grid: Grid, body: Body, footer: int | None, notes: Notes) -> Grid:
+    count = min(footer, len(grid)) if footer is not None else _footer_rows(grid, body)
+    if not count:
+        return grid
+    example = quoted(next(filter(None, grid.rows([len(grid) - count])[0]), ""))
+    where = places(grid.unit, grid.lines[-count:])
+    notes.add(f"Left out {where} below the table, as totals or remarks, starting {example}.", "footer")
+    return grid.where(np.arange(len(grid)) < len(grid) - count)
+
+
+def _footer_rows(grid: Grid, body: Body) -> int:
+    first = max(1, len(grid) - _LAST_ROWS)
+    count = 0
+    for position, row in reversed(list(enumerate(grid.rows(range(first, len(grid))), first))):
+        if not (_is_remark(grid, position, row, body) or _is_total(grid, position, row, body)):
+            break
+        count += 1
+    return count
+
+
+def _is_remark(grid: Grid, position: int, row: Row, body: Body) -> bool:
+    cells = [cell for cell in row if cell]
+    if len(grid.columns) < 2 or not cells:
+        return False
+    column = row.index(cells[0])
+    if _REMARK.match(cells[0]) and body.is_sparse(row) and not is_missing_value(cells[0]) and not body.values(row):
+        return _occurrences(grid, column, cells[0]) == 1
+    if len(cells) > 1 or column not in body.used[:1] or is_value(cells[0]) or is_missing_value(cells[0]):
+        return False
+    gaps = np.flatnonzero(np.diff(grid.lines[: position + 1]) > 1)
+    below_gap = grid.rows(range(gaps[-1] + 1, position + 1)) if len(gaps) and position - gaps[-1] < _LAST_ROWS else []
+    apart = bool(below_gap) and all(sum(map(bool, other)) == 1 for other in below_gap)
+    return column in body.valued or (apart and " " in cells[0])
+
+
+def _is_total(grid: Grid, position: int, row: Row, body: Body) -> bool:
+    words = [(column, cell) for column, cell in enumerate(row) if not is_missing_value(cell) and not is_value(cell)]
+    if len(words) == 1 and _TOTAL.fullmatch(words[0][1]) and _occurrences(grid, *words[0]) == 1:
+        # As the last cell of a full row, 'average' is more likely a class.
+        return not all(row) or words[0][0] == 0 or _sums_the_rest(grid, position, row, body)
+    return not words and not all(row[column] for column in body.used) and _sums_the_rest(grid, position, row, body)
+
+
+def _sums_the_rest(grid: Grid, position: int, row: Row, body: Body) -> bool:
+    sums = []
+    for column in body.valued[:5]:
+        if number := parse_number(row[column]):
+            try:
+                above = pc.cast(pc.replace_substring(grid.columns[column][:position], ",", "."), pa.float64())
+            except pa.ArrowInvalid:
+                continue
+            total = number.with_point or number.with_comma or 0
+            sums.append(np.count_nonzero(above) > 2 and np.isclose(pc.sum(above).as_py(), total, rtol=1e-6))
+    return bool(sums) and all(sums)
+
+
+def _occurrences(grid: Grid, column: int, cell: str) -> int:
+    return int(flags(pc.equal(grid.columns[column], cell)).sum())
