@@ -2,13 +2,10 @@
 
 from pathlib import Path
 
-# Imported before the first visitor comes: two who import a library at once can get half of it.
-import pandas  # noqa: F401
-import plotly.graph_objects  # noqa: F401
-import sklearn.datasets  # noqa: F401
 import streamlit as st
 
 from coat_core.errors import InputError
+from coat_core.ui import startup
 from coat_core.ui.layout import page_frame
 from coat_core.ui.links import show_link_faults, start_run
 from coat_core.ui.sidebar import sidebar
@@ -55,6 +52,7 @@ def main() -> None:
     for refusal in sidebar():
         with notices:
             alert(refusal)
+    startup.wait_until_ready(home_page=not page.url_path)
     try:
         page.run()
     except InputError as refusal:
@@ -63,4 +61,4 @@ def main() -> None:
         show_link_faults()
 
 
-app = st.App(main)
+app = st.App(main, lifespan=startup.lifespan)

@@ -21,6 +21,8 @@ _HOMES = {
     "describe_columns": "analysis.data_checks",
     "data_warnings": "analysis.data_checks",
     "Measure": "measures",
+    "load_measure": "measures.storage",
+    "save_measure": "measures.storage",
     "Complexity": "inversions",
     "complexity": "inversions",
     "gamma": "inversions",

@@ -18,11 +18,14 @@ def kernel(function: Function) -> Function:
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small helper into the kernels that call it."""
-    return _compile(function, inline="always")
+    """Compile a small helper into the kernels that call it. It may not create or return arrays.
+
+    Without Numba's runtime it counts no references to the arrays it is given, which would triple a tight loop's time.
+    """
+    return _compile(function, forceinline=True, _nrt=False)
 
 
-def _compile(function: Function, **options: str) -> Function:
+def _compile(function: Function, **options: bool) -> Function:
     try:
         return cast(Function, numba.njit(function, nogil=True, error_model="numpy", cache=True, **options))
     except RuntimeError:  # Neither the package's folder nor the home folder is writable.

@@ -1,9 +1,13 @@
 """Share ranges of work among this machine's cores, or among the workers of a Dask cluster."""
 
+import multiprocessing
+import uuid
+import warnings
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -20,7 +24,7 @@ Progress = Callable[[float], None]
 _NOT_WORTH_A_THREAD = 0.003
 _SECONDS_A_RANGE = 0.05  # Short, so that progress moves and an interruption is prompt.
 _SECONDS_A_REMOTE_RANGE = 2.0  # Long, because each result crosses the network.
-_CONNECT_SECONDS = 10
+_CONNECT_SECONDS, _SILENT_SECONDS = 10, 600
 
 _cluster: ContextVar[Any] = ContextVar("cluster", default=None)
 _checkpoint: ContextVar[Callable[[], object]] = ContextVar("checkpoint", default=lambda: None)
@@ -117,6 +121,24 @@ def _on_cluster(
     work: Callable[[Job, int, int], Result], job: Job, ranges: list[tuple[int, int]], client: Any
 ) -> Iterator[Result]:
     # `scatter` sends the job to every worker once; tasks then carry only their range.
-    with joblib.parallel_config(backend="dask", client=client, scatter=[job]):
-        run = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator")
-        yield from run(joblib.delayed(work)(job, *bounds) for bounds in ranges)
+    parcel = _Parcel(work, job, uuid.uuid4().hex)
+    try:
+        with joblib.parallel_config(backend="dask", client=client, scatter=[parcel]), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", r"\d+ tasks", UserWarning)  # joblib's remark on an interruption.
+            run = joblib.Parallel(n_jobs=-1, batch_size=1, return_as="generator", timeout=_SILENT_SECONDS)
+            yield from run(joblib.delayed(_work_on)(parcel, *bounds) for bounds in ranges)
+    except (TimeoutError, multiprocessing.TimeoutError, ModuleNotFoundError) as error:
+        raise InputError(
+            f"The Dask cluster gave no result ({error!r}). Check that its workers run, with this package installed."
+        ) from None
+
+
+@dataclass(frozen=True)
+class _Parcel:
+    work: Callable[[Any, int, int], Any]
+    job: Any
+    serial: str  # Dask names data by its content, and would release an equal job's data along with the last one's.
+
+
+def _work_on(parcel: _Parcel, start: int, stop: int) -> Any:
+    return parcel.work(parcel.job, start, stop)

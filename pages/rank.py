@@ -25,8 +25,9 @@ with result:
     say(*ranking.verdict.details)
     chart(ranking_figure(ranking), "ranking")
     aside("Measures are compared on the same rows, so one can be clearly worse even where the intervals overlap.")
+    if ranking.row_notes:
+        alert(" ".join(ranking.row_notes), "info")
     if ranking.sampled:
-        alert(" ".join(ranking.sample_notes), "info")
         about = "Count every measure on every row. The time grows with the square of the rows; switch it off to stop."
         st.toggle("Use every row", key=exact_key, persist_state="session", help=about)
 

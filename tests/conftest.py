@@ -1,11 +1,11 @@
 import os
 import re
-import shutil
 from urllib.parse import urlparse
 
 import pytest
-from dashboard import QUIET, serve, settle
 from hypothesis import settings
+
+from benchmarks.serving import chromium, chromium_path, serve, settle
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -13,20 +13,17 @@ settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def browser():
-    names = [os.environ.get("COAT_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
-    if not (chromium := next(filter(None, map(shutil.which, names)), None)):
+    if not chromium_path():
         reason = "Chromium is not on PATH. Install it, or set COAT_CHROMIUM to its path."
         (pytest.fail if os.environ.get("COAT_REQUIRE_BROWSER") else pytest.skip)(reason)
-    from playwright.sync_api import sync_playwright
-
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+    with chromium() as launched:
+        yield launched
 
 
 @pytest.fixture(scope="session")
 def server(browser):
-    with serve() as address:
-        yield address
+    with serve() as running:
+        yield running.address
 
 
 @pytest.fixture

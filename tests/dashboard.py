@@ -1,20 +1,19 @@
-"""Ways to drive the dashboard: in this process with AppTest, or through a real server and Chromium."""
+"""Drive the dashboard in this process, with AppTest."""
 
-import contextlib
 import html
 import re
-import socket
-import subprocess
-import sys
-import time
-from pathlib import Path
 
 from streamlit.testing.v1 import AppTest
 
-ROOT = Path(__file__).parents[1]
-FINISHED = '[data-testid="stApp"][data-test-script-state="notRunning"]'
-CHART = ".js-plotly-plot"
-QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+from benchmarks.serving import *  # TEMPORARY
+from benchmarks import serving as _s
+import contextlib
+
+
+@contextlib.contextmanager
+def serve():
+    with _s.serve() as server:
+        yield server.address
 
 
 def open_page(name="rank", **query):
@@ -55,33 +54,3 @@ def words(app, style=r"[\w -]+"):
     )
 
 
-def free_port():
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        return probe.getsockname()[1]
-
-
-@contextlib.contextmanager
-def serve():
-    """Start the dashboard on a free loopback port, and yield its address."""
-    port = free_port()
-    command = [sys.executable, "-m", "streamlit", "run", "app.py", f"--server.port={port}", "--server.headless=true"]
-    server = subprocess.Popen(command, cwd=ROOT)
-    try:
-        for _ in range(480):
-            with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.25)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        server.terminate()
-        server.wait()
-
-
-def settle(page):
-    """Wait until the page has a chart and its script has stayed finished for a moment."""
-    page.wait_for_selector(f'{CHART}, [data-testid="stException"], .coat-error')
-    for _ in range(2):
-        page.wait_for_timeout(300)
-        page.wait_for_selector(FINISHED)
-    assert not page.locator('[data-testid="stException"]').count()

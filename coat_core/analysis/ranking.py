@@ -1,7 +1,7 @@
 """From a table to a ranked list of measures."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -21,6 +21,8 @@ from coat_core.measures import (
     fit_measure,
     measure_name,
 )
+from coat_core.measures.learned import unseen_rows
+from coat_core.measures.registry import measure_notes
 from coat_core.parallel import Progress
 from coat_core.tables.cases import labelled
 from coat_core.tables.outcome import OutcomeChoice
@@ -36,6 +38,7 @@ class Ranking:
     `rows` counts the usable rows. The leaders were counted on `sample_rows` of them; `sampled` is true if any measure
     saw fewer than all. `class_rates` has a row a measure and a column a class. `left_out` gives the reason for each
     measure that has no meaning here. `baseline` is the k-NN score of always giving the commonest class, or the mean.
+    `row_notes` are those of the `notes` that say which rows were used.
     """
 
     frame: pd.DataFrame
@@ -47,7 +50,7 @@ class Ranking:
     class_rates: pd.DataFrame = field(repr=False)
     left_out: dict[str, str]
     notes: list[str]
-    sample_notes: list[str] = field(repr=False)
+    row_notes: list[str] = field(repr=False)
 
     @property
     def best(self) -> str:
@@ -85,9 +88,15 @@ def rank_measures(
         raise InputError(f"The time budget must be a number of seconds above 0, not {time_budget!r}.")
     usable = labelled(X, y, outcome)
     training = Training(usable.X, usable.rows, usable.given_rows)
-    fitted, left_out = _fit_all(_by_name(measures), training)
-    notes = [*usable.notes, *dict.fromkeys(note for measure in fitted.values() for note in measure.notes)]
-    notes += lone_class_notes(usable.outcome)
+    named = _by_name(measures)
+    fitted, left_out = _fit_all(named, training)
+    unseen, fairness_notes = unseen_rows(fitted.values(), usable.X)
+    if unseen is not None:  # A learned measure competes only on rows that it did not see.
+        usable = replace(usable, X=usable.X.iloc[unseen], outcome=usable.outcome.take(unseen), rows=usable.rows[unseen])
+        training = Training(usable.X, usable.rows, usable.given_rows)
+        fitted, left_out = _fit_all(named, training)
+    assumed = dict.fromkeys(note for name in fitted for note in measure_notes(named[name], fitted[name], training))
+    notes = [*usable.notes, *fairness_notes, *assumed, *lone_class_notes(usable.outcome)]
     target = "the outcome" if getattr(y, "name", None) is None else repr(str(y.name))
     rows = len(usable.outcome)
     for latest in race(fitted, training, usable.outcome, horizon, np.inf if exact else time_budget, seed, progress):
@@ -105,7 +114,7 @@ def rank_measures(
             class_rates=pd.DataFrame(list(class_rates.values()), index=list(class_rates)),
             left_out=left_out,
             notes=notes + sample_notes,
-            sample_notes=sample_notes,
+            row_notes=fairness_notes + sample_notes,
         )
         if on_round:
             on_round(ranking)
@@ -117,7 +126,7 @@ def _by_name(measures: Measures) -> dict[str, MeasureChoice]:
         named = {str(name): measure for name, measure in measures.items()}
     else:
         named = {}
-        single = isinstance(measures, str | pd.DataFrame) or callable(measures) or getattr(measures, "ndim", 1) == 2
+        single = isinstance(measures, str) or not isinstance(measures, Iterable) or getattr(measures, "ndim", 1) == 2
         choices: Any = DEFAULT_MEASURES if measures is None else [measures] if single else measures
         for measure in choices:
             name = measure_name(measure)

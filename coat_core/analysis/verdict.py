@@ -113,7 +113,7 @@ def _score(ranking: "Ranking", row: pd.Series, rival: pd.Series | None = None) -
 
 def _near_chance(ranking: "Ranking", best: pd.Series, by_vote: pd.Series) -> str:
     sentences = [
-        "A rate near chance need not mean that the outcome is unpredictable, because far rows count as much as near ones."
+        "A rate near chance need not mean that the outcome is unpredictable: far rows count as much as near ones."
     ]
     rates = ranking.class_rates.iloc[0].dropna()
     uneven = len(rates) > 1 and best["balanced_rate"] < min(best["rate"] - _CLEAR_GAIN, CHANCE - 2 * _CLEAR_GAIN)

@@ -33,9 +33,8 @@ def choose_cases(args: argparse.Namespace, table: "Table") -> "Cases":
     cases = select_cases(table, args.target, features=features, outcome=outcome)
     guessed = " (a guess: --outcome or --order changes it)" if outcome == "auto" else ""
     treated = describe_outcome(cases.y, cases.outcome)
-    note(
-        f"{counted(len(cases.y), 'row')}, {counted(cases.X.shape[1], 'feature')}; {args.target!r} is {treated}{guessed}."
-    )
+    rows, features = counted(len(cases.y), "row"), counted(cases.X.shape[1], "feature")
+    note(f"{rows}, {features}. The outcome {args.target!r} is treated as {treated}{guessed}.")
     for text in cases.notes:
         note(text)
     return cases

@@ -9,7 +9,7 @@ import numpy as np
 from coat_core.arrays import Floats, Integers
 from coat_core.inversions.counts import VOTERS, AnchorCounts, SortedCases, neighbours_vote
 from coat_core.inversions.keys import BEYOND_ALL_KEYS, key_of_bits
-from coat_core.inversions.sorting import Sorter, place_of, sort_keys, unsigned
+from coat_core.inversions.sorting import ONE, THREE, TWO, Sorter, place_of, sort_keys, unsigned
 from coat_core.jit import kernel
 
 
@@ -86,13 +86,22 @@ def _place_intruders(
     intruders: Floats,
 ) -> int:
     """Count these cases' inversions. `intruders[2p]` gains those just before place p, and `[2p + 1]` those tied."""
-    (keys, weights, roles), ordered, starts, gamma = others, sorter.ordered, sorter.starts, 0
-    for j in range(len(keys)):
-        place = place_of(keys[j], ordered, starts, grid)
-        tied = ordered[unsigned(place)] == keys[j]
+    (keys, weights, roles), ordered, starts, slots, gamma = others, sorter.ordered, sorter.starts, sorter.buckets, 0
+    for case in range(len(keys)):
+        place = place_of(keys[case], ordered, starts, grid)
+        tied = ordered[unsigned(place)] == keys[case]
         gamma += members - place
-        roles[j] += half * (2 * (members - place) - (ties[unsigned(place)] if tied else 0))
-        intruders[unsigned(2 * place + tied)] += weights[j]
+        roles[case] += half * (2 * (members - place) - ties[unsigned(place)] * tied)
+        slots[case] = 2 * place + tied
+    for group in range(len(keys) // 4):  # Four at a time, and apart from the search: see sorting.py.
+        j = unsigned(4 * group)
+        first, second, third, fourth = slots[j], slots[j + ONE], slots[j + TWO], slots[j + THREE]
+        intruders[first] += weights[j]
+        intruders[second] += weights[j + ONE]
+        intruders[third] += weights[j + TWO]
+        intruders[fourth] += weights[j + THREE]
+    for last in range(len(keys) // 4 * 4, len(keys)):
+        intruders[slots[last]] += weights[last]
     return gamma
 
 

@@ -10,9 +10,10 @@ import numpy as np
 
 from coat_core.arrays import Floats, Integers
 from coat_core.inversions.counts import VOTERS, AnchorCounts, SortedCases, neighbours_vote
+from coat_core.inversions.fenwick import add_at, sum_below
 from coat_core.inversions.keys import BEYOND_ALL_KEYS, key_of_bits
 from coat_core.inversions.sorting import Sorter, place_of, sort_keys, unsigned
-from coat_core.jit import inlined, kernel
+from coat_core.jit import kernel
 
 
 class Grades(NamedTuple):
@@ -69,7 +70,7 @@ def count_graded(
             while gap_keys[unsigned(stop)] == gap_keys[unsigned(start)]:  # As intruders, against smaller gaps.
                 j = unsigned(visits[unsigned(stop)])
                 place = unsigned(places[j])
-                smaller = _sum_below(tree, places[j])
+                smaller = sum_below(tree, places[j])
                 displaced = seen - smaller - seen_at[place] / 2
                 gamma += int(seen - smaller) + (has_gap & (keys[j] == 0))
                 roles[0, j] += weight * displaced
@@ -80,13 +81,13 @@ def count_graded(
                 stop += 1
             for visit in range(start, stop):
                 j = unsigned(visits[unsigned(visit)])
-                _add(tree, places[j], weights[j])
+                add_at(tree, places[j], weights[j])
                 seen_at[unsigned(places[j])] += weights[j]
             for visit in range(start, stop):  # As displaced cases: those nearer and not yet seen have larger gaps.
                 j = unsigned(visits[unsigned(visit)])
                 place = unsigned(places[j])
                 if stop - start > 1:
-                    smaller = _sum_below(tree, places[j])
+                    smaller = sum_below(tree, places[j])
                 tied = nearer[place + unsigned(1)] - nearer[place] - seen_at[place]
                 roles[0, j] += weight * (nearer[place] - smaller + tied / 2)
                 roles[1, j] += weight * (everyone - group)
@@ -124,23 +125,6 @@ def _order_by_gap(anchor: int, cases: SortedCases, grades: Grades, visits: Integ
     gap_keys[size - 1] = BEYOND_ALL_KEYS
 
 
-@inlined
-def _sum_below(tree: Floats, place: int) -> float:
-    total = 0.0
-    while place > 0:
-        total += tree[unsigned(place)]
-        place &= place - 1
-    return total
-
-
-@inlined
-def _add(tree: Floats, place: int, weight: float) -> None:
-    place += 1
-    while place < len(tree):
-        tree[unsigned(place)] += weight
-        place += place & -place
-
-
 @kernel
 def count_ranked_rows(situation_ranks: Integers, outcome_ranks: Integers) -> int:
     """Γ of some rows of two similarity matrices, each row given as ranks from 0, ties sharing the lowest."""
@@ -155,7 +139,7 @@ def count_ranked_rows(situation_ranks: Integers, outcome_ranks: Integers) -> int
         seen = 0
         for j in by_outcome:
             while seen < outcomes[j]:  # The possible intruders: all whose outcome is less similar.
-                _add(tree, situations[by_outcome[seen]], 1.0)
+                add_at(tree, situations[by_outcome[seen]], 1.0)
                 seen += 1
-            gamma += seen - int(_sum_below(tree, situations[j]))
+            gamma += seen - int(sum_below(tree, situations[j]))
     return gamma

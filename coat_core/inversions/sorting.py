@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from coat_core.arrays import Integers
 from coat_core.inversions.keys import BEYOND_ALL_KEYS
+from coat_core.inversions.window import WINDOW, smaller_in_window
 from coat_core.jit import inlined, kernel
 
 _BUCKETS_A_KEY = 4
@@ -19,6 +20,7 @@ _GLANCE = 48
 
 # Indexing with unsigned numbers spares the test for a negative index.
 unsigned = np.uint64
+ONE, TWO, THREE = unsigned(1), unsigned(2), unsigned(3)
 Counters = NDArray[np.uint32]
 
 
@@ -36,7 +38,7 @@ class Sorter(NamedTuple):
 def new_sorter(capacity: int) -> Sorter:
     counters = _BUCKETS_A_KEY * capacity + 8
     return Sorter(
-        np.empty(capacity + 1, np.int64),
+        np.empty(capacity + WINDOW, np.int64),
         np.empty(counters, np.uint32),
         np.empty(capacity, np.uint32),
         np.empty(capacity, np.int64),
@@ -47,7 +49,7 @@ def new_sorter(capacity: int) -> Sorter:
 
 @kernel
 def sort_keys(keys: Integers, sorter: Sorter) -> tuple[int, int, int]:
-    """Sort into `sorter.ordered`, which then ends in a key beyond all others. Return the grid for `place_of`."""
+    """Sort into `sorter.ordered`, which then ends in keys beyond all others. Return the grid for `place_of`."""
     ordered, crowded, count = sorter.ordered, sorter.crowded, len(keys)
     # A glance at the keys sets the range: zeros and outliers would stretch it, and can go in the end buckets.
     low, high = BEYOND_ALL_KEYS, 0
@@ -67,7 +69,8 @@ def sort_keys(keys: Integers, sorter: Sorter) -> tuple[int, int, int]:
         if low < high:
             waiting = _spread(spare, ordered, start, _grid(low, high, len(spare)), sorter.spare_starts, sorter, waiting)
     _finish_by_insertion(ordered[:count])
-    ordered[count] = BEYOND_ALL_KEYS
+    for j in range(WINDOW):
+        ordered[count + j] = BEYOND_ALL_KEYS
     return grid
 
 
@@ -76,9 +79,9 @@ def place_of(key: int, ordered: Integers, starts: Counters, grid: tuple[int, int
     """How many of the sorted keys are smaller than this one."""
     bucket = _bucket(key, grid)
     place = np.int64(starts[unsigned(bucket)])
-    place += ordered[unsigned(place)] < key
-    place += ordered[unsigned(place)] < key
-    if ordered[unsigned(place)] < key:
+    smaller_keys = smaller_in_window(ordered, place, key)
+    place += smaller_keys
+    if smaller_keys == WINDOW:
         stop = np.int64(starts[unsigned(bucket + 1)])
         while place < stop:
             middle = (place + stop) >> 1

@@ -1,5 +1,6 @@
 """Measures by name, and the fitting of anything that can serve as a measure."""
 
+import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from coat_core.measures.fitted import FittedMeasure, FunctionMeasure, Training, 
 from coat_core.measures.metrics import METRICS
 from coat_core.measures.scalings import SCALINGS
 from coat_core.measures.space import Space
+from coat_core.measures.storage import load_measure
 from coat_core.tables.cases import labelled
 from coat_core.tables.outcome import Outcome, OutcomeChoice
 
@@ -66,8 +68,10 @@ class Measure:
         return METRICS[self.metric].about + scaling
 
 
-MeasureChoice = str | Measure | FittedMeasure | Callable[[Any, Any], float] | np.ndarray | pd.DataFrame
-"""A name, a Measure, a fitted measure, a function of two rows, an n×n matrix, or 'precomputed' when X is one."""
+MeasureChoice = (
+    str | os.PathLike[str] | Measure | FittedMeasure | Callable[[Any, Any], float] | np.ndarray | pd.DataFrame
+)
+"""A name, a Measure, a fitted measure or its .json file, a function of two rows, an n×n matrix, or 'precomputed'."""
 
 ALL_MEASURES = tuple(
     Measure(metric, scaling).name
@@ -78,7 +82,13 @@ ALL_MEASURES = tuple(
 )
 
 
+def is_saved(measure: MeasureChoice) -> bool:
+    return isinstance(measure, os.PathLike) or (isinstance(measure, str) and measure.lower().endswith(".json"))
+
+
 def measure_name(measure: MeasureChoice) -> str:
+    if is_saved(measure):
+        return str(measure)
     if isinstance(measure, str):
         return measure if measure == PRECOMPUTED else Measure.parse(measure).name
     if isinstance(measure, Measure | FittedMeasure):
@@ -91,6 +101,8 @@ def fit_measure(measure: MeasureChoice, training: Training) -> FittedMeasure:
     name = measure_name(measure)
     if isinstance(measure, FittedMeasure):
         return measure
+    if is_saved(measure):
+        return load_measure(name)
     if isinstance(measure, str) and measure == PRECOMPUTED:
         kept_columns = training.X.iloc[:, training.rows] if training.X.shape[1] == training.given_rows else training.X
         return fit_matrix(name, kept_columns, Training(training.X))
@@ -100,9 +112,14 @@ def fit_measure(measure: MeasureChoice, training: Training) -> FittedMeasure:
         return METRICS[stock.metric].fit(training, name, stock.scaling, **power)
     if callable(measure):
         return FunctionMeasure(name, measure, tuple(training.X.columns))
-    if np.ndim(measure) != 2:
+    if not isinstance(measure, list | tuple) and getattr(measure, "ndim", 0) != 2:
         raise InputError(f"A measure is a name such as 'gower', a function of two rows or a matrix, not {measure!r}.")
     return fit_matrix(name, measure, training)
+
+
+def measure_notes(measure: MeasureChoice, fitted: FittedMeasure, training: Training) -> list[str]:
+    """What the measure assumes about these rows, which are new to it if it was fitted elsewhere."""
+    return fitted.notes + (fitted.notes_on(training.X) if fitted is measure or is_saved(measure) else [])
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,4 +142,5 @@ def case_base(X: Any, y: Any, measure: MeasureChoice = "euclidean", outcome: Out
     usable = labelled(X, y, outcome)
     training = Training(usable.X, usable.rows, usable.given_rows)
     fitted = fit_measure(measure, training)
-    return CaseBase(fitted.training_space(training), usable.outcome, fitted, training, usable.notes + fitted.notes)
+    notes = usable.notes + measure_notes(measure, fitted, training)
+    return CaseBase(fitted.training_space(training), usable.outcome, fitted, training, notes)

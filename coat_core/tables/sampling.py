@@ -14,7 +14,7 @@ _FEWEST_WORTH_A_STRATUM = 5
 
 
 class Sample(NamedTuple):
-    """Positions in rising order. If rare outcomes got extra places, `weights` says how many rows each case stands for."""
+    """Positions in rising order. If rare outcomes got extra places, `weights` are the rows each stands for."""
 
     cases: Integers
     weights: Floats | None

@@ -8,7 +8,7 @@ from coat_core.errors import InputError, counted
 from coat_core.tables.cases import default_features, guess_target, select_cases
 from coat_core.tables.datasets import DATASETS
 from coat_core.tables.outcome import OutcomeChoice, describe_outcome, guess_outcome
-from coat_core.ui import state
+from coat_core.ui import startup, state
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.links import linked
 from coat_core.ui.state import Data, Source, Upload
@@ -48,6 +48,7 @@ def _choose_source() -> Source:
             titles = {dataset.title: name for name, dataset in DATASETS.items()}
             name = titles[linked(st.selectbox, "Data set", key="data", options=titles, on_change=_close_upload)]
             aside(DATASETS[name].about)
+            startup.wait_until_ready(home_page=name == startup.FIRST_DATASET)
     key = f"_file:{st.session_state.setdefault('_uploads_closed', 0)}"
     st.file_uploader(
         "Upload another table" if uploaded else "Or upload your own table",

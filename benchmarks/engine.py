@@ -1,0 +1,107 @@
+"""Γ's speed beside plain NumPy and SciPy, and its growth. Exits with 1 if a target is missed.
+
+python -m benchmarks.engine [speed] [growth]
+"""
+
+import subprocess
+import sys
+from collections.abc import Callable, Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.spatial.distance import cdist
+from scipy.stats import kendalltau
+
+import coat_core as cc
+from benchmarks.timing import best_seconds, blobs
+from coat_core.arrays import Floats, Integers
+from coat_core.measures import Space, case_base
+from coat_core.parallel import map_ranges
+
+MOST_MEGABYTES = 500
+
+
+class Job(NamedTuple):
+    name: str
+    X: Floats
+    y: Any
+    baseline: Callable[[Floats, Any], object]
+    target: float | None = None
+    measure: str = "euclidean"
+    outcome: str = "class"
+
+
+def numpy_gamma(X: Floats, y: Integers, rows: Iterator[Floats] | None = None) -> int:
+    """Γ alone: no rates, interval or votes."""
+    total = 0
+    for distances, label in zip(cdist(X, X, "sqeuclidean") if rows is None else rows, y, strict=True):
+        own = y == label
+        total += int(np.searchsorted(np.sort(distances[~own]), distances[own], side="right").sum())
+    return total
+
+
+def numpy_gower_gamma(X: Floats, y: Integers) -> int:
+    scaled = X / (np.nanmax(X, axis=0) - np.nanmin(X, axis=0))
+    return numpy_gamma(X, y, (np.nanmean(np.abs(scaled - row), axis=1) for row in scaled))
+
+
+def kendall_by_anchor(X: Floats, y: Floats) -> object:
+    return [kendalltau(distances, np.abs(y - own)) for distances, own in zip(cdist(X, X), y, strict=True)]
+
+
+def jobs() -> Iterator[Job]:
+    X, y = blobs(10_000)
+    yield Job("3 classes", X, y, numpy_gamma, 12)
+    yield Job("yes/no columns and an outlier", np.vstack([np.full(10, 1e6), X[1:] > 0]), y, numpy_gamma, 3)
+    yield Job("100 classes", *blobs(10_000, classes=100), numpy_gamma)
+    yield Job("wide", *blobs(3_000, columns=1_000), numpy_gamma)
+    gappy = np.where(np.random.default_rng(1).random((5_000, 10)) < 0.1, np.nan, X[:5_000])
+    yield Job("Gower, 10% gaps", gappy, y[:5_000], numpy_gower_gamma, measure="gower")
+    yield Job("numeric outcome", X[:3_000], X[:3_000, 0] + X[:3_000, 1], kendall_by_anchor, 5, outcome="numeric")
+
+
+def only_distances(space: Space, start: int, stop: int) -> None:
+    for anchors in space.blocks(start, stop):
+        space.separations(anchors)
+
+
+def time_job(job: Job) -> bool:
+    space = case_base(job.X, job.y, job.measure, job.outcome).space
+    ours = best_seconds(lambda: cc.complexity(job.X, job.y, job.measure, job.outcome), 5)
+    floor = best_seconds(lambda: list(map_ranges(only_distances, space, len(space), ours)), 5)
+    baseline = best_seconds(lambda: job.baseline(job.X, job.y), 2)
+    cells = [job.name, f"{len(job.X):,} × {job.X.shape[1]:,}", f"{ours:.2f} s", f"{baseline:.2f} s"]
+    cells += [f"{baseline / ours:.1f}×", f"{job.target}×" if job.target else "", f"{ours / floor:.1f}×"]
+    print("|", " | ".join(cells), "|", flush=True)
+    return baseline / ours >= (job.target or 0)
+
+
+def speed() -> bool:
+    print("| Data | Size | Ours | Baseline | Speed-up | Target | Ours ÷ floor |\n|---|---|--:|--:|--:|--:|--:|")
+    return all(list(map(time_job, jobs())))
+
+
+_ONE_SIZE = """
+import sys, coat_core as cc
+from benchmarks.timing import best_seconds, blobs
+X, y = blobs(int(sys.argv[1]))
+cc.complexity(X[:50], y[:50])
+seconds = best_seconds(lambda: cc.complexity(X, y), 1)
+print(seconds, next(line.split()[1] for line in open("/proc/self/status") if line.startswith("VmHWM")))
+"""
+
+
+def growth() -> bool:
+    """Each size runs in a process of its own, whose peak memory (as Linux reports it) includes the libraries."""
+    print("| Rows | Time | Per pair | Peak memory |\n|--:|--:|--:|--:|")
+    for rows in (5_000, 10_000, 20_000, 50_000):
+        seconds, kilobytes = map(float, subprocess.check_output([sys.executable, "-c", _ONE_SIZE, str(rows)]).split())
+        print(
+            f"| {rows:,} | {seconds:.2f} s | {seconds / rows**2 * 1e9:.1f} ns | {kilobytes / 1e3:.0f} MB |", flush=True
+        )
+    return kilobytes / 1e3 < MOST_MEGABYTES
+
+
+if __name__ == "__main__":
+    parts = {"speed": speed, "growth": growth}
+    sys.exit(not all([parts[name]() for name in sys.argv[1:] or parts]))  # noqa: C419

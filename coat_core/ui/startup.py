@@ -1,0 +1,55 @@
+"""Get ready in the background, while the browser opens: first for the home page, then for all the others."""
+
+import gc
+import importlib
+import pkgutil
+import threading
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from typing import Any
+
+import streamlit as st
+
+import coat_core
+from coat_core import ui
+from coat_core.figures.ranking import ranking_figure
+from coat_core.tables.datasets import DATASETS
+
+FIRST_DATASET = next(iter(DATASETS))
+_FEW_ROWS = slice(None, None, 8)
+
+_started, _can_rank, _all_imported = threading.Event(), threading.Event(), threading.Event()
+
+
+@asynccontextmanager
+async def lifespan(app: Any) -> AsyncIterator[None]:
+    _started.set()
+    threading.Thread(target=_warm_up, name="warm-up", daemon=True).start()
+    yield
+
+
+def wait_until_ready(home_page: bool) -> None:
+    """Other pages wait for all imports, because two threads that import a library at once can get half of it."""
+    ready, slot = _can_rank if home_page else _all_imported, st.empty()
+    if _started.is_set() and not ready.is_set():
+        doing = "Getting ready. The first start compiles the counting code for this machine; later ones are quick…"
+        with slot.spinner(doing, show_time=True):
+            ready.wait()
+
+
+def _warm_up() -> None:
+    try:
+        table = coat_core.load_dataset(FIRST_DATASET)
+        X, y = table.frame.iloc[_FEW_ROWS, :-1], table.frame.iloc[_FEW_ROWS, -1]
+        ranking_figure(coat_core.rank_measures(X, y, ["euclidean", "gower"])).to_json()
+        _can_rank.set()
+        importlib.import_module("sklearn.datasets")
+        for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
+            importlib.import_module(module.name)
+    finally:
+        _can_rank.set()
+        _all_imported.set()
+    gc.freeze()  # The libraries' objects live for good. Walking them in each collection would stall every visitor.
+    coat_core.complexity(X, range(len(y)), outcome="numeric")
+    coat_core.CoATClassifier(measure="gower").fit(X, y).predict(X)
+    coat_core.HCBRClassifier().fit(X, y).predict(X)

@@ -1,0 +1,47 @@
+import ast
+
+import pytest
+
+from benchmarks.serving import ROOT
+
+LAYERS = [
+    {"errors", "arrays", "jit", "parallel"},
+    {"tables"},
+    {"measures"},
+    {"inversions"},
+    {"transfer", "hcbr"},
+    {"analysis", "experiments"},
+    {"figures"},
+    {"ui", "cli"},
+]
+HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}
+MODULES = sorted(set((ROOT / "coat_core").rglob("*.py")) - {ROOT / "coat_core/__init__.py"})
+
+
+def imports(path):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{path} has a relative import"
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+def part_of(path):
+    return path.relative_to(ROOT / "coat_core").parts[0].removesuffix(".py")
+
+
+def test_imports_point_one_way():
+    upward = [
+        (path.name, names)
+        for path in MODULES
+        for names in imports(path)
+        if names[0] == "coat_core" and names[1:] and HEIGHT.get(names[1], 0) > HEIGHT[part_of(path)]
+    ]
+    assert len(MODULES) > 50 and not upward
+
+
+@pytest.mark.parametrize(("library", "allowed"), [("streamlit", ("ui/", "cli/app.py")), ("plotly", ("figures/",))])
+def test_only_its_own_part_imports_a_front_end_library(library, allowed):
+    users = [path for path in MODULES if any(names[0] == library for names in imports(path))]
+    assert users and all(path.relative_to(ROOT / "coat_core").as_posix().startswith(allowed) for path in users)

@@ -1,0 +1,104 @@
+import pandas as pd
+import pytest
+from dashboard import open_page, switch_page, upload, words
+
+import coat_core as cc
+from benchmarks.serving import settle
+from benchmarks.timing import customers
+
+TABLE = customers(120)
+CSV = TABLE.to_csv(index=False)
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))
+
+
+def expected_headline(content, target="left", **choices):
+    cases = cc.select_cases(cc.read_table(content.encode()), target, **choices)
+    return cc.rank_measures(cases.X, cases.y, outcome=cases.outcome).verdict.headline
+
+
+def test_it_opens_on_a_verdict_a_chart_and_a_table():
+    app = open_page()
+    assert "best overall fit for 'species'" in words(app, "finding")
+    assert len(app.get("plotly_chart")) == 1 and len(app.dataframe[0].value) == 20
+
+
+def test_the_offered_python_gives_the_pages_numbers(tmp_path, monkeypatch):
+    name = 'it\'s "mine".csv'
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / name).write_text(CSV)
+    app = upload(open_page(), name, CSV)
+    labelled(app.sidebar.selectbox, "Outcome").select("option 1").run()
+    labelled(app.sidebar.selectbox, "Treat it as").select("Ordered classes").run()
+    labelled(app.sidebar.multiselect, "From low").set_value(["no", "basic", "full"])
+    labelled(app.sidebar.multiselect, "The columns").set_value(["months", "left"])
+    labelled(app.multiselect, "Measures").set_value(["gower", "cosine:rank"]).run()
+    names = {}
+    exec(app.code[0].value, names)
+    assert names["ranking"].outcome == "ordered" and list(names["cases"].X) == ["months", "left"]
+    assert names["ranking"].frame["gamma"].tolist() == app.dataframe[0].value["gamma"].tolist()
+
+
+def test_the_choice_survives_a_page_switch():
+    app = upload(open_page(), "mine.csv", CSV)
+    labelled(app.sidebar.selectbox, "Outcome").select("monthly").run()
+    switch_page(switch_page(app, "lesson"), "rank")
+    assert words(app, "finding") == expected_headline(CSV, "monthly")
+
+
+@pytest.mark.parametrize("content", ["", "x,label\n1,a\n2,a\n3,a\n4,a\n", "x,label\n1,a\n2,b\n", "label\na\nb\na\nb\n"])
+def test_bad_input_keeps_the_last_good_table(content):
+    app = upload(upload(open_page(), "good.csv", CSV), "bad.csv", content)
+    assert "Still showing good.csv" in words(app, "error")
+    assert words(app, "finding") == expected_headline(CSV)
+
+
+def test_uploads_that_differ_in_one_cell_share_no_result():
+    changed = TABLE.copy()
+    changed.loc[60, "monthly"] = 5000
+    app = open_page()
+    gammas = [
+        upload(app, "same.csv", t.to_csv(index=False)).dataframe[0].value["gamma"].sum() for t in (TABLE, changed)
+    ]
+    assert gammas[0] != gammas[1]
+    assert "'species'" in words(open_page(), "finding")
+
+
+def test_another_data_set_resets_the_choices():
+    app = open_page(data="Iris", target="petal width (cm)")
+    assert "petal width" in words(app, "finding") and not words(app, "warning")
+    labelled(app.sidebar.selectbox, "Data set").select("Wine").run()
+    assert "'cultivar'" in words(app, "finding") and not words(app, "error")
+
+
+def test_a_wrong_link_falls_back_with_a_note():
+    app = open_page(data="Narnia", measures=["gower", "nonsense"])
+    assert "data=Narnia" in words(app, "warning") and "nonsense" in words(app, "warning")
+    assert "'species'" in words(app, "finding")
+
+
+def test_a_sample_is_stated_and_every_row_can_be_used(monkeypatch):
+    monkeypatch.setitem(cc.rank_measures.__kwdefaults__, "time_budget", 0.02)
+    app = upload(open_page(), "big.csv", customers(1200).to_csv(index=False))
+    assert "of the 1,200 rows (seed 0)" in words(app, "info")
+    labelled(app.toggle, "Use every row").set_value(True).run()
+    assert not words(app, "info") and "exact=True" in app.code[0].value
+
+
+@pytest.mark.browser
+def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
+    (tmp_path / "mine.csv").write_text(CSV)
+    page = visit("/")
+    page.set_input_files("input[type=file]", tmp_path / "mine.csv")
+    page.get_by_text(expected_headline(CSV)).wait_for()
+    for title in ("Lesson", "Rank measures"):
+        page.get_by_role("link", name=title).click()
+        page.get_by_role("heading", name=title).wait_for()
+        settle(page)
+    assert page.inner_text(".coat-finding") == expected_headline(CSV)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the ranking").click()
+    assert pd.read_csv(download.value.path())["measure"][0] == expected_headline(CSV).split()[0]
+    assert "'species'" in visit(page.url).inner_text(".coat-finding")
