@@ -137,17 +137,21 @@ class Atoms:
         if self.form != "table":
             return Words(name, "") if self.form == "texts" else Members(name, "x" if self.form == "sparse" else "")
         title = str(name) if self.named or isinstance(name, str) else f"x{name}"
+        # The words of a table's only column need no prefix.
+        words = Words(name, title if self.width > 1 or self.names else "")
         if name in (self.text_columns or ()):
-            return Words(name, title)
+            return words
         if holds_sets(cells):
             return Members(name, title)
         kind = column_kind(cells)
         if kind == "identifier":
-            self._notes.append(f"Column {title!r} is left out: it identifies the rows, so new rows cannot share it.")
+            self._notes.append(
+                f"Column {title!r} is left out: it is an identifier. To keep it, give it the category type."
+            )
             return None
         if kind == "text" and self.text_columns is None:
             self._notes.append(f"Column {title!r} is free text: each of its words is an atom.")
-            return Words(name, title)
+            return words
         bins = self._bins_of(name)
         # A column that is empty so far is one of numbers if edges were given for it by name.
         has_edges = isinstance(self.bins, Mapping) and isinstance(bins, Sized)

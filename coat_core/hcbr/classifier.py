@@ -18,12 +18,10 @@ from coat_core.hcbr.hypergraph import Hypergraph
 from coat_core.hcbr.inputs import as_frame
 from coat_core.hcbr.labels import merged_classes, read_labels
 from coat_core.hcbr.memory import Memory
+from coat_core.hcbr.notes import blank_query_notes, training_notes
 from coat_core.hcbr.rules import Contest, meets_r2, with_fallbacks
 from coat_core.hcbr.settings import check_settings
 from coat_core.hcbr.task import Task
-
-# Training is reported as harmful when it loses this much accuracy on the training cases themselves.
-_HARMFUL_LOSS = 0.02
 
 
 class HCBRClassifier(ClassifierMixin, BaseEstimator):
@@ -156,7 +154,10 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
         return self._stacked([lead[:, 1] if lead.shape[1] == 2 else lead for lead in leads])
 
     def explain(self, X: Any, *, label: Hashable = None, similar: int = 5) -> HCBRExplanation:
-        """Take apart the answer for one case: a table of one row, a set or a text. With several labels, name one."""
+        """Take apart the answer for one case: a row of a table, a set or a text. With several labels, name one."""
+        check_is_fitted(self)
+        if isinstance(X, pd.Series) and self._atoms.form == "table":
+            X = X.to_dict()
         case = self._encode([X] if isinstance(X, str | set | frozenset | dict) else X)
         if len(case.index) != 1:
             raise InputError(
@@ -181,17 +182,11 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
         """The 0/1 matrix of cases × known atoms, to give another model the same atoms."""
         return self._encode(X).known.astype(float)
 
-    def notes_for(self, X: Any) -> list[str]:
+    def notes_on(self, X: Any) -> list[str]:
         """Say what new cases hold that the model cannot use: unseen values, or no known atom at all."""
         cases = self._encode(X)
-        notes = cases.notes()
-        if blank := int(np.sum(cases.n_known == 0)):
-            first = "no label" if self._labels.ndim == 2 else f"the first class, {str(self.classes_[0])!r}"
-            notes.append(
-                f"{counted(blank, 'case has', 'cases have')} no atom seen in training. Every support is then 0, "
-                f"and the answer is {first if self.fallback is None else 'the fallback'}."
-            )
-        return notes
+        first = "no label" if self._labels.ndim == 2 else f"the first class, {str(self.classes_[0])!r}"
+        return cases.notes() + blank_query_notes(cases.known, first if self.fallback is None else "the fallback")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -216,34 +211,21 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
     def _learn(self, graph: Hypergraph, names: np.ndarray, labels: np.ndarray) -> Self:
         self._graph, self.classes_, self._labels = graph, names, labels
         self._record_columns()
-        self.notes_ = self._notes_on_cases()
-        self._updates = 0
         weights, sizes = graph.project(graph.cases), graph.sizes
         classes = names if labels.ndim == 1 else np.array([0, 1])
         self._tasks = [Task.untrained(weights, sizes, classes, column) for column in labels.reshape(len(labels), -1).T]
-        self._train(weights)
+        order = (
+            check_random_state(self.random_state).permutation(len(labels)) if self.shuffle else np.arange(len(labels))
+        )
+        accuracies = np.mean([task.train(weights, order, self.passes) for task in self._tasks], axis=0)
         self._spread_along_paths()
         self._memory = Memory(graph.cases) if self.memory else None
         for task in self._tasks:
             task.votes = self._memory.count_labels(task.labels, len(classes)) if self._memory else None
+        only_class = classes[0] if len(classes) == 1 else None
+        self.notes_ = self._atoms.all_notes() + training_notes(graph.cases, only_class, self._updates, *accuracies)
+        self._updates = 0
         return self
-
-    def _train(self, weights: sparse.csr_array) -> None:
-        if self.passes == 0:
-            return
-        n_cases = weights.shape[0]
-        order = check_random_state(self.random_state).permutation(n_cases) if self.shuffle else np.arange(n_cases)
-        before = np.mean([task.accuracy(weights) for task in self._tasks])
-        for task in self._tasks:
-            for _ in range(self.passes):
-                if np.array_equal(task.trained.train(weights, task.labels, order), task.labels[order]):
-                    break
-        after = np.mean([task.accuracy(weights) for task in self._tasks])
-        if after < before - _HARMFUL_LOSS:
-            self.notes_.append(
-                f"Training lowered the accuracy on the training cases from {before:.0%} to {after:.0%}. "
-                "HCBR's training need not converge: try 0 passes."
-            )
 
     def _spread_along_paths(self) -> None:
         if self.paths:
@@ -258,21 +240,6 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
             self.n_features_in_ = self._atoms.width
         if all(isinstance(name, str) for name in self._atoms.names):
             self.feature_names_in_ = np.array(self._atoms.names, dtype=object)
-
-    def _notes_on_cases(self) -> list[str]:
-        notes = self._atoms.all_notes()
-        if empty := int(np.sum(np.diff(self._graph.cases.indptr) == 0)):
-            notes.append(f"{counted(empty, 'training case is', 'training cases are')} empty, and of no use to HCBR.")
-        if self._labels.ndim == 1 and len(self.classes_) == 1:
-            notes.append(
-                f"Every training case is of the class {str(self.classes_[0])!r}, so that is always the answer."
-            )
-        if self._updates:
-            notes.append(
-                f"The strengths were computed anew, without the {counted(self._updates, 'case')} given to update. "
-                "Pass those to partial_fit to keep them."
-            )
-        return notes
 
     def _read_like_training(self, y: Any, n_cases: int) -> tuple[np.ndarray, np.ndarray]:
         names, labels = read_labels(y, n_cases)

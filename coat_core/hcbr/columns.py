@@ -106,8 +106,8 @@ class Numbers(Categories):
         if len(self.edges) == 0:
             return f"{self.title}=any"
         if value == len(self.edges):
-            return f"{self.title}>{self._edge(value - 1)}"
-        return f"{self._edge(value - 1) + '<' if value else ''}{self.title}≤{self._edge(value)}"
+            return f"{self.title} > {self._edge(value - 1)}"
+        return f"{self._edge(value - 1) + ' < ' if value else ''}{self.title} ≤ {self._edge(value)}"
 
     def _written(self, number: float) -> str:
         return str(pd.Timestamp(number, unit="s")).removesuffix(" 00:00:00") if self.dates else _as_text(number)

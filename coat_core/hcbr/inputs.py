@@ -15,6 +15,8 @@ Form = Literal["table", "sets", "texts", "sparse"]
 
 def as_frame(X: Any, expected: Form | None = None) -> tuple[Form, pd.DataFrame]:
     """Tell the form of `X`. Sets, texts and the rows of a sparse matrix become a frame of one column."""
+    if hasattr(X, "to_pandas"):  # Polars and Arrow.
+        X = X.to_pandas()
     if isinstance(X, pd.DataFrame):
         return "table", _checked_table(X)
     if sparse.issparse(X):

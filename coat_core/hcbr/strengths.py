@@ -37,8 +37,10 @@ class Strengths:
         return self.of(slice(None))
 
     def of(self, blocks: np.ndarray | slice) -> np.ndarray:
-        offsets = self.offsets[blocks]
-        return self.mean[blocks, None] + (offsets - offsets.mean(axis=1, keepdims=True))
+        mean, offsets = self.mean[blocks, None], self.offsets[blocks]
+        mu = mean + (offsets - offsets.mean(axis=1, keepdims=True))
+        # A class that never holds a block has the strength 0 there, not the rounding error of this sum.
+        return np.where(np.abs(mu) < 1e-14 * mean, 0.0, mu)
 
     def train(self, weights: sparse.csr_array, labels: np.ndarray, order: np.ndarray) -> np.ndarray:
         """Go once through the cases in `order`, correcting μ after each mistake. Return what was predicted for each."""

@@ -30,15 +30,15 @@ def test_a_cell_is_an_atom_and_a_gap_is_none():
 @pytest.mark.parametrize(
     ("values", "bins", "atoms"),
     [
-        (range(1, 10), 3, {"v≤3", "3<v≤6", "v>6"}),
-        (range(1, 10), [2.5], {"v≤2.5", "v>2.5"}),
+        (range(1, 10), 3, {"v ≤ 3", "3 < v ≤ 6", "v > 6"}),
+        (range(1, 10), [2.5], {"v ≤ 2.5", "v > 2.5"}),
         ([1.5, 2, 7], None, {"v=1.5", "v=2", "v=7"}),
-        ([0] * 50 + [1, 2, 3], 2, {"v≤0", "v>0"}),
-        ([9] * 50 + [1, 2, 3], 2, {"v≤3", "v>3"}),
-        ([1, 2, 3, 4, np.inf, -np.inf], 2, {"v≤2", "v>2"}),
-        (pd.date_range("2024-01-01", periods=4), 2, {"v≤2024-01-02", "v>2024-01-02"}),
-        (pd.period_range("2024-01", periods=4, freq="M"), 2, {"v≤2024-02-01", "v>2024-02-01"}),
-        (pd.to_timedelta([1, 2, 3, 4], unit="min"), 2, {"v≤120", "v>120"}),
+        ([0] * 50 + [1, 2, 3], 2, {"v ≤ 0", "v > 0"}),
+        ([9] * 50 + [1, 2, 3], 2, {"v ≤ 3", "v > 3"}),
+        ([1, 2, 3, 4, np.inf, -np.inf], 2, {"v ≤ 2", "v > 2"}),
+        (pd.date_range("2024-01-01", periods=4), 2, {"v ≤ 2024-01-02", "v > 2024-01-02"}),
+        (pd.period_range("2024-01", periods=4, freq="M"), 2, {"v ≤ 2024-02-01", "v > 2024-02-01"}),
+        (pd.to_timedelta([1, 2, 3, 4], unit="min"), 2, {"v ≤ 120", "v > 120"}),
         (pd.array([True, None, False]), 2, {"v=True", "v=False"}),
         (pd.Categorical([1, 2, 3]), 2, {"v=1", "v=2", "v=3"}),
         ([{"a", "b"}, None, {"b"}], 2, {"v=a", "v=b"}),
@@ -63,7 +63,11 @@ def test_words():
         "中",
         "文",
     }
-    assert atoms_of(pd.DataFrame({"note": ["a b", "b"]}), text_columns=["note"]) == {"note: a", "note: b"}
+    assert atoms_of(pd.DataFrame({"note": ["a b", "b"], "n": 1}), text_columns=["note"]) == {
+        "note: a",
+        "note: b",
+        "n=1",
+    }
 
 
 def test_text_is_found_and_identifiers_are_left_out():
@@ -99,10 +103,10 @@ def test_an_unseen_value_counts_as_a_gap_with_a_note():
     model = HCBRClassifier().fit(PETS, KINDS)
     new = pd.DataFrame({"legs": [4, 4], "coat": ["wool", None]})
     assert np.array_equal(*model.supports(new))
-    assert model.notes_for(new) == [
+    assert model.notes_on(new) == [
         "Column 'coat': 1 value never seen in training, in 1 case, counted for no class: 'wool'."
     ]
-    assert model.notes_for(PETS) == []
+    assert model.notes_on(PETS) == []
 
 
 @pytest.mark.parametrize("query", [set(), {"unseen"}, None])
@@ -111,7 +115,7 @@ def test_a_query_with_no_known_atom(query):
     assert "1 training case is empty" in model.notes_[0]
     assert model.supports([query]).tolist() == [[0, 0]]
     assert model.predict([query]).tolist() == ["no"]
-    assert "the first class, 'no'" in model.notes_for([query])[-1]
+    assert "the first class, 'no'" in model.notes_on([query])[-1]
     explanation = model.explain([query])
     assert explanation.blocks.empty and explanation.similar.empty and explanation.supports.tolist() == [0, 0]
     assert model.set_params(fallback="abstain").predict([query]).tolist() == ["abstain"]

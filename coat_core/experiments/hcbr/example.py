@@ -12,18 +12,19 @@ from coat_core.hcbr import HCBRClassifier
 
 MOST_CASES, MOST_ATOMS, MOST_PASSES = 12, 24, 5
 
-# The last case is misjudged in the first pass, so that training has something to correct.
+# The fourth case is misjudged at first, so that training has something to correct.
 EXAMPLE = pd.DataFrame(
     [
-        ("report, agenda, team, meeting", "work"),
-        ("report, today", "work"),
-        ("agenda, team, meeting", "work"),
-        ("free, prize, report", "spam"),
-        ("today, team, meeting", "spam"),
+        ("team meeting report", "work"),
+        ("free prize click", "spam"),
+        ("team meeting today", "work"),
+        ("free lunch today", "work"),
+        ("free prize today", "spam"),
+        ("click report", "spam"),
     ],
     columns=["atoms", "class"],
 )
-EXAMPLE_QUERY = "free, report, today, lunch"
+EXAMPLE_QUERY = "free team lunch Friday"
 
 
 @dataclass(frozen=True, eq=False)

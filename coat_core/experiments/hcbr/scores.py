@@ -43,3 +43,8 @@ def seven_scores(truth: Any, answers: Any, *, positive: Any = None) -> pd.Series
     by_class = [np.mean((part / np.maximum(whole, 1))[chosen]) for part, whole in shares]
     matthews = matthews_corrcoef(true, answered) if len(classes) > 1 else 0.0
     return pd.Series([hits.sum() / len(true), *by_class, matthews], index=list(SCORES))
+
+
+def score_table(truth: Any, answers: pd.DataFrame, *, positive: Any = None) -> pd.DataFrame:
+    """The seven scores, a row for each method's column of answers."""
+    return pd.DataFrame({method: seven_scores(truth, given, positive=positive) for method, given in answers.items()}).T

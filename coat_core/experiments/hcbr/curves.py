@@ -1,0 +1,74 @@
+"""Held-out accuracy against how often HCBR answers, how long it trains and how much it trains on."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from coat_core.arrays import Flags
+from coat_core.experiments.hcbr.study import Study
+from coat_core.hcbr.rules import clears_thresholds
+from coat_core.parallel import Progress
+
+PASSES = (0, 1, 2, 3, 5, 10, 20, 30)
+_SIZES = 7
+_FEWEST_ROWS = 10
+_QUANTILES = np.linspace(0.025, 0.95, 38)
+
+
+def accuracy_by_coverage(answers: pd.DataFrame) -> pd.DataFrame:
+    """Raise one `setting` to each `threshold`: the share of the cases still answered, and the accuracy on those.
+
+    `answers` come from `held_out_answers`. min_share and min_support are rule R2's; a threshold on the margin is ours.
+    """
+    support, margin = answers["support"].to_numpy(), answers["margin"].to_numpy()
+    both = 2 * support - margin
+    share = np.divide(support, both, out=np.full(len(both), 0.5), where=both > 0)
+
+    def answered(setting: str, threshold: float) -> Flags:
+        if setting == "margin":
+            return margin > threshold
+        return clears_thresholds(support, margin, *((0, threshold) if setting == "min_share" else (threshold, 0)))
+
+    rows = []
+    for setting, values in {"min_share": share.clip(0, 1), "min_support": support.clip(0), "margin": margin}.items():
+        for threshold in np.unique([0, *np.quantile(values, _QUANTILES)]):
+            if (kept := answered(setting, threshold) | answers["remembered"].to_numpy()).any():
+                rows.append((setting, threshold, kept.mean(), answers["right"][kept].mean()))
+    return pd.DataFrame(rows, columns=["setting", "threshold", "coverage", "accuracy"])
+
+
+def accuracy_by_passes(study: Study, passes: Sequence[int] = PASSES, progress: Progress | None = None) -> pd.DataFrame:
+    """Accuracy on `held_out` and on `training` rows after each number of passes, with the memory off."""
+    rows = []
+    for train, test in study.each_fold(progress):
+        reader = study.fit(train)  # The atoms do not depend on the passes, so each fold is read once.
+        parts = [(reader.incidence(study.cases.X.iloc[part]), study.labels[part]) for part in (test, train)]
+        for count in passes:
+            model = clone(study.model).set_params(passes=count, memory=False).fit(*parts[1])
+            rows.append((count, len(test), *(np.mean(model.predict(X) == y) for X, y in parts)))
+    return _over_folds(pd.DataFrame(rows, columns=["passes", "tested", "held_out", "training"]), "passes")
+
+
+def accuracy_by_size(study: Study, progress: Progress | None = None) -> pd.DataFrame:
+    """Accuracy on `held_out` rows after training on growing random parts of each fold's training `rows`."""
+    most = min(len(train) for train, _ in study.folds)
+    sizes = np.unique(np.geomspace(min(_FEWEST_ROWS, most), most, _SIZES).round().astype(int))
+    random, rows = np.random.default_rng(study.seed), []
+    filled = study.cases.X.notna().any(axis=1).to_numpy()
+    for train, test in study.each_fold(progress):
+        shuffled = random.permutation(train)
+        shuffled = np.roll(shuffled, -filled[shuffled].argmax())  # Empty cases alone cannot be trained on.
+        for size in sizes:
+            answers = study.fit(np.sort(shuffled[:size])).predict(study.cases.X.iloc[test])
+            rows.append((size, len(test), np.mean(answers == study.labels[test])))
+    return _over_folds(pd.DataFrame(rows, columns=["rows", "tested", "held_out"]), "rows")
+
+
+def _over_folds(scores: pd.DataFrame, by: str) -> pd.DataFrame:
+    """Weigh the folds by their size, and add the `deviation` of held-out accuracy among them."""
+    groups = scores.groupby(by)
+    weights = scores["tested"] / groups["tested"].transform("sum")
+    means = scores.drop(columns=[by, "tested"]).mul(weights, axis=0).groupby(scores[by]).sum()
+    return means.assign(deviation=groups["held_out"].std()).reset_index()

@@ -1,0 +1,127 @@
+"""A table made ready for HCBR, and each row's answer from a model that did not train on it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from sklearn.base import clone
+
+from coat_core.arrays import Integers
+from coat_core.errors import InputError, counted
+from coat_core.experiments.validation import splits
+from coat_core.hcbr import HCBRClassifier, HCBRExplanation
+from coat_core.hcbr.columns import number_column
+from coat_core.parallel import Progress
+from coat_core.tables.cases import Cases
+from coat_core.tables.outcome import encode_outcome
+from coat_core.tables.sampling import sample_cases
+
+FOLDS = 5
+MOST_ROWS = 10_000
+_MOST_CLASSES = 30
+_RANGES = 3
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    """Cases whose outcomes are classes, their folds as (training, test) positions, and the untrained `model`."""
+
+    cases: Cases
+    folds: list[tuple[Integers, Integers]]
+    model: HCBRClassifier
+    seed: int
+
+    @property
+    def labels(self) -> np.ndarray:
+        return self.cases.y.to_numpy()
+
+    def fit(self, rows: Integers | slice = slice(None)) -> HCBRClassifier:
+        """Train a copy of the model on the cases at these positions."""
+        model: HCBRClassifier = clone(self.model)
+        return model.fit(self.cases.X.iloc[rows], self.labels[rows])
+
+    def each_fold(self, progress: Progress | None = None) -> Iterator[tuple[Integers, Integers]]:
+        for done, fold in enumerate(self.folds, 1):
+            yield fold
+            if progress:
+                progress(done / len(self.folds))
+
+    def explain(self, position: int) -> HCBRExplanation:
+        """Explain one case by the model of the fold that left it out."""
+        train = next(train for train, test in self.folds if position in test)
+        return self.fit(train).explain(self.cases.X.iloc[[position]])
+
+
+def plan_study(cases: Cases, model: HCBRClassifier | None = None, *, most: int = MOST_ROWS, seed: int = 0) -> Study:
+    """Turn the outcome into classes, sample at most `most` rows and deal them into folds, with notes in `.cases`."""
+    cases = sample_cases(_with_classes(cases), most, seed)
+    folds = list(splits(encode_outcome(cases.y, "class"), FOLDS, seed))
+    return Study(cases, folds, HCBRClassifier() if model is None else model, seed)
+
+
+def _with_classes(cases: Cases) -> Cases:
+    y, notes = cases.y, list(cases.notes)
+    if isinstance(cases.outcome, str) and cases.outcome in ("numeric", "relative"):
+        column = number_column(y, str(y.name or "outcome"), _RANGES, dates=False)
+        found = column.read(y)
+        names = [column.atom_name(value) for value in found.values]
+        y = pd.Series(pd.Categorical.from_codes(found.codes, names), y.index, name=y.name)
+        notes.append(f"HCBR predicts classes, so the outcome is cut into {len(names)} ranges: {', '.join(names)}.")
+    elif len(sizes := y.value_counts().loc[lambda counts: counts > 0]) > _MOST_CLASSES:
+        kept = sizes.index[: _MOST_CLASSES - 1]
+        rest = f"({len(sizes) - len(kept):,} rarer classes)"
+        y = y.astype(str).where(y.isin(kept), rest)
+        notes.append(f"The {len(kept)} commonest classes are kept, and the others count as one: {rest}.")
+    elif y.dtype.kind == "f" and (y % 1 != 0).any():
+        y = y.astype(str)  # A classifier takes fractions for a numeric outcome.
+    if len(y) < FOLDS:
+        raise InputError(f"Testing on held-out rows needs at least {FOLDS}, and there are {counted(len(y), 'row')}.")
+    return replace(cases, y=y, outcome="class", notes=notes)
+
+
+def held_out_answers(study: Study, progress: Progress | None = None) -> pd.DataFrame:
+    """A row a case: its `class`, the `answer`, whether that is `right` and whether it was `remembered`.
+
+    `support` is the winner's, and `margin` its lead over the runner-up. `own_margin` is the lead of the case's own
+    class over the best other: below 0, the supports point to a wrong class.
+    """
+    parts = [
+        _answers(study.fit(train), study.cases.X.iloc[test], study.labels[test])
+        for train, test in study.each_fold(progress)
+    ]
+    tested = np.concatenate([test for _, test in study.folds])
+    return pd.concat(parts).iloc[np.argsort(tested)]
+
+
+def _answers(model: HCBRClassifier, X: pd.DataFrame, truth: np.ndarray) -> pd.DataFrame:
+    answers, leads, supports = model.predict(X), model.decision_function(X), model.supports(X)
+    leads = np.column_stack([-leads, leads]) if leads.ndim == 1 else leads
+    own = pd.Index(model.classes_).get_indexer(truth)
+    # A class that the fold never saw has no support, so it trails by all of the winner's.
+    own_margin = np.where(own >= 0, leads[np.arange(len(X)), own], -np.abs(supports.max(axis=1)))
+    columns = {
+        "class": truth,
+        "answer": answers,
+        "right": answers == truth,
+        "remembered": _remembered(model, X),
+        "support": supports.max(axis=1),
+        "margin": np.abs(leads.max(axis=1)),
+        "own_margin": own_margin,
+    }
+    return pd.DataFrame(columns, X.index)
+
+
+def _remembered(model: HCBRClassifier, X: pd.DataFrame) -> Any:
+    """With thresholds that no support can meet, only the memory still answers."""
+    if not model.memory:
+        return False
+    nothing = object()
+    return model.set_params(min_support=np.inf, fallback=nothing).predict(X) != nothing
+
+
+def strongest_blocks(model: HCBRClassifier, most: int = 6) -> pd.DataFrame:
+    """For each class, the blocks whose strength for it leads by most, as rows of `model.blocks()`."""
+    blocks = model.blocks().query("lead > 0").sort_values("lead", ascending=False, kind="stable")
+    return blocks.groupby("favours").head(most).sort_values("favours", kind="stable")

@@ -1,0 +1,163 @@
+"""Views of how well HCBR does: its confidence, its training, its rivals, and the rows that CoAT finds hard too."""
+
+import streamlit as st
+
+from coat_core.errors import InputError, counted
+from coat_core.experiments import hcbr
+from coat_core.experiments.hcbr.rivals import BASELINE, MOST_RIVAL_ROWS
+from coat_core.experiments.hcbr.scores import SCORES
+from coat_core.experiments.hcbr.study import FOLDS
+from coat_core.figures.hcbr.curves import THRESHOLD_NAMES, coverage_figure, passes_figure, scores_figure, size_figure
+from coat_core.figures.hcbr.supports import hard_cases_figure, margins_figure
+from coat_core.ui.hcbr.shared import choose_subject, with_row_numbers
+from coat_core.ui.hcbr.supports import answers_of
+from coat_core.ui.layout import chart, controls, download_csv
+from coat_core.ui.links import linked
+from coat_core.ui.measures import measure_picker
+from coat_core.ui.state import current_data
+from coat_core.ui.text import aside, finding, say
+
+_EACH_CLASS = "Each class in turn"
+_MOST_HARD_CASE_ROWS = 3_000
+
+
+def show_confidence() -> None:
+    top = st.container()
+    subject = choose_subject(current_data())
+    study = subject.study()
+    answers = answers_of(subject, study)
+    curves = hcbr.accuracy_by_coverage(answers)
+    if curves.empty:
+        raise InputError("Every held-out row has tied supports, so none is surer than another. Try 0 passes, or bins.")
+    left, right = st.columns(2, gap="medium")
+    with left:
+        place = st.container()
+        with controls("hcbr-threshold", horizontal=True, gap="medium"):
+            settings = [name for name in THRESHOLD_NAMES if name in set(curves["setting"])]
+            setting = linked(st.selectbox, "Threshold", key="threshold", options=settings, width=150)
+            aim = linked(st.slider, "Rows to answer, %", key="coverage", min_value=5, max_value=100, value=80, step=5)
+        own = curves[curves["setting"] == setting]
+        marked = own.loc[(own["coverage"] - aim / 100).abs().idxmin()]
+        with place:
+            chart(coverage_figure(curves, marked), "hcbr-coverage", curves)
+    with right:
+        chart(margins_figure(answers), "hcbr-margins", lambda: with_row_numbers(answers).reset_index())
+        aside("The margin is the winner's support minus the runner-up's. The first bar also holds all smaller margins.")
+    with top:
+        finding(
+            f"With {setting} at {marked['threshold']:.4g}, HCBR answers {marked['coverage']:.0%} of the rows and gets "
+            f"{marked['accuracy']:.1%} of those right, against {answers['right'].mean():.1%} when it answers all."
+        )
+        say(
+            "Rule R2 lets HCBR abstain when the winner has too little support (min_support), or too small a share of "
+            "the best two supports (min_share). A support ranks answers by confidence; it is not a probability."
+        )
+        subject.state_changes(study)
+    subject.finish(study, "answers = hcbr.held_out_answers(study)\nprint(hcbr.accuracy_by_coverage(answers))", [])
+
+
+def show_training() -> None:
+    top = st.container()
+    subject = choose_subject(current_data())
+    study = subject.study()
+    left, right = st.columns(2, gap="medium")
+    with left:
+        passes = subject.remember("passes", lambda p: hcbr.accuracy_by_passes(study, progress=p), "Training for longer")
+        chart(passes_figure(passes), "hcbr-passes", passes)
+    with top:
+        best, untrained = passes.loc[passes["held_out"].idxmax()], passes["held_out"].iloc[0]
+        finding(
+            f"Training takes held-out accuracy from {untrained:.1%} to at best {best['held_out']:.1%}, after "
+            f"{counted(int(best['passes']), 'pass', 'passes')}."
+            if best["passes"]
+            else f"Training does not help here: held-out accuracy is highest, {untrained:.1%}, with none."
+        )
+        say(
+            "Training need not converge, so more passes can do worse. The first chart tries each number of passes, "
+            f"without the memory. The second uses the settings below. Whiskers are the deviation among {FOLDS} folds."
+        )
+        subject.state_changes(study)
+    with right:
+        sizes = subject.remember("sizes", lambda p: hcbr.accuracy_by_size(study, p), "Training on fewer rows")
+        chart(size_figure(sizes), "hcbr-sizes", sizes)
+    subject.finish(study, "print(hcbr.accuracy_by_passes(study))\nprint(hcbr.accuracy_by_size(study))", [])
+
+
+def show_scores() -> None:
+    top = st.container()
+    subject = choose_subject(current_data(), MOST_RIVAL_ROWS)
+    study = subject.study()
+    answers = subject.remember("rivals", lambda p: hcbr.rival_answers(study, p), "Testing five methods")
+    place = st.container()
+    with controls("hcbr-score", horizontal=True, gap="medium"):
+        score = linked(st.selectbox, "Score", key="score", options=list(SCORES), width=240)
+        # With two classes the rarer one is usually the one to find.
+        classes = study.cases.y.value_counts().loc[lambda sizes: sizes > 0].index.tolist()[::-1]
+        named = {str(label): label for label in classes} | {_EACH_CLASS: None}
+        choice = {"options": list(named), "index": 0 if len(classes) == 2 else len(named) - 1, "width": 240}
+        positive = named[linked(st.selectbox, "Positive class", key="positive", scope=subject.scope, **choice)]
+    table = hcbr.score_table(study.labels, answers, positive=positive)
+    with top:
+        rivals, spell = table[score].drop(["HCBR", BASELINE]), "{:.3f}" if score == "Matthews" else "{:.1%}"
+        finding(
+            f"{score}: HCBR scores {spell.format(table.loc['HCBR', score])}, and its best rival on the same atoms, "
+            f"{rivals.idxmax()}, scores {spell.format(rivals.max())}."
+        )
+        say(
+            f"All methods get the same atoms and the same {FOLDS} folds. CoAT and nearest neighbours compare two rows "
+            "by the share of their atoms that differ; on the columns themselves they may do better."
+        )
+        subject.state_changes(study)
+    with place:
+        chart(scores_figure(table[score]), "hcbr-scores")
+    formats = {name: "{:.3f}" if name == "Matthews" else "{:.1%}" for name in SCORES}
+    helps = {name: st.column_config.Column(help=f"{about[0].upper()}{about[1:]}.") for name, about in SCORES.items()}
+    st.dataframe(table.rename_axis("Method").style.format(formats), column_config=helps)
+    aside(f"{score} is {SCORES[score]}. The calibrated rule is ours.")
+    download_csv("Download the scores", table.rename_axis("method").reset_index(), "hcbr-score-table")
+    subject.finish(
+        study, f"print(hcbr.score_table(study.labels, hcbr.rival_answers(study), positive={positive!r}))", []
+    )
+
+
+def show_hard_cases() -> None:
+    top = st.container()
+    subject = choose_subject(current_data(), _MOST_HARD_CASE_ROWS)
+    study = subject.study()
+    plot, side = st.columns([3, 1], gap="medium")
+    with side, controls("hcbr-measure"):
+        about = "Compare two rows by the share of their atoms that differ, as suits text."
+        on_atoms = linked(st.toggle, "Use HCBR's atoms", key="atoms", help=about)
+        picked = None if on_atoms else measure_picker("CoAT's measure", default="gower")
+    measure, key, code = (picked.measure, picked.key, picked.code) if picked else (None, None, "None")
+    with plot:
+        cases = subject.remember(("hard", key), lambda p: hcbr.hard_cases(study, measure, p), "Counting inversions")
+        if cases.empty:
+            raise InputError("No row has both a classmate and another class among its training rows. Add rows.")
+        chart(
+            hard_cases_figure(cases, subject.classes(study)), "hcbr-hard", lambda: with_row_numbers(cases).reset_index()
+        )
+    counts = cases["hard_for"].value_counts()
+    with top:
+        finding(
+            f"{counted(counts.get('both', 0), 'row is', 'rows are')} hard for both methods, "
+            f"{counts.get('HCBR only', 0):,} for HCBR alone and {counts.get('CoAT only', 0):,} for CoAT alone, "
+            f"out of {len(cases):,}."
+        )
+        say(
+            "Each point is a row. Below 0, HCBR's supports favour a wrong class. Right of 0.5, rows of other classes "
+            "are mostly nearer to it than its classmates. Neither model trained on the row. This view is ours."
+        )
+        subject.state_changes(study)
+        if unrated := len(study.labels) - len(cases):
+            aside(f"Not drawn: {counted(unrated, 'row')} with no classmate, or no other class, in the training folds.")
+    if not (both := cases[cases["hard_for"] == "both"].sort_values("rate", ascending=False)).empty:
+        say("The rows that both find hard are the first to check for a wrong label or a missing column.")
+        names = {"class": "Class", "answer": "HCBR says", "own_margin": "HCBR's margin", "rate": "Inversion rate"}
+        table = both[list(names)].astype({"class": str, "answer": str}).rename(columns=names)
+        cells = current_data().table.frame.loc[both.index, study.cases.X.columns[:50]]
+        formats = {"HCBR's margin": "%.2g", "Inversion rate": "%.3f"}
+        config = {name: st.column_config.NumberColumn(format=spelled) for name, spelled in formats.items()}
+        cells = cells.rename(columns={name: f"{name} (column)" for name in [*table, "Row"]})
+        st.dataframe(with_row_numbers(table.join(cells)), column_config=config)
+    subject.finish(study, f"print(hcbr.hard_cases(study, {code}))", [])

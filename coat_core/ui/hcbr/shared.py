@@ -1,0 +1,128 @@
+"""What several views of the HCBR page need: settings, a cached study, and the parts of an explanation."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from coat_core.experiments.hcbr.study import MOST_ROWS, Study, plan_study
+from coat_core.hcbr import HCBRClassifier, HCBRExplanation
+from coat_core.parallel import Progress
+from coat_core.tables.cases import Cases
+from coat_core.ui.cache import Scope, remember
+from coat_core.ui.layout import controls, show_python
+from coat_core.ui.links import linked
+from coat_core.ui.state import Data
+from coat_core.ui.text import aside, show_notes
+
+Result = TypeVar("Result")
+
+# Wide tables get fewer rows, so that a view takes about as long on any table.
+_MOST_CELLS, _FEWEST_ROWS = 300_000, 500
+_MOST_CLASS_COLUMNS = 6
+_NARROW: dict[str, Any] = {"width": 130, "persist_state": "session"}
+
+
+@dataclass(frozen=True, eq=False)
+class Subject:
+    """Cases and the settings to study them with. `code` is Python that defines `cases`."""
+
+    cases: Cases
+    settings: dict[str, Any]
+    scope: Scope
+    code: str
+    most: int = MOST_ROWS
+
+    def remember(self, name: Hashable, compute: Callable[[Progress], Result], doing: str) -> Result:
+        return remember(self.scope, ("hcbr", repr(self.settings), self.most, name), compute, doing)
+
+    def study(self) -> Study:
+        model = HCBRClassifier(**self.settings)
+        return self.remember("study", lambda _: plan_study(self.cases, model, most=self.most), "Preparing the rows")
+
+    def finish(self, study: Study, calls: str, notes: list[str]) -> None:
+        """End a view with its notes and its Python."""
+        show_notes([*study.cases.notes, *notes])
+        settings = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
+        show_python(
+            f"from coat_core.experiments import hcbr\n{self.code}\n"
+            f"study = hcbr.plan_study(cases, cc.HCBRClassifier({settings}), most={self.most})\n{calls}"
+        )
+
+    def state_changes(self, study: Study) -> None:
+        """A sample, or an outcome cut into ranges, is said in full view."""
+        if changes := study.cases.notes[len(self.cases.notes) :]:
+            aside(" ".join(changes))
+
+    def classes(self, study: Study) -> list[Any]:
+        """The classes that set the colours: the whole table's, unless the study made its own."""
+        own = study.cases.y.unique().tolist()
+        whole = self.remember("classes", lambda _: self.cases.y.unique().tolist()[:5_000], "Listing the classes")
+        return whole if set(own) <= set(whole) else own
+
+
+def choose_subject(data: Data, most: int = MOST_ROWS) -> Subject:
+    """Draw the model's settings for the sidebar's data."""
+    with controls("hcbr-settings", horizontal=True, vertical_alignment="bottom", gap="medium"):
+        settings: dict[str, Any] = {"passes": choose_passes("passes", 1)}
+        about = "Each column of numbers is cut into this many ranges of equally many rows."
+        choices = ["2", "3", "5", "10", "20", "none"]
+        bins = linked(st.selectbox, "Bins a column", key="bins", options=choices, index=2, help=about, **_NARROW)
+        settings["bins"] = None if bins == "none" else int(bins)
+        about = "Blocks up to this many steps from a row add to its support. The weights are ours; it rarely helps."
+        settings["paths"] = linked(st.selectbox, "Paths", key="paths", options=[0, 1, 2], help=about, **_NARROW)
+        about = "A row with exactly the atoms of some training rows takes their commonest class."
+        settings["memory"] = linked(st.toggle, "Exact-case memory", key="memory", help=about, persist_state="session")
+    settings["text_columns"] = [name for name in data.cases.X if data.table.kinds[name] == "text"]
+    rows = min(most, max(_MOST_CELLS // data.cases.X.shape[1], _FEWEST_ROWS))
+    return Subject(data.cases, settings, data.scope, data.code, rows)
+
+
+def choose_passes(key: str, default: int) -> int:
+    options = [0, 1, 2, 3, 5, 10, 20, 30]
+    about = "How often training goes through the rows, correcting the strengths after each wrong answer."
+    passes: int = linked(
+        st.selectbox, "Passes", key=key, options=options, index=options.index(default), help=about, **_NARROW
+    )
+    return passes
+
+
+def verdict(explanation: HCBRExplanation, subject: str) -> str:
+    """The answer and its reason, in one sentence."""
+    answer, winner, runner_up = (
+        repr(str(label)) for label in (explanation.prediction, explanation.winner, explanation.runner_up)
+    )
+    if explanation.blocks.empty:
+        return (
+            f"No atom of {subject} was seen in training, so every support is 0 and the first class, {answer}, is given."
+        )
+    if explanation.reason == "memory":
+        return (
+            f"HCBR answers {answer} for {subject}, from training rows with just its atoms; the supports say {winner}."
+        )
+    if explanation.margin == 0:
+        return f"The supports of {subject} are tied, so HCBR answers the first of the tied classes, {answer}."
+    best, second = (f"{explanation.supports.loc[label]:.3g}" for label in (explanation.winner, explanation.runner_up))
+    if best == second:
+        return (
+            f"HCBR answers {answer} for {subject}: its support is {explanation.margin:.2g} above that of {runner_up}."
+        )
+    return f"HCBR answers {answer} for {subject}, with a support of {best} against {second} for {runner_up}."
+
+
+def contributions_table(explanation: HCBRExplanation) -> None:
+    """Each block's w and w·μ, above their sums. With many classes, only the best supported ones."""
+    shown = explanation.supports.nlargest(_MOST_CLASS_COLUMNS).index
+    table = explanation.contributions[shown].rename(columns=lambda label: f"w·μ for {label}")
+    table.insert(0, "Weight w", explanation.blocks["weight"])
+    table = pd.concat([table, table.sum().to_frame().T])
+    table.insert(0, "The case's atoms, by block", [*map(", ".join, explanation.blocks["atoms"]), "Support (the sum)"])
+    numbers = {name: st.column_config.NumberColumn(format="%.4g") for name in table.columns[1:]}
+    st.dataframe(table, hide_index=True, column_config=numbers)
+
+
+def with_row_numbers(frame: pd.DataFrame) -> pd.DataFrame:
+    return frame.set_axis(pd.Index(np.asarray(frame.index) + 1, name="Row"))

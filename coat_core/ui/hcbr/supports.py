@@ -1,0 +1,100 @@
+"""Views of where the support comes from: the strongest blocks, and one row taken apart."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from coat_core.errors import listed
+from coat_core.experiments.hcbr.study import FOLDS, Study, held_out_answers, strongest_blocks
+from coat_core.figures.hcbr.supports import block_name, strongest_figure, waterfall_figure
+from coat_core.ui.hcbr.shared import Subject, choose_subject, contributions_table, verdict, with_row_numbers
+from coat_core.ui.layout import chart, controls
+from coat_core.ui.links import linked
+from coat_core.ui.state import current_data
+from coat_core.ui.text import alert, aside, finding, say
+
+_BARS = 18
+
+
+def answers_of(subject: Subject, study: Study) -> pd.DataFrame:
+    return subject.remember("answers", lambda progress: held_out_answers(study, progress), "Testing on held-out rows")
+
+
+def show_blocks() -> None:
+    top, data = st.container(), current_data()
+    subject = choose_subject(data)
+    study = subject.study()
+    answers, commonest = answers_of(subject, study), study.cases.y.value_counts(normalize=True).iloc[0]
+    with top:
+        finding(
+            f"HCBR gets {data.target!r} right for {answers['right'].mean():.1%} of the rows that it did not train "
+            f"on; always guessing the commonest class gets {commonest:.1%}."
+        )
+        say(
+            "In a table, an atom is a column's value or range, and a block is the atoms that always occur together. "
+            "A block's strength μ is its share of all the evidence for a class. These favour each class most."
+        )
+        subject.state_changes(study)
+    draw_strongest(subject, study)
+
+
+def draw_strongest(subject: Subject, study: Study) -> None:
+    """The strongest blocks of a model trained on the whole study, then the view's notes."""
+    most = max(_BARS // study.cases.y.nunique(), 2)
+
+    def compute(_: object) -> tuple[pd.DataFrame, list[str]]:
+        model = study.fit()
+        return strongest_blocks(model, most), model.notes_
+
+    blocks, notes = subject.remember("strongest", compute, "Training")
+    for note in notes:
+        alert(note, "warning")
+    if blocks.empty:
+        say("No block favours one class over the others.")
+    else:
+        table = blocks.assign(atoms=blocks["atoms"].map(block_name))
+        chart(strongest_figure(blocks, subject.classes(study)), "hcbr-blocks", table)
+        aside("Training changes the blocks that take part in wrong answers. Choose 0 passes to see them untrained.")
+    subject.finish(study, f"print(hcbr.strongest_blocks(study.fit(), {most}))", [])
+
+
+def show_row() -> None:
+    top = st.container()
+    subject = choose_subject(current_data())
+    study = subject.study()
+    answers = answers_of(subject, study)
+    position = choose_row(subject, answers, "row")
+    explanation = subject.remember(("row", position), lambda _: study.explain(position), "Explaining")
+    row = answers.iloc[position]
+    with top:
+        truth = "That is right." if row["right"] else f"That is wrong: it is {str(row['class'])!r}."
+        finding(f"{verdict(explanation, f'row {answers.index[position] + 1:,}')} {truth}")
+        say(
+            "Each bar is a block's weight w in this row, times the gap between its strengths μ for the best two "
+            f"classes. The bars add up to the margin. The model trained on the other {FOLDS - 1} of {FOLDS} folds."
+        )
+        subject.state_changes(study)
+    if not explanation.blocks.empty:
+        chart(waterfall_figure(explanation, subject.classes(study)), "hcbr-waterfall")
+        contributions_table(explanation)
+    if explanation.unknown:
+        say(f"Never seen in training, and counted for no class: {listed(explanation.unknown)}.")
+    if not explanation.similar.empty:
+        st.subheader("The training rows that share most with it", anchor=False)
+        similar = explanation.similar.assign(atoms=explanation.similar["atoms"].map(", ".join)).drop(columns="size")
+        names = {"label": "Class", "shared": "Atoms shared", "atoms": "Which"}
+        st.dataframe(with_row_numbers(similar.astype({"label": str}).rename(columns=names)))
+    subject.finish(study, f"explanation = study.explain({position})\nprint(explanation.blocks)", [])
+
+
+def choose_row(subject: Subject, answers: pd.DataFrame, key: str) -> int:
+    """Let the visitor pick one of the study's rows by its number, and return its position."""
+    numbers, wrong = np.asarray(answers.index) + 1, ~answers["right"].to_numpy()
+    with controls(f"hcbr-{key}", horizontal=True, vertical_alignment="bottom", gap="medium"):
+        box, switch = st.container(width=130), st.container(width="content")
+    with switch:
+        only_wrong = linked(st.toggle, f"Only the {wrong.sum():,} wrong answers", key="wrong", disabled=not wrong.any())
+    with box:
+        options = numbers[wrong] if only_wrong and wrong.any() else numbers
+        number = linked(st.selectbox, "Row", key=key, scope=subject.scope, options=options.tolist())
+    return int(np.flatnonzero(numbers == number)[0])

@@ -1,0 +1,132 @@
+"""Classifying a text column by its words, with each word lit by its part in the answer."""
+
+import html
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from coat_core.errors import InputError
+from coat_core.figures.style import MUTED, class_colours
+from coat_core.hcbr import HCBRExplanation
+from coat_core.tables import Table
+from coat_core.tables.cases import guess_target, select_cases
+from coat_core.tables.messages import generated_messages
+from coat_core.ui.cache import GENERATED, Scope, remember
+from coat_core.ui.hcbr.shared import Subject, choose_passes, contributions_table, verdict
+from coat_core.ui.hcbr.supports import answers_of, choose_row, draw_strongest
+from coat_core.ui.layout import controls
+from coat_core.ui.links import linked
+from coat_core.ui.state import Source, current_source, digest
+from coat_core.ui.text import aside, finding, say
+
+_GENERATED = "Generated help-desk messages"
+_GENERATED_CODE = (
+    "import coat_core as cc\nfrom coat_core.tables.messages import generated_messages\n\n"
+    "table = cc.Table(generated_messages(), {'message': 'text', 'topic': 'categorical'})"
+)
+_PASSES = 5
+_MOST_CHARACTERS, _FEWEST_TEXTS, _MOST_TEXTS = 1_500_000, 300, 5_000
+
+
+def show_words() -> None:
+    top = st.container()
+    subject = _choose_texts(current_source())
+    study = subject.study()
+    answers, column = answers_of(subject, study), study.cases.X.columns[0]
+    lit = st.container()
+    position = choose_row(subject, answers, "message")
+    cell = study.cases.X[column].iloc[position]
+    original = "" if pd.isna(cell) else str(cell)
+    with controls("hcbr-text"):
+        text = st.text_area("Change the text, or write your own", original, key=f"hcbr-text:{digest(original)}")
+    fold = next(number for number, (_, test) in enumerate(study.folds) if position in test)
+    model = subject.remember(("fold", fold), lambda _: study.fit(study.folds[fold][0]), "Training")
+    explanation = model.explain({column: text})
+    with top:
+        finding(
+            f"From its words alone, HCBR gets {study.cases.y.name!r} right for {answers['right'].mean():.1%} of the "
+            "texts that it did not train on."
+        )
+        if subject.scope is GENERATED:
+            aside("These messages are generated from templates. Upload a table with a text column to use your own.")
+        subject.state_changes(study)
+    with lit:
+        truth = f" Its true class is {str(answers['class'].iloc[position])!r}." if text == original else ""
+        say(verdict(explanation, "this text") + truth)
+        st.html(highlighted(explanation, text, column, subject.classes(study)))
+        aside(
+            "The deeper the colour, the larger the word's part in the margin. Dotted words were not seen in training."
+        )
+    with st.expander("Each word's support", icon=":material/table:"):
+        contributions_table(explanation)
+    st.subheader("The words that favour each class most", anchor=False)
+    draw_strongest(subject, study)
+
+
+def highlighted(explanation: HCBRExplanation, text: str, column: str, classes: list[Any]) -> str:
+    """HTML in which a word has the colour of the class that it favours. The runner-up's words are underlined too."""
+    colours, pieces = class_colours(classes), explanation.highlight(text, column)
+    largest = pieces["lead"].abs().max() if pieces["lead"].any() else 1.0
+
+    def lit(piece: str, lead: float, depth: float) -> str:
+        colour = colours.get(explanation.winner if lead > 0 else explanation.runner_up, MUTED)
+        line = f";border-bottom:2px solid {colour}" if lead < 0 else ""
+        style = f"background:{colour}{round(depth * 150):02x};border-radius:0.25rem;padding:0.1rem 0.15rem{line}"
+        return f'<span style="{style}">{html.escape(piece)}</span>'
+
+    spans = [
+        f'<span style="text-decoration:underline dotted;opacity:0.7">{html.escape(piece)}</span>'
+        if kind == "unknown"
+        else lit(piece, lead, abs(lead) / largest)
+        if lead
+        else html.escape(piece)
+        for piece, kind, lead in pieces.itertuples(index=False)
+    ]
+    key = " ".join(
+        lit(f"toward {label}", lead, 0.8) for label, lead in ((explanation.winner, 1), (explanation.runner_up, -1))
+    )
+    frame = "font-size:1.25rem;line-height:2;white-space:pre-wrap;overflow-wrap:anywhere;max-height:22rem;overflow:auto"
+    legend = f'<div style="font-size:0.875rem;margin-top:0.5rem">{key}</div>'
+    return f'<div class="coat-words" style="{frame}">{"".join(spans)}</div>{legend}'
+
+
+def _choose_texts(source: Source) -> Subject:
+    """Any column of strings can be read as text. The table's own free text comes first, and else the generated one."""
+    table = source.table
+    free = [name for name, kind in table.kinds.items() if kind == "text"]
+    worded = remember(source.scope, "hcbr-worded", lambda _: _worded_columns(table), "Looking for text")
+    with controls("hcbr-texts", horizontal=True, gap="medium"):
+        options = [*free, _GENERATED, *worded]
+        column = linked(st.selectbox, "Text", key="text", scope=source.scope, options=options, width=280)
+        if column == _GENERATED:
+            column, target, scope, code = "message", "topic", GENERATED, _GENERATED_CODE
+            kinds: Any = {"message": "text", "topic": "categorical"}
+            table = remember(scope, "hcbr-messages", lambda _: Table(generated_messages(), kinds), "Generating")
+        else:
+            target = _choose_target(source, column)
+            scope = Scope(digest(source.scope.key, column, target), source.scope.private)
+            code = f"import coat_core as cc\n\ntable = {source.code}"
+        settings = {"passes": choose_passes("text_passes", _PASSES), "text_columns": [column]}
+    cases = remember(scope, "hcbr-texts", lambda _: select_cases(table, target, features=[column]), "Reading the texts")
+    length = max(float(table.frame[column].head(1_000).astype(str).str.len().fillna(0).mean()), 1)
+    most = int(min(max(_MOST_CHARACTERS / length, _FEWEST_TEXTS), _MOST_TEXTS))
+    return Subject(
+        cases, settings, scope, f"{code}\ncases = cc.select_cases(table, {target!r}, features={[column]!r})", most
+    )
+
+
+def _worded_columns(table: Table) -> list[str]:
+    """Columns that were not taken for free text, though most of their cells hold several words."""
+    labels = [name for name, kind in table.kinds.items() if kind in ("categorical", "identifier")]
+    return [name for name in labels if table.frame[name].dropna().head(200).astype(str).str.contains(" ").mean() > 0.5]
+
+
+def _choose_target(source: Source, column: str) -> str:
+    names = [name for name, kind in source.table.kinds.items() if kind in ("categorical", "numeric") and name != column]
+    if not names:
+        raise InputError(f"The table needs a column of classes beside the text {column!r}.")
+    guess = guess_target(source.table)
+    scope = Scope(digest(source.scope.key, column), source.scope.private)
+    index = names.index(guess) if guess in names else len(names) - 1
+    return str(linked(st.selectbox, "Classify by", key="by", scope=scope, options=names, index=index, width=200))
