@@ -6,7 +6,7 @@ import streamlit as st
 
 from coat_core.errors import InputError
 from coat_core.ui import startup
-from coat_core.ui.layout import page_frame
+from coat_core.ui.layout import ICON, page_frame
 from coat_core.ui.links import show_link_faults, start_run
 from coat_core.ui.sidebar import sidebar
 from coat_core.ui.text import alert
@@ -35,7 +35,8 @@ FOLDER = Path(__file__).parent / "pages"
 
 
 def main() -> None:
-    st.set_page_config(layout="wide")
+    # Without an icon of our own, the browser would fetch each page's from a font host.
+    st.set_page_config(layout="wide", page_icon=ICON)
     start_run()
     sections = {
         section: [

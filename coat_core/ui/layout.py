@@ -11,7 +11,9 @@ from streamlit.delta_generator import DeltaGenerator
 from coat_core.tables.export import to_csv
 from coat_core.ui.links import linked
 
-_STYLE, _PRESENTING = ((Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css"))
+_STYLE, _PRESENTING, ICON = (
+    (Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css", "icon.svg")
+)
 _LARGE_TYPE = 18
 
 
