@@ -45,9 +45,14 @@ class LearnedMeasure(EncodedMeasure):
 
     @property
     def coordinate_names(self) -> list[str]:
+        kept = self.input_weights.index[self.weights > 0]
+        return [*kept, *(f"direction {number + 1}" for number in range(len(self.directions)))]
+
+    @property
+    def input_weights(self) -> pd.Series:
+        """How far a row moves when one input alone changes: a number by a standard deviation, or an indicator by 1."""
         names = [name for column in self.schema.columns for name in input_names(column)]
-        kept = [name for name, weight in zip(names, self.weights, strict=True) if weight > 0]
-        return kept + [f"direction {number + 1}" for number in range(len(self.directions))]
+        return pd.Series(np.hypot(self.weights, np.linalg.norm(self.directions, axis=0)), names, name="weight")
 
     def column_shares(self, X: Any) -> pd.Series:
         """How much each column alone moves these rows, as a share of the squared distance. Largest first."""

@@ -1,0 +1,44 @@
+"""A measure of the user's own among the stock ones, and what it gives weight to."""
+
+from dataclasses import replace
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from coat_core.analysis.ranking import Ranking
+from coat_core.figures.ranking import ranking_figure
+from coat_core.figures.style import ACCENT, literal, new_figure
+
+
+def rivalry_figure(ranking: Ranking, name: str, rivals: int = 5) -> go.Figure:
+    """The ranking's chart, cut to the best few rivals and this measure, wherever it stands."""
+    frame = ranking.frame
+    own = frame["measure"] == name
+    distinct = ~own & frame["same_as"].isin(["", name])
+    shown = frame[own | (distinct & (distinct.cumsum() <= rivals))].assign(same_as="")
+    figure = ranking_figure(replace(ranking, frame=shown), most=len(shown))
+    labels = [f"<b>{literal(each, 32)}</b>" if each == name else literal(each, 32) for each in shown["measure"]]
+    return figure.update_yaxes(ticktext=labels)
+
+
+def shares_figure(shares: pd.Series, most: int = 10) -> go.Figure:
+    """Each column's share of the learned distance, largest first."""
+    values, names = shares.head(most).tolist(), [str(name) for name in shares.index[:most]]
+    if len(shares) > most:
+        values.append(shares.iloc[most:].sum())
+        names.append(f"the other {len(shares) - most:,}")
+    places = list(range(len(values)))
+    bars = go.Bar(
+        x=values,
+        y=places,
+        orientation="h",
+        marker_color=ACCENT,
+        text=[f"{value:.0%}" for value in values],
+        textposition="outside",
+        cliponaxis=False,
+        customdata=[literal(name) for name in names],
+        hovertemplate="%{customdata}: %{x:.1%}<extra></extra>",
+    )
+    figure = new_figure(bars, height=90 + 28 * len(values), x="Share of the learned distance", margin={"t": 10})
+    figure.update_xaxes(tickformat=".0%", range=[0, 1.12 * max(values) or 1])
+    return figure.update_yaxes(tickvals=places, ticktext=[literal(name, 32) for name in names], autorange="reversed")

@@ -1,0 +1,105 @@
+"""Build a measure by hand, and see its rate after each change."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from coat_core.analysis.ranking import rank_measures
+from coat_core.analysis.rivalry import Rivalry
+from coat_core.errors import InputError
+from coat_core.figures.design import rivalry_figure
+from coat_core.measures import MeasureChoice, Training
+from coat_core.measures.built import SETTINGS, BuiltMeasure, ColumnRule, build_measure
+from coat_core.tables.outcome import OutcomeChoice
+from coat_core.ui.cache import remember
+from coat_core.ui.design.categories import choose_outcome
+from coat_core.ui.design.editor import edit_rules
+from coat_core.ui.design.take_home import explain_rate, take_home
+from coat_core.ui.layout import chart, controls
+from coat_core.ui.state import Data
+from coat_core.ui.text import alert, aside, finding, show_notes
+
+_LIVE_ROWS = 1_500  # Few enough that a change shows at once.
+
+
+def build_view(data: Data) -> None:
+    training, start = remember(data.scope, "starting rules", lambda _: _start(data), "Looking at the columns")
+    panel, result = st.columns([2, 3], gap="large")
+    with panel, controls("build"):
+        rules = edit_rules(data, {column.name: column for column in start.schema.columns}, start.rules)
+        st.markdown("**How two outcomes compare**")
+        outcome, outcome_code = choose_outcome(data)
+    changed = {name: rule for name, rule in rules.items() if rule != start.rules[name]}
+    with result:
+        try:
+            measure = build_measure(training, changed)
+            stock = _show_rate(data, measure, start, outcome, outcome_code)
+        except InputError as refusal:
+            alert(str(refusal))
+            return
+    take_home(data, measure, _code(changed, stock, outcome_code))
+
+
+def _start(data: Data) -> tuple[Training, BuiltMeasure]:
+    training = Training(data.cases.X)
+    return training, build_measure(training)
+
+
+def _show_rate(data: Data, measure: BuiltMeasure, start: BuiltMeasure, outcome: OutcomeChoice, key: str) -> str:
+    """Show the measure beside the best stock one, and return that one's name."""
+    some = data.sample(_LIVE_ROWS)
+
+    def first_look(progress: Any) -> tuple[str, float]:
+        best = rank_measures(some.X, some.y, outcome=outcome, progress=progress).best
+        return best, rank_measures(some.X, some.y, [start], outcome, exact=True).frame["rate"].iloc[0]
+
+    stock, first_rate = remember(data.scope, ("best stock", key), first_look, "Finding the best stock measure")
+    measures: list[MeasureChoice] = [measure, stock]
+    ranking = rank_measures(some.X, some.y, measures, outcome, exact=True)
+    rivalry = Rivalry(ranking, measure.name)
+    own = rivalry.own
+    finding(rivalry.sentence("Your measure"))
+    explain_rate(data, "Change a weight or a comparison, and the rate follows.")
+    change = round(own["rate"] - first_rate, 3)
+    with st.container(horizontal=True):
+        delta = f"{change:+.3f} from equal weights" if change else None
+        st.metric("Inversion rate", f"{own['rate']:.3f}", delta, delta_color="inverse")
+        st.metric("Local rate", f"{own['local_rate']:.3f}", help="The rate among each row's ten nearest others.")
+        score = f"{own['knn_score']:.1%}" if data.classes else f"{own['knn_score']:.3f}"
+        st.metric("k-NN score", score, help="How well each row's five nearest others predict it: accuracy, or R².")
+    chart(rivalry_figure(ranking, measure.name), "hand-built-ranking", ranking.frame)
+    rows = f"a random {len(some.y):,} of the {len(data.cases.y):,} rows" if some is not data.cases else "all rows"
+    aside(
+        f"Counted on {rows}. The more you tune on them, the more the rate flatters your measure. "
+        "The rates are our addition to the CoAT paper."
+    )
+    st.dataframe(_summary(measure.rules), hide_index=True)
+    show_notes([*data.notes, *measure.notes])
+    return stock
+
+
+def _summary(rules: Mapping[Any, ColumnRule]) -> pd.DataFrame:
+    total = sum(rule.weight for rule in rules.values())
+    rows = [(str(name), f"{rule.weight / total:.0%}", _described(rule)) for name, rule in rules.items()]
+    return pd.DataFrame(rows, columns=["Column", "Share of the weight", "Comparison"])
+
+
+def _described(rule: ColumnRule) -> str:
+    if rule.order is not None:
+        return f"{rule.comparison}: {', '.join(rule.order)}"
+    if rule.pairs is not None:
+        return f"table, {len(rule.pairs)} of its pairs below 1"
+    sizes = [f"{name} {value:g}" for name in SETTINGS if (value := getattr(rule, name)) is not None]
+    return ", ".join([rule.comparison, *sizes])
+
+
+def _code(changed: Mapping[Any, ColumnRule], stock: str, outcome_code: str) -> str:
+    lines = "".join(f"    {name!r}: cc.{rule!r},\n" for name, rule in changed.items())
+    return ("import pandas as pd\n" if outcome_code.startswith("pd.") else "") + (
+        f"rules = {{\n{lines}}}  # The other columns weigh 1, with the usual comparison.\n"
+        f"measure = cc.build_measure(cases.X, rules)\noutcome = {outcome_code}\n"
+        f"some = cc.sample_cases(cases, {_LIVE_ROWS})\n"
+        f"ranking = cc.rank_measures(some.X, some.y, [measure, {stock!r}], outcome, exact=True)\nprint(ranking.frame)"
+    )

@@ -1,0 +1,118 @@
+"""The controls that build a measure by hand. The rules live in the session, so that they outlast their widgets."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import streamlit as st
+
+from coat_core.measures.built import FOR_CATEGORIES, FOR_NUMBERS, MOST_TABLE_CATEGORIES, ColumnRule
+from coat_core.measures.columns import Column
+from coat_core.ui.design.categories import MOST_IN_A_TABLE, choose_order, edit_pairs
+from coat_core.ui.state import Data
+from coat_core.ui.text import aside, in_markdown
+
+_MOST_SLIDERS, _SLIDERS_IN_VIEW = 40, 8
+_TITLES = {
+    "linear": "Linear",
+    "threshold": "Threshold",
+    "cyclic": "Cyclic",
+    "relative": "Relative",
+    "equal": "Same or different",
+    "ordered": "Ordered categories",
+    "table": "Table of pairs",
+}
+_ABOUT = {
+    "linear": "The difference grows with the gap between two values, up to a limit.",
+    "threshold": "Two values are the same if they are close enough, and else wholly different.",
+    "cyclic": "The end meets the start, as with hours, months and compass points.",
+    "relative": "The gap counts against the values' size: 10 and 11 differ as 100 and 110 do.",
+    "equal": "Two values are equal, or wholly different.",
+    "ordered": "Neighbours in the order differ least, as with small, medium and large.",
+    "table": "You say how much each pair differs, from 0 (the same) to 1.",
+}
+# The setting of each comparison of numbers: its name, its label, and its first value as a share of the range.
+_SIZES = {
+    "linear": ("span", "Wholly different from a gap of", 1.0),
+    "threshold": ("tolerance", "The same up to a gap of", 0.1),
+    "cyclic": ("period", "Length of one cycle", 1.0),
+}
+
+
+@dataclass
+class _Draft:
+    """`edition` is in every widget's key: a new one gives fresh widgets."""
+
+    scope: str
+    edition: int = 0
+    rules: dict[Any, ColumnRule] = field(default_factory=dict)
+    others_weigh: float = 1.0
+
+
+def start_from(data: Data, rules: Mapping[Any, ColumnRule] | None = None) -> None:
+    """Begin again: from a saved measure's rules, or from equal weights."""
+    edition = _draft(data).edition + 1
+    st.session_state["_draft"] = _Draft(data.scope.key, edition, dict(rules or {}), 0.0 if rules else 1.0)
+
+
+def edit_rules(data: Data, columns: Mapping[Any, Column], defaults: Mapping[Any, ColumnRule]) -> dict[Any, ColumnRule]:
+    """Draw the editor, and return a rule for each column."""
+    draft, names = _draft(data), list(columns)
+    rules = {name: draft.rules.get(name, replace(defaults[name], weight=draft.others_weigh)) for name in names}
+    prefix = f"{draft.scope}:{draft.edition}"
+    st.markdown("**How much each column counts**")
+    sliders = st.container(height=330 if len(names) > _SLIDERS_IN_VIEW else "content", gap="xsmall", border=True)
+    st.markdown("**How a column compares two values**")
+    name = st.selectbox("Column", names, key=f"column:{prefix}", persist_state="session")
+    rules[name] = _edit_comparison(columns[name], rules[name], defaults[name], f"{prefix}:{columns[name].position}")
+    with sliders:
+        if len(names) > _MOST_SLIDERS:
+            aside(f"These are the first {_MOST_SLIDERS} columns. Choose any other below, and its weight comes first.")
+        first = names[:_MOST_SLIDERS]
+        for shown in first if name in first else [name, *first]:
+            weight, key = rules[shown].weight, f"weight:{prefix}:{columns[shown].position}"
+            weight = st.slider(in_markdown(shown), 0.0, max(10.0, weight), weight, 0.5, "%g", key=key)
+            rules[shown] = replace(rules[shown], weight=weight)
+    st.button("Start again", key="start-again", on_click=start_from, args=(data,), icon=":material/restart_alt:")
+    draft.rules = rules
+    return rules
+
+
+def _draft(data: Data) -> _Draft:
+    draft: _Draft = st.session_state.get("_draft") or _Draft("")
+    if draft.scope != data.scope.key:
+        st.session_state["_draft"] = draft = _Draft(data.scope.key, draft.edition + 1)
+    return draft
+
+
+def _edit_comparison(column: Column, rule: ColumnRule, default: ColumnRule, key: str) -> ColumnRule:
+    choices = _choices(column, rule)
+    index = choices.index(rule.comparison) if rule.comparison in choices else 0
+    comparison = st.selectbox("Comparison", choices, index, format_func=_TITLES.__getitem__, key=f"comparison:{key}")
+    aside(_ABOUT[comparison])
+    rule = rule if comparison == rule.comparison else ColumnRule(comparison, weight=rule.weight)
+    key = f"{comparison}:{key}"
+    if comparison == "table":
+        return replace(rule, pairs=edit_pairs(column.categories, rule.pairs or {}, key))
+    if column.kind == "categorical":
+        return rule if comparison == "equal" else replace(rule, order=choose_order(column.categories, rule.order, key))
+    if comparison not in _SIZES:
+        return rule
+    setting, label, share = _SIZES[comparison]
+    whole_range = default.span or 1.0
+    # Months 1 to 12 have a range of 11 and a cycle of 12.
+    first = whole_range * share + (comparison == "cyclic" and column.factor == 1 and whole_range % 1 == 0)
+    value = float(f"{first:.15g}") if getattr(rule, setting) is None else getattr(rule, setting)
+    label += " (days)" if column.kind == "date" else ""
+    step = max(1 / column.factor, float(f"{whole_range / 50:.1g}"))
+    size: Any = st.number_input(label, 0.0, None, value, step, "%g", key=key)
+    return replace(rule, **{setting: size})
+
+
+def _choices(column: Column, rule: ColumnRule) -> list[str]:
+    if column.kind != "categorical":
+        return list(FOR_NUMBERS)
+    if len(column.categories) > MOST_TABLE_CATEGORIES:
+        return ["equal"]
+    fits = len(column.categories) <= MOST_IN_A_TABLE or rule.comparison == "table"
+    return [choice for choice in FOR_CATEGORIES if choice != "table" or fits]

@@ -1,0 +1,84 @@
+"""What the views share: saving a measure, offering it to the other pages, and the Python that uses it."""
+
+import re
+from dataclasses import replace
+from typing import Any
+
+import streamlit as st
+
+from coat_core.measures import FittedMeasure
+from coat_core.measures.coordinates import minkowski_power
+from coat_core.measures.storage import measure_json
+from coat_core.ui.layout import controls, show_python
+from coat_core.ui.measures import keep_measure, own_measures
+from coat_core.ui.state import Data
+from coat_core.ui.text import alert, aside, say
+
+_EXAMPLE_ROWS = 2_000  # Clustering and precomputed distances take memory by the square of the rows.
+_LONGEST_NAME = 60
+
+
+def explain_rate(data: Data, more: str = "") -> None:
+    say(
+        f"A measure decides which rows count as similar. Its inversion rate is how often the nearer of two rows has "
+        f"the less similar {data.target!r}: 0 is perfect and 0.5 is chance. {more}"
+    )
+
+
+def take_home(data: Data, measure: Any, code: str) -> None:
+    """`code` follows `data.code`, gives the numbers on the page, and defines `measure`."""
+    with controls("take-home"):
+        st.subheader("Take it home", anchor=False)
+        default = file_stem(measure.name)
+        with st.container(horizontal=True, vertical_alignment="bottom"):
+            typed = st.text_input("Name", default, _LONGEST_NAME, key=f"name:{default}", width=220)
+            named = replace(measure, name=(name := file_stem(typed or default)))
+            st.download_button(
+                "Download the measure",
+                lambda: measure_json(named),
+                f"{name}.json",
+                "application/json",
+                key="download-measure",
+                on_click="ignore",
+                type="primary",
+                icon=":material/download:",
+            )
+            kept = st.button("Use on the other pages", key="keep-measure", icon=":material/playlist_add:")
+        if kept:
+            keep_measure(name, named)
+            alert(f"{list(own_measures())[-1]!r} is now at the end of each page's list of measures.", "info")
+        aside(
+            "The file holds the measure and its scaling, so it works on new rows: in this dashboard, in Python and "
+            f"scikit-learn, and with: coat rank FILE --target COLUMN --measures {name}.json"
+        )
+        show_python(f"{data.code}\n{code}\n\n{_use_in_scikit_learn(data, measure, f'{name}.json')}")
+
+
+def file_stem(name: str) -> str:
+    """A name that is safe as a file's name, and in a command."""
+    return re.sub(r"[^\w-]+", "-", name).strip("-")[:_LONGEST_NAME] or "measure"
+
+
+def _use_in_scikit_learn(data: Data, measure: FittedMeasure, path: str) -> str:
+    if (power := minkowski_power(measure)) is None:
+        step, metric, cluster_metric = "cc.MeasureDistances(saved)", "metric='precomputed'", "precomputed"
+    elif power == 2:
+        step, metric, cluster_metric = "cc.MeasureTransformer(saved)", "p=2", "euclidean"
+    else:
+        p = "float('inf')" if power == float("inf") else f"{power:g}"
+        step, metric, cluster_metric = f"cc.MeasureTransformer(saved, p={p})", f"p={p}", "precomputed"
+    cluster_step = "cc.MeasureDistances(saved)" if cluster_metric == "precomputed" else step
+    model, y = ("KNeighborsClassifier", "some.y.astype(str)") if data.classes else ("KNeighborsRegressor", "some.y")
+    return f"""\
+# Save it, and use it in scikit-learn.
+from sklearn.cluster import AgglomerativeClustering
+from sklearn.neighbors import {model}
+from sklearn.pipeline import make_pipeline
+
+cc.save_measure(measure, {path!r})
+saved = cc.load_measure({path!r})
+some = cc.sample_cases(cases, {_EXAMPLE_ROWS})
+model = make_pipeline({step}, {model}({metric}))
+model.fit(some.X, {y})  # Then: model.predict(new_rows)
+clustering = AgglomerativeClustering(3, metric={cluster_metric!r}, linkage='average')
+clusters = make_pipeline({cluster_step}, clustering).fit_predict(some.X)"""
