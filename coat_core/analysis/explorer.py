@@ -124,8 +124,11 @@ def explore_inversions(
     return Explorer(base, counts, case_map, pd.DataFrame(columns))
 
 
-def class_groups(outcome: Outcome, most: int) -> tuple[Integers, list[str]]:
-    """Each case's group and the groups' names: the classes in order, with the smallest pooled if there are too many."""
+def class_groups(outcome: Outcome, most: int, keep: int | None = None) -> tuple[Integers, list[str]]:
+    """Each case's group and the groups' names: the classes in order, with the smallest pooled if there are too many.
+
+    The class of the case `keep` is never pooled.
+    """
     if not outcome.has_classes:
         return np.zeros(len(outcome), np.int64), ["all"]
     names = [str(level) for level in outcome.levels]
@@ -133,7 +136,10 @@ def class_groups(outcome: Outcome, most: int) -> tuple[Integers, list[str]]:
         names = [repr(level) for level in outcome.levels.tolist()]
     if len(names) <= most:
         return outcome.codes, names
-    kept = np.sort(np.argsort(-outcome.sizes, kind="stable")[: most - 1])
+    priority = outcome.sizes
+    if keep is not None:
+        priority[outcome.codes[keep]] += len(outcome)
+    kept = np.sort(np.argsort(-priority, kind="stable")[: most - 1])
     groups = np.full(len(names), most - 1)
     groups[kept] = np.arange(most - 1)
     return groups[outcome.codes], [*(names[code] for code in kept), f"({len(names) - most + 1:,} other classes)"]

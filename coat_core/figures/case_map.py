@@ -73,7 +73,12 @@ def map_figure(
 
     if colour_by_rate and rates is not None:
         rising = np.argsort(rates)[: np.isfinite(rates).sum()]  # The worst are drawn last, on top.
-        scale = {"colorscale": RATE_SCALE, "cmin": 0, "cmax": 1, "colorbar": colour_bar("inversion rate")}
+        scale: dict[str, Any] = {
+            "colorscale": RATE_SCALE,
+            "cmin": 0,
+            "cmax": 1,
+            "colorbar": colour_bar("inversion rate"),
+        }
         traces = [dots(rising, color=rates[rising], **scale)]
         if len(unrated := np.flatnonzero(np.isnan(rates))):
             traces.append(dots(unrated, "no rate: nothing to compare", color=MUTED))
@@ -89,10 +94,10 @@ def map_figure(
     return new_figure(traces, height=height, hovermode="closest", showlegend=True, **_axes(case_map))
 
 
-def class_looks(outcome: Outcome, classes: Iterable[Any], most: int) -> list[ClassLook]:
+def class_looks(outcome: Outcome, classes: Iterable[Any], most: int, keep: int | None = None) -> list[ClassLook]:
     everyone = list(classes) or outcome.levels.tolist()
     colours, symbols, labels = class_colours(everyone), class_symbols(everyone), outcome.levels.tolist()
-    groups, names = class_groups(outcome, most)
+    groups, names = class_groups(outcome, most, keep)
     looks = []
     for group, name in enumerate(names):
         if len(members := np.flatnonzero(groups == group)):
@@ -123,7 +128,15 @@ def colour_bar(title: str) -> dict[str, Any]:
 
 def _axes(case_map: CaseMap) -> dict[str, Any]:
     if case_map.axes is None:
-        bare = {"showticklabels": False, "showgrid": False, "zeroline": False, "showline": True, "mirror": True}
+        bare = {
+            "title": None,
+            "automargin": False,
+            "showticklabels": False,
+            "showgrid": False,
+            "zeroline": False,
+            "showline": True,
+            "mirror": True,
+        }
         bare_line = bare | {"linecolor": "rgba(138,147,158,0.35)"}
         return {"xaxis": bare_line, "yaxis": bare_line | {"scaleanchor": "x"}}
     axes: dict[str, Any] = {}

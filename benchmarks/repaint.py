@@ -1,0 +1,112 @@
+"""From releasing a slider to the repainted chart: the overlap lab, beside a Streamlit page that only draws a scatter.
+
+python -m benchmarks.repaint
+
+It needs Playwright, and Chromium on PATH. No value is used twice, so the lab has to count at each move.
+"""
+
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import Page, sync_playwright
+
+MOVES = 15
+TARGET = 2.0
+
+_BASELINE = """
+import numpy as np, plotly.graph_objects as go, streamlit as st
+scale = st.slider("Overlap scale", 1, 500, 25, key="scale")
+x, y = np.random.default_rng(0).normal(size=(2, 100)) * scale**0.5
+st.plotly_chart(go.Figure(go.Scatter(x=x.tolist(), y=y.tolist(), mode="markers")))
+"""
+# The clock runs in the page: from the pointer's release to the frame after the chart is drawn with other points.
+_START_CLOCK = """() => {
+    const drawn = () => {
+        const chart = document.querySelector(".js-plotly-plot");
+        const points = chart?._fullData?.find(trace => trace.mode === "markers");
+        return points && chart.querySelector(".point") ? points.x.join() : null;
+    };
+    const before = drawn();
+    window.repainted = new Promise(resolve => addEventListener("pointerup", release => {
+        const look = () => (drawn() ?? before) === before ? requestAnimationFrame(look)
+            : requestAnimationFrame(() => resolve(performance.now() - release.timeStamp));
+        look();
+    }, {once: true, capture: true}));
+}"""
+_IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
+
+
+@contextmanager
+def serve(script: Path) -> Iterator[str]:
+    with socket.socket() as probe:
+        probe.bind(("127.0.0.1", 0))
+        port = probe.getsockname()[1]
+    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}", "--server.headless=true"]
+    # From the project's folder, so that both servers have its settings.
+    server = subprocess.Popen(command, cwd=Path(__file__).parents[1], stdout=subprocess.DEVNULL)
+    try:
+        for _ in range(480):
+            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
+                break
+            time.sleep(0.25)
+        yield f"http://127.0.0.1:{port}"
+    finally:
+        server.terminate()
+        server.wait()
+
+
+def repaint_milliseconds(page: Page, slider: str, share: float) -> float:
+    """Drag a slider to this share of its length, and time what follows the release."""
+    page.bring_to_front()
+    page.wait_for_selector(".js-plotly-plot .point")
+    page.wait_for_selector(_IDLE)
+    page.wait_for_timeout(500)
+    track = page.locator(f'.st-key-{slider} [data-testid="stSlider"]').bounding_box()
+    label = page.locator(f'.st-key-{slider} [data-testid="stSliderThumbValue"]').locator("..").bounding_box()
+    assert track and label
+    height = label["y"] + label["height"] / 2
+    page.evaluate(_START_CLOCK)
+    page.mouse.move(label["x"] + label["width"] / 2, height)
+    page.mouse.down()
+    page.mouse.move(track["x"] + share * track["width"], height, steps=3)
+    page.mouse.up()
+    late = "new Promise((_, fail) => setTimeout(() => fail(new Error('The chart did not change.')), 60000))"
+    return float(page.evaluate(f"Promise.race([window.repainted, {late}])"))
+
+
+def main() -> None:
+    with ExitStack() as stack:
+        baseline = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "scatter.py"
+        baseline.write_text(_BASELINE)
+        addresses = stack.enter_context(serve(baseline)), stack.enter_context(serve(Path("app.py"))) + "/overlap"
+        browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=shutil.which("chromium"))
+        plain, lab = (browser.new_page(viewport={"width": 1440, "height": 1100}) for _ in addresses)
+        for page, address in zip((plain, lab), addresses, strict=True):
+            page.set_default_timeout(180_000)
+            page.goto(address)
+        subjects = {
+            "a page with one scatter": (plain, "scale"),
+            "the lab's scale": (lab, "scale"),
+            "the lab's separation (a new curve and band)": (lab, "separation"),
+        }
+        times: dict[str, list[float]] = {name: [] for name in subjects}
+        for move in range(MOVES + 1):  # They take turns, so that a busy moment slows them alike.
+            for name, (page, slider) in subjects.items():
+                times[name].append(repaint_milliseconds(page, slider, 0.92 - 0.82 * move / MOVES))
+    medians = {name: median(found[1:]) for name, found in times.items()}
+    floor = next(iter(medians.values()))
+    print(f"Median of {MOVES} moves; the target is {TARGET:g} times the first line at most.")
+    for name, milliseconds in medians.items():
+        print(f"{name:45} {milliseconds:6.0f} ms {milliseconds / floor:5.2f}×")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,154 @@
+"""The lesson's case bases: a few lettered points in a plane, small enough to count by hand.
+
+A case base is a data frame of x, y and outcome, indexed by letter. Outcomes are text; if all are numbers, they count as
+numbers. Distances are Euclidean.
+"""
+
+import re
+from collections.abc import Iterable, Sequence
+from itertools import combinations
+from math import comb
+from string import ascii_uppercase
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.analysis.anchor import Anchor
+from coat_core.analysis.explorer import Explorer, explore_inversions
+from coat_core.arrays import Floats
+from coat_core.errors import InputError
+from coat_core.experiments.clouds import CLASSES
+from coat_core.inversions.bounds import gamma_max
+from coat_core.inversions.tally import tally
+from coat_core.measures import CaseBase
+from coat_core.tables.outcome import FEWEST_CASES, Outcome
+from coat_core.transfer import CoATClassifier, CoATRegressor
+
+MOST_CASES = len(ascii_uppercase)
+SIDE = 10.0
+OUTCOME_PATTERN = r"^[\w.\-]{1,12}$"
+_MOST_LABELLINGS = 70
+BLUE, ORANGE = CLASSES
+
+
+def lesson_cases(rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
+    """Check rows of (x, y, outcome), and letter them."""
+    given = list(rows)
+    if not FEWEST_CASES <= len(given) <= MOST_CASES:
+        raise InputError(f"The lesson takes from {FEWEST_CASES} to {MOST_CASES} cases, not {len(given)}.")
+    letters = list(ascii_uppercase[: len(given)])
+    checked = [_checked(letter, row) for letter, row in zip(letters, given, strict=True)]
+    return pd.DataFrame(checked, columns=["x", "y", "outcome"], index=pd.Index(letters, name="case"))
+
+
+def _checked(letter: str, row: Sequence[Any]) -> tuple[float, float, str]:
+    try:
+        x, y, outcome = float(row[0]), float(row[1]), "" if pd.isna(row[2]) else str(row[2]).strip()
+    except (TypeError, ValueError, IndexError):
+        raise InputError(f"Case {letter} needs two numbers and an outcome.") from None
+    if not (0 <= x <= SIDE and 0 <= y <= SIDE):
+        raise InputError(f"Case {letter} needs an x and a y from 0 to {SIDE:g}.")
+    if not re.fullmatch(OUTCOME_PATTERN, outcome):
+        raise InputError(f"Case {letter} needs an outcome: one word or number, of up to 12 characters.")
+    return x, y, outcome
+
+
+def cases_to_text(cases: pd.DataFrame) -> str:
+    """Spell a case base for a link, in characters that an address leaves readable."""
+    return "~".join(f"{x:.12g}*{y:.12g}*{outcome}" for x, y, outcome in cases.itertuples(index=False))
+
+
+def cases_from_text(text: str) -> pd.DataFrame:
+    return lesson_cases(case.split("*", 2) for case in text.split("~"))
+
+
+def starting_cases() -> pd.DataFrame:
+    """Two groups, and two cases near the border that cause a few inversions."""
+    blue = [(4, 5), (1.5, 7.5), (1, 3.5), (3, 8.5)]
+    orange = [(5.5, 4), (8, 2), (8.5, 5.5), (7, 7.5)]
+    return _two_classes(blue, orange)
+
+
+def tied_cases() -> pd.DataFrame:
+    """A grid, on which many distances are equal."""
+    return _two_classes([(4, 4), (2, 4), (2, 6), (4, 6)], [(6, 4), (6, 6), (8, 4), (8, 6)])
+
+
+def ring_cases() -> pd.DataFrame:
+    """One ring inside another. Each case's two nearest neighbours are on its own ring."""
+    turns = [2 * np.pi * (np.arange(count) + 0.25) / count for count in (16, 10)]
+    outer, inner = (np.column_stack([np.cos(angles), np.sin(angles)]) for angles in turns)
+    return _two_classes((SIDE / 2 + 4.6 * outer).round(1), (SIDE / 2 + 2.5 * inner).round(1))
+
+
+def on_one_spot(cases: pd.DataFrame) -> pd.DataFrame:
+    """The same outcomes under a measure that calls all cases equally similar."""
+    return cases.assign(x=SIDE / 2, y=SIDE / 2)
+
+
+def theorem_1_cases(size: int) -> pd.DataFrame:
+    """Γ = Γmax: all cases on one spot, with outcomes 1, 2, 4, …, so that no two are equally far from a third."""
+    return lesson_cases((SIDE / 2, SIDE / 2, 2**power) for power in range(size))
+
+
+def theorem_2_cases(size: int) -> pd.DataFrame:
+    """Γ = Γcls: all cases on one spot, in two equal classes. An odd size is rounded up."""
+    half = [(SIDE / 2, SIDE / 2)] * ((size + 1) // 2)
+    return _two_classes(half, half)
+
+
+def _two_classes(blue: Iterable[Any], orange: Iterable[Any]) -> pd.DataFrame:
+    return lesson_cases([*((x, y, BLUE) for x, y in blue), *((x, y, ORANGE) for x, y in orange)])
+
+
+def explore_lesson(cases: pd.DataFrame) -> Explorer:
+    numbers = pd.to_numeric(cases["outcome"], errors="coerce")
+    if np.isfinite(numbers).all():
+        return explore_inversions(cases[["x", "y"]], numbers.rename(None), outcome="numeric")
+    return explore_inversions(cases[["x", "y"]], cases["outcome"].rename(None), outcome="class")
+
+
+def lettered_anchor(base: CaseBase, letter: str) -> Anchor:
+    letters = base.training.X.index
+    return Anchor(base, list(letters).index(letter), letters.to_numpy(), noun="case")
+
+
+def inversions_by_case(base: CaseBase) -> pd.DataFrame:
+    """Each `case`'s `inversions`, split into `strict` ones and those that count because of a `tied` distance."""
+    letters = base.training.X.index
+    ties = [lettered_anchor(base, letter).inversions()["tied"] for letter in letters]
+    counts = pd.DataFrame({"case": letters, "outcome": base.outcome.values, "inversions": list(map(len, ties))})
+    tied = [int(flags.sum()) for flags in ties]
+    return counts.assign(strict=counts["inversions"] - tied, tied=tied)
+
+
+def chance_by_split(base: CaseBase, *, seed: int = 0) -> pd.DataFrame:
+    """Label the same points blindly, for each split into two classes: the mean `gamma_over_max` and `rate`.
+
+    The mean is over every labelling if there are few, which makes `complete` true, else over a seeded sample.
+    """
+    size, random, rows = len(base.space), np.random.default_rng(seed), []
+    for smaller in np.unique(np.linspace(1, size // 2, 5).round().astype(int))[::-1].tolist():
+        complete = comb(size, smaller) <= _MOST_LABELLINGS
+        sampled = (random.permutation(size)[:smaller] for _ in range(_MOST_LABELLINGS))
+        scores = []
+        for chosen in combinations(range(size), smaller) if complete else sampled:
+            codes = np.bincount(chosen, minlength=size)
+            counts = tally(base.space, Outcome("class", codes, np.array(CLASSES)))
+            scores.append((counts.gamma / gamma_max(size), counts.rate))
+        rows.append((f"{size - smaller} to {smaller}", *np.mean(scores, axis=0), complete))
+    return pd.DataFrame(rows, columns=["split", "gamma_over_max", "rate", "complete"])
+
+
+def added_inversions(base: CaseBase, places: Floats) -> pd.DataFrame:
+    """ΔΓ of a new case at each (x, y): a column for each outcome that the cases have."""
+    estimator: Any = CoATClassifier if base.outcome.has_classes else CoATRegressor
+    model = estimator(measure="euclidean", rule="paper").fit(base.training.X, base.outcome.values)
+    return pd.DataFrame(model.delta_gamma(pd.DataFrame(places, columns=["x", "y"])), columns=base.outcome.levels)
+
+
+def grid_places(step: float = 0.5) -> Floats:
+    """Evenly spaced (x, y) over the lesson's square."""
+    ticks = np.arange(0, SIDE + step / 2, step)
+    return np.column_stack([np.repeat(ticks, len(ticks)), np.tile(ticks, len(ticks))])

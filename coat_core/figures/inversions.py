@@ -1,0 +1,145 @@
+"""The inversion explorer's charts: an anchor's neighbours, intrusions by class, and the rate by horizon."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from coat_core.analysis.anchor import Anchor
+from coat_core.analysis.explorer import gap_trend
+from coat_core.figures.case_map import case_hovers, class_looks, colour_bar, dot_size, scatter_type
+from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, NUMBER_SCALE, literal, new_figure
+from coat_core.inversions.tally import CHANCE
+
+_MOST_LANES = 12
+_MOST_LABELLED_CELLS = 8
+_MOST_DOTS = 1_000
+_GOLDEN_STEP = 0.618034
+_ROLES: dict[str, tuple[str, dict[str, Any]]] = {
+    "in order": ("in order", {"symbol": "circle", "opacity": 0.35}),
+    "displaced": ("displaced", {"symbol": "circle-open", "line": {"width": 2}}),
+    "intruder": ("intruder", {"symbol": "x"}),
+    "both": ("intruder and displaced", {"symbol": "diamond", "opacity": 0.8}),
+}
+# Clear at 0, so that it suits either theme, and orange at chance.
+_INTRUSION_SCALE = [[0, "rgba(230,159,0,0.05)"], [0.5, "rgba(230,159,0,0.8)"], [1, "rgba(194,50,26,0.95)"]]
+
+
+def neighbours_figure(
+    anchor: Anchor, *, classes: Iterable[Any] = (), outcome_name: str = "outcome", pair: Sequence[int] = ()
+) -> go.Figure:
+    """All other cases in order of distance, with their roles. `pair` is an intruder and a displaced case to join."""
+    outcome, found = anchor.base.outcome, anchor.neighbours
+    size, roles = len(outcome), found["role"].reindex(range(len(outcome))).to_numpy()
+    x, y = found["place"].reindex(range(size), fill_value=0).to_numpy(), np.zeros(size)
+    hovers = case_hovers(anchor.names, outcome, outcome_name, anchor.noun)
+    hovers[found.index] += [
+        f"<br>distance {distance:.4g}<br>displaces {displaces:,}, displaced by {intruders:,}"
+        for distance, displaces, intruders in found[["distance", "displaces", "intruders"]].itertuples(index=False)
+    ]
+    if outcome.has_classes:
+        lanes = class_looks(outcome, classes, _MOST_LANES, keep=anchor.case)
+        for lane, look in enumerate(lanes):
+            by_place = look.members[np.argsort(x[look.members], kind="stable")]
+            y[by_place] = lane + 0.7 * ((0.5 + _GOLDEN_STEP * np.arange(len(by_place))) % 1 - 0.5)
+        paints = [(look.members, {"color": look.colour}) for look in lanes]
+        names = [f"<b>{look.name}</b>" if anchor.case in look.members else look.name for look in lanes]
+        axis = {"tickvals": list(range(len(lanes))), "ticktext": names, "range": [len(lanes) - 0.4, -0.6]}
+        height, axis["showgrid"] = 130 + max(130, 34 * len(lanes)), False
+    else:
+        y = outcome.values.astype(float)
+        paints = [(np.arange(size), {"colorscale": NUMBER_SCALE, "cmin": y.min(), "cmax": y.max()})]
+        height, axis = 340, {"title": {"text": literal(outcome_name, 30)}}
+
+    traces: list[dict[str, Any]] = []
+    for role, (name, look_of_role) in _ROLES.items():
+        marker = {"size": dot_size(size) * (0.8 if role == "in order" else 1.1), **look_of_role}
+        if (roles == role).any():
+            key = {"x": [None], "y": [None], "marker": marker | {"color": MUTED, "size": 9}}
+            traces.append({"type": "scatter", "mode": "markers", "name": name, "legendgroup": role} | key)
+        for members, paint in paints:
+            if len(cases := members[roles[members] == role]):
+                dots = {"x": x[cases], "y": y[cases], "text": hovers[cases], "customdata": cases, "hoverinfo": "text"}
+                style = {"type": scatter_type(size), "mode": "markers", "legendgroup": role, "showlegend": False}
+                traces.append(style | dots | {"marker": marker | {"color": y[cases]} | paint})
+    traces += _anchor_marks(x, y, anchor.case, list(pair), hovers[anchor.case])
+    across = "Place in order of distance from the anchor"
+    figure = new_figure(traces, height=height, x=across, yaxis=axis | {"zeroline": False}, xaxis={"zeroline": False})
+    if not outcome.has_classes:
+        figure.add_hline(y[anchor.case], line={"dash": "dot", "color": MUTED, "width": 1.5})
+    return figure.update_layout(hovermode="closest", showlegend=True)
+
+
+def _anchor_marks(x: np.ndarray, y: np.ndarray, anchor: int, pair: list[int], hover: str) -> list[dict[str, Any]]:
+    star = {"symbol": "star", "size": 17, "color": BAD}
+    own = {"name": "anchor", "mode": "markers", "marker": star, "text": [hover], "hoverinfo": "text"}
+    marks = [own | {"type": scatter_type(len(x)), "x": [0], "y": [y[anchor]], "customdata": [anchor]}]
+    if pair:
+        ring = {"symbol": "circle-open", "size": 19, "color": BAD, "line": {"width": 2}}
+        style = {"mode": "lines+markers", "marker": ring, "line": {"color": BAD, "width": 1.5}, "hoverinfo": "skip"}
+        marks.append(style | {"type": scatter_type(len(x)), "name": "the triple below", "x": x[pair], "y": y[pair]})
+    return marks
+
+
+def intrusions_figure(intrusions: pd.DataFrame) -> go.Figure:
+    """A heat map: for anchors of each class, how often a case of another class is wrongly the nearer one."""
+    names = list(intrusions["anchor"].cat.categories)
+    rates, hovers = np.full((len(names), len(names)), np.nan), np.full((len(names), len(names)), "", dtype=object)
+    cells = intrusions["anchor"].cat.codes, intrusions["intruder"].cat.codes
+    rates[cells] = intrusions["rate"]
+    hovers[cells] = [
+        f"{literal(row['intruder'], 40)} intrudes on {literal(row['anchor'], 40)}<br>"
+        f"in {row['wrong']:,.12g} of {row['comparable']:,.0f} pairs: {row['rate']:.3f}"
+        for row in intrusions.to_dict("records")
+    ]
+    labels = np.where(np.isnan(rates), "", np.char.mod("%.2f", rates))
+    heat = go.Heatmap(
+        z=rates,
+        text=labels,
+        texttemplate="%{text}" if len(names) <= _MOST_LABELLED_CELLS else None,
+        hovertext=hovers,
+        hoverinfo="text",
+        hoverongaps=False,
+        colorscale=_INTRUSION_SCALE,
+        zmin=0,
+        zmax=1,
+        xgap=2,
+        ygap=2,
+        colorbar=colour_bar("inversion rate"),
+    )
+    axis = {"tickvals": list(range(len(names))), "ticktext": [literal(name, 18) for name in names]}
+    bare = axis | {"showgrid": False, "zeroline": False}
+    figure = new_figure(
+        [heat], height=max(380, 130 + 18 * len(names)), x="The intruder's class", y="The anchor's class"
+    )
+    return figure.update_layout(xaxis=bare, yaxis=bare | {"autorange": "reversed"})
+
+
+def gaps_figure(pairs: pd.DataFrame, *, outcome_name: str = "outcome", ratios: bool = False) -> go.Figure:
+    """Distance against outcome gap. Under a measure that fits, the gap rises with the distance."""
+    trend, dots = gap_trend(pairs), pairs.iloc[:: -(-len(pairs) // _MOST_DOTS)]
+    up = f"{'Ratio of' if ratios else 'Gap in'} {literal(outcome_name, 30)}"
+    figure = new_figure(height=380, x="Distance between two rows", y=up, showlegend=True)
+    faint = {"color": MUTED, "size": 4, "opacity": 0.4}
+    figure.add_scatter(x=dots["distance"], y=dots["gap"], name="pairs", mode="markers", marker=faint, hoverinfo="skip")
+    outline = {"x": [*trend["distance"], *trend["distance"][::-1]], "y": [*trend["low"], *trend["high"][::-1]]}
+    band = {"fill": "toself", "fillcolor": "rgba(47,134,201,0.22)", "mode": "none", "hoverinfo": "skip"}
+    figure.add_scatter(name="middle half", **outline, **band)
+    return figure.add_scatter(x=trend["distance"], y=trend["median"], name="median", line={"color": ACCENT, "width": 3})
+
+
+def horizon_figure(curves: Mapping[str, pd.DataFrame], *, height: int = 380) -> go.Figure:
+    """The local rate as the horizon grows to all cases, for one or two measures."""
+    figure = new_figure(height=height, x="Horizon: how many nearest cases are looked at", y="Local rate")
+    for (name, curve), colour, dash in zip(curves.items(), (ACCENT, CONTRAST), ("solid", "dash"), strict=False):
+        line, hover = {"color": colour, "width": 3, "dash": dash}, "horizon %{x:,}: %{y:.3f}<extra></extra>"
+        figure.add_scatter(x=curve["horizon"], y=curve["rate"], name=literal(name, 32), line=line, hovertemplate=hover)
+    chance = {"annotation_text": "chance", "annotation_position": "top left"}
+    figure.add_hline(CHANCE, line={"dash": "dash", "color": MUTED, "width": 1.5}, **chance)
+    last = max(len(curve) for curve in curves.values())
+    ticks = [tick for tick in (1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000) if tick < last / 1.8]
+    top = max(CHANCE, *(curve["rate"].max() for curve in curves.values())) * 1.12
+    figure.update_xaxes(type="log", tickvals=[*ticks, last], ticktext=[*(f"{tick:,}" for tick in ticks), "all"])
+    return figure.update_yaxes(range=[-0.01, top], zeroline=False).update_layout(showlegend=len(curves) > 1)

@@ -1,0 +1,71 @@
+"""Inversions: where does this table break under a measure?"""
+
+import pandas as pd
+import streamlit as st
+
+from coat_core.errors import InputError
+from coat_core.figures.inversions import horizon_figure
+from coat_core.ui import explorer
+from coat_core.ui.anchor import show_anchor
+from coat_core.ui.interaction import beside
+from coat_core.ui.layout import chart, controls, show_python
+from coat_core.ui.links import linked
+from coat_core.ui.measures import measure_picker
+from coat_core.ui.state import current_data
+from coat_core.ui.text import alert, aside, finding, show_notes
+
+data = current_data()
+headline = st.container()
+with controls("inversions"):
+    slots = beside("settings", 200, 200, 150, 150)
+with slots[0]:
+    measure = measure_picker()
+with slots[1]:
+    versus = explorer.second_measure(measure)
+with slots[2]:
+    colours = ["Outcome", "Rate"]
+    colour = linked(st.segmented_control, "Colour by", key="colour", options=colours, default=colours[0], required=True)
+
+with headline:
+    cases = data.sample(explorer.most_rows(data))
+    views = [explorer.view_of(data, cases, measure)]
+    try:
+        views += [explorer.view_of(data, cases, versus)] if versus else []
+    except InputError as refusal:
+        alert(f"The second measure cannot be used on this table. {refusal}", "warning")
+    finding(explorer.headline(views))
+    aside(
+        "An inversion is a triple of rows: an anchor, and two others, of which one is at least as near to it yet has "
+        "the less similar outcome. Γ, from the CoAT paper, counts them. The rate is ours: their share, where 0.5 is "
+        "chance. Click a point or a row to make it the anchor."
+    )
+    if len(cases.y) < len(data.cases.y):
+        alert(f"{cases.notes[-1]} Every number on this page is the sample's.", "info")
+with slots[3]:
+    anchor = explorer.anchor_input(views[0])
+
+keys = ["", "-2"][: len(views)]
+panels = beside("maps", 420, 420) if len(views) == 2 else beside("maps", 520, 360)
+for view, panel, key in zip(views, panels, keys, strict=False):
+    with panel:
+        if len(views) == 2:
+            finding(view.measure.name)
+        explorer.show_map(view, views[0], anchor, colour == "Rate", f"map{key}")
+with panels[1] if len(views) == 1 else st.container():
+    explorer.show_rows(views, height=500 if len(views) == 1 else 250)
+
+show_anchor(views, anchor)
+
+st.subheader("Where the inversions are", anchor=False)
+panels = beside("breakdown", 400, 400)
+for view, panel, key in zip(views, panels, keys, strict=False):
+    with panel:
+        explorer.show_outcome_chart(view, key)
+with panels[1] if len(views) == 1 else st.container():
+    aside("The rate among each row's nearest others only. Low on the left and high on the right means good neighbours.")
+    curves = {view.measure.name: view.breakdown().horizons for view in views}
+    chart(horizon_figure(curves), "horizons", lambda: pd.concat(curves, names=["measure"]).reset_index(0))
+
+with controls("inversions-notes"):
+    show_notes([*data.notes, *(note for view in views for note in view.explorer.base.notes)], "on this table")
+    show_python(explorer.explorer_code(views[0], anchor))
