@@ -15,8 +15,8 @@ from coat_core.ui.text import alert
 PAGES = {
     "Your data": [
         ("rank", "Rank measures", "leaderboard"),
-        ("data", "Check the table", "table"),
-        ("inversions", "See the inversions", "swap_horiz"),
+        ("data", "Data", "table"),
+        ("inversions", "Inversions", "swap_horiz"),
         ("diagnose", "Diagnose", "troubleshoot"),
         ("design", "Design a measure", "tune"),
     ],

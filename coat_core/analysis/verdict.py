@@ -12,7 +12,7 @@ from coat_core.measures import Measure
 if TYPE_CHECKING:
     from coat_core.analysis.ranking import Ranking
 
-NEAR_CHANCE = 0.42
+NEAR_CHANCE = 0.4
 _FEW_ROWS = 30
 _NAMES_LISTED = 5
 _SLIGHT_GAIN, _CLEAR_GAIN = 0.01, 0.02

@@ -85,7 +85,7 @@ def ranking_table(ranking: Ranking) -> None:
         "balanced_rate": None if numeric else number("Balanced", format="%.3f", help="The mean of the classes' rates."),
         "local_rate": number("Local rate", format="%.3f", help="The rate among each row's ten nearest others."),
         "knn_score": number("k-NN score", format="%.3f", help=vote),
-        "gamma": number("Γ of the rows used" if ranking.sampled else "Γ", format="localized"),
+        "gamma": number("Sample's Γ" if ranking.sampled else "Γ", format="localized"),
         "share_of_bound": number("Γ / bound", format="%.1f%%", help="Γ as a share of the most these outcomes allow."),
         "sample_rows": number("Rows used", format="localized") if ranking.sampled else None,
         "same_as": "Same counts as" if frame["same_as"].any() else None,

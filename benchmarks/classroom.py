@@ -1,0 +1,114 @@
+"""Thirty students in the overlap lab and three analysts who upload and rank, on one loopback server.
+
+python -m benchmarks.classroom [SECONDS]      default 120; exits with 1 on a fault or a missed target
+"""
+
+import asyncio
+import random
+import sys
+import time
+from dataclasses import dataclass, field
+
+import numpy as np
+import psutil
+
+from benchmarks.serving import serve
+from benchmarks.timing import customers
+from benchmarks.visitor import Visitor
+
+STUDENTS, ANALYSTS, PAUSE_SECONDS = 30, 3, 10
+SLOWEST_ANSWER = 2.0
+SCALE = "Overlap scale"
+
+
+@dataclass
+class Log:
+    until: float
+    scale_moves: list[float] = field(default_factory=list)
+    other_moves: list[float] = field(default_factory=list)
+    rankings: list[float] = field(default_factory=list)
+    megabytes: list[float] = field(default_factory=list)
+    faults: int = 0
+
+
+async def student(address: str, number: int, log: Log) -> None:
+    """Two moves in three are of the scale; the third is of any other slider, to a value that is rarely cached."""
+    rng = random.Random(number)
+    await asyncio.sleep(rng.uniform(0, PAUSE_SECONDS))
+    async with Visitor(address, "overlap") as visitor:
+        sliders = {label: widget for label, (widget, _) in visitor.widgets.items() if hasattr(widget, "step")}
+        scale, due = int(sliders[SCALE].default[0]), time.monotonic() + PAUSE_SECONDS
+        while due < log.until:
+            await asyncio.sleep(due - time.monotonic())
+            label = SCALE if rng.random() < 2 / 3 else rng.choice([label for label in sliders if label != SCALE])
+            slider, started = sliders[label], time.monotonic()
+            value = rng.randrange(int(slider.min), int(slider.max) + 1, int(slider.step))
+            await visitor.ask(label, double_array_value={"data": [value]})
+            await visitor.answer()
+            (log.scale_moves if label == SCALE else log.other_moves).append(time.monotonic() - started)
+            scale, due = value if label == SCALE else scale, due + PAUSE_SECONDS
+            log.faults += f"scale {scale}," not in visitor.finding
+        log.faults += visitor.faults
+
+
+async def analyst(address: str, number: int, log: Log) -> None:
+    """Each upload is a new table under one file name. Its outcome's name shows whose verdict came back."""
+    async with Visitor(address) as visitor:
+        while time.monotonic() < log.until:
+            serial = int(time.monotonic() * 1000) * ANALYSTS + number
+            table = customers(7_043, serial).rename(columns={"left": f"left {serial}"})
+            content = (await asyncio.to_thread(table.to_csv, index=False)).encode()
+            started = time.monotonic()
+            await visitor.upload("customers.csv", content)
+            await visitor.answer()
+            log.rankings.append(time.monotonic() - started)
+            log.faults += f"'left {serial}'" not in visitor.finding
+            await asyncio.sleep(PAUSE_SECONDS)
+        log.faults += visitor.faults
+
+
+async def watch_memory(server: psutil.Process, log: Log) -> None:
+    while time.monotonic() < log.until:
+        log.megabytes.append(server.memory_info().rss / 1e6)
+        await asyncio.sleep(1)
+
+
+async def abandoned_work(address: str, server: psutil.Process) -> tuple[float, float]:
+    """The server's processor load during an exact count of many minutes, and a second after its visitor has left."""
+
+    async def load() -> float:
+        await asyncio.sleep(1)
+        return float(await asyncio.to_thread(server.cpu_percent, 2))
+
+    async with Visitor(address) as visitor:
+        await visitor.upload("large.csv", customers(50_000).to_csv(index=False).encode())
+        await visitor.answer()
+        await visitor.ask("Use every row", bool_value=True)
+        during = await load()
+    return during, await load()
+
+
+async def lesson(address: str, server: psutil.Process, seconds: float) -> bool:
+    async with Visitor(address, "overlap"):  # The teacher comes first, and the server warms up.
+        for _ in range(90):
+            if await asyncio.to_thread(server.cpu_percent, 1) < 10:
+                break
+    log = Log(time.monotonic() + seconds)
+    visitors = [student(address, k, log) for k in range(STUDENTS)] + [analyst(address, k, log) for k in range(ANALYSTS)]
+    await asyncio.gather(watch_memory(server, log), *visitors)
+    moves = log.scale_moves + log.other_moves
+    waits = {"all sliders": moves, "scale": log.scale_moves, "others": log.other_moves, "rankings": log.rankings}
+    for name, times in waits.items():
+        median, high = np.percentile(times, [50, 95])
+        print(f"{name}: {len(times)} answers, median {median:.2f} s, 95th percentile {high:.2f} s")
+    quarters = [f"{part.max():.0f}" for part in np.array_split(log.megabytes, 4)]
+    print(f"Errors, and answers that were not the visitor's own: {log.faults}. Memory by quarter: {quarters} MB")
+    during, after = await abandoned_work(address, server)
+    print(f"Load during an exact count: {during:.0f}%; after its visitor left: {after:.0f}%")
+    return bool(not log.faults and np.percentile(moves, 95) <= SLOWEST_ANSWER and after < 20 < during)
+
+
+if __name__ == "__main__":
+    with serve() as running:
+        passed = asyncio.run(lesson(running.address, psutil.Process(running.pid), float((sys.argv[1:] or [120])[0])))
+    sys.exit(not passed)
