@@ -20,8 +20,8 @@ try:
     data: Data | None = current_data()
 except InputError:
     data = None
-if data and data.table is not table:  # The sidebar refused this table's outcome, and kept an earlier table's.
-    data = None
+if data and data.table is not table and not data.table.frame.equals(table.frame):
+    data = None  # The sidebar refused this table's outcome, and kept an earlier table's.
 
 if upload and upload_refusal():
     with controls("refused", border=True):
@@ -40,9 +40,8 @@ if data:
     for number, warning in enumerate(warnings):
         show_warning(warning, table, number)
     if not warnings:
-        say(
-            f"No feature gives {target!r} away, no equal rows disagree on it{', and no class is too small' * bool(data.classes)}."
-        )
+        sizes = " No class is too small." if data.classes else ""
+        say(f"No feature gives {target!r} away, and no equal rows disagree on it.{sizes}")
     code = f"{data.code}\ncc.data_warnings(table, {target!r}, features=list(cases.X), outcome=cases.outcome)"
 if upload and table.sentinels:
     columns = listed(table.sentinels, 4)
@@ -67,17 +66,17 @@ with picture:
     counts = remember(source.scope, ("distribution", name), lambda _: distribution(column), "Counting")
     classes = data.classes if data and name == data.target else []
     colours = {str(label): colour for label, colour in class_colours(classes).items()}
-    missing = len(column) - column.count()
+    missing, unseen = len(column) - column.count(), column.count() - counts.sum()
+    bars = counts.rename(index=str) if set(counts.index) == set(classes) else counts
     chart(
-        distribution_figure(counts, name, missing, colours),
+        distribution_figure(bars, name, missing, colours),
         "distribution",
-        counts.rename_axis("value").rename("rows").reset_index(),
+        counts.rename_axis("value").reset_index(name="rows"),
     )
-    unseen = column.count() - counts.sum()
-    aside(
-        f"{counted(missing, 'cell')} missing."
-        + f" {counted(unseen, 'row')} with rarer values not drawn." * bool(unseen)
-    )
+    if missing:
+        aside(f"It is missing in {counted(missing, 'row')}.")
+    if unseen:
+        aside(f"Rarer values, in {counted(unseen, 'row')}, are not drawn.")
 
 st.subheader("How it was read", anchor=False)
 if table.read_as:

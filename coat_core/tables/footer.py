@@ -14,7 +14,8 @@ from coat_core.tables.numbers import parse_number
 
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt(?:summe|ergebnis)?|average|avg"
-    r"|mean|median|std|stdev|min|max|count|mittelwert|moyenne|итого|всего|合计|合計|总计)(?: général| general| \(.*\))? ?:?"
+    r"|mean|median|std|stdev|(?-i:min|max|count)"
+    r"|mittelwert|moyenne|итого|всего|合计|合計|总计)(?: général| general| \(.*\))? ?:?"
 )
 _REMARK = re.compile(
     r"(?i)(?:sources?|notes?|quelle|generated|exported|created|copyright|end of)\b|[*©#`]|\(?\d+ rows?\b"

@@ -25,7 +25,8 @@ def show_warning(warning: DataWarning, table: Table, number: int) -> None:
 
 def show_reading_notes(notes: list[str]) -> None:
     """The first few notes in the open, as they are what this page is for."""
-    say(*notes[:_NOTES_SHOWN])
+    if notes:
+        say(*notes[:_NOTES_SHOWN])
     show_notes(notes[_NOTES_SHOWN:], "more on how it was read")
 
 
@@ -36,7 +37,7 @@ def show_columns(source: Source) -> None:
         "kind": "Kind",
         "missing": st.column_config.NumberColumn("Missing", format="localized"),
         "distinct": st.column_config.NumberColumn("Distinct", format="localized"),
-        "spread": st.column_config.BarChartColumn("Distribution", y_min=0, color="blue"),
+        "spread": st.column_config.BarChartColumn("Distribution", y_min=0, width=150, color="blue"),
         "values": "Values",
     }
     st.dataframe(overview, column_config=config, column_order=list(config), hide_index=True, placeholder="")
