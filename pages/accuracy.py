@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from coat_core.experiments.accuracy import accuracy_against_complexity, figure_2
+from coat_core.experiments.accuracy import IN_WORDS, accuracy_against_complexity, figure_2
 from coat_core.figures.accuracy import accuracy_figure
 from coat_core.ui.cache import GENERATED, remember
 from coat_core.ui.layout import chart, controls, show_python
@@ -51,16 +51,16 @@ finding(study.finding(against))
 say(
     f"Each dot is one measure of similarity on {study.rows} rows of {name}: the straight-line distance after a random "
     "linear map has stretched and mixed the columns. Γ counts a measure's inversions: the times that a row at least "
-    "as near as another has the less similar outcome. If the dots fall to the right, counting is enough to pick a measure."
+    "as near as another has the less similar outcome. If the dots slope down, the count can pick a measure."
 )
 chart(accuracy_figure(study, against), "accuracy", study.frame)
 aside(
     "Bars are the standard deviation over ten folds. Pearson's r is −1 for a perfect falling line, and 0 for no link. "
     "The experiment is Figure 2 of Badra, Lesot, Barakat and Marsala (2022), who report r = −0.97 for their rule."
 )
-correlations = {f"r against {label}": [study.correlation(column)] for label, column in COMPLEXITIES.items()}
-two_places = {label: st.column_config.NumberColumn(format="%.2f") for label in correlations}
-st.dataframe(correlations, hide_index=True, column_config=two_places, placeholder="no variation")
+for column, (complexity, words) in zip(st.columns(3), IN_WORDS.items(), strict=True):
+    r = study.correlation(complexity)
+    column.metric(f"r against {words}", "none" if r is None else f"{r:.2f}".replace("-", "−"), border=True)
 with st.expander("Every measure", icon=":material/list:"):
     names = {"gamma": "Γ", "share_of_gamma_max": "Γ/Γmax", "local_rate": "local rate", "score": study.score_name}
     st.dataframe(study.frame.sort_values(against).rename(columns=names).round(3), hide_index=True)

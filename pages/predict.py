@@ -26,8 +26,8 @@ with controls("predict"):
             alert(str(refusal))
     with bar:
         if new:
-            number = st.number_input("Row to explain", 1, len(new.table.frame), key=new.scope.key, width=150)
-            row = row_of(new.table, number, data, "new")
+            number = st.number_input("Row to explain", 1, len(new.rows.table.frame), key=new.scope.key, width=150)
+            row = row_of(new.rows.table, number, data, "new")
         row = row or pick_row(data)
         measure = prediction.choose_measure()
 

@@ -14,7 +14,7 @@ from coat_core.ui.timing import forget_timings, growth_table, measured
 with controls("timing", horizontal=True, vertical_alignment="bottom", gap="medium"):
     about = "Balance Scale has 625 rows. Larger case bases repeat them."
     sizes, seconds = [600, 2000, 4000], [2, 10, 30]
-    largest = linked(st.segmented_control, "Cases", key="cases", options=sizes, default=600, required=True, help=about)
+    largest = linked(st.segmented_control, "Cases", key="cases", options=sizes, default=2000, required=True, help=about)
     about = "A variant stops before it would take longer than this in all."
     budget = linked(
         st.segmented_control, "Seconds each", key="budget", options=seconds, default=2, required=True, help=about
@@ -37,9 +37,10 @@ with measuring:
 with headline:
     finding(timing_finding(points))
     say(
-        "These times were just measured here, on growing samples of Balance Scale. Algorithm 1 counts every inversion "
-        "again for each possible outcome. Algorithm 3 counts only those that involve the new case, and its early "
-        "discard drops an outcome once it cannot win. Ours sorts the distances beforehand. All give the same answer."
+        "CoAT predicts the outcome that gives the fewest inversions: triples whose nearer case has the less similar "
+        "outcome. Algorithm 1 counts them all for each possible outcome. Algorithm 3 counts only those that involve "
+        "the new case, and its early discard drops an outcome once it cannot win. Ours sorts the distances beforehand. "
+        "All give the same answer. They were just timed here, on samples of Balance Scale, whose rows repeat past 615."
     )
 with figures.container():
     chart(timing_figure(points, ALGORITHMS, log=True, published=published), "timing", pd.DataFrame(points))
@@ -51,7 +52,8 @@ with figures.container():
             else "Ours is compiled by Numba and the others are plain Python"
         )
         + ", and run on one core. Compiling is not timed, nor is preparing the training distances. A point is the "
-        "mean of up to ten predictions. Each call has a fixed cost, which flattens the fastest curves."
+        "mean of up to ten predictions, and a variant stops when its seconds run out. Each call has a fixed cost, "
+        "which flattens the curves on the left; the exponents below allow for it."
     )
 growth_table(points, ALGORITHMS)
 if published:

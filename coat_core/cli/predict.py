@@ -1,16 +1,19 @@
 """`coat predict`: a training table and new rows in, the new rows with their predictions out."""
 
 import argparse
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.choices import add_case_options, choose_cases
-from coat_core.cli.reading import add_reading_options, read
+from coat_core.cli.reading import _ALSO_FOR_NEW_ROWS, add_reading_options, read, reading_options
 from coat_core.cli.terminal import note, progress_bar
 from coat_core.errors import InputError, counted
 
 if TYPE_CHECKING:
+    from coat_core.tables import Table
     from coat_core.tables.cases import Cases
+    from coat_core.transfer.answers import NewRows
 
 _MOST_TRAINING_ROWS = {"calibrated": 20_000, "paper": 5_000}
 
@@ -40,7 +43,7 @@ def add_parser(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from coat_core.tables.export import to_csv
-    from coat_core.transfer.answers import require_features, with_predictions
+    from coat_core.transfer.answers import with_predictions
 
     _check_flags(args)
     table = read(args, args.train)
@@ -48,18 +51,17 @@ def run(args: argparse.Namespace) -> None:
         usable = ("numeric", "categorical", "date", "text")
         args.features = [name for name, kind in table.kinds.items() if kind in usable and name != args.target]
     cases = choose_cases(args, table)
-    new = read(args, args.new, like=table)
-    require_features(new, cases.X.columns)
+    new = _read_new(args, table, cases)
     texts = [name for name in cases.X.columns if table.kinds[name] == "text"]
     model = _fit_hcbr(args, cases, texts) if args.model == "hcbr" else _fit_coat(args, cases)
     for text in model.notes_:
         note(text)
-    for text in model.notes_on(new.frame[cases.X.columns]):
-        note(f"{new.name}: {text}")
+    for text in model.notes_on(new.table.frame[cases.X.columns]):
+        note(f"{new.table.name}: {text}")
     with progress_bar("Predicting") as progress:
-        result = with_predictions(model, new.frame, args.target, progress)
+        result = with_predictions(model, new, args.target, progress)
     _write(to_csv(result), args.output)
-    note(f"Predicted {counted(len(result), 'row')}: see the column {result.columns[new.frame.shape[1]]!r}.")
+    note(f"Predicted {counted(len(result), 'row')}: see the column {result.columns[new.written.shape[1]]!r}.")
 
 
 def _check_flags(args: argparse.Namespace) -> None:
@@ -71,6 +73,21 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise InputError(f"The seed must be 0 or more, not {args.seed}.")
     if args.output and Path(args.output).resolve() in (Path(args.train).resolve(), Path(args.new).resolve()):
         raise InputError(f"--output would overwrite {args.output!r}, which is one of the inputs. Name another file.")
+
+
+def _read_new(args: argparse.Namespace, table: "Table", cases: "Cases") -> "NewRows":
+    from coat_core.transfer.answers import read_new_rows
+
+    options = {name: value for name, value in reading_options(args).items() if name in _ALSO_FOR_NEW_ROWS}
+    if args.new != "-":
+        new = read_new_rows(args.new, table, cases.X.columns, **options)
+    elif sys.stdin is None or sys.stdin.isatty():
+        raise InputError("'-' reads the new rows from standard input, but nothing was piped in.")
+    else:
+        new = read_new_rows(sys.stdin.buffer.read(), table, cases.X.columns, name="standard input", **options)
+    for text in new.table.notes:
+        note(f"{new.table.name}: {text}")
+    return new
 
 
 def _fit_coat(args: argparse.Namespace, cases: "Cases") -> Any:

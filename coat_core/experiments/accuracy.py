@@ -25,7 +25,7 @@ from coat_core.transfer.candidates import default_candidates
 from coat_core.transfer.delta import DeltaGamma
 
 PREDICTORS = {"paper": "the paper's rule", "calibrated": "the calibrated rule (ours)", "knn": "5 nearest neighbours"}
-COMPLEXITIES = {"gamma": "Γ", "rate": "the inversion rate", "local_rate": "the local rate"}
+IN_WORDS = {"gamma": "Γ", "rate": "the inversion rate", "local_rate": "the local rate"}
 EUCLIDEAN = "Euclidean"
 _MOST_AXES = 64
 _STRONG, _SOME = -0.8, -0.3
@@ -48,8 +48,8 @@ class AccuracyStudy:
 
     def correlation(self, against: str = "gamma") -> float | None:
         """Pearson's r between a complexity and the score; None if either is the same under every measure."""
-        if against not in COMPLEXITIES:
-            raise unknown_name("complexity", against, COMPLEXITIES)
+        if against not in IN_WORDS:
+            raise unknown_name("complexity", against, IN_WORDS)
         both = self.frame[[against, "score"]].to_numpy(float)
         return None if np.ptp(both, axis=0).min() < 1e-12 else float(np.corrcoef(both.T)[0, 1])
 
@@ -61,7 +61,7 @@ class AccuracyStudy:
         return float(slope), float(intercept)
 
     def finding(self, against: str = "gamma") -> str:
-        name, r = COMPLEXITIES[against], self.correlation(against)
+        name, r = IN_WORDS[against], self.correlation(against)
         if r is None:
             return f"Either {name} or the {self.score_name} is the same under every map, so neither predicts the other."
         link = "goes closely with" if r <= _STRONG else "goes loosely with" if r <= _SOME else "does not go with"

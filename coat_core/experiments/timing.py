@@ -1,5 +1,6 @@
 """The CoAT paper's §5.1 and Figure 1: the time of one prediction, on growing samples of Balance Scale."""
 
+import sys
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -34,6 +35,8 @@ WITH_LOGARITHM = (OURS, COAT_FIT, COAT_QUERY)
 
 _WARM_UP_SIZE = 12
 _WORTH_REPEATING = 0.02
+# A thread's own time ignores other programs, but Windows counts it in steps of 16 ms.
+_ONE_CORE_CLOCK = time.perf_counter if sys.platform == "win32" else time.thread_time
 
 
 class TimingPoint(NamedTuple):
@@ -45,9 +48,9 @@ class TimingPoint(NamedTuple):
     runs: int
 
 
-def sizes_up_to(largest: int, steps: int = 9) -> list[int]:
+def sizes_up_to(largest: int, steps: int = 10) -> list[int]:
     """Sizes that are spread well on a linear axis and on a logarithmic one."""
-    return sorted({int(round(size, -1)) for size in np.linspace(20**0.4, largest**0.4, steps) ** 2.5})
+    return sorted({int(round(size, -1)) for size in np.linspace(20**0.25, largest**0.25, steps) ** 4})
 
 
 def time_predictions(
@@ -74,21 +77,22 @@ def time_predictions(
             if before and spent[variant] + before.seconds * (size / before.size) ** DEGREES[variant] > budget:
                 continue
             started = time.perf_counter()
-            times = _time(run, min(budget / len(sizes), budget - spent[variant]))
+            clock = _ONE_CORE_CLOCK if variant in ALGORITHMS else time.perf_counter
+            times = _time(run, clock, min(budget / len(sizes) / 2, budget - spent[variant]))
             spent[variant] += time.perf_counter() - started
             last[variant] = TimingPoint(variant, size, float(np.mean(times)), len(times))
             yield last[variant]
 
 
-def _time(run: Callable[[int], Any], allowance: float) -> list[float]:
+def _time(run: Callable[[int], Any], clock: Callable[[], float], allowance: float) -> list[float]:
     """One time for each query that the allowance leaves room for. A short run counts its best of three."""
     deadline, times = time.perf_counter() + allowance, list[float]()
     while len(times) < QUERIES and (not times or time.perf_counter() + times[-1] < deadline):
         tries = list[float]()
         while len(tries) < 3 and sum(tries) < _WORTH_REPEATING:
-            started = time.perf_counter()
+            started = clock()
             run(len(times))
-            tries.append(time.perf_counter() - started)
+            tries.append(clock() - started)
         times.append(min(tries))
     return times
 

@@ -17,6 +17,7 @@ def accuracy_figure(study: AccuracyStudy, against: str = "gamma") -> go.Figure:
     frame, (title, spelling) = study.frame, _AXES[against]
     score = ".1%" if study.score_name == "accuracy" else ".3f"
     figure = new_figure(height=480, x=title, y=f"Cross-validated {study.score_name}")
+    hover = f"%{{text}}<br>{title}: %{{x:{spelling}}}<br>{study.score_name}: %{{y:{score}}}<extra></extra>"
     plain = frame["measure"] == EUCLIDEAN
     for name, rows, marker, bars in [
         ("Random maps", frame[~plain], {"color": ACCENT, "size": 8}, "rgba(47, 134, 201, 0.25)"),
@@ -30,7 +31,7 @@ def accuracy_figure(study: AccuracyStudy, against: str = "gamma") -> go.Figure:
             name=name,
             mode="markers",
             marker=marker,
-            hovertemplate=f"%{{text}}<br>{title}: %{{x:{spelling}}}<br>{study.score_name}: %{{y:{score}}}<extra></extra>",
+            hovertemplate=hover,
         )
     ends = np.array([frame[against].min(), frame[against].max()])
     lines = {"mode": "lines", "hoverinfo": "skip"}

@@ -16,7 +16,7 @@ def timing_figure(
     points: Sequence[TimingPoint], variants: Iterable[str], *, log: bool = False, published: bool = False
 ) -> go.Figure:
     """Seconds against the number of cases. `published` adds the paper's two curves, dashed."""
-    figure, growth = new_figure(height=460, x="Cases in the case base, n", y="Seconds"), fit_growth(points)
+    figure, growth = new_figure(height=460, x="Cases in the case base, n", y="Time"), fit_growth(points)
     for variant, colour, symbol in zip(variants, _COLOURS, SYMBOLS, strict=False):
         if not (own := [point for point in points if point.variant == variant]):
             continue
@@ -44,7 +44,7 @@ def timing_figure(
                 line={"color": colour, "dash": "dash", "width": 1.5},
                 hovertemplate="%{y:.3~s}s for %{x:,.0f} cases",
             )
-    figure.update_yaxes(ticksuffix="s", exponentformat="SI", minexponent=0, title_text="Time")
+    figure.update_yaxes(ticksuffix="s", exponentformat="SI", minexponent=0)
     if log:
         figure.update_xaxes(type="log", tickvals=[20, 50, 100, 200, 500, 1000, 2000, 4000])
         figure.update_yaxes(type="log", dtick=1)

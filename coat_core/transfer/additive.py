@@ -23,7 +23,7 @@ _PENALTIES = np.logspace(-2, 4, 13)
 
 @dataclass(frozen=True, eq=False)
 class AdditiveMeasure(EncodedMeasure):
-    """The distance between two rows' scores. A score adds a broken line of each number and a value for each category."""
+    """The distance between two rows' scores. A score adds a broken line of each number and a value a category."""
 
     name: str
     schema: Schema

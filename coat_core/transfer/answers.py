@@ -1,34 +1,53 @@
 """New rows with their predictions beside them."""
 
 from collections.abc import Collection
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from coat_core.errors import InputError, listed
 from coat_core.parallel import Progress
-from coat_core.tables import Table
+from coat_core.tables import Table, read_table
+from coat_core.tables.table import Spelling
 
 _ROWS_A_BATCH = 2_000
+_USUAL_GAPS = ["NA", "N/A", "NaN", "null", "?"]
 
 
-def require_features(new: Table, features: Collection[Any]) -> None:
-    if absent := [name for name in features if name not in new.frame.columns]:
+class NewRows(NamedTuple):
+    """`table` is typed as the training table is. `written` has the same rows, with cells as the file spelled them."""
+
+    table: Table
+    written: pd.DataFrame
+
+
+def read_new_rows(source: str | bytes, like: Table, features: Collection[Any], **options: Any) -> NewRows:
+    """Read rows to predict. A ragged row is kept, and a missing feature is refused by name."""
+    options = {"like": like, "ragged": "keep"} | options
+    table = read_table(source, **options)
+    if absent := [name for name in features if name not in table.frame.columns]:
         raise InputError(
-            f"{new.name} lacks {listed(absent)}, which training used. Add {'it' if len(absent) == 1 else 'them'}, "
+            f"{table.name} lacks {listed(absent)}, which training used. Add {'it' if len(absent) == 1 else 'them'}, "
             "even if empty, or choose features that both tables have."
         )
+    # A decimal comma would not suit the CSV that is written, so those columns stay numbers.
+    plain = [name for name in table.frame.columns if table.spellings.get(name, Spelling()).decimal != ","]
+    if table.read_as.get("file_format", "text") != "text" or not plain:
+        return NewRows(table, table.frame)
+    as_text = {"kinds": dict.fromkeys(plain, "text"), "missing": [], "missing_in": {}, "not_missing": _USUAL_GAPS}
+    written = read_table(source, **options | as_text | {"header": table.read_as["header"]}).frame
+    return NewRows(table, written if written.shape == table.frame.shape else table.frame)
 
 
-def with_predictions(model: Any, new: pd.DataFrame, target: str, progress: Progress | None = None) -> pd.DataFrame:
+def with_predictions(model: Any, new: NewRows, target: str, progress: Progress | None = None) -> pd.DataFrame:
     """Every row and column of `new`, then 'predicted TARGET', and the answer's 'probability' if the model gives one.
 
-    A name that is taken gets a number. The model is any fitted estimator that finds its columns by name.
+    A name that is taken gets a number. The model is any estimator that was fitted on named columns.
     """
-    answers = _answers(model, new[list(getattr(model, "feature_names_in_", new.columns))], progress)
-    names = [_free_name(name, new.columns) for name in (f"predicted {target}", "probability")]
-    result = new.copy(deep=False)
+    answers = _answers(model, new.table.frame[list(model.feature_names_in_)], progress)
+    names = [_free_name(name, new.written.columns) for name in (f"predicted {target}", "probability")]
+    result = new.written.copy(deep=False)
     for name, values in zip(names, answers, strict=False):
         result[name] = values
     return result

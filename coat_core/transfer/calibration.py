@@ -25,10 +25,10 @@ class Calibration:
     outcome: Outcome
     combiner: ClassCombiner | NumberCombiner
 
-    def scores(self, queries: Sequence[Space], left_out: Integers | None = None) -> Floats:
+    def scores(self, queries: Sequence[Space]) -> Floats:
         """Queries × levels: the logarithms of the probabilities. For numbers, one column: the predictions."""
         both = zip(self.spaces, queries, strict=True)
-        seen = np.concatenate([profiles(space, self.outcome, placed, left_out) for space, placed in both], axis=2)
+        seen = np.concatenate([profiles(space, self.outcome, placed) for space, placed in both], axis=2)
         if self.outcome.has_classes:
             return self.combiner(seen)
         return np.interp(self.combiner(seen), on_unit_line(self.outcome), self.outcome.levels)

@@ -35,6 +35,14 @@ class ClassCombiner:
             scores += scaled.reshape(len(scaled), -1) @ self.cross
         return np.asarray(log_softmax(scores, axis=1))
 
+    def slopes(self, code: int) -> Floats:
+        """How one class's score moves with each number of a profile."""
+        slopes = (
+            self.cross[:, code].reshape(self.centre.shape).copy() if self.cross.size else np.zeros_like(self.centre)
+        )
+        slopes[code] += self.shared
+        return slopes / self.spread
+
 
 @dataclass(frozen=True, eq=False)
 class NumberCombiner:

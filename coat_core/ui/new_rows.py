@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from coat_core.tables import Table, read_table
-from coat_core.transfer.answers import require_features
+from coat_core.tables import Table
+from coat_core.transfer.answers import NewRows, read_new_rows
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.links import linked
 from coat_core.ui.state import Data, digest
@@ -30,7 +30,7 @@ class NewRow(NamedTuple):
 
 
 class NewTable(NamedTuple):
-    table: Table
+    rows: NewRows
     scope: Scope
 
 
@@ -79,9 +79,9 @@ def upload_rows(data: Data) -> NewTable | None:
         return None
     name, content, fingerprint = kept
     scope = Scope(digest(data.scope.key, name, fingerprint), private=True)
-    table = remember(scope, "new rows", lambda _: read_table(content, name=name, like=data.table), "Reading new rows")
-    require_features(table, data.cases.X.columns)
-    return NewTable(table, scope)
+    features = data.cases.X.columns
+    rows = remember(scope, "new rows", lambda _: read_new_rows(content, data.table, features, name=name), "Reading")
+    return NewTable(rows, scope)
 
 
 def _typical(column: pd.Series) -> Any:

@@ -52,17 +52,21 @@ def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanatio
 def show_prediction(data: Data, row: NewRow, explanation: Explanation) -> None:
     finding(_headline(data, row, explanation))
     say(
-        "CoAT tries each possible outcome, and counts ΔΓ: the inversions that the row would add. An inversion is three "
-        "rows in which one, the intruder, is at least as near the anchor as another, the displaced row, yet has the "
-        "less similar outcome. The paper's rule takes the lowest ΔΓ. Our calibrated rule gives near rows more say."
+        "Similar rows should have similar outcomes. So CoAT tries each outcome for this row, and counts ΔΓ: how many "
+        "more times that principle would be broken. The CoAT paper's rule takes the lowest count. The prediction above "
+        "is by our calibrated rule, which learns how much say near and far rows should have."
     )
     candidates = explanation.candidates
     if data.classes:
         chart(delta_bars(explanation, data.target), "delta-gamma", candidates.reset_index())
     else:
         chart(delta_curve(explanation, data.target, row.truth), "delta-gamma", candidates.reset_index())
-    if data.classes and len(candidates) > MOST_BARS:
-        aside(f"These are the {MOST_BARS} best of {len(candidates):,} classes.")
+    cut = len(candidates) > MOST_BARS and data.classes
+    aside(
+        "Each breach is an inversion of three rows: the intruder is at least as near the anchor as the displaced row "
+        "is, yet has the less similar outcome. The shades show the new row's role."
+        + (f" These are the {MOST_BARS} best of {len(candidates):,} classes." if cut else "")
+    )
 
 
 def show_reasons(data: Data, row: NewRow, explanation: Explanation) -> None:
@@ -73,7 +77,7 @@ def show_reasons(data: Data, row: NewRow, explanation: Explanation) -> None:
     cells = pd.concat([row.cells[features].astype(object), data.cases.X.loc[cases.index, features].astype(object)])
     front = {
         "Row": ["new", *(f"{index + 1:,}" for index in cases.index)],
-        "Weight": ["", *(f"{weight:+.3g}" for weight in cases["weight"])],
+        "Weight": ["", *(f"{weight:+.3g}".replace("-", "−") for weight in cases["weight"])],
         "Distance": ["", *(f"{distance:.3g}" for distance in cases["distance"])],
         "Outcome": ["", *map(_cell, cases["outcome"])],
     }
@@ -85,16 +89,16 @@ def show_reasons(data: Data, row: NewRow, explanation: Explanation) -> None:
 
 
 def show_predicted_table(data: Data, measure: Picked, new: NewTable) -> None:
-    model, frame = _model(data, measure, TRAINING_ROWS_FOR_UPLOADS), new.table.frame
+    model, frame = _model(data, measure, TRAINING_ROWS_FOR_UPLOADS), new.rows.table.frame
     key = ("predictions", measure.key)
-    result = remember(new.scope, key, lambda told: with_predictions(model, frame, data.target, told), "Predicting")
+    result = remember(new.scope, key, lambda told: with_predictions(model, new.rows, data.target, told), "Predicting")
     st.subheader(f"Predictions for {counted(len(result), 'new row')}", anchor=False)
     answers_first = [*result.columns[frame.shape[1] :], *frame.columns]
     st.dataframe(result[answers_first].head(_ROWS_SHOWN).rename(index=lambda index: index + 1), placeholder="")
     if len(result) > _ROWS_SHOWN:
         aside(f"These are the first {_ROWS_SHOWN:,} rows. The download has all of them.")
     download_csv("Download the predictions", result, "predictions")
-    show_notes([*new.table.notes, *model.notes_on(frame[data.cases.X.columns])], "on the new rows")
+    show_notes([*new.rows.table.notes, *model.notes_on(frame[data.cases.X.columns])], "on the new rows")
 
 
 def show_scores(data: Data, measure: Picked) -> None:
@@ -153,7 +157,7 @@ def python_for(data: Data, measure: Picked, row: NewRow, most: int, new: NewTabl
 
     lines = ["from coat_core.experiments.prediction import compare_rules"]
     lines += ["from coat_core.tables.sampling import sample_cases"] * (len(data.cases.y) > SCORED_ROWS)
-    lines += [data.code, *([f"new = cc.read_table({new.table.name!r}, like=table)"] if new else [])]
+    lines += [data.code, *([f"new = cc.read_table({new.rows.table.name!r}, like=table, ragged='keep')"] if new else [])]
     lines += [f"train = {sampled(most)}"]
     drop = "" if row.held_out is None else f".drop({row.held_out}, errors='ignore')"
     estimator = "CoATClassifier" if data.classes else "CoATRegressor"
@@ -188,10 +192,11 @@ def _headline(data: Data, row: NewRow, explanation: Explanation) -> str:
 def _verdict(scores: pd.DataFrame) -> str:
     column = scores.iloc[:, 0]
     spell = "{:.1%}".format if column.name == "accuracy" else "{:.2f}".format
+    ours, paper, neighbours = (spell(column[name]).replace("-", "−") for name in (CALIBRATED, PAPER, NEIGHBOURS))
     words = (
-        f"On rows that it did not train on, the calibrated rule's {column.name} is {spell(column[CALIBRATED])}, against "
-        f"{spell(column[PAPER])} for the paper's rule and {spell(column[NEIGHBOURS])} for five nearest neighbours."
-    ).replace(" -", " −")
+        f"On rows that it did not train on, the calibrated rule's {column.name} is {ours}, against {paper} for the "
+        f"paper's rule and {neighbours} for five nearest neighbours."
+    )
     if column[CALIBRATED] <= column.iloc[-1] + 0.01:
         words += " That is hardly better than a constant guess, so do not rely on these predictions."
     return words

@@ -1,0 +1,86 @@
+"""`coat predict` and `coat paper`."""
+
+import csv
+import io
+import re
+
+import pandas as pd
+import pytest
+
+from coat_core.cli import main, predict
+from coat_core.experiments import paper
+
+TRAIN = "id,size,colour,grade\n" + "".join(
+    f"c{row},{row % 10}.5,{['red', 'blue'][row % 2]},{'high' if row % 10 > 4 else 'low'}\n" for row in range(60)
+)
+
+
+@pytest.fixture
+def coat_predict(tmp_path, capsys):
+    def run(new, *flags, train=TRAIN, target="grade"):
+        for name, text in (("train.csv", train), ("new.csv", new)):
+            (tmp_path / name).write_text(text)
+        code = main(["predict", str(tmp_path / "train.csv"), str(tmp_path / "new.csv"), "--target", target, *flags])
+        output = capsys.readouterr()
+        return code, list(csv.reader(io.StringIO(output.out))), output.err
+
+    return run
+
+
+@pytest.mark.parametrize("flags", [[], ["--rule", "paper", "--measure", "euclidean"], ["--model", "hcbr"]])
+def test_every_row_and_cell_comes_back_with_a_prediction(coat_predict, flags):
+    new = "colour,code,size,note\nred,007,0.50,NA\ngreen,12,9.5,ok\nblue,3,?,=1+1\nred,4,8.5\n"
+    code, rows, notes = coat_predict(new, *flags)
+    assert code == 0 and "'green'" in notes
+    assert [",".join(row[:4]) for row in rows] == (new[:-1] + ",").replace("=", "'=").split("\n")
+    assert rows[0][4:] == ["predicted grade", "probability"][: 1 if flags else 2]
+    assert [rows[1][4], rows[2][4], rows[4][4]] == ["low", "high", "high"] and rows[3][4]
+
+
+def test_a_number_is_predicted_without_taking_a_columns_name(coat_predict):
+    _, rows, _ = coat_predict("grade,colour,predicted size\nhigh,red,x\n", target="size")
+    assert rows[0][2:] == ["predicted size", "predicted size 2"] and 6 < float(rows[1][3]) < 9
+
+
+def test_a_large_table_is_sampled_unless_told_otherwise(coat_predict, monkeypatch):
+    monkeypatch.setitem(predict._MOST_TRAINING_ROWS, "calibrated", 30)
+    assert "sample of 30 of the 60 rows" in coat_predict("size,colour\n1,red\n")[2]
+    assert "sample" not in coat_predict("size,colour\n1,red\n", "--exact")[2]
+
+
+def test_hcbr_reads_a_text_column(coat_predict):
+    moods = {"good": "lovely and bright", "bad": "dreadful and cold"}
+    lines = [f"the room on floor {n} was {words} all week,{mood}" for n in range(20) for mood, words in moods.items()]
+    new = "review\nwhat a dreadful place this is\nsuch a lovely garden they have\n"
+    _, rows, _ = coat_predict(new, "--model", "hcbr", train="\n".join(["review,mood", *lines]), target="mood")
+    assert [row[1] for row in rows[1:]] == ["bad", "good"]
+
+
+@pytest.mark.parametrize(
+    "new, flags, target, message",
+    [
+        ("size,shape\n1,round\n", [], "grade", "lacks 'colour'"),
+        ("size,colour\n1,red\n", ["--measure", "gover"], "grade", "Did you mean 'gower'"),
+        ("grade,colour\nlow,red\n", ["--model", "hcbr"], "size", "HCBR predicts classes"),
+        ("size,colour\n1,red\n", ["--model", "hcbr", "--rule", "paper"], "grade", "for CoAT"),
+    ],
+)
+def test_refusals(coat_predict, new, flags, target, message):
+    code, rows, notes = coat_predict(new, *flags, target=target)
+    assert code == 2 and not rows and message in notes
+
+
+def test_the_output_file_is_never_an_input(coat_predict, tmp_path):
+    assert coat_predict("size,colour\n1,red\n", "--output", str(tmp_path / "train.csv"))[0] == 2
+    assert coat_predict("size,colour\n1,red\n", "--output", str(tmp_path / "out.csv"))[:2] == (0, [])
+    assert pd.read_csv(tmp_path / "out.csv")["predicted grade"].tolist() == ["low"]
+
+
+def test_one_command_writes_the_papers_figures(tmp_path, capsys, monkeypatch):
+    monkeypatch.setattr(paper, "sizes_up_to", lambda _: [20, 30, 40, 50])
+    assert main(["paper", str(tmp_path / "figures")]) == 0
+    page = (tmp_path / "figures" / "paper.html").read_text(encoding="utf-8")
+    assert re.findall(r"<h2>Figure (\d)", page) == list("1234") and not re.search("<script[^>]* src=", page)
+    assert [len(pd.read_csv(tmp_path / "figures" / f"figure_{n}.csv")) for n in (1, 2, 4)] == [20, 101, 500]
+    assert "r = −0.9" in capsys.readouterr().out
+    assert main(["paper", str(tmp_path / "figures" / "paper.html")]) == 2

@@ -1,0 +1,173 @@
+"""The estimators' conventions, the calibrated rule, and explanations."""
+
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn import datasets
+from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.pipeline import make_pipeline
+from sklearn.utils.estimator_checks import check_estimator
+
+import coat_core as cc
+from coat_core.measures import case_base
+from coat_core.transfer.profiles import HORIZONS, on_unit_line, profiles
+
+
+@pytest.fixture(scope="module")
+def penguins():
+    cases = cc.select_cases(cc.load_dataset("penguins"), "species")
+    return cases.X, cases.y
+
+
+@pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
+@pytest.mark.parametrize(
+    "model",
+    [cc.CoATClassifier(), cc.CoATClassifier("gower", "paper"), cc.CoATRegressor(), cc.CoATRegressor(rule="paper")],
+    ids=str,
+)
+def test_scikit_learns_checks(model):
+    check_estimator(model)
+
+
+def test_pipelines_searches_and_pickles_take_mixed_columns(penguins):
+    grid = {"coatclassifier__measure": ["hamming", "gower"], "coatclassifier__rule": ["paper", "calibrated"]}
+    search = GridSearchCV(make_pipeline(cc.CoATClassifier()), grid, cv=2, error_score="raise").fit(*penguins)
+    assert search.best_params_["coatclassifier__measure"] == "gower"
+    model = cc.CoATClassifier().fit(*penguins)
+    reordered = penguins[0].iloc[:, ::-1].assign(extra=1)
+    assert np.array_equal(pickle.loads(pickle.dumps(model)).predict_proba(reordered), model.predict_proba(penguins[0]))
+
+
+def test_precomputed_distances_cross_validate_like_their_measure():
+    X, y = datasets.load_iris(return_X_y=True)
+    distances = np.abs(X[:, None] - X).sum(axis=2)
+    by_name = cross_val_score(cc.CoATClassifier("manhattan"), X, y)
+    assert np.array_equal(cross_val_score(cc.CoATClassifier("precomputed"), distances, y), by_name)
+
+
+def test_a_query_does_not_move_the_scaling(penguins):
+    X, y = penguins
+    model, wild = cc.CoATClassifier("euclidean:zscore").fit(X, y), X.iloc[:2].assign(body_mass_g=[3750, 1e9])
+    assert np.array_equal(model.delta_gamma(wild)[0], model.delta_gamma(X.iloc[:1])[0])
+
+
+def test_new_rows_may_be_odd_but_not_lack_a_column(penguins):
+    X, y = penguins
+    model, row = cc.CoATClassifier().fit(X, y), X.iloc[0].to_dict() | {"island": "Atlantis", "sex": None}
+    assert model.predict(row).tolist() == ["Adelie"]
+    assert "Atlantis" in " ".join(model.notes_on(row))
+    assert np.isfinite(model.predict_proba(dict.fromkeys(X))).all()
+    with pytest.raises(cc.InputError, match="island"):
+        model.predict(X.drop(columns="island"))
+
+
+@pytest.mark.parametrize(
+    "model, y, message",
+    [
+        (cc.CoATClassifier(rule="papers"), [0, 1] * 3, "Did you mean 'paper'"),
+        (cc.CoATClassifier(), ["a"] * 6, "only one class"),
+        (cc.CoATClassifier(), np.arange(6) / 7, "CoATRegressor"),
+        (cc.CoATRegressor(), list("ababab"), "not a number"),
+        (cc.CoATRegressor(candidates=[1, np.nan]), range(6), "finite"),
+        (cc.CoATRegressor(outcome="class"), range(6), "CoATClassifier"),
+    ],
+)
+def test_refusals(model, y, message):
+    with pytest.raises(cc.InputError, match=message):
+        model.fit(np.arange(6.0)[:, None], list(y))
+
+
+@pytest.mark.parametrize("estimator, y", [(cc.CoATClassifier, [0, 0, 1]), (cc.CoATRegressor, [1e200, 1e200, 3e200])])
+@pytest.mark.parametrize("X", [[[1.0], [1.0], [1.0]], [[0.0], [1.0], [1e150]], [["a"], ["a"], [None]]])
+def test_the_poorest_tables_get_an_answer(estimator, y, X):
+    answers = estimator().fit(X, y).predict(X)
+    assert ((min(y) <= answers) & (answers <= max(y))).all()
+
+
+@pytest.mark.parametrize("outcome", ["class", "numeric"])
+def test_profiles_follow_their_definition(outcome):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 5, (45, 2)), rng.integers(0, 3, 45)
+    base, cases = case_base(X, y, "manhattan", outcome), np.arange(45)
+    found = profiles(base.space, base.outcome, base.space, cases)
+    for anchor, (column, horizon) in zip(cases, list(enumerate(HORIZONS)) * 8, strict=False):
+        d, codes = np.delete(np.abs(X - X[anchor]).sum(axis=1), anchor), np.delete(y, anchor)
+        within = d <= np.sort(d)[min(horizon, 44) - 1]
+        intrudes = ((d[:, None] < d) + (d[:, None] == d) / 2) * within[:, None]
+        if outcome == "class":
+            counts = [(intrudes[codes != k][:, codes == k].sum(), (codes == k).sum()) for k in range(3)]
+            expected = [count / (size * min(within.sum(), 44 - size)) for count, size in counts]
+        else:
+            values = on_unit_line(base.outcome)[codes]
+            expected = [np.average(values, weights=intrudes[:, within].sum(axis=1)) - values.mean()]
+        assert found[anchor, :, column] == pytest.approx(expected)
+
+
+def test_the_calibrated_rule_is_not_drawn_to_a_small_class():
+    frame = cc.load_dataset("balance_scale").frame.sample(frac=1, random_state=0)
+    X, y = frame.iloc[:, :-1], frame["tips"]
+    paper, ours = (cc.CoATClassifier("euclidean", rule).fit(X[:400], y[:400]) for rule in ("paper", "calibrated"))
+    assert np.mean(paper.predict(X[400:]) == "B") > 0.3 > 0.15 > np.mean(ours.predict(X[400:]) == "B")
+    assert ours.score(X[400:], y[400:]) > 0.88
+    assert not hasattr(paper, "predict_proba")
+
+
+def test_auto_sees_past_noisy_columns():
+    X, y = datasets.make_moons(500, noise=0.15, random_state=0)
+    X = np.hstack([X, np.random.default_rng(0).normal(size=(500, 25))])
+    auto, plain = (cc.CoATClassifier(m).fit(X[:300], y[:300]).score(X[300:], y[300:]) for m in ("auto", "gower"))
+    assert auto > 0.95 > 0.9 > plain
+
+
+def test_auto_claims_nothing_on_pure_noise():
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(300, 150)), rng.integers(0, 2, 100)
+    assert cc.CoATClassifier().fit(X[:100], y).predict_proba(X[100:]).max(axis=1).mean() < 0.7
+
+
+def test_many_small_classes_are_learned():
+    X, y = datasets.make_blobs(400, 6, centers=80, random_state=0)
+    assert cc.CoATClassifier().fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.9
+
+
+def test_ordered_classes_keep_sorted_columns():
+    X, order = np.arange(30.0)[:, None], ["low", "mid", "high"]
+    model = cc.CoATClassifier("euclidean").fit(X, pd.Categorical(np.repeat(order, 10), order, ordered=True))
+    assert model.classes_.tolist() == ["high", "low", "mid"]
+    assert model.predict_proba(X[[2, 15, 28]]).argmax(axis=1).tolist() == [1, 2, 0]
+    assert model.explain([2.0]).candidates.index.tolist() == order
+
+
+@pytest.mark.parametrize("estimator", [cc.CoATClassifier, cc.CoATRegressor])
+def test_the_papers_weights_add_up_to_the_lead(estimator):
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 3, (40, 2)), rng.integers(0, 4, 40)
+    found = estimator("euclidean", "paper").fit(X, y).explain(X[0], most=40)
+    counts = found.candidates["delta_gamma"]
+    assert found.prediction == found.paper_prediction == counts.idxmin()
+    assert found.cases["weight"].sum() == counts[found.rival] - counts[found.prediction] > 0
+    assert found.cases["weight"].abs().is_monotonic_decreasing
+
+
+def test_the_calibrated_weights_add_up_to_the_log_odds_but_for_a_constant(penguins):
+    X, y = penguins
+    model, constants = cc.CoATClassifier().fit(X[10:], y[10:]), {}
+    for position in range(10):
+        found = model.explain(X.iloc[position], most=len(X))
+        odds = found.candidates["probability"][found.prediction] / found.candidates["probability"][found.rival]
+        constants.setdefault((found.prediction, found.rival), []).append(np.log(odds) - found.cases["weight"].sum())
+        assert found.prediction == model.predict(X.iloc[[position]])[0]
+    assert np.ptp(max(constants.values(), key=len)) < 1e-9
+    heaviest = model.explain(X.iloc[0]).cases.iloc[0]
+    assert heaviest["outcome"] == y[heaviest.name] == "Adelie" and heaviest["weight"] > 0
+
+
+def test_a_regressors_weights_add_up_to_the_prediction_but_for_a_constant():
+    X, y = datasets.load_diabetes(return_X_y=True)
+    model = cc.CoATRegressor().fit(X[100:], y[100:])
+    found = [model.explain(row, most=len(X)) for row in X[:4]]
+    constants = [each.prediction - each.cases["weight"].sum() for each in found]
+    assert np.ptp(constants) < 1e-8 and constants[0] == pytest.approx(y.mean(), rel=0.05)
+    assert model.score(X[:100], y[:100]) > 0.3

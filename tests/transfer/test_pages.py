@@ -1,0 +1,63 @@
+"""The Predict, Accuracy and Timing pages."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from dashboard import open_page, upload, words
+
+from coat_core.ui import timing
+
+
+def run_shown_python(app):
+    names = {}
+    exec(app.code[-1].value, names)
+    return names
+
+
+def test_predict_opens_on_a_held_out_row_and_shows_its_python():
+    app = open_page("predict", row="200")
+    assert "For row 200, the predicted species is “Gentoo”" in words(app, "finding")
+    assert len(app.get("plotly_chart")) == 4
+    heaviest = app.dataframe[0].value["Row"].tolist()[1:]
+    assert "200" not in heaviest
+    assert [str(index + 1) for index in run_shown_python(app)["explanation"].cases.index] == heaviest
+
+
+def test_a_typed_row_changes_the_answer():
+    app = open_page("predict", data="Iris", new="Type a row", learn="false")
+    assert "versicolor" in words(app, "finding")
+    for key, value in {"cell2": 3.5, "cell3": 1.4, "cell4": 0.2}.items():
+        app.number_input(key).set_value(value)
+    assert "For your row, the predicted species is “setosa”" in words(app.run(), "finding")
+
+
+def test_uploaded_rows_are_predicted_or_refused_by_name():
+    app = open_page("predict", data="Moons", new="Upload rows", learn="false")
+    app.main.file_uploader[0].set_value(("new.csv", b"y,x,name\n1,0,a\n-0.5,1,b\n", "text/csv")).run()
+    assert app.dataframe[0].value["predicted shape"].tolist() == ["upper", "lower"]
+    app.main.file_uploader[0].set_value(("new.csv", b"x,name\n0,a\n1,b\n", "text/csv")).run()
+    assert "lacks 'y'" in words(app, "error") and words(app, "finding")
+
+
+@pytest.mark.parametrize("new", ["Pick a row", "Type a row"])
+def test_predict_takes_dates_gaps_markup_and_a_numeric_outcome(new):
+    rng = np.random.default_rng(0)
+    days = pd.date_range("2024-01-01", periods=60)
+    frame = pd.DataFrame(
+        {"day": days, "**Row**": rng.choice(["<b>a</b>", "b", None], 60), "price": np.arange(60) * 1.5}
+    )
+    app = upload(open_page("predict", new=new), "prices.csv", frame.to_csv(index=False))
+    assert "the predicted price is" in words(app, "finding") and not words(app, "error")
+    assert len(app.get("plotly_chart")) == 4
+
+
+def test_accuracy_runs_on_the_current_data():
+    app = open_page("accuracy", on="Current data", rule="5-NN", against="Local rate")
+    assert run_shown_python(app)["study"].finding("local_rate") == words(app, "finding")
+
+
+def test_timing_shows_every_variant(monkeypatch):
+    monkeypatch.setattr(timing, "sizes_up_to", lambda _: [20, 30])
+    app = open_page("timing")
+    assert "Algorithm 1 takes" in words(app, "finding") and len(app.get("plotly_chart")) == 3
+    assert [len(table.value) for table in app.dataframe] == [5, 4] and "HCBR query" in app.dataframe[1].value.index
