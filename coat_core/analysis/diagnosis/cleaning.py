@@ -1,0 +1,101 @@
+"""Edits to a table's rows that can be undone, and what they do to the rate. The table itself is never changed."""
+
+from collections.abc import Hashable, Iterable, Mapping
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from coat_core.errors import InputError, counted, listed, unknown_name
+from coat_core.inversions.tally import tally
+from coat_core.measures import MeasureChoice, case_base
+from coat_core.parallel import Progress
+from coat_core.tables.cases import Cases
+
+OPTIMISTIC = (
+    "A rate measured after editing such rows is optimistic: they were picked because they disagree with the others, so "
+    "it falls even if every one of them was right. Check them against their source, and judge a model on unedited rows."
+)
+
+
+class Step(NamedTuple):
+    excluded: tuple[Hashable, ...] = ()
+    relabelled: tuple[tuple[Hashable, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class Cleaning:
+    """Edits in order; each method returns a new Cleaning. Rows are labels of the index. A row's last edit holds."""
+
+    steps: tuple[Step, ...] = ()
+
+    def exclude(self, rows: Iterable[Hashable]) -> "Cleaning":
+        return Cleaning((*self.steps, Step(excluded=tuple(rows))))
+
+    def relabel(self, outcomes: Mapping[Any, Any] | pd.Series) -> "Cleaning":
+        """Give rows new outcomes: {row: outcome}, or a series such as the `suggested` of some suspects."""
+        return Cleaning((*self.steps, Step(relabelled=tuple(outcomes.items()))))
+
+    def undo(self) -> "Cleaning":
+        return Cleaning(self.steps[:-1])
+
+    def net(self) -> tuple[list[Hashable], dict[Hashable, Any]]:
+        """The rows that end up excluded, and the new outcomes of those that end up relabelled."""
+        excluded: dict[Hashable, None] = {}
+        relabelled: dict[Hashable, Any] = {}
+        for step in self.steps:
+            for row in step.excluded:
+                excluded[row] = None
+                relabelled.pop(row, None)
+            for row, outcome in step.relabelled:
+                relabelled[row] = outcome
+                excluded.pop(row, None)
+        return list(excluded), relabelled
+
+    def __str__(self) -> str:
+        excluded, relabelled = self.net()
+        done = {"excluded": excluded, "relabelled": relabelled}
+        return " and ".join(f"{counted(len(rows), 'row')} {how}" for how, rows in done.items() if rows) or "no edits"
+
+    def apply(self, frame: pd.DataFrame, target: Hashable) -> pd.DataFrame:
+        """A copy of the whole table with the edits made."""
+        if target not in frame.columns:
+            raise unknown_name("column", target, frame.columns)
+        excluded, relabelled = self.net()
+        if absent := [row for row in [*excluded, *relabelled] if row not in frame.index]:
+            raise InputError(
+                f"The table's index has no {listed(absent)}. Name rows by index, which is their number − 1."
+            )
+        cleaned = frame.drop(index=excluded)
+        cleaned[target] = self._outcomes(frame[target])
+        return cleaned
+
+    def rates(self, cases: Cases, *, measure: MeasureChoice, progress: Progress | None = None) -> pd.Series:
+        """These cases' figures once edited, which are `OPTIMISTIC`. Edits to other rows are skipped."""
+        outcomes = self._outcomes(cases.y)
+        base = case_base(cases.X.loc[outcomes.index], outcomes, measure, cases.outcome)
+        counts = tally(base.space, base.outcome, progress=progress)
+        names = ("rate", "balanced_rate", "local_rate", "knn_score")
+        return pd.Series({"rows": len(base.outcome), **{name: getattr(counts, name) for name in names}})
+
+    def _outcomes(self, outcomes: pd.Series) -> pd.Series:
+        excluded, relabelled = self.net()
+        if not outcomes.index.is_unique:
+            raise InputError("The table's index repeats a label, so rows cannot be told apart. Call reset_index first.")
+        kept = outcomes.drop(index=excluded, errors="ignore")
+        new = pd.Series({row: value for row, value in relabelled.items() if row in kept.index})
+        if not len(new):
+            return kept
+        if isinstance(kept.dtype, pd.CategoricalDtype):
+            kept = kept.cat.add_categories(
+                [label for label in new.dropna().unique() if label not in kept.cat.categories]
+            )
+        elif types.is_integer_dtype(kept) and types.is_float_dtype(new) and (new % 1 != 0).any():
+            kept = kept.astype(float)
+        try:
+            kept.loc[new.index] = new.tolist()
+        except (TypeError, ValueError):
+            raise InputError(f"{str(outcomes.name)!r} cannot hold {listed(np.unique(new.astype(str)), 3)}.") from None
+        return kept

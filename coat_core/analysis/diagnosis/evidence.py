@@ -1,0 +1,76 @@
+"""The reasons for a ruling, in words that a user can check against the table."""
+
+import numpy as np
+import pandas as pd
+
+from coat_core.analysis.diagnosis.jury import Rulings
+from coat_core.arrays import Integers
+from coat_core.measures import Training
+from coat_core.tables.outcome import Outcome
+
+_STANDS_OUT = 0.4
+
+
+def row_numbers(index: pd.Index) -> Integers:
+    """The numbers that users see: the index + 1 if it is whole numbers, or else the position + 1."""
+    numbered = pd.api.types.is_integer_dtype(index) and index.is_unique and not index.hasnans
+    return (index.to_numpy(np.int64) if numbered else np.arange(len(index))) + 1
+
+
+def spelled(value: object) -> str:
+    """A label or number for a sentence or a table."""
+    if isinstance(value, float | np.floating):
+        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
+    return str(value)
+
+
+def describe_neighbours(rulings: Rulings, outcome: Outcome) -> np.ndarray:
+    """A sentence for each row, on the outcomes of its nearest rows."""
+    codes = outcome.codes[rulings.neighbours]
+    count = codes.shape[1]
+    if not outcome.has_classes:
+        names, ends = [spelled(level) for level in outcome.levels], zip(codes.min(1), codes.max(1), strict=True)
+        spans = (
+            f"all have {names[low]}" if low == high else f"have {names[low]} to {names[high]}" for low, high in ends
+        )
+        return np.array([f"Its {count} nearest rows {span}." for span in spans], dtype=object)
+    names = [
+        repr(str(level).removesuffix(".0") if isinstance(level, float) else str(level)) for level in outcome.levels
+    ]
+    own, suggested = ((codes == each[:, None]).sum(axis=1) for each in (outcome.codes, rulings.suggested))
+    sentences = [
+        f"{agreeing} of its {count} nearest rows share its label."
+        if code == other
+        else f"Of its {count} nearest rows, {against} {'is' if against == 1 else 'are'} {names[other]} and "
+        f"{agreeing or 'none'} {'is' if agreeing < 2 else 'are'} {names[code]}."
+        + (" The wider pattern is what speaks against it." if against <= agreeing else "")
+        for code, other, agreeing, against in zip(outcome.codes, rulings.suggested, own, suggested, strict=True)
+    ]
+    return np.array(sentences, dtype=object)
+
+
+def describe_outliers(rulings: Rulings, cases: Integers, training: Training | None) -> np.ndarray:
+    """A sentence for each of these cases: how far off it lies and, given the columns, which number puts it there."""
+    sentences = [f"It is {ratio:,.1f} times as far from other rows as is usual" for ratio in rulings.isolation[cases]]
+    causes = [""] * len(cases) if training is None or not len(cases) else _causes(rulings, cases, training)
+    return np.array([f"{start}{cause}. " for start, cause in zip(sentences, causes, strict=True)], dtype=object)
+
+
+def _causes(rulings: Rulings, cases: Integers, training: Training) -> list[str]:
+    schema, causes = training.schema, [""] * len(cases)
+    largest, total = np.zeros(len(cases)), np.zeros(len(cases))
+    for column, scale, cells in zip(schema.columns, training.scales("robust"), schema.cells(training.X), strict=True):
+        if column.kind == "categorical":
+            continue
+        values = np.nan_to_num(column.encode(cells), nan=column.fill)
+        own, around = values[cases], np.median(values[rulings.neighbours[cases]], axis=1)
+        with np.errstate(over="ignore"):
+            squares = np.minimum(np.abs(own - around) / scale.spread, 1e100) ** 2
+        for place in np.flatnonzero(squares > largest):
+            causes[place] = (
+                f", mostly by its date in {str(column.name)!r}"
+                if column.kind == "date"
+                else f": its {str(column.name)!r} is {spelled(own[place])}, against {spelled(around[place])} nearby"
+            )
+        largest, total = np.maximum(largest, squares), total + squares
+    return [cause if clear else "" for cause, clear in zip(causes, largest > _STANDS_OUT * total, strict=True)]

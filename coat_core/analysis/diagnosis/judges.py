@@ -1,0 +1,134 @@
+"""Several ways to guess a row's outcome from the other rows. No single one suits every table.
+
+Targets are rows × outputs: an indicator for each class, or one column of numbers. A judge's `own` guesses, for the rows
+that it was fitted on, never use the row's own target; calling it gives guesses for other rows.
+"""
+
+from typing import Protocol
+
+import numpy as np
+from sklearn.ensemble import ExtraTreesRegressor
+
+from coat_core.arrays import Floats, Integers
+from coat_core.parallel import cores
+
+_CENTRES = 400
+_TREES, _FEWEST_TREES, _FOREST_CELLS = 80, 25, 15_000_000
+_PENALTIES = np.logspace(-9, 1, 16)
+_CLIPPED = 4.0
+_MOST_COORDINATES = 200
+
+
+class Judge(Protocol):
+    own: Floats
+
+    def __call__(self, points: Floats) -> Floats: ...
+
+
+def neighbours_guess(targets: Floats, neighbours: Integers) -> Floats:
+    """The neighbours' mean target. Nearer ones count for more, so a small class can still vouch for its members."""
+    weights = 1 / (np.arange(neighbours.shape[1]) + 2.0)
+    total = np.zeros((len(neighbours), targets.shape[1]))
+    for weight, cases in zip(weights / weights.sum(), neighbours.T, strict=True):
+        total += weight * targets[cases]
+    return total
+
+
+class Forest:
+    """Extremely randomised trees. A row's own guess comes from the trees that were grown without it."""
+
+    def __init__(self, points: Floats, targets: Floats, seed: int) -> None:
+        trees = int(np.clip(_FOREST_CELLS // targets.size, _FEWEST_TREES, _TREES))
+        self._trees = ExtraTreesRegressor(
+            trees,
+            max_features=0.5 if points.shape[1] > 6 else 1.0,
+            min_samples_leaf=2 if len(points) > 50 else 1,
+            bootstrap=True,
+            oob_score=lambda *_: 0.0,
+            n_jobs=cores() if points.size > 20_000 else 1,
+            random_state=seed % 2**32,
+        )
+        self._trees.fit(points, targets if targets.shape[1] > 1 else targets[:, 0])
+        self._trees.set_params(n_jobs=1)  # Threads would add the trees' guesses in a different order each time.
+        self.own: Floats = self._trees.oob_prediction_.reshape(targets.shape)
+        self.importance: Floats = self._trees.feature_importances_
+
+    def __call__(self, points: Floats) -> Floats:
+        return np.asarray(self._trees.predict(points)).reshape(len(points), -1)
+
+    @staticmethod
+    def fits_in_memory(targets: Floats) -> bool:
+        return targets.size * _FEWEST_TREES <= _FOREST_CELLS
+
+
+class Smooth:
+    """Ridge regression on the weighted coordinates and, given a `reach`, on bumps around some of the rows.
+
+    Leave-one-out guesses have a closed form, which also picks the penalty. Rows count as much as their `trust`.
+    """
+
+    def __init__(self, points: Floats, targets: Floats, trust: Floats, weights: Floats, reach: float | None) -> None:
+        self._weights, self._reach = weights / np.sqrt(points.var(axis=0) @ weights**2 or 1.0), reach
+        self._centres = points[:_CENTRES] * self._weights
+        features, root = self._features(points), np.sqrt(trust)[:, None]
+        self._means, self._mean = (np.average(part, axis=0, weights=trust) for part in (features, targets))
+        features, centred = root * (features - self._means), root * (targets - self._mean)
+        variances, axes = np.linalg.eigh(features.T @ features)
+        variances, turned = np.maximum(variances, 0), features @ axes
+        squares, loads, least = turned**2, turned.T @ centred, np.inf
+        for penalty in _PENALTIES * (variances.max() or 1.0):
+            slopes = loads / (variances + penalty)[:, None]
+            leverage = squares @ (1 / (variances + penalty)) + trust / trust.sum()
+            misses = (centred - turned @ slopes) / np.maximum(1 - leverage, 1e-9)[:, None]
+            if (loss := np.sum(misses**2)) < least:
+                least, self._slopes, self.own = loss, axes @ slopes, targets - misses / root
+
+    def __call__(self, points: Floats) -> Floats:
+        return np.asarray((self._features(points) - self._means) @ self._slopes + self._mean)
+
+    def _features(self, points: Floats) -> Floats:
+        points = points * self._weights
+        if self._reach is None:
+            return points
+        squares = (points**2).sum(axis=1)[:, None] + (self._centres**2).sum(axis=1) - 2 * points @ self._centres.T
+        return np.hstack([points, np.exp(-squares / self._reach)])
+
+
+class Panel:
+    """All the judges that work on coordinates, and the `weighted` coordinates in which to look for neighbours."""
+
+    def __init__(self, points: Floats, targets: Floats, seed: int) -> None:
+        points = np.clip(points, -_CLIPPED, _CLIPPED)
+        relevance = _explained(points, targets)
+        self._kept = np.sort(np.argsort(-relevance, kind="stable")[:_MOST_COORDINATES])
+        self._points, self._targets = points[:, self._kept], targets
+        self._forests: list[Judge] = []
+        importance = relevance[self._kept]
+        if Forest.fits_in_memory(targets):
+            forest = Forest(self._points, targets, seed)
+            self._forests, importance = [forest], forest.importance
+        self._weights = np.sqrt(importance) if importance.any() else np.ones(len(importance))
+        self.refit(np.ones(len(points)))
+
+    def refit(self, trust: Floats) -> None:
+        """Fit the smooth judges again, with little trust in the rows that look wrong."""
+        even = np.ones(len(self._weights))
+        shapes = [(even, None), (even, 2.0), (self._weights, 2.0), (self._weights, 0.4)]
+        self._judges = [*self._forests, *(Smooth(self._points, self._targets, trust, *shape) for shape in shapes)]
+
+    def weighted(self, points: Floats) -> Floats:
+        return self._chosen(points) * self._weights
+
+    def guesses(self, points: Floats | None = None) -> list[Floats]:
+        """Each judge's guesses for other rows, or else for the panel's own."""
+        return [judge.own if points is None else judge(self._chosen(points)) for judge in self._judges]
+
+    def _chosen(self, points: Floats) -> Floats:
+        return np.clip(points[:, self._kept], -_CLIPPED, _CLIPPED)
+
+
+def _explained(points: Floats, targets: Floats) -> Floats:
+    """Each coordinate's squared correlations with the outputs, summed."""
+    points, targets = points - points.mean(axis=0), targets - targets.mean(axis=0)
+    scales = np.outer((points**2).sum(axis=0), (targets**2).sum(axis=0))
+    return np.asarray(((points.T @ targets) ** 2 / np.where(scales > 0, scales, 1.0)).sum(axis=1))

@@ -1,0 +1,96 @@
+"""The columns' effects, and the suspects on the map of the cases."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from coat_core.analysis.diagnosis import columns
+from coat_core.analysis.diagnosis.columns import ColumnEffects
+from coat_core.analysis.embedding import CaseMap
+from coat_core.analysis.suspects import flagged
+from coat_core.figures.case_map import map_figure
+from coat_core.figures.style import ACCENT, BAD, CONTRAST, GOOD, MUTED, literal, new_figure
+from coat_core.inversions.tally import CHANCE
+from coat_core.measures import CaseBase
+
+MOST_CHARTED, _WORST_CHARTED = 20, 6
+_MOST_RINGED = 40
+_LOOKS = {
+    columns.HELPS: (GOOD, "circle"),
+    columns.HELPS_NEARBY: (GOOD, "circle-open"),
+    columns.USEFUL_ALONE: (ACCENT, "square"),
+    columns.UNCLEAR: (MUTED, "diamond"),
+    columns.DILUTES: (CONTRAST, "triangle-down"),
+    columns.NOISE: (BAD, "x"),
+}
+
+
+def columns_figure(effects: ColumnEffects) -> go.Figure:
+    """Two panels with a line a column: the change in the rate without it, and its rate alone."""
+    shown = effects.frame
+    if len(shown) > MOST_CHARTED:
+        shown = pd.concat([shown.head(MOST_CHARTED - _WORST_CHARTED), shown.tail(_WORST_CHARTED)], ignore_index=True)
+    figure = new_figure(height=175 + 26 * len(shown), showlegend=True)
+    for verdict, (colour, symbol) in _LOOKS.items():
+        if not len(rows := shown[shown["verdict"] == verdict]):
+            continue
+        for name, axis, words, form in (("change", "x", "without it:", "+.4f"), ("alone", "x2", "alone:", ".3f")):
+            middle, low, high = (rows[name + end] for end in ("", "_low", "_high"))
+            figure.add_scatter(
+                x=middle,
+                y=rows.index,
+                xaxis=axis,
+                name=verdict,
+                legendgroup=verdict,
+                showlegend=name == "alone",
+                mode="markers",
+                marker={"color": colour, "symbol": symbol, "size": 10},
+                error_x={"array": high - middle, "arrayminus": middle - low, "color": colour, "width": 0},
+                text=[literal(column, 80) for column in rows["column"]],
+                customdata=np.column_stack([low, high]).tolist(),
+                hovertemplate=f"<b>%{{text}}</b><br>{words} %{{x:{form}}} "
+                f"(%{{customdata[0]:{form}}} to %{{customdata[1]:{form}}})<extra></extra>",
+            )
+    for axis, place in (("x", 0.0), ("x2", CHANCE)):
+        line = {"dash": "dash", "color": MUTED, "width": 1.5}
+        figure.add_shape(type="line", xref=axis, x0=place, x1=place, yref="paper", y0=0, y1=1, line=line, layer="below")
+    shared = {"zeroline": False, "showgrid": False, "automargin": True, "nticks": 5, "tickangle": 0, "anchor": "y"}
+    labels = [literal(column, 24) for column in shown["column"]]
+    return figure.update_layout(
+        xaxis=shared | {"domain": [0, 0.5], "title": {"text": "Change without it<br>← hurts · helps →"}},
+        xaxis2=shared | {"domain": [0.58, 1], "title": {"text": "Rate alone<br>← better · 0.5 is chance"}},
+        yaxis={"tickvals": shown.index, "ticktext": labels, "range": [len(shown) - 0.4, -0.6], "zeroline": False},
+    )
+
+
+def columns_caption(effects: ColumnEffects) -> str:
+    caption = "Lines are 95% intervals; the change is compared on the same rows."
+    if effects.balanced:
+        caption += " The balanced rate counts each class equally."
+    if len(effects.frame) > MOST_CHARTED:
+        caption += (
+            f" Of {len(effects.frame):,} columns, the chart shows the {MOST_CHARTED - _WORST_CHARTED} most and the "
+            f"{_WORST_CHARTED} least helpful."
+        )
+    return caption
+
+
+def suspects_figure(
+    base: CaseBase, case_map: CaseMap, suspects: pd.DataFrame, target: str, classes: Iterable[Any] = ()
+) -> go.Figure:
+    """The map of these cases, with a ring round the most suspect. `suspects` may cover more rows than the map."""
+    index, flags = base.training.X.index, flagged(suspects).index
+    ringed = index.get_indexer(flags[:_MOST_RINGED])
+    return map_figure(
+        case_map,
+        suspects["row"].loc[index].to_numpy(),
+        base.outcome,
+        classes=classes,
+        marked=ringed[ringed >= 0],
+        mark_name="suspect" if len(flags) <= _MOST_RINGED else f"the {_MOST_RINGED} most suspect",
+        outcome_name=target,
+        height=400,
+    )

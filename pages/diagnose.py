@@ -1,0 +1,44 @@
+"""Diagnose: why is the rate this high? Which columns are noise, and which rows look wrong?"""
+
+import streamlit as st
+
+from coat_core.analysis.suspects import ABOUT, suspects_headline
+from coat_core.ui.cleaning import cleaning_code, current_cleaning, edit_buttons, edit_words, show_effect
+from coat_core.ui.column_effects import effects_code, effects_of, show_effects
+from coat_core.ui.layout import controls, download_csv, show_python
+from coat_core.ui.measures import measure_picker
+from coat_core.ui.state import current_data
+from coat_core.ui.suspects import check_rows, select_on_map, show_sampling, suspects_code, tick_rows
+from coat_core.ui.text import aside, finding, say, show_notes
+
+data = current_data()
+columns, settings = st.container(), controls("diagnose", horizontal=True, vertical_alignment="bottom")
+with settings:
+    measure = measure_picker("The measure behind these rates and the map")
+
+with columns:
+    aside(
+        "Why is the rate this high? This page checks the columns, then the rows. Both checks are ours, not the papers'."
+    )
+    st.header("Which columns help?", anchor=False)
+    effects = effects_of(data, measure)
+    show_effects(effects)
+
+st.header("Which rows look wrong?", anchor=False)
+headline = st.container()
+checked = check_rows(data)
+with headline:
+    finding(suspects_headline(checked.suspects, data.target))
+    say(ABOUT)
+    show_sampling(data, checked)
+cleaning = current_cleaning(data)
+selected = select_on_map(data, checked, measure)
+edit_buttons(data, tick_rows(data, checked, selected, edit_words(cleaning), len(cleaning.steps)))
+with st.container():
+    show_effect(data, checked.cases, measure)
+
+with controls("diagnose-notes"):
+    download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
+    show_notes([*data.notes, *effects.notes, *checked.suspects.attrs["notes"]], "on this table")
+    parts = [data.code, effects_code(measure), suspects_code(data, checked), cleaning_code(data, measure)]
+    show_python("\n\n".join(filter(None, parts)))
