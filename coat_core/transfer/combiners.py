@@ -3,13 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import minimize, nnls
 from scipy.special import log_softmax
-from sklearn.linear_model import RidgeCV
 
 from coat_core.arrays import Floats, Integers
 
-_SHARED_PENALTY, _CROSS_PENALTY, _PRIOR_PENALTY = 1.0, 3.0, 0.1
+_SHARED_PENALTY, _CROSS_PENALTY, _PRIOR_PENALTY = 10.0, 100.0, 0.1
 _MOST_CROSSED_CLASSES = 30
 _LEAST_SPREAD = 0.02
 
@@ -82,6 +81,12 @@ def fit_classes(profiles: Floats, codes: Integers, sizes: Integers) -> ClassComb
 
 
 def fit_numbers(profiles: Floats, values: Floats) -> NumberCombiner:
-    spread = np.maximum(profiles[:, 0].std(axis=0), _LEAST_SPREAD * values.std() + 1e-12)
-    ridge = RidgeCV(np.logspace(-1, 4, 11)).fit(profiles[:, 0] / spread, values)
-    return NumberCombiner(ridge.coef_ / spread, float(ridge.intercept_))
+    """Ridge regression with no negative weight.
+
+    Among equal rows, the mean of the others falls as one's own outcome rises. Negative weights would learn that.
+    """
+    means = profiles[:, 0]
+    centre, spread = means.mean(axis=0), np.maximum(means.std(axis=0), 0.1 * values.std() + 1e-12)
+    with_penalty = np.vstack([(means - centre) / spread, np.eye(len(centre))])
+    weights = nnls(with_penalty, np.concatenate([values - values.mean(), np.zeros(len(centre))]))[0] / spread
+    return NumberCombiner(weights, float(values.mean() - centre @ weights))

@@ -127,6 +127,13 @@ def test_auto_claims_nothing_on_pure_noise():
     assert cc.CoATClassifier().fit(X[:100], y).predict_proba(X[100:]).max(axis=1).mean() < 0.7
 
 
+def test_repeated_rows_are_predicted_near_their_mean():
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.choice(["a", "b"], (60, 2)))
+    y = (X == "a").sum(axis=1) + rng.normal(size=60)
+    assert np.abs(cc.CoATRegressor().fit(X, y).predict(X) - y.groupby([X[0], X[1]]).transform("mean")).max() < 0.5
+
+
 def test_many_small_classes_are_learned():
     X, y = datasets.make_blobs(400, 6, centers=80, random_state=0)
     assert cc.CoATClassifier().fit(X[:300], y[:300]).score(X[300:], y[300:]) > 0.9
