@@ -33,8 +33,11 @@ def show_confidence() -> None:
     with left:
         place = st.container()
         with controls("hcbr-threshold", horizontal=True, gap="medium"):
-            settings = [name for name in THRESHOLD_NAMES if name in set(curves["setting"])]
-            setting = linked(st.selectbox, "Threshold", key="threshold", options=settings, width=150)
+            reach = curves.groupby("setting")["coverage"].nunique()
+            settings = [name for name in THRESHOLD_NAMES if name in reach]
+            flat = "margin" in reach and reach.get("min_share", 0) < reach["margin"] / 2
+            choice = {"options": settings, "index": settings.index("margin") if flat else 0, "width": 150}
+            setting = linked(st.selectbox, "Threshold", key="threshold", scope=subject.scope, **choice)
             aim = linked(st.slider, "Rows to answer, %", key="coverage", min_value=5, max_value=100, value=80, step=5)
         own = curves[curves["setting"] == setting]
         marked = own.loc[(own["coverage"] - aim / 100).abs().idxmin()]
@@ -45,15 +48,22 @@ def show_confidence() -> None:
         aside("The margin is the winner's support minus the runner-up's. The first bar also holds all smaller margins.")
     with top:
         finding(
-            f"With {setting} at {marked['threshold']:.4g}, HCBR answers {marked['coverage']:.0%} of the rows and gets "
-            f"{marked['accuracy']:.1%} of those right, against {answers['right'].mean():.1%} when it answers all."
+            f"With {setting} at {_spelled(marked['threshold'])}, HCBR answers {marked['coverage']:.0%} of the rows "
+            f"and gets {marked['accuracy']:.1%} of those right, against {answers['right'].mean():.1%} of all rows."
         )
         say(
             "Rule R2 lets HCBR abstain when the winner has too little support (min_support), or too small a share of "
             "the best two supports (min_share). A support ranks answers by confidence; it is not a probability."
         )
+        if flat:
+            aside("Training has left most shares within rounding error of 0.5, so only the margin tells rows apart.")
         subject.state_changes(study)
     subject.finish(study, "answers = hcbr.held_out_answers(study)\nprint(hcbr.accuracy_by_coverage(answers))", [])
+
+
+def _spelled(threshold: float) -> str:
+    """Training pushes shares so close to a half that four digits would hide the threshold."""
+    return f"0.5 + {threshold - 0.5:.2g}" if 0 < threshold - 0.5 < 1e-3 else f"{threshold:.4g}"
 
 
 def show_training() -> None:

@@ -34,6 +34,8 @@ def show_blocks() -> None:
             "In a table, an atom is a column's value or range, and a block is the atoms that always occur together. "
             "A block's strength μ is its share of all the evidence for a class. These favour each class most."
         )
+        if answers["right"].mean() <= commonest:
+            alert("HCBR does no better than that guess here, so read little into its blocks.", "warning")
         subject.state_changes(study)
     draw_strongest(subject, study)
 
