@@ -73,7 +73,7 @@ def test_a_row_of_gaps_is_not_judged_by_the_medians_that_fill_it():
 
 
 @pytest.mark.parametrize(
-    "index", [[f"r{i}" for i in range(60)], [7] * 60, pd.MultiIndex.from_product([range(6), "abcdefghij"])]
+    "index", [[f"r{i}" for i in range(60)], [7] * 60, pd.MultiIndex.from_product([range(6), list("abcdefghij")])]
 )
 def test_every_row_is_kept_under_its_own_index(index):
     X, y = clouds(60)

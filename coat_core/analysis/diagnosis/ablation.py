@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from coat_core.arrays import Flags
+from coat_core.arrays import Flags, Integers
 from coat_core.errors import InputError
 from coat_core.measures import MeasureChoice, NotApplicable, Space, Training, fit_measure
 from coat_core.measures.fitted import ColumnMeasure, EncodedMeasure
@@ -35,11 +35,11 @@ class Ablation:
     def alone(self, place: int) -> Space:
         """One column, under the measure's own comparison of it if there is one, and else by plain difference."""
         if isinstance(self.fitted, ColumnMeasure):
-            formula, one = self.whole.formula, slice(place, place + 1)
-            own = {"comparisons": formula.comparisons[one], "parameters": formula.parameters[one]}
-            importance = None if formula.importance is None else np.ones(1)
-            single = replace(formula, **own, weights=np.ones(1), power=1.0, noise=0.0, importance=importance)
-            return ColumnSpace(self.whole.values[one], single)
+            formula = self._formula_of(np.array([place]))
+            if not formula.weights.any():  # Switched off in a user's own measure, yet still worth a look.
+                one = np.ones(1)
+                formula = replace(formula, weights=one, importance=None if formula.importance is None else one)
+            return ColumnSpace(self.whole.values[[place]], formula)
         column = self.fitted.schema.columns[place]
         cap = np.array([1.0 if column.kind == "categorical" else np.inf])
         cells = np.nan_to_num(self._encoded[place : place + 1], nan=column.fill)
@@ -50,10 +50,7 @@ class Ablation:
         if not kept.any():
             return ColumnSpace(np.zeros((1, len(self.whole))), Formula.euclidean(1))
         if isinstance(self.fitted, ColumnMeasure):
-            formula = self.whole.formula
-            parts = {name: getattr(formula, name)[kept] for name in ("comparisons", "parameters", "weights")}
-            importance = None if formula.importance is None else formula.importance[kept]
-            return ColumnSpace(self.whole.values[kept], replace(formula, **parts, importance=importance))
+            return ColumnSpace(self.whole.values[kept], self._formula_of(np.flatnonzero(kept)))
         if self._choice is self.fitted:  # A user's own map cannot be fitted again, so the other columns are held still.
             return self.fitted.place(np.where(kept[:, None], self._encoded, self._encoded[:, :1]))
         positions = np.array([column.position for column in self.fitted.schema.columns])[kept]
@@ -62,3 +59,13 @@ class Ablation:
             return fit_measure(self._choice, fewer).training_space(fewer)
         except NotApplicable:
             return None
+
+    def _formula_of(self, places: Integers) -> Formula:
+        formula = self.whole.formula
+        return replace(
+            formula,
+            comparisons=formula.comparisons[places],
+            parameters=formula.parameters[places],
+            weights=formula.weights[places],
+            importance=None if formula.importance is None else formula.importance[places],
+        )

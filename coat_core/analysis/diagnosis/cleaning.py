@@ -92,8 +92,12 @@ class Cleaning:
             kept = kept.cat.add_categories(
                 [label for label in new.dropna().unique() if label not in kept.cat.categories]
             )
-        elif types.is_integer_dtype(kept) and types.is_float_dtype(new) and (new % 1 != 0).any():
-            kept = kept.astype(float)
+        elif types.is_integer_dtype(kept) and types.is_float_dtype(new):
+            kept, new = (
+                (kept, new.astype("int64"))
+                if ((new % 1 == 0) & (new.abs() < 2**53)).all()
+                else (kept.astype(float), new)
+            )
         try:
             kept.loc[new.index] = new.tolist()
         except (TypeError, ValueError):

@@ -17,6 +17,7 @@ from coat_core.tables.sampling import Sampler
 NEIGHBOURS = 10
 _MOST_REFERENCE, _FEWEST_REFERENCE = 8_000, 2_000
 _MOST_PAIRS, _MOST_CELLS, _BLOCK_CELLS = 1e9, 8e6, 4e6
+_TAIL_DEVIATIONS = 1.6
 _SPACING_FROM = 5
 _KNOWN_ENOUGH = 0.5
 _FAR, _FAR_FROM_NEIGHBOURS = 3.0, 2.0
@@ -83,7 +84,9 @@ class _Jury:
         # Where most rows have duplicates, the usual spacing is that of the rows that have none.
         apart = self._spacing[self._spacing > 0]
         self._usual_spacing = float(np.median(apart)) if len(apart) else 1.0
-        self._wide_spacing = max(self._usual_spacing, float(np.quantile(self._spacing, 0.9)))
+        self._far = max(
+            _FAR * self._usual_spacing, _FAR_FROM_NEIGHBOURS * np.quantile(self._spacing, 0.9), self._tail()
+        )
         blend.fit(self._guesses(None, telling, plain))
         progress(0.7)
         if self._panel and not outcome.has_classes:  # Wrong numbers bend a fit far more than wrong labels do.
@@ -118,15 +121,19 @@ class _Jury:
         )
         spacing, around = _spacing(plain), np.median(self._spacing[plain.cases], axis=1)
         # Far for this table, and not merely one of many in a thin region.
-        outlier = spacing > np.maximum(
-            max(_FAR * self._usual_spacing, _FAR_FROM_NEIGHBOURS * self._wide_spacing), _FAR_FROM_NEIGHBOURS * around
-        )
+        outlier = spacing > np.maximum(self._far, _FAR_FROM_NEIGHBOURS * around)
         neighbours = self._reference[np.where(outlier[:, None], plain.cases, telling.cases)]
         sketchy = (
             self._known(cases) < _KNOWN_ENOUGH * self._usually_known if self._panel else np.zeros(len(cases), bool)
         )
         doubt, wrong = np.where(sketchy, findings.doubt / 2, findings.doubt), findings.wrong & ~sketchy
         return Rulings(doubt, findings.suggested, wrong, neighbours, spacing / self._usual_spacing, outlier, sketchy)
+
+    def _tail(self) -> float:
+        """With few columns, rows pack so closely that the ordinary tail of a bell curve would count as far off."""
+        if self._panel:
+            return _TAIL_DEVIATIONS
+        return float(np.median(self._plain.distances(np.arange(min(len(self._plain), 20)))))
 
     def _known(self, cases: Integers) -> Floats:
         """The importance of the coordinates that each case really has, since a gap is filled with a typical number."""
