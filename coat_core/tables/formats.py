@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from coat_core.errors import InputError
+from coat_core.errors import InputError, counted
 from coat_core.tables.arff import read_arff
 from coat_core.tables.delimited import read_delimited
 from coat_core.tables.encoding import to_utf8
@@ -32,6 +32,8 @@ def read_grid(source: Source, options: Options, found: Findings, notes: Notes) -
     if not data or data.isspace():
         raise InputError("The file is empty.")
     file_format = found.read_as["file_format"] = options.file_format or binary_format(data)
+    if options.skip and (file_format or text_format(data)) in ("text", "spreadsheet"):
+        notes.add(f"Left out the first {counted(options.skip, 'line')}, as asked.")
     if file_format == "parquet":
         from coat_core.tables.parquet import read_parquet  # slow to import
 

@@ -1,5 +1,7 @@
 """The parts of the Data page that show a table as it was read."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 import streamlit as st
@@ -32,7 +34,7 @@ def show_reading_notes(notes: list[str]) -> None:
 
 def show_columns(source: Source) -> None:
     overview = remember(source.scope, "columns", lambda _: _overview(source.table), "Looking at the columns")
-    config = {
+    config: dict[str, Any] = {
         "column": st.column_config.TextColumn("Column", pinned=True),
         "kind": "Kind",
         "missing": st.column_config.NumberColumn("Missing", format="localized"),
