@@ -34,5 +34,5 @@ class Rivalry:
         if self.better:
             return f"{subject} beats the best stock measure: {rates}."
         if own["rate"] < rival["rate"]:
-            return f"{subject} is not clearly better than the best stock measure: {rates}, a gap within chance."
+            return f"{subject} is not clearly better than the best stock measure: {rates}, which may be luck."
         return f"{subject} is no better than the best stock measure: {rates}."

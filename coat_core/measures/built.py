@@ -115,7 +115,7 @@ def _checked(column: Column, rule: ColumnRule) -> ColumnRule:
     if rule.comparison not in choices:
         content = "categories" if column.kind == "categorical" else "numbers"
         raise InputError(f"{where} is {rule.comparison!r}, but for {content} the choices are {listed(choices)}.")
-    settings: dict[str, Any] = {"weight": _number(rule.weight, f"{where} needs a weight", zero=True)}
+    settings: dict[str, Any] = {"weight": _number(rule.weight, "weight", where)}
     for setting in SETTINGS:
         value, wanted = getattr(rule, setting), setting in choices[rule.comparison]
         if (value is not None) != wanted:
@@ -125,14 +125,17 @@ def _checked(column: Column, rule: ColumnRule) -> ColumnRule:
         elif wanted and setting == "pairs":
             settings[setting] = _checked_pairs(column, value, where)
         elif wanted:
-            settings[setting] = _number(value, f"{where} needs a {setting}", zero=setting == "tolerance")
+            settings[setting] = _number(value, setting, where)
     return replace(rule, **settings)
 
 
-def _number(value: Any, demand: str, zero: bool) -> float:
-    if isinstance(value, Real) and (1e-100 <= float(value) <= 1e100 or (zero and value == 0)):
+def _number(value: Any, setting: str, where: str) -> float:
+    zero = setting in ("weight", "tolerance")
+    largest = 1e290 if setting == "span" else 1e100  # A span is as large as its column; the others get multiplied.
+    if isinstance(value, Real) and (1 / largest <= float(value) <= largest or (zero and value == 0)):
         return float(value)
-    raise InputError(f"{demand} that is a finite number {'of 0 or more' if zero else 'above 0'}, not {value!r}.")
+    least = "of 0 or more" if zero else "above 0"
+    raise InputError(f"{where} needs a {setting} that is a finite number {least}, not {value!r}.")
 
 
 def _label(value: Any) -> str:

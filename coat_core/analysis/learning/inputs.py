@@ -12,7 +12,7 @@ from coat_core.measures.scalings import Scale, robust, zscore
 
 MOST_CATEGORIES = 100
 _LONG_TAIL = 8.0  # The kurtosis beyond which a few rows would set a column's scale; a normal column has 3.
-_KNOTS = 17
+_WARPED = np.arange(-6.0, 7.0)  # The warp's knots. It is flat beyond them, 200 interquartile ranges from the median.
 
 
 def starting_measure(X: pd.DataFrame) -> tuple[LearnedMeasure, Floats]:
@@ -46,11 +46,8 @@ def _scale(values: Floats) -> Scale:
     if np.mean(np.square(np.square(plain(values)))) <= _LONG_TAIL:
         return plain
     middle = robust(values)
-    with np.errstate(all="ignore"):
-        warped = np.linspace(*np.arcsinh(middle(np.array([values.min(), values.max()]))), _KNOTS)
-        # Far outliers must not take all the knots, so some stay near the median.
-        warped = np.union1d(warped.round(3), np.linspace(-2, 2, 9))
-        knots = middle.centre + middle.spread * np.sinh(warped)
+    with np.errstate(over="ignore"):
+        knots = middle.centre + middle.spread * np.sinh(_WARPED)
     if not (np.abs(knots) < 1e300).all() or not (np.diff(knots) > 0).all():
         return plain
-    return replace(zscore(np.interp(values, knots, warped)), knots=(knots, warped))
+    return replace(zscore(np.interp(values, knots, _WARPED)), knots=(knots, _WARPED))

@@ -20,6 +20,7 @@ from coat_core.tables.outcome import Outcome, OutcomeChoice, guess_outcome
 
 FEWEST_ROWS = 30
 _PARTS = 3
+_RANKING_SECONDS = 1.5
 _LEARNING_SHARE = 0.6  # Of the progress bar.
 _CLEAR_KNN_LOSS = 0.03
 _ABOUT = {
@@ -119,6 +120,7 @@ def learn_measure(
             outcomes.iloc[held],
             [*DEFAULT_MEASURES, measure],
             outcome,
+            time_budget=_RANKING_SECONDS,
             seed=seed,
             progress=lambda share: report(_LEARNING_SHARE + share * (1 - _LEARNING_SHARE)),
         )

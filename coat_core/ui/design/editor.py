@@ -12,7 +12,7 @@ from coat_core.ui.design.categories import MOST_IN_A_TABLE, choose_order, edit_p
 from coat_core.ui.state import Data
 from coat_core.ui.text import aside, in_markdown
 
-_MOST_SLIDERS, _SLIDERS_IN_VIEW = 40, 8
+_MOST_SLIDERS, _SLIDERS_IN_VIEW = 40, 4
 _TITLES = {
     "linear": "Linear",
     "threshold": "Threshold",
@@ -61,7 +61,7 @@ def edit_rules(data: Data, columns: Mapping[Any, Column], defaults: Mapping[Any,
     rules = {name: draft.rules.get(name, replace(defaults[name], weight=draft.others_weigh)) for name in names}
     prefix = f"{draft.scope}:{draft.edition}"
     st.markdown("**How much each column counts**")
-    sliders = st.container(height=330 if len(names) > _SLIDERS_IN_VIEW else "content", gap="xsmall", border=True)
+    sliders = st.container(height=350 if len(names) > _SLIDERS_IN_VIEW else "content", gap="xsmall", border=True)
     st.markdown("**How a column compares two values**")
     name = st.selectbox("Column", names, key=f"column:{prefix}", persist_state="session")
     rules[name] = _edit_comparison(columns[name], rules[name], defaults[name], f"{prefix}:{columns[name].position}")

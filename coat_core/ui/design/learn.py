@@ -2,9 +2,11 @@
 
 import streamlit as st
 
-from coat_core.analysis.learning import learn_measure
+from coat_core.analysis.learning import Trial, learn_measure
+from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure, shares_figure
 from coat_core.ui.cache import remember
+from coat_core.ui.design.build import build_view
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
@@ -16,42 +18,55 @@ _KINDS = {"Automatic": "auto", "Weights": "weights", "Map": "map"}
 
 
 def learn_view(data: Data) -> None:
-    result, settings, details = st.container(), controls("learn"), st.container()
-    with settings, st.expander("Change how it is learned", icon=":material/tune:"), st.container(horizontal=True):
-        about = (
-            "Weights: one for each numeric column and each category. Map: also combine columns, as in weight minus "
-            "height. Automatic: try both on part of the learning rows."
-        )
-        kind = _KINDS[linked(st.selectbox, "What to learn", key="learn", options=list(_KINDS), help=about)]
-        about = "Another seed holds out other rows. Keeping the best of many seeds makes the rate look too good."
-        seed = linked(st.number_input, "Seed", key="seed", min_value=0, max_value=9_999, value=0, help=about)
+    result = st.container()
+    kind, seed = _settings()
+    X, y, outcome = data.cases.X, data.cases.y, data.cases.outcome
     with result:
-        X, y, outcome = data.cases.X, data.cases.y, data.cases.outcome
-        trial = remember(
-            data.scope,
-            ("learned", kind, seed),
-            lambda progress: learn_measure(X, y, outcome=outcome, kind=kind, seed=seed, progress=progress),
-            "Learning a measure",
-        )
+        try:
+            trial = remember(
+                data.scope,
+                ("learned", kind, seed),
+                lambda progress: learn_measure(X, y, outcome=outcome, kind=kind, seed=seed, progress=progress),
+                "Learning a measure",
+            )
+        except InputError as refusal:
+            alert(f"{refusal} Here is the editor instead.", "warning")
+            build_view(data)
+            return
         finding(trial.finding)
-        explain_rate(data, f"This one was learned from {trial.measure.rows:,} other rows of your table.")
+        explain_rate(data, f"The new one was learned from {trial.measure.rows:,} other rows of your table.")
         chart(rivalry_figure(trial.ranking, trial.measure.name), "held-out-ranking", trial.ranking.frame)
         for caveat in trial.caveats:
             alert(caveat, "info")
-    with details:
-        st.subheader("What it learned", anchor=False)
-        trust = "" if trial.better else " It did not beat the stock measures, so do not read much into these shares."
-        say(f"{trial.about} The column {str(trial.shares.index[0])!r} counts most.{trust}")
-        chart(shares_figure(trial.shares), "column-shares", trial.shares.rename_axis("column").reset_index())
-        with st.expander("The weight of each number and category", icon=":material/balance:"):
-            aside("How far a row moves when only this changes: a number by one standard deviation, or a category.")
-            weights = trial.measure.input_weights.sort_values(ascending=False).rename_axis("input").reset_index()
-            st.dataframe(weights.round(3).rename(columns=str.capitalize), hide_index=True)
-            download_csv("Download the weights", weights, "weights", type="tertiary")
-        with st.expander("The whole ranking on the held-out rows", icon=":material/leaderboard:"):
-            ranking_table(trial.ranking)
         aside("Learning a measure and the inversion rate are our additions to the CoAT paper.")
-        show_notes([*data.notes, *trial.notes])
-        call = f"cc.learn_measure(cases.X, cases.y, outcome=cases.outcome, kind={kind!r}, seed={seed})"
-        code = f"trial = {call}\nprint(trial.finding)\nprint(trial.ranking.frame)\nmeasure = trial.measure"
-        take_home(data, trial.measure, code)
+    with st.expander("The whole ranking on the held-out rows", icon=":material/leaderboard:"):
+        ranking_table(trial.ranking)
+    call = f"cc.learn_measure(cases.X, cases.y, outcome=cases.outcome, kind={kind!r}, seed={seed})"
+    code = f"trial = {call}\nprint(trial.finding)\nprint(trial.ranking.frame)\nmeasure = trial.measure"
+    take_home(data, trial.measure, code)
+    _show_weights(trial)
+    show_notes([*data.notes, *trial.notes])
+
+
+def _settings() -> tuple[str, int]:
+    with controls("learn"), st.expander("Change how it is learned", icon=":material/tune:"):
+        what, which = st.columns(2)
+        about = (
+            "Weights: one for each numeric column and each category. Map: also combine columns, as in length minus "
+            "width. Automatic: try both on part of the learning rows."
+        )
+        kind = _KINDS[linked(what.selectbox, "What to learn", key="learn", options=list(_KINDS), help=about)]
+        about = "Another seed holds out other rows. Keeping the best of many seeds makes the rate look too good."
+        return kind, linked(which.number_input, "Seed", key="seed", min_value=0, max_value=9_999, value=0, help=about)
+
+
+def _show_weights(trial: Trial) -> None:
+    st.subheader("What it learned", anchor=False)
+    trust = "" if trial.better else " It did not beat the stock measures, so do not read much into these shares."
+    say(f"{trial.about} The column {str(trial.shares.index[0])!r} counts most.{trust}")
+    chart(shares_figure(trial.shares), "column-shares", trial.shares.rename_axis("column").reset_index())
+    with st.expander("The weight of each number and category", icon=":material/balance:"):
+        aside("How far a row moves when only this changes: a number by one standard deviation, or a category.")
+        weights = trial.measure.input_weights.sort_values(ascending=False).rename_axis("input").reset_index()
+        st.dataframe(weights.round(3).rename(columns=str.capitalize), hide_index=True)
+        download_csv("Download the weights", weights, "weights", type="tertiary")

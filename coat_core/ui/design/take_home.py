@@ -21,7 +21,8 @@ _LONGEST_NAME = 60
 def explain_rate(data: Data, more: str = "") -> None:
     say(
         f"A measure decides which rows count as similar. Its inversion rate is how often the nearer of two rows has "
-        f"the less similar {data.target!r}: 0 is perfect and 0.5 is chance. {more}"
+        f"the less similar {data.target!r}: 0 is perfect and 0.5 is chance. Stock measures are the ready-made ones. "
+        + more
     )
 
 
