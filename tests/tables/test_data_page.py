@@ -1,0 +1,76 @@
+"""The Data page shows how a file was read, and overrides any guess."""
+
+import io
+import zipfile
+
+import pytest
+from dashboard import open_page, settle, upload, words
+
+TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n-999;1;a\n3,5;2;b\n4,5;1;a\n5,5;2;b\n"
+
+
+def widget(widgets, label):
+    return next(found for found in widgets if found.label.startswith(label))
+
+
+def table_of(app):
+    assert not app.exception, [error.message for error in app.exception]
+    return app.session_state["_source"].table
+
+
+def test_opens_on_built_in_data():
+    app = open_page("data")
+    assert "rows and" in words(app, "finding") and app.get("plotly_chart") and len(app.dataframe) >= 2
+
+
+def test_overrides_add_up_and_reach_the_python():
+    app = upload(open_page("data"), "survey.csv", TEXT)
+    assert "line 1 above the table" in words(app) and "'zone' alone" not in words(app)
+    widget(app.button, "Mark -999 as missing").click().run()
+    widget(app.selectbox, "Column").select("zone").run()
+    widget(app.selectbox, "Read it as").select("Category").run()
+    assert table_of(app).kinds["zone"] == "categorical" and table_of(app).frame["size"].isna().sum() == 1
+    assert widget(app.selectbox, "Column").value == "zone"
+    assert "missing_in={'size': ['-999']}, kinds={'zone': 'categorical'}" in app.code[0].value
+    widget(app.selectbox, "Header").select("No header").run()
+    assert len(table_of(app).frame) == 7
+    widget(app.button, "Go back to the guesses").click().run()
+    assert table_of(app).options == {}
+
+
+def test_a_refused_override_can_be_undone():
+    app = upload(open_page("data"), "survey.csv", TEXT)
+    widget(app.selectbox, "Column").select("label").run()
+    widget(app.selectbox, "Read it as").select("Number").run()
+    assert "should hold numbers" in words(app, "error")
+    widget(app.button, "Undo the last change").click().run()
+    assert not words(app, "error") and table_of(app).name == "survey.csv"
+
+
+def test_a_refused_archive_offers_its_tables():
+    with zipfile.ZipFile(content := io.BytesIO(), "w") as archive:
+        archive.writestr("train.csv", TEXT)
+        archive.writestr("test.csv", TEXT)
+    app = upload(open_page("data"), "both.zip", content.getvalue())
+    assert "several tables" in words(app, "error")
+    widget(app.selectbox, "File in the archive").select("test.csv").run()
+    assert table_of(app).name == "both.zip"
+
+
+def test_a_table_whose_outcome_is_refused_is_still_shown():
+    app = upload(open_page("data"), "one.csv", "x\n1\n2\n")
+    assert "one.csv has 2 rows" in words(app, "finding")
+
+
+@pytest.mark.browser
+def test_text_stays_text(visit):
+    name, labels = "**b** <i>i</i> %{x}", ["<b>a</b> $x$", "![b](b.png)"]
+    content = f"size,{name}\n" + "".join(f"{n % 7},{labels[n % 2]}\n" for n in range(20)) + "1,:red[c]\n"
+    page = visit("/data")
+    file = {"name": "_x_ <u>.csv", "mimeType": "text/csv", "buffer": content.encode()}
+    page.locator("[data-testid=stSidebar] input[type=file]").first.set_input_files(file)
+    page.get_by_text("_x_ <u>.csv has 21 rows").wait_for()
+    settle(page)
+    assert sorted(page.locator(".ytick").all_text_contents()) == sorted([*labels, ":red[c]"])
+    assert "':red[c]'" in page.locator("[data-testid=stMain]").inner_text()
+    assert not page.locator("[data-testid=stMain] :is(img, u, strong)").count()

@@ -1,0 +1,277 @@
+"""Every format, packing and encoding gives the same table; what is no table, or too large, is refused."""
+
+import bz2
+import gzip
+import io
+import json
+import lzma
+import pickle
+import subprocess
+import sys
+import tarfile
+import zipfile
+from datetime import time, timedelta
+from decimal import Decimal
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from coat_core import InputError, read_table
+from coat_core.tables import limits
+
+FRAME = pd.DataFrame(
+    {
+        "size": [1.125, None, 3.375, 4.625],
+        "count": [3, 1, 4, 1],
+        "day": pd.to_datetime(["2024-01-31", "2024-02-01", "2024-02-02", "2024-03-01"]),
+        "sold": [True, False, True, True],
+        "label": ["é, a", "none", "é, a", None],
+    }
+)
+CSV = FRAME.to_csv(index=False).encode()
+ARFF = """% a comment
+@RELATION shop
+@attribute size real
+@attribute 'count' integer
+@attribute day date "yyyy-MM-dd"
+@attribute sold {False, True}
+@attribute label {'é, a', none, unused}
+@data
+1.125, 3, 2024-01-31, True, 'é, a'
+?,1,"2024-02-01",False,none % a remark
+{0 3.375, 1 4, 2 2024-02-02, 3 True}
+4.625,1,2024-03-01,True,?
+"""
+
+
+def saved(write, **options):
+    file = io.BytesIO()
+    write(file, **options)
+    return file.getvalue()
+
+
+def zipped(files):
+    with zipfile.ZipFile(file := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in files.items():
+            archive.writestr(name, content)
+    return file.getvalue()
+
+
+def tarred(content):
+    with tarfile.open(fileobj=(file := io.BytesIO()), mode="w:gz") as archive:
+        entry = tarfile.TarInfo("data.csv")
+        entry.size = len(content)
+        archive.addfile(entry, io.BytesIO(content))
+    return file.getvalue()
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+def as_json(**options):
+    return FRAME.to_json(date_format="iso", **options).encode()
+
+
+FILES = {
+    "xlsx": saved(FRAME.to_excel, index=False),
+    "xlsx with an index, away from the corner": saved(FRAME.to_excel, startrow=3, startcol=2),
+    "ods": saved(FRAME.to_excel, index=False, engine="odf"),
+    "parquet": saved(FRAME.to_parquet),
+    "parquet with an index": saved(FRAME.set_axis([1, 0, 3, 2]).to_parquet),
+    "arff": ARFF.encode(),
+    "json lines": as_json(orient="records", lines=True),
+    **{f"json {orient}": as_json(orient=orient) for orient in ("records", "columns", "index", "split")},
+    "json in an envelope": b'{"ok": true, "result": {"items": %b}}' % as_json(orient="records"),
+    "json in a code fence": b"```json\n%b\n```\n" % as_json(orient="records", indent=1),
+    "gzip": gzip.compress(CSV),
+    "bzip2": bz2.compress(CSV),
+    "xz": lzma.compress(CSV),
+    "tar": tarred(CSV),
+    "zip from a Mac": zipped({"a/data.csv": CSV, "__MACOSX/a/._data.csv": "x", "a/README.txt": "hello"}),
+    "zip of a workbook": zipped({"data.xlsx": saved(FRAME.to_excel, index=False)}),
+    **{name: CSV.decode().encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")},
+    "mixed encodings": CSV.replace("é".encode(), b"\xe9", 1),
+}
+
+
+@pytest.mark.parametrize("case", FILES)
+def test_reads_as_the_csv(case):
+    pd.testing.assert_frame_equal(read_table(FILES[case]).frame, read_table(CSV).frame)
+
+
+def test_sources(tmp_path):
+    path = tmp_path / "shop.xlsx"
+    path.write_bytes(CSV)
+    upload = io.BytesIO(CSV)
+    with path.open("rb") as file:
+        tables = [read_table(source) for source in (path, str(path), file, upload, upload, io.StringIO(CSV.decode()))]
+    assert [table.name for table in tables] == ["shop.xlsx"] * 3 + ["table"] * 3
+    assert all(table.frame.equals(tables[0].frame) for table in tables)
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp1252", ["Zoë"]),
+        ("cp1252", ["größer", "Müller", "5 €"]),
+        ("cp1252", ["São Paulo", "Tromsø", "Genève", "Málaga", "Åre", "Köln"]),
+        ("cp1252", ["25 °C", "it’s"]),
+        ("cp1250", ["Łódź", "Gdańsk", "Białystok", "Częstochowa"]),
+        ("cp1250", ["Plzeň", "České Budějovice", "Přerov", "Třebíč"]),
+        ("cp1254", ["İstanbul", "Eskişehir", "Muğla", "Diyarbakır"]),
+        ("cp1251", ["Москва", "Казань", "да", "нет"]),
+        ("cp1253", ["Αθήνα", "Θεσσαλονίκη", "Πάτρα"]),
+        ("cp1255", ["ירושלים", "תל אביב", "חיפה"]),
+        ("cp1256", ["القاهرة", "الرياض", "بيروت"]),
+        ("cp932", ["東京", "おおさか", "サッポロ"]),
+        ("gb18030", ["北京", "上海", "广州", "深圳"]),
+        ("cp949", ["서울", "부산", "인천"]),
+        ("cp950", ["台北", "高雄", "新竹"]),
+        ("mac_roman", ["Genève", "Orléans", "Besançon"]),
+    ],
+)
+def test_code_pages_are_found_late_in_a_file(encoding, words):
+    text = "n,city\n" + "1,plain\n" * 30_000 + "".join(f"2,{word}\n" for word in words)
+    table = read_table(text.encode(encoding))
+    assert table.frame["city"].tail(len(words)).tolist() == words
+    assert "option: encoding" in " ".join(table.notes)
+
+
+def test_sheets():
+    data = [["x", "y"], *([n * n, "ab"[n % 2]] for n in range(20))]
+    content = saved(workbook(About=[["Our survey"]], Data=data, More=[["p", "q"], [1, 2]]).save)
+    table = read_table(content)
+    assert table.read_as["sheet"] == "Data" and table.choices["sheet"] == ["About", "Data", "More"]
+    assert "also has 'About', 'More'" in table.notes[0]
+    assert [list(read_table(content, sheet=sheet).frame) for sheet in ("More", 3)] == [["p", "q"]] * 2
+    with pytest.raises(InputError, match="Did you mean 'Data'"):
+        read_table(content, sheet="Date")
+
+
+def test_mixed_and_merged_cells_of_a_sheet():
+    book = workbook(Data=[["group", "x"], ["a", 1.125], [None, "2,5"], ["b", "n/a"], ["b", 4], ["b", "oops"], ["b", 7]])
+    book["Data"].merge_cells("A2:A3")
+    table = read_table(saved(book.save))
+    assert table.frame["group"].tolist() == list("aabbbb")
+    assert table.frame["x"].dropna().tolist() == [1.125, 2.5, 4, 7]
+    assert "'oops' in row 6" in " ".join(table.notes)
+
+
+def test_a_cell_in_a_sheets_far_corner_is_refused():
+    book = workbook(Data=[["x", "y"], [1, 2]])
+    book["Data"]["XFD1048576"] = 1
+    with pytest.raises(InputError, match="limit"):
+        read_table(saved(book.save))
+
+
+def test_every_parquet_type_is_read():
+    columns = {
+        "single": pa.array([0.1, None], pa.float32()),
+        "money": [Decimal("1.50"), Decimal("2.25")],
+        "huge": pa.array([2**63 + 1, 2**63 + 2], pa.uint64()),
+        "wait": [timedelta(minutes=1), None],
+        "clock": [time(6, 30), time(7)],
+        "zoned": pd.to_datetime(["2024-01-01 01:00", "2024-01-02 01:00"]).tz_localize("Europe/Paris"),
+        "nested": [{"a": 1, "b": "x"}, {"a": 2, "b": "y"}],
+        "tags": [["x"], []],
+        "blob": [b"\xff", b"a"],
+        "nothing": [None, None],
+    }
+    file = io.BytesIO()
+    pq.write_table(pa.table(columns), file)
+    row = read_table(file.getvalue()).frame.iloc[0].tolist()
+    assert row[:9] == [0.1, 1.5, str(2**63 + 1), 60, 6.5, pd.Timestamp("2024-01-01"), 1, "x", "['x']"]
+
+
+def test_numbers_that_pandas_saved_as_categories_stay_categories():
+    content = saved(pd.DataFrame({"grade": pd.Categorical([1, 2, 1]), "x": [1, 2, 5]}).to_parquet)
+    assert read_table(content).kinds == {"grade": "categorical", "x": "numeric"}
+
+
+def test_nested_json():
+    records = [{"a": {"b": 1}, "tags": ["x"]}, {"a": {"b": 2}, "late": 5}]
+    frame = read_table(json.dumps(records).encode()).frame
+    assert list(frame) == ["a.b", "tags", "late"] and frame["a.b"].tolist() == [1, 2]
+
+
+def test_an_archive_of_several_tables_needs_a_choice():
+    content = zipped({"train.csv": CSV, "test.csv": "a,b\n1,2\n"})
+    with pytest.raises(InputError, match=r"'train\.csv', 'test\.csv'.*member"):
+        read_table(content)
+    assert list(read_table(content, member="test.csv").frame) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        (b",,\n,,\n", "empty"),
+        (b"x,label\n", "no rows"),
+        (b"%PDF-1.7\n", "PDF"),
+        (pickle.dumps(FRAME), "pickle"),
+        (b"<!DOCTYPE html><html>", "web page"),
+        (bytes(range(256)) * 4, "not a table"),
+        (gzip.compress(CSV)[:-9], "damaged"),
+        (FILES["xlsx"][:-30], "damaged"),
+        (FILES["parquet"][:-30], "damaged"),
+        (b'[{"a": 1},\n{"a": }]', "Line 2"),
+        (b'{"a":' * 100_000, "nested too deeply"),
+        (b"@relation r\n@attribute a real\n", "no @data"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_refusals_name_the_file_and_the_cause(content, message):
+    with pytest.raises(InputError, match=rf"'upload\.bin'.*{message}"):
+        read_table(content, name="upload.bin")
+
+
+def test_paths_that_are_no_files(tmp_path):
+    for source, message in [(tmp_path, "folder"), (tmp_path / "no.csv", "no such file"), ("a,b\n1,2", "StringIO")]:
+        with pytest.raises(InputError, match=message):
+            read_table(source)
+
+
+@pytest.mark.parametrize("limit", ["MAX_BYTES", "MAX_ROWS", "MAX_COLUMNS", "MAX_CELLS", "MAX_CELL_LENGTH"])
+@pytest.mark.parametrize("case", ["xlsx", "parquet", "arff", "json lines", "gzip"])
+def test_each_limit_holds_in_each_format(limit, case, monkeypatch):
+    monkeypatch.setattr(limits, limit, 3)
+    with pytest.raises(InputError, match="limit"):
+        read_table(FILES[case])
+
+
+UNDER_A_CAP = """
+import re, resource, sys
+from coat_core import InputError, read_table
+in_use = 1024 * int(re.search(r"VmSize:\\s*(\\d+)", open("/proc/self/status").read())[1])
+resource.setrlimit(resource.RLIMIT_AS, (in_use + 500_000_000,) * 2)
+resource.setrlimit(resource.RLIMIT_CPU, (60, 60))
+for path in sys.argv[1:]:
+    try:
+        read_table(path)
+    except InputError as refusal:
+        print(refusal)
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's caps on memory")
+def test_the_real_limits_refuse_under_a_cap_on_memory(tmp_path):
+    files = {
+        "bytes": gzip.compress(b"1,2\n" * 5_000_000) * 1000,
+        "rows": b"1,2\n" * 10_000_002,
+        "columns": b"1," * 500_000,
+        "line": b"a" * 9_000_000,
+    }
+    for name, content in files.items():
+        (tmp_path / name).write_bytes(content)
+    done = subprocess.run([sys.executable, "-c", UNDER_A_CAP, *files], cwd=tmp_path, capture_output=True, text=True)
+    assert ["the limit of" in line for line in done.stdout.splitlines()] == [True] * 4, done.stderr

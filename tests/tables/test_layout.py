@@ -1,0 +1,213 @@
+"""The same table, saved in many ways, is read the same; whatever is left out is noted."""
+
+import pandas as pd
+import pytest
+
+from coat_core import InputError, read_table
+
+HEADER = "size,weight,colour,label"
+ROWS = ["1.5,10,red,a", "2.25,30,blue,b", "0.5,25,red,a", "4.75,12,green,b", "3.5,18,blue,a", "2.5,40,red,b"]
+
+
+def lines(*parts):
+    return "\n".join(parts) + "\n"
+
+
+def read(text, **options):
+    return read_table(text.encode(), **options)
+
+
+CLEAN = lines(HEADER, *ROWS)
+SEMICOLONS = CLEAN.replace(",", ";")
+SAME = {
+    "tabs": (CLEAN.replace(",", "\t"), ""),
+    "bars": (CLEAN.replace(",", "|"), ""),
+    "double colons": (CLEAN.replace(",", "::"), ""),
+    "spaces": (CLEAN.replace(",", " "), ""),
+    "aligned": (lines(*("".join(f"{cell:>9}" for cell in row.split(",")) for row in [HEADER, *ROWS])), ""),
+    "padded quotes": (lines(*(" , ".join(f'"{cell}"' for cell in row.split(",")) for row in [HEADER, *ROWS])), ""),
+    "single quotes": (lines(*(",".join(f"'{cell}'" for cell in row.split(",")) for row in [HEADER, *ROWS])), ""),
+    "old Mac line ends": (CLEAN.replace("\n", "\r"), ""),
+    "doubled carriage returns": (CLEAN.replace("\n", "\r\r\n"), ""),
+    "sep line": ("sep=;\n" + SEMICOLONS, ""),
+    "decimal commas": (SEMICOLONS.replace(".", ","), "Decimal commas"),
+    "decimal commas and tabs": (CLEAN.replace(",", "\t").replace(".", ","), "Decimal commas"),
+    "decimal commas and spaces": (CLEAN.replace(",", " ").replace(".", ","), "Decimal commas"),
+    "title": ("My survey\n\n" + CLEAN, "line 1 above"),
+    "padded title": ("My survey,,,\n,,,\n" + CLEAN, "line 1 above"),
+    "title with commas": ("Survey of size, weight, colour\n" + CLEAN, "line 1 above"),
+    "title with many commas": ("Survey of a, b, c, d, e and f\n" + CLEAN, "line 1 above"),
+    "year as a title": ("2024\n" + CLEAN, "line 1 above"),
+    "export details": ("Exported:,2024-01-05,,\nRows:,6,,\nBy:,me,,\n" + CLEAN, "lines 1, 2, 3 above"),
+    "long preamble": ("".join(f"setting {n}: on\n" for n in range(40)) + CLEAN, "35 more above"),
+    "comments": ("# one, two, three, four\n# five\n" + CLEAN, "lines 1, 2 above"),
+    "commented header": ("# made by numpy\n# " + CLEAN, "line 1 above"),
+    "commented header and spaces": ("# " + CLEAN.replace(",", " "), ""),
+    "inner comment": (lines(HEADER, *ROWS[:3], "# day two", *ROWS[3:]), "line 5"),
+    "group names": ("Body,,Looks,\n" + CLEAN, "line 1 above"),
+    "units": (lines(HEADER, "cm,kg,,", *ROWS), "line 2, with what seem to be units"),
+    "units in every column": (lines(HEADER, "[cm],[kg],[-],[-]", *ROWS), "line 2, with what seem to be units"),
+    "survey tool": (lines(HEADER, "How big?,How heavy?,Which?,Is it?", "q1,q2,q3,q4", *ROWS), "lines 2, 3"),
+    "doubled tabs": (CLEAN.replace(",", "\t").replace("\t30", "\t\t30"), ""),
+    "statistics": (CLEAN + "mean,22.5,,\nstd,11.6,,\n", "lines 8, 9 below"),
+    "repeated header": (lines(HEADER, *ROWS[:3], "Part two,,,", HEADER, *ROWS[3:]), "line 6, where the header"),
+    "empty rows": (lines(HEADER, *ROWS[:3], "", "  ", ",,,", *ROWS[3:], ",,,"), "3 empty rows (lines 5, 6, 7)"),
+    "empty columns": (lines(*(f",{row.replace(',', ',,', 1)},," for row in [HEADER, *ROWS])), "4 empty, unnamed"),
+    "separator after rows only": (lines(HEADER, *(row + "," for row in ROWS)), ""),
+    "separator after header only": (lines(HEADER + ",", *ROWS), ""),
+    "saved index": (lines("," + HEADER, *(f"{n},{row}" for n, row in enumerate(ROWS))), "saved index"),
+    "index saved twice": (lines(",Unnamed: 0," + HEADER, *(f"{n},{n},{row}" for n, row in enumerate(ROWS))), "index"),
+    "R's row names": (lines(HEADER, *(f'"{n}",{row}' for n, row in enumerate(ROWS, 1))), "saved index"),
+    "totals": (CLEAN + "Total,135,,\n", "line 8 below"),
+    "totals without a word": (CLEAN + "15,135,,\n", "line 8 below"),
+    "remarks": (CLEAN + "\nSource: our survey,,,\n(6 rows affected)\n", "lines 9, 10 below"),
+    "code fence": ("```csv\n" + CLEAN + "```\n", "code fence"),
+    "Markdown": (lines(*(f"| {row.replace(',', ' | ')} |" for row in [HEADER, "---,---:,:---,---", *ROWS])), "rule"),
+    "whole lines quoted": (lines(*(f'"{row}"' for row in [HEADER, *ROWS])), "whole line"),
+    "saved again with commas": (SEMICOLONS.replace("\n", ",,\n"), "commas that pad"),
+    "row too long": (lines(HEADER, ROWS[0], "1,5,10,red,a", *ROWS[1:]), "more than 4 cells: line 3"),
+    "row too short": (lines(HEADER, *ROWS[:4], "10,red,a", *ROWS[4:]), "fewer than 4 cells: line 6"),
+    "first row too short": (lines(HEADER, "10,red,a", *ROWS), "line 2"),
+    "cut off": (CLEAN + "2.5,4", "fewer than 4 cells: line 8"),
+}
+
+
+@pytest.mark.parametrize("case", SAME)
+def test_reads_as_the_clean_file(case):
+    text, noted = SAME[case]
+    table = read(text)
+    pd.testing.assert_frame_equal(table.frame, read(CLEAN).frame)
+    assert noted in " ".join(table.notes)
+
+
+def test_clean_file_has_its_values_and_no_notes():
+    table = read(CLEAN)
+    assert table.frame.iloc[1].tolist() == [2.25, 30, "blue", "b"]
+    assert table.frame.dtypes.astype(str).tolist() == ["float64", "int64", "category", "category"]
+    assert table.notes == []
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        lines(*ROWS),
+        lines("1,2,3", "4,5,6", "7,8,10"),
+        lines("0,1,a", "4,5,b", "7,8,a", "3,3,b"),
+        lines("?,10,red,a", *ROWS),
+        lines(",,red,a", *ROWS),
+        lines("1.5,10,pink,c", *ROWS),
+        lines("1.5,oops,red,a", *ROWS),
+        lines("red,big,yes", "blue,small,no", "red,small,no", "blue,big,yes"),
+        lines("red,big,yes", "red,big,yes", "blue,small,no", "red,big,yes", "blue,small,no"),
+        lines("x,s,n,t,p", "x,y,w,f,e", "b,s,n,t,e", "x,s,w,f,p", "b,y,n,t,p"),
+        lines("ham,See you at the gate", "spam,You have won a prize", "ham,Ok", "ham,On my way", "spam,Call now"),
+        lines("ant,1,0,6", "bear,0,1,4", "carp,0,0,0", "dove,1,0,2"),
+        lines("1,5;2,5", "3,25;4,5", "0,5;7,75"),
+    ],
+)
+def test_no_row_is_lost_without_a_header(text):
+    table = read(text)
+    assert len(table.frame) == text.count("\n") and table.frame.columns[0] == "column_1"
+    assert "looks like data" in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (lines("country,2019,2020", "a,1.5,2", "b,3,4", "c,5,1"), ["country", "2019", "2020"]),
+        (lines("0,1,2", "0.5,1.5,2", "3.1,4,4", "5.2,1,0"), ["0", "1", "2"]),
+        (lines("400,405,412,kind", *["0.1,0.2,0.3,a", "0.4,0.1,0.2,b"] * 3), ["400", "405", "412", "kind"]),
+        (lines("100m,400m,2019 rank", "10.5,48,3", "11,50,1"), ["100m", "400m", "2019 rank"]),
+        (lines("colour,size", "red,big", "blue,small", "red,small"), ["colour", "size"]),
+        (lines("a,b,c", "a,x,y", "b,y,y", "a,x,x"), ["a", "b", "c"]),
+        (lines("#,name,power", "1,ant,3", "2,bee,4"), ["#", "name", "power"]),
+        (lines("# of rooms,price", "1,30", "2,45"), ["# of rooms", "price"]),
+        (lines("% fat,price", "1,30", "2,45"), ["% fat", "price"]),
+        (lines("x,x,x_2, y ", *ROWS), ["x", "x_3", "x_2", "y"]),
+        (lines("size,,,label", *ROWS), ["size", "column_2", "column_3", "label"]),
+        (lines(",weight,colour,label", *ROWS), ["column_1", "weight", "colour", "label"]),
+        (lines('"body\nsize",b,c,d', *ROWS), ["body size", "b", "c", "d"]),
+        (lines("Left,,Right,", "x,y,x,y", "1,2,3,4", "5,6,7,8"), ["Left x", "Left y", "Right x", "Right y"]),
+        (lines("age,Size,,label", ",w,h,", "1,2,3,a", "5,6,7,b", "4,2,1,a"), ["age", "Size w", "Size h", "label"]),
+        (lines("height, cm;weight, kg", "1,5;2,5", "3,5;4,5"), ["height, cm", "weight, kg"]),
+        (lines("price", "1,5", "2,25"), ["price"]),
+        (lines("city", "New York", "San Diego", "Las Vegas"), ["city"]),
+        (lines("full name,home town", "Ann Lee,New York", "Bo Wu,San Diego"), ["full name", "home town"]),
+        (lines("city        people", "New York    8", "Rome        3", "Las Vegas   1"), ["city", "people"]),
+    ],
+)
+def test_names(text, names):
+    assert list(read(text).frame.columns) == names
+
+
+def test_rows_that_only_resemble_clutter_are_kept():
+    assert len(read(lines(HEADER, *ROWS, "3.5,,,")).frame) == 7
+    assert len(read(lines("who,age,pet", "Ann,30,cat", "Bo,41,dog", "Max,25,")).frame) == 3
+    assert len(read(lines(HEADER, *ROWS, "1,2,red,average")).frame) == 7
+    assert len(read(lines(HEADER, "n/a,oops,red,a", *ROWS)).frame) == 7
+    assert len(read(lines("colour,n,m", "#ff0000,1,2", "#00ff00,2,5", "#0000ff,3,1")).frame) == 3
+
+
+def test_quoted_cells_may_span_lines_and_later_lines_keep_their_numbers():
+    table = read(lines("n,says", '1,"a, ""b""\nc"', "2,d", "3,e,f", "4,g"))
+    assert table.frame["says"].tolist() == ['a, "b"\nc', "d", "g"]
+    assert "cells: line 5" in " ".join(table.notes)
+
+
+def test_an_unclosed_quote_swallows_no_rows():
+    table = read(lines("n,says", '1,"oops', "2,fine", '3,"again', '4,5" disk'))
+    assert table.frame["says"].tolist() == ['"oops', "fine", '"again', '5" disk']
+    assert "lines 2, 4" in " ".join(table.notes)
+
+
+def test_backslash_quotes():
+    assert read(lines("n,says", r'1,"a \"b\", c"', "2,d")).frame["says"].tolist() == ['a "b", c', "d"]
+
+
+def test_rows_may_leave_off_their_empty_last_cells():
+    table = read(lines(HEADER + ",remark", *ROWS, ROWS[0] + ",late"))
+    assert table.frame["remark"].isna().tolist() == [True] * 6 + [False]
+
+
+def test_a_header_that_comes_again_in_another_order_is_refused():
+    with pytest.raises(InputError, match="line 8, with the columns in another order"):
+        read(CLEAN + lines("weight,size,colour,label", "10,1.5,red,a"))
+
+
+def test_remarks_below_a_column_of_names():
+    assert len(read(lines("land,x,y", "A,1,2", "B,3,4", "C,5,1", ",,", "From our survey,,", "As of May,,")).frame) == 3
+
+
+def test_unquoted_decimal_commas_are_refused():
+    with pytest.raises(InputError, match="has 4 names, but most rows have 5"):
+        read(CLEAN.replace(".", ","))
+
+
+def test_layout_guesses_can_be_overridden():
+    assert len(read(CLEAN, header=False).frame) == 7
+    assert list(read(lines(*ROWS), header=True).frame.columns) == ["1.5", "10", "red", "a"]
+    assert list(read("a,b,c,d\n" + CLEAN, skip=1).frame.columns) == HEADER.split(",")
+    assert len(read(CLEAN + "Total,135,,\n", footer=0).frame) == 7
+    assert len(read(CLEAN, footer=2).frame) == 4
+    assert len(read(SAME["units"][0], skip=0, header=True).frame) == 7
+    assert len(read(SAME["row too short"][0], ragged="keep").frame) == 7
+    assert read(SAME["saved index"][0], keep_index=True).frame.shape == (6, 5)
+    assert read(CLEAN, separator="tab").frame.shape == (6, 1)
+    assert read(lines("a,b", '"x",1', '"y",2'), quote="").frame["a"].tolist() == ['"x"', '"y"']
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"seperator": ";"}, "Did you mean 'separator'"),
+        ({"header": 0}, "True or False"),
+        ({"encoding": "klingon"}, "name of an encoding"),
+        ({"kinds": {"sise": "numeric"}}, "Did you mean 'size'"),
+        ({"kinds": {"size": "numerical"}}, "Did you mean 'numeric'"),
+        ({"kinds": {"colour": "numeric"}}, "should hold numbers"),
+        ({"skip": 100}, "empty below"),
+    ],
+)
+def test_bad_options_are_named(options, message):
+    with pytest.raises(InputError, match=message):
+        read(CLEAN, **options)

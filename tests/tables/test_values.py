@@ -1,0 +1,229 @@
+"""Numbers, dates, labels and gaps in their many spellings, and what kind each column is."""
+
+from unicodedata import normalize
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from coat_core import InputError, Table, read_table
+from coat_core.tables.kinds import column_kind
+
+NAN = np.nan
+
+
+def read(cells, name="value", separator=",", **options):
+    frame = pd.DataFrame({"other": np.arange(len(cells)) % 3, name: cells})
+    table = read_table(frame.to_csv(index=False, sep=separator).encode(), **options)
+    return table.frame[name], table.kinds[name], " ".join(table.notes)
+
+
+@pytest.mark.parametrize(
+    ("cells", "values", "noted"),
+    [
+        (["1,234.5", "12", "1,000,000"], [1234.5, 12, 1e6], ""),
+        (["1.234,5", "12", "2.000"], [1234.5, 12, 2000], "Decimal commas"),
+        (["1 234,5", "1\u202f000", "7"], [1234.5, 1000, 7], ""),
+        (["1'234.5", "12,34,567", "7"], [1234.5, 1234567, 7], ""),
+        (["1,234", "2,500", "12"], [1234, 2500, 12], "1,234 was read as over a thousand"),
+        (["1 year", "2 years", "10 Years"], [1, 2, 10], "'year'"),
+        (["1,234", "0,500", "12"], [1.234, 0.5, 12], "Decimal commas"),
+        (["1.5", "2,5", "3.25"], [1.5, 2.5, 3.25], "Both decimal"),
+        (["$1,200.50", "-$3", "($4.00)", "$ (5)"], [1200.5, -3, -4, -5], "'$'"),
+        (["12,50 €", "3 €", "−4 €"], [12.5, 3, -4], "'€'"),
+        (["12%", "3.5 %", "100%"], [12, 3.5, 100], "without scaling"),
+        (["12 kg", "3kg", "7.5 kg"], [12, 3, 7.5], "'kg'"),
+        (["(12)", "5-", "−3", "+4", "１２"], [-12, -5, -3, 4, 12], ""),
+        (["1e3", "2,5E-1", "3"], [1000, 0.25, 3], ""),
+        (["1", " ", "n/a", "-", "None", "#DIV/0!", "2"], [1, NAN, NAN, NAN, NAN, NAN, 2], "'#DIV/0!' as missing"),
+        (["1", "inf", "-Infinity", "2"], [1, NAN, NAN, 2], "Infinite values in 'value' count as missing (lines 3, 4)"),
+        (["1", "2", "oops", "4"], [1, 2, NAN, 4], "'oops' in line 4"),
+        (["1", "2", "3 lb", "4"], [1, 2, NAN, 4], "'3 lb' in line 4"),
+        (["007", "012", "100"], [7, 12, 100], "start with a zero"),
+        (["6:30", "18:00:00", "1:15 PM"], [6.5, 18, 13.25], "as hours"),
+    ],
+)
+def test_numbers(cells, values, noted):
+    column, kind, notes = read(cells)
+    np.testing.assert_array_equal(column, values)
+    assert kind == "numeric" and noted in notes
+
+
+def test_a_doubtful_number_follows_the_other_columns_or_the_option():
+    assert read_table(b"a;b\n1.200;2,5\n3.400;1,25\n").frame["a"].tolist() == [1200, 3400]
+    assert read_table(b"a;b\n1.200;2.5\n3.400;1.25\n").frame["a"].tolist() == [1.2, 3.4]
+    assert read(["1,234", "2,500"], decimal=",")[0].tolist() == [1.234, 2.5]
+    assert read(["1.234", "2.500"], decimal=",")[0].tolist() == [1234, 2500]
+    column, _, notes = read(["1.234", "2.500"], separator=";")
+    assert column.tolist() == [1.234, 2.5] and "option: decimal" in notes
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["2024-01-31", "2024-02-03"],
+        ["31/01/2024", "03/02/2024"],
+        ["1/31/2024", "2/3/2024"],
+        ["31.01.24", "03.02.24"],
+        ["2024/1/31", "2024/02/03"],
+        ["31 Jan 2024", "3-Feb-24"],
+        ["Wednesday, January 31st, 2024", "Feb. 3, 2024"],
+        ["31. Januar 2024", "3 février 2024"],
+        ["2024-01-31T01:00:00+01:00", "2024-02-03T00:00:00Z"],
+        ["1/31/2024 12:00 AM", "2/3/2024 0:00"],
+        ["45322", "45325"],
+        ["20240131", "20240203"],
+    ],
+)
+def test_dates(cells):
+    column, kind, _ = read(cells, name="date")
+    assert kind == "date" and column.tolist() == [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-03")]
+
+
+def test_a_doubtful_order_of_dates_is_noted_and_can_be_set():
+    cells = ["01/02/2024", "03/04/2024"]
+    assert "fit both orders" in read(cells)[2]
+    assert read(cells, day_first=True)[0].dt.month.tolist() == [2, 4]
+    assert read(cells, day_first=False)[0].dt.month.tolist() == [1, 3]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ["none", "some", "None of them"],
+        ["NA", "FR", "DE"],
+        ["Na", "K", "Cl"],
+        ["+", "-", "+"],
+        ["10-14", "15-19", "5-9"],
+        ["1.2.10", "1.3.0", "2.0.1"],
+        ["1st", "2nd", "3rd"],
+        ["3A", "4A", "5A"],
+        ["2", "3", "4", "5more"] * 5,
+        ["1", "2", "more"] * 5,
+        ["$5", "€5", "£7", "€6"],
+        ["f", "n", "t"],
+        ["AA", "Aa", "aa"] * 5,
+        ["May", "June", "July"],
+        ["0x1F", "0x20", "0x21"],
+    ],
+)
+def test_labels_stay_as_written(cells):
+    column, kind, _ = read(cells)
+    assert kind == "categorical" and column.tolist() == cells
+
+
+@pytest.mark.parametrize(
+    ("cells", "labels"),
+    [
+        (["Red", "red ", " RED", "Red", "blue"], ["Red"] * 4 + ["blue"]),
+        (["Yes", "Y", "true", "Yes", "No", "No", "0", "n"], ["Yes"] * 4 + ["No"] * 4),
+        (["M", "M", "m", "F", "F", "f"], ["M"] * 3 + ["F"] * 3),
+        (["caf\xe9", "caf\xe9", "CAFE\u0301", "tea"], ["caf\xe9"] * 3 + ["tea"]),
+        ([">50K", ">50K", ">50K.", "<=50K"], [">50K"] * 3 + ["<=50K"]),
+    ],
+)
+def test_spellings_of_one_label_are_merged_with_a_note(cells, labels):
+    column, _, notes = read(cells)
+    assert column.tolist() == labels and "merge_labels" in notes
+    assert read(cells, merge_labels=False)[0].tolist() == [normalize("NFC", cell.strip()) for cell in cells]
+
+
+def test_missing_marks_can_be_added_and_taken_back():
+    assert read(["YES", "NO", "NA"])[0].isna().tolist() == [False, False, True]
+    assert read(["red", "blue", "NA"], not_missing=["NA"])[0].tolist() == ["red", "blue", "NA"]
+    assert read(["FR", "DE", "NA"], missing=["NA"])[0].isna().tolist() == [False, False, True]
+    assert read(["5", "0.0", "7"], missing_in={"value": [0]})[0].isna().tolist() == [False, True, False]
+    assert read(["5", "?", "7", "8"], not_missing=["?"])[0].tolist() == ["5", "?", "7", "8"]
+
+
+@pytest.mark.parametrize(
+    ("values", "sentinel"),
+    [
+        ([3, 5, 8, -999, 4], -999),
+        ([3, 5, 8, 9999, 4], 9999),
+        ([900, 1500, 30, 44, 700, 1200, -200, -200], -200),
+        ([-150, -200, 30, 44, -90], None),
+        ([97, 98, 99, 95], None),
+        ([-1, 0, 1, -1, -1, 1], None),
+    ],
+)
+def test_sentinels_are_pointed_out_and_kept(values, sentinel):
+    table = read_table(pd.DataFrame({"x": values}).to_csv(index=False).encode())
+    assert table.sentinels.get("x") == sentinel and table.frame["x"].tolist() == values
+    assert bool(table.notes) == (sentinel is not None)
+
+
+@pytest.mark.parametrize(
+    ("name", "cells", "kind"),
+    [
+        ("PassengerId", range(30), "identifier"),
+        ("id", [5, 9, 2], "identifier"),
+        ("class_id", [1, 2, 3] * 10, "numeric"),
+        ("paid", range(30), "numeric"),
+        ("income", range(30_000, 90_000, 2000), "numeric"),
+        ("zip", ["02134", "10001", "02134"], "categorical"),
+        ("card", [f"123456789012345678{n:02}" for n in range(30)], "identifier"),
+        ("code", [f"A-{n}" for n in range(30)], "identifier"),
+        ("review", [f"it was the {n}th best thing I ever bought" for n in range(8)], "text"),
+        ("year", [2012] * 5, "constant"),
+        ("remark", [""] * 5, "constant"),
+    ],
+)
+def test_kinds(name, cells, kind):
+    assert read(list(cells), name)[1] == kind
+
+
+def test_kinds_can_be_set():
+    assert read(["01", "2", "2"], kinds={"value": "categorical"})[0].tolist() == ["01", "2", "2"]
+    assert read([5, 9, 2], "id", kinds={"id": "numeric"})[1] == "numeric"
+    assert read(["1", "a", "b"], kinds={"value": "numeric"})[0].count() == 1
+
+
+def test_kinds_of_a_frame_from_python():
+    assert column_kind(pd.Series(np.arange(50.0), name="id")) == "numeric"
+    assert column_kind(pd.Series(np.arange(50), name=0)) == "numeric"
+    assert column_kind(pd.Series([f"c{n}" for n in range(50)], dtype="category", name="id")) == "categorical"
+    assert column_kind(pd.Series(["red", "green", "blue"])) == "categorical"
+    assert column_kind(pd.Series([True, False, None])) == "categorical"
+    assert column_kind(pd.Series([1, 2.5, None], dtype=object)) == "numeric"
+    assert column_kind(pd.Series([[1], [2], [1]])) == "categorical"
+
+
+TRAINING = "when;price;country;grade;label\n" + "31/01/2024;1,5;NA;1;Yes\n02/03/2024;-999;FR;2;No\n05/03/2024;2,25;DE;x;No\n" * 3
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        "when,price,country,grade\n01/02/2024,\"1,250\",NA,1\n",
+        "Grade\tCOUNTRY\tprice\twhen\n1.0\tNA\t1,250\t01/02/2024\n",
+        "01/02/2024;1,250;NA;1\n",
+        "01/02/2024;1,250;NA;1;yes\n",
+    ],
+)
+def test_new_rows_are_read_like_the_training_file(new):
+    table = read_table(new.encode(), like=read_table(TRAINING.encode()))
+    row = table.frame.loc[0, ["when", "price", "country", "grade"]]
+    assert row.tolist() == [pd.Timestamp("2024-02-01"), 1.25, "NA", "1"]
+    assert table.kinds["price"] == "numeric" and table.kinds["grade"] == "categorical"
+
+
+def test_new_rows_inherit_marks_and_report_what_is_new():
+    training = read_table(TRAINING.encode(), missing=[-999])
+    table = read_table(b"price,country,label\n-999,IT,y\n,fr,FALSE\n", like=training)
+    assert table.frame["price"].isna().all() and table.frame["price"].dtype == float
+    assert table.frame[["country", "label"]].to_numpy().tolist() == [["IT", "Yes"], ["FR", "No"]]
+    assert "not in the training table: 'IT'" in " ".join(table.notes)
+    with pytest.raises(InputError, match="'price' should hold numbers"):
+        read_table(b"price,country\ncheap,FR\n", like=training)
+
+
+def test_new_rows_get_the_label_types_of_a_table_made_in_python():
+    frame = pd.DataFrame({"grade": pd.Categorical([1, 2]), "sold": [True, False]})
+    table = read_table(b"grade,sold\n2,yes\n", like=Table(frame, dict.fromkeys(frame, "categorical")))
+    assert table.frame.iloc[0].tolist() == [2, True]
+
+
+def test_new_rows_without_a_header_may_lack_a_first_column():
+    training = read_table(b"a,1.5,red\nb,2.5,blue\na,3.5,red\nb,1.0,red\n")
+    assert list(read_table(b"2.0,red\n", like=training).frame.columns) == ["column_2", "column_3"]
