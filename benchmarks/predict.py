@@ -66,7 +66,8 @@ def problems(tables: list[list[str]]) -> Iterator[tuple[str, Cases]]:
 
 def _generated() -> dict[str, tuple[Any, Any, str]]:
     def classes(rows: int, columns: int, **options: Any) -> tuple[Any, Any, str]:
-        return *datasets.make_classification(rows, columns, random_state=7, **options), "class"
+        X, y = datasets.make_classification(rows, columns, random_state=7, **options)
+        return X, y, "class"
 
     one_cluster, mixed = {"n_clusters_per_class": 1, "n_informative": 8}, customers(1_000)
     return {

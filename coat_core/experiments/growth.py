@@ -11,6 +11,7 @@ from coat_core.arrays import Floats
 from coat_core.experiments.timing import ALGORITHM_1, ALGORITHM_3, DEGREES, OURS, TimingPoint
 
 _EXPONENTS = np.arange(81) / 20
+_LEAST_GROWTH = 3
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -21,7 +22,7 @@ class Polynomial:
     coefficients: tuple[float, ...]
 
     def __call__(self, sizes: Floats | int) -> Floats:
-        return np.polynomial.polynomial.polyval(sizes, self.coefficients)
+        return np.asarray(np.polynomial.polynomial.polyval(sizes, self.coefficients), float)
 
     def __str__(self) -> str:
         terms = []
@@ -39,16 +40,17 @@ PUBLISHED = {ALGORITHM_1: Polynomial((0, 5.84e-4, 1.62e-5, 1.25e-7)), ALGORITHM_
 def fit_growth(points: Iterable[TimingPoint]) -> pd.DataFrame:
     """A row for each variant: its largest `size`, the `seconds` there, its `polynomial` and its `exponent`.
 
-    The exponent is the b of the best curve a·nᵇ + c, so that a call's fixed cost c does not flatten it. With fewer
-    than four points, it is NaN and the polynomial is None.
+    The exponent is the b of the best curve a·nᵇ + c, so that a call's fixed cost c does not flatten it. It is NaN
+    if the times hardly grow. Fewer than four points give no exponent and no polynomial.
     """
     rows = {}
     for variant, times in pd.DataFrame(points, columns=TimingPoint._fields).groupby("variant", sort=False):
         sizes, seconds = times["size"].to_numpy(float), times["seconds"].to_numpy()
         polynomial, exponent = None, np.nan
         if len(sizes) >= 4:
-            exponent = _EXPONENTS[np.argmin([_fit_powers(sizes, seconds, [0, power])[1] for power in _EXPONENTS])]
             polynomial = Polynomial(tuple(_fit_powers(sizes, seconds, range(DEGREES[variant] + 1))[0]))
+            if seconds[-1] > _LEAST_GROWTH * seconds[0]:
+                exponent = _EXPONENTS[np.argmin([_fit_powers(sizes, seconds, [0, power])[1] for power in _EXPONENTS])]
         rows[variant] = int(sizes[-1]), seconds[-1], polynomial, exponent
     return pd.DataFrame.from_dict(rows, orient="index", columns=["size", "seconds", "polynomial", "exponent"])
 

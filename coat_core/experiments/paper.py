@@ -42,7 +42,7 @@ class PaperResults:
 
 
 def reproduce_paper(*, seed: int = 0, progress: Progress | None = None) -> PaperResults:
-    sizes, times = sizes_up_to(600), []
+    sizes, times = sizes_up_to(2_000), []
     for point in time_predictions(sizes, variants=ALGORITHMS, budget=5, seed=seed):
         times.append(point)
         if progress:

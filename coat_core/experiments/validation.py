@@ -53,7 +53,7 @@ def held_out(
 
 def can_train(outcome: Outcome) -> bool:
     """False for fewer than three cases, a single outcome, or classes that all have one case."""
-    found = np.count_nonzero(outcome.sizes)
+    found = int(np.count_nonzero(outcome.sizes))
     return len(outcome) >= 3 and found > 1 and not (outcome.has_classes and found == len(outcome))
 
 

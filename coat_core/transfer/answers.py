@@ -24,7 +24,7 @@ class NewRows(NamedTuple):
 
 def read_new_rows(source: str | bytes, like: Table, features: Collection[Any], **options: Any) -> NewRows:
     """Read rows to predict. A ragged row is kept, and a missing feature is refused by name."""
-    options = {"like": like, "ragged": "keep"} | options
+    options = {"like": like, "ragged": "keep", **options}
     table = read_table(source, **options)
     if absent := [name for name in features if name not in table.frame.columns]:
         raise InputError(
@@ -35,8 +35,9 @@ def read_new_rows(source: str | bytes, like: Table, features: Collection[Any], *
     plain = [name for name in table.frame.columns if table.spellings.get(name, Spelling()).decimal != ","]
     if table.read_as.get("file_format", "text") != "text" or not plain:
         return NewRows(table, table.frame)
-    as_text = {"kinds": dict.fromkeys(plain, "text"), "missing": [], "missing_in": {}, "not_missing": _USUAL_GAPS}
-    written = read_table(source, **options | as_text | {"header": table.read_as["header"]}).frame
+    as_text: dict[str, Any] = {"kinds": dict.fromkeys(plain, "text"), "missing": [], "missing_in": {}}
+    as_text |= {"not_missing": _USUAL_GAPS, "header": table.read_as["header"]}
+    written = read_table(source, **options | as_text).frame
     return NewRows(table, written if written.shape == table.frame.shape else table.frame)
 
 

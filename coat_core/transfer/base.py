@@ -64,9 +64,10 @@ class CoATModel(BaseEstimator):
         self._delta = DeltaGamma(space, candidates)
         self._measures, self._calibration = self._calibrate(base)
         self.notes_, self._index, self.n_features_in_ = base.notes, base.training.X.index, frame.shape[1]
-        vars(self).pop("feature_names_in_", None)
         if _named(frame):
             self.feature_names_in_ = frame.columns.to_numpy(dtype=object)
+        elif hasattr(self, "feature_names_in_"):
+            del self.feature_names_in_
 
     def _calibrate(self, base: CaseBase) -> tuple[list[FittedMeasure], Calibration | None]:
         if self.rule == "paper":

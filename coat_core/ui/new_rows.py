@@ -2,6 +2,7 @@
 
 import datetime
 import hashlib
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -99,14 +100,14 @@ def _options(column: pd.Series) -> list[Any]:
 
 
 def _field(column: pd.Series, key: str, scope: Scope) -> Any:
-    label, typical, shared = in_markdown(column.name), _typical(column), {"key": key, "scope": scope, "width": 200}
+    field, typical = partial(linked, label=in_markdown(column.name), key=key, scope=scope, width=200), _typical(column)
     if typical is None:
         return None
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return linked(st.selectbox, label, options=_options(column), **shared)
+        return field(st.selectbox, options=_options(column))
     if column.dtype.kind == "M":
-        span = {"min_value": datetime.date(1, 1, 1), "max_value": datetime.date(9999, 1, 1)}
-        return linked(st.date_input, label, value=datetime.date.fromisoformat(typical), **span, **shared).isoformat()
+        day = datetime.date.fromisoformat(typical)
+        return field(st.date_input, value=day, min_value=datetime.date.min, max_value=datetime.date.max).isoformat()
     spread = float(column[np.isfinite(column)].std())
     step = 10.0 ** np.floor(np.log10(spread / 2)) if 0 < spread < np.inf else 1.0
-    return linked(st.number_input, label, value=typical, step=float(step), format="%g", **shared)
+    return field(st.number_input, value=typical, step=float(step), format="%g")

@@ -25,6 +25,7 @@ TRAINING_ROWS, TRAINING_ROWS_FOR_UPLOADS = 3_000, 10_000
 SCORED_ROWS = 1_000
 _REGION_ROWS, _REGION_STEPS = {"classes": 500, "numbers": 300}, {"classes": 60, "numbers": 36}
 _ROWS_SHOWN, _COLUMNS_SHOWN = 1_000, 40
+_FEWEST_FOR_A_PROBABILITY = 20
 _AUTO = Picked("auto", "auto", "auto", "'auto'")
 
 
@@ -182,7 +183,7 @@ def _model(data: Data, measure: Picked, most: int) -> Any:
 def _headline(data: Data, row: NewRow, explanation: Explanation) -> str:
     answer, by_paper = explanation.prediction, explanation.paper_prediction
     sentence = f"For {row.name}, the predicted {data.target} is {_spell(answer)}"
-    if data.classes:
+    if data.classes and len(data.cases.y) >= _FEWEST_FOR_A_PROBABILITY:
         likelihood = explanation.candidates["probability"].max()
         sentence += ", over 99% likely" if likelihood > 0.99 else f", {likelihood:.0%} likely"
     sentence += ". The paper's rule " + ("agrees." if by_paper == answer else f"says {_spell(by_paper)}.")

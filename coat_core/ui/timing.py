@@ -37,12 +37,11 @@ def forget_timings() -> None:
 
 def growth_table(points: list[TimingPoint], variants: Collection[str]) -> None:
     growth = fit_growth(point for point in points if point.variant in variants)
-    too_few = "too few points"
     table = {
         "Largest n": growth["size"],
         "Time there": growth["seconds"].map(spell_seconds),
-        "Exponent": growth["exponent"].map(lambda exponent: too_few if pd.isna(exponent) else f"{exponent:.1f}"),
+        "Exponent": growth["exponent"].map(lambda exponent: "cannot tell" if pd.isna(exponent) else f"{exponent:.1f}"),
         "In theory": [_THEORY[DEGREES[name]] + " log n" * (name in WITH_LOGARITHM) for name in growth.index],
-        "Fitted curve, in seconds": growth["polynomial"].map(lambda curve: str(curve or too_few)),
+        "Fitted curve, in seconds": growth["polynomial"].map(lambda curve: str(curve or "too few points")),
     }
     st.dataframe(pd.DataFrame(table))
