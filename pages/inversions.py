@@ -50,7 +50,7 @@ for view, panel, key in zip(views, panels, keys, strict=False):
     with panel:
         if len(views) == 2:
             finding(view.measure.name)
-        explorer.show_map(view, views[0], anchor, colour == "Rate", f"map{key}")
+        explorer.show_map(view, views, anchor, colour == "Rate", f"map{key}")
 with panels[1] if len(views) == 1 else st.container():
     explorer.show_rows(views, height=500 if len(views) == 1 else 250)
 
@@ -60,9 +60,9 @@ st.subheader("Where the inversions are", anchor=False)
 panels = beside("breakdown", 400, 400)
 for view, panel, key in zip(views, panels, keys, strict=False):
     with panel:
-        explorer.show_outcome_chart(view, key)
+        explorer.show_outcome_chart(view, views, key)
 with panels[1] if len(views) == 1 else st.container():
-    aside("The rate among each row's nearest others only. Low on the left and high on the right means good neighbours.")
+    aside("The rate among each row's nearest others only. Low on the left means that the neighbours are right.")
     curves = {view.measure.name: view.breakdown().horizons for view in views}
     chart(horizon_figure(curves), "horizons", lambda: pd.concat(curves, names=["measure"]).reset_index(0))
 

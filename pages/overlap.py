@@ -5,7 +5,7 @@ import streamlit as st
 from coat_core.experiments.overlap import overlap_cases, paper_curve, paper_samples
 from coat_core.figures.overlap import curve_figure, samples_figure
 from coat_core.ui.cache import GENERATED, remember
-from coat_core.ui.lab import lab_finding, main_controls, other_controls, underflow_explanation, use_paper_preset
+from coat_core.ui.lab import lab_finding, main_controls, other_controls, underflow_explanation
 from coat_core.ui.layout import chart, controls, download_csv, show_python
 from coat_core.ui.text import alert, aside, finding, say
 
@@ -30,10 +30,8 @@ def paper_figures(through_exp: bool) -> None:
 @st.fragment
 def lab_page() -> None:
     headline = st.container()
-    with controls("lab-main", horizontal=True, gap="medium", vertical_alignment="center"):
+    with controls("lab-main"):
         scale, shape = main_controls()
-        about = "Set everything as in the CoAT paper, and draw its Figures 3 and 4 below."
-        st.button("Reproduce the paper", on_click=use_paper_preset, help=about, icon=":material/science:")
     picture = st.container()
     with controls("lab"):
         lab, score, figures = other_controls(shape)

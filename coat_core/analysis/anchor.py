@@ -102,7 +102,8 @@ class Anchor:
         return f"{one} is {comparison} {anchor} than {other} is (distance {near} against {far})"
 
     def _compare_outcomes(self, first: int, second: int) -> str:
-        one, other, own = (_cell(self.outcomes[case]) for case in (first, second, self.case))
+        quote = "'" * self.base.outcome.has_classes
+        one, other, own = (f"{quote}{_cell(self.outcomes[case])}{quote}" for case in (first, second, self.case))
         grades = self.view.grades
         if grades[first] == grades[second]:
             return f"their outcomes, {one} and {other}, are equally like the anchor's, {own}"
@@ -116,11 +117,11 @@ class Anchor:
 
     def _side_by_side(self, roles: dict[str, int]) -> pd.DataFrame:
         X = self.base.training.X
-        labels = ["outcome", "distance to the anchor", *map(str, X.columns)]
+        labels = ["outcome", "distance", *map(str, X.columns)]
         columns = {"column": labels}
         for role, case in roles.items():
             cells = [self.outcomes[case], f"{self.distances[case]:.6g}", *X.iloc[[case]].astype(object).iloc[0]]
-            columns[f"{role}: {self.name(case)}"] = [_cell(cell) for cell in cells]
+            columns[f"{role} {self.names[case]}"] = [_cell(cell) for cell in cells]
         return pd.DataFrame(columns)
 
 

@@ -6,13 +6,15 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from coat_core.arrays import Floats
+from coat_core.arrays import Flags, Floats
+from coat_core.errors import counted
 from coat_core.measures import CaseBase, Space
 from coat_core.measures.columns import Column, Schema
 
 _LANDMARKS = 200
 _PROBES = 150
 _MOST_TICKS = 20
+_STRAY_SHARE, _STRAY_FACTOR = 0.03, 3.0
 _GRID = 1_000_000
 _PILE_STEP, _WIDEST_PILE = 0.009, 0.04
 _GOLDEN_ANGLE = np.pi * (3 - np.sqrt(5))
@@ -39,11 +41,20 @@ class CaseMap:
     fidelity: float = 1.0
 
     @cached_property
+    def strays(self) -> Flags:
+        """The few cases, if any, that lie so far out that a view of all would squeeze the others into a corner."""
+        low, high = np.quantile(self.points, [_STRAY_SHARE / 3, 1 - _STRAY_SHARE / 3], axis=0, method="nearest")
+        bulk = high - low if self.axes else (high - low).max()
+        beyond = np.maximum(low - self.points, self.points - high)
+        squeezed = (np.ptp(self.points, axis=0) > _STRAY_FACTOR * bulk) & (bulk > 0)
+        return np.asarray((squeezed & (beyond > bulk / 3)).any(axis=1))
+
+    @cached_property
     def drawn(self) -> Floats:
         """The points, with those that coincide fanned out, so that each can be seen and clicked."""
-        spans = np.ptp(self.points, axis=0)
+        spans = np.ptp(self.points[~self.strays], axis=0)
         spans = np.where(spans > 0, spans, 1.0) if self.axes else np.full(2, spans.max() or 1.0)
-        cells = np.round((self.points - self.points.min(axis=0)) / spans * _GRID) @ [_GRID + 1, 1]
+        cells = np.round((self.points - np.median(self.points, axis=0)) / spans * _GRID) @ [2 * _GRID + 1, 1]
         piles = pd.Series(cells).groupby(cells)
         turn, height = piles.cumcount().to_numpy(), piles.transform("size").to_numpy()
         radius = np.sqrt(turn) * np.minimum(_PILE_STEP, _WIDEST_PILE / np.sqrt(height))
@@ -54,12 +65,16 @@ class CaseMap:
     @property
     def about(self) -> str:
         """How far to trust the picture, in a sentence or two."""
-        fanned = "" if np.array_equal(self.drawn, self.points) else " Cases on the same spot are fanned out."
+        remarks = "" if np.array_equal(self.drawn, self.points) else " Cases on the same spot are fanned out."
+        if self.strays.any():
+            remarks += (
+                f" The view starts without {counted(int(self.strays.sum()), 'far outlier')}; Autoscale shows all."
+            )
         if self.axes:
-            return "The map shows the two columns themselves." + fanned
+            return "The map shows the two columns themselves." + remarks
         return (
             "The map is approximate: it flattens the measure's distances to two dimensions, and keeps their order "
-            f"with a rank correlation of {self.fidelity:.2f}.{fanned}"
+            f"with a rank correlation of {self.fidelity:.2f}.{remarks}"
         )
 
     def aligned_to(self, other: "CaseMap") -> "CaseMap":
@@ -86,8 +101,10 @@ def embed(space: Space, *, seed: int = 0) -> CaseMap:
     shuffled = np.random.default_rng(seed).permutation(len(space))
     landmarks = np.sort(shuffled[:_LANDMARKS])
     distances = space.distances(landmarks)
-    unit = distances.max() or 1.0
-    squares = (distances / unit) ** 2
+    typical = _typical(distances[:, landmarks])
+    landmarks, distances = landmarks[typical], distances[typical]
+    unit = distances[:, landmarks].max() or distances.max() or 1.0
+    squares = np.minimum(distances / unit, 1e6) ** 2
     among = squares[:, landmarks]
     means = among.mean(axis=1)
     variances, directions = np.linalg.eigh(-(among - means - means[:, None] + means.mean()) / 2)
@@ -98,6 +115,13 @@ def embed(space: Space, *, seed: int = 0) -> CaseMap:
             points[:, axis] = along * np.sign(along[np.argmax(np.abs(along))])  # An eigenvector's sign is arbitrary.
     probes = shuffled[-_PROBES:]
     return CaseMap(points * unit, fidelity=_fidelity(space.take(probes), points[probes]))
+
+
+def _typical(among: Floats) -> Flags:
+    """An outlier among the landmarks would take one of the two dimensions for itself."""
+    remoteness = np.median(among, axis=1)
+    limit = max(2 * np.median(remoteness), np.quantile(remoteness, 1 - _STRAY_SHARE, method="higher"))
+    return np.asarray((remoteness <= limit) | (limit == 0))
 
 
 def _fidelity(space: Space, points: Floats) -> float:

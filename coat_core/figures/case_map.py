@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import plotly.graph_objects as go
 
-from coat_core.analysis.embedding import CaseMap
+from coat_core.analysis.embedding import CaseMap, MapAxis
 from coat_core.analysis.explorer import class_groups
 from coat_core.arrays import Floats, Integers
 from coat_core.figures.style import (
@@ -23,6 +23,7 @@ from coat_core.tables.outcome import Outcome
 
 _MOST_IN_SVG = 1_000
 _MOST_IN_LEGEND = 30
+_INK = "#30343B"
 
 
 class ClassLook(NamedTuple):
@@ -42,6 +43,7 @@ def map_figure(
     classes: Iterable[Any] = (),
     rates: Floats | None = None,
     colour_by_rate: bool = False,
+    rate_range: tuple[float, float] = (0, 1),
     marked: Sequence[int] | np.ndarray = (),
     mark_name: str = "anchor",
     outcome_name: str = "outcome",
@@ -73,13 +75,12 @@ def map_figure(
 
     if colour_by_rate and rates is not None:
         rising = np.argsort(rates)[: np.isfinite(rates).sum()]  # The worst are drawn last, on top.
-        scale: dict[str, Any] = {
-            "colorscale": RATE_SCALE,
-            "cmin": 0,
-            "cmax": 1,
+        limits: dict[str, Any] = {
+            "cmin": rate_range[0],
+            "cmax": rate_range[1],
             "colorbar": colour_bar("inversion rate"),
         }
-        traces = [dots(rising, color=rates[rising], **scale)]
+        traces = [dots(rising, color=rates[rising], colorscale=RATE_SCALE, **limits)]
         if len(unrated := np.flatnonzero(np.isnan(rates))):
             traces.append(dots(unrated, "no rate: nothing to compare", color=MUTED))
     elif outcome.has_classes:
@@ -90,8 +91,17 @@ def map_figure(
         traces = [dots(np.arange(size), color=outcome.values, colorscale=NUMBER_SCALE, colorbar=bar)]
     if len(marked):
         ring = {"symbol": "circle-open", "size": 22 if len(marked) == 1 else 15, "color": BAD, "line": {"width": 3}}
-        traces.append(dots(np.asarray(marked), mark_name, **ring) | {"hoverinfo": "skip"})
-    return new_figure(traces, height=height, hovermode="closest", showlegend=True, **_axes(case_map))
+        traces.append(dots(np.asarray(marked), mark_name if len(marked) > 1 else "", **ring) | {"hoverinfo": "skip"})
+    figure = new_figure(traces, height=height, hovermode="closest", showlegend=True, **_axes(case_map, marked))
+    if len(marked) == 1:  # A ring alone is lost among points of its own colour.
+        _add_callout(figure, points[marked[0]], f"{mark_name}: row {rows[marked[0]]}")
+    return figure
+
+
+def _add_callout(figure: go.Figure, point: Floats, text: str) -> None:
+    label = {"bgcolor": _INK, "bordercolor": "white", "borderpad": 3, "font": {"color": "white", "size": 13}}
+    x, y = point
+    figure.add_annotation(x=x, y=y, text=text, ax=0, ay=-42, standoff=11, arrowcolor=BAD, arrowwidth=2, **label)
 
 
 def class_looks(outcome: Outcome, classes: Iterable[Any], most: int, keep: int | None = None) -> list[ClassLook]:
@@ -126,28 +136,30 @@ def colour_bar(title: str) -> dict[str, Any]:
     return {"title": {"text": title, "side": "right"}, "thickness": 12, "outlinewidth": 0}
 
 
-def _axes(case_map: CaseMap) -> dict[str, Any]:
-    if case_map.axes is None:
-        bare = {
+def _axes(case_map: CaseMap, marked: Sequence[int] | np.ndarray) -> dict[str, Any]:
+    in_view = ~case_map.strays
+    in_view[list(marked)[:1]] = True
+    low, high = case_map.drawn[in_view].min(axis=0), case_map.drawn[in_view].max(axis=0)
+    spans = high - low
+    across, up = (_axis(axis) for axis in case_map.axes or (None, None))
+    if case_map.axes is None or spans.max() < 2.5 * spans.min():  # In like units, circles stay round.
+        up["scaleanchor"] = "x"
+    if not in_view.all():
+        across["range"], up["range"] = np.column_stack([low - spans / 15, high + spans / 15]).tolist()
+    return {"xaxis": across, "yaxis": up, "legend": {"y": 1.01}}
+
+
+def _axis(axis: MapAxis | None) -> dict[str, Any]:
+    if axis is None:
+        frame = {"showline": True, "mirror": True, "linecolor": "rgba(138,147,158,0.35)"}
+        return {
             "title": None,
             "automargin": False,
             "showticklabels": False,
             "showgrid": False,
             "zeroline": False,
-            "showline": True,
-            "mirror": True,
-        }
-        bare_line = bare | {"linecolor": "rgba(138,147,158,0.35)"}
-        return {"xaxis": bare_line, "yaxis": bare_line | {"scaleanchor": "x"}}
-    axes: dict[str, Any] = {}
-    for name, axis in zip(("xaxis", "yaxis"), case_map.axes, strict=True):
-        axes[name] = {"title": {"text": literal(axis.title, 50)}, "zeroline": False, "showgrid": True}
-        if axis.ticks:
-            axes[name] |= {
-                "tickvals": list(axis.ticks),
-                "ticktext": [literal(text, 18) for text in axis.ticks.values()],
-            }
-    spans = np.ptp(case_map.points, axis=0)
-    if spans.max() < 2.5 * spans.min():  # Columns in like units: keep circles round.
-        axes["yaxis"]["scaleanchor"] = "x"
-    return axes
+        } | frame
+    ticks = {"tickvals": list(axis.ticks), "ticktext": [literal(text, 18) for text in axis.ticks.values()]}
+    return {"title": {"text": literal(axis.title, 50)}, "zeroline": False, "showgrid": True} | (
+        ticks if axis.ticks else {}
+    )

@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from coat_core.analysis.anchor import Anchor
 from coat_core.analysis.explorer import gap_trend
 from coat_core.figures.case_map import case_hovers, class_looks, colour_bar, dot_size, scatter_type
-from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, NUMBER_SCALE, literal, new_figure
+from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, NUMBER_SCALE, RATE_SCALE, literal, new_figure
 from coat_core.inversions.tally import CHANCE
 
 _MOST_LANES = 12
@@ -23,8 +23,6 @@ _ROLES: dict[str, tuple[str, dict[str, Any]]] = {
     "intruder": ("intruder", {"symbol": "x"}),
     "both": ("intruder and displaced", {"symbol": "diamond", "opacity": 0.8}),
 }
-# Clear at 0, so that it suits either theme, and orange at chance.
-_INTRUSION_SCALE = [[0, "rgba(230,159,0,0.05)"], [0.5, "rgba(230,159,0,0.8)"], [1, "rgba(194,50,26,0.95)"]]
 
 
 def neighbours_figure(
@@ -47,7 +45,7 @@ def neighbours_figure(
         paints = [(look.members, {"color": look.colour}) for look in lanes]
         names = [f"<b>{look.name}</b>" if anchor.case in look.members else look.name for look in lanes]
         axis = {"tickvals": list(range(len(lanes))), "ticktext": names, "range": [len(lanes) - 0.4, -0.6]}
-        height, axis["showgrid"] = 130 + max(130, 34 * len(lanes)), False
+        height, axis["showgrid"] = 130 + max(170, 34 * len(lanes)), False
     else:
         y = outcome.values.astype(float)
         paints = [(np.arange(size), {"colorscale": NUMBER_SCALE, "cmin": y.min(), "cmax": y.max()})]
@@ -67,6 +65,9 @@ def neighbours_figure(
     traces += _anchor_marks(x, y, anchor.case, list(pair), hovers[anchor.case])
     across = "Place in order of distance from the anchor"
     figure = new_figure(traces, height=height, x=across, yaxis=axis | {"zeroline": False}, xaxis={"zeroline": False})
+    if len(pair):
+        ends = dict(zip(("x0", "x1", "y0", "y1"), [*x[list(pair)], *y[list(pair)]], strict=True))
+        figure.add_shape(type="line", line={"color": BAD, "width": 1.5}, **ends)
     if not outcome.has_classes:
         figure.add_hline(y[anchor.case], line={"dash": "dot", "color": MUTED, "width": 1.5})
     return figure.update_layout(hovermode="closest", showlegend=True)
@@ -78,13 +79,16 @@ def _anchor_marks(x: np.ndarray, y: np.ndarray, anchor: int, pair: list[int], ho
     marks = [own | {"type": scatter_type(len(x)), "x": [0], "y": [y[anchor]], "customdata": [anchor]}]
     if pair:
         ring = {"symbol": "circle-open", "size": 19, "color": BAD, "line": {"width": 2}}
-        style = {"mode": "lines+markers", "marker": ring, "line": {"color": BAD, "width": 1.5}, "hoverinfo": "skip"}
+        style = {"mode": "markers", "marker": ring, "hoverinfo": "skip"}
         marks.append(style | {"type": scatter_type(len(x)), "name": "the triple below", "x": x[pair], "y": y[pair]})
     return marks
 
 
-def intrusions_figure(intrusions: pd.DataFrame) -> go.Figure:
-    """A heat map: for anchors of each class, how often a case of another class is wrongly the nearer one."""
+def intrusions_figure(intrusions: pd.DataFrame, *, highest: float = 0.0) -> go.Figure:
+    """A heat map: for anchors of each class, how often a case of another class is wrongly the nearer one.
+
+    The colours reach the `highest` rate at least, so that two maps can share them.
+    """
     names = list(intrusions["anchor"].cat.categories)
     rates, hovers = np.full((len(names), len(names)), np.nan), np.full((len(names), len(names)), "", dtype=object)
     cells = intrusions["anchor"].cat.codes, intrusions["intruder"].cat.codes
@@ -102,9 +106,9 @@ def intrusions_figure(intrusions: pd.DataFrame) -> go.Figure:
         hovertext=hovers,
         hoverinfo="text",
         hoverongaps=False,
-        colorscale=_INTRUSION_SCALE,
+        colorscale=RATE_SCALE,
         zmin=0,
-        zmax=1,
+        zmax=max(highest, intrusions["rate"].max(), 0.05),
         xgap=2,
         ygap=2,
         colorbar=colour_bar("inversion rate"),
@@ -132,7 +136,7 @@ def gaps_figure(pairs: pd.DataFrame, *, outcome_name: str = "outcome", ratios: b
 
 def horizon_figure(curves: Mapping[str, pd.DataFrame], *, height: int = 380) -> go.Figure:
     """The local rate as the horizon grows to all cases, for one or two measures."""
-    figure = new_figure(height=height, x="Horizon: how many nearest cases are looked at", y="Local rate")
+    figure = new_figure(height=height, x="Horizon (nearest neighbours)", y="Local rate")
     for (name, curve), colour, dash in zip(curves.items(), (ACCENT, CONTRAST), ("solid", "dash"), strict=False):
         line, hover = {"color": colour, "width": 3, "dash": dash}, "horizon %{x:,}: %{y:.3f}<extra></extra>"
         figure.add_scatter(x=curve["horizon"], y=curve["rate"], name=literal(name, 32), line=line, hovertemplate=hover)

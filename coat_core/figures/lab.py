@@ -3,6 +3,7 @@
 It is built from plain dicts. Plotly's checks of every value would take longer than all of the lab's counting.
 """
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,16 +33,17 @@ class Still(NamedTuple):
 
 
 class Animation(go.Figure):
-    """A figure whose frames go to the browser as they are given."""
+    """A figure whose frames and player go to the browser as they are given. Like any figure, it can copy another."""
 
-    def __init__(self, figure: "Spec | Animation", frames: list[Spec] | None = None) -> None:
-        if not isinstance(figure, dict):
-            figure, frames = go.Figure.to_dict(figure), figure._plain_frames
+    def __init__(self, figure: Any, frames: Sequence[Spec] = (), player: Spec | None = None) -> None:
+        if isinstance(figure, Animation):
+            figure, (frames, player) = go.Figure.to_dict(figure), figure._motion
         super().__init__(figure, _validate=False)
-        self._plain_frames: list[Spec] = frames or []
+        self._motion: tuple[Sequence[Spec], Spec] = frames, player or {}
 
     def to_dict(self) -> Spec:
-        return super().to_dict() | {"frames": self._plain_frames}
+        spec, (frames, player) = super().to_dict(), self._motion
+        return spec | {"layout": spec["layout"] | player, "frames": list(frames)}
 
 
 def lab_stills(motion: pd.DataFrame, sweep: pd.DataFrame, score: str) -> list[Still]:
@@ -50,7 +52,7 @@ def lab_stills(motion: pd.DataFrame, sweep: pd.DataFrame, score: str) -> list[St
     labels = motion["class"].to_numpy()[: places.shape[1]]
     stills = []
     for points, row in zip(places, sweep.to_dict("records"), strict=True):
-        classes = [dict(zip("xy", points[labels == label].T.tolist(), strict=True)) for label in CLASSES]
+        classes: list[Spec] = [dict(zip("xy", points[labels == label].T.tolist(), strict=True)) for label in CLASSES]
         traces = [*classes, {"x": [row["scale"]], "y": [row[score]]}, {"text": _readouts(row)}]
         # The view widens more slowly than the clouds, so that they are seen to spread.
         reach = (1.04 * np.abs(points).max(axis=0) + 3).round(1).tolist()
@@ -58,19 +60,21 @@ def lab_stills(motion: pd.DataFrame, sweep: pd.DataFrame, score: str) -> list[St
     return stills
 
 
-def lab_figure(now: Still, stills: list[Still], sweep: pd.DataFrame, band: pd.DataFrame, score: str) -> go.Figure:
+def lab_figure(
+    now: Still, stills: list[Still], sweep: pd.DataFrame, band: pd.DataFrame, score: str, *, zoom: float = 1.0
+) -> go.Figure:
     """Show `now`, with a play button and a scrubber that go through the `stills` of the `sweep`."""
     ordered = sorted({still.scale: still for still in [*stills, now]}.values(), key=lambda still: still.scale)
     size = sum(len(trace["x"]) for trace in now.traces[: len(CLASSES)])
-    moving = [style | trace for style, trace in zip(_moving_styles(size), now.traces, strict=True)]
+    moving = [style | trace for style, trace in zip(_moving_styles(size, zoom), now.traces, strict=True)]
     curves = _curves(sweep, band, score)
     positions = list(range(len(curves), len(curves) + len(moving)))
     frames = [
         {"name": f"{still.scale:g}", "data": still.traces, "traces": positions, "layout": _view(still.reach)}
         for still in ordered
     ]
-    layout = _layout(now.reach, score) | _player([frame["name"] for frame in frames], ordered.index(now))
-    return Animation({"data": [*curves, *moving], "layout": layout}, frames)
+    player = _player([frame["name"] for frame in frames], ordered.index(now))
+    return Animation({"data": [*curves, *moving], "layout": _layout(now.reach, score, zoom)}, frames, player)
 
 
 def _readouts(row: dict[Any, Any]) -> list[str]:
@@ -84,30 +88,18 @@ def _format(score: str) -> str:
     return ".1%" if score.startswith("gamma") else ".3f"
 
 
-def _moving_styles(size: int) -> list[Spec]:
+def _moving_styles(size: int, zoom: float) -> list[Spec]:
+    """The two classes, the position on the curve, and the numbers."""
     colours, symbols = class_colours(CLASSES), class_symbols(CLASSES)
-    dots = {"type": "scatter", "mode": "markers", "showlegend": False}
-    classes = [
-        dots
-        | {
-            "name": label,
-            "marker": {"color": colours[label], "symbol": symbols[label], "size": dot_size(2 * size), "opacity": 0.8},
-        }
-        for label in CLASSES
+    dot = {"size": zoom * dot_size(2 * size), "opacity": 0.8}
+    classes: list[Spec] = [
+        {"name": label, "marker": dot | {"color": colours[label], "symbol": symbols[label]}} for label in CLASSES
     ]
-    position = {"name": "now", "xaxis": "x2", "yaxis": "y2", "marker": {"color": BAD, "size": 14}, "cliponaxis": False}
-    readouts = {
-        "mode": "text",
-        "x": [0.12, 0.4, 0.65, 0.9] * 2,
-        "y": [0.95] * 4 + [0.4] * 4,
-        "xaxis": "x3",
-        "yaxis": "y3",
-    }
-    return [
-        *classes,
-        dots | position,
-        dots | readouts | {"hoverinfo": "skip", "textfont": {"size": [15] * 4 + [25] * 4}, "cliponaxis": False},
-    ]
+    position: Spec = {"name": "now", "xaxis": "x2", "yaxis": "y2", "marker": {"color": BAD, "size": 14 * zoom}}
+    places: Spec = {"x": [0.12, 0.4, 0.65, 0.9] * 2, "y": [0.95] * 4 + [0.4] * 4, "xaxis": "x3", "yaxis": "y3"}
+    numbers: Spec = {"mode": "text", "hoverinfo": "skip", "textfont": {"size": [15 * zoom] * 4 + [25 * zoom] * 4}}
+    shared = {"type": "scatter", "mode": "markers", "showlegend": False, "cliponaxis": False}
+    return [shared | style for style in (*classes, position, places | numbers)]
 
 
 def _curves(sweep: pd.DataFrame, band: pd.DataFrame, score: str) -> list[Spec]:
@@ -123,11 +115,11 @@ def _curves(sweep: pd.DataFrame, band: pd.DataFrame, score: str) -> list[Spec]:
 
     edges, scales = band["scale"].tolist(), sweep["scale"].tolist()
     outline = [*band[f"{score}_low"], *band[f"{score}_high"].tolist()[::-1]]
-    seeds = line("range over seeds", edges + edges[::-1], outline, width=0)
+    seeds = line("other seeds", edges + edges[::-1], outline, width=0)
     curves = [
         seeds | {"fill": "toself", "fillcolor": _BAND, "hoverinfo": "skip", "hovertemplate": None},
         line("chance", [scales[0], scales[-1]], [_chance(sweep, score)] * 2, color=MUTED, dash="dash", width=1.5),
-        line("this seed", scales, sweep[score], color=_CURVE, width=3),
+        line(SCORE_NAMES[score], scales, sweep[score], color=_CURVE, width=3),
     ]
     if "bayes_error" in sweep:
         curves.append(line("Bayes error", scales, sweep["bayes_error"], color=GOOD, dash="dot", width=2.5))
@@ -142,29 +134,19 @@ def _view(reach: list[float]) -> Spec:
     return {"xaxis": {"range": [-reach[0], reach[0]]}, "yaxis": {"range": [-reach[1], reach[1]]}}
 
 
-def _layout(reach: list[float], score: str) -> Spec:
+def _layout(reach: list[float], score: str, zoom: float) -> Spec:
     view, hidden = _view(reach), {"visible": False, "fixedrange": True, "range": [0, 1]}
     plane = {"zeroline": False, "showgrid": True, "nticks": 7}
+    scales = {"type": "log", "tickvals": [1, 5, 25, 100, 500], "title": {"text": "Overlap scale", "standoff": 2}}
+    scores = {"tickformat": "~%" if score.startswith("gamma") else "~f", "rangemode": "tozero"}
     return {
-        "height": 540,
-        "margin": {"l": 10, "r": 14, "t": 30, "b": 100},
+        "height": round(540 * zoom),
+        "margin": {"l": 10, "r": 14, "t": 30, "b": 115},
         "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": _PLOTS[1] + 0.01, "yanchor": "bottom"},
         "xaxis": view["xaxis"] | plane | {"domain": [0, 0.46]},
         "yaxis": view["yaxis"] | plane | {"domain": _PLOTS, "scaleanchor": "x"},
-        "xaxis2": {
-            "domain": [0.57, 1],
-            "anchor": "y2",
-            "type": "log",
-            "tickvals": [1, 5, 25, 100, 500],
-            "showgrid": True,
-        },
-        "yaxis2": {
-            "domain": _PLOTS,
-            "anchor": "x2",
-            "tickformat": "~%" if "gamma" in score else "~f",
-            "rangemode": "tozero",
-        }
-        | {"title": {"text": SCORE_NAMES[score], "standoff": 6}},
+        "xaxis2": scales | {"domain": [0.57, 1], "anchor": "y2", "showgrid": True},
+        "yaxis2": scores | {"domain": _PLOTS, "anchor": "x2"},
         "xaxis3": hidden | {"anchor": "y3"},
         "yaxis3": hidden | {"domain": [0.88, 1], "anchor": "x3"},
     }
@@ -177,12 +159,12 @@ def _player(names: list[Any], active: int) -> Spec:
         {"label": "Pause", "method": "animate", "args": [[None], _AT_ONCE]},
     ]
     below = {"y": 0, "yanchor": "top", "bordercolor": MUTED}
-    menu = {"type": "buttons", "direction": "left", "showactive": False, "x": 0, "xanchor": "left", "pad": {"t": 52}}
+    menu = {"type": "buttons", "direction": "left", "showactive": False, "x": 0, "xanchor": "left", "pad": {"t": 66}}
     scrubber = {
         "active": active,
         "steps": [{"label": name, "method": "animate", "args": [[name], _AT_ONCE]} for name in names],
-        "pad": {"t": 30, "l": 140},
-        "currentvalue": {"prefix": "Scale ", "xanchor": "right", "offset": 6, "font": {"size": 15}},
+        "pad": {"t": 44, "l": 140},
+        "currentvalue": {"prefix": "Scale ", "xanchor": "left", "offset": 6, "font": {"size": 15}},
         "bgcolor": "#A9CCE8",
         "activebgcolor": ACCENT,
         "tickcolor": _CLEAR,

@@ -17,6 +17,7 @@ from coat_core.ui.text import aside, say
 
 _PAGE = 10
 _ROWS_A_FILE = 500_000
+_ROLES = " An intruder is at least as near as a row whose outcome is more like the anchor's, and displaces it."
 
 
 def show_anchor(views: list[View], case: int) -> None:
@@ -26,14 +27,16 @@ def show_anchor(views: list[View], case: int) -> None:
     st.subheader(f"Row {view.rows[case]} as the anchor", anchor=False)
     strips, pair = st.container(), []
     if len(anchor):
-        listing, triple = beside("triple", 480, 380)
+        if len(views) == 2:
+            aside(f"The inversion set and the triple are under {view.measure.name}.")
+        listing, triple = beside("triple", 500, 420)
         with listing:
             pair = _show_page(view, anchor)
         with triple:
             _show_triple(anchor, pair)
     with strips:
         for each, its_anchor, key in zip(views, anchors, ("neighbours", "neighbours-2"), strict=False):
-            say(_summary(each, its_anchor))
+            say(_summary(each, its_anchor) + (_ROLES if each is view and len(anchor) else ""))
             options: dict[str, Any] = {"classes": view.data.classes, "outcome_name": view.data.target}
             figure = neighbours_figure(its_anchor, pair=pair, **options)
             chart(figure, key, its_anchor.neighbours, **view.clickable(key))
@@ -41,18 +44,15 @@ def show_anchor(views: list[View], case: int) -> None:
 
 def _summary(view: View, anchor: Anchor) -> str:
     outcome, rate = anchor.outcomes[anchor.case], view.explorer.counts.case_rates[anchor.case]
-    shown = f"{outcome:,.8g}" if isinstance(outcome, float) else outcome
+    shown = f"{outcome:,.8g}" if isinstance(outcome, float) else f"'{outcome}'"
     start = f"Its {view.data.target} is {shown}. Under {view.measure.name} it has {counted(len(anchor), 'inversion')}"
     if np.isnan(rate):
         return f"{start}, and no rate: no two other rows differ in how like its outcome they are."
     if not len(anchor):
         return f"{start}: every row with a more similar outcome is nearer."
     intruders, displaced = int((anchor.view.displaces > 0).sum()), int((anchor.view.intruded > 0).sum())
-    return (
-        f"{start}, a rate of {rate:.3f}, between {counted(intruders, 'intruder')} and "
-        f"{counted(displaced, 'displaced row')}. An intruder is at least as near as a row whose outcome is more like "
-        "the anchor's, and displaces it."
-    )
+    between = f"{counted(intruders, 'intruder')} and {counted(displaced, 'displaced row')}"
+    return f"{start}, a rate of {rate:.3f}, between {between}."
 
 
 def _show_page(view: View, anchor: Anchor) -> list[int]:

@@ -87,22 +87,23 @@ def anchor_input(view: View) -> int:
 
 
 def headline(views: list[View]) -> str:
-    counts = [view.explorer.counts for view in views]
     if len(views) == 2:
         each = (
-            f"{view.explorer.counts.rate:.3f} under {view.measure.name} (Γ = {count.gamma:,})"
-            for view, count in zip(views, counts, strict=True)
+            f"{view.explorer.counts.rate:.3f} under {view.measure.name} (Γ = {view.explorer.counts.gamma:,})"
+            for view in views
         )
         return f"The inversion rate is {' and '.join(each)}."
-    rates = counts[0].class_rates
+    counts = views[0].explorer.counts
+    rates = counts.class_rates
     worst = max(rates, key=lambda label: rates[label], default=None)
-    where = f", and highest around {worst} rows, at {rates[worst]:.3f}" if len(rates) > 1 else ""
-    return f"Under {views[0].measure.name}, Γ = {counts[0].gamma:,}. The inversion rate is {counts[0].rate:.3f}{where}."
+    where = f", and highest for the class '{worst}', at {rates[worst]:.3f}" if len(rates) > 1 and counts.rate else ""
+    return f"Under {views[0].measure.name}, Γ = {counts.gamma:,}. The inversion rate is {counts.rate:.3f}{where}."
 
 
-def show_map(view: View, first: View, anchor: int, by_rate: bool, key: str) -> None:
-    explorer = view.explorer
-    case_map = explorer.map if view is first else explorer.map.aligned_to(first.explorer.map)
+def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str) -> None:
+    """Two maps share their orientation and their colours."""
+    explorer, rates = view.explorer, [each.explorer.counts.case_rates for each in views]
+    case_map = explorer.map if view is views[0] else explorer.map.aligned_to(views[0].explorer.map)
     figure = map_figure(
         case_map,
         view.rows,
@@ -110,6 +111,7 @@ def show_map(view: View, first: View, anchor: int, by_rate: bool, key: str) -> N
         classes=view.data.classes,
         rates=explorer.counts.case_rates,
         colour_by_rate=by_rate,
+        rate_range=(np.nanmin(rates), max(np.nanmax(rates), np.nanmin(rates) + 0.05)),
         marked=[anchor],
         outcome_name=view.data.target,
     )
@@ -132,8 +134,9 @@ def show_rows(views: list[View], height: int) -> None:
     if len(views) == 2:
         other = views[1].explorer.cases
         table = table.assign(other_rate=other["rate"], other_inversions=other["inversions"])
-        columns["other_rate"] = st.column_config.ProgressColumn("Rate, second measure", **bar)
-        columns["other_inversions"] = number("Inversions, second measure", format="localized")
+        columns["other_rate"] = st.column_config.ProgressColumn(f"Rate, {views[1].measure.name}", **bar)
+        columns["other_inversions"] = number(f"Inversions, {views[1].measure.name}", format="localized")
+        aside("First, the rows on which the two measures disagree most.")
         urgency = (table["rate"] - table["other_rate"]).abs()
     order = np.argsort(-urgency.to_numpy(), kind="stable")
     key = f"rows:{views[0].data.scope.key}:{[view.measure.key for view in views]}"
@@ -147,19 +150,20 @@ def as_text(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
     return frame.astype({name: str for name in names if frame[name].dtype.kind not in "iuf"})
 
 
-def show_outcome_chart(view: View, key: str) -> None:
+def show_outcome_chart(view: View, views: list[View], key: str) -> None:
     """Which classes intrude on which; for a numeric outcome, distance against outcome gap."""
     explorer = view.explorer
     if explorer.base.outcome.has_classes:
         intrusions = view.breakdown().intrusions
         worst = intrusions.loc[intrusions["rate"].idxmax()]
         aside(
-            f"Under {view.measure.name}, {worst['intruder']} intrudes most, on {worst['anchor']}: it is wrongly the "
-            f"nearer one in {worst['rate']:.1%} of the pairs that hold it."
+            f"Under {view.measure.name}, '{worst['intruder']}' intrudes most, on '{worst['anchor']}': it is wrongly "
+            f"the nearer one in {worst['rate']:.1%} of the pairs that hold it."
             if worst["rate"]
             else f"Under {view.measure.name}, no class intrudes on another."
         )
-        chart(intrusions_figure(intrusions), f"intrusions{key}", intrusions)
+        highest = max(each.breakdown().intrusions["rate"].max() for each in views)
+        chart(intrusions_figure(intrusions, highest=highest), f"intrusions{key}", intrusions)
         return
     pairs = remember(_scope(view.data, view.measure), ("gaps", view.measure.key), lambda _: explorer.distance_gaps())
     which = "all" if 2 * len(pairs) == len(view.rows) * (len(view.rows) - 1) else "a seeded sample of"

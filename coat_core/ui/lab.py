@@ -21,11 +21,12 @@ from coat_core.experiments.overlap import (
 from coat_core.figures.lab import SCORE_NAMES, lab_figure, lab_stills
 from coat_core.measures import DEFAULT_MEASURES
 from coat_core.ui.cache import GENERATED, remember
-from coat_core.ui.interaction import steer, steered
+from coat_core.ui.interaction import beside, steer, steered
+from coat_core.ui.layout import presenting
 
 _SHAPES = ("Gaussians", "Moons", "Rings", "XOR")
 _MEASURES = [name for name in DEFAULT_MEASURES if not name.startswith("correlation")]  # It needs three columns.
-_SLIDER_WIDTH = 150
+_LARGE = 1.25
 _SLIDERS = {
     "separation": ("Separation", 0, 30, 1, "The gap between the two classes' centres, or centre lines."),
     "size": ("Cases", 20, 400, 10, None),
@@ -68,7 +69,7 @@ class Lab:
             lab_stills(overlap_motion(self.clouds, scales=part["scale"].tolist(), seed=self.seed), part, score)
             for part in (sweep, now)
         )
-        return lab_figure(still, stills, sweep, self.band(), score)
+        return lab_figure(still, stills, sweep, self.band(), score, zoom=_LARGE if presenting() else 1.0)
 
     def code(self, scale: int) -> str:
         changed = [part.name for part in fields(Clouds) if getattr(self.clouds, part.name) != getattr(PAPER, part.name)]
@@ -88,11 +89,14 @@ class Lab:
 
 
 def main_controls() -> tuple[int, str]:
-    """The scale and the shape."""
+    """The scale and the shape, and the paper's preset."""
+    left, middle, right = beside("lab", 330, 290, 190, vertical_alignment="bottom")
     about = "The variance of the noise around each point's home. The same points move as it changes."
-    options: dict[str, Any] = {"min_value": 1, "max_value": LARGEST_SCALE, "value": 25, "help": about}
-    scale = steered(st.slider, "Overlap scale", key="scale", **options)
-    shape = steered(st.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
+    limits: dict[str, Any] = {"min_value": 1, "max_value": LARGEST_SCALE, "value": 25}
+    scale = steered(left.slider, "Overlap scale", key="scale", help=about, **limits)
+    shape = steered(middle.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
+    if right.button("Reproduce the paper", on_click=_use_paper_preset, icon=":material/science:"):
+        st.toast("These are the paper's settings. Its Figures 3 and 4 are below the lab.")
     return scale, shape.lower()
 
 
@@ -114,7 +118,7 @@ def other_controls(shape: str) -> tuple[Lab, str, bool]:
     return Lab(clouds, value["seed"], measure, through_exp), score, figures
 
 
-def use_paper_preset() -> None:
+def _use_paper_preset() -> None:
     for key, value in _PAPER_PRESET.items():
         steer(key, value)
 
@@ -122,7 +126,7 @@ def use_paper_preset() -> None:
 def _slider(key: str) -> int:
     label, low, high, step, about = _SLIDERS[key]
     options: dict[str, Any] = {"min_value": low, "max_value": high, "step": step, "value": _START[key], "help": about}
-    return int(steered(st.slider, label, key=key, width=_SLIDER_WIDTH, **options))
+    return int(steered(st.slider, label, key=key, **options))
 
 
 def lab_finding(now: pd.DataFrame) -> str:

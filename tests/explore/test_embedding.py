@@ -59,3 +59,14 @@ def test_aligning_undoes_a_turn():
     first = mapped(np.random.default_rng(1).normal(size=(40, 4)))
     turned = type(first)(first.points @ [[0, 1], [1, 0]])
     assert turned.aligned_to(first).points == pytest.approx(first.points)
+
+
+@pytest.mark.parametrize("columns", [2, 5])
+def test_an_outlier_takes_neither_a_dimension_nor_the_view(columns):
+    random = np.random.default_rng(0)
+    X = np.column_stack([random.normal(size=(150, 2)), np.zeros((150, columns - 2))])
+    X[7] = 1e5
+    case_map = mapped(X)
+    assert np.flatnonzero(case_map.strays).tolist() == [7]
+    assert pdist(case_map.drawn[~case_map.strays]) == pytest.approx(pdist(np.delete(X, 7, axis=0)), abs=1e-6)
+    assert "without 1 far outlier" in case_map.about

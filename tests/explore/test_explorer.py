@@ -75,9 +75,9 @@ def test_a_triple_speaks_in_the_users_rows_and_columns():
     triple = anchor.triple(*anchor.pairs()[0])
     assert triple.sentence == (
         "Row 13 is nearer to row 11 than row 14 is (distance 2 against 4), "
-        "yet it is leaves while row 14, like the anchor, is stays. That is an inversion."
+        "yet it is 'leaves' while row 14, like the anchor, is 'stays'. That is an inversion."
     )
-    assert triple.frame["intruder: row 13"].tolist() == ["leaves", "2", "31", "(missing)"]
+    assert triple.frame["intruder 13"].tolist() == ["leaves", "2", "31", "(missing)"]
 
 
 @pytest.mark.parametrize(("outcome", "pairs"), [("numeric", 10_000), ("numeric", 300), ("relative", 300)])
