@@ -39,6 +39,6 @@ with st.container():
 
 with controls("diagnose-notes"):
     download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
-    show_notes([*data.notes, *effects.notes, *checked.suspects.attrs["notes"]], "on this table")
+    show_notes([*data.notes, *effects.notes], "on this table")
     parts = [data.code, effects_code(measure), suspects_code(data, checked), cleaning_code(data, measure)]
     show_python("\n\n".join(filter(None, parts)))

@@ -16,10 +16,10 @@ from coat_core.tables.outcome import Outcome, OutcomeChoice
 WRONG_LABEL, WRONG_NUMBER, OUTLIER, NO_OUTCOME = "wrong label", "wrong number", "outlier", "no outcome"
 FLAGS = (WRONG_LABEL, WRONG_NUMBER, OUTLIER)
 NAMED_NEIGHBOURS = ("nearest_1", "nearest_2", "nearest_3")
+_HARD_TO_GUESS = 0.85
 ABOUT = (
     "Each row's outcome is guessed from the other rows alone, and the row is flagged when that guess clearly "
-    "contradicts it. An outlier lies far from all other rows. A flag is a reason to look, not proof: where the outcome "
-    "is hard to predict, many flagged rows are only surprising."
+    "contradicts it. An outlier lies far from all other rows. A flag is a reason to look, not proof."
 )
 
 
@@ -35,7 +35,7 @@ def suspect_cases(
     """Every row of X under its own index, most suspect first; docs/diagnose.md explains the columns.
 
     Each row's outcome is guessed from the other rows, by a blend of nearest neighbours, a forest and smooth fits. Given
-    a `measure`, only the neighbours under it judge. `.attrs["notes"]` says what was assumed, and any sampling.
+    a `measure`, only the neighbours under it judge. `.attrs` has `notes` on what was assumed, and any `sampling`.
     """
     index = as_frame(X).index
     usable = labelled(X, y, outcome)
@@ -51,10 +51,10 @@ def suspect_cases(
     frame.insert(0, "row", numbers[frame.index])
     frame.index = index.take(frame.index)
     frame.attrs["notes"] = [*usable.notes, *(training.schema.notes if fitted is None else fitted.notes)]
-    if references < len(usable.rows):
-        frame.attrs["notes"].append(
-            f"Each of the {len(usable.rows):,} rows is judged against a random sample of {references:,} (seed {seed})."
-        )
+    sampling = (
+        f"Each of the {len(usable.rows):,} rows is judged against a random sample of {references:,} (seed {seed})."
+    )
+    frame.attrs["sampling"] = sampling * (references < len(usable.rows))
     return frame
 
 
@@ -63,14 +63,18 @@ def flagged(suspects: pd.DataFrame) -> pd.DataFrame:
 
 
 def suspects_headline(suspects: pd.DataFrame, target: str) -> str:
-    """What `suspect_cases` found, in one sentence."""
+    """What `suspect_cases` found, in a sentence or two."""
     kinds, among = suspects["kind"], counted(len(suspects), "row")
     wrong, far = int(kinds.isin([WRONG_LABEL, WRONG_NUMBER]).sum()), int((kinds == OUTLIER).sum())
     outliers = f"{far:,} {'is an outlier' if far == 1 else 'are outliers'}"
     if not wrong:
         others = f"{outliers}, far from all others" if far else "none is an outlier"
         return f"Of {among}, none seems to have the wrong {target!r}, and {others}."
-    return f"Of {among}, {wrong:,} may have the wrong {target!r}" + (f", and {outliers}." if far else ".")
+    found = f"Of {among}, {wrong:,} may have the wrong {target!r}" + (f", and {outliers}." if far else ".")
+    guessed = (suspects["suggested"] == suspects["outcome"]).mean()
+    if (kinds == WRONG_LABEL).any() and guessed < _HARD_TO_GUESS:
+        found += f" But only {guessed:.0%} of all rows can be guessed right, so many of these may just be surprising."
+    return found
 
 
 def _most_suspect_first(rulings: Rulings) -> np.ndarray:

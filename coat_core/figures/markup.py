@@ -10,6 +10,7 @@ from plotly.offline import get_plotlyjs
 
 # The browser itself refuses any request, whatever a chart or a cell might ask for.
 _POLICY = "default-src 'none'; script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data: blob:"
+_MOST_UNSCROLLED = 25
 _FONT = {"family": "system-ui, sans-serif", "size": 13, "color": "#1f2933"}
 _DRAW = """
 for (const source of document.querySelectorAll("figure > script")) {
@@ -64,9 +65,11 @@ def table(frame: pd.DataFrame, numbers: Iterable[str] = (), most: int = 100) -> 
         )
 
     rows = "\n".join(line(cells, "td") for cells in frame.head(most).itertuples(index=False))
-    cut = f"The table shows the first {most:,} of {len(frame):,}." if len(frame) > most else ""
+    long = len(frame) > _MOST_UNSCROLLED
+    cut = f"Scroll the table for {f'the first {most:,} of' if len(frame) > most else 'all'} {len(frame):,}." * long
     head = line(frame.columns, "th")
-    return f'<div class="scroll"><table><thead>{head}</thead><tbody>{rows}</tbody></table></div>{text(cut, "aside")}'
+    whole = f"<table><thead>{head}</thead><tbody>{rows}</tbody></table>"
+    return f'<div class="scroll{" long" * long}">{whole}</div>{text(cut, "aside")}'
 
 
 def chart(figure: go.Figure, caption: str) -> str:

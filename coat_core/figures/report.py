@@ -23,7 +23,7 @@ from coat_core.figures import markup
 from coat_core.figures.diagnosis import columns_caption, columns_figure, suspects_figure
 from coat_core.figures.markup import bullets, chart, section, text
 from coat_core.figures.ranking import ranking_figure
-from coat_core.measures import ALL_MEASURES, case_base
+from coat_core.measures import case_base
 from coat_core.parallel import Progress
 from coat_core.tables import Table
 from coat_core.tables.cases import Cases, select_cases
@@ -66,10 +66,7 @@ def report_html(
 ) -> str:
     """The report on these cases of a table, with a ranking that was made from them."""
     target, tell = str(cases.y.name), progress or (lambda _: None)
-    measure = next((name for name in ranking.frame["measure"] if name in ALL_MEASURES), USUAL_MEASURE)
-    effects = column_effects(
-        cases.X, cases.y, measure=measure, outcome=cases.outcome, seed=seed, progress=lambda share: tell(share / 2)
-    )
+    effects = column_effects(cases.X, cases.y, outcome=cases.outcome, seed=seed, progress=lambda share: tell(share / 2))
     checked = sample_cases(cases, _MOST_CHECKED, seed)
     suspects = suspect_cases(
         checked.X, checked.y, outcome=cases.outcome, seed=seed, progress=lambda share: tell(0.5 + share / 2)
@@ -81,7 +78,7 @@ def report_html(
         ("rows", "Rows", f"{suspects_headline(suspects, target)} {sampling}"),
     ]
     warnings = data_warnings(table, target, features=list(cases.X.columns), outcome=cases.outcome)
-    notes = [*table.notes, *cases.notes, *ranking.notes, *effects.notes, *suspects.attrs["notes"]]
+    notes = [*table.notes, *cases.notes, *(note for note in ranking.notes if note not in ranking.row_notes)]
     shape = f"{counted(len(cases.y), 'row')} and {counted(cases.X.shape[1], 'feature')}"
     body = [
         text("CoAT Explorer report", "brand"),
@@ -91,7 +88,7 @@ def report_html(
         *(text(warning.message, "note") for warning in warnings),
         section("ranking", "Which measure fits?", _ranking(ranking)),
         section("columns", "Which columns help?", _columns(effects)),
-        section("rows", "Which rows look wrong?", _rows(checked, suspects, sampling, measure, seed)),
+        section("rows", "Which rows look wrong?", _rows(checked, suspects, sampling, seed)),
         section("reading", "How the table was read", _reading(table, cases, notes)),
         section("about", "About this report", _about(cases, seed)),
     ]
@@ -107,7 +104,7 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
     yield text(" ".join(ranking.row_notes), "note")
     shown = {
         "Measure": frame["measure"],
-        "Tied with the best": frame["tied_with_best"].map({True: "yes", False: ""}),
+        "Tied": frame["tied_with_best"].map({True: "yes", False: ""}),
         "Rate": frame["rate"].map(three),
         "95% interval": frame["rate_low"].map(three) + " to " + frame["rate_high"].map(three),
         **({} if ranking.outcome == "numeric" else {"Balanced": frame["balanced_rate"].map(three)}),
@@ -118,6 +115,7 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
     }
     yield markup.table(pd.DataFrame(shown), numbers=list(shown)[2:])
     yield text(
+        "Tied: not clearly worse than the best. "
         "Γ counts the inversions: the triples in which a row at least as near as another has the less similar outcome. "
         "The local rate looks only at each row's ten nearest others. The k-NN score is the accuracy, or the R², of the "
         "five nearest.",
@@ -137,14 +135,14 @@ def _columns(effects: ColumnEffects) -> Iterator[str]:
     yield text(" ".join(f"{verdict.capitalize()}: {MEANINGS[verdict]}" for verdict in verdicts), "aside")
 
 
-def _rows(cases: Cases, suspects: pd.DataFrame, sampling: str, measure: str, seed: int) -> Iterator[str]:
+def _rows(cases: Cases, suspects: pd.DataFrame, sampling: str, seed: int) -> Iterator[str]:
     target, flags = str(cases.y.name), flagged(suspects)
     yield text(suspects_headline(suspects, target), "finding")
     yield text(ABOUT)
-    yield text(sampling, "note")
+    yield text(f"{sampling} {suspects.attrs['sampling']}".strip(), "note")
     drawn = sample_cases(cases, _MOST_MAPPED - _MOST_LISTED, seed).y.index.union(flags.index[:_MOST_LISTED])
     drawn = cases.y.index if len(cases.y) <= _MOST_MAPPED else drawn
-    base = case_base(cases.X.loc[drawn], cases.y.loc[drawn], measure, cases.outcome)
+    base = case_base(cases.X.loc[drawn], cases.y.loc[drawn], USUAL_MEASURE, cases.outcome)
     case_map = map_cases(base, seed=seed)
     figure = suspects_figure(base, case_map, suspects, target, cases.y.unique() if base.outcome.has_classes else ())
     thinned = f" It shows the rows listed below and a random sample of others, {len(drawn):,} in all."

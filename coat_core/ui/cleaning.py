@@ -62,7 +62,8 @@ def show_effect(data: Data, cases: Cases, measure: Picked) -> None:
         alert(f"With {cleaning}, no rate can be counted, so undo an edit. {refusal}", "warning")
     else:
         sample = " on the sample" * (len(cases.y) < len(data.cases.y))
-        finding(f"With {cleaning}, the rate{sample} goes from {before['rate']:.3f} to {after['rate']:.3f}.")
+        old, new = f"{before['rate']:.3f}", f"{after['rate']:.3f}"
+        finding(f"With {cleaning}, the rate{sample} {'stays at' if old == new else f'goes from {old} to'} {new}.")
         alert(OPTIMISTIC, "warning")
         _rates_table(data, pd.DataFrame({"Before": before, "After": after}).T)
     with controls("cleaned", horizontal=True):

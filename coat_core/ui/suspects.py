@@ -51,6 +51,8 @@ def show_sampling(data: Data, checked: Checked) -> None:
             "The other rows are not checked here, and stay in the cleaned table; in Python, suspect_cases checks all."
         )
         alert(f"{checked.cases.notes[-1]} {rest}", "info")
+    if against := checked.suspects.attrs["sampling"]:
+        aside(against)
 
 
 def select_on_map(data: Data, checked: Checked, measure: Picked) -> pd.Index:

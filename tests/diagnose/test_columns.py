@@ -90,7 +90,7 @@ def test_a_wide_table_shows_its_few_useful_columns_first():
     X[:, :3] += 1.5 * y[:, None]
     effects = cc.column_effects(X, y, measure="cosine")
     assert set(effects.frame["column"][:3]) == {0, 1, 2} and len(effects.named("no clear effect")) > 590
-    assert effects.measure == "euclidean:zscore" and "stands in" in effects.notes[-1]
+    assert effects.measure == "euclidean:zscore" and "stands in" in effects.details[-1]
 
 
 def test_a_long_table_is_sampled_and_says_so(monkeypatch):
@@ -109,9 +109,17 @@ def test_one_column_is_compared_with_chance():
 def test_a_measure_that_needs_all_its_columns_says_so():
     X, y = mixed(gaps=False)
     effects = cc.column_effects(X[["signal", "noise"]], y, measure="cosine")
-    assert "left blank" in effects.notes[-1] and (effects.readable()["Change without it"] == "").all()
+    assert "left blank" in effects.details[-1] and (effects.readable()["Change without it"] == "").all()
 
 
 def test_a_function_is_refused():
     with pytest.raises(cc.InputError, match="no columns to leave out"):
         cc.column_effects(*mixed(), measure=lambda a, b: 1.0)
+
+
+def test_a_learned_measure_is_split_on_rows_that_it_did_not_see():
+    X, y = mixed(300)
+    learned = cc.MeasureLearner(random_state=0).fit(X[:200], y[:200]).measure_
+    effects = cc.column_effects(X, y, measure=learned)
+    assert effects.rate == pytest.approx(balanced_rate(X[200:], y[200:], learned, "class"), abs=0.02)
+    assert "not learned from" in effects.details[-1] and effects.frame["column"][0] == "signal"

@@ -130,7 +130,7 @@ def test_rows_beyond_the_reference_are_judged_in_linear_memory(monkeypatch):
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert len(found) == 30_000 and found.index[: len(rows)].isin(rows).mean() > 0.95
-    assert "random sample of 300" in found.attrs["notes"][-1]
+    assert "random sample of 300" in found.attrs["sampling"]
     assert peak < 200e6  # A byte for each pair of rows would be 900 MB.
 
 

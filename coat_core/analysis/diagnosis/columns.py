@@ -38,6 +38,7 @@ _TRIPLE_STEPS, _FEWEST_TRIPLES, _MOST_TRIPLES = 100_000_000, 10_000, 300_000
 _FALSE_DISCOVERIES = 0.05
 _LOCAL_CAUTION = 2.0  # The local errors leave out two of a row's three roles.
 _LOCAL_GAIN = 0.05  # With few categories, dropping any column makes duplicates and moves the local rate a little.
+_SMALLEST_CHANGE = 1e-4  # A column drowned by unscaled ones has an effect that is certain, and too small to matter.
 _NAMED = 3
 
 
@@ -55,6 +56,7 @@ class ColumnEffects:
     rate_without_noise: float | None
     balanced: bool
     sampling: str
+    caveats: list[str]
     notes: list[str]
 
     @property
@@ -74,8 +76,10 @@ class ColumnEffects:
         shown = {
             "Column": self.frame["column"].map(str),
             "Verdict": self.frame["verdict"],
-            "Change without it": spelled("change", "{:+.4f}"),
-            "95% interval of the change": spelled("change_low", "{:+.4f}") + " to " + spelled("change_high", "{:+.4f}"),
+            "Change without it": spelled("change", "{:+z.4f}"),
+            "95% interval of the change": spelled("change_low", "{:+z.4f}")
+            + " to "
+            + spelled("change_high", "{:+z.4f}"),
             "Rate alone": spelled("alone", "{:.3f}"),
             "95% interval alone": spelled("alone_low", "{:.3f}") + " to " + spelled("alone_high", "{:.3f}"),
         }
@@ -104,7 +108,7 @@ class ColumnEffects:
         if diluting := self.named(DILUTES)[::-1]:
             weighs = "tells a little but weighs" if len(diluting) == 1 else "tell a little but weigh"
             sentences.append(f"{_names(diluting)} {weighs} too much in this measure.")
-        return sentences
+        return sentences + self.caveats
 
 
 def column_effects(
@@ -121,16 +125,17 @@ def column_effects(
     A long table is counted on a seeded sample of its rows, and a very wide one on a sample of triples.
     """
     usable = labelled(X, y, outcome)
-    sampled, training, weights, notes = _sample(usable, measure, seed)
+    sampled, training, weights, caveats = _sample(usable, measure, seed)
     ablation = Ablation(measure, training)
     sampling = f"a random sample of {len(sampled):,} of the {len(usable.outcome):,} rows"
     sampling *= len(sampled) < len(usable.outcome)
+    where = "In the sample: " * bool(sampling and ablation.fitted is not measure)
     counted = len(ablation.names) <= MOST_COUNTED_COLUMNS
     if counted:
         rate, effects = _counted_effects(ablation, sampled, weights, progress)
     else:
         if not ablation.adds_up:
-            notes.append(
+            caveats.append(
                 f"{ablation.fitted.name} cannot be split by column on a table this wide, so {USUAL_MEASURE} stands in."
             )
             ablation = Ablation(USUAL_MEASURE, training)
@@ -143,7 +148,7 @@ def column_effects(
         raise InputError("No row has two others whose outcomes differ in their gap to it. Check the outcome.")
     frame = _frame(ablation.names, effects)
     if frame["change"].isna().any():
-        notes.append(f"{ablation.fitted.name} has no meaning with one column fewer, so the changes are left blank.")
+        caveats.append(f"{ablation.fitted.name} has no meaning with one column fewer, so the changes are left blank.")
     signal = (frame["verdict"] != NOISE).to_numpy()
     quieter = ablation.keeping(signal) if counted and signal.any() and not signal.all() else None
     return ColumnEffects(
@@ -153,7 +158,8 @@ def column_effects(
         rate_without_noise=None if quieter is None else balanced_estimate(quieter, sampled, weights).rate,
         balanced=sampled.has_classes,
         sampling=sampling and f"The columns' rates are estimated from {sampling} (seed {seed}).",
-        notes=[*usable.notes, *ablation.fitted.notes, *notes],
+        caveats=caveats,
+        notes=[*usable.notes, *(where + note for note in ablation.fitted.notes)],
     )
 
 
@@ -196,6 +202,7 @@ def _count_columns(job: tuple[Ablation, Outcome, Floats | None, Estimate], start
 def _frame(names: list[Any], effects: Floats) -> pd.DataFrame:
     alone, alone_error, change, change_error, local_change, local_error = effects.T
     informative, changes = _clear(alone - CHANCE, alone_error) & (alone < CHANCE), _clear(change, change_error)
+    changes = changes & (np.abs(change) >= _SMALLEST_CHANGE)
     hurts = changes & (change < 0)
     signs = {
         HELPS: changes & (change > 0),

@@ -20,7 +20,7 @@ def row_numbers(index: pd.Index) -> Integers:
 def spelled(value: object) -> str:
     """A label or number for a sentence or a table."""
     if isinstance(value, float | np.floating):
-        return f"{value:,.0f}" if 1e5 <= abs(value) < 1e15 else f"{value:,.6g}"
+        return f"{value:,.0f}" if 1e5 <= abs(float(value)) < 1e15 else f"{value:,.6g}"
     return str(value)
 
 

@@ -16,7 +16,7 @@ _CENTRES = 400
 _TREES, _FEWEST_TREES, _FOREST_CELLS = 80, 25, 15_000_000
 _PENALTIES = np.logspace(-9, 1, 16)
 _CLIPPED = 4.0
-_MOST_COORDINATES = 200
+_MOST_COORDINATES, _MOST_OUTPUTS = 200, 200
 
 
 class Judge(Protocol):
@@ -114,6 +114,8 @@ class Panel:
         """Fit the smooth judges again, with little trust in the rows that look wrong."""
         even = np.ones(len(self._weights))
         shapes = [(even, None), (even, 2.0), (self._weights, 2.0), (self._weights, 0.4)]
+        if self._targets.shape[1] > _MOST_OUTPUTS:  # Classes this many are small, and neighbours judge them as well.
+            shapes = []
         self._judges = [*self._forests, *(Smooth(self._points, self._targets, trust, *shape) for shape in shapes)]
 
     def weighted(self, points: Floats) -> Floats:

@@ -139,7 +139,7 @@ class _Jury:
         """The importance of the coordinates that each case really has, since a gap is filled with a typical number."""
         assert self._panel is not None
         present = ~np.isnan(self._training.encoded(cases)) | self._training.schema.categorical[:, None]
-        return np.asarray((self._panel.weighted(present[self._coordinates.sources].T) ** 2).sum(axis=1))
+        return np.asarray((self._panel.weighted(present[self._coordinates.sources].T.astype(float)) ** 2).sum(axis=1))
 
 
 def _spacing(neighbours: Neighbours) -> Floats:

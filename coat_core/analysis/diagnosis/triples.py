@@ -121,5 +121,6 @@ def _raised(term: float, power: float) -> float:
 
 @inlined
 def _wrongness(alike: float, unlike: float) -> float:
-    first, second = key_of_bits(np.float64(alike).view(np.int64)), key_of_bits(np.float64(unlike).view(np.int64))
+    first = key_of_bits(int(np.float64(alike).view(np.int64)))
+    second = key_of_bits(int(np.float64(unlike).view(np.int64)))
     return 0.5 * (first > second) + 0.5 * (first >= second)
