@@ -185,3 +185,11 @@ def test_transform_gives_the_measure_on_new_rows_in_any_column_order(shop, dista
 def test_refusals(X, options, reason):
     with pytest.raises(cc.InputError, match=reason):
         cc.learn_measure(X, np.arange(len(X)) % 2, **options)
+
+
+def test_it_says_where_a_stock_measure_does_better(shop):
+    trial = cc.learn_measure(shop[0], shop[2])
+    assert not trial.caveats
+    frame = trial.ranking.frame
+    frame.loc[frame["measure"] == "gower", ["knn_score", "balanced_rate"]] = 1.0, 0.0
+    assert [("gower did better" in caveat) for caveat in trial.caveats] == [True, True]

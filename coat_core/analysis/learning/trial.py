@@ -22,7 +22,7 @@ FEWEST_ROWS = 30
 _PARTS = 3
 _RANKING_SECONDS = 1.5
 _LEARNING_SHARE = 0.6  # Of the progress bar.
-_CLEAR_KNN_LOSS = 0.03
+_CLEAR_LEAD = 0.03
 _ABOUT = {
     "equal weights": "No weighting beat equal weights on the learning rows, so it keeps them.",
     "weights": "It gives a weight to each numeric column and each category.",
@@ -71,15 +71,18 @@ class Trial:
     @property
     def caveats(self) -> list[str]:
         """What speaks against using the measure, beyond its rate."""
-        stock = self._rivalry.others
+        stock, caveats = self._rivalry.others, []
         peers = stock[stock["sample_rows"] == self.learned["sample_rows"]]
-        if not len(peers) or peers["knn_score"].max() - self.learned["knn_score"] <= _CLEAR_KNN_LOSS:
-            return []
-        rival = peers.loc[peers["knn_score"].idxmax()]
-        return [
-            f"For predicting from the five nearest rows, {rival['measure']} did better on these rows: a k-NN score of "
-            f"{rival['knn_score']:.3f}, against {self.learned['knn_score']:.3f}."
-        ]
+        for figure, sign, purpose in (
+            ("knn_score", 1, "For predicting from the five nearest rows, {} did better: a k-NN score of"),
+            ("balanced_rate", -1, "If small classes matter as much as large ones, {} did better: a balanced rate of"),
+        ):
+            lead = sign * (peers[figure] - self.learned[figure])
+            if lead.max() > _CLEAR_LEAD and not (figure == "balanced_rate" and self.ranking.outcome == "numeric"):
+                rival = peers.loc[lead.idxmax()]
+                figures = f"{rival[figure]:.3f}, against {self.learned[figure]:.3f}."
+                caveats.append(f"{purpose.format(rival['measure'])} {figures}")
+        return caveats
 
     @property
     def _rivalry(self) -> Rivalry:

@@ -12,6 +12,7 @@ from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
 from coat_core.measures import MeasureChoice, Training
 from coat_core.measures.built import SETTINGS, BuiltMeasure, ColumnRule, build_measure
+from coat_core.parallel import Progress
 from coat_core.tables.outcome import OutcomeChoice
 from coat_core.ui.cache import remember
 from coat_core.ui.design.categories import choose_outcome
@@ -26,7 +27,8 @@ _LIVE_ROWS = 1_500  # Few enough that a change shows at once.
 
 def build_view(data: Data) -> None:
     training, start = remember(data.scope, "starting rules", lambda _: _start(data), "Looking at the columns")
-    panel, result = st.columns([2, 3], gap="large")
+    headline = st.container()
+    panel, result = st.columns([2, 3], gap="medium")
     with panel, controls("build"):
         rules = edit_rules(data, {column.name: column for column in start.schema.columns}, start.rules)
         st.markdown("**How two outcomes compare**")
@@ -35,10 +37,20 @@ def build_view(data: Data) -> None:
     with result:
         try:
             measure = build_measure(training, changed)
-            stock = _show_rate(data, measure, start, outcome, outcome_code)
+            stock, first_rate = _yardsticks(data, start, outcome, outcome_code)
+            some = data.sample(_LIVE_ROWS)
+            measures: list[MeasureChoice] = [measure, stock]
+            rivalry = Rivalry(rank_measures(some.X, some.y, measures, outcome, exact=True), measure.name)
         except InputError as refusal:
             alert(str(refusal))
             return
+        _show_rates(data, rivalry, first_rate)
+    with headline:
+        finding(rivalry.sentence("Your measure"))
+        explain_rate(data, "Change a weight or a comparison, and the rate follows.")
+    with st.expander("Every column's weight and comparison", icon=":material/list:"):
+        st.dataframe(_summary(measure.rules), hide_index=True)
+    show_notes([*data.notes, *measure.notes])
     take_home(data, measure, _code(changed, stock, outcome_code))
 
 
@@ -47,21 +59,19 @@ def _start(data: Data) -> tuple[Training, BuiltMeasure]:
     return training, build_measure(training)
 
 
-def _show_rate(data: Data, measure: BuiltMeasure, start: BuiltMeasure, outcome: OutcomeChoice, key: str) -> str:
-    """Show the measure beside the best stock one, and return that one's name."""
+def _yardsticks(data: Data, start: BuiltMeasure, outcome: OutcomeChoice, key: str) -> tuple[str, float]:
+    """The best stock measure's name, and the rate before any change."""
     some = data.sample(_LIVE_ROWS)
 
-    def first_look(progress: Any) -> tuple[str, float]:
+    def first_look(progress: Progress) -> tuple[str, float]:
         best = rank_measures(some.X, some.y, outcome=outcome, progress=progress).best
         return best, rank_measures(some.X, some.y, [start], outcome, exact=True).frame["rate"].iloc[0]
 
-    stock, first_rate = remember(data.scope, ("best stock", key), first_look, "Finding the best stock measure")
-    measures: list[MeasureChoice] = [measure, stock]
-    ranking = rank_measures(some.X, some.y, measures, outcome, exact=True)
-    rivalry = Rivalry(ranking, measure.name)
-    own = rivalry.own
-    finding(rivalry.sentence("Your measure"))
-    explain_rate(data, "Change a weight or a comparison, and the rate follows.")
+    return remember(data.scope, ("best stock", key), first_look, "Finding the best stock measure")
+
+
+def _show_rates(data: Data, rivalry: Rivalry, first_rate: float) -> None:
+    own, ranking = rivalry.own, rivalry.ranking
     change = round(own["rate"] - first_rate, 3)
     with st.container(horizontal=True):
         delta = f"{change:+.3f} from equal weights" if change else None
@@ -69,15 +79,14 @@ def _show_rate(data: Data, measure: BuiltMeasure, start: BuiltMeasure, outcome: 
         st.metric("Local rate", f"{own['local_rate']:.3f}", help="The rate among each row's ten nearest others.")
         score = f"{own['knn_score']:.1%}" if data.classes else f"{own['knn_score']:.3f}"
         st.metric("k-NN score", score, help="How well each row's five nearest others predict it: accuracy, or R².")
-    chart(rivalry_figure(ranking, measure.name), "hand-built-ranking", ranking.frame)
-    rows = f"a random {len(some.y):,} of the {len(data.cases.y):,} rows" if some is not data.cases else "all rows"
+    figure = rivalry_figure(ranking, rivalry.name).update_xaxes(title_text="Rate (lower is better)")
+    chart(figure, "hand-built-ranking", ranking.frame)
+    whole = len(data.cases.y)
+    rows = f"a random {ranking.rows:,} of the {whole:,} rows" if ranking.rows < whole else "all rows"
     aside(
         f"Counted on {rows}. The more you tune on them, the more the rate flatters your measure. "
         "The rates are our addition to the CoAT paper."
     )
-    st.dataframe(_summary(measure.rules), hide_index=True)
-    show_notes([*data.notes, *measure.notes])
-    return stock
 
 
 def _summary(rules: Mapping[Any, ColumnRule]) -> pd.DataFrame:
