@@ -42,7 +42,6 @@ def main() -> None:
         section: [
             st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "rank")
             for name, title, icon in pages
-            if (FOLDER / f"{name}.py").exists()  # TEMPORARY
         ]
         for section, pages in PAGES.items()
     }

@@ -19,8 +19,6 @@ VIEWS = {
     "Text": show_words,
 }
 
-# Beside the sidebar, a narrow window has no room for two charts in a row.
-st.html("<style>@media (max-width: 1100px) { .stMain .stColumn { min-width: 100%; } }</style>")
 view = linked(
     st.segmented_control,
     "View",

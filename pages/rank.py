@@ -5,6 +5,7 @@ import streamlit as st
 from coat_core.figures.ranking import ranking_figure
 from coat_core.ui.layout import chart, controls, download_csv, show_python
 from coat_core.ui.ranking import RankingChoice, choose_measures, ranked, ranking_table
+from coat_core.ui.report import report_button
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
@@ -39,7 +40,9 @@ with table:
     ranking_table(ranking)
     for name, reason in ranking.left_out.items():
         aside(f"{name} is left out. {reason}")
-    download_csv("Download the ranking", ranking.frame, "ranking")
+    with st.container(horizontal=True):
+        download_csv("Download the ranking", ranking.frame, "ranking")
+        report_button(data, ranking)
     aside("Measures are compared on the same rows, so one can be clearly worse even where the intervals overlap.")
     if ranking.class_rates.shape[1]:
         with st.expander("The rate for each class", icon=":material/category:"):

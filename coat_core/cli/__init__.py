@@ -46,8 +46,5 @@ def _parser() -> argparse.ArgumentParser:
     parser.add_argument("--version", action="version", version=f"coat {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
     for name in _COMMANDS:
-        try:  # TEMPORARY
-            import_module(f"{__name__}.{name}").add_parser(commands)
-        except ModuleNotFoundError:
-            pass
+        import_module(f"{__name__}.{name}").add_parser(commands)
     return parser
