@@ -7,7 +7,7 @@ import streamlit as st
 from coat_core.errors import InputError
 from coat_core.ui import startup
 from coat_core.ui.layout import ICON, page_frame
-from coat_core.ui.links import show_link_faults, start_run
+from coat_core.ui.links import show_link_faults, start_page, start_run
 from coat_core.ui.sidebar import sidebar
 from coat_core.ui.text import alert
 
@@ -53,6 +53,7 @@ def main() -> None:
         with notices:
             alert(refusal)
     startup.wait_until_ready(home_page=not page.url_path)
+    start_page(page.title)
     try:
         page.run()
     except InputError as refusal:

@@ -39,15 +39,18 @@ def verdict_on(ranking: "Ranking") -> Verdict:
     by_local_rate = finalists.sort_values("local_rate", kind="stable").iloc[0]
     chosen = by_vote if by_vote["knn_score"] > best["knn_score"] else by_local_rate
     details = [_meaning(ranking, best), _ties(frame), _neighbours(ranking, best, chosen, by_local_rate)]
-    if best["rate"] >= NEAR_CHANCE or best["rate_high"] >= CHANCE:
+    if best["rate"] >= NEAR_CHANCE:
         details.append(_near_chance(ranking, best, by_vote))
+    elif best["rate_high"] >= CHANCE:
+        details.append("Its interval reaches chance: too few rows, or too few of a rare outcome, stand behind it.")
     if ranking.rows < _FEW_ROWS:
         details.append(f"With only {ranking.rows} rows, all of this is rough, and the intervals may be too narrow.")
     headline = (
         f"{best['measure']} is the best overall fit for {ranking.target}, with an inversion rate of {best['rate']:.3f}"
     )
-    headline += ", which is near chance." if best["rate"] >= NEAR_CHANCE else "."
-    return Verdict(headline, [sentence for sentence in details if sentence], chosen["measure"])
+    if best["rate"] >= NEAR_CHANCE:
+        headline += ", which is near chance" if best["rate_high"] < CHANCE else ", which is no better than chance"
+    return Verdict(f"{headline}.", [sentence for sentence in details if sentence], chosen["measure"])
 
 
 def _meaning(ranking: "Ranking", best: pd.Series) -> str:

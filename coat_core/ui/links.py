@@ -15,7 +15,12 @@ def start_run() -> None:
     """Keep the address that the visitor arrived with: Streamlit drops wrong values from it without a word."""
     if "_arrival" not in st.session_state:
         st.session_state["_arrival"] = {key: st.query_params.get_all(key) for key in st.query_params}
-    st.session_state["_link_faults"] = []
+    st.session_state.update(_link_faults=[], _drawing="")
+
+
+def start_page(title: str) -> None:
+    """The widgets from here on are this page's own. Another page may use the same keys for other things."""
+    st.session_state["_drawing"] = title
 
 
 def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | None = None, **options: Any) -> Any:
@@ -26,8 +31,9 @@ def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | N
     """
     if scope is not None and scope.private:
         return widget(label, key=f"{key}:{scope.key}", persist_state="session", **options)
-    if scope is not None and st.session_state.setdefault(f"_scope:{key}", scope) != scope:
-        st.session_state[f"_scope:{key}"], st.session_state[key] = scope, _default(widget, options)
+    owner = st.session_state["_drawing"], scope
+    if st.session_state.setdefault(f"_owner:{key}", owner) != owner:
+        st.session_state[f"_owner:{key}"], st.session_state[key] = owner, _default(widget, options)
     asked = st.session_state["_arrival"].pop(key, None)
     value = widget(label, key=key, bind="query-params", **options)
     if asked is not None and not _spells(asked, value, options.get("format_func", str)):
