@@ -53,7 +53,7 @@ with figures.container():
         )
         + ", and run on one core. Compiling is not timed, nor is preparing the training distances. A point is the "
         "mean of up to ten predictions, and a variant stops when its seconds run out. Each call has a fixed cost, "
-        "which flattens the curves on the left; the exponents below allow for it."
+        "which flattens the fastest curves. The exponents below come from each variant's four largest sizes."
     )
 growth_table(points, ALGORITHMS)
 if published:
@@ -68,7 +68,7 @@ st.subheader("Fitting and querying, beside HCBR", anchor=False)
 chart(timing_figure(points, ESTIMATORS, log=True), "timing-estimators")
 aside(
     "Both classifiers as you would call them, from a data frame, so reading its columns is part of the time. Both "
-    "have compiled loops. CoAT uses the paper's rule here, and may fit on several cores. A query is one row."
+    "have compiled loops. CoAT uses the paper's rule here. A query is one row, and the time of all cores is added up."
 )
 growth_table(points, ESTIMATORS)
 show_python(

@@ -1,6 +1,6 @@
 """Curves through measured times."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +10,7 @@ from scipy.optimize import nnls
 from coat_core.arrays import Floats
 from coat_core.experiments.timing import ALGORITHM_1, ALGORITHM_3, DEGREES, OURS, TimingPoint
 
-_EXPONENTS = np.arange(81) / 20
-_LEAST_GROWTH = 3
+_POINTS_A_SLOPE = 4
 _RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -40,27 +39,25 @@ PUBLISHED = {ALGORITHM_1: Polynomial((0, 5.84e-4, 1.62e-5, 1.25e-7)), ALGORITHM_
 def fit_growth(points: Iterable[TimingPoint]) -> pd.DataFrame:
     """A row for each variant: its largest `size`, the `seconds` there, its `polynomial` and its `exponent`.
 
-    The exponent is the b of the best curve a·nᵇ + c, so that a call's fixed cost c does not flatten it. It is NaN
-    if the times hardly grow. Fewer than four points give no exponent and no polynomial.
+    The exponent is the slope on logarithmic axes over the four largest sizes, where a call's fixed cost matters least.
+    With fewer points, it is NaN and the polynomial is None.
     """
     rows = {}
     for variant, times in pd.DataFrame(points, columns=TimingPoint._fields).groupby("variant", sort=False):
         sizes, seconds = times["size"].to_numpy(float), times["seconds"].to_numpy()
         polynomial, exponent = None, np.nan
-        if len(sizes) >= 4:
-            polynomial = Polynomial(tuple(_fit_powers(sizes, seconds, range(DEGREES[variant] + 1))[0]))
-            if seconds[-1] > _LEAST_GROWTH * seconds[0]:
-                exponent = _EXPONENTS[np.argmin([_fit_powers(sizes, seconds, [0, power])[1] for power in _EXPONENTS])]
+        if len(sizes) >= _POINTS_A_SLOPE:
+            polynomial = _fit_polynomial(sizes, seconds, DEGREES[variant])
+            exponent = np.polyfit(np.log(sizes[-_POINTS_A_SLOPE:]), np.log(seconds[-_POINTS_A_SLOPE:]), 1)[0]
         rows[variant] = int(sizes[-1]), seconds[-1], polynomial, exponent
     return pd.DataFrame.from_dict(rows, orient="index", columns=["size", "seconds", "polynomial", "exponent"])
 
 
-def _fit_powers(sizes: Floats, seconds: Floats, powers: Sequence[float]) -> tuple[Floats, float]:
-    """Coefficients and misfit. Errors are relative and no term is negative, so the curve holds on log axes too."""
-    terms = sizes[:, None] ** np.array(powers) / seconds[:, None]
+def _fit_polynomial(sizes: Floats, seconds: Floats, degree: int) -> Polynomial:
+    """Least relative error, with no negative term, so that the curve holds on logarithmic axes too."""
+    terms = np.vander(sizes, degree + 1, increasing=True) / seconds[:, None]
     units = terms.max(axis=0)
-    coefficients, misfit = nnls(terms / units, np.ones(len(sizes)))
-    return coefficients / units, misfit
+    return Polynomial(tuple(nnls(terms / units, np.ones(len(sizes)))[0] / units))
 
 
 def timing_finding(points: Iterable[TimingPoint]) -> str:
@@ -70,7 +67,7 @@ def timing_finding(points: Iterable[TimingPoint]) -> str:
         f"{spell_seconds(growth.loc[variant, 'seconds'])} on {growth.loc[variant, 'size']:,}"
         for variant in (ALGORITHM_1, ALGORITHM_3, OURS)
     )
-    return f"One prediction by the paper's Algorithm 1 takes {first} cases. Algorithm 3 takes {third}, and ours {ours}."
+    return f"To predict once, the paper's Algorithm 1 takes {first} cases, Algorithm 3 {third}, and ours {ours}."
 
 
 def spell_seconds(seconds: float) -> str:

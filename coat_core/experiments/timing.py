@@ -35,8 +35,9 @@ WITH_LOGARITHM = (OURS, COAT_FIT, COAT_QUERY)
 
 _WARM_UP_SIZE = 12
 _WORTH_REPEATING = 0.02
-# A thread's own time ignores other programs, but Windows counts it in steps of 16 ms.
+# Processor time ignores other programs, but Windows counts it in steps of 16 ms.
 _ONE_CORE_CLOCK = time.perf_counter if sys.platform == "win32" else time.thread_time
+_ALL_CORES_CLOCK = time.perf_counter if sys.platform == "win32" else time.process_time
 
 
 class TimingPoint(NamedTuple):
@@ -77,7 +78,7 @@ def time_predictions(
             if before and spent[variant] + before.seconds * (size / before.size) ** DEGREES[variant] > budget:
                 continue
             started = time.perf_counter()
-            clock = _ONE_CORE_CLOCK if variant in ALGORITHMS else time.perf_counter
+            clock = _ONE_CORE_CLOCK if variant in ALGORITHMS else _ALL_CORES_CLOCK
             times = _time(run, clock, min(budget / len(sizes) / 2, budget - spent[variant]))
             spent[variant] += time.perf_counter() - started
             last[variant] = TimingPoint(variant, size, float(np.mean(times)), len(times))

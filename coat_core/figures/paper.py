@@ -1,7 +1,6 @@
 """The CoAT paper's four figures on one page, which needs no network."""
 
 from html import escape
-from math import isnan
 
 import plotly.graph_objects as go
 from plotly.offline import get_plotlyjs
@@ -48,14 +47,10 @@ def _drawn(figure: go.Figure) -> str:
     return str(figure.to_html(include_plotlyjs=False, full_html=False, config={"displaylogo": False}))
 
 
-def _exponent(value: float) -> str:
-    return "cannot tell" if isnan(value) else f"{value:.1f}"
-
-
 def _curves(results: PaperResults) -> str:
     rows = "".join(
-        f"<tr><td>{name}<td>{_exponent(fit['exponent'])}<td>{fit['polynomial']}<td>{PUBLISHED.get(str(name), '')}"
-        for name, fit in fit_growth(results.times).dropna(subset="polynomial").iterrows()
+        f"<tr><td>{name}<td>{fit['exponent']:.1f}<td>{fit['polynomial']}<td>{PUBLISHED.get(str(name), '')}"
+        for name, fit in fit_growth(results.times).dropna().iterrows()
     )
     return (
         f"<table><tr><th>Variant<th>Exponent<th>Seconds here<th>Seconds as published{rows}</table>"

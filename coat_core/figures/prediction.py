@@ -70,7 +70,7 @@ def delta_curve(explanation: Explanation, target: str, truth: float | None = Non
 
 def scores_figure(scores: pd.DataFrame) -> go.Figure:
     """The first column of `compare_rules`. A negative R² is cut short, and its label gives it in full."""
-    name, values = scores.columns[0], scores.iloc[:, 0]
+    name, values = scores.columns[0], scores.iloc[:, 0].round(3) + 0.0
     labels = [f"{value:.1%}" if name == "accuracy" else f"{value:.3f}".replace("-", "−") for value in values]
     bars = go.Bar(
         x=values.clip(lower=-0.25),
@@ -83,7 +83,10 @@ def scores_figure(scores: pd.DataFrame) -> go.Figure:
         hoverinfo="skip",
     )
     figure = new_figure(bars, height=240, x=f"Cross-validated {name}", margin={"t": 10, "r": 50})
-    figure.update_xaxes(range=[0 if values.min() >= 0 else -0.4, 1], tickformat=".0%" if name == "accuracy" else None)
+    figure.update_xaxes(
+        range=[0 if values.min() >= 0 else max(values.min(), -0.25) - 0.15, 1],
+        tickformat=".0%" if name == "accuracy" else None,
+    )
     return figure.update_yaxes(autorange="reversed")
 
 

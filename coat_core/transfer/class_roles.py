@@ -3,19 +3,27 @@
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.inversions.keys import order_keys
-from coat_core.jit import inlined, kernel
+from coat_core.inversions.keys import key_of_bits
+from coat_core.jit import kernel
 from coat_core.transfer.nearest import CODE_BITS, CODE_MASK
 
 _STRANGER = 1 << 50  # Above every key, so that sorting puts an anchor's classmates first.
+_SEARCHES_AT_ONCE = 64
 
 
 def split_and_sort(separations: Floats, anchor_codes: Integers, codes: Integers) -> Integers:
-    """Each anchor's keys: its classmates' in order, then those of the other classes in order."""
-    keys = order_keys(separations)
-    keys += (anchor_codes[:, None] != codes) * _STRANGER
+    """Each anchor's keys: its classmates' in order, then those of the other classes. It uses up `separations`."""
+    keys = separations.view(np.int64)
+    _mark_strangers(keys, anchor_codes, codes)
     keys.sort(axis=1)
     return keys
+
+
+@kernel
+def _mark_strangers(bits: Integers, anchor_codes: Integers, codes: Integers) -> None:
+    for anchor in range(len(bits)):
+        for case in range(len(codes)):
+            bits[anchor, case] = key_of_bits(bits[anchor, case]) + _STRANGER * (codes[case] != anchor_codes[anchor])
 
 
 @kernel
@@ -27,13 +35,16 @@ def add_class_roles(
     Role 0: the classmates that the query displaces if it has another class. Role 1: the strangers that displace it
     if it has the anchor's class.
     """
-    for anchor in range(len(rows)):
-        code = anchor_codes[anchor]
-        classmates, strangers = rows[anchor, : sizes[code]], rows[anchor, sizes[code] :]
-        for query in range(query_keys.shape[1]):
-            key = query_keys[anchor, query]
-            counts[0, code, query] += len(classmates) - _smaller(classmates, key)
-            counts[1, code, query] += _smaller(strangers, key + _STRANGER + 1)
+    queries = query_keys.shape[1]
+    group = max(_SEARCHES_AT_ONCE // queries, 1)
+    for first in range(0, len(rows), group):
+        block, keys = rows[first : first + group], query_keys[first : first + group]
+        nearer, no_farther = _places(block, keys, 0), _places(block, keys, _STRANGER + 1)
+        for anchor in range(len(block)):
+            code = anchor_codes[first + anchor]
+            for query in range(queries):
+                counts[0, code, query] += sizes[code] - nearer[anchor, query]
+                counts[1, code, query] += no_farther[anchor, query] - sizes[code]
 
 
 @kernel
@@ -58,12 +69,18 @@ def anchored_by_class(lines: Integers, classes: int) -> Integers:
     return counts
 
 
-@inlined
-def _smaller(ordered: Integers, key: int) -> int:
-    """How many keys are smaller. The loop has no branch that depends on the keys."""
-    low, size = 0, len(ordered)
+@kernel
+def _places(rows: Integers, keys: Integers, offset: int) -> Integers:
+    """How many of its row's entries are smaller than each key plus the offset.
+
+    All the binary searches take each step together, so the processor need not wait for one load before the next.
+    """
+    places, size = np.zeros(keys.shape, np.int64), rows.shape[1] + 1
     while size > 1:
         half = size >> 1
-        low += half * (ordered[np.uint64(low + half - 1)] < key)
+        for row in range(len(rows)):
+            for query in range(keys.shape[1]):
+                entry = rows[row, np.uint64(places[row, query] + half - 1)]
+                places[row, query] += half & ((entry - keys[row, query] - offset) >> 63)  # `half` if it is smaller.
         size -= half
-    return low + (size == 1 and ordered[np.uint64(low)] < key)
+    return places

@@ -1,6 +1,7 @@
 """ΔΓ(s, r) = Γ(D ∪ {(s, r)}) − Γ(D), exactly, for every candidate r and on all cores."""
 
 from dataclasses import dataclass
+from itertools import chain
 from typing import Any
 
 import numpy as np
@@ -66,7 +67,8 @@ class DeltaGamma:
         if self.stores and self._stored is None:
             cases = len(self.space)
             stored, start = np.empty((cases, cases), np.int64), 0
-            for rows in map_ranges(_sort_range, self, cases, cases**2 * (self.space.pair_seconds + _STEP_SECONDS)):
+            seconds = cases**2 * (self.space.pair_seconds + _STEP_SECONDS)
+            for rows in chain.from_iterable(map_ranges(_sort_range, self, cases, seconds)):
                 stored[start : start + len(rows)] = rows
                 start += len(rows)
             self._stored = stored
@@ -89,8 +91,8 @@ class _Job:
     queries: Space
 
 
-def _sort_range(model: DeltaGamma, start: int, stop: int) -> Integers:
-    return np.concatenate([model.sorted_rows(anchors) for anchors in model.space.blocks(start, stop)])
+def _sort_range(model: DeltaGamma, start: int, stop: int) -> list[Integers]:
+    return [model.sorted_rows(anchors) for anchors in model.space.blocks(start, stop)]
 
 
 def _as_anchor(job: _Job, start: int, stop: int) -> Integers:

@@ -16,7 +16,7 @@ from coat_core.ui.links import linked
 from coat_core.ui.state import Data, digest
 from coat_core.ui.text import aside, in_markdown
 
-_MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 8, 500
+_MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 15, 500
 _TYPICAL_FROM = 3_000
 
 

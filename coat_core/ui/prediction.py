@@ -26,12 +26,16 @@ SCORED_ROWS = 1_000
 _REGION_ROWS, _REGION_STEPS = {"classes": 500, "numbers": 300}, {"classes": 60, "numbers": 36}
 _ROWS_SHOWN, _COLUMNS_SHOWN = 1_000, 40
 _FEWEST_FOR_A_PROBABILITY = 20
+_FEW_VALUES = 10
 _AUTO = Picked("auto", "auto", "auto", "'auto'")
 
 
 def choose_measure() -> Picked:
     about = "Ours. Weigh the columns by how well they predict the outcome. Switch it off to choose a measure yourself."
-    return _AUTO if linked(st.toggle, "Learn the measure", key="learn", value=True, help=about) else measure_picker()
+    if linked(st.toggle, "Learn the measure", key="learn", value=True, help=about):
+        return _AUTO
+    with st.container(width=380, gap="xsmall"):
+        return measure_picker()
 
 
 def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanation:
@@ -110,7 +114,7 @@ def show_scores(data: Data, measure: Picked) -> None:
     say(_verdict(scores))
     chart(scores_figure(scores), "scores")
     shares = {name: st.column_config.NumberColumn(format="percent") for name in ("accuracy", "balanced accuracy")}
-    st.dataframe(scores.round(3), column_config=shares)
+    st.dataframe(scores.round(3), column_config=shares, width="content")
     meaning = (
         "Balanced accuracy counts a small class as much as a large one."
         if data.classes
@@ -126,12 +130,12 @@ def show_regions(data: Data, measure: Picked) -> None:
     if X.shape[1] < 2:
         return
     st.subheader("Decision regions", anchor=False)
-    names = sorted(X.columns, key=lambda name: isinstance(X[name].dtype, pd.CategoricalDtype))
+    kind = "classes" if data.classes else "numbers"
+    cases = data.sample(_REGION_ROWS[kind])
+    names = sorted(X.columns, key=lambda name: (X[name].dtype == "category", cases.X[name].nunique() < _FEW_VALUES))
     with controls("regions", horizontal=True):
         x = linked(st.selectbox, "Across", key="x", scope=data.scope, options=names, index=0)
         y = linked(st.selectbox, "Up", key="y", scope=data.scope, options=names, index=1)
-    kind = "classes" if data.classes else "numbers"
-    cases = data.sample(_REGION_ROWS[kind])
     used = measure if isinstance(measure.measure, str) or X.shape[1] == 2 else _AUTO
     try:
         regions = remember(
@@ -143,8 +147,9 @@ def show_regions(data: Data, measure: Picked) -> None:
     except InputError as refusal:
         alert(str(refusal), "info")
         return
-    for place, (rule, column) in enumerate(zip(regions.answers, st.columns(2), strict=True)):
-        with column:
+    side_by_side = st.container(horizontal=True)
+    for place, rule in enumerate(regions.answers):
+        with side_by_side.container(width=500):
             st.markdown(f"**{rule}**")
             chart(regions_figure(regions, rule, cases, data.classes), f"regions-{place + 1}", regions.frame)
     swapped = "" if used is measure else "Your measure needs its other columns, so these use a learned one. "

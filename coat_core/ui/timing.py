@@ -40,7 +40,9 @@ def growth_table(points: list[TimingPoint], variants: Collection[str]) -> None:
     table = {
         "Largest n": growth["size"],
         "Time there": growth["seconds"].map(spell_seconds),
-        "Exponent": growth["exponent"].map(lambda exponent: "cannot tell" if pd.isna(exponent) else f"{exponent:.1f}"),
+        "Exponent": growth["exponent"].map(
+            lambda exponent: "too few points" if pd.isna(exponent) else f"{exponent:.1f}"
+        ),
         "In theory": [_THEORY[DEGREES[name]] + " log n" * (name in WITH_LOGARITHM) for name in growth.index],
         "Fitted curve, in seconds": growth["polynomial"].map(lambda curve: str(curve or "too few points")),
     }
