@@ -19,15 +19,8 @@ from coat_core.tables.outcome import Outcome
 
 PAPER = Clouds()
 LARGEST_SCALE = 500
-SCALES = (
-    *range(1, 9),
-    *range(10, 20, 2),
-    *range(20, 40, 5),
-    *range(40, 100, 10),
-    *range(100, 200, 25),
-    *range(200, 501, 50),
-)
-BAND_SCALES = (1, 2, 3, 5, 8, 14, 25, 40, 70, 125, 250, 500)
+SCALES = (1, 2, 3, 4, 5, 7, 10, 14, 19, 25, 32, 40, 50, 65, 80, 100, 130, 170, 220, 290, 380, 500)
+BAND_SCALES = (1, 2, 4, 7, 12, 25, 50, 100, 225, 500)
 PANEL_SCALES = (1, 5, 10, 50, 100, 500)
 SCORES = ("gamma_over_max", "gamma_over_cls", "rate", "local_rate")
 

@@ -11,12 +11,13 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from coat_core.experiments.clouds import CLASSES
+from coat_core.experiments.overlap import LARGEST_SCALE
 from coat_core.figures.case_map import dot_size
 from coat_core.figures.style import ACCENT, BAD, GOOD, MUTED, class_colours, class_symbols
 from coat_core.inversions.tally import CHANCE
 
 SCORE_NAMES = {"gamma_over_max": "Γ/Γmax", "gamma_over_cls": "Γ/Γcls", "rate": "Rate", "local_rate": "Local rate"}
-_MILLISECONDS_A_FRAME = 170
+_MILLISECONDS_A_FRAME = 220
 _CURVE, _BAND, _CLEAR = "#8E6BD1", "rgba(142,107,209,0.22)", "rgba(0,0,0,0)"
 _PLOTS = [0, 0.78]
 _AT_ONCE = {"mode": "immediate", "frame": {"duration": 0, "redraw": True}, "transition": {"duration": 0}}
@@ -73,8 +74,9 @@ def lab_figure(
         {"name": f"{still.scale:g}", "data": still.traces, "traces": positions, "layout": _view(still.reach)}
         for still in ordered
     ]
+    top = max(max(curve["y"]) for curve in curves)
     player = _player([frame["name"] for frame in frames], ordered.index(now))
-    return Animation({"data": [*curves, *moving], "layout": _layout(now.reach, score, zoom)}, frames, player)
+    return Animation({"data": [*curves, *moving], "layout": _layout(now.reach, score, top, zoom)}, frames, player)
 
 
 def _readouts(row: dict[Any, Any]) -> list[str]:
@@ -134,19 +136,25 @@ def _view(reach: list[float]) -> Spec:
     return {"xaxis": {"range": [-reach[0], reach[0]]}, "yaxis": {"range": [-reach[1], reach[1]]}}
 
 
-def _layout(reach: list[float], score: str, zoom: float) -> Spec:
+def _layout(reach: list[float], score: str, top: float, zoom: float) -> Spec:
     view, hidden = _view(reach), {"visible": False, "fixedrange": True, "range": [0, 1]}
-    plane = {"zeroline": False, "showgrid": True, "nticks": 7}
-    scales = {"type": "log", "tickvals": [1, 5, 25, 100, 500], "title": {"text": "Overlap scale", "standoff": 2}}
-    scores = {"tickformat": "~%" if score.startswith("gamma") else "~f", "rangemode": "tozero"}
+    plane = {"automargin": False, "zeroline": False, "showgrid": True, "nticks": 7}
+    scales = {
+        "type": "log",
+        "range": [0, np.log10(LARGEST_SCALE)],
+        "tickvals": [1, 5, 25, 100, 500],
+        "title": {"text": "Overlap scale", "standoff": 2},
+    }
+    scores = {"tickformat": "~%" if score.startswith("gamma") else "~f", "range": [-0.01 * top, 1.06 * top]}
     return {
         "height": round(540 * zoom),
-        "margin": {"l": 10, "r": 14, "t": 30, "b": 115},
+        # Fixed margins: Plotly draws the whole figure again each time that a label or the scrubber pushes one.
+        "margin": {"l": 38 * zoom**2, "r": 16 * zoom, "t": 30, "b": 124 * zoom, "pad": 4, "autoexpand": False},
         "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": _PLOTS[1] + 0.01, "yanchor": "bottom"},
         "xaxis": view["xaxis"] | plane | {"domain": [0, 0.46]},
         "yaxis": view["yaxis"] | plane | {"domain": _PLOTS, "scaleanchor": "x"},
-        "xaxis2": scales | {"domain": [0.57, 1], "anchor": "y2", "showgrid": True},
-        "yaxis2": scores | {"domain": _PLOTS, "anchor": "x2"},
+        "xaxis2": scales | {"domain": [0.57, 1], "anchor": "y2", "showgrid": True, "automargin": False},
+        "yaxis2": scores | {"domain": _PLOTS, "anchor": "x2", "automargin": False},
         "xaxis3": hidden | {"anchor": "y3"},
         "yaxis3": hidden | {"domain": [0.88, 1], "anchor": "x3"},
     }

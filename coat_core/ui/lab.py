@@ -51,7 +51,7 @@ class Lab:
     @property
     def band_seeds(self) -> range:
         """Larger samples cost more and vary less, so they get fewer seeds."""
-        return range(8 if self.clouds.size <= 200 else 4)
+        return range(6 if self.clouds.size <= 200 else 4)
 
     def sweep(self) -> pd.DataFrame:
         return remember(GENERATED, ("lab sweep", self), lambda _: self._sweep(SCALES, [self.seed]), "Counting")
