@@ -65,6 +65,13 @@ def test_edits_show_their_effect_survive_other_features_and_undo(tmp_path, monke
     assert "With" not in press(app, "Undo")
 
 
+def test_a_number_can_be_typed_for_a_row():
+    app = open_page("diagnose", target="body_mass_g")
+    app.number_input[0].set_value(4321.5)
+    assert "With 1 row relabelled" in press(app, "Apply", tick=[0])
+    assert next(table.value for table in app.dataframe if "Edit" in table.value)["Edit"].iloc[0] == "now 4,321.5"
+
+
 def test_a_long_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr(suspects, "_AT_FIRST", 100)
     app = upload(open_page("diagnose"), "t.csv", two_groups(300).to_csv(index=False))

@@ -52,6 +52,14 @@ def test_a_wild_number_does_not_spoil_its_neighbours():
     assert found.loc[100, "suggested"] == pytest.approx(10, abs=1)
 
 
+def test_huge_numbers_that_similar_rows_share_are_not_wrong():
+    X, _ = clouds(600)
+    y = X[:, 0] + np.random.default_rng(0).uniform(-1, 1, 600)
+    X[:18, 1] += 15
+    y[:18] = np.linspace(900, 1100, 18)
+    assert not (cc.suspect_cases(X, y).loc[range(18), "kind"] == "wrong number").any()
+
+
 def test_an_unpredictable_rare_class_is_not_called_wrong():
     X, _ = clouds(600)
     found = cc.suspect_cases(X, np.random.default_rng(1).random(600) < 0.06)

@@ -90,8 +90,8 @@ class NumberBlend:
             self._places = np.clip((places - self._centre) / self._unit, -1e12, 1e12)
         self._range = levels[0], levels[-1]
         # A wild number must not drag the guesses for its neighbours along.
-        limits = (low - self._centre) / self._unit - 1, (high - self._centre) / self._unit + 1
-        self.targets = np.clip(self._places[self._codes], *limits)[:, None]
+        self._limits = (low - self._centre) / self._unit - 1, (high - self._centre) / self._unit + 1
+        self.targets = np.clip(self._places[self._codes], *self._limits)[:, None]
 
     def fit(self, guesses: list[Floats]) -> None:
         stacked, targets, trust = np.hstack(guesses), self.targets[:, 0], np.ones(len(self.targets))
@@ -110,6 +110,12 @@ class NumberBlend:
     def findings(self, guesses: list[Floats], codes: Integers, neighbours: Integers) -> Findings:
         guess = self._guess(guesses)
         usual = _MEAN_TO_DEVIATION * (self._usual + self._misses[neighbours].mean(axis=1)) / 2
+        # Beyond the limits the judges are blind, so there a row is held against its neighbours' real numbers.
+        around = self._places[self._codes[neighbours]]
+        middle = np.median(around, axis=1)
+        beyond = middle != np.clip(middle, *self._limits)
+        scatter = 2 * np.median(np.abs(around - middle[:, None]), axis=1)
+        guess, usual = np.where(beyond, middle, guess), np.where(beyond, np.maximum(usual, scatter), usual)
         miss = np.abs(self._places[codes] - guess) / usual
         place = guess * self._unit + self._centre
         suggested = np.clip(np.exp(place) if self._logged else place, *self._range)

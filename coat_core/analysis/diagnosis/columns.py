@@ -233,7 +233,9 @@ def _most_helpful_first(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _names(columns: list[Any]) -> str:
-    return " and ".join(listed([name]) for name in columns) if len(columns) == 2 else listed(columns, _NAMED)
+    if 1 < len(columns) <= _NAMED:
+        return f"{listed(columns[:-1])} and {listed(columns[-1:])}"
+    return listed(columns, _NAMED)
 
 
 def _clear(effects: Floats, errors: Floats) -> Flags:
