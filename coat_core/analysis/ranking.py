@@ -21,7 +21,7 @@ from coat_core.measures import (
     fit_measure,
     measure_name,
 )
-from coat_core.measures.learned import unseen_rows
+from coat_core.measures.learned import LearnedMeasure, unseen_rows
 from coat_core.measures.registry import measure_notes
 from coat_core.parallel import Progress
 from coat_core.tables.cases import labelled
@@ -95,7 +95,7 @@ def rank_measures(
         usable = replace(usable, X=usable.X.iloc[unseen], outcome=usable.outcome.take(unseen), rows=usable.rows[unseen])
         training = Training(usable.X, usable.rows, usable.given_rows)
         fitted, left_out = _fit_all(named, training)
-    assumed = dict.fromkeys(note for name in fitted for note in measure_notes(named[name], fitted[name], training))
+    assumed = dict.fromkeys(note for name in fitted for note in _notes_of(named[name], fitted[name], training))
     notes = [*usable.notes, *fairness_notes, *assumed, *lone_class_notes(usable.outcome)]
     target = "the outcome" if getattr(y, "name", None) is None else repr(str(y.name))
     rows = len(usable.outcome)
@@ -148,6 +148,12 @@ def _fit_all(named: dict[str, MeasureChoice], training: Training) -> tuple[dict[
     if not fitted:
         raise InputError(" ".join(f"{name} cannot be used here. {reason}" for name, reason in left_out.items()))
     return fitted, left_out
+
+
+def _notes_of(measure: MeasureChoice, fitted: FittedMeasure, training: Training) -> list[str]:
+    if isinstance(fitted, LearnedMeasure) and fitted.seen is not None:
+        return fitted.notes_on(training.X)  # Its warning about the rows that it saw is dealt with.
+    return measure_notes(measure, fitted, training)
 
 
 def _frame(latest: Round, names: list[str]) -> pd.DataFrame:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Floats
-from coat_core.inversions.counts import AnchorCounts, SortedCases
-from coat_core.inversions.tally import _count_range, _grades, _Job
+from coat_core.inversions.counts import AnchorCounts
+from coat_core.inversions.job import Job, count_range, new_job
 from coat_core.measures import Space
 from coat_core.tables.outcome import Outcome
 
@@ -27,13 +27,8 @@ class Estimate(NamedTuple):
 
 def balanced_estimate(space: Space, outcome: Outcome, weights: Floats | None = None) -> Estimate:
     """`Tally.balanced_rate` on one core: the mean of the class rates, or the rate of a numeric outcome."""
-    order, size = np.argsort(outcome.codes, kind="stable"), len(outcome)
-    bounds = np.concatenate([[0], np.cumsum(outcome.sizes)])
-    numbers = np.zeros(0) if outcome.has_classes else outcome.levels.astype(float)
-    masses = np.ones(size) if weights is None else weights[order]
-    cases = SortedCases(outcome.codes[order], bounds, masses, numbers, min(_HORIZON, size))
-    job = _Job(space.take(order), cases, _grades(outcome))
-    edges = np.unique(bounds) if outcome.has_classes else np.array([0, size])
+    job, size = new_job(space, outcome, _HORIZON, weights), len(outcome)
+    edges = np.unique(job.cases.bounds) if outcome.has_classes else np.array([0, size])
     rates, local_rates, (shifts, local_shifts) = [], [], np.zeros((2, size))
     for start, stop in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True):
         counts, (wrong_with, comparable_with) = _group_counts(job, start, stop)
@@ -46,7 +41,7 @@ def balanced_estimate(space: Space, outcome: Outcome, weights: Floats | None = N
         if (nearby := counts.local_comparable.sum()) > 0:
             local_rates.append(counts.local_wrong.sum() / nearby)
             local_shifts[start:stop] = (local_rates[-1] * counts.local_comparable - counts.local_wrong) / nearby
-    back = np.argsort(order)
+    back = np.argsort(job.order)
     return Estimate(*_averaged(rates, shifts[back]), *_averaged(local_rates, local_shifts[back]))
 
 
@@ -55,9 +50,9 @@ def _averaged(rates: list[float], shifts: Floats) -> tuple[float, Floats]:
     return float(np.mean(rates)) if rates else np.nan, errors
 
 
-def _group_counts(job: _Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
+def _group_counts(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
     """These anchors' counts, and how many of their wrong and comparable triples hold each case in any role."""
-    counts, roles = _count_range(job, start, stop)
+    counts, roles = count_range(job, start, stop)
     weights = job.cases.weights
     if job.grades is None:
         weight, classmates = weights[start], weights[start] * (stop - start - 1)

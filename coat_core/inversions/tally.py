@@ -6,13 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Floats
 from coat_core.errors import InputError
-from coat_core.inversions.class_kernel import count_classes
-from coat_core.inversions.counts import AnchorCounts, SortedCases, new_anchor_counts
-from coat_core.inversions.graded_kernel import Grades, count_graded
-from coat_core.inversions.keys import order_keys
-from coat_core.inversions.sorting import new_sorter
+from coat_core.inversions.counts import AnchorCounts, SortedCases
+from coat_core.inversions.job import Job, count_range, new_job
 from coat_core.measures import Space
 from coat_core.parallel import Progress, map_ranges
 from coat_core.tables.outcome import Outcome
@@ -115,61 +112,28 @@ def tally(
     """
     if not isinstance(horizon, int | np.integer) or horizon < 1:
         raise InputError(f"The horizon is a number of nearest cases: a whole number, 1 or more, not {horizon!r}.")
-    plain = _weighted_tally(space, outcome, int(horizon), np.ones(len(outcome)), progress)
+    plain = _run(new_job(space, outcome, int(horizon)), outcome, progress)
     if not plain.anchors.comparable.any():
         raise InputError("No case has two others whose outcomes differ in their gap to it. Check the outcome.")
     if weights is None:
         return plain
-    weighted = _weighted_tally(space, outcome, int(horizon), weights, progress and (lambda _: progress(1.0)))
+    weighted = _run(new_job(space, outcome, int(horizon), weights), outcome, None)
     anchors = plain.anchors._replace(wrong=weighted.anchors.wrong, comparable=weighted.anchors.comparable)
     return replace(weighted, anchors=anchors)
 
 
-@dataclass(frozen=True, eq=False)
-class _Job:
-    space: Space
-    cases: SortedCases
-    grades: Grades | None
-
-
-def _weighted_tally(space: Space, outcome: Outcome, horizon: int, weights: Floats, progress: Progress | None) -> Tally:
-    order, size = np.argsort(outcome.codes, kind="stable"), len(outcome)
-    numbers = np.zeros(0) if outcome.has_classes else outcome.levels.astype(float)
-    bounds = np.concatenate([[0], np.cumsum(outcome.sizes)])
-    cases = SortedCases(outcome.codes[order], bounds, weights[order], numbers, min(horizon, size))
-    job = _Job(space.take(order), cases, _grades(outcome))
+def _run(job: Job, outcome: Outcome, progress: Progress | None) -> Tally:
+    size, cases = len(outcome), job.cases
     parts, roles = [], np.zeros((2, size))
-    for counts, range_roles in map_ranges(_count_range, job, size, tally_seconds(space, outcome, size), progress):
+    for counts, range_roles in map_ranges(count_range, job, size, tally_seconds(job.space, outcome, size), progress):
         parts.append(counts)
         roles[: len(range_roles)] += range_roles
     anchors = AnchorCounts(*map(np.concatenate, zip(*parts, strict=True)))
     if job.grades is None:
         anchors.comparable[:], roles[1] = _comparable_classes(cases)
     wrong_with, comparable_with = roles * cases.weights + [anchors.wrong, anchors.comparable]
-    back = np.argsort(order)
+    back = np.argsort(job.order)
     return Tally(outcome, AnchorCounts(*(part[back] for part in anchors)), wrong_with[back], comparable_with[back])
-
-
-def _count_range(job: _Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
-    size = len(job.space)
-    counts, sorter = new_anchor_counts(stop - start), new_sorter(size)
-    roles = np.zeros((1 if job.grades is None else 2, size))
-    for anchors in job.space.blocks(start, stop):
-        bits = job.space.separations(anchors).view(np.int64)
-        block = AnchorCounts(*(part[anchors[0] - start :] for part in counts))
-        if job.grades is None:
-            count_classes(bits, anchors, job.cases, sorter, block, roles[0])
-        else:
-            count_graded(bits, anchors, job.cases, job.grades, sorter, block, roles)
-    return counts, roles
-
-
-def _grades(outcome: Outcome) -> Grades | None:
-    unused: Integers = np.zeros((0, 0), np.int64)
-    if outcome.gaps is not None:
-        keys = order_keys(outcome.gaps)
-        return Grades(np.zeros(0), np.argsort(keys, axis=1), np.sort(keys, axis=1))
-    return None if outcome.positions is None else Grades(outcome.positions + 0.0, unused, unused)
 
 
 def _comparable_classes(cases: SortedCases) -> tuple[Floats, Floats]:

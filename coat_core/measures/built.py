@@ -55,14 +55,10 @@ class BuiltMeasure(ColumnMeasure):
 
     @property
     def notes(self) -> list[str]:
-        return self._skipping_gaps(super().notes)
+        return self.schema.notes_under(f"{self.name!r} skips them.")
 
     def notes_on(self, X: Any) -> list[str]:
-        return self._skipping_gaps(super().notes_on(X))
-
-    def _skipping_gaps(self, notes: list[str]) -> list[str]:
-        parts = [note.partition(" A missing number counts") for note in notes]
-        return [start + (f" {self.name!r} skips them." if found else "") for start, found, _ in parts]
+        return self.schema.notes_on(X, f"{self.name!r} skips them.")
 
 
 def build_measure(
@@ -76,7 +72,7 @@ def build_measure(
         raise InputError("Two columns have the same name. Rename one, so that each can have its own rule.")
     for key in rules.keys() - set(names):
         if key in training.X.columns:
-            raise InputError(" ".join([f"{key!r} cannot be compared.", *schema.notes[:1]]))
+            raise InputError(" ".join([f"{key!r} cannot be compared.", *schema.remarks[:1]]))
         raise unknown_name("column", key, names)
     complete = {}
     for column, scale in zip(schema.columns, training.scales("minmax"), strict=True):

@@ -16,6 +16,9 @@ from coat_core.tables.decimals import decimal_factor
 from coat_core.tables.kinds import column_kind
 
 LARGEST_NUMBER = 1e300  # Two larger numbers could not be subtracted.
+GAP_RULE = (
+    "A missing number counts as its column's median and a missing category as a category of its own; Gower skips them."
+)
 _GAP_LABEL = "(missing)"
 
 
@@ -58,7 +61,15 @@ class Schema:
     columns: tuple[Column, ...]
     width: int
     named: bool
-    notes: tuple[str, ...] = ()
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def notes(self) -> list[str]:
+        return self.notes_under(GAP_RULE)
+
+    def notes_under(self, gap_rule: str) -> list[str]:
+        """The `remarks` on the training columns, and their gaps with the rule by which a measure treats them."""
+        return [*self.remarks, *_gap_notes({column.name: column.gaps for column in self.columns}, gap_rule)]
 
     @cached_property
     def categorical(self) -> Flags:
@@ -84,7 +95,7 @@ class Schema:
     def filled(self, encoded: Floats) -> Floats:
         return np.where(np.isnan(encoded), np.array([[column.fill] for column in self.columns]), encoded)
 
-    def notes_on(self, X: Any) -> list[str]:
+    def notes_on(self, X: Any, gap_rule: str = GAP_RULE) -> list[str]:
         """What is unusual in new rows: unseen categories and gaps."""
         notes, gaps = [], {}
         for column, cells in zip(self.columns, self.cells(X), strict=True):
@@ -95,7 +106,7 @@ class Schema:
                     f"{column.name!r} holds {listed(cells[unseen].unique(), 5)}, not seen in training, in "
                     f"{counted(int(unseen.sum()), 'row')}. It counts as different from every known category."
                 )
-        return notes + _gap_notes(gaps)
+        return notes + _gap_notes(gaps, gap_rule)
 
 
 def fit_schema(frame: pd.DataFrame) -> Schema:
@@ -121,7 +132,6 @@ def fit_schema(frame: pd.DataFrame) -> Schema:
         notes.append(f"Infinite values in {listed(infinite)} count as missing.")
     if dates := [column.name for column in columns if column.kind == "date"]:
         notes.append(f"Dates in {listed(dates)} are compared as numbers of days.")
-    notes += _gap_notes({column.name: column.gaps for column in columns})
     return Schema(tuple(columns), frame.shape[1], _has_names(frame), tuple(notes))
 
 
@@ -129,13 +139,10 @@ def _has_names(frame: pd.DataFrame) -> bool:
     return bool(frame.columns.is_unique) and all(isinstance(name, str) for name in frame.columns)
 
 
-def _gap_notes(gaps: dict[Any, int]) -> list[str]:
+def _gap_notes(gaps: dict[Any, int], rule: str) -> list[str]:
     if not (names := [name for name, count in gaps.items() if count]):
         return []
-    return [
-        f"{counted(sum(gaps.values()), 'missing cell')} in {listed(names, 6)}. A missing number counts as its column's "
-        "median and a missing category as a category of its own; Gower skips them."
-    ]
+    return [f"{counted(sum(gaps.values()), 'missing cell')} in {listed(names, 6)}. {rule}"]
 
 
 def _kind(cells: pd.Series, name: Any) -> str:

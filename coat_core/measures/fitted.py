@@ -64,7 +64,7 @@ class EncodedMeasure(FittedMeasure):
 
     @property
     def notes(self) -> list[str]:
-        return list(self.schema.notes)
+        return self.schema.notes
 
 
 class Training:
@@ -84,6 +84,10 @@ class Training:
     def schema(self) -> Schema:
         return fit_schema(self.X)
 
+    @cached_property
+    def _cells(self) -> list[pd.Series]:
+        return self.schema.cells(self.X)
+
     def owns(self, schema: Schema) -> bool:
         return vars(self).get("schema") is schema
 
@@ -91,7 +95,7 @@ class Training:
         """One scale a column; categories are left as they are."""
         if scaling not in self._scales:
             scales = []
-            for column, cells in zip(self.schema.columns, self.schema.cells(self.X), strict=True):
+            for column, cells in zip(self.schema.columns, self._cells, strict=True):
                 if scaling == "none" or column.kind == "categorical":
                     scales.append(Scale())
                 else:

@@ -117,8 +117,7 @@ def _rounded(numbers: np.ndarray) -> Floats:
 
 
 def _column_notes(measure: LearnedMeasure, X: pd.DataFrame) -> list[str]:
-    # The schema's note on gaps describes the stock measures; the measure has its own.
-    return [note for note in measure.schema.notes if "missing cell" not in note] + measure.notes_on(X)
+    return [*measure.schema.remarks, *measure.notes_on(X)]
 
 
 @cache
