@@ -58,9 +58,10 @@ aside(
     "Bars are the standard deviation over ten folds. Pearson's r is −1 for a perfect falling line, and 0 for no link. "
     "The experiment is Figure 2 of Badra, Lesot, Barakat and Marsala (2022), who report r = −0.97 for their rule."
 )
-for column, (complexity, words) in zip(st.columns(3), IN_WORDS.items(), strict=True):
+readouts = st.container(horizontal=True)
+for complexity, words in IN_WORDS.items():
     r = study.correlation(complexity)
-    column.metric(f"r against {words}", "none" if r is None else f"{r:.2f}".replace("-", "−"), border=True)
+    readouts.metric(f"r against {words}", "none" if r is None else f"{r:.2f}".replace("-", "−"), border=True, width=220)
 with st.expander("Every measure", icon=":material/list:"):
     names = {"gamma": "Γ", "share_of_gamma_max": "Γ/Γmax", "local_rate": "local rate", "score": study.score_name}
     st.dataframe(study.frame.sort_values(against).rename(columns=names).round(3), hide_index=True)

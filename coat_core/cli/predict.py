@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from coat_core.transfer.answers import NewRows
 
 _MOST_TRAINING_ROWS = {"calibrated": 20_000, "paper": 5_000}
+_QUICKLY_TRAINED = 5_000
 
 
 def add_parser(commands: Any) -> None:
@@ -98,6 +99,8 @@ def _fit_coat(args: argparse.Namespace, cases: "Cases") -> Any:
     sample = cases if args.exact else sample_cases(cases, _MOST_TRAINING_ROWS[rule], args.seed)
     if sample is not cases:
         note(f"{sample.notes[-1]} --exact trains on every row.")
+    if len(sample.y) > _QUICKLY_TRAINED:
+        note(f"Training on {len(sample.y):,} rows…")
     return model_for(cases.outcome, args.measure or "auto", rule).fit(sample.X, sample.y)
 
 
