@@ -6,7 +6,7 @@ from coat_core.experiments.overlap import overlap_cases, paper_curve, paper_samp
 from coat_core.figures.overlap import curve_figure, samples_figure
 from coat_core.ui.cache import GENERATED, remember
 from coat_core.ui.lab import lab_finding, main_controls, other_controls, underflow_explanation
-from coat_core.ui.layout import chart, controls, download_csv, show_python
+from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.text import alert, aside, finding, say
 
 
@@ -56,7 +56,10 @@ def lab_page() -> None:
         download_csv("Curve (CSV)", lab.sweep(), "curve", type="tertiary")
         download_csv("Band (CSV)", lab.band(), "band", type="tertiary")
     with controls("lab-code"):
-        show_python(lab.code(scale))
+        # Not `show_python`: highlighting hidden code would be a sixth of the browser's work at each slider move.
+        python = st.expander("Python that reproduces this", icon=":material/code:", key="lab-python", on_change="rerun")
+        if python.open:
+            python.code(lab.code(scale), language="python")
 
 
 lab_page()

@@ -117,7 +117,7 @@ def _curves(sweep: pd.DataFrame, band: pd.DataFrame, score: str) -> list[Spec]:
 
     edges, scales = band["scale"].tolist(), sweep["scale"].tolist()
     outline = [*band[f"{score}_low"], *band[f"{score}_high"].tolist()[::-1]]
-    seeds = line("other seeds", edges + edges[::-1], outline, width=0)
+    seeds = line("seeds", edges + edges[::-1], outline, width=0)
     curves = [
         seeds | {"fill": "toself", "fillcolor": _BAND, "hoverinfo": "skip", "hovertemplate": None},
         line("chance", [scales[0], scales[-1]], [_chance(sweep, score)] * 2, color=MUTED, dash="dash", width=1.5),

@@ -41,6 +41,8 @@ def test_the_lab_shows_the_librarys_numbers_and_points_in_every_frame():
         assert position == {"x": [row.scale], "y": [row.gamma_over_max]}
         shown = [f"{row.gamma:,}", f"{row.gamma_over_max:.1%}", f"{row.gamma_over_cls:.1%}", f"{row.rate:.3f}"]
         assert readouts["text"][4:] == [f"<b>{number}</b>" for number in shown]
+    app.session_state["lab-python"] = True
+    app.run()
     assert f"At scale 37, Γ = {run_shown_python(app)['numbers']['gamma'].item():,} " in words(app, "finding")
 
 
