@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.choices import add_case_options, choose_cases
-from coat_core.cli.reading import _ALSO_FOR_NEW_ROWS, add_reading_options, read, reading_options
+from coat_core.cli.reading import ALSO_FOR_NEW_ROWS, add_reading_options, read, reading_options
 from coat_core.cli.terminal import note, progress_bar
 from coat_core.errors import InputError, counted
 
@@ -79,7 +79,7 @@ def _check_flags(args: argparse.Namespace) -> None:
 def _read_new(args: argparse.Namespace, table: "Table", cases: "Cases") -> "NewRows":
     from coat_core.transfer.answers import read_new_rows
 
-    options = {name: value for name, value in reading_options(args).items() if name in _ALSO_FOR_NEW_ROWS}
+    options = {name: value for name, value in reading_options(args).items() if name in ALSO_FOR_NEW_ROWS}
     if args.new != "-":
         new = read_new_rows(args.new, table, cases.X.columns, **options)
     elif sys.stdin is None or sys.stdin.isatty():

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _LAYOUT_OPTIONS = ("file_format", "member", "sheet", "encoding", "separator", "quote", "skip", "header", "footer")
 _VALUE_OPTIONS = ("ragged", "keep_index", "decimal", "day_first", "missing", "not_missing", "merge_labels")
 # New rows get the columns' options from their training table, and guesses of their own for titles and sheets.
-_ALSO_FOR_NEW_ROWS = ("encoding", "separator", "quote", "ragged")
+ALSO_FOR_NEW_ROWS = ("encoding", "separator", "quote", "ragged")
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -58,13 +58,11 @@ def reading_options(args: argparse.Namespace) -> dict[str, Any]:
     return options
 
 
-def read(args: argparse.Namespace, path: str, like: "Table | None" = None, *, quiet: bool = False) -> "Table":
+def read(args: argparse.Namespace, path: str, *, quiet: bool = False) -> "Table":
     """Read `path` ("-" is standard input) as the flags say, and print the notes to standard error."""
     from coat_core.tables import read_table
 
     options = reading_options(args)
-    if like is not None:
-        options = {name: options[name] for name in _ALSO_FOR_NEW_ROWS if name in options} | {"like": like}
     if str(path) != "-":
         table = read_table(path, **options)
     elif sys.stdin is None or sys.stdin.isatty():
@@ -72,5 +70,5 @@ def read(args: argparse.Namespace, path: str, like: "Table | None" = None, *, qu
     else:
         table = read_table(sys.stdin.buffer, name="standard input", **options)
     for text in [] if quiet else table.notes:
-        note(text if like is None else f"{table.name}: {text}")
+        note(text)
     return table

@@ -21,7 +21,7 @@ def add_parser(commands: Any) -> None:
     )
     parser.add_argument("file", metavar="FILE", help="the table, or - for standard input")
     about = "where to write, or - for standard output; default: NAME-report.html in this folder"
-    parser.add_argument("-o", "--output", metavar="PATH", help=about)
+    parser.add_argument("--output", metavar="PATH", help=about)
     add_case_options(parser)
     add = parser.add_argument_group("ranking").add_argument
     add("--measures", nargs="+", metavar="NAME", help="as in `coat rank`; default: twenty stock measures")

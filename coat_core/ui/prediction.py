@@ -159,10 +159,9 @@ def show_regions(data: Data, measure: Picked) -> None:
 
 def python_for(data: Data, measure: Picked, row: NewRow, most: int, new: NewTable | None) -> str:
     def sampled(size: int) -> str:
-        return "cases" if len(data.cases.y) <= size else f"sample_cases(cases, {size})"
+        return "cases" if len(data.cases.y) <= size else f"cc.sample_cases(cases, {size})"
 
     lines = ["from coat_core.experiments.prediction import compare_rules"]
-    lines += ["from coat_core.tables.sampling import sample_cases"] * (len(data.cases.y) > SCORED_ROWS)
     lines += [data.code, *([f"new = cc.read_table({new.rows.table.name!r}, like=table, ragged='keep')"] if new else [])]
     lines += [f"train = {sampled(most)}"]
     drop = "" if row.held_out is None else f".drop({row.held_out}, errors='ignore')"

@@ -44,7 +44,7 @@ def test_it_holds_the_findings_the_reading_and_the_versions(source, report):
 @pytest.mark.parametrize(("output", "reason"), [("a&b.csv", "table itself"), (".", "a folder"), ("no/x", "no folder")])
 def test_a_bad_destination_is_refused(source, output, reason, capsys):
     before = source.read_bytes()
-    assert main(["report", str(source), "--target", "<i>y", "-o", str(source.parent / output)]) == 2
+    assert main(["report", str(source), "--target", "<i>y", "--output", str(source.parent / output)]) == 2
     assert reason in capsys.readouterr().err and source.read_bytes() == before
 
 
