@@ -9,7 +9,8 @@ import numpy as np
 from coat_core.arrays import Floats, Integers
 from coat_core.inversions.counts import VOTERS, AnchorCounts, SortedCases, neighbours_vote
 from coat_core.inversions.keys import BEYOND_ALL_KEYS, key_of_bits
-from coat_core.inversions.sorting import ONE, THREE, TWO, Sorter, place_of, sort_keys, unsigned
+from coat_core.inversions.sorting import Sorter, place_of, sort_keys, unsigned
+from coat_core.inversions.window import WINDOW, smaller_in_window
 from coat_core.jit import kernel
 
 
@@ -22,7 +23,7 @@ def count_classes(
     `roles` gains, for each case, the wrong pairs in which it is the intruder or the displaced case.
     """
     size, weights, ordered = bits.shape[1], cases.weights, sorter.ordered
-    ties, intruders = np.empty(size + 1, np.int64), np.empty(2 * size + 2)
+    ties, intruders = np.empty(size + 1, np.int64), np.empty((2, size + 1))
     near, near_keys, near_halves = np.empty(size, np.int64), np.empty(size, np.int64), np.empty(size, np.int64)
     votes = np.zeros(len(cases.bounds))
     reach = min(max(cases.horizon, VOTERS), size - 1)
@@ -34,7 +35,7 @@ def count_classes(
         members, weight = last - first, weights[anchor]
         grid = sort_keys(keys[first:last], sorter)
         _count_ties(ordered[: members + 1], ties)
-        intruders[: 2 * members + 2] = 0.0
+        intruders[0, : members + 1], intruders[1, : members + 1] = 0.0, 0.0
         gamma = 0
         for start, stop in ((0, first), (last, size)):
             others = keys[start:stop], weights[start:stop], roles[start:stop]
@@ -45,13 +46,11 @@ def count_classes(
         )
 
         # The nearest cases of any class are no farther than the nearest of the anchor's own.
-        limit, found = ordered[reach] if reach < members else BEYOND_ALL_KEYS, 0
-        for j in range(size):
-            if keys[j] <= limit and j != anchor:
-                place = place_of(keys[j], ordered, sorter.starts, grid)
-                near[found], near_keys[found] = j, keys[j]
-                near_halves[found] = 2 * (members - place) - ties[place] * (ordered[place] == keys[j])
-                found += 1
+        found = _cases_up_to(ordered[reach] if reach < members else BEYOND_ALL_KEYS, keys, anchor, near)
+        for k in range(found):
+            near_keys[k] = keys[near[k]]
+            place = place_of(near_keys[k], ordered, sorter.starts, grid)
+            near_halves[k] = 2 * (members - place) - ties[place] * (ordered[place] == near_keys[k])
         sort_keys(near_keys[:found], sorter)
         edge, own, foreign, halves = ordered[min(cases.horizon, size - 1) - 1], 0, 0, 0
         for k in range(found):
@@ -62,6 +61,18 @@ def count_classes(
         counts.local_wrong[row] = halves / 2
         counts.local_comparable[row] = own * (size - members) + (members - 1 - own) * foreign
         counts.vote[row] = neighbours_vote(keys, near[:found], ordered[min(VOTERS, size - 1) - 1], anchor, cases, votes)
+
+
+@kernel
+def _cases_up_to(limit: int, keys: Integers, anchor: int, near: Integers) -> int:
+    """List the other cases whose keys are at most `limit`, and return their number. Most windows hold none."""
+    found = 0
+    for start in range(0, len(keys), WINDOW):
+        if start + WINDOW > len(keys) or smaller_in_window(keys, start, limit + 1):
+            for j in range(start, min(start + WINDOW, len(keys))):
+                near[unsigned(found)] = j
+                found += (keys[unsigned(j)] <= limit) & (j != anchor)
+    return found
 
 
 @kernel
@@ -85,23 +96,20 @@ def _place_intruders(
     ties: Integers,
     intruders: Floats,
 ) -> int:
-    """Count these cases' inversions. `intruders[2p]` gains those just before place p, and `[2p + 1]` those tied."""
-    (keys, weights, roles), ordered, starts, slots, gamma = others, sorter.ordered, sorter.starts, sorter.buckets, 0
-    for case in range(len(keys)):
-        place = place_of(keys[case], ordered, starts, grid)
-        tied = ordered[unsigned(place)] == keys[case]
-        gamma += members - place
-        roles[case] += half * (2 * (members - place) - ties[unsigned(place)] * tied)
-        slots[case] = 2 * place + tied
-    for group in range(len(keys) // 4):  # Four at a time, and apart from the search: see sorting.py.
-        j = unsigned(4 * group)
-        first, second, third, fourth = slots[j], slots[j + ONE], slots[j + TWO], slots[j + THREE]
-        intruders[first] += weights[j]
-        intruders[second] += weights[j + ONE]
-        intruders[third] += weights[j + TWO]
-        intruders[fourth] += weights[j + THREE]
-    for last in range(len(keys) // 4 * 4, len(keys)):
-        intruders[slots[last]] += weights[last]
+    """Count these cases' inversions. `intruders[:, p]` gains those just before place p, and those tied with it."""
+    (keys, weights, roles), ordered, starts, places, gamma = others, sorter.ordered, sorter.starts, sorter.buckets, 0
+    for j in range(len(keys)):  # A loop of its own: with no stores to wait for, many searches overlap.
+        places[j] = place_of(keys[j], ordered, starts, grid)
+    for j in range(len(keys)):
+        place = places[j]
+        farther = members - np.int64(place)
+        gamma += farther
+        if ordered[place] == keys[j]:
+            roles[j] += half * (2 * farther - ties[place])
+            intruders[1, place] += weights[j]
+        else:
+            roles[j] += half * (2 * farther)
+            intruders[0, place] += weights[j]
     return gamma
 
 
@@ -116,13 +124,15 @@ def _displace(
     roles: Floats,
 ) -> float:
     """Give each case of the anchor's class its intruders, and return their sum: the anchor's wrong pairs."""
-    ordered, starts, nearer, total = sorter.ordered, sorter.starts, 0.0, 0.0
+    ordered, starts, places, nearer, total = sorter.ordered, sorter.starts, sorter.buckets, 0.0, 0.0
     for place in range(len(keys)):
-        before, tied = intruders[unsigned(2 * place)], intruders[unsigned(2 * place + 1)]
-        intruders[unsigned(place)] = weight * (nearer + before + tied / 2)
+        before, tied = intruders[0, place], intruders[1, place]
+        intruders[0, place] = weight * (nearer + before + tied / 2)
         nearer += before + tied
     for j in range(len(keys)):
-        wrong = intruders[unsigned(place_of(keys[j], ordered, starts, grid))] * (j != anchor)
+        places[j] = place_of(keys[j], ordered, starts, grid)
+    for j in range(len(keys)):
+        wrong = intruders[0, places[j]] * (j != anchor)
         roles[j] += wrong
         total += wrong
     return total * weight

@@ -20,7 +20,6 @@ _GLANCE = 48
 
 # Indexing with unsigned numbers spares the test for a negative index.
 unsigned = np.uint64
-ONE, TWO, THREE = unsigned(1), unsigned(2), unsigned(3)
 Counters = NDArray[np.uint32]
 
 
@@ -49,7 +48,7 @@ def new_sorter(capacity: int) -> Sorter:
 
 @kernel
 def sort_keys(keys: Integers, sorter: Sorter) -> tuple[int, int, int]:
-    """Sort into `sorter.ordered`, which then ends in keys beyond all others. Return the grid for `place_of`."""
+    """Sort order keys into `sorter.ordered`, followed by keys beyond all others. Return the grid for `place_of`."""
     ordered, crowded, count = sorter.ordered, sorter.crowded, len(keys)
     # A glance at the keys sets the range: zeros and outliers would stretch it, and can go in the end buckets.
     low, high = BEYOND_ALL_KEYS, 0
@@ -139,19 +138,30 @@ def _spread(
 
 @kernel
 def _finish_by_insertion(ordered: Integers) -> None:
-    """Keys are at most a few places from home. A step of one place, the usual one, takes no branch."""
-    if len(ordered) < 2:
-        return
-    second, largest = min(ordered[0], ordered[1]), max(ordered[0], ordered[1])
-    ordered[0], ordered[1] = second, largest
-    for j in range(2, len(ordered)):
-        key = ordered[unsigned(j)]
-        smaller, largest = min(key, largest), max(key, largest)
-        ordered[unsigned(j)], ordered[unsigned(j - 1)] = largest, max(smaller, second)
-        if smaller < second:
-            place = j - 2
-            while place > 0 and ordered[unsigned(place - 1)] > smaller:
-                ordered[unsigned(place)] = ordered[unsigned(place - 1)]
-                place -= 1
-            ordered[unsigned(place)] = smaller
-        second = max(smaller, second)
+    """Keys are at most a few places from home. The four largest so far stay in registers, so such steps take no branch.
+
+    They are held as floats, which is exact for keys, because the compiler would turn integer minima into branches.
+    """
+    k0 = k1 = k2 = k3 = home = -1.0
+    for j in range(len(ordered) + 4):
+        key = float(ordered[unsigned(j)]) if j < len(ordered) else np.inf
+        leaving = _lower(k0, key)
+        k0, k1 = _higher(k0, _lower(k1, key)), _higher(k1, _lower(k2, key))
+        k2, k3 = _higher(k2, _lower(k3, key)), _higher(k3, key)
+        if j >= 4:
+            place = j - 4
+            if leaving < home:
+                while place > 0 and ordered[unsigned(place - 1)] > leaving:
+                    ordered[unsigned(place)] = ordered[unsigned(place - 1)]
+                    place -= 1
+            ordered[unsigned(place)], home = leaving, _higher(home, leaving)
+
+
+@inlined
+def _lower(x: float, y: float) -> float:
+    return x if x < y else y
+
+
+@inlined
+def _higher(x: float, y: float) -> float:
+    return x if x > y else y

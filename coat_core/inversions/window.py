@@ -6,7 +6,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
-WINDOW = 8
+WINDOW = 4
 
 
 @intrinsic

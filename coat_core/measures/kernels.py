@@ -20,6 +20,29 @@ _TILE = 512  # Cases at a time: their columns and totals stay in the first-level
 
 
 @kernel
+def add_squares(anchors: Floats, values: Floats, columns: Integers, totals: Floats) -> None:
+    """Plain squared differences, at half the cost of `add_linear_columns`."""
+    grouped = len(columns) // 4 * 4
+    for start in range(0, values.shape[1], _TILE):
+        stop = start + _TILE
+        for first in range(0, grouped, 4):
+            c0, c1, c2, c3 = columns[first], columns[first + 1], columns[first + 2], columns[first + 3]
+            v0, v1 = values[c0, start:stop], values[c1, start:stop]
+            v2, v3 = values[c2, start:stop], values[c3, start:stop]
+            for anchor in range(len(anchors)):
+                x0, x1, x2, x3 = anchors[anchor, c0], anchors[anchor, c1], anchors[anchor, c2], anchors[anchor, c3]
+                total = totals[anchor, start:stop]
+                for j in range(len(total)):
+                    total[j] += ((v0[j] - x0) ** 2 + (v1[j] - x1) ** 2) + ((v2[j] - x2) ** 2 + (v3[j] - x3) ** 2)
+        for column in columns[grouped:]:
+            cells = values[column, start:stop]
+            for anchor in range(len(anchors)):
+                x, total = anchors[anchor, column], totals[anchor, start:stop]
+                for j in range(len(total)):
+                    total[j] += (cells[j] - x) ** 2
+
+
+@kernel
 def add_linear_columns(
     anchors: Floats, values: Floats, columns: Integers, weights: Floats, caps: Floats, power: float, totals: Floats
 ) -> None:

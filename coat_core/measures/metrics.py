@@ -18,6 +18,7 @@ from coat_core.measures.space import Formula
 
 MOST_INDICATORS = 1_000
 MOST_WHITENED = 1_500
+_SAFE_EXPONENT = 30
 
 
 class NotApplicable(InputError):
@@ -29,8 +30,9 @@ def minkowski(training: Training, name: str, scaling: str, p: float) -> EncodedM
     linear = _linear(training, name, scaling)
     weights = linear.formula.weights
     ranges = np.array([scale.spread for scale in training.scales("minmax")]) * linear.factors
-    # Equal weights become exactly 1, and the widest column about 1 wide, so that no power overflows or vanishes.
-    unit = weights.max() * 2.0 ** int(np.frexp((ranges * weights / weights.max()).max())[1])
+    # Equal weights become exactly 1. If a power of the widest column could overflow or vanish, it is made about 1 wide.
+    exponent = int(np.frexp((ranges * weights / weights.max()).max())[1])
+    unit = weights.max() * 2.0 ** (exponent if abs(exponent) > _SAFE_EXPONENT else 0)
     formula = replace(linear.formula, weights=weights / unit, power=p, root=1 if p == np.inf else 1 / p, unit=unit)
     return replace(linear, formula=formula)
 

@@ -74,6 +74,11 @@ class Formula:
     importance: Floats | None = None
     tables: Floats = field(default_factory=lambda: np.zeros(0))
 
+    @cached_property
+    def is_plain(self) -> bool:
+        """Whether this is a sum of squared differences, with no weight or cap."""
+        return bool(self.power == 2 and (self.weights == 1).all() and (self.parameters == np.inf).all())
+
     @classmethod
     def euclidean(cls, width: int, root: float = 0.5, unit: float = 1.0, noise: float = 0.0) -> "Formula":
         return cls(np.full(width, kernels.LINEAR), np.full(width, np.inf), np.ones(width), 2.0, root, unit, noise)
@@ -99,7 +104,10 @@ class ColumnSpace(Space):
         totals = np.zeros((len(points), len(self)))
         gaps = self._has_gaps | source._has_gaps
         fast, slow = self._split_columns if source is self else self._split(gaps)
-        kernels.add_linear_columns(points, self.values, fast, formula.weights, formula.parameters, power, totals)
+        if formula.is_plain:
+            kernels.add_squares(points, self.values, fast, totals)
+        else:
+            kernels.add_linear_columns(points, self.values, fast, formula.weights, formula.parameters, power, totals)
         for column in slow:
             comparison = formula.comparisons[column], formula.parameters[column], formula.tables
             cells = points[:, column].copy(), self.values[column]
