@@ -31,8 +31,7 @@ st.plotly_chart(go.Figure(go.Scatter(x=x.tolist(), y=y.tolist(), mode="markers")
 _START_CLOCK = """() => {
     const drawn = () => {
         const chart = document.querySelector(".js-plotly-plot");
-        const points = chart?._fullData?.find(trace => trace.mode === "markers");
-        return points && chart.querySelector(".point") ? points.x.join() : null;
+        return chart?.querySelector(".scatterlayer .point")?.__data__.x;
     };
     const before = drawn();
     window.repainted = new Promise(resolve => addEventListener("pointerup", release => {

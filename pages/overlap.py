@@ -5,9 +5,9 @@ import streamlit as st
 from coat_core.experiments.overlap import overlap_cases, paper_curve, paper_samples
 from coat_core.figures.overlap import curve_figure, samples_figure
 from coat_core.ui.cache import GENERATED, remember
-from coat_core.ui.lab import lab_finding, main_controls, other_controls, underflow_explanation
+from coat_core.ui.lab import ScaleView, lab_controls, underflow_explanation
 from coat_core.ui.layout import chart, controls, download_csv
-from coat_core.ui.text import alert, aside, finding, say
+from coat_core.ui.text import alert, aside, say
 
 
 def paper_figures(through_exp: bool) -> None:
@@ -29,17 +29,12 @@ def paper_figures(through_exp: bool) -> None:
 
 @st.fragment
 def lab_page() -> None:
-    headline = st.container()
-    with controls("lab-main"):
-        scale, shape = main_controls()
     picture = st.container()
     with controls("lab"):
-        lab, score, figures = other_controls(shape)
-    now = lab.at(scale)
-    with headline:
-        finding(lab_finding(now))
-    with picture:
-        chart(lab.figure(now, score), "overlap")
+        lab, score, figures = lab_controls()
+        view = ScaleView(lab, score)
+    with picture:  # The scale's slider reruns only its own part, unless the Python below shows the scale too.
+        (view.draw if st.session_state.get("lab-python") else st.fragment(view.draw))()
     if lab.through_exp:
         alert(underflow_explanation(lab), "info")
     if figures:
@@ -52,14 +47,15 @@ def lab_page() -> None:
         "the link keeps the slider's scale."
     )
     with st.container(horizontal=True, gap="medium"):
-        download_csv("Points (CSV)", lambda: overlap_cases(scale, lab.clouds, seed=lab.seed), "points", type="tertiary")
-        download_csv("Curve (CSV)", lab.sweep(), "curve", type="tertiary")
-        download_csv("Band (CSV)", lab.band(), "band", type="tertiary")
+        download_csv(
+            "Points (CSV)", lambda: overlap_cases(view.scale, lab.clouds, seed=lab.seed), "points", type="tertiary"
+        )
+        download_csv("Curve (CSV)", view.sweep, "curve", type="tertiary")
+        download_csv("Band (CSV)", view.band, "band", type="tertiary")
     with controls("lab-code"):
-        # Not `show_python`: highlighting hidden code would be a sixth of the browser's work at each slider move.
         python = st.expander("Python that reproduces this", icon=":material/code:", key="lab-python", on_change="rerun")
         if python.open:
-            python.code(lab.code(scale), language="python")
+            python.code(lab.code(view.scale), language="python")
 
 
 lab_page()

@@ -3,7 +3,6 @@
 It is built from plain dicts. Plotly's checks of every value would take longer than all of the lab's counting.
 """
 
-from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,27 +33,35 @@ class Still(NamedTuple):
 
 
 class Animation(go.Figure):
-    """A figure whose frames and player go to the browser as they are given. Like any figure, it can copy another."""
+    """A figure whose traces, frames and player go to the browser as they are given; only its layout can be changed."""
 
-    def __init__(self, figure: Any, frames: Sequence[Spec] = (), player: Spec | None = None) -> None:
-        if isinstance(figure, Animation):
-            figure, (frames, player) = go.Figure.to_dict(figure), figure._motion
+    def __init__(self, figure: Any, plain: Spec | None = None, player: Spec | None = None) -> None:
+        if isinstance(figure, Animation):  # Like any figure, it can copy another.
+            figure, (plain, player) = go.Figure.to_dict(figure), figure._motion
         super().__init__(figure, _validate=False)
-        self._motion: tuple[Sequence[Spec], Spec] = frames, player or {}
+        self._motion: tuple[Spec, Spec] = plain or {}, player or {}
 
     def to_dict(self) -> Spec:
-        spec, (frames, player) = super().to_dict(), self._motion
-        return spec | {"layout": spec["layout"] | player, "frames": list(frames)}
+        plain, player = self._motion
+        return plain | {"layout": super().to_dict()["layout"] | player}
 
 
 def lab_stills(motion: pd.DataFrame, sweep: pd.DataFrame, score: str) -> list[Still]:
     """From `overlap_motion` and one seed's `overlap_sweep`, at the same scales."""
-    places = motion[["x", "y"]].to_numpy().round(2).reshape(len(sweep), -1, 2)
+    places = np.column_stack([motion["x"], motion["y"]]).round(2).reshape(len(sweep), -1, 2)
     labels = motion["class"].to_numpy()[: places.shape[1]]
     stills = []
-    for points, row in zip(places, sweep.to_dict("records"), strict=True):
+    for points, values in zip(places, sweep.to_numpy(float).tolist(), strict=True):
+        row = dict(zip(sweep.columns, values, strict=True))
         classes: list[Spec] = [dict(zip("xy", points[labels == label].T.tolist(), strict=True)) for label in CLASSES]
-        traces = [*classes, {"x": [row["scale"]], "y": [row[score]]}, {"text": _readouts(row)}]
+        side = "top right" if row["scale"] < 4 else "top left"
+        position = {
+            "x": [row["scale"]],
+            "y": [row[score]],
+            "text": [f"<b>scale {row['scale']:g}</b>"],
+            "textposition": side,
+        }
+        traces = [*classes, position, {"text": _readouts(row)}]
         # The view widens more slowly than the clouds, so that they are seen to spread.
         reach = (1.04 * np.abs(points).max(axis=0) + 3).round(1).tolist()
         stills.append(Still(row["scale"], traces, reach))
@@ -65,22 +72,25 @@ def lab_figure(
     now: Still, stills: list[Still], sweep: pd.DataFrame, band: pd.DataFrame, score: str, *, zoom: float = 1.0
 ) -> go.Figure:
     """Show `now`, with a play button and a scrubber that go through the `stills` of the `sweep`."""
-    ordered = sorted({still.scale: still for still in [*stills, now]}.values(), key=lambda still: still.scale)
     size = sum(len(trace["x"]) for trace in now.traces[: len(CLASSES)])
     moving = [style | trace for style, trace in zip(_moving_styles(size, zoom), now.traces, strict=True)]
-    curves = _curves(sweep, band, score)
+    curves, names = _curves(sweep, band, score), [f"{still.scale:g}" for still in stills]
     positions = list(range(len(curves), len(curves) + len(moving)))
     frames = [
-        {"name": f"{still.scale:g}", "data": still.traces, "traces": positions, "layout": _view(still.reach)}
-        for still in ordered
+        {"name": name, "data": still.traces, "traces": positions, "layout": _view(still.reach)}
+        for still, name in zip(stills, names, strict=True)
     ]
-    top = max(max(curve["y"]) for curve in curves)
-    player = _player([frame["name"] for frame in frames], ordered.index(now))
-    return Animation({"data": [*curves, *moving], "layout": _layout(now.reach, score, top, zoom)}, frames, player)
+    layout = _layout(now.reach, score, max(max(curve["y"]) for curve in curves), zoom)
+    player = _player(names, _nearest_step(now, sweep))
+    return Animation({"layout": layout}, {"data": [*curves, *moving], "frames": frames}, player)
+
+
+def _nearest_step(now: Still, sweep: pd.DataFrame) -> int:
+    return int(np.abs(np.log(sweep["scale"].to_numpy() / now.scale)).argmin())
 
 
 def _readouts(row: dict[Any, Any]) -> list[str]:
-    shown = {"Γ": f"{row['gamma']:,}"} | {
+    shown = {"Γ": f"{row['gamma']:,.0f}"} | {
         SCORE_NAMES[score]: format(row[score], _format(score)) for score in ("gamma_over_max", "gamma_over_cls", "rate")
     }
     return [*shown, *(f"<b>{value}</b>" for value in shown.values())]
@@ -98,6 +108,7 @@ def _moving_styles(size: int, zoom: float) -> list[Spec]:
         {"name": label, "marker": dot | {"color": colours[label], "symbol": symbols[label]}} for label in CLASSES
     ]
     position: Spec = {"name": "now", "xaxis": "x2", "yaxis": "y2", "marker": {"color": BAD, "size": 14 * zoom}}
+    position |= {"mode": "markers+text", "hoverinfo": "x+y", "textfont": {"size": 14 * zoom, "color": BAD}}
     places: Spec = {"x": [0.12, 0.4, 0.65, 0.9] * 2, "y": [0.95] * 4 + [0.4] * 4, "xaxis": "x3", "yaxis": "y3"}
     numbers: Spec = {"mode": "text", "hoverinfo": "skip", "textfont": {"size": [15 * zoom] * 4 + [25 * zoom] * 4}}
     shared = {"type": "scatter", "mode": "markers", "showlegend": False, "cliponaxis": False}
@@ -147,6 +158,7 @@ def _layout(reach: list[float], score: str, top: float, zoom: float) -> Spec:
     }
     scores = {"tickformat": "~%" if score.startswith("gamma") else "~f", "range": [-0.01 * top, 1.06 * top]}
     return {
+        "template": {"layout": {"hovermode": "closest"}},  # The default one styles every kind of trace, and is long.
         "height": round(540 * zoom),
         # Fixed margins: Plotly draws the whole figure again each time that a label or the scrubber pushes one.
         "margin": {"l": 38 * zoom**2, "r": 16 * zoom, "t": 30, "b": 124 * zoom, "pad": 4, "autoexpand": False},
@@ -171,8 +183,8 @@ def _player(names: list[Any], active: int) -> Spec:
     scrubber = {
         "active": active,
         "steps": [{"label": name, "method": "animate", "args": [[name], _AT_ONCE]} for name in names],
-        "pad": {"t": 44, "l": 140},
-        "currentvalue": {"prefix": "Scale ", "xanchor": "left", "offset": 6, "font": {"size": 15}},
+        "pad": {"t": 66, "l": 140},
+        "currentvalue": {"visible": False},
         "bgcolor": "#A9CCE8",
         "activebgcolor": ACCENT,
         "tickcolor": _CLEAR,

@@ -49,7 +49,7 @@ def on_row(key: str, clicked: Callable[[int], None]) -> dict[str, Any]:
     return {"key": key, "on_select": selected, "selection_mode": "single-cell"}
 
 
-def beside(name: str, *widths: int, **options: Any) -> list[DeltaGenerator]:
+def beside(name: str, *widths: int) -> list[DeltaGenerator]:
     """Columns that are at least this many pixels wide. One that does not fit goes below the others."""
     row = f'.st-key-beside-{name} > * > [data-testid="stHorizontalBlock"]'
     rules = [
@@ -57,4 +57,4 @@ def beside(name: str, *widths: int, **options: Any) -> list[DeltaGenerator]:
         for place, width in enumerate(widths, 1)
     ]
     st.html(f"<style>{' '.join(rules)}</style>")
-    return list(st.container(key=f"beside-{name}").columns(widths, gap="medium", **options))
+    return list(st.container(key=f"beside-{name}").columns(widths, gap="medium"))

@@ -18,15 +18,17 @@ from coat_core.experiments.overlap import (
     overlap_sweep,
     underflow_share,
 )
-from coat_core.figures.lab import SCORE_NAMES, lab_figure, lab_stills
+from coat_core.figures.lab import SCORE_NAMES, Still, lab_figure, lab_stills
 from coat_core.measures import DEFAULT_MEASURES
 from coat_core.ui.cache import GENERATED, remember
-from coat_core.ui.interaction import beside, steer, steered
-from coat_core.ui.layout import presenting
+from coat_core.ui.interaction import steer, steered
+from coat_core.ui.layout import chart, controls, presenting
+from coat_core.ui.text import finding
 
 _SHAPES = ("Gaussians", "Moons", "Rings", "XOR")
 _MEASURES = [name for name in DEFAULT_MEASURES if not name.startswith("correlation")]  # It needs three columns.
 _LARGE = 1.25
+_START_SCALE = 25
 _SLIDERS = {
     "separation": ("Separation", 0, 30, 1, "The gap between the two classes' centres, or centre lines."),
     "size": ("Cases", 20, 400, 10, None),
@@ -63,13 +65,8 @@ class Lab:
     def at(self, scale: int) -> pd.DataFrame:
         return self._sweep([scale], [self.seed])
 
-    def figure(self, now: pd.DataFrame, score: str) -> Any:
-        sweep = self.sweep()
-        stills, (still,) = (
-            lab_stills(overlap_motion(self.clouds, scales=part["scale"].tolist(), seed=self.seed), part, score)
-            for part in (sweep, now)
-        )
-        return lab_figure(still, stills, sweep, self.band(), score, zoom=_LARGE if presenting() else 1.0)
+    def stills(self, sweep: pd.DataFrame, score: str) -> list[Still]:
+        return lab_stills(overlap_motion(self.clouds, scales=sweep["scale"].tolist(), seed=self.seed), sweep, score)
 
     def code(self, scale: int) -> str:
         changed = [part.name for part in fields(Clouds) if getattr(self.clouds, part.name) != getattr(PAPER, part.name)]
@@ -88,32 +85,46 @@ class Lab:
         return overlap_sweep(self.clouds, scales=scales, seeds=seeds, **options)
 
 
-def main_controls() -> tuple[int, str]:
-    """The scale and the shape, and the paper's preset."""
-    left, middle, right = beside("lab", 330, 290, 190, vertical_alignment="bottom")
-    about = "The variance of the noise around each point's home. The same points move as it changes."
-    limits: dict[str, Any] = {"min_value": 1, "max_value": LARGEST_SCALE, "value": 25}
-    scale = steered(left.slider, "Overlap scale", key="scale", help=about, **limits)
-    shape = steered(middle.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
-    if right.button("Reproduce the paper", on_click=_use_paper_preset, icon=":material/science:"):
-        st.toast("These are the paper's settings. Its Figures 3 and 4 are below the lab.")
-    return scale, shape.lower()
+class ScaleView:
+    """The finding, the scale's slider and the chart. It holds all else that they need, so it can rerun alone."""
+
+    def __init__(self, lab: Lab, score: str) -> None:
+        self.lab, self.score, self.sweep, self.band = lab, score, lab.sweep(), lab.band()
+        self.stills, self.scale = lab.stills(self.sweep, score), _START_SCALE
+
+    def draw(self) -> None:
+        headline = st.container()
+        about = "The variance of the noise around each point's home. The same points move as it changes."
+        limits: dict[str, Any] = {"min_value": 1, "max_value": LARGEST_SCALE, "value": _START_SCALE}
+        self.scale = steered(controls("scale").slider, "Overlap scale", key="scale", help=about, **limits)
+        now, zoom = self.lab.at(self.scale), _LARGE if presenting() else 1.0
+        with headline:
+            finding(_finding(now))
+        (still,) = self.lab.stills(now, self.score)
+        chart(lab_figure(still, self.stills, self.sweep, self.band, self.score, zoom=zoom), "overlap")
 
 
-def other_controls(shape: str) -> tuple[Lab, str, bool]:
-    """The rest of the settings, the curve's score, and whether to show the paper's figures."""
+def lab_controls() -> tuple[Lab, str, bool]:
+    """All settings but the scale, the curve's score, and whether to show the paper's figures."""
     with st.container(horizontal=True, gap="medium"):
         value = {key: _slider(key) for key in _SLIDERS}
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
+        shape = steered(st.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
         measure = steered(st.selectbox, "Measure", key="measure", options=_MEASURES, width=190)
         scores = {name: score for score, name in SCORE_NAMES.items()}
         score = scores[steered(st.selectbox, "Curve", key="curve", options=list(scores), width=130)]
+    with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
+        st.button("Reproduce the paper", on_click=_use_paper_preset, icon=":material/science:")
         about = "Compare the similarities exp(−d²), as the paper's authors did, and not the distances d."
         through_exp = steered(st.toggle, "Through exp(−d²)", key="exp", help=about)
         figures = steered(st.toggle, "The paper's figures", key="figures")
     shares = {"balance": value["balance"] / 100, "label_noise": value["noise"] / 100}
     clouds = Clouds(
-        shape=shape, separation=value["separation"], size=value["size"], irrelevant=value["irrelevant"], **shares
+        shape=shape.lower(),
+        separation=value["separation"],
+        size=value["size"],
+        irrelevant=value["irrelevant"],
+        **shares,
     )
     return Lab(clouds, value["seed"], measure, through_exp), score, figures
 
@@ -129,9 +140,9 @@ def _slider(key: str) -> int:
     return int(steered(st.slider, label, key=key, **options))
 
 
-def lab_finding(now: pd.DataFrame) -> str:
-    row = now.to_dict("records")[0]
-    counted = f"At scale {row['scale']}, Γ = {row['gamma']:,} and the inversion rate is {row['rate']:.3f}"
+def _finding(now: pd.DataFrame) -> str:
+    row = now.iloc[0]
+    counted = f"At scale {row['scale']:g}, Γ = {row['gamma']:,.0f} and the inversion rate is {row['rate']:.3f}"
     if "bayes_error" in row:
         return f"{counted}; even the best classifier gets {row['bayes_error']:.1%} of new cases wrong."
     return f"{counted}; the five nearest neighbours get {1 - row['knn_score']:.1%} of the cases wrong."

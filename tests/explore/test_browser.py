@@ -31,7 +31,7 @@ def click_point(page, x, y):
         return [box.x + xaxis._offset + xaxis.c2p(x), box.y + yaxis._offset + yaxis.c2p(y)];
     }"""
     left, top = page.locator(CHART).first.evaluate(pixels, [x, y])
-    page.mouse.move(left, top, steps=3)
+    page.mouse.move(left, top)  # In one step: a click goes to the point last hovered, and hovering is throttled.
     page.wait_for_selector(".hovertext")
     page.mouse.click(left, top)
 
@@ -75,14 +75,17 @@ def test_a_slider_updates_the_lab_and_a_link_shares_it_and_play_needs_no_server(
     shows(page, f"At scale {scale}, Γ = {now.gamma:,} and the inversion rate is {now.rate:.3f}")
     shared = visit(page.url)
     for number in (f"{now.gamma:,}", f"{now.gamma_over_max:.1%}", f"{now.gamma_over_cls:.1%}", f"{now.rate:.3f}"):
+        shows(page, number, f"{CHART} .textpoint")
         shows(shared, number, f"{CHART} .textpoint")
+    points = "chart => chart.data.slice(4).map(trace => [trace.x, trace.y])"
+    assert page.locator(CHART).evaluate(points) == shared.locator(CHART).evaluate(points)
 
     shared.evaluate("() => { window.sent = 0; WebSocket.prototype.send = () => window.sent++; }")
     shared.locator(".updatemenu-button").filter(has_text="Play").click()
     shows(shared, f"{last.gamma:,}", f"{CHART} .textpoint")
     rail = shared.locator(".slider-rail-touch-rect").bounding_box()
     shared.mouse.click(rail["x"] + 4, rail["y"] + 8)
-    shows(shared, "Scale 1", f"{CHART} .slider-label")
+    shows(shared, re.compile("^scale 1$"), f"{CHART} .textpoint")
     assert shared.evaluate("window.sent") == 0
 
 

@@ -38,7 +38,7 @@ def test_the_lab_shows_the_librarys_numbers_and_points_in_every_frame():
         blue, _, position, readouts = frame["data"]
         cases = overlap_cases(row.scale, clouds, seed=4)
         assert blue["x"] == pytest.approx(cases.loc[cases["class"] == "blue", "x"].tolist(), abs=0.006)
-        assert position == {"x": [row.scale], "y": [row.gamma_over_max]}
+        assert (position["x"], position["y"]) == ([row.scale], [row.gamma_over_max])
         shown = [f"{row.gamma:,}", f"{row.gamma_over_max:.1%}", f"{row.gamma_over_cls:.1%}", f"{row.rate:.3f}"]
         assert readouts["text"][4:] == [f"<b>{number}</b>" for number in shown]
     app.session_state["lab-python"] = True
