@@ -109,6 +109,7 @@ async def lesson(address: str, server: psutil.Process, seconds: float) -> bool:
 
 
 if __name__ == "__main__":
+    seconds = float(sys.argv[1]) if sys.argv[1:] else 120.0
     with serve() as running:
-        passed = asyncio.run(lesson(running.address, psutil.Process(running.pid), float((sys.argv[1:] or [120])[0])))
+        passed = asyncio.run(lesson(running.address, psutil.Process(running.pid), seconds))
     sys.exit(not passed)

@@ -5,18 +5,15 @@ python -m benchmarks.repaint
 It needs Playwright, and Chromium on PATH. No value is used twice, so the lab has to count at each move.
 """
 
-import shutil
-import socket
-import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Page, sync_playwright
+from playwright.sync_api import Page
+
+from benchmarks.serving import FINISHED, chromium, serve, streamlit_command
 
 MOVES = 15
 TARGET = 2.0
@@ -40,33 +37,13 @@ _START_CLOCK = """() => {
         look();
     }, {once: true, capture: true}));
 }"""
-_IDLE = '[data-testid="stApp"][data-test-script-state="notRunning"]'
-
-
-@contextmanager
-def serve(script: Path) -> Iterator[str]:
-    with socket.socket() as probe:
-        probe.bind(("127.0.0.1", 0))
-        port = probe.getsockname()[1]
-    command = [sys.executable, "-m", "streamlit", "run", str(script), f"--server.port={port}", "--server.headless=true"]
-    # From the project's folder, so that both servers have its settings.
-    server = subprocess.Popen(command, cwd=Path(__file__).parents[1], stdout=subprocess.DEVNULL)
-    try:
-        for _ in range(480):
-            with suppress(OSError), socket.create_connection(("127.0.0.1", port)):
-                break
-            time.sleep(0.25)
-        yield f"http://127.0.0.1:{port}"
-    finally:
-        server.terminate()
-        server.wait()
 
 
 def repaint_milliseconds(page: Page, slider: str, share: float) -> float:
     """Drag a slider to this share of its length, and time what follows the release."""
     page.bring_to_front()
     page.wait_for_selector(".js-plotly-plot .point")
-    page.wait_for_selector(_IDLE)
+    page.wait_for_selector(FINISHED)
     page.wait_for_timeout(500)
     track = page.locator(f'.st-key-{slider} [data-testid="stSlider"]').bounding_box()
     label = page.locator(f'.st-key-{slider} [data-testid="stSliderThumbValue"]').locator("..").bounding_box()
@@ -81,12 +58,13 @@ def repaint_milliseconds(page: Page, slider: str, share: float) -> float:
     return float(page.evaluate(f"Promise.race([window.repainted, {late}])"))
 
 
-def main() -> None:
+def main() -> bool:
     with ExitStack() as stack:
         baseline = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "scatter.py"
         baseline.write_text(_BASELINE)
-        addresses = stack.enter_context(serve(baseline)), stack.enter_context(serve(Path("app.py"))) + "/overlap"
-        browser = stack.enter_context(sync_playwright()).chromium.launch(executable_path=shutil.which("chromium"))
+        servers = [stack.enter_context(serve(streamlit_command(script))) for script in (str(baseline), "app.py")]
+        addresses = servers[0].address, servers[1].address + "/overlap"
+        browser = stack.enter_context(chromium())
         plain, lab = (browser.new_page(viewport={"width": 1440, "height": 1100}) for _ in addresses)
         for page, address in zip((plain, lab), addresses, strict=True):
             page.set_default_timeout(180_000)
@@ -105,7 +83,8 @@ def main() -> None:
     print(f"Median of {MOVES} moves; the target is {TARGET:g} times the first line at most.")
     for name, milliseconds in medians.items():
         print(f"{name:45} {milliseconds:6.0f} ms {milliseconds / floor:5.2f}×")
+    return max(medians.values()) <= TARGET * floor
 
 
 if __name__ == "__main__":
-    main()
+    sys.exit(not main())

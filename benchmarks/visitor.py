@@ -7,6 +7,7 @@ from typing import Any
 
 import requests
 from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.Common_pb2 import FileURLsRequest
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.proto.WidgetStates_pb2 import WidgetState
 from websockets.asyncio.client import ClientConnection, connect
@@ -52,7 +53,9 @@ class Visitor:
                 return
 
     async def upload(self, name: str, content: bytes) -> None:
-        request = BackMsg(file_urls_request={"request_id": name, "file_names": [name], "session_id": self._session})
+        request = BackMsg(
+            file_urls_request=FileURLsRequest(request_id=name, file_names=[name], session_id=self._session)
+        )
         await self._socket.send(request.SerializeToString())
         urls = (await self._next("file_urls_response")).file_urls_response.file_urls[0]
         await asyncio.to_thread(self._put, urls.upload_url, name, content)
@@ -64,7 +67,7 @@ class Visitor:
     def _put(self, path: str, name: str, content: bytes) -> None:
         with requests.Session() as http:
             http.trust_env = False  # No proxy: the server is on this machine.
-            token = http.get(f"{self.address}/_stcore/health").cookies["_streamlit_xsrf"]
+            token = http.get(f"{self.address}/_stcore/health").cookies["_streamlit_xsrf"] or ""
             http.put(
                 self.address + path, files={"file": (name, content)}, headers={"X-Xsrftoken": token}
             ).raise_for_status()

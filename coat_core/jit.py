@@ -25,7 +25,7 @@ def inlined(function: Function) -> Function:
     return _compile(function, forceinline=True, _nrt=False)
 
 
-def _compile(function: Function, **options: bool) -> Function:
+def _compile(function: Function, **options: Any) -> Function:
     try:
         return cast(Function, numba.njit(function, nogil=True, error_model="numpy", cache=True, **options))
     except RuntimeError:  # Neither the package's folder nor the home folder is writable.

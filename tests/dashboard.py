@@ -5,15 +5,7 @@ import re
 
 from streamlit.testing.v1 import AppTest
 
-from benchmarks.serving import *  # TEMPORARY
-from benchmarks import serving as _s
-import contextlib
-
-
-@contextlib.contextmanager
-def serve():
-    with _s.serve() as server:
-        yield server.address
+from benchmarks.serving import ROOT
 
 
 def open_page(name="rank", **query):
@@ -52,5 +44,3 @@ def words(app, style=r"[\w -]+"):
     return "\n".join(
         map(html.unescape, re.findall(rf'<p class="coat-(?:alert coat-)?{style}"[^>]*>(.*?)</p>', bodies, re.S))
     )
-
-

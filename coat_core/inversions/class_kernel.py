@@ -9,7 +9,7 @@ import numpy as np
 from coat_core.arrays import Floats, Integers
 from coat_core.inversions.counts import VOTERS, AnchorCounts, SortedCases, neighbours_vote
 from coat_core.inversions.keys import BEYOND_ALL_KEYS, key_of_bits
-from coat_core.inversions.sorting import Sorter, place_of, sort_keys, unsigned
+from coat_core.inversions.sorting import Sorter, place_of, signed, sort_keys, unsigned
 from coat_core.inversions.window import WINDOW, smaller_in_window
 from coat_core.jit import kernel
 
@@ -102,7 +102,7 @@ def _place_intruders(
         places[j] = place_of(keys[j], ordered, starts, grid)
     for j in range(len(keys)):
         place = places[j]
-        farther = members - np.int64(place)
+        farther = members - signed(place)
         gamma += farther
         if ordered[place] == keys[j]:
             roles[j] += half * (2 * farther - ties[place])

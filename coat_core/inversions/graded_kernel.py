@@ -113,7 +113,7 @@ def _order_by_gap(anchor: int, cases: SortedCases, grades: Grades, visits: Integ
             up = positions[unsigned(codes[unsigned(right)])] - positions[own] if right < size else np.inf
             goes_down = down < up
             visits[visit] = left if goes_down else right
-            gap_keys[visit] = key_of_bits(np.float64(min(down, up)).view(np.int64))
+            gap_keys[visit] = key_of_bits(int(np.float64(min(down, up)).view(np.int64)))
             left, right = left - goes_down, right + (not goes_down)
     else:
         visit = 0

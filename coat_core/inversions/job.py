@@ -40,7 +40,7 @@ def count_range(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
     roles = np.zeros((1 if job.grades is None else 2, size))
     for anchors in job.space.blocks(start, stop):
         bits = job.space.separations(anchors).view(np.int64)
-        block = AnchorCounts(*(part[anchors[0] - start :] for part in counts))
+        block = AnchorCounts._make(part[anchors[0] - start :] for part in counts)
         if job.grades is None:
             count_classes(bits, anchors, job.cases, sorter, block, roles[0])
         else:

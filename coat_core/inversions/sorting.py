@@ -4,7 +4,8 @@ Keys grow like the logarithm of the distance, so even buckets suit most data. A 
 crowded is spread again on its own range, and searched by halving.
 """
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +20,8 @@ _CROWDED = 24
 _GLANCE = 48
 
 # Indexing with unsigned numbers spares the test for a negative index.
-unsigned = np.uint64
+unsigned = cast(Callable[[Any], int], np.uint64)
+signed = cast(Callable[[Any], int], np.int64)
 Counters = NDArray[np.uint32]
 
 
@@ -56,7 +58,7 @@ def sort_keys(keys: Integers, sorter: Sorter) -> tuple[int, int, int]:
         low, high = min(low, keys[j] if keys[j] else low), max(high, keys[j])
     low = min(low, high)
     grid = _grid(low - (high - low) // 3, high + (high - low) // 8, count)
-    waiting = _spread(keys, ordered, np.int64(0), grid, sorter.starts, sorter, np.int64(0))
+    waiting = _spread(keys, ordered, signed(0), grid, sorter.starts, sorter, signed(0))
     while waiting:
         waiting -= 2
         start, stop = crowded[waiting], crowded[waiting + 1]
@@ -77,11 +79,11 @@ def sort_keys(keys: Integers, sorter: Sorter) -> tuple[int, int, int]:
 def place_of(key: int, ordered: Integers, starts: Counters, grid: tuple[int, int, int]) -> int:
     """How many of the sorted keys are smaller than this one."""
     bucket = _bucket(key, grid)
-    place = np.int64(starts[unsigned(bucket)])
+    place = signed(starts[unsigned(bucket)])
     smaller_keys = smaller_in_window(ordered, place, key)
     place += smaller_keys
     if smaller_keys == WINDOW:
-        stop = np.int64(starts[unsigned(bucket + 1)])
+        stop = signed(starts[unsigned(bucket + 1)])
         while place < stop:
             middle = (place + stop) >> 1
             smaller = ordered[unsigned(middle)] < key
@@ -123,7 +125,7 @@ def _spread(
         starts[buckets[j]] += 1
     end = offset
     for bucket in range(grid[2] + 2):
-        size = np.int64(starts[bucket])
+        size = signed(starts[bucket])
         end += size
         starts[bucket] = end
         if size > _CROWDED:

@@ -133,7 +133,7 @@ def _run(job: Job, outcome: Outcome, progress: Progress | None) -> Tally:
         anchors.comparable[:], roles[1] = _comparable_classes(cases)
     wrong_with, comparable_with = roles * cases.weights + [anchors.wrong, anchors.comparable]
     back = np.argsort(job.order)
-    return Tally(outcome, AnchorCounts(*(part[back] for part in anchors)), wrong_with[back], comparable_with[back])
+    return Tally(outcome, AnchorCounts._make(part[back] for part in anchors), wrong_with[back], comparable_with[back])
 
 
 def _comparable_classes(cases: SortedCases) -> tuple[Floats, Floats]:

@@ -1,16 +1,18 @@
 """Compare a key with a short run of an array at once, in vector instructions that Numba would not choose itself."""
 
-from typing import Any
+from collections.abc import Callable
+from typing import Any, cast
 
 from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from coat_core.arrays import Integers
+
 WINDOW = 4
 
 
-@intrinsic
-def smaller_in_window(typing_context: Any, ordered: Any, start: Any, key: Any) -> Any:
+def _smaller_in_window(typing_context: Any, ordered: Any, start: Any, key: Any) -> Any:
     """In a kernel: how many of `ordered[start : start + WINDOW]` are below `key`. The array must reach that far."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
@@ -24,3 +26,6 @@ def smaller_in_window(typing_context: Any, ordered: Any, start: Any, key: Any) -
         return builder.zext(builder.ctpop(below), whole)
 
     return types.int64(types.int64[::1], types.int64, types.int64), emit
+
+
+smaller_in_window = cast(Callable[[Integers, int, int], int], intrinsic(_smaller_in_window))

@@ -51,7 +51,7 @@ def hamming(training: Training, name: str, scaling: str) -> EncodedMeasure:
     """The share of the columns in which the rows differ. No scaling changes that."""
     ones = np.ones(len(training.schema.columns))
     categorical = training.schema.categorical
-    formula = Formula(np.where(categorical, LINEAR, THRESHOLD), categorical * 1.0, ones, 1, unit=1 / len(ones))
+    formula = Formula(np.where(categorical, LINEAR, THRESHOLD), categorical.astype(float), ones, 1, unit=1 / len(ones))
     return ColumnMeasure(name, training.schema, training.scales("none"), ones, formula)
 
 

@@ -4,7 +4,7 @@ import os
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -68,7 +68,7 @@ class Measure:
         return METRICS[self.metric].about + scaling
 
 
-MeasureChoice = (
+MeasureChoice: TypeAlias = (
     str | os.PathLike[str] | Measure | FittedMeasure | Callable[[Any, Any], float] | np.ndarray | pd.DataFrame
 )
 """A name, a Measure, a fitted measure or its .json file, a function of two rows, an n×n matrix, or 'precomputed'."""

@@ -110,8 +110,8 @@ class ColumnSpace(Space):
             kernels.add_linear_columns(points, self.values, fast, formula.weights, formula.parameters, power, totals)
         for column in slow:
             comparison = formula.comparisons[column], formula.parameters[column], formula.tables
-            cells = points[:, column].copy(), self.values[column]
-            kernels.add_column(*cells, *comparison, formula.weights[column], power, totals)
+            own, others = points[:, column].copy(), self.values[column]
+            kernels.add_column(own, others, *comparison, formula.weights[column], power, totals)
         if formula.importance is not None:
             shared = float(formula.importance[~gaps].sum())
             with_gaps = np.flatnonzero(gaps)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from coat_core.arrays import Flags, Floats, Integers
 from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.tables.decimals import decimal_factor, in_units
 
-OutcomeChoice = str | Sequence[Any] | pd.DataFrame
+OutcomeChoice: TypeAlias = str | Sequence[Any] | pd.DataFrame
 """'auto', 'class', 'numeric', 'relative', the classes in order, or a table of the gaps between classes."""
 
 FEWEST_CASES = 3

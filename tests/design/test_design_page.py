@@ -1,9 +1,10 @@
 import json
 
 import pytest
-from dashboard import open_page, settle, switch_page, upload, words
+from dashboard import open_page, switch_page, upload, words
 
 import coat_core as cc
+from benchmarks.serving import settle
 from coat_core.measures.storage import measure_json
 
 

@@ -1,8 +1,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from dashboard import open_page, settle, upload, words
+from dashboard import open_page, upload, words
 
+from benchmarks.serving import settle
 from coat_core.ui import suspects
 
 

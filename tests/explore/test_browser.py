@@ -3,10 +3,10 @@ from urllib.parse import parse_qs, urlparse
 
 import pandas as pd
 import pytest
-from dashboard import CHART, settle
 from playwright.sync_api import expect
 
 import coat_core as cc
+from benchmarks.serving import CHART, settle
 from coat_core.experiments import lesson
 from coat_core.experiments.overlap import Clouds, overlap_sweep
 

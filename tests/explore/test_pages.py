@@ -5,9 +5,10 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pandas as pd
 import pytest
-from dashboard import ROOT, open_page, upload, words
+from dashboard import open_page, upload, words
 
 import coat_core as cc
+from benchmarks.serving import ROOT
 from coat_core.experiments.overlap import Clouds, overlap_cases, overlap_sweep
 
 GUIDE_LINKS = re.findall(r"\(http://localhost:8501/(\w+)\?([^)]+)\)", (ROOT / "docs" / "teaching.md").read_text())

@@ -4,8 +4,9 @@ import contextlib
 import io
 
 import pytest
-from dashboard import open_page, settle, upload, words
+from dashboard import open_page, upload, words
 
+from benchmarks.serving import settle
 from coat_core.tables.messages import generated_messages
 
 DATA_VIEWS = ["Your table", "One row", "Confidence", "Training", "Scores", "Hard rows"]

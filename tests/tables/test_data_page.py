@@ -4,7 +4,9 @@ import io
 import zipfile
 
 import pytest
-from dashboard import open_page, settle, upload, words
+from dashboard import open_page, upload, words
+
+from benchmarks.serving import settle
 
 TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n-999;1;a\n3,5;2;b\n4,5;1;a\n5,5;2;b\n"
 

@@ -12,11 +12,11 @@ import tarfile
 import zipfile
 from datetime import time, timedelta
 from decimal import Decimal
-import pyarrow as pa
-import pyarrow.parquet as pq
 
 import openpyxl
 import pandas as pd
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from coat_core import InputError, read_table
@@ -99,7 +99,10 @@ FILES = {
     "tar": tarred(CSV),
     "zip from a Mac": zipped({"a/data.csv": CSV, "__MACOSX/a/._data.csv": "x", "a/README.txt": "hello"}),
     "zip of a workbook": zipped({"data.xlsx": saved(FRAME.to_excel, index=False)}),
-    **{name: CSV.decode().encode(name) for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")},
+    **{
+        name: CSV.decode().encode(name)
+        for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
+    },
     "mixed encodings": CSV.replace("é".encode(), b"\xe9", 1),
 }
 

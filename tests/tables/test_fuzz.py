@@ -8,7 +8,6 @@ import zipfile
 from contextlib import suppress
 
 import pandas as pd
-import pytest
 
 from coat_core import InputError, read_table
 from coat_core.analysis.data_checks import data_warnings, describe_columns, distribution
@@ -17,9 +16,18 @@ from coat_core.tables.export import to_csv
 ROUNDS = int(os.environ.get("COAT_FUZZ_ROUNDS", 500))
 CSV = b'id,date,price,label\n1,31/01/2024,"1,5",a\n2,01/02/2024,-999,B\n3,02/02/2024,7,b\n4,03/02/2024,?,a\n'
 TRAINING = read_table(CSV)
-PIECES = [bytes([byte]) for byte in b"\n\n\n\r\t ,,;|\"\"'\\#%{}[]:.-+($09e\0\xff\xe9"]
-PIECES += [piece.encode() for piece in ("NA", "Total", "1e999", "9" * 25, "²", "٣", "sep=", "# ", "---", "12:30", "\\ud800")]
-OPTIONS = [{}] * 12 + [{"header": False}, {"header": True}, {"skip": 1}, {"footer": 1}, {"ragged": "keep"}, {"quote": ""}]
+PIECES = [bytes([byte]) for byte in b'\n\n\n\r\t ,,;|""\'\\#%{}[]:.-+($09e\0\xff\xe9']
+PIECES += [
+    piece.encode() for piece in ("NA", "Total", "1e999", "9" * 25, "²", "٣", "sep=", "# ", "---", "12:30", "\\ud800")
+]
+OPTIONS = [{}] * 12 + [
+    {"header": False},
+    {"header": True},
+    {"skip": 1},
+    {"footer": 1},
+    {"ragged": "keep"},
+    {"quote": ""},
+]
 OPTIONS += [{"separator": "space"}, {"decimal": ","}, {"missing": [1, "a"]}, {"like": TRAINING}, {"like": TRAINING}]
 OPTIONS += [{"kinds": {"price": kind, "date": kind}} for kind in ("date", "numeric", "categorical", "text", "constant")]
 OPTIONS += [{"file_format": name} for name in ("json", "arff", "text")]

@@ -52,7 +52,9 @@ def files(draw):
 
     text, line_end = io.StringIO(), pick("\n", "\r\n")
     text.write(pick("", "", f"A title{line_end}{line_end}", f"# a comment, with a comma{line_end}"))
-    writer = csv.writer(text, delimiter=separator, lineterminator=line_end, quoting=pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL))
+    writer = csv.writer(
+        text, delimiter=separator, lineterminator=line_end, quoting=pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
+    )
     writer.writerows([frame.columns, *([spelled(cell) for cell in row] for row in frame.astype(object).to_numpy())])
     return frame, text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252"))
 

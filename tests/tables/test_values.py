@@ -189,13 +189,16 @@ def test_kinds_of_a_frame_from_python():
     assert column_kind(pd.Series([[1], [2], [1]])) == "categorical"
 
 
-TRAINING = "when;price;country;grade;label\n" + "31/01/2024;1,5;NA;1;Yes\n02/03/2024;-999;FR;2;No\n05/03/2024;2,25;DE;x;No\n" * 3
+TRAINING = (
+    "when;price;country;grade;label\n"
+    + "31/01/2024;1,5;NA;1;Yes\n02/03/2024;-999;FR;2;No\n05/03/2024;2,25;DE;x;No\n" * 3
+)
 
 
 @pytest.mark.parametrize(
     "new",
     [
-        "when,price,country,grade\n01/02/2024,\"1,250\",NA,1\n",
+        'when,price,country,grade\n01/02/2024,"1,250",NA,1\n',
         "Grade\tCOUNTRY\tprice\twhen\n1.0\tNA\t1,250\t01/02/2024\n",
         "01/02/2024;1,250;NA;1\n",
         "01/02/2024;1,250;NA;1;yes\n",
