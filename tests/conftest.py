@@ -11,7 +11,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="module")  # No longer: Playwright keeps an event loop running, which confuses Dask.
 def browser():
     if not chromium_path():
         reason = "Chromium is not on PATH. Install it, or set COAT_CHROMIUM to its path."
@@ -21,7 +21,7 @@ def browser():
 
 
 @pytest.fixture(scope="session")
-def server(browser):
+def server():
     with serve() as running:
         yield running.address
 

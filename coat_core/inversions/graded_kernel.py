@@ -137,9 +137,9 @@ def count_ranked_rows(situation_ranks: Integers, outcome_ranks: Integers) -> int
             by_outcome[outcomes[j] + filled[outcomes[j]]] = j
             filled[outcomes[j]] += 1
         seen = 0
-        for j in by_outcome:
-            while seen < outcomes[j]:  # The possible intruders: all whose outcome is less similar.
+        for case in by_outcome:
+            while seen < outcomes[case]:  # The possible intruders: all whose outcome is less similar.
                 add_at(tree, situations[by_outcome[seen]], 1.0)
                 seen += 1
-            gamma += seen - int(sum_below(tree, situations[j]))
+            gamma += seen - int(sum_below(tree, situations[case]))
     return gamma

@@ -29,7 +29,9 @@ def minkowski(training: Training, name: str, scaling: str, p: float) -> EncodedM
     """(Σ δ^p)^(1/p). Manhattan has p = 1 and Euclidean p = 2; Chebyshev, the largest δ, has p = ∞."""
     linear = _linear(training, name, scaling)
     weights = linear.formula.weights
-    ranges = np.array([scale.spread for scale in training.scales("minmax")]) * linear.factors
+    # Ranks span their own spread, whatever the size of the numbers.
+    spans = training.scales("rank" if scaling == "rank" else "minmax")
+    ranges = np.array([scale.spread for scale in spans]) * linear.factors
     # Equal weights become exactly 1. If a power of the widest column could overflow or vanish, it is made about 1 wide.
     exponent = int(np.frexp((ranges * weights / weights.max()).max())[1])
     unit = weights.max() * 2.0 ** (exponent if abs(exponent) > _SAFE_EXPONENT else 0)

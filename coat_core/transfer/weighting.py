@@ -38,7 +38,8 @@ def weigh_columns(start: ColumnMeasure, encoded: Floats, outcome: Outcome) -> Co
     pairs = min(_MOST_PAIRS, max(_MOST_DIFFERENCES // len(encoded), _FEWEST_PAIRS))
     voters = min(len(outcome), int(np.sqrt(pairs) * 1.25))
     anchors = min(voters, pairs // voters)
-    values = (start.place(encoded[:, :voters]).values * start.formula.weights[:, None]).astype(np.float32)
+    to_unit_range = start.formula.weights * start.formula.unit
+    values = (start.place(encoded[:, :voters]).values * to_unit_range[:, None]).astype(np.float32)
     differences = np.minimum(np.abs(values[:, :anchors, None] - values[:, None]), 1).reshape(len(values), -1)
     wanted = outcome_vectors(outcome)[:voters].astype(np.float32)
     spreads = np.maximum(differences.mean(axis=1, dtype=float), 0.1)

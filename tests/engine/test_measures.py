@@ -142,3 +142,7 @@ def test_built_in_data_is_ranked(name):
 @pytest.mark.parametrize(("problem", "accepted"), [(1, 216), (2, 142), (3, 228)])
 def test_the_monks_problems_have_their_published_sizes(problem, accepted):
     assert (cc.load_dataset(f"monks_{problem}").frame["accepted"] == "yes").sum() == accepted
+
+
+def test_ranks_of_huge_numbers_give_the_same_distances():
+    assert distances("euclidean:rank", NUMBERS * 1e200) == pytest.approx(distances("euclidean:rank", NUMBERS))

@@ -25,7 +25,7 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
 
 def test_the_commands_parse():
     text = "\n".join(page.read_text(encoding="utf-8") for page in PAGES)
-    commands = re.findall(r"^(?:    )?coat ([a-z][^|>\n]*)", text.replace("\\\n", " "), re.M)
+    commands = re.findall(r"^(?:    )?coat ([a-z][^|<>\n]*)", text.replace("\\\n", " "), re.M)
     assert len(commands) > 10
     for command in commands:
         assert _parser().parse_args(shlex.split(command, comments=True)).run

@@ -17,7 +17,7 @@ VIEWS = {
     "accuracy": ["Current data"],
 }
 WITHOUT_DATA = ("lesson", "overlap", "timing")
-INTERPRETED = """() => [...document.querySelectorAll('strong, b, a, span[style], tspan[style], img, .katex')]
+INTERPRETED = """() => [...document.querySelectorAll('strong, b, a, .stMarkdown span, tspan[style], img, .katex')]
     .filter(e => e.textContent.trim() === 'LOUD' || /fetched|linked/.test(e.src || e.href || '') || e.matches('.katex'))
     .map(e => e.outerHTML)"""
 

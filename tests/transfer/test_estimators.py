@@ -121,6 +121,12 @@ def test_auto_sees_past_noisy_columns():
     assert auto > 0.95 > 0.9 > plain
 
 
+def test_auto_does_not_depend_on_the_columns_units():
+    X, y = datasets.load_wine(return_X_y=True)
+    found = [cc.CoATClassifier(rule="paper").fit(X * unit, y).delta_gamma(X * unit) for unit in (1, 2.0**-90, 2.0**600)]
+    assert np.array_equal(found[0], found[1]) and np.array_equal(found[0], found[2])
+
+
 def test_auto_claims_nothing_on_pure_noise():
     rng = np.random.default_rng(0)
     X, y = rng.normal(size=(300, 150)), rng.integers(0, 2, 100)
