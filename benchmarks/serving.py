@@ -39,7 +39,8 @@ def streamlit_command(script: str = "app.py") -> list[str]:
 def serve(command: Sequence[str] = (), folder: Path = ROOT, **environment: str) -> Iterator[Server]:
     """Run a command that ends in its port flag, with a free port; by default, the dashboard."""
     port = free_port()
-    process = subprocess.Popen([*(command or streamlit_command()), str(port)], cwd=folder, env=os.environ | environment)
+    arguments = [*(command or streamlit_command()), str(port)]
+    process = subprocess.Popen(arguments, cwd=folder, env=os.environ | environment, stdout=subprocess.DEVNULL)
     try:
         for _ in range(2400):
             with contextlib.suppress(OSError), socket.create_connection(("127.0.0.1", port)):

@@ -43,7 +43,6 @@ with table:
     with st.container(horizontal=True):
         download_csv("Download the ranking", ranking.frame, "ranking")
         report_button(data, ranking)
-    aside("Measures are compared on the same rows, so one can be clearly worse even where the intervals overlap.")
     if ranking.class_rates.shape[1]:
         with st.expander("The rate for each class", icon=":material/category:"):
             aside("A small, tight class has a low rate and a scattered one a high rate. Blank: too few rows to tell.")

@@ -149,7 +149,9 @@ def _view(reach: list[float]) -> Spec:
 
 def _layout(reach: list[float], score: str, top: float, zoom: float) -> Spec:
     view, hidden = _view(reach), {"visible": False, "fixedrange": True, "range": [0, 1]}
-    plane = {"automargin": False, "zeroline": False, "showgrid": True, "nticks": 7}
+    # With these, Plotly does not measure each tick's label to see whether it fits.
+    unmeasured = {"automargin": False, "tickangle": 0, "ticklabeloverflow": "allow"}
+    plane = unmeasured | {"zeroline": False, "showgrid": True, "nticks": 7}
     scales = {
         "type": "log",
         "range": [0, np.log10(LARGEST_SCALE)],
@@ -165,8 +167,8 @@ def _layout(reach: list[float], score: str, top: float, zoom: float) -> Spec:
         "legend": {"orientation": "h", "x": 1, "xanchor": "right", "y": _PLOTS[1] + 0.01, "yanchor": "bottom"},
         "xaxis": view["xaxis"] | plane | {"domain": [0, 0.46]},
         "yaxis": view["yaxis"] | plane | {"domain": _PLOTS, "scaleanchor": "x"},
-        "xaxis2": scales | {"domain": [0.57, 1], "anchor": "y2", "showgrid": True, "automargin": False},
-        "yaxis2": scores | {"domain": _PLOTS, "anchor": "x2", "automargin": False},
+        "xaxis2": unmeasured | scales | {"domain": [0.57, 1], "anchor": "y2", "showgrid": True},
+        "yaxis2": unmeasured | scores | {"domain": _PLOTS, "anchor": "x2"},
         "xaxis3": hidden | {"anchor": "y3"},
         "yaxis3": hidden | {"domain": [0.88, 1], "anchor": "x3"},
     }

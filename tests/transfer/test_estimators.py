@@ -182,5 +182,5 @@ def test_a_regressors_weights_add_up_to_the_prediction_but_for_a_constant():
     model = cc.CoATRegressor().fit(X[100:], y[100:])
     found = [model.explain(row, most=len(X)) for row in X[:4]]
     constants = [each.prediction - each.cases["weight"].sum() for each in found]
-    assert np.ptp(constants) < 1e-8 and constants[0] == pytest.approx(y.mean(), rel=0.05)
+    assert np.ptp(constants) < 1e-8 and constants[0] == pytest.approx(y[100:].mean(), rel=0.05)
     assert model.score(X[:100], y[:100]) > 0.3
