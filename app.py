@@ -6,7 +6,7 @@ import streamlit as st
 
 from coat_core.errors import InputError
 from coat_core.ui import startup
-from coat_core.ui.layout import ICON, page_frame
+from coat_core.ui.layout import ICON, LOGO, page_frame
 from coat_core.ui.links import show_link_faults, start_page, start_run
 from coat_core.ui.sidebar import sidebar
 from coat_core.ui.text import alert
@@ -38,13 +38,13 @@ def main() -> None:
     # Without an icon of our own, the browser would fetch each page's from a font host.
     st.set_page_config(layout="wide", page_icon=ICON)
     start_run()
-    sections = {
-        section: [
-            st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "rank")
-            for name, title, icon in pages
-        ]
-        for section, pages in PAGES.items()
+    st.logo(LOGO, icon_image=ICON)
+    by_name = st.session_state["_pages"] = {
+        name: st.Page(FOLDER / f"{name}.py", title=title, icon=f":material/{icon}:", default=name == "rank")
+        for pages in PAGES.values()
+        for name, title, icon in pages
     }
+    sections = {section: [by_name[name] for name, _, _ in pages] for section, pages in PAGES.items()}
     page = st.navigation(sections, expanded=True)
     st.set_page_config(page_title=f"{page.title} · CoAT Explorer")
     page_frame(page.title)

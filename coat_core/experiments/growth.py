@@ -67,7 +67,7 @@ def timing_finding(points: Iterable[TimingPoint]) -> str:
         f"{spell_seconds(growth.loc[variant, 'seconds'])} on {growth.loc[variant, 'size']:,}"
         for variant in (ALGORITHM_1, ALGORITHM_3, OURS)
     )
-    return f"To predict once, the paper's Algorithm 1 takes {first} cases, Algorithm 3 {third}, and ours {ours}."
+    return f"One prediction takes {first} cases by the paper's Algorithm 1, {third} by Algorithm 3, and {ours} by ours."
 
 
 def spell_seconds(seconds: float) -> str:

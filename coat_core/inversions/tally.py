@@ -16,7 +16,7 @@ from coat_core.tables.outcome import Outcome
 
 CHANCE = 0.5
 Z_95 = 1.959964
-_CLASS_PAIR_SECONDS, _GRADED_PAIR_SECONDS = 8e-9, 40e-9
+_CLASS_PAIR_SECONDS, _GRADED_PAIR_SECONDS = 12e-9, 42e-9
 
 
 @dataclass(frozen=True, eq=False)

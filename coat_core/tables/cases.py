@@ -55,9 +55,10 @@ def select_cases(
     elif target in features:
         raise InputError(f"{target!r} is the outcome, so it cannot also be a feature. Take it off the list.")
     if not features:
+        by_words = " HCBR can classify free text by its words." if "text" in table.kinds.values() else ""
         raise InputError(
             f"{table.name} has no column to compare rows by, beside the outcome {target!r}. "
-            "Choose at least one feature that holds numbers, categories or dates."
+            f"Choose at least one feature that holds numbers, categories or dates.{by_words}"
         )
     X = pd.DataFrame({name: _as_feature(frame[name], table.kinds[name]) for name in features}, copy=False)
     usable = labelled(X, frame[target], outcome)

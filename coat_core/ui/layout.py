@@ -11,8 +11,8 @@ from streamlit.delta_generator import DeltaGenerator
 from coat_core.tables.export import to_csv
 from coat_core.ui.links import linked
 
-_STYLE, _PRESENTING, ICON = (
-    (Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css", "icon.svg")
+_STYLE, _PRESENTING, ICON, LOGO = (
+    (Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css", "icon.svg", "logo.svg")
 )
 _LARGE_TYPE = 18
 
@@ -59,6 +59,13 @@ def download_csv(label: str, data: pd.DataFrame | Callable[[], pd.DataFrame], na
         icon=":material/download:",
         **options,
     )
+
+
+def next_pages(**questions: str) -> None:
+    """Links to other pages by their names, each labelled with the question that it answers."""
+    with controls("next", horizontal=True):
+        for name, question in questions.items():
+            st.page_link(st.session_state["_pages"][name], label=question)
 
 
 def show_python(code: str) -> None:

@@ -215,5 +215,5 @@ def _cell(value: Any) -> str:
 
 def _spell(outcome: Any) -> str:
     if not isinstance(outcome, float):
-        return f"“{outcome}”" if isinstance(outcome, str) else _cell(outcome)
+        return repr(str(outcome)) if isinstance(outcome, str) else _cell(outcome)
     return (f"{outcome:,.0f}" if 1e3 <= abs(outcome) < 1e15 else f"{outcome:.4g}").replace("-", "−")

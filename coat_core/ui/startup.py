@@ -50,6 +50,7 @@ def _warm_up() -> None:
         _can_rank.set()
         _all_imported.set()
     gc.freeze()  # The libraries' objects live for good. Walking them in each collection would stall every visitor.
+    coat_core.read_table(table.frame.to_csv(index=False).encode())
     coat_core.complexity(X, range(len(y)), outcome="numeric")
     coat_core.CoATClassifier(measure="gower").fit(X, y).predict(X)
     coat_core.HCBRClassifier().fit(X, y).predict(X)

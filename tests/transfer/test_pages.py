@@ -16,7 +16,7 @@ def run_shown_python(app):
 
 def test_predict_opens_on_a_held_out_row_and_shows_its_python():
     app = open_page("predict", row="200")
-    assert "For row 200, the predicted species is “Gentoo”" in words(app, "finding")
+    assert "For row 200, the predicted species is 'Gentoo'" in words(app, "finding")
     assert len(app.get("plotly_chart")) == 4
     heaviest = app.dataframe[0].value["Row"].tolist()[1:]
     assert "200" not in heaviest
@@ -28,7 +28,7 @@ def test_a_typed_row_changes_the_answer():
     assert "versicolor" in words(app, "finding")
     for key, value in {"cell2": 3.5, "cell3": 1.4, "cell4": 0.2}.items():
         app.number_input(key).set_value(value)
-    assert "For your row, the predicted species is “setosa”" in words(app.run(), "finding")
+    assert "For your row, the predicted species is 'setosa'" in words(app.run(), "finding")
 
 
 def test_uploaded_rows_are_predicted_or_refused_by_name():
