@@ -76,21 +76,30 @@ class Schema:
         return np.array([column.kind == "categorical" for column in self.columns])
 
     def cells(self, X: Any) -> list[pd.Series]:
+        return [cells for _, cells in self._features(X).items()]
+
+    def _features(self, X: Any) -> pd.DataFrame:
         """The features of any rows: found by name if both sides have names, else by position."""
         frame = as_frame(X)
         if self.named and _has_names(frame):
             if absent := [column.name for column in self.columns if column.name not in frame.columns]:
                 raise InputError(f"The new rows lack the column {listed(absent)}. Add it, even if it is empty.")
-            return [frame[column.name] for column in self.columns]
+            return frame[[column.name for column in self.columns]]
         if frame.shape[1] != self.width:
             raise InputError(
                 f"The new rows have {counted(frame.shape[1], 'column')}, not {self.width:,} as in training."
             )
-        return [frame.iloc[:, column.position] for column in self.columns]
+        return frame.iloc[:, [column.position for column in self.columns]]
 
     def encode(self, X: Any) -> Floats:
         """A columns × rows array of numbers and category codes, with NaN for gaps."""
-        return np.array([column.encode(cells) for column, cells in zip(self.columns, self.cells(X), strict=True)])
+        features = self._features(X)
+        if all(column.kind == "numeric" for column in self.columns) and (features.dtypes == "float64").all():
+            numbers = np.array(features.to_numpy().T, order="C")  # At once: a wide table has thousands of columns.
+            if not (np.abs(numbers) > LARGEST_NUMBER).any():
+                return numbers
+        pairs = zip(self.columns, features.items(), strict=True)
+        return np.array([column.encode(cells) for column, (_, cells) in pairs])
 
     def filled(self, encoded: Floats) -> Floats:
         return np.where(np.isnan(encoded), np.array([[column.fill] for column in self.columns]), encoded)

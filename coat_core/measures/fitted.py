@@ -132,10 +132,10 @@ class ColumnMeasure(EncodedMeasure):
 
     def place(self, encoded: Floats) -> ColumnSpace:
         values = encoded.copy() if self.formula.importance is not None else self.schema.filled(encoded)
-        for cells, scale, factor in zip(values, self.scales, self.factors, strict=True):
+        for cells, scale in zip(values, self.scales, strict=True):
             cells[:] = scale(cells) if self.centred else scale.warp(cells)
-            if factor != 1:
-                cells[:] = in_units(cells, factor)
+        decimal = self.factors != 1
+        values[decimal] = in_units(values[decimal], self.factors[decimal, None])
         return ColumnSpace(values, self.formula)
 
 

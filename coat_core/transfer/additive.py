@@ -16,6 +16,7 @@ from coat_core.transfer.weighting import outcome_vectors
 
 _MOST_TERMS = 1_000
 _CELLS_AT_A_TIME = 4_000_000
+_ALWAYS_KEPT, _FEWEST_IN_THE_TAIL = 100, 5
 _FARTHEST_Z = 4.0
 _BENDS = np.linspace(0, 1, 6)
 _PENALTIES = np.logspace(-2, 4, 13)
@@ -55,11 +56,17 @@ def blank_additive(training: Training) -> AdditiveMeasure:
     schema = training.schema
     most = max(_MOST_TERMS // max(int(schema.categorical.sum()), 1), 4)
     categories = tuple(
-        np.argsort(-np.bincount(cells.astype(np.int64)), kind="stable")[:most] if categorical else np.zeros(0, np.int64)
+        _commonest(cells)[:most] if categorical else np.zeros(0, np.int64)
         for cells, categorical in zip(schema.filled(training.encoded()), schema.categorical, strict=True)
     )
     scales = training.scales("rank"), training.scales("zscore")
     return AdditiveMeasure("additive score", schema, *scales, categories, np.zeros((0, 0)))
+
+
+def _commonest(codes: Floats) -> Integers:
+    """A long tail of rare categories is left out: the penalty would silence it, after a slow fit."""
+    counts = np.bincount(codes.astype(np.int64))
+    return np.argsort(-counts, kind="stable")[: max(_ALWAYS_KEPT, int((counts >= _FEWEST_IN_THE_TAIL).sum()))]
 
 
 def fit_additive(blank: AdditiveMeasure, encoded: Floats, outcome: Outcome) -> AdditiveMeasure:

@@ -59,5 +59,5 @@ def test_accuracy_runs_on_the_current_data():
 def test_timing_shows_every_variant(monkeypatch):
     monkeypatch.setattr(timing, "sizes_up_to", lambda _: [20, 30])
     app = open_page("timing")
-    assert "Algorithm 1 takes" in words(app, "finding") and len(app.get("plotly_chart")) == 3
+    assert "on 30 cases by the paper's Algorithm 1" in words(app, "finding") and len(app.get("plotly_chart")) == 3
     assert [len(table.value) for table in app.dataframe] == [5, 4] and "HCBR query" in app.dataframe[1].value.index

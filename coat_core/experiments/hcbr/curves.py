@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 from sklearn.base import clone
 
-from coat_core.arrays import Flags
+from coat_core.arrays import Flags, Integers
 from coat_core.experiments.hcbr.study import Study
 from coat_core.hcbr.rules import clears_thresholds
 from coat_core.parallel import Progress
@@ -43,27 +44,36 @@ def accuracy_by_passes(study: Study, passes: Sequence[int] = PASSES, progress: P
     """Accuracy on `held_out` and on `training` rows after each number of passes, with the memory off."""
     rows = []
     for train, test in study.each_fold(progress):
-        reader = study.fit(train)  # The atoms do not depend on the passes, so each fold is read once.
-        parts = [(reader.incidence(study.cases.X.iloc[part]), study.labels[part]) for part in (test, train)]
+        atoms, labels = _atoms(study, train), study.labels
         for count in passes:
-            model = clone(study.model).set_params(passes=count, memory=False).fit(*parts[1])
-            rows.append((count, len(test), *(np.mean(model.predict(X) == y) for X, y in parts)))
+            model = clone(study.model).set_params(passes=count, memory=False).fit(atoms[train], labels[train])
+            right = model.predict(atoms) == labels
+            rows.append((count, len(test), right[test].mean(), right[train].mean()))
     return _over_folds(pd.DataFrame(rows, columns=["passes", "tested", "held_out", "training"]), "passes")
 
 
 def accuracy_by_size(study: Study, progress: Progress | None = None) -> pd.DataFrame:
-    """Accuracy on `held_out` rows after training on growing random parts of each fold's training `rows`."""
+    """Accuracy on `held_out` rows after training on growing random parts of each fold's training `rows`.
+
+    The bins are those of the fold's whole training part.
+    """
     most = min(len(train) for train, _ in study.folds)
     sizes = np.unique(np.geomspace(min(_FEWEST_ROWS, most), most, _SIZES).round().astype(int))
     random, rows = np.random.default_rng(study.seed), []
-    filled = study.cases.X.notna().any(axis=1).to_numpy()
     for train, test in study.each_fold(progress):
-        shuffled = random.permutation(train)
+        atoms, shuffled = _atoms(study, train), random.permutation(train)
+        filled = np.diff(atoms.indptr) > 0
         shuffled = np.roll(shuffled, -filled[shuffled].argmax())  # Empty cases alone cannot be trained on.
         for size in sizes:
-            answers = study.fit(np.sort(shuffled[:size])).predict(study.cases.X.iloc[test])
+            part = np.sort(shuffled[:size])
+            answers = clone(study.model).fit(atoms[part], study.labels[part]).predict(atoms[test])
             rows.append((size, len(test), np.mean(answers == study.labels[test])))
     return _over_folds(pd.DataFrame(rows, columns=["rows", "tested", "held_out"]), "rows")
+
+
+def _atoms(study: Study, train: Integers) -> sparse.csr_array:
+    """Every row's atoms, as a fold reads them. Reading a wide table takes far longer than training on it."""
+    return study.fit(train).incidence(study.cases.X)
 
 
 def _over_folds(scores: pd.DataFrame, by: str) -> pd.DataFrame:
