@@ -6,6 +6,7 @@ python -m benchmarks.engine [speed] [growth]
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -56,6 +57,7 @@ def jobs() -> Iterator[Job]:
     yield Job("100 classes", *blobs(10_000, classes=100), numpy_gamma)
     yield Job("wide", *blobs(3_000, columns=1_000), numpy_gamma)
     gappy = np.where(np.random.default_rng(1).random((5_000, 10)) < 0.1, np.nan, X[:5_000])
+    gappy[:, 0] = X[:5_000, 0]  # So that any two rows share a column.
     yield Job("Gower, 10% gaps", gappy, y[:5_000], numpy_gower_gamma, measure="gower")
     yield Job("numeric outcome", X[:3_000], X[:3_000, 0] + X[:3_000, 1], kendall_by_anchor, 5, outcome="numeric")
 
@@ -65,11 +67,17 @@ def only_distances(space: Space, start: int, stop: int) -> None:
         space.separations(anchors)
 
 
+def _all_distances(space: Space, seconds: float) -> None:
+    list(map_ranges(only_distances, space, len(space), seconds))
+
+
 def time_job(job: Job) -> bool:
     space = case_base(job.X, job.y, job.measure, job.outcome).space
-    ours = best_seconds(lambda: cc.complexity(job.X, job.y, job.measure, job.outcome), 5)
-    floor = best_seconds(lambda: list(map_ranges(only_distances, space, len(space), ours)), 5)
-    baseline = best_seconds(lambda: job.baseline(job.X, job.y), 2)
+    ours = floor = baseline = np.inf
+    for _ in range(3):  # They take turns, so that a busy moment of the machine slows them alike.
+        ours = min(ours, best_seconds(lambda: cc.complexity(job.X, job.y, job.measure, job.outcome)))
+        floor = min(floor, best_seconds(partial(_all_distances, space, ours)))
+        baseline = min(baseline, best_seconds(lambda: job.baseline(job.X, job.y), 1))
     cells = [job.name, f"{len(job.X):,} × {job.X.shape[1]:,}", f"{ours:.2f} s", f"{baseline:.2f} s"]
     cells += [f"{baseline / ours:.1f}×", f"{job.target}×" if job.target else "", f"{ours / floor:.1f}×"]
     print("|", " | ".join(cells), "|", flush=True)

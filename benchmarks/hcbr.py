@@ -10,10 +10,9 @@ import argparse
 import sys
 import time
 import tracemalloc
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -22,6 +21,7 @@ from sklearn.model_selection import StratifiedKFold
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder
 
+from benchmarks.timing import best_seconds
 from coat_core.experiments.hcbr.scores import SCORES, seven_scores
 from coat_core.hcbr import HCBRClassifier
 
@@ -97,17 +97,8 @@ def generated_rows(rows: int) -> tuple[pd.DataFrame, np.ndarray]:
     return pd.DataFrame(codes).add_prefix("column "), rng.normal(size=50)[codes].sum(axis=1) > rng.normal(size=rows)
 
 
-def seconds(run: Callable[[], Any], repeats: int = 3) -> float:
-    """The least CPU time of a few runs."""
-    times = []
-    for _ in range(repeats):
-        start = time.process_time()
-        run()
-        times.append(time.process_time() - start)
-    return min(times)
-
-
 def costs(rows: int) -> dict[str, float]:
+    seconds = partial(best_seconds, clock=time.process_time)
     X, y = generated_rows(rows)
     model = HCBRClassifier(bins=None).fit(X, y)
     logistic = make_pipeline(OneHotEncoder(), LogisticRegression(max_iter=300))

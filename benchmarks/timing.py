@@ -9,13 +9,13 @@ import pandas as pd
 from coat_core.arrays import Floats, Integers
 
 
-def best_seconds(run: Callable[[], object], repeats: int = 3) -> float:
+def best_seconds(run: Callable[[], object], repeats: int = 3, clock: Callable[[], float] = time.perf_counter) -> float:
     """The fastest of a few runs, which leaves out compiling and most of the machine's noise."""
     times = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = clock()
         run()
-        times.append(time.perf_counter() - start)
+        times.append(clock() - start)
     return min(times)
 
 
