@@ -14,7 +14,7 @@ from coat_core.parallel import Progress, interruptible, time_left
 Result = TypeVar("Result")
 
 _SHARED_RESULTS, _PRIVATE_RESULTS = 400, 40
-_QUIET_SECONDS = 0.4
+_SECONDS_AN_UPDATE = 0.4
 
 
 class Scope(NamedTuple):
@@ -80,18 +80,18 @@ def remember(scope: Scope, key: Hashable, compute: Callable[[Progress], Result],
     if future := store.ready((scope.key, key)):
         return future.result()
     started = time.monotonic()
-    due = started + _QUIET_SECONDS
+    due = started + _SECONDS_AN_UPDATE
     bar_holder = slot.container()
     bar = bar_holder.empty()
 
     def progress(share: float) -> None:
         nonlocal due
         if (now := time.monotonic()) >= due:
-            due = now + 0.2
+            due = now + _SECONDS_AN_UPDATE
             bar.progress(min(max(share, 0.0), 1.0), time_left(share, now - started).capitalize())
 
     try:
-        with bar_holder.spinner(f"{doing}…", show_time=True), interruptible(_checkpoint):
+        with bar_holder.spinner(f"{doing}…"), interruptible(_checkpoint):
             return store.get((scope.key, key), lambda: compute(progress))
     finally:
         slot.empty()

@@ -33,7 +33,7 @@ def wait_until_ready(home_page: bool) -> None:
     ready, slot = _can_rank if home_page else _all_imported, st.empty()
     if _started.is_set() and not ready.is_set():
         doing = "Getting ready. The first start compiles the counting code for this machine; later ones are quick…"
-        with slot.spinner(doing, show_time=True):
+        with slot.spinner(doing):
             ready.wait()
 
 

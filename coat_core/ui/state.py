@@ -104,7 +104,7 @@ def read_new_upload() -> None:
     if not (upload := current_upload()) or not st.session_state["_upload_unread"]:
         return
     try:
-        with st.spinner("Reading your table…", show_time=True):
+        with st.spinner("Reading your table…"):
             table = read_table(upload.content, name=upload.name, **upload.options)
     except InputError as refusal:
         st.session_state["_upload_refusal"] = str(refusal)
