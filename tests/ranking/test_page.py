@@ -102,3 +102,13 @@ def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
         page.get_by_role("button", name="Download the ranking").click()
     assert pd.read_csv(download.value.path())["measure"][0] == expected_headline(CSV).split()[0]
     assert "'species'" in visit(page.url).inner_text(".coat-finding")
+
+
+@pytest.mark.browser
+def test_the_next_question_keeps_the_table_and_its_link(visit):
+    page = visit("/?data=Wine")
+    page.get_by_role("link", name="Why is the rate this high?").click()
+    page.get_by_role("heading", name="Diagnose").wait_for()
+    settle(page)
+    assert "'cultivar'" in page.get_by_test_id("stMain").inner_text()
+    assert "'cultivar'" in visit(page.url).get_by_test_id("stMain").inner_text()
