@@ -11,7 +11,7 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
-@pytest.fixture(scope="module")  # No longer: Playwright keeps an event loop running, which confuses Dask.
+@pytest.fixture(scope="module")  # Playwright keeps an event loop running, which would stop the Dask tests.
 def browser():
     if not chromium_path():
         reason = "Chromium is not on PATH. Install it, or set COAT_CHROMIUM to its path."

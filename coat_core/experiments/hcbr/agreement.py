@@ -8,10 +8,10 @@ from coat_core.arrays import Flags, Floats, Integers
 from coat_core.experiments.hcbr.rivals import jaccard_distances
 from coat_core.experiments.hcbr.study import Study, held_out_answers
 from coat_core.inversions.keys import order_keys
+from coat_core.inversions.tally import CHANCE
 from coat_core.measures import MeasureChoice, Training, fit_measure
 from coat_core.parallel import Progress
 
-CHANCE = 0.5
 VERDICTS = ("neither", "HCBR only", "CoAT only", "both")
 
 
