@@ -42,6 +42,11 @@ def select_cases(
     table: Table, target: str, *, features: Sequence[str] | None = None, outcome: OutcomeChoice = "auto"
 ) -> Cases:
     """Choose a table's outcome and features. By default identifiers, free text and constants are not features."""
+    if not isinstance(table, Table):
+        raise InputError(
+            f"This needs a table from read_table or load_dataset, not a {type(table).__name__}. "
+            "A data frame becomes one with read_table(frame.to_parquet())."
+        )
     frame = table.frame
     for name in [target, *(features or [])]:
         if name not in frame.columns:
@@ -61,8 +66,12 @@ def select_cases(
             f"Choose at least one feature that holds numbers, categories or dates.{by_words}"
         )
     X = pd.DataFrame({name: _as_feature(frame[name], table.kinds[name]) for name in features}, copy=False)
-    usable = labelled(X, frame[target], outcome)
-    y = frame[target].iloc[usable.rows]
+    outcomes = frame[target]
+    if (days := _as_days(outcomes, outcome)) is not None:
+        outcomes = days
+        notes.append(f"The dates in the outcome {target!r} are counted in days since 1 January 1970.")
+    usable = labelled(X, outcomes, outcome)
+    y = outcomes.iloc[usable.rows]
     guessed = isinstance(outcome, str) and outcome == "auto"
     return Cases(usable.X, y, guess_outcome(y) if guessed else outcome, notes + usable.notes)
 
@@ -117,6 +126,14 @@ def as_series(y: Any) -> pd.Series:
     if column.ndim == 0 or column.shape[1:] not in ((), (1,)):
         raise InputError(f"y must hold one outcome a row, but its shape is {column.shape}.")
     return (column.iloc[:, 0] if isinstance(column, pd.DataFrame) else pd.Series(column.ravel())).infer_objects()
+
+
+def _as_days(column: pd.Series, outcome: OutcomeChoice) -> pd.Series | None:
+    """An outcome of dates as numbers, unless they are to be classes, as a few dates that repeat are."""
+    if not pd.api.types.is_datetime64_dtype(column) or not isinstance(outcome, str):
+        return None
+    days = (column - np.datetime64(0, "s")) / pd.Timedelta(days=1)
+    return days if (guess_outcome(days) if outcome == "auto" else outcome) in ("numeric", "relative") else None
 
 
 def _as_feature(column: pd.Series, kind: str) -> pd.Series:

@@ -34,9 +34,10 @@ _MONTHS = {
 }
 _CLOCK = re.compile(
     r"(?i)(?<![\d:])(\d{1,2}):([0-5]\d)(?::([0-5]\d)(?:[.,](\d+))?)? ?(?:([ap])\.?m\.?)?"
-    r" ?(z|utc|gmt|(?:utc|gmt)?[-+]\d\d(?::?\d\d)?)?$"
+    r" ?(z|utc|gmt|(?:utc|gmt)[-+]\d(?::\d\d)?|(?:utc|gmt)?[-+]\d\d(?::?\d\d)?)?$"
 )
 _DOTTED_CLOCK = re.compile(r"([01]\d|2[0-3])\.([0-5]\d)\.00")
+_DURATION = re.compile(r"(?:(\d{1,5}) days?,? )?(\d{1,5}):([0-5]\d)(?::([0-5]\d(?:[.,]\d{1,9})?))?")
 _YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)\.?|-(\d\d)|年(\d\d?)月(\d\d?)日)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? ")
@@ -111,7 +112,9 @@ def parse_date(cell: str, read_day: Callable[[str], Days] | None = None) -> tupl
 
 
 def parse_clock(cell: str) -> float | None:
-    """A time of day, such as 6:30 pm, in hours since midnight."""
+    """A time of day, such as 6:30 pm, in hours since midnight; or a duration with seconds, such as 36:30:00."""
+    if cell.count(":") == 2 and (hours := parse_duration(cell)) is not None:
+        return hours
     if dotted := _DOTTED_CLOCK.fullmatch(cell):
         return int(dotted[1]) + int(dotted[2]) / 60
     clock = _CLOCK.match(cell)
@@ -119,12 +122,20 @@ def parse_clock(cell: str) -> float | None:
     return None if offset is None else offset / 3.6e9
 
 
+def parse_duration(cell: str) -> float | None:
+    """In hours. By itself 60:40 may as well be a ratio, so it is for columns that are known to hold times."""
+    if not (match := _DURATION.fullmatch(cell)):
+        return None
+    days, hours, minutes, seconds = (float(part.replace(",", ".")) for part in match.groups("0"))
+    return (60 * (60 * (24 * days + hours) + minutes) + seconds) / 3600
+
+
 def _microseconds(clock: re.Match[str]) -> int | None:
     hour, minute, second, fraction, half, zone = clock.groups()
     if int(hour) > (12 if half else 24):
         return None
     minutes = 60 * (int(hour) % 12 + 12 * (half.lower() == "p") if half else int(hour)) + int(minute)
-    if zone and (shift := re.search(r"([-+])(\d\d):?(\d\d)?", zone)):
+    if zone and (shift := re.search(r"([-+])(\d\d?):?(\d\d)?", zone)):
         minutes -= int(f"{shift[1]}1") * (60 * int(shift[2]) + int(shift[3] or 0))
     return (60 * minutes + int(second or 0)) * 1_000_000 + int((fraction or "").ljust(6, "0")[:6])
 

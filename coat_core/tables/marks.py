@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection
+from string import ascii_lowercase
 
 import numpy as np
 
@@ -14,6 +15,7 @@ IN_LABELS |= {"\\N", "(null)", "<null>", "(blank)", *_SPREADSHEET_ERRORS}
 _IN_VALUES = {mark.casefold() for mark in IN_LABELS} | {"none", "nil", "missing", "unknown", "undefined", "blank"}
 _IN_VALUES |= {"-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "*", "??", "???", "_", "-nan", "$-", "$ -"}
 _IN_VALUES |= {"n.a", "n/d", "n.d.", "nd", "k.a.", "not available", "not applicable", "no data", "0000-00-00"}
+_IN_VALUES |= {f".{letter}" for letter in ascii_lowercase}  # Stata and SAS give each reason for a gap a letter.
 
 _PLACE_WORDS = {"country", "continent", "region", "iso", "iso2", "nation", "market", "territory", "geo"}
 _NOT_PLACES = {"NO", "YES", "OK", "TRUE", "FALSE", "HI", "LO", "ON", "OFF", "UP"}

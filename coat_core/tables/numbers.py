@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from coat_core.tables.grid import flags
 
 _CURRENCY = (
-    r"(?:US|R|A|AU|C|CA|NZ|HK|S|MX)?\$|[€£¥₹₩₽₺₪฿₫₴¢]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|PLN|Rs\.?|kr\.?"
+    r"(?:US|R|A|AU|C|CA|NZ|HK|S|MX)?\$|[€£¥₹₩₽₺₪฿₫₴¢円元원]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|PLN|Rs\.?|kr\.?"
 )
 # Only these may touch the number: 3A, 5more and 1st are labels.
 _UNITS = (
@@ -32,6 +32,8 @@ _DIGITS = {
 }
 _PLAIN = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
 _INFINITE = re.compile(r"(?i)([-+]?)(?:inf|infinity|∞)")
+# A dash in place of the cents, as in CHF 12.– and 1.299,- €, is no minus sign.
+_NO_CENTS = re.compile(r"(?<=[0-9][.,])--?(?![-0-9])")
 _LOOKALIKES = str.maketrans("−–—‐‑’", "-----'")
 _LONGEST = 400
 
@@ -65,7 +67,7 @@ def parse_number(cell: str) -> Number | None:
         return Number(float(cell), None if "." in cell else float(cell))
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
-    match = _NUMBER.fullmatch(cell)
+    match = _NUMBER.fullmatch(_NO_CENTS.sub("00", cell) if "-" in cell else cell)
     if not match:
         infinite = _INFINITE.fullmatch(cell)
         return Number(float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf")) if infinite else None

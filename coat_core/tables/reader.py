@@ -51,6 +51,8 @@ def read_table(source: Source, *, name: str | None = None, like: Table | None = 
 
     Raises `InputError`, naming the file and the cause, if there is no table to be had.
     """
+    if like is not None and not isinstance(like, Table):
+        raise InputError(f"like= takes the table that read_table gave, not a {type(like).__name__}.")
     name = name or source_name(source)
     given = (replay.inherited_options(like) if like else {}) | {k: v for k, v in options.items() if v is not None}
     checked = checked_options(given)
@@ -152,5 +154,8 @@ def _typed(
             context.notes.about(name, "Read the values of ", " as identifiers, which only name the rows.", "kinds")
         elif column.kind == "constant" and not column.values.count():
             context.notes.about(name, "There are no values in ")
+        elif column.kind == "constant" and plans[name].kind is None and column.values.hasnans:
+            advice = ". If a gap means 'no', as for a box that was not ticked, fill it in to make a feature."
+            context.notes.about(name, "There is only one value beside the gaps in ", advice)
     pa.default_memory_pool().release_unused()
     return columns

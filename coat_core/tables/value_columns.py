@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from coat_core.errors import InputError, counted
 from coat_core.tables.cells import Cells, Column, Plan, note_marks
-from coat_core.tables.dates import dates_from_numbers, parse_clock, parse_date, read_dates
+from coat_core.tables.dates import dates_from_numbers, parse_clock, parse_date, parse_duration, read_dates
 from coat_core.tables.grid import flags, lengths
 from coat_core.tables.kinds import column_kind, name_words
 from coat_core.tables.labels import is_yes_no
@@ -175,7 +175,7 @@ def number_column(cells: Cells, values: np.ndarray, plan: Plan, spelling: Spelli
 
 
 def _as_clock_times(cells: Cells, plan: Plan) -> Column | None:
-    hours = np.array([parse_clock(cell) for cell in cells.distinct.to_pylist()], float)
+    hours = np.array([parse_duration(cell) or parse_clock(cell) for cell in cells.distinct.to_pylist()], float)
     if not _accept(cells, ~np.isnan(hours), plan, "time"):
         return None
     cells.note("Read the times in ", " as hours: 6:30 is 6.5.", "kinds")

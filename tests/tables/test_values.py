@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coat_core import InputError, Table, read_table
+from coat_core import InputError, Table, read_table, select_cases
 from coat_core.tables.kinds import column_kind
 
 NAN = np.nan
@@ -41,6 +41,12 @@ def read(cells, name="value", separator=",", **options):
         (["1", "2", "3 lb", "4"], [1, 2, NAN, 4], "'3 lb' in line 4"),
         (["007", "012", "100"], [7, 12, 100], "start with a zero"),
         (["6:30", "18:00:00", "1:15 PM"], [6.5, 18, 13.25], "as hours"),
+        (["0:00", "23:30", "25:15"], [0, 23.5, 25.25], "as hours"),
+        (["36:30:00", "120:00:00", "2 days 01:15:00"], [36.5, 120, 49.25], "as hours"),
+        (["CHF 12.–", "CHF 1'200.--", "CHF 5.20", "CHF -3.-"], [12, 1200, 5.2, -3], "'CHF'"),
+        (["1.299,- €", "49,90 €", "5,00- €"], [1299, 49.9, -5], "'€'"),
+        (["1,200円", "300円", "-5円"], [1200, 300, -5], "'円'"),
+        (["1", ".a", "3", ".b"], [1, NAN, 3, NAN], "'.a' as missing"),
     ],
 )
 def test_numbers(cells, values, noted):
@@ -71,6 +77,7 @@ def test_a_doubtful_number_follows_the_other_columns_or_the_option():
         ["31. Januar 2024", "3 février 2024"],
         ["2024-01-31T01:00:00+01:00", "2024-02-03T00:00:00Z"],
         ["1/31/2024 12:00 AM", "2/3/2024 0:00"],
+        ["2024/01/31 1:00:00 AM GMT+1", "2024/02/03 5:30:00 AM GMT+5:30"],
         ["45322", "45325"],
         ["20240131", "20240203"],
     ],
@@ -97,6 +104,8 @@ def test_a_doubtful_order_of_dates_is_noted_and_can_be_set():
         ["10-14", "15-19", "5-9"],
         ["1.2.10", "1.3.0", "2.0.1"],
         ["1st", "2nd", "3rd"],
+        ["50:50", "60:40", "80:20"],
+        ["1,-2", "3,-4", "5,-6"],
         ["3A", "4A", "5A"],
         ["2", "3", "4", "5more"] * 5,
         ["1", "2", "more"] * 5,
@@ -230,3 +239,27 @@ def test_new_rows_get_the_label_types_of_a_table_made_in_python():
 def test_new_rows_without_a_header_may_lack_a_first_column():
     training = read_table(b"a,1.5,red\nb,2.5,blue\na,3.5,red\nb,1.0,red\n")
     assert list(read_table(b"2.0,red\n", like=training).frame.columns) == ["column_2", "column_3"]
+
+
+def test_a_column_of_ticks_and_gaps_is_pointed_out():
+    _, kind, notes = read(["Excel", "", "Excel", ""])
+    assert kind == "constant" and "only one value beside the gaps in 'value'" in notes
+    assert "only one value" not in read(["Excel"] * 4)[2]
+
+
+def test_an_outcome_of_dates_is_counted_in_days_unless_a_few_repeat():
+    rows = "".join(f"{day},1970-01-{day + 1:02},2024-0{day % 2 + 1}-01\n" for day in range(8))
+    table = read_table(f"x,due,wave\n{rows}9,,\n".encode())
+    cases = select_cases(table, "due")
+    assert cases.outcome == "numeric" and cases.y.tolist() == list(range(8)) and "in days" in " ".join(cases.notes)
+    assert select_cases(table, "wave").y.dt.month.tolist() == [1, 2] * 4
+    assert np.ptp(select_cases(table, "wave", outcome="numeric").y) == 31
+
+
+def test_a_data_frame_in_place_of_a_table_is_refused_with_a_way_out():
+    frame = pd.DataFrame({"x": [1.5, 2, 3, 4], "y": list("abab")})
+    with pytest.raises(InputError, match=r"read_table\(frame.to_parquet"):
+        select_cases(frame, "y")
+    assert select_cases(read_table(frame.to_parquet()), "y").X.equals(frame[["x"]])
+    with pytest.raises(InputError, match="like= takes"):
+        read_table(b"x\n1\n", like=frame)
