@@ -1,14 +1,14 @@
 """The `coat` command. Each subcommand imports the heavy libraries only when it runs, so help is instant."""
 
 import argparse
+import errno
 import io
-import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
 from coat_core import __version__
-from coat_core.cli.terminal import note
+from coat_core.cli.terminal import discard, note
 from coat_core.errors import InputError
 
 _COMMANDS = ("app", "rank", "inspect", "predict", "learn", "report", "paper")
@@ -16,7 +16,10 @@ _REFUSED, _INTERRUPTED = 2, 130
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
+    for name in ("stdout", "stderr"):
+        if getattr(sys, name) is None:  # It was closed. `print` would put the notes among the results.
+            setattr(sys, name, io.StringIO())
+        stream = getattr(sys, name)
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would otherwise fail on Γ, or on a user's label.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     args = _parser().parse_args(argv)
@@ -33,7 +36,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         note("Stopped.")
         return _INTERRUPTED
     except BrokenPipeError:  # The reader, such as `head`, has what it wants.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        discard(sys.stdout)
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            raise
+        note(f"coat {args.command}: the output is incomplete: {error.strerror}. Make room, or write it elsewhere.")
+        discard(sys.stdout)
+        return _REFUSED
     return 0
 
 

@@ -5,10 +5,10 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from coat_core.cli.choices import add_case_options, choose_cases
+from coat_core.cli.choices import add_case_options, choose_cases, split_names
 from coat_core.cli.reading import ALSO_FOR_NEW_ROWS, add_reading_options, read, reading_options
 from coat_core.cli.terminal import note, progress_bar
-from coat_core.errors import InputError, counted
+from coat_core.errors import InputError, counted, listed
 
 if TYPE_CHECKING:
     from coat_core.tables import Table
@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 
 _MOST_TRAINING_ROWS = {"calibrated": 20_000, "paper": 5_000}
 _QUICKLY_TRAINED = 5_000
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".gz", ".zip")
 
 
 def add_parser(commands: Any) -> None:
@@ -51,6 +52,8 @@ def run(args: argparse.Namespace) -> None:
     if args.model == "hcbr" and not args.features:  # HCBR can read free text, word by word.
         usable = ("numeric", "categorical", "date", "text")
         args.features = [name for name, kind in table.kinds.items() if kind in usable and name != args.target]
+    if args.measure and (saved := _saved_features(args, table)):
+        args.features = args.features or saved
     cases = choose_cases(args, table)
     new = _read_new(args, table, cases)
     texts = [name for name in cases.X.columns if table.kinds[name] == "text"]
@@ -72,8 +75,36 @@ def _check_flags(args: argparse.Namespace) -> None:
         raise InputError("--rule and --measure are for CoAT. HCBR needs no measure, so leave them out.")
     if args.seed < 0:
         raise InputError(f"The seed must be 0 or more, not {args.seed}.")
-    if args.output and Path(args.output).resolve() in (Path(args.train).resolve(), Path(args.new).resolve()):
-        raise InputError(f"--output would overwrite {args.output!r}, which is one of the inputs. Name another file.")
+    if args.output:
+        _check_output(Path(args.output), [Path(args.train), Path(args.new)])
+
+
+def _check_output(output: Path, inputs: list[Path]) -> None:
+    """Refuse before the work, not after it."""
+    if output.resolve() in [path.resolve() for path in inputs]:
+        raise InputError(f"--output would overwrite {str(output)!r}, which is one of the inputs. Name another file.")
+    if not output.parent.is_dir():
+        raise InputError(f"Cannot write {str(output)!r}: its folder does not exist.")
+    if output.suffix.lower() in _NOT_CSV:
+        raise InputError(f"The predictions are written as CSV, not as {output.suffix}. End --output in .csv.")
+
+
+def _saved_features(args: argparse.Namespace, table: "Table") -> list[str] | None:
+    """The columns that a saved measure compares. The new rows need no others."""
+    from coat_core.measures.registry import is_saved
+    from coat_core.measures.storage import load_measure
+
+    schema = getattr(load_measure(args.measure), "schema", None) if is_saved(args.measure) else None
+    if schema is None or not schema.named:
+        return None
+    names = [column.name for column in schema.columns]
+    chosen = split_names(args.features, table.frame.columns) if args.features else table.frame.columns
+    if args.target in names:
+        raise InputError(f"{args.measure} compares rows by {args.target!r}, so it cannot predict that column.")
+    if absent := [name for name in names if name not in chosen]:
+        lacking = "--features" if args.features else table.name
+        raise InputError(f"{lacking} lacks {listed(absent)}, which {args.measure} compares rows by.")
+    return names
 
 
 def _read_new(args: argparse.Namespace, table: "Table", cases: "Cases") -> "NewRows":
@@ -116,7 +147,7 @@ def _fit_hcbr(args: argparse.Namespace, cases: "Cases", texts: list[str]) -> Any
 
 def _write(text: str, path: str | None) -> None:
     if path is None:
-        print(text, end="")
+        print(text, end="", flush=True)
         return
     try:
         Path(path).write_text(text, encoding="utf-8", newline="")

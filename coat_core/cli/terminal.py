@@ -1,11 +1,12 @@
 """Text for a terminal. Users' words are printed as they are, with control characters spelled out."""
 
+import os
 import re
 import sys
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -22,7 +23,15 @@ def literal(text: object) -> str:
 
 def note(text: str) -> None:
     """Say something on standard error, which keeps standard output for the result."""
-    print(literal(text), file=sys.stderr)
+    try:
+        print(literal(text), file=sys.stderr)
+    except OSError:  # The result is still wanted when nobody reads the notes.
+        discard(sys.stderr)
+
+
+def discard(stream: TextIO) -> None:
+    """Send the rest of a broken stream nowhere, or Python would fail on it again at exit."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def print_table(frame: "pd.DataFrame") -> None:

@@ -103,3 +103,23 @@ def test_a_terminal_shows_the_time_left_and_ctrl_c_stops_cleanly(tmp_path):
         while b"Stopped." not in shown:
             shown += os.read(ours, 4096)
         assert process.wait() == 130 and not process.stdout.read() and b"Traceback" not in shown
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+@pytest.mark.parametrize(
+    ("redirection", "status", "rows"), [("2>&-", 0, 2), ("2>/dev/full", 0, 2), (">&-", 0, 0), (">/dev/full", 2, 0)]
+)
+def test_a_closed_or_full_stream(redirection, status, rows):
+    command = ["sh", "-c", f'"$0" inspect - --format csv {redirection}', COAT]
+    done = subprocess.run(command, input="a;b\n1,5;2\n2,5;4\n", capture_output=True, text=True)
+    assert done.returncode == status and done.stdout.splitlines()[1:] == ["1.5,2", "2.5,4"][:rows]
+    assert "Traceback" not in done.stderr and ("incomplete" in done.stderr) == bool(status)
+
+
+def test_the_result_comes_although_nobody_reads_the_notes(penguins):
+    reader, writer = os.pipe()
+    os.close(reader)
+    command = [COAT, "rank", penguins, "--target", "species", "--measures", "gower", "--format", "json"]
+    done = subprocess.run(command, stdout=subprocess.PIPE, stderr=writer)
+    os.close(writer)
+    assert done.returncode == 0 and json.loads(done.stdout)["rows"] == 343

@@ -7,6 +7,7 @@ import re
 import pandas as pd
 import pytest
 
+from coat_core import save_measure
 from coat_core.cli import main, predict
 from coat_core.experiments import paper
 
@@ -40,6 +41,22 @@ def test_every_row_and_cell_comes_back_with_a_prediction(coat_predict, flags):
 def test_a_number_is_predicted_without_taking_a_columns_name(coat_predict):
     _, rows, _ = coat_predict("grade,colour,predicted size\nhigh,red,x\n", target="size")
     assert rows[0][2:] == ["predicted size", "predicted size 2"] and 6 < float(rows[1][3]) < 9
+
+
+def test_a_saved_measure_chooses_the_features(coat_predict, tmp_path):
+    saved = str(tmp_path / "size.json")
+    save_measure("gower", saved, X=pd.DataFrame({"size": [0.5, 9.5]}))
+    code, rows, _ = coat_predict("size\n0.5\n9.5\n", "--measure", saved)
+    assert code == 0 and [row[1] for row in rows[1:]] == ["low", "high"]
+    assert "--features lacks 'size'" in coat_predict(TRAIN, "--measure", saved, "--features", "colour")[2]
+    assert "train.csv lacks 'size'" in coat_predict(TRAIN, "--measure", saved, train=TRAIN.replace("size", "cm"))[2]
+    assert "cannot predict that column" in coat_predict(TRAIN, "--measure", saved, target="size")[2]
+
+
+@pytest.mark.parametrize(("name", "reason"), [("out.xlsx", "written as CSV"), ("absent/out.csv", "its folder")])
+def test_a_bad_output_is_refused_before_the_work(coat_predict, tmp_path, name, reason):
+    code, _, notes = coat_predict(TRAIN, "--output", str(tmp_path / name))
+    assert code == 2 and reason in notes and len(notes.splitlines()) == 1
 
 
 def test_a_large_table_is_sampled_unless_told_otherwise(coat_predict, monkeypatch):
