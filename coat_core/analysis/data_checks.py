@@ -18,7 +18,7 @@ from coat_core.tables.grid import spread
 from coat_core.tables.kinds import Kind
 from coat_core.tables.notes import places, some
 from coat_core.tables.outcome import Outcome, OutcomeChoice, encode_outcome
-from coat_core.tables.table import Table
+from coat_core.tables.table import Table, check_table
 
 _GIVEAWAY = 0.98
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 12, 20_000, 5_000_000
@@ -55,6 +55,7 @@ def describe_table(table: Table) -> str:
 
 def describe_columns(table: Table) -> pd.DataFrame:
     """One row a column: its kind, how many cells are missing and distinct, and its range or commonest values."""
+    check_table(table)
     rows = [
         (name, table.kinds[name], int(column.isna().sum()), column.nunique(), _values(column, table.kinds[name]))
         for name, column in table.frame.items()

@@ -83,7 +83,10 @@ class Schema:
         frame = as_frame(X)
         if self.named and _has_names(frame):
             if absent := [column.name for column in self.columns if column.name not in frame.columns]:
-                raise InputError(f"The new rows lack the column {listed(absent)}. Add it, even if it is empty.")
+                raise InputError(
+                    f"These rows lack the column {listed(absent)}, which the measure was fitted on. "
+                    "Keep it among the features, or add it even if it is empty."
+                )
             return frame[[column.name for column in self.columns]]
         if frame.shape[1] != self.width:
             raise InputError(

@@ -10,7 +10,7 @@ import pandas as pd
 from coat_core.arrays import Integers
 from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.tables.outcome import Outcome, OutcomeChoice, encode_outcome, guess_outcome, has_outcome
-from coat_core.tables.table import Table
+from coat_core.tables.table import Table, check_table
 
 FEATURE_KINDS = ("numeric", "categorical", "date")
 NOT_FEATURES = {"identifier": "an identifier", "text": "free text", "constant": "the same in every row"}
@@ -42,11 +42,7 @@ def select_cases(
     table: Table, target: str, *, features: Sequence[str] | None = None, outcome: OutcomeChoice = "auto"
 ) -> Cases:
     """Choose a table's outcome and features. By default identifiers, free text and constants are not features."""
-    if not isinstance(table, Table):
-        raise InputError(
-            f"This needs a table from read_table or load_dataset, not a {type(table).__name__}. "
-            "A data frame becomes one with read_table(frame.to_parquet())."
-        )
+    check_table(table)
     frame = table.frame
     for name in [target, *(features or [])]:
         if name not in frame.columns:
@@ -126,6 +122,11 @@ def as_series(y: Any) -> pd.Series:
     if column.ndim == 0 or column.shape[1:] not in ((), (1,)):
         raise InputError(f"y must hold one outcome a row, but its shape is {column.shape}.")
     return (column.iloc[:, 0] if isinstance(column, pd.DataFrame) else pd.Series(column.ravel())).infer_objects()
+
+
+def guess_column_outcome(column: pd.Series) -> OutcomeChoice:
+    """How `select_cases` treats this column as the outcome, unless it is told."""
+    return guess_outcome(column) if _as_days(column, "auto") is None else "numeric"
 
 
 def _as_days(column: pd.Series, outcome: OutcomeChoice) -> pd.Series | None:

@@ -21,7 +21,9 @@ def read_parquet(data: bytes, notes: Notes) -> Grid:
             table = table.flatten()
             notes.add("Nested objects became columns with dotted names.")
         columns = [_simplified(*named, notes) for named in zip(table.column_names, table.columns, strict=True)]
-        declared: dict[int, Kind] = dict.fromkeys(_categories(table.schema), "categorical")
+        declared: dict[int, Kind] = dict.fromkeys(_saved_as(table.schema, "pandas_type", "categorical"), "categorical")
+        for at in _saved_as(table.schema, "numpy_type", "period"):
+            notes.about(table.column_names[at], "Read the periods in ", " as their count since the start of 1970.")
         names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
     except InputError:
         raise
@@ -46,11 +48,11 @@ def _load(data: bytes) -> pa.Table:
     return table
 
 
-def _categories(schema: pa.Schema) -> list[int]:
-    """The columns that pandas saved as categories, which may be numbers."""
+def _saved_as(schema: pa.Schema, field: str, kind: str) -> list[int]:
+    """The columns that pandas describes as of this kind, although they may be stored as numbers."""
     try:
         described = json.loads((schema.metadata or {})[b"pandas"])["columns"]
-        names = {column["field_name"] for column in described if column["pandas_type"] == "categorical"}
+        names = {column["field_name"] for column in described if str(column[field]).startswith(kind)}
     except (KeyError, TypeError, ValueError):
         return []
     return [at for at, name in enumerate(schema.names) if name in names]

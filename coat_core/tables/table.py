@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 
+from coat_core.errors import InputError
 from coat_core.tables.kinds import Kind
 
 _FORMAT_WORDS = {"spreadsheet": "a workbook", "arff": "ARFF", "parquet": "Parquet", "json": "JSON"}
@@ -55,3 +56,11 @@ class Table:
         if found.get("header") is False:
             parts.append("without a header")
         return ", ".join(filter(None, parts))
+
+
+def check_table(table: object) -> None:
+    if not isinstance(table, Table):
+        raise InputError(
+            f"This needs a table from read_table or load_dataset, not a {type(table).__name__}. "
+            "A data frame becomes one with read_table(frame.to_parquet())."
+        )

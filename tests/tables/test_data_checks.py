@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coat_core import data_warnings, describe_columns, load_dataset, read_table
+from coat_core import InputError, data_warnings, describe_columns, load_dataset, read_table
 from coat_core.analysis.data_checks import distribution
 
 RNG = np.random.default_rng(0)
@@ -68,3 +68,8 @@ def test_describe_columns():
 def test_a_distribution_counts_every_row(values):
     counts = distribution(pd.Series(values))
     assert counts.sum() == len(values) and len(counts) <= 20
+
+
+def test_a_data_frame_is_refused_with_the_way_to_a_table():
+    with pytest.raises(InputError, match="read_table"):
+        describe_columns(pd.DataFrame({"a": [1]}))

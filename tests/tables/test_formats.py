@@ -196,6 +196,11 @@ def test_every_parquet_type_is_read():
     assert row[:9] == [0.1, 1.5, str(2**63 + 1), 60, 6.5, pd.Timestamp("2024-01-01"), 1, "x", "['x']"]
 
 
+def test_periods_are_counted_with_a_note():
+    table = read_table(saved(pd.DataFrame({"month": pd.PeriodIndex(["1970-03", "1971-01"], freq="M")}).to_parquet))
+    assert table.frame["month"].tolist() == [2, 12] and "periods in 'month'" in " ".join(table.notes)
+
+
 def test_numbers_that_pandas_saved_as_categories_stay_categories():
     content = saved(pd.DataFrame({"grade": pd.Categorical([1, 2, 1]), "x": [1, 2, 5]}).to_parquet)
     assert read_table(content).kinds == {"grade": "categorical", "x": "numeric"}
