@@ -1,5 +1,6 @@
 import os
 import re
+import sys
 from urllib.parse import urlparse
 
 import pytest
@@ -9,6 +10,12 @@ from benchmarks.serving import chromium, chromium_path, serve, settle
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """AppTest leaves its script as `__main__`, which a process that is spawned later would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="module")  # Playwright keeps an event loop running, which would stop the Dask tests.

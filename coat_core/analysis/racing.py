@@ -106,10 +106,11 @@ def _next_size(size: int, rows: int, affordable: float, tight: bool) -> int:
     """The next round's size, or 0 to stop. The whole table is worth having even when the intervals are tight."""
     if rows <= min(affordable, np.inf if tight else 4 * size):
         return rows
+    affordable = affordable // 100 * 100
     if (tight and size > FIRST_ROUND) or affordable < _WORTHWHILE_GROWTH * size:
         return 0
     # Double, unless the round after that would be out of reach: then spend all that is left on this one.
-    return 2 * size if affordable > 3.5 * size else int(affordable // 100 * 100)
+    return 2 * size if affordable > 3.5 * size else int(affordable)
 
 
 def _count(

@@ -133,3 +133,11 @@ def test_progress_can_stop_the_work():
     with pytest.raises(KeyboardInterrupt):
         cc.rank_measures(*sorted_table(100_000, [0.5, 0.5]), ["euclidean"], exact=True, progress=give_up)
     assert len(heard) == 1 and heard[0] < 0.01
+
+
+def test_each_round_is_larger_than_the_last():
+    X, y = np.random.default_rng(0).normal(size=(1500, 3)), np.arange(1500) % 2
+    for budget in np.geomspace(0.0005, 0.01, 25):
+        rounds = []
+        cc.rank_measures(X, y, ["euclidean", "gower"], time_budget=budget, on_round=rounds.append)
+        assert (np.diff([ranking.sample_rows for ranking in rounds]) > 0).all()
