@@ -32,10 +32,13 @@ def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | N
     if scope is not None and scope.private:
         return widget(label, key=f"{key}:{scope.key}", persist_state="session", **options)
     owner = st.session_state["_drawing"], scope
+    left = st.session_state.setdefault(f"_left:{key}", {})  # Pages share keys, so each one's last value is kept here.
     if st.session_state.setdefault(f"_owner:{key}", owner) != owner:
-        st.session_state[f"_owner:{key}"], st.session_state[key] = owner, _default(widget, options)
+        st.session_state[f"_owner:{key}"], st.session_state[key] = owner, left.get(owner, _default(widget, options))
     asked = st.session_state["_arrival"].pop(key, None)
     value = widget(label, key=key, bind="query-params", **options)
+    if scope is None:
+        left[owner] = value
     if asked is not None and not _spells(asked, value, options.get("format_func", str)):
         wrong_in_link(key, ", ".join(asked))
     return value

@@ -68,6 +68,7 @@ def select_on_map(data: Data, checked: Checked, measure: Picked) -> pd.Index:
     event = chart(
         figure.update_layout(dragmode="select", selectdirection="d"),
         f"suspects-map-{digest(data.scope.key, len(cases.y), measure.key)[:8]}",
+        tools=("select2d", "lasso2d", "zoom2d", "pan2d", "resetScale2d"),
         on_select="rerun",
         selection_mode=("points", "box", "lasso"),
         config={"toImageButtonOptions": {"filename": "suspects-map", "scale": 2}},
@@ -125,4 +126,5 @@ def _compare(data: Data, suspect: pd.Series) -> None:
     with st.expander("Compare a row with its nearest rows", icon=":material/compare_arrows:"):
         cut = f" These are the first {len(names)} columns." * (len(names) < data.table.frame.shape[1])
         aside(f"Row {numbers[0]}, then its nearest rows. {suspect['evidence']} Tick another row to see that one.{cut}")
-        st.dataframe(data.table.frame.loc[numbers - 1, names].set_axis([f"row {number}" for number in numbers]))
+        rows = data.table.frame.loc[numbers - 1, names].set_axis([f"row {number}" for number in numbers])
+        st.dataframe(rows, placeholder="")

@@ -108,3 +108,24 @@ def test_the_lessons_cases_move_by_click_and_by_table_and_travel_in_a_link(visit
     total = f"= {cc.complexity(cases[['x', 'y']], cases['outcome']).gamma}."
     shows(page, total)
     shows(visit(page.url), total)
+
+
+@pytest.mark.parametrize(("path", "name"), [("/lesson", "plane"), ("/overlap", "overlap"), ("/inversions", "map")])
+def test_a_chart_downloads_as_png(visit, path, name):
+    page = visit(path)
+    settle(page)
+    page.locator(CHART).first.hover()
+    with page.expect_download() as download:
+        page.locator(CHART).first.get_by_role("button", name=re.compile("PNG", re.IGNORECASE)).click()
+    assert download.value.suggested_filename == f"{name}.png"
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+
+
+def test_each_page_keeps_its_own_measure_while_the_visitor_is_away(visit):
+    page = visit("/inversions?data=Iris&measure=manhattan")
+    shows(page, "Under manhattan")
+    page.get_by_role("link", name="Overlap lab").click()
+    shows(page, f"Γ = {overlap_sweep(scales=[25])['gamma'].item():,} ")
+    page.get_by_role("link", name="Inversions").click()
+    shows(page, "Under manhattan")
+    assert in_address(page, "measure") == "manhattan"
