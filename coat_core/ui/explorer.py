@@ -134,6 +134,8 @@ def show_rows(views: list[View], height: int) -> None:
     if len(views) == 2:
         other = views[1].explorer.cases
         table = table.assign(other_rate=other["rate"], other_inversions=other["inversions"])
+        columns["rate"] = st.column_config.ProgressColumn(f"Rate, {views[0].measure.name}", **bar)
+        columns["inversions"] = number(f"Inversions, {views[0].measure.name}", format="localized")
         columns["other_rate"] = st.column_config.ProgressColumn(f"Rate, {views[1].measure.name}", **bar)
         columns["other_inversions"] = number(f"Inversions, {views[1].measure.name}", format="localized")
         aside("First, the rows on which the two measures disagree most.")

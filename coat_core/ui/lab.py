@@ -112,7 +112,8 @@ def lab_controls() -> tuple[Lab, str, bool]:
         shape = steered(st.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
         measure = steered(st.selectbox, "Measure", key="measure", options=_MEASURES, width=190)
         scores = {name: score for score, name in SCORE_NAMES.items()}
-        score = scores[steered(st.selectbox, "Curve", key="curve", options=list(scores), width=130)]
+        about = "The local rate counts only the triples that hold one of a case's nearest neighbours."
+        score = scores[steered(st.selectbox, "Curve", key="curve", options=list(scores), help=about, width=130)]
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         st.button("Reproduce the paper", on_click=_use_paper_preset, icon=":material/science:")
         about = "Compare the similarities exp(−d²), as the paper's authors did, and not the distances d."
@@ -144,7 +145,7 @@ def _finding(now: pd.DataFrame) -> str:
     row = now.iloc[0]
     counted = f"At scale {row['scale']:g}, Γ = {row['gamma']:,.0f} and the inversion rate is {row['rate']:.3f}"
     if "bayes_error" in row:
-        return f"{counted}; even the best classifier gets {row['bayes_error']:.1%} of new cases wrong."
+        return f"{counted}; the best possible classifier gets {row['bayes_error']:.1%} of new cases wrong."
     return f"{counted}; the five nearest neighbours get {1 - row['knn_score']:.1%} of the cases wrong."
 
 

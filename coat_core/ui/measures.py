@@ -44,5 +44,6 @@ def measure_picker(label: str = "Measure", key: str = "measure", default: str = 
     """A select box of all measures, with a line on what the chosen one is."""
     names = [*ALL_MEASURES, *own_measures()]
     name = linked(st.selectbox, label, key=key, options=names, index=names.index(default))
-    aside("Your own measure." if name in own_measures() else f"{Measure.parse(name).about.capitalize()}.")
+    about = "your own measure" if name in own_measures() else Measure.parse(name).about
+    aside(f"{about[0].upper()}{about[1:]}.")  # `capitalize` would lower the names in it.
     return picked(name)

@@ -79,6 +79,8 @@ def upload_rows(data: Data) -> NewTable | None:
     if not (kept := st.session_state.get("_new_rows")):
         return None
     name, content, fingerprint = kept
+    if st.session_state["new-rows"] is None:  # Leaving the view empties the uploader.
+        aside(f"Still using {name}. Upload another file to replace it.")
     scope = Scope(digest(data.scope.key, name, fingerprint), private=True)
     features = data.cases.X.columns
     rows = remember(scope, "new rows", lambda _: read_new_rows(content, data.table, features, name=name), "Reading")

@@ -5,11 +5,12 @@ from urllib.parse import parse_qsl
 import numpy as np
 import pandas as pd
 import pytest
-from dashboard import open_page, upload, words
+from dashboard import open_page, switch_page, upload, words
 
 import coat_core as cc
 from benchmarks.serving import ROOT
 from coat_core.experiments.overlap import Clouds, overlap_cases, overlap_sweep
+from coat_core.measures import ALL_MEASURES, Measure
 
 GUIDE_LINKS = re.findall(r"\(http://localhost:8501/(\w+)\?([^)]+)\)", (ROOT / "docs" / "teaching.md").read_text())
 
@@ -122,3 +123,16 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     assert figures(app)[0]["data"][0]["type"] == "scattergl"
     left_out = min(set(range(1, 3_001)) - set(app.dataframe[0].value["row"]))
     assert "is not in the sample" in words(app.number_input[0].set_value(left_out).run(), "warning")
+
+
+def test_a_measures_description_keeps_the_capitals_of_names():
+    name = next(name for name in ALL_MEASURES if "Chebyshev" in Measure.parse(name).about)
+    assert "A distance between Euclidean and Chebyshev" in words(open_page("inversions", data="Iris", measure=name))
+
+
+def test_a_page_forgets_a_measure_that_is_no_longer_offered():
+    app = open_page("design", data="Iris", way="Build")
+    app.button(key="keep-measure").click().run()
+    switch_page(app, "inversions").selectbox(key="measure").set_value("hand-built").run()
+    switch_page(app, "overlap").session_state["_own_measures"] = {}
+    assert "Under euclidean:zscore" in words(switch_page(app, "inversions"), "finding")

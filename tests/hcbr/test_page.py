@@ -72,3 +72,11 @@ def test_editing_a_case_in_the_browser(visit):
     settle(page)
     assert "answers 'work'" in page.inner_text(".coat-finding")
     assert "answers 'work'" in visit(page.url).inner_text(".coat-finding")
+
+
+def test_texts_that_tell_nothing_get_a_warning():
+    assert "does no better" not in words(open_page("hcbr", view="Text"), "warning")
+    messages = generated_messages(1).head(60).assign(topic=["rare"] * 10 + ["usual"] * 50)
+    messages["message"] = [f"we send the very same words each time, but for word{k}" for k in range(60)]
+    app = show(upload(open_page("hcbr"), "mail.csv", messages.to_csv(index=False)), "Text")
+    assert "commonest class gets 83.3%. HCBR does no better" in words(app, "warning")

@@ -35,6 +35,11 @@ def test_uploaded_rows_are_predicted_or_refused_by_name():
     app = open_page("predict", data="Moons", new="Upload rows", learn="false")
     app.main.file_uploader[0].set_value(("new.csv", b"y,x,name\n1,0,a\n-0.5,1,b\n", "text/csv")).run()
     assert app.dataframe[0].value["predicted shape"].tolist() == ["upper", "lower"]
+    assert "Still using" not in words(app, "aside")
+    for source in ("Pick a row", "Upload rows"):
+        app.session_state["new"] = source
+        app.run()
+    assert "Still using new.csv" in words(app, "aside")
     app.main.file_uploader[0].set_value(("new.csv", b"x,name\n0,a\n1,b\n", "text/csv")).run()
     assert "lacks 'y'" in words(app, "error") and words(app, "finding")
 

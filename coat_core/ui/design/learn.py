@@ -62,7 +62,9 @@ def _settings() -> tuple[str, int]:
 
 def _show_weights(trial: Trial) -> None:
     st.subheader("What it learned", anchor=False)
-    trust = "" if trial.better else " It did not beat the stock measures, so do not read much into these shares."
+    trust = (
+        "" if trial.better else " It is not clearly better than the stock measures, so read little into these shares."
+    )
     say(f"{trial.about} The column {str(trial.shares.index[0])!r} counts most.{trust}")
     chart(shares_figure(trial.shares), "column-shares", trial.shares.rename_axis("column").reset_index())
     with st.expander("The weight of each number and category", icon=":material/balance:"):

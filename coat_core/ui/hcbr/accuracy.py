@@ -169,5 +169,5 @@ def show_hard_cases() -> None:
         formats = {"HCBR's margin": "%.2g", "Inversion rate": "%.3f"}
         config = {name: st.column_config.NumberColumn(format=spelled) for name, spelled in formats.items()}
         cells = cells.rename(columns={name: f"{name} (column)" for name in [*table, "Row"]})
-        st.dataframe(with_row_numbers(table.join(cells)), column_config=config)
+        st.dataframe(with_row_numbers(table.join(cells)), column_config=config, placeholder="")
     subject.finish(study, f"print(hcbr.hard_cases(study, {code}))", [])

@@ -18,7 +18,7 @@ from coat_core.ui.hcbr.supports import answers_of, choose_row, draw_strongest
 from coat_core.ui.layout import controls
 from coat_core.ui.links import linked
 from coat_core.ui.state import Source, current_source, digest
-from coat_core.ui.text import aside, finding, say
+from coat_core.ui.text import alert, aside, finding, say
 
 _GENERATED = "Generated help-desk messages"
 _GENERATED_CODE = (
@@ -48,6 +48,9 @@ def show_words() -> None:
             f"From its words alone, HCBR gets {study.cases.y.name!r} right for {answers['right'].mean():.1%} of the "
             "texts that it did not train on."
         )
+        if answers["right"].mean() <= (commonest := study.cases.y.value_counts(normalize=True).iloc[0]):
+            guess = f"Always guessing the commonest class gets {commonest:.1%}"
+            alert(f"{guess}. HCBR does no better, so read little into the words that it favours.", "warning")
         if subject.scope is GENERATED:
             aside("These messages are generated from templates. Upload a table with a text column to use your own.")
         subject.state_changes(study)
