@@ -77,7 +77,7 @@ if presenting():
 with headline:
     finding(shown.finding)
 with left:
-    chart(plane, "plane", cases.reset_index(), tools=(), **on_point("plane", clicked))
+    chart(plane, "plane", cases.reset_index(), **on_point("plane", clicked))
 with middle:
     chart(shown.chart, "step-chart", shown.data)
 if shown.table is not None:

@@ -86,6 +86,8 @@ def map_figure(
     elif outcome.has_classes:
         looks = class_looks(outcome, classes, _MOST_IN_LEGEND)
         traces = [dots(look.members, look.name, color=look.colour, symbol=look.symbol) for look in looks]
+        traces = [trace | {"legendrank": rank} for rank, trace in enumerate(traces)]
+        traces.sort(key=lambda trace: -len(trace["x"]))  # A large class drawn last would bury the small ones.
     else:
         bar = colour_bar(literal(outcome_name, 24))
         traces = [dots(np.arange(size), color=outcome.values, colorscale=NUMBER_SCALE, colorbar=bar)]

@@ -22,6 +22,7 @@ from coat_core.figures.style import (
 from coat_core.tables.cases import Cases
 from coat_core.transfer.explanation import Explanation
 
+_LOWEST_SCORE = -0.25
 MOST_BARS = 12
 _ROLES = {  # Shades of one hue, so that no role looks like a class.
     "anchor": ("as the anchor", "#6B4BB3"),
@@ -72,8 +73,9 @@ def scores_figure(scores: pd.DataFrame) -> go.Figure:
     """The first column of `compare_rules`. A negative R² is cut short, and its label gives it in full."""
     name, values = scores.columns[0], scores.iloc[:, 0].round(3) + 0.0
     labels = [f"{value:.1%}" if name == "accuracy" else f"{value:.3f}".replace("-", "−") for value in values]
+    labels = [label + " (cut short)" * (value < _LOWEST_SCORE) for label, value in zip(labels, values, strict=True)]
     bars = go.Bar(
-        x=values.clip(lower=-0.25),
+        x=values.clip(lower=_LOWEST_SCORE),
         y=list(scores.index),
         text=labels,
         textposition="outside",
@@ -84,7 +86,7 @@ def scores_figure(scores: pd.DataFrame) -> go.Figure:
     )
     figure = new_figure(bars, height=240, x=f"Cross-validated {name}", margin={"t": 10, "r": 50})
     figure.update_xaxes(
-        range=[0 if values.min() >= 0 else max(values.min(), -0.25) - 0.15, 1],
+        range=[0 if values.min() >= 0 else max(values.min(), _LOWEST_SCORE) - 0.3, 1],
         tickformat=".0%" if name == "accuracy" else None,
     )
     return figure.update_yaxes(autorange="reversed")

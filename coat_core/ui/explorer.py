@@ -16,7 +16,7 @@ from coat_core.ui.cache import Scope, remember
 from coat_core.ui.interaction import on_point, on_row, steer, steered
 from coat_core.ui.layout import chart
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, own_measures, picked
+from coat_core.ui.measures import Picked, describe_own, own_measures, picked
 from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside
 
@@ -69,7 +69,11 @@ def _scope(data: Data, measure: Picked) -> Scope:
 def second_measure(first: Picked) -> Picked | None:
     names = [*ALL_MEASURES, *own_measures()]
     name = linked(st.selectbox, "Compare with", key="versus", options=names, index=None, placeholder="No other measure")
-    return None if name in (None, first.name) else picked(name)
+    if name in (None, first.name):
+        return None
+    if name in own_measures():
+        describe_own(picked(name))
+    return picked(name)
 
 
 def anchor_input(view: View) -> int:

@@ -1,6 +1,6 @@
 """The parts that every page is built from."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,6 @@ _STYLE, _PRESENTING, ICON, LOGO = (
     (Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css", "icon.svg", "logo.svg")
 )
 _LARGE_TYPE = 18
-_ZOOM_TOOLS = ("zoom2d", "pan2d", "zoomIn2d", "zoomOut2d", "resetScale2d")
 
 
 def page_frame(title: str) -> None:
@@ -35,25 +34,13 @@ def controls(name: str, **options: Any) -> DeltaGenerator:
     return st.container(key=f"controls-{name}", **options)
 
 
-def chart(
-    figure: Any,
-    key: str,
-    data: pd.DataFrame | Callable[[], pd.DataFrame] | None = None,
-    *,
-    tools: Sequence[str] = _ZOOM_TOOLS,
-    **options: Any,
-) -> Any:
-    """Draw a figure. Plotly's own button saves it as PNG, and a button below saves `data` as CSV.
-
-    `tools` are Plotly's names for the other buttons in its bar.
-    """
+def chart(figure: Any, key: str, data: pd.DataFrame | Callable[[], pd.DataFrame] | None = None, **options: Any) -> Any:
+    """Draw a figure. Plotly's own button saves it as PNG, and a button below saves `data` as CSV."""
     if presenting():
         large = {"size": _LARGE_TYPE}
         figure = type(figure)(figure).update_layout(font=large, legend_font=large)  # A copy: figures may be cached.
         figure.update_xaxes(tickfont=large, title_font=large).update_yaxes(tickfont=large, title_font=large)
     config = {"displaylogo": False, "toImageButtonOptions": {"filename": key, "scale": 2}} | options.pop("config", {})
-    # With `disableDataExport`, Streamlit takes the PNG button out of any bar that is not listed in full.
-    config["modeBarButtons"] = [["toImage", *tools]]
     event = st.plotly_chart(figure, key=key, config=config, **options)
     if data is not None:
         download_csv("Chart data (CSV)", data, key, type="tertiary")

@@ -6,8 +6,9 @@ from typing import NamedTuple
 import streamlit as st
 
 from coat_core.measures import ALL_MEASURES, FittedMeasure, Measure
+from coat_core.measures.learned import LearnedMeasure
 from coat_core.ui.links import linked
-from coat_core.ui.text import aside
+from coat_core.ui.text import alert, aside
 
 _MOST_OWN_MEASURES = 12
 
@@ -44,6 +45,16 @@ def measure_picker(label: str = "Measure", key: str = "measure", default: str = 
     """A select box of all measures, with a line on what the chosen one is."""
     names = [*ALL_MEASURES, *own_measures()]
     name = linked(st.selectbox, label, key=key, options=names, index=names.index(default))
-    about = "your own measure" if name in own_measures() else Measure.parse(name).about
-    aside(f"{about[0].upper()}{about[1:]}.")  # `capitalize` would lower the names in it.
+    if name in own_measures():
+        describe_own(picked(name))
+    else:
+        about = Measure.parse(name).about
+        aside(f"{about[0].upper()}{about[1:]}.")  # `capitalize` would lower the names in it.
     return picked(name)
+
+
+def describe_own(own: Picked) -> None:
+    if isinstance(own.measure, LearnedMeasure):
+        alert("It looks too good on the rows that it learned from. The Rank page judges it on the others.", "warning")
+    else:
+        aside("Your own measure.")

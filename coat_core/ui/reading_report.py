@@ -57,7 +57,9 @@ def show_rows(frame: pd.DataFrame, name: str) -> None:
     shown = frame.iloc[:_ROWS_SHOWN, :_COLUMNS_SHOWN]
     # Arrow would send every label of a category, used or not.
     shown = shown.astype(dict.fromkeys(shown.select_dtypes("category"), "str"))
-    st.dataframe(shown.set_axis(np.asarray(shown.index) + 1), placeholder="")
+    days = [name for name, cells in shown.select_dtypes("datetime").items() if cells.equals(cells.dt.normalize())]
+    config = {str(name): st.column_config.DateColumn() for name in days}
+    st.dataframe(shown.set_axis(np.asarray(shown.index) + 1), column_config=config, placeholder="")
     if shown.shape != frame.shape:
         cut = [
             counted(part, noun)

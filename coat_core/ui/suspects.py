@@ -68,7 +68,6 @@ def select_on_map(data: Data, checked: Checked, measure: Picked) -> pd.Index:
     event = chart(
         figure.update_layout(dragmode="select", selectdirection="d"),
         f"suspects-map-{digest(data.scope.key, len(cases.y), measure.key)[:8]}",
-        tools=("select2d", "lasso2d", "zoom2d", "pan2d", "resetScale2d"),
         on_select="rerun",
         selection_mode=("points", "box", "lasso"),
         config={"toImageButtonOptions": {"filename": "suspects-map", "scale": 2}},

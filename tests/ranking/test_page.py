@@ -112,3 +112,25 @@ def test_the_next_question_keeps_the_table_and_its_link(visit):
     settle(page)
     assert "'cultivar'" in page.get_by_test_id("stMain").inner_text()
     assert "'cultivar'" in visit(page.url).get_by_test_id("stMain").inner_text()
+
+
+@pytest.mark.browser
+def test_the_python_can_be_copied_and_tables_have_no_unguarded_export(visit):
+    page = visit("/")
+    table = page.get_by_test_id("stDataFrame").first
+    table.hover()
+    table.locator('[aria-label="Search"]').wait_for()
+    export = table.locator('[aria-label="Download as CSV"]')
+    assert export.count() == 1 and not export.is_visible()
+    page.context.grant_permissions(["clipboard-read", "clipboard-write"])
+    page.get_by_text("Python that reproduces this").click()
+    page.get_by_test_id("stCode").hover()
+    page.get_by_test_id("stCode").get_by_role("button").click()
+    assert "cc.rank_measures(" in page.evaluate("navigator.clipboard.readText()")
+
+
+def test_an_outcome_of_dates_is_guessed_to_be_a_number():
+    days = pd.DataFrame({"size": [day / 4 for day in range(30)], "due": pd.date_range("2024-01-13", periods=30)})
+    app = upload(open_page(), "due.csv", days.to_csv(index=False))
+    labelled(app.sidebar.selectbox, "Outcome").select("due").run()
+    assert "1 feature, a number" in words(app, "aside")

@@ -37,7 +37,7 @@ def show_example() -> None:
         step = _choose_step(walk)
         model = walk.model_after(step)
         with picture:
-            chart(hypergraph_figure(walk, step, query), "hcbr-hypergraph", tools=())
+            chart(hypergraph_figure(walk, step, query), "hcbr-hypergraph", config={"displayModeBar": False})
     explanation = model.explain(query)
     with top:
         finding(verdict(explanation, "the new case"))
