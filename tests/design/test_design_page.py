@@ -35,6 +35,14 @@ def test_the_learned_measures_python_gives_the_pages_numbers(query):
     assert run_offered_python(app)["trial"].finding == words(app, "finding")
 
 
+def test_another_page_warns_that_a_learned_measure_saw_its_rows():
+    app = open_page("design")
+    app.button("keep-measure").click().run()
+    assert not words(switch_page(app, "inversions"), "warning")
+    select(app, "Measure").select("learned").run()
+    assert "Under learned" in words(app, "finding") and "too good" in words(app, "warning")
+
+
 def test_the_rate_follows_each_edit_and_the_python_gives_it():
     app = open_page("design", way="Build")
     rates = [app.metric[0].value]

@@ -135,6 +135,7 @@ def hard_cases_figure(cases: pd.DataFrame, classes: Iterable[Any]) -> go.Figure:
 
 def _with_row_names(figure: go.Figure, names: list[str]) -> go.Figure:
     """Rows are numbered, so that two names that are cut short alike stay two rows."""
+    figure.update_xaxes(exponentformat="e")  # Training can leave tiny strengths, which would read as "2f" or "5p".
     ticks = {"tickvals": list(range(len(names))), "ticktext": [literal(name, 40) for name in names]}
     return figure.update_yaxes(range=[len(names) - 0.4, -0.6], showgrid=False, zeroline=False, **ticks)
 
