@@ -82,9 +82,9 @@ def _cells(line: str) -> list[str]:
 def _sparse_cells(line: str, zeros: list[str], number: int) -> list[str]:
     cells = zeros.copy()
     for position, cell in _SPARSE_CELL.findall(line):
-        if int(position) >= len(cells):
+        if float(position) >= len(cells):  # `int` refuses thousands of digits.
             raise InputError(f"Line {number} sets attribute {position}, but only {len(cells)} are declared.")
-        cells[int(position)] = "" if cell.strip() == "?" else _unquoted(cell)
+        cells[int(float(position))] = "" if cell.strip() == "?" else _unquoted(cell)
     return cells
 
 

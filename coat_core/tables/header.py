@@ -105,7 +105,7 @@ class Body:
         below = [parse_number(cell) for at in self.valued[:50] for cell in self.cells[at][:20]]
         seen = [number.with_point or number.with_comma or 0 for number in below if number]
         apart = not any(min(names) - 1 <= value <= max(names) + 1 for value in seen)
-        years = all(cell.isdigit() and 1800 < int(cell) < 2200 for cell in values)
+        years = all(len(cell) == 4 and cell.isdecimal() and 1800 < int(cell) < 2200 for cell in values)
         even = len(steps) == 1 and len(names) > 2
         if other_signs:
             return years or even or (apart and len(names) > 2) or len(names) > 4

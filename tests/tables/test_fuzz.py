@@ -8,6 +8,7 @@ import zipfile
 from contextlib import suppress
 
 import pandas as pd
+import pytest
 
 from coat_core import InputError, read_table
 from coat_core.analysis.data_checks import data_warnings, describe_columns, distribution
@@ -73,3 +74,17 @@ def test_damaged_files():
     rng, contents = random.Random(ROUNDS), seeds()
     for _ in range(ROUNDS):
         read_or_refuse(damaged(rng.choice(contents), rng), rng.choice(OPTIONS))
+
+
+@pytest.mark.parametrize("digits", ["²2", "²²²²", "0" * 5000 + "2"], ids=["raised", "four raised", "too many for int"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{},7,9\n1.5,2,3\n2.5,3,1\n",
+        "day,x\n{} March 2024,1\n3 March 2024,2\n",
+        "@relation r\n@attribute a real\n@data\n{{{} 1}}\n",
+    ],
+    ids=["header", "date", "sparse ARFF"],
+)
+def test_digits_that_are_no_integer(text, digits):
+    read_or_refuse(text.format(digits).encode(), {})
