@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.choices import add_case_options, choose_cases
+from coat_core.cli.output import check_output
 from coat_core.cli.reading import add_reading_options, read
 from coat_core.cli.terminal import literal, note, print_table, progress_bar
 from coat_core.errors import InputError
@@ -49,7 +50,9 @@ def run(args: argparse.Namespace) -> None:
     from coat_core.analysis.learning import learn_measure
     from coat_core.measures.storage import save_measure
 
-    _check_output(Path(args.output), Path(args.file))
+    if Path(args.output).suffix.lower() != ".json":
+        raise InputError(f"--output must end in .json, which is how other commands know a measure: {args.output!r}.")
+    check_output(Path(args.output), args.file)
     cases = choose_cases(args, read(args, args.file))
     if args.stock:
         save_measure(args.stock, args.output, X=cases.X)
@@ -63,16 +66,6 @@ def run(args: argparse.Namespace) -> None:
             note(text)
         _print_for_reading(trial)
     note(f"Saved the measure in {args.output}.")
-
-
-def _check_output(output: Path, table: Path) -> None:
-    """Refuse before the work, not after it."""
-    if output.suffix.lower() != ".json":
-        raise InputError(f"--output must end in .json, which is how other commands know a measure: {str(output)!r}.")
-    if not output.parent.is_dir():
-        raise InputError(f"Cannot write {str(output)!r}: its folder does not exist.")
-    if output.exists() and table.exists() and output.samefile(table):
-        raise InputError("--output is the table itself. Choose another name for the measure.")
 
 
 def _print_for_reading(trial: "Trial") -> None:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.choices import add_case_options, choose_cases, split_names
+from coat_core.cli.output import check_output
 from coat_core.cli.reading import ALSO_FOR_NEW_ROWS, add_reading_options, read, reading_options
 from coat_core.cli.terminal import note, progress_bar
 from coat_core.errors import InputError, counted, listed
@@ -76,17 +77,9 @@ def _check_flags(args: argparse.Namespace) -> None:
     if args.seed < 0:
         raise InputError(f"The seed must be 0 or more, not {args.seed}.")
     if args.output:
-        _check_output(Path(args.output), [Path(args.train), Path(args.new)])
-
-
-def _check_output(output: Path, inputs: list[Path]) -> None:
-    """Refuse before the work, not after it."""
-    if output.resolve() in [path.resolve() for path in inputs]:
-        raise InputError(f"--output would overwrite {str(output)!r}, which is one of the inputs. Name another file.")
-    if not output.parent.is_dir():
-        raise InputError(f"Cannot write {str(output)!r}: its folder does not exist.")
-    if output.suffix.lower() in _NOT_CSV:
-        raise InputError(f"The predictions are written as CSV, not as {output.suffix}. End --output in .csv.")
+        check_output(output := Path(args.output), args.train, args.new)
+        if output.suffix.lower() in _NOT_CSV:
+            raise InputError(f"The predictions are written as CSV, not as {output.suffix}. End --output in .csv.")
 
 
 def _saved_features(args: argparse.Namespace, table: "Table") -> list[str] | None:

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from coat_core.cli.choices import add_case_options, choose_cases, split_names
+from coat_core.cli.output import check_output
 from coat_core.cli.reading import add_reading_options, read
 from coat_core.cli.terminal import literal, progress_bar
-from coat_core.errors import InputError
 
 
 def add_parser(commands: Any) -> None:
@@ -46,12 +46,6 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _destination(output: str | None, source: str) -> Path:
-    """Refuse a bad path before the work, not after it."""
     path = Path(output or f"{'table' if source == '-' else Path(source).stem}-report.html")
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Name a file, such as {path / 'report.html'}.")
-    if not path.parent.is_dir():
-        raise InputError(f"There is no folder {path.parent}. Create it, or give another --output.")
-    if path.exists() and Path(source).exists() and path.samefile(source):
-        raise InputError(f"{path} is the table itself, and the report would replace it. Give another --output.")
+    check_output(path, source)
     return path
