@@ -19,7 +19,7 @@ from coat_core.tables.notes import Notes, hint
 from coat_core.tables.options import Options, checked_options
 from coat_core.tables.ragged import without_ragged_rows
 from coat_core.tables.source import Source, source_name
-from coat_core.tables.table import Table
+from coat_core.tables.table import Table, check_table
 
 
 def read_table(source: Source, *, name: str | None = None, like: Table | None = None, **options: Any) -> Table:
@@ -51,8 +51,8 @@ def read_table(source: Source, *, name: str | None = None, like: Table | None = 
 
     Raises `InputError`, naming the file and the cause, if there is no table to be had.
     """
-    if like is not None and not isinstance(like, Table):
-        raise InputError(f"like= takes the table that read_table gave, not a {type(like).__name__}.")
+    if like is not None:
+        check_table(like, "like=")
     name = name or source_name(source)
     given = (replay.inherited_options(like) if like else {}) | {k: v for k, v in options.items() if v is not None}
     checked = checked_options(given)

@@ -58,9 +58,9 @@ class Table:
         return ", ".join(filter(None, parts))
 
 
-def check_table(table: object) -> None:
+def check_table(table: object, taker: str = "This call") -> None:
     if not isinstance(table, Table):
         raise InputError(
-            f"This needs a table from read_table or load_dataset, not a {type(table).__name__}. "
+            f"{taker} takes a table from read_table or load_dataset, not a {type(table).__name__}. "
             "A data frame becomes one with read_table(frame.to_parquet())."
         )

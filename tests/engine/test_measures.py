@@ -146,3 +146,11 @@ def test_the_monks_problems_have_their_published_sizes(problem, accepted):
 
 def test_ranks_of_huge_numbers_give_the_same_distances():
     assert distances("euclidean:rank", NUMBERS * 1e200) == pytest.approx(distances("euclidean:rank", NUMBERS))
+
+
+@pytest.mark.parametrize("odd", [np.nan, np.inf])
+def test_a_table_of_floats_is_encoded_as_its_columns_are(odd):
+    frame = pd.DataFrame(np.where(NUMBERS > 50, odd, NUMBERS)).add_prefix("x")
+    schema = Training(frame).schema
+    by_column = [column.encode(frame[column.name]) for column in schema.columns]
+    assert np.array_equal(schema.encode(frame.iloc[:, ::-1]), by_column, equal_nan=True)

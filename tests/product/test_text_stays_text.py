@@ -13,11 +13,12 @@ LABELS = ["<b>LOUD</b>", "**LOUD**", "=1+%{y}"]
 VIEWS = {
     "design": ["Build", "Save or load"],
     "predict": ["Type a row"],
-    "hcbr": ["Your table", "One row", "Confidence", "Scores", "Hard rows", "Text"],
+    "hcbr": ["Your table", "One row", "Confidence", "Training", "Scores", "Hard rows", "Text"],
     "accuracy": ["Current data"],
 }
 WITHOUT_DATA = ("lesson", "overlap", "timing")
-INTERPRETED = """() => [...document.querySelectorAll('strong, b, a, .stMarkdown span, tspan[style], img, .katex')]
+INTERPRETED = """() => [...document.querySelectorAll(
+    'strong, b, a, [data-testid=stMarkdownContainer] span, tspan[style], img, .katex')]
     .filter(e => e.textContent.trim() === 'LOUD' || /fetched|linked/.test(e.src || e.href || '') || e.matches('.katex'))
     .map(e => e.outerHTML)"""
 
