@@ -8,6 +8,7 @@ from coat_core.errors import InputError
 from coat_core.ui import startup
 from coat_core.ui.layout import ICON, LOGO, page_frame
 from coat_core.ui.links import show_link_faults, start_page, start_run
+from coat_core.ui.live_chart import PLOTLY_ROUTE
 from coat_core.ui.sidebar import sidebar
 from coat_core.ui.text import alert
 
@@ -62,4 +63,4 @@ def main() -> None:
         show_link_faults()
 
 
-app = st.App(main, lifespan=startup.lifespan)
+app = st.App(main, lifespan=startup.lifespan, routes=[PLOTLY_ROUTE])

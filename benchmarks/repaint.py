@@ -7,15 +7,20 @@ It needs Playwright, and Chromium on PATH. No value is used twice, so the lab ha
 
 import sys
 import tempfile
+from collections import defaultdict
 from contextlib import ExitStack
 from pathlib import Path
 from statistics import median
 
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
-from benchmarks.serving import FINISHED, chromium, serve, streamlit_command
+from benchmarks.serving import FINISHED, chromium, serve, settle, streamlit_command
 
-MOVES = 15
+SLIDERS = ("scale", "separation", "balance", "noise", "irrelevant", "seed", "size")
+# These two would pass their default, which another tab has had counted.
+STARTS = {"separation": "&separation=0&noise=1", "size": "&size=20&noise=2"}
+SHAPES = ("Gaussians", "Moons")
+SHARES = [1 - step / 9 for step in range(9)]  # As many places as the shortest slider has, besides its start.
 TARGET = 2.0
 
 _BASELINE = """
@@ -24,11 +29,11 @@ scale = st.slider("Overlap scale", 1, 500, 25, key="scale")
 x, y = np.random.default_rng(0).normal(size=(2, 100)) * scale**0.5
 st.plotly_chart(go.Figure(go.Scatter(x=x.tolist(), y=y.tolist(), mode="markers")))
 """
-# The clock runs in the page: from the pointer's release to the frame after the chart is drawn with other points.
+# The clock runs in the page: from the pointer's release to the frame after the chart shows other points or numbers.
 _START_CLOCK = """() => {
     const drawn = () => {
-        const chart = document.querySelector(".js-plotly-plot");
-        return chart?.querySelector(".scatterlayer .point")?.__data__.x;
+        const marks = [...document.querySelectorAll(".js-plotly-plot .scatterlayer :is(.point, .textpoint)")];
+        return marks.length ? marks.map(mark => mark.textContent || mark.__data__.x).join() : undefined;
     };
     const before = drawn();
     window.repainted = new Promise(resolve => addEventListener("pointerup", release => {
@@ -58,31 +63,40 @@ def repaint_milliseconds(page: Page, slider: str, share: float) -> float:
     return float(page.evaluate(f"Promise.race([window.repainted, {late}])"))
 
 
+def time_sliders(browser: Browser, subjects: dict[str, tuple[str, str]]) -> dict[str, list[float]]:
+    """Each subject is an address and a slider, and gets its own tab. Its first move is a warm-up."""
+    pages = {name: browser.new_page(viewport={"width": 1440, "height": 1100}) for name in subjects}
+    for name, page in pages.items():
+        page.set_default_timeout(180_000)
+        page.goto(subjects[name][0])
+        settle(page)
+    times: dict[str, list[float]] = {name: [] for name in subjects}
+    for share in SHARES:  # They take turns, so that a busy moment slows them alike.
+        for name, page in pages.items():
+            times[name].append(repaint_milliseconds(page, subjects[name][1], share))
+    for page in pages.values():
+        page.close()
+    return {name: found[1:] for name, found in times.items()}
+
+
 def main() -> bool:
+    times: dict[str, list[float]] = defaultdict(list)
     with ExitStack() as stack:
         baseline = Path(stack.enter_context(tempfile.TemporaryDirectory())) / "scatter.py"
         baseline.write_text(_BASELINE)
-        servers = [stack.enter_context(serve(streamlit_command(script))) for script in (str(baseline), "app.py")]
-        addresses = servers[0].address, servers[1].address + "/overlap"
+        plain, lab = (stack.enter_context(serve(streamlit_command(script))) for script in (str(baseline), "app.py"))
         browser = stack.enter_context(chromium())
-        plain, lab = (browser.new_page(viewport={"width": 1440, "height": 1100}) for _ in addresses)
-        for page, address in zip((plain, lab), addresses, strict=True):
-            page.set_default_timeout(180_000)
-            page.goto(address)
-        subjects = {
-            "a page with one scatter": (plain, "scale"),
-            "the lab's scale": (lab, "scale"),
-            "the lab's separation (a new curve and band)": (lab, "separation"),
-        }
-        times: dict[str, list[float]] = {name: [] for name in subjects}
-        for move in range(MOVES + 1):  # They take turns, so that a busy moment slows them alike.
-            for name, (page, slider) in subjects.items():
-                times[name].append(repaint_milliseconds(page, slider, 0.92 - 0.82 * move / MOVES))
-    medians = {name: median(found[1:]) for name, found in times.items()}
+        for shape in SHAPES:
+            subjects = {"a page with one scatter": (plain.address, "scale")}
+            for key in SLIDERS:
+                subjects[f"the lab's {key}"] = f"{lab.address}/overlap?shape={shape}{STARTS.get(key, '')}", key
+            for name, found in time_sliders(browser, subjects).items():
+                times[name] += found
+    medians = {name: median(found) for name, found in times.items()}
     floor = next(iter(medians.values()))
-    print(f"Median of {MOVES} moves; the target is {TARGET:g} times the first line at most.")
+    print(f"The median, its ratio to the first line (the target is {TARGET:g} at most), and the slowest move.")
     for name, milliseconds in medians.items():
-        print(f"{name:45} {milliseconds:6.0f} ms {milliseconds / floor:5.2f}×")
+        print(f"{name:25} {milliseconds:6.0f} ms {milliseconds / floor:5.2f}× {max(times[name]):6.0f} ms")
     return max(medians.values()) <= TARGET * floor
 
 

@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from coat_core.experiments.overlap import overlap_cases, paper_curve, paper_samples
+from coat_core.experiments.overlap import BAND_SCALES, SCALES, overlap_band, overlap_cases, paper_curve, paper_samples
 from coat_core.figures.overlap import curve_figure, samples_figure
 from coat_core.ui.cache import GENERATED, remember
-from coat_core.ui.lab import ScaleView, lab_controls, underflow_explanation
+from coat_core.ui.lab import BAND_SEEDS, LabView, lab_controls
 from coat_core.ui.layout import chart, controls, download_csv
-from coat_core.ui.text import alert, aside, say
+from coat_core.ui.text import aside, say
 
 
 def paper_figures(through_exp: bool) -> None:
@@ -29,33 +29,32 @@ def paper_figures(through_exp: bool) -> None:
 
 @st.fragment
 def lab_page() -> None:
-    picture = st.container()
+    picture, view = st.container(), LabView()
     with controls("lab"):
-        lab, score, figures = lab_controls()
-        view = ScaleView(lab, score)
-    with picture:  # The scale's slider reruns only its own part, unless the Python below shows the scale too.
-        (view.draw if st.session_state.get("lab-python") else st.fragment(view.draw))()
-    if lab.through_exp:
-        alert(underflow_explanation(lab), "info")
+        figures = lab_controls()
+    with picture:
+        view.picture()
+    view.underflow()
     if figures:
-        paper_figures(lab.through_exp)
+        paper_figures(view.lab.through_exp)
     aside(
         "Γ counts the triples in which a case of the other class is at least as near as one of a case's own. Γmax and "
         "Γcls are the CoAT paper's bounds on it. The rate is ours: the share of such triples that are in the wrong "
         "order, where 0.5 is chance. So are the other shapes and settings. The Bayes error is the least that any "
-        f"classifier can have. The band spans {len(lab.band_seeds)} seeds. Play and the scrubber run in your browser; "
-        "the link keeps the slider's scale."
+        "classifier can have. The band spans five seeds, the chosen one among them. Play and the scrubber run in your "
+        "browser; the link keeps the slider's scale."
     )
+    tables = {
+        "Points": lambda: overlap_cases(view.scale, view.lab.clouds, seed=view.lab.seed),
+        "Curve": lambda: view.lab.table(SCALES, [view.lab.seed]),
+        "Band": lambda: overlap_band(view.lab.table(BAND_SCALES, [view.lab.seed, *BAND_SEEDS])),
+    }
     with st.container(horizontal=True, gap="medium"):
-        download_csv(
-            "Points (CSV)", lambda: overlap_cases(view.scale, lab.clouds, seed=lab.seed), "points", type="tertiary"
-        )
-        download_csv("Curve (CSV)", view.sweep, "curve", type="tertiary")
-        download_csv("Band (CSV)", view.band, "band", type="tertiary")
+        for name, table in tables.items():
+            download_csv(f"{name} (CSV)", table, name.lower(), type="tertiary")
     with controls("lab-code"):
-        python = st.expander("Python that reproduces this", icon=":material/code:", key="lab-python", on_change="rerun")
-        if python.open:
-            python.code(lab.code(view.scale), language="python")
+        view.python()
 
 
-lab_page()
+with st.container(key="lab"):
+    lab_page()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from math import log, sqrt
 from statistics import NormalDist
 
@@ -119,4 +120,8 @@ class Draw:
         if not 0 < scale < 1e12:
             raise InputError(f"The scale is a variance: a number above 0 and below 10¹², not {scale!r}.")
         plane = self.homes + sqrt(scale) * self.noise[:2]
-        return np.vstack([plane, sqrt(scale + self.homes[0].var()) * self.noise[2:]])
+        return np.concatenate([plane, sqrt(scale + self._home_variance) * self.noise[2:]])
+
+    @cached_property
+    def _home_variance(self) -> float:
+        return float(self.homes[0].var())

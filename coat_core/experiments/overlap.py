@@ -3,15 +3,17 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats, Integers
+from coat_core.errors import InputError
 from coat_core.experiments.clouds import CLASSES, Clouds, Draw
 from coat_core.inversions.bounds import gamma_cls, gamma_max
-from coat_core.inversions.tally import CHANCE, tally
+from coat_core.inversions.series import count_series
+from coat_core.inversions.tally import CHANCE
 from coat_core.measures import SCALINGS, Space, Training, fit_measure
 from coat_core.measures.columns import Column, Schema
 from coat_core.measures.scalings import Scale
@@ -20,7 +22,7 @@ from coat_core.tables.outcome import Outcome
 PAPER = Clouds()
 LARGEST_SCALE = 500
 SCALES = (1, 2, 3, 4, 5, 7, 10, 14, 19, 25, 32, 40, 50, 65, 80, 100, 130, 170, 220, 290, 380, 500)
-BAND_SCALES = (1, 2, 4, 7, 12, 25, 50, 100, 225, 500)
+BAND_SCALES = (1, 2, 4, 10, 25, 65, 170, 500)  # Among SCALES, so that a sweep can join the band.
 PANEL_SCALES = (1, 5, 10, 50, 100, 500)
 SCORES = ("gamma_over_max", "gamma_over_cls", "rate", "local_rate")
 
@@ -51,28 +53,29 @@ def overlap_sweep(
     The `chance_` columns are the two ratios' means for shuffled labels, without ties. Gaussians get `bayes_error`.
     `through_exp` compares the similarities exp(−d²), as the paper's authors did, and not the distances d.
     """
-    rows = []
-    for seed in seeds:
-        draw = clouds.draw(seed)
-        for scale in scales:
-            rows.append({"seed": seed, "scale": scale} | _scores(draw, scale, measure, through_exp))
-            if (error := clouds.bayes_error(scale)) is not None:
-                rows[-1]["bayes_error"] = error
-    return pd.DataFrame(rows)
+    samples = (overlap_sample(clouds, scales, seed, measure, through_exp) for seed in seeds)
+    return pd.DataFrame([row for sample in samples for row in sample.rows])
+
+
+class Sample(NamedTuple):
+    """One seed's cases, and their rows of `overlap_sweep`. Data frames would slow the lab's sliders."""
+
+    draw: Draw
+    rows: list[dict[str, float]]
+
+
+def overlap_sample(clouds: Clouds, scales: Sequence[float], seed: int, measure: str, through_exp: bool) -> Sample:
+    draw, rows = clouds.draw(seed), []
+    for scale, scores in zip(scales, _scores(draw, scales, measure, through_exp), strict=True):
+        error = clouds.bayes_error(scale)
+        rows.append({"seed": seed, "scale": scale} | scores | ({} if error is None else {"bayes_error": error}))
+    return Sample(draw, rows)
 
 
 def overlap_band(sweep: pd.DataFrame) -> pd.DataFrame:
     """For each scale of a sweep, each score's lowest and highest value over the seeds: `rate_low`, `rate_high`, …"""
     scores = sweep.groupby("scale")[list(SCORES)]
     return scores.min().add_suffix("_low").join(scores.max().add_suffix("_high")).reset_index()
-
-
-def overlap_motion(clouds: Clouds = PAPER, *, scales: Sequence[float] = SCALES, seed: int = 0) -> pd.DataFrame:
-    """The cases' x, y and class at each scale in turn: what the lab animates."""
-    draw = clouds.draw(seed)
-    x, y = np.hstack([draw.at(scale)[:2] for scale in scales])
-    labels = pd.Categorical.from_codes(np.tile(draw.codes, len(scales)), pd.Index(CLASSES))
-    return pd.DataFrame({"scale": np.repeat(scales, clouds.size), "x": x, "y": y, "class": labels})
 
 
 def underflow_share(scale: float, clouds: Clouds = PAPER, *, seed: int = 0, measure: str = "euclidean") -> float:
@@ -89,7 +92,7 @@ def paper_curve(*, seed: int = 0, scales: Sequence[int] = range(1, LARGEST_SCALE
     rows = []
     for scale in scales:
         draw = PAPER.draw(_paper_seed(seed, scale))
-        exact, rounded = (_scores(draw, scale, "euclidean", through_exp) for through_exp in (False, True))
+        exact, rounded = (_scores(draw, [scale], "euclidean", through_exp)[0] for through_exp in (False, True))
         counts = exact["gamma"], rounded["gamma"], PUBLISHED_GAMMA.get(scale, np.nan)
         rows.append([scale, *(count / gamma_max(PAPER.size) for count in counts), exact["chance_gamma_over_max"]])
     return pd.DataFrame(rows, columns=["scale", "exact", "through_exp", "published", "chance"])
@@ -106,20 +109,24 @@ def _paper_seed(seed: int, scale: int) -> int:
     return seed * (LARGEST_SCALE + 1) + scale
 
 
-def _scores(draw: Draw, scale: float, measure: str, through_exp: bool) -> dict[str, float]:
-    space, outcome = _place(draw.at(scale), measure), Outcome("class", draw.codes, np.array(CLASSES))
-    counts = tally(ThroughExp(space) if through_exp else space, outcome)
-    gamma, chance, size = counts.gamma, CHANCE * float(counts.anchors.comparable.sum()), len(outcome)
-    return {
-        "gamma": gamma,
-        "gamma_over_max": gamma / gamma_max(size),
-        "gamma_over_cls": gamma / gamma_cls(size),
-        "rate": counts.rate,
-        "local_rate": counts.local_rate,
-        "knn_score": counts.knn_score,
-        "chance_gamma_over_max": chance / gamma_max(size),
-        "chance_gamma_over_cls": chance / gamma_cls(size),
+def _scores(draw: Draw, scales: Sequence[float], measure: str, through_exp: bool) -> list[dict[str, float]]:
+    if not len(scales):
+        raise InputError("Give at least one scale.")
+    spaces, size = (_place(draw.at(scale), measure) for scale in scales), len(draw.codes)
+    classes = Outcome("class", draw.codes, np.array(CLASSES))
+    totals = count_series(map(ThroughExp, spaces) if through_exp else spaces, classes)
+    scores = {
+        "gamma": totals.gamma,
+        "gamma_over_max": totals.gamma / gamma_max(size),
+        "gamma_over_cls": totals.gamma / gamma_cls(size),
+        "rate": totals.wrong / totals.comparable,
+        "local_rate": totals.local_wrong / totals.local_comparable,
+        "knn_score": totals.vote / size,
+        "chance_gamma_over_max": CHANCE * totals.comparable / gamma_max(size),
+        "chance_gamma_over_cls": CHANCE * totals.comparable / gamma_cls(size),
     }
+    rows = zip(*(values.tolist() for values in scores.values()), strict=True)
+    return [dict(zip(scores, row, strict=True)) for row in rows]
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,13 +3,13 @@
 from html import escape
 
 import plotly.graph_objects as go
-from plotly.offline import get_plotlyjs
 
 from coat_core.experiments.growth import PUBLISHED, fit_growth
 from coat_core.experiments.paper import PaperResults
 from coat_core.experiments.timing import ALGORITHMS
 from coat_core.figures.accuracy import accuracy_figure
 from coat_core.figures.overlap import curve_figure, samples_figure
+from coat_core.figures.script import LOCAL_CONFIG, plotly_script
 from coat_core.figures.timing import timing_figure
 
 _HEAD = """<!doctype html>
@@ -39,12 +39,12 @@ def paper_html(results: PaperResults) -> str:
         f"<h2>Figure {number}. {title}</h2>\n<p>{escape(findings[number])}</p>\n{content}\n"
         for number, (title, content) in enumerate(sections, 1)
     )
-    return f"{_HEAD}<script>{get_plotlyjs()}</script>\n{body}</html>\n"
+    return f"{_HEAD}<script>{plotly_script()}</script>\n{body}</html>\n"
 
 
 def _drawn(figure: go.Figure) -> str:
     figure.update_layout(template="plotly_white")
-    return str(figure.to_html(include_plotlyjs=False, full_html=False, config={"displaylogo": False}))
+    return str(figure.to_html(include_plotlyjs=False, full_html=False, config=LOCAL_CONFIG))
 
 
 def _curves(results: PaperResults) -> str:

@@ -15,6 +15,7 @@ from coat_core.parallel import Progress, map_ranges
 from coat_core.tables.outcome import Outcome
 
 CHANCE = 0.5
+HORIZON = 10
 Z_95 = 1.959964
 _CLASS_PAIR_SECONDS, _GRADED_PAIR_SECONDS = 12e-9, 42e-9
 
@@ -103,7 +104,11 @@ def tally_seconds(space: Space, outcome: Outcome, cases: int) -> float:
 
 
 def tally(
-    space: Space, outcome: Outcome, horizon: int = 10, weights: Floats | None = None, progress: Progress | None = None
+    space: Space,
+    outcome: Outcome,
+    horizon: int = HORIZON,
+    weights: Floats | None = None,
+    progress: Progress | None = None,
 ) -> Tally:
     """Count every triple, in linear memory, on all cores.
 
@@ -130,13 +135,13 @@ def _run(job: Job, outcome: Outcome, progress: Progress | None) -> Tally:
         roles[: len(range_roles)] += range_roles
     anchors = AnchorCounts(*map(np.concatenate, zip(*parts, strict=True)))
     if job.grades is None:
-        anchors.comparable[:], roles[1] = _comparable_classes(cases)
+        anchors.comparable[:], roles[1] = comparable_classes(cases)
     wrong_with, comparable_with = roles * cases.weights + [anchors.wrong, anchors.comparable]
     back = np.argsort(job.order)
     return Tally(outcome, AnchorCounts._make(part[back] for part in anchors), wrong_with[back], comparable_with[back])
 
 
-def _comparable_classes(cases: SortedCases) -> tuple[Floats, Floats]:
+def comparable_classes(cases: SortedCases) -> tuple[Floats, Floats]:
     """Comparable triples follow from the class sizes: by anchor, and for a unit of weight in the two other roles."""
     mass = np.bincount(cases.codes, cases.weights)[cases.codes]
     classmates, strangers = mass - cases.weights, cases.weights.sum() - mass

@@ -1,6 +1,8 @@
 """The overlap lab's controls, its cached experiments and its words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from functools import lru_cache
 from typing import Any
 
 import pandas as pd
@@ -13,20 +15,23 @@ from coat_core.experiments.overlap import (
     PAPER,
     SCALES,
     UNDERFLOW_DISTANCE,
-    overlap_band,
-    overlap_motion,
+    Sample,
+    overlap_sample,
     overlap_sweep,
     underflow_share,
 )
-from coat_core.figures.lab import SCORE_NAMES, Still, lab_figure, lab_stills
+from coat_core.figures.lab import SCORE_NAMES, lab_figure
 from coat_core.measures import DEFAULT_MEASURES
-from coat_core.ui.cache import GENERATED, remember
 from coat_core.ui.interaction import steer, steered
-from coat_core.ui.layout import chart, controls, presenting
-from coat_core.ui.text import finding
+from coat_core.ui.layout import controls, presenting
+from coat_core.ui.links import keep_choice
+from coat_core.ui.live_chart import live_chart
+from coat_core.ui.text import alert, finding
 
+_SCORES = {name: score for score, name in SCORE_NAMES.items()}
 _SHAPES = ("Gaussians", "Moons", "Rings", "XOR")
 _MEASURES = [name for name in DEFAULT_MEASURES if not name.startswith("correlation")]  # It needs three columns.
+BAND_SEEDS = (100, 101, 102, 103)  # Beyond the slider's, so that they and the chosen one make five.
 _LARGE = 1.25
 _START_SCALE = 25
 _SLIDERS = {
@@ -50,23 +55,13 @@ class Lab:
     measure: str
     through_exp: bool
 
-    @property
-    def band_seeds(self) -> range:
-        """Larger samples cost more and vary less, so they get fewer seeds."""
-        return range(6 if self.clouds.size <= 200 else 4)
+    def sample(self, scales: tuple[int, ...], seed: int) -> Sample:
+        return _counted(self.clouds, scales, seed, self.measure, self.through_exp)
 
-    def sweep(self) -> pd.DataFrame:
-        return remember(GENERATED, ("lab sweep", self), lambda _: self._sweep(SCALES, [self.seed]), "Counting")
-
-    def band(self) -> pd.DataFrame:
-        key = ("lab band", self.clouds, self.measure, self.through_exp)
-        return remember(GENERATED, key, lambda _: overlap_band(self._sweep(BAND_SCALES, self.band_seeds)), "Counting")
-
-    def at(self, scale: int) -> pd.DataFrame:
-        return self._sweep([scale], [self.seed])
-
-    def stills(self, sweep: pd.DataFrame, score: str) -> list[Still]:
-        return lab_stills(overlap_motion(self.clouds, scales=sweep["scale"].tolist(), seed=self.seed), sweep, score)
+    def table(self, scales: tuple[int, ...], seeds: Iterable[int]) -> pd.DataFrame:
+        return overlap_sweep(
+            self.clouds, scales=scales, seeds=seeds, measure=self.measure, through_exp=self.through_exp
+        )
 
     def code(self, scale: int) -> str:
         changed = [part.name for part in fields(Clouds) if getattr(self.clouds, part.name) != getattr(PAPER, part.name)]
@@ -80,54 +75,89 @@ class Lab:
             f"curve = overlap_sweep(clouds, {options})"
         )
 
-    def _sweep(self, scales: Any, seeds: Any) -> pd.DataFrame:
-        options: dict[str, Any] = {"measure": self.measure, "through_exp": self.through_exp}
-        return overlap_sweep(self.clouds, scales=scales, seeds=seeds, **options)
+
+# Quick enough to need no spinner, which `remember` would add to each repaint.
+_counted = lru_cache(maxsize=600)(overlap_sample)
 
 
-class ScaleView:
-    """The finding, the scale's slider and the chart. It holds all else that they need, so it can rerun alone."""
+class LabView:
+    """The parts of the page that follow the sliders. Each is a fragment, so that a slider can rerun these alone."""
 
-    def __init__(self, lab: Lab, score: str) -> None:
-        self.lab, self.score, self.sweep, self.band = lab, score, lab.sweep(), lab.band()
-        self.stills, self.scale = lab.stills(self.sweep, score), _START_SCALE
+    lab: Lab
+    scale: int
 
-    def draw(self) -> None:
+    @st.fragment(key="picture")
+    def picture(self) -> None:
+        """The finding, the scale's slider and the chart."""
         headline = st.container()
         about = "The variance of the noise around each point's home. The same points move as it changes."
-        limits: dict[str, Any] = {"min_value": 1, "max_value": LARGEST_SCALE, "value": _START_SCALE}
-        self.scale = steered(controls("scale").slider, "Overlap scale", key="scale", help=about, **limits)
-        now, zoom = self.lab.at(self.scale), _LARGE if presenting() else 1.0
+        with controls("scale"):
+            _slider("Overlap scale", "scale", min_value=1, max_value=LARGEST_SCALE, value=_START_SCALE, help=about)
+        lab = self.lab = _chosen_lab()
+        self.scale = st.session_state["scale"]
+        now, sweep = lab.sample((self.scale,), lab.seed), lab.sample(SCALES, lab.seed)
+        band = [lab.sample(BAND_SCALES, seed) for seed in BAND_SEEDS]
+        score, zoom = _SCORES[st.session_state["curve"]], _LARGE if presenting() else 1.0
+        figure = lab_figure(now, sweep, band, score, zoom=zoom)
         with headline:
-            finding(_finding(now))
-        (still,) = self.lab.stills(now, self.score)
-        chart(lab_figure(still, self.stills, self.sweep, self.band, self.score, zoom=zoom), "overlap")
+            finding(_finding(now.rows[0]))
+        live_chart(figure, "overlap")
+
+    @st.fragment(key="underflow")
+    def underflow(self) -> None:
+        if self.lab.through_exp:
+            alert(_underflow_explanation(self.lab), "info")
+
+    @st.fragment(key="python")
+    def python(self) -> None:
+        shown = st.expander("Python that reproduces this", icon=":material/code:", key="lab-python", on_change="rerun")
+        if shown.open:
+            shown.code(self.lab.code(self.scale), language="python")
 
 
-def lab_controls() -> tuple[Lab, str, bool]:
-    """All settings but the scale, the curve's score, and whether to show the paper's figures."""
+def lab_controls() -> bool:
+    """All settings but the scale. Return whether to show the paper's figures."""
     with st.container(horizontal=True, gap="medium"):
-        value = {key: _slider(key) for key in _SLIDERS}
+        for key, (label, low, high, step, about) in _SLIDERS.items():
+            # Alone in a fragment, a slider does not make the browser mark the other controls as outdated.
+            st.fragment(_slider)(label, key, min_value=low, max_value=high, step=step, value=_START[key], help=about)
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
-        shape = steered(st.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
-        measure = steered(st.selectbox, "Measure", key="measure", options=_MEASURES, width=190)
-        scores = {name: score for score, name in SCORE_NAMES.items()}
+        steered(st.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
+        steered(st.selectbox, "Measure", key="measure", options=_MEASURES, width=190)
         about = "The local rate counts only the triples that hold one of a case's nearest neighbours."
-        score = scores[steered(st.selectbox, "Curve", key="curve", options=list(scores), help=about, width=130)]
+        steered(st.selectbox, "Curve", key="curve", options=list(_SCORES), help=about, width=130)
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         st.button("Reproduce the paper", on_click=_use_paper_preset, icon=":material/science:")
         about = "Compare the similarities exp(−d²), as the paper's authors did, and not the distances d."
-        through_exp = steered(st.toggle, "Through exp(−d²)", key="exp", help=about)
-        figures = steered(st.toggle, "The paper's figures", key="figures")
-    shares = {"balance": value["balance"] / 100, "label_noise": value["noise"] / 100}
+        steered(st.toggle, "Through exp(−d²)", key="exp", help=about, on_change=_rerun_all)
+        return bool(steered(st.toggle, "The paper's figures", key="figures", on_change=_rerun_all))
+
+
+def _slider(label: str, key: str, **options: Any) -> None:
+    steered(st.slider, label, key=key, on_change=_rerun_view, args=(key,), **options)
+
+
+def _rerun_view(slider: str) -> None:
+    keep_choice(slider)
+    switches = {"underflow": "exp", "python": "lab-python"}
+    st.rerun(["picture", *(part for part, switch in switches.items() if st.session_state.get(switch))])
+
+
+def _rerun_all() -> None:
+    """Having a callback is enough: a slider that is moved at the same moment then cannot narrow the rerun."""
+
+
+def _chosen_lab() -> Lab:
+    value = st.session_state
     clouds = Clouds(
-        shape=shape.lower(),
+        shape=value["shape"].lower(),
         separation=value["separation"],
         size=value["size"],
+        balance=value["balance"] / 100,
+        label_noise=value["noise"] / 100,
         irrelevant=value["irrelevant"],
-        **shares,
     )
-    return Lab(clouds, value["seed"], measure, through_exp), score, figures
+    return Lab(clouds, value["seed"], value["measure"], value["exp"])
 
 
 def _use_paper_preset() -> None:
@@ -135,21 +165,14 @@ def _use_paper_preset() -> None:
         steer(key, value)
 
 
-def _slider(key: str) -> int:
-    label, low, high, step, about = _SLIDERS[key]
-    options: dict[str, Any] = {"min_value": low, "max_value": high, "step": step, "value": _START[key], "help": about}
-    return int(steered(st.slider, label, key=key, **options))
-
-
-def _finding(now: pd.DataFrame) -> str:
-    row = now.iloc[0]
+def _finding(row: dict[str, float]) -> str:
     counted = f"At scale {row['scale']:g}, Γ = {row['gamma']:,.0f} and the inversion rate is {row['rate']:.3f}"
     if "bayes_error" in row:
         return f"{counted}; the best possible classifier gets {row['bayes_error']:.1%} of new cases wrong."
     return f"{counted}; the five nearest neighbours get {1 - row['knn_score']:.1%} of the cases wrong."
 
 
-def underflow_explanation(lab: Lab) -> str:
+def _underflow_explanation(lab: Lab) -> str:
     """Why the authors' curve rises above chance, with this lab's own numbers."""
     share = underflow_share(LARGEST_SCALE, lab.clouds, seed=lab.seed, measure=lab.measure)
     rule = f"In floating point, exp(−d²) is exactly 0 once d passes {UNDERFLOW_DISTANCE:.1f}"

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from coat_core.figures.script import LOCAL_CONFIG
 from coat_core.tables.export import to_csv
 from coat_core.ui.links import linked
 
@@ -40,11 +41,14 @@ def chart(figure: Any, key: str, data: pd.DataFrame | Callable[[], pd.DataFrame]
         large = {"size": _LARGE_TYPE}
         figure = type(figure)(figure).update_layout(font=large, legend_font=large)  # A copy: figures may be cached.
         figure.update_xaxes(tickfont=large, title_font=large).update_yaxes(tickfont=large, title_font=large)
-    config = {"displaylogo": False, "toImageButtonOptions": {"filename": key, "scale": 2}} | options.pop("config", {})
-    event = st.plotly_chart(figure, key=key, config=config, **options)
+    event = st.plotly_chart(figure, key=key, config=chart_config(key) | options.pop("config", {}), **options)
     if data is not None:
         download_csv("Chart data (CSV)", data, key, type="tertiary")
     return event
+
+
+def chart_config(name: str) -> dict[str, Any]:
+    return LOCAL_CONFIG | {"toImageButtonOptions": {"filename": name, "scale": 2}}
 
 
 def download_csv(label: str, data: pd.DataFrame | Callable[[], pd.DataFrame], name: str, **options: Any) -> None:

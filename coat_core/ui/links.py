@@ -44,6 +44,11 @@ def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | N
     return value
 
 
+def keep_choice(key: str) -> None:
+    """From the callback of a linked widget that will not be drawn again: its page finds this value on return."""
+    st.session_state[f"_left:{key}"][st.session_state[f"_owner:{key}"]] = st.session_state[key]
+
+
 def wrong_in_link(key: str, text: str) -> None:
     """Tell the visitor, at the top of the page, that part of their link was not used."""
     shown = text if len(text) <= _SHOWN_CHARACTERS else text[:_SHOWN_CHARACTERS] + "…"

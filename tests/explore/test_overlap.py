@@ -30,6 +30,15 @@ def test_the_sweep_agrees_with_complexity(measure):
     assert row["gamma_over_cls"] == expected.gamma / expected.gamma_cls
 
 
+@pytest.mark.parametrize("size", [30, 700])  # The larger one is shared among threads.
+def test_each_row_of_a_sweep_is_its_own_scales_count(size):
+    clouds = Clouds(size=size, balance=0.6, label_noise=0.2)
+    for row in overlap_sweep(clouds, scales=[2, 40, 300], seeds=[0, 1]).itertuples():
+        cases = overlap_cases(row.scale, clouds, seed=row.seed)
+        expected = complexity(cases[["x", "y"]], cases["class"])
+        assert (row.gamma, row.rate, row.knn_score) == (expected.gamma, expected.rate, expected.knn_score)
+
+
 @pytest.mark.parametrize("scale", [1, 25, 100, 500])
 def test_through_exp_is_gamma_of_the_authors_similarity(scale):
     labels = overlap_cases(scale)["class"].to_numpy()

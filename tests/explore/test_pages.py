@@ -9,14 +9,16 @@ from dashboard import open_page, switch_page, upload, words
 
 import coat_core as cc
 from benchmarks.serving import ROOT
-from coat_core.experiments.overlap import Clouds, overlap_cases, overlap_sweep
+from coat_core.experiments.overlap import BAND_SCALES, Clouds, overlap_band, overlap_cases, overlap_sweep
 from coat_core.measures import ALL_MEASURES, Measure
+from coat_core.ui.lab import BAND_SEEDS
 
 GUIDE_LINKS = re.findall(r"\(http://localhost:8501/(\w+)\?([^)]+)\)", (ROOT / "docs" / "teaching.md").read_text())
 
 
 def figures(app):
-    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+    live = [json.loads(chart.proto.json)["figure"] for chart in app.get("bidi_component")]
+    return [json.loads(spec) for spec in live + [chart.proto.spec for chart in app.get("plotly_chart")]]
 
 
 def run_shown_python(app):
@@ -46,6 +48,13 @@ def test_the_lab_shows_the_librarys_numbers_and_points_in_every_frame():
     app.session_state["lab-python"] = True
     app.run()
     assert f"At scale 37, Γ = {run_shown_python(app)['numbers']['gamma'].item():,} " in words(app, "finding")
+
+
+def test_the_labs_band_spans_the_chosen_seed_and_the_others():
+    drawn = figures(open_page("overlap", curve="Local rate", seed="7"))[0]["data"][0]
+    band = overlap_band(overlap_sweep(scales=BAND_SCALES, seeds=[7, *BAND_SEEDS]))
+    assert drawn["x"] == [*BAND_SCALES, *BAND_SCALES[::-1]]
+    assert drawn["y"] == [*band["local_rate_low"], *band["local_rate_high"][::-1]]
 
 
 def test_the_preset_restores_the_papers_settings_and_explains_the_switch():

@@ -98,6 +98,7 @@ def test_one_command_writes_the_papers_figures(tmp_path, capsys, monkeypatch):
     assert main(["paper", str(tmp_path / "figures")]) == 0
     page = (tmp_path / "figures" / "paper.html").read_text(encoding="utf-8")
     assert re.findall(r"<h2>Figure (\d)", page) == list("1234") and not re.search("<script[^>]* src=", page)
+    assert page.count('"showSendToCloud": false') == 5
     assert [len(pd.read_csv(tmp_path / "figures" / f"figure_{n}.csv")) for n in (1, 2, 4)] == [20, 101, 500]
     assert "r = −0.9" in capsys.readouterr().out
     assert main(["paper", str(tmp_path / "figures" / "paper.html")]) == 2
