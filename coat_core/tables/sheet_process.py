@@ -83,7 +83,8 @@ def _write(sheet: CalamineSheet, names: list[str], request: dict[str, Any]) -> N
                 row[column - left] = rows[first - top][column - left]
                 merged = True
     shape = {"height": sheet.height, "width": sheet.width, "first_row": top + 1}
-    print(json.dumps({"sheet": sheet.name, "sheets": names, "merged": merged, **shape}))
+    durations = any(timedelta in map(type, row) for row in rows)
+    print(json.dumps({"sheet": sheet.name, "sheets": names, "merged": merged, "durations": durations, **shape}))
     commas = any(type(cell) is str and _COMMA_NUMBER.search(cell) for row in rows for cell in row)
     remaining = iter(rows)
     while batch := list(islice(remaining, 1000)):

@@ -44,6 +44,8 @@ def read_spreadsheet(data: bytes, options: Options, notes: Notes) -> tuple[Grid,
         notes.add(f"Read the sheet {quoted(sheet)}. The workbook also has {others}.", "sheet")
     if about["merged"]:
         notes.add("A cell that is merged over several rows gives its value to each of them.")
+    if about["durations"]:
+        notes.add("Read the cells that are formatted as durations as hours: 36:30:00 is 36.5.")
     if not about["height"]:
         raise InputError(f"The sheet {quoted(sheet)} is empty. The workbook has {listed(sheets)}.")
     columns = text_columns((row for batch in lines[1:] for row in json.loads(batch)), about["width"])

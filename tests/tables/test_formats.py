@@ -170,6 +170,17 @@ def test_mixed_and_merged_cells_of_a_sheet():
     assert "'oops' in row 6" in " ".join(table.notes)
 
 
+def test_a_sheets_durations_are_hours_with_a_note():
+    def read(waits):
+        return read_table(saved(workbook(Data=[["wait", "y"], *zip(waits, "aba", strict=True)]).save))
+
+    hours = [36.5, 0.25, 7]
+    durations, numbers = read([timedelta(hours=value) for value in hours]), read(hours)
+    assert durations.frame["wait"].tolist() == pytest.approx(hours)
+    assert "durations as hours" in " ".join(durations.notes)
+    assert "durations" not in " ".join(numbers.notes)
+
+
 def test_a_cell_in_a_sheets_far_corner_is_refused():
     book = workbook(Data=[["x", "y"], [1, 2]])
     book["Data"]["XFD1048576"] = 1
