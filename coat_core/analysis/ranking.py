@@ -12,6 +12,7 @@ from coat_core.analysis.racing import Round, race, tie_threshold
 from coat_core.analysis.verdict import Verdict, verdict_on
 from coat_core.errors import InputError
 from coat_core.inversions.summary import lone_class_notes
+from coat_core.inversions.tally import HORIZON
 from coat_core.measures import (
     DEFAULT_MEASURES,
     FittedMeasure,
@@ -71,7 +72,7 @@ def rank_measures(
     measures: Measures = None,
     outcome: OutcomeChoice = "auto",
     *,
-    horizon: int = 10,
+    horizon: int = HORIZON,
     exact: bool = False,
     time_budget: float = TIME_BUDGET,
     seed: int = 0,

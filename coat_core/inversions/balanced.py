@@ -7,10 +7,9 @@ import numpy as np
 from coat_core.arrays import Floats
 from coat_core.inversions.counts import AnchorCounts
 from coat_core.inversions.job import Job, count_range, new_job
+from coat_core.inversions.tally import HORIZON
 from coat_core.measures import Space
 from coat_core.tables.outcome import Outcome
-
-_HORIZON = 10
 
 
 class Estimate(NamedTuple):
@@ -27,7 +26,7 @@ class Estimate(NamedTuple):
 
 def balanced_estimate(space: Space, outcome: Outcome, weights: Floats | None = None) -> Estimate:
     """`Tally.balanced_rate` on one core: the mean of the class rates, or the rate of a numeric outcome."""
-    job, size = new_job(space, outcome, _HORIZON, weights), len(outcome)
+    job, size = new_job(space, outcome, HORIZON, weights), len(outcome)
     edges = np.unique(job.cases.bounds) if outcome.has_classes else np.array([0, size])
     rates, local_rates, (shifts, local_shifts) = [], [], np.zeros((2, size))
     for start, stop in zip(edges[:-1].tolist(), edges[1:].tolist(), strict=True):

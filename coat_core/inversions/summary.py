@@ -8,7 +8,7 @@ import numpy as np
 from coat_core.arrays import Floats, Integers
 from coat_core.errors import listed
 from coat_core.inversions.bounds import gamma_cls, gamma_max
-from coat_core.inversions.tally import tally
+from coat_core.inversions.tally import HORIZON, tally
 from coat_core.measures import MeasureChoice, case_base
 from coat_core.tables.outcome import Outcome, OutcomeChoice
 
@@ -39,7 +39,7 @@ class Complexity:
 
 
 def complexity(
-    X: Any, y: Any, measure: MeasureChoice = "euclidean", outcome: OutcomeChoice = "auto", horizon: int = 10
+    X: Any, y: Any, measure: MeasureChoice = "euclidean", outcome: OutcomeChoice = "auto", horizon: int = HORIZON
 ) -> Complexity:
     """Count, exactly and on every row, the triples in which a nearer case has the less similar outcome.
 

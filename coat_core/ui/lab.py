@@ -1,7 +1,7 @@
 """The overlap lab's controls, its cached experiments and its words."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from functools import lru_cache
 from typing import Any
 
@@ -178,10 +178,7 @@ def _underflow_explanation(lab: Lab) -> str:
     rule = f"In floating point, exp(−d²) is exactly 0 once d passes {UNDERFLOW_DISTANCE:.1f}"
     if not share:
         return f"{rule}. Under this measure no two cases are that far apart, so the switch changes nothing."
-    exact, rounded = (
-        overlap_sweep(lab.clouds, scales=[LARGEST_SCALE], seeds=[lab.seed], measure=lab.measure, through_exp=on).iloc[0]
-        for on in (False, True)
-    )
+    exact, rounded = (replace(lab, through_exp=on).sample((LARGEST_SCALE,), lab.seed).rows[0] for on in (False, True))
     return (
         f"{rule}, so all far cases tie, and Γ counts every tie. At scale {LARGEST_SCALE} that is {share:.0%} of the "
         f"pairs, and Γ/Γmax is {rounded['gamma_over_max']:.1%} where the distances themselves give "

@@ -20,11 +20,15 @@ def answers_of(subject: Subject, study: Study) -> pd.DataFrame:
     return subject.remember("answers", lambda progress: held_out_answers(study, progress), "Testing on held-out rows")
 
 
+def commonest_share(study: Study) -> float:
+    return float(study.cases.y.value_counts(normalize=True).iloc[0])
+
+
 def show_blocks() -> None:
     top, data = st.container(), current_data()
     subject = choose_subject(data)
     study = subject.study()
-    answers, commonest = answers_of(subject, study), study.cases.y.value_counts(normalize=True).iloc[0]
+    answers, commonest = answers_of(subject, study), commonest_share(study)
     with top:
         finding(
             f"HCBR gets {data.target!r} right for {answers['right'].mean():.1%} of the rows that it did not train "

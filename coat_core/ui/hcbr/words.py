@@ -14,7 +14,7 @@ from coat_core.tables.cases import guess_target, select_cases
 from coat_core.tables.messages import generated_messages
 from coat_core.ui.cache import GENERATED, Scope, remember
 from coat_core.ui.hcbr.shared import Subject, choose_passes, contributions_table, verdict
-from coat_core.ui.hcbr.supports import answers_of, choose_row, draw_strongest
+from coat_core.ui.hcbr.supports import answers_of, choose_row, commonest_share, draw_strongest
 from coat_core.ui.layout import controls
 from coat_core.ui.links import linked
 from coat_core.ui.state import Source, current_source, digest
@@ -48,7 +48,7 @@ def show_words() -> None:
             f"From its words alone, HCBR gets {study.cases.y.name!r} right for {answers['right'].mean():.1%} of the "
             "texts that it did not train on."
         )
-        if answers["right"].mean() <= (commonest := study.cases.y.value_counts(normalize=True).iloc[0]):
+        if answers["right"].mean() <= (commonest := commonest_share(study)):
             guess = f"Always guessing the commonest class gets {commonest:.1%}"
             alert(f"{guess}. HCBR does no better, so read little into the words that it favours.", "warning")
         if subject.scope is GENERATED:
