@@ -19,12 +19,12 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 import coat_core as cc
 from benchmarks.engine import numpy_gamma
 from benchmarks.timing import best_seconds, blobs, customers
+from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import encode_outcome
+from coat_core.cases.sampling import sample_cases
 from coat_core.experiments.accuracy import figure_2
 from coat_core.experiments.validation import held_out, neighbours_predict, score
-from coat_core.tables.cases import Cases
 from coat_core.tables.datasets import DATASETS
-from coat_core.tables.outcome import encode_outcome
-from coat_core.tables.sampling import sample_cases
 from coat_core.transfer.estimators import model_for
 
 LEAST_RATIO, MOST_FIGURE_SECONDS, LEAST_GAIN_ON_NEIGHBOURS = 1.5, 10, 0.03

@@ -17,7 +17,7 @@ from sklearn.ensemble import RandomForestRegressor
 from sklearn.neighbors import NearestNeighbors
 
 import coat_core as cc
-from coat_core.analysis.suspects import WRONG_LABEL, WRONG_NUMBER
+from coat_core.analysis.diagnosis.suspects import WRONG_LABEL, WRONG_NUMBER
 from coat_core.tables.datasets import DATASETS
 
 SPOILED = 0.05

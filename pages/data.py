@@ -4,13 +4,13 @@ import streamlit as st
 
 from coat_core.analysis.data_checks import data_warnings, describe_table, distribution
 from coat_core.errors import InputError, counted, listed
-from coat_core.figures.columns import distribution_figure
+from coat_core.figures.distribution import distribution_figure
 from coat_core.figures.style import class_colours
 from coat_core.ui.cache import remember
+from coat_core.ui.data.reading_options import column_options, file_options, sentinel_button, undo_button
+from coat_core.ui.data.reading_report import show_columns, show_reading_notes, show_rows, show_warning
 from coat_core.ui.layout import chart, controls, show_python
 from coat_core.ui.links import linked
-from coat_core.ui.reading_options import column_options, file_options, sentinel_button, undo_button
-from coat_core.ui.reading_report import show_columns, show_reading_notes, show_rows, show_warning
 from coat_core.ui.state import Data, current_data, current_source, current_upload, upload_refusal
 from coat_core.ui.text import alert, aside, finding, say
 

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from coat_core.analysis.suspects import ABOUT, suspects_headline
-from coat_core.ui.cleaning import cleaning_code, current_cleaning, edit_buttons, edit_words, show_effect
-from coat_core.ui.column_effects import effects_code, effects_of, show_effects
+from coat_core.analysis.diagnosis.suspects import ABOUT, suspects_headline
+from coat_core.ui.diagnose.cleaning import cleaning_code, current_cleaning, edit_buttons, edit_words, show_effect
+from coat_core.ui.diagnose.column_effects import effects_code, effects_of, show_effects
+from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, suspects_code, tick_rows
 from coat_core.ui.layout import controls, download_csv, show_python
 from coat_core.ui.measures import measure_picker
 from coat_core.ui.state import current_data
-from coat_core.ui.suspects import check_rows, select_on_map, show_sampling, suspects_code, tick_rows
 from coat_core.ui.text import aside, finding, say, show_notes
 
 data = current_data()

@@ -5,9 +5,9 @@ import streamlit as st
 
 from coat_core.errors import InputError
 from coat_core.figures.inversions import horizon_figure
-from coat_core.ui import explorer
-from coat_core.ui.anchor import show_anchor
 from coat_core.ui.interaction import beside
+from coat_core.ui.inversions import explorer
+from coat_core.ui.inversions.anchor import show_anchor
 from coat_core.ui.layout import chart, controls, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.measures import measure_picker

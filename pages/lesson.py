@@ -10,8 +10,8 @@ from coat_core.experiments.lesson import explore_lesson, lettered_anchor
 from coat_core.figures.lesson import EMPTY_SPOT, plane_figure
 from coat_core.ui.interaction import beside, on_point, steer, steered
 from coat_core.ui.layout import chart, controls, presenting
-from coat_core.ui.lesson_cases import build_cases, edit_cases, is_built, keep_cases, move_case, own_cases, undo_build
-from coat_core.ui.lesson_steps import STEPS
+from coat_core.ui.lesson.cases import build_cases, edit_cases, is_built, keep_cases, move_case, own_cases, undo_build
+from coat_core.ui.lesson.steps import STEPS
 from coat_core.ui.text import alert, aside, finding, say
 
 

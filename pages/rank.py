@@ -4,8 +4,8 @@ import streamlit as st
 
 from coat_core.figures.ranking import ranking_figure
 from coat_core.ui.layout import chart, controls, download_csv, next_pages, show_python
-from coat_core.ui.ranking import RankingChoice, choose_measures, ranked, ranking_table
-from coat_core.ui.report import report_button
+from coat_core.ui.rank.ranking import RankingChoice, choose_measures, ranked, ranking_table
+from coat_core.ui.rank.report import report_button
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 

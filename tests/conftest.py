@@ -3,6 +3,8 @@ import re
 import sys
 from urllib.parse import urlparse
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import settings
 
@@ -55,3 +57,28 @@ def visit(browser, server):
     for context in contexts:
         context.close()
     assert not outside
+
+
+@pytest.fixture(scope="session")
+def shop():
+    """A generated business table: a long tail, categories, a date, gaps and noise. Spend and size set the outcome."""
+    random, rows = np.random.default_rng(0), 360
+    X = pd.DataFrame(
+        {
+            "spend": np.exp(random.normal(3, 1.5, rows)).round(2),
+            "size": random.choice(["small", "medium", "large"], rows),
+            "hour": random.integers(24, size=rows).astype(float),
+            "colour": random.choice(["red", "orange", "blue"], rows),
+            "joined": pd.Timestamp("2020-01-01") + pd.to_timedelta(random.integers(900, size=rows), unit="D"),
+            "noise": random.normal(size=rows).round(3),
+        }
+    )
+    score = np.log(X["spend"]) + 2 * (X["size"] == "large") + random.normal(0, 0.3, rows)
+    X.loc[::11, "hour"] = np.nan
+    X.loc[::13, "colour"] = None
+    return X, score.rename("score"), pd.Series(np.where(score > 3.5, "stays", "leaves"), name="fate")
+
+
+@pytest.fixture(scope="session")
+def distances():
+    return lambda measure, X: measure.space(X).distances(np.arange(len(X)))

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from coat_core.cases.cases import select_cases
+from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome
 from coat_core.errors import counted, listed
-from coat_core.tables.cases import select_cases
 from coat_core.tables.grid import spread
 from coat_core.tables.kinds import Kind
 from coat_core.tables.notes import places, some
-from coat_core.tables.outcome import Outcome, OutcomeChoice, encode_outcome
 from coat_core.tables.table import Table, check_table
 
 _GIVEAWAY = 0.98

@@ -9,12 +9,12 @@ import pandas as pd
 from coat_core.analysis.anchor import Anchor
 from coat_core.analysis.embedding import CaseMap, map_cases
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.inversions.profile import profile
 from coat_core.inversions.sets import case_at
 from coat_core.inversions.tally import Tally, tally
 from coat_core.measures import CaseBase, MeasureChoice, case_base
 from coat_core.parallel import Progress
-from coat_core.tables.outcome import Outcome, OutcomeChoice
 
 MOST_CLASSES_APART = 20
 

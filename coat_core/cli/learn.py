@@ -13,7 +13,7 @@ from coat_core.cli.terminal import literal, note, print_table, progress_bar
 from coat_core.errors import InputError
 
 if TYPE_CHECKING:
-    from coat_core.analysis.learning import Trial
+    from coat_core.analysis.ranking.trial import Trial
 
 _STOCK_SHOWN, _COLUMNS_SHOWN = 4, 8
 
@@ -47,7 +47,7 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from dataclasses import replace
 
-    from coat_core.analysis.learning import learn_measure
+    from coat_core.analysis.ranking.trial import learn_measure
     from coat_core.measures.storage import save_measure
 
     if Path(args.output).suffix.lower() != ".json":

@@ -12,8 +12,8 @@ from coat_core.cli.terminal import note, progress_bar
 from coat_core.errors import InputError, counted, listed
 
 if TYPE_CHECKING:
+    from coat_core.cases.cases import Cases
     from coat_core.tables import Table
-    from coat_core.tables.cases import Cases
     from coat_core.transfer.answers import NewRows
 
 _MOST_TRAINING_ROWS = {"calibrated": 20_000, "paper": 5_000}
@@ -116,7 +116,7 @@ def _read_new(args: argparse.Namespace, table: "Table", cases: "Cases") -> "NewR
 
 
 def _fit_coat(args: argparse.Namespace, cases: "Cases") -> Any:
-    from coat_core.tables.sampling import sample_cases
+    from coat_core.cases.sampling import sample_cases
     from coat_core.transfer.estimators import model_for
 
     rule = args.rule or "calibrated"

@@ -12,7 +12,7 @@ from coat_core.cli.reading import add_reading_options, read
 from coat_core.cli.terminal import literal, note, print_table, progress_bar
 
 if TYPE_CHECKING:
-    from coat_core.analysis.ranking import Ranking
+    from coat_core.analysis.ranking.ranking import Ranking
 
 
 def add_parser(commands: Any) -> None:
@@ -46,7 +46,7 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from coat_core.analysis.ranking import TIME_BUDGET, rank_measures
+    from coat_core.analysis.ranking.ranking import TIME_BUDGET, rank_measures
     from coat_core.parallel import dask_cluster
     from coat_core.tables.export import to_csv
 

@@ -31,7 +31,7 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from coat_core.analysis.ranking import rank_measures
+    from coat_core.analysis.ranking.ranking import rank_measures
     from coat_core.figures.report import report_html, save_report
 
     path = None if args.output == "-" else _destination(args.output, args.file)

@@ -8,6 +8,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import labelled
+from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, counted, unknown_name
 from coat_core.experiments.validation import best_guess, can_train, neighbours_in, score, splits
 from coat_core.inversions.bounds import gamma_max
@@ -16,10 +19,7 @@ from coat_core.measures import Space, Training
 from coat_core.measures.fitted import VectorMeasure
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.parallel import Progress
-from coat_core.tables.cases import labelled
 from coat_core.tables.datasets import load_dataset
-from coat_core.tables.outcome import Outcome, OutcomeChoice
-from coat_core.tables.sampling import Sampler
 from coat_core.transfer.calibration import calibrate, rehearse
 from coat_core.transfer.candidates import default_candidates
 from coat_core.transfer.delta import DeltaGamma

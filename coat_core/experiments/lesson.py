@@ -17,12 +17,12 @@ import pandas as pd
 from coat_core.analysis.anchor import Anchor
 from coat_core.analysis.explorer import Explorer, explore_inversions
 from coat_core.arrays import Floats
+from coat_core.cases.outcome import FEWEST_CASES, Outcome
 from coat_core.errors import InputError
 from coat_core.experiments.clouds import CLASSES
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
 from coat_core.measures import CaseBase
-from coat_core.tables.outcome import FEWEST_CASES, Outcome
 from coat_core.transfer import CoATClassifier, CoATRegressor
 
 MOST_CASES = len(ascii_uppercase)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.errors import InputError
 from coat_core.experiments.clouds import CLASSES, Clouds, Draw
 from coat_core.inversions.bounds import gamma_cls, gamma_max
@@ -17,7 +18,6 @@ from coat_core.inversions.tally import CHANCE
 from coat_core.measures import SCALINGS, Space, Training, fit_measure
 from coat_core.measures.columns import Column, Schema
 from coat_core.measures.scalings import Scale
-from coat_core.tables.outcome import Outcome
 
 PAPER = Clouds()
 LARGEST_SCALE = 500

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import encode_outcome
 from coat_core.errors import InputError
 from coat_core.experiments.validation import (
     balanced_accuracy,
@@ -18,8 +20,6 @@ from coat_core.experiments.validation import (
 )
 from coat_core.measures import MeasureChoice
 from coat_core.parallel import Progress
-from coat_core.tables.cases import Cases
-from coat_core.tables.outcome import encode_outcome
 from coat_core.transfer.estimators import model_for
 
 CALIBRATED, PAPER, NEIGHBOURS = "Calibrated rule (ours)", "The paper's rule", "5 nearest neighbours"

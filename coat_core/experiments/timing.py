@@ -11,12 +11,12 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Integers
+from coat_core.cases.outcome import encode_outcome
 from coat_core.errors import InputError
 from coat_core.hcbr import HCBRClassifier
 from coat_core.inversions import literal
 from coat_core.measures import Training, fit_measure
 from coat_core.tables.datasets import load_dataset
-from coat_core.tables.outcome import encode_outcome
 from coat_core.transfer import CoATClassifier
 from coat_core.transfer.candidates import default_candidates
 from coat_core.transfer.delta import DeltaGamma

@@ -8,12 +8,12 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.errors import InputError
 from coat_core.inversions.counts import VOTERS
-from coat_core.inversions.keys import order_keys
 from coat_core.measures import MeasureChoice, Space, Training, fit_measure
+from coat_core.measures.keys import order_keys
 from coat_core.parallel import Progress
-from coat_core.tables.outcome import Outcome
 
 Predictor = Callable[[pd.DataFrame, pd.Series, pd.DataFrame], Any]
 """From training rows, their outcomes and new rows, to a prediction for each new row."""

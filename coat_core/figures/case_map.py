@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from coat_core.analysis.embedding import CaseMap, MapAxis
 from coat_core.analysis.explorer import class_groups
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.figures.style import (
     BAD,
     MUTED,
@@ -19,7 +20,6 @@ from coat_core.figures.style import (
     literal,
     new_figure,
 )
-from coat_core.tables.outcome import Outcome
 
 _MOST_IN_SVG = 1_000
 _MOST_IN_LEGEND = 30

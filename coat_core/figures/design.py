@@ -5,7 +5,7 @@ from dataclasses import replace
 import pandas as pd
 import plotly.graph_objects as go
 
-from coat_core.analysis.ranking import Ranking
+from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.figures.ranking import ranking_figure
 from coat_core.figures.style import ACCENT, literal, new_figure
 

@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from coat_core.analysis.diagnosis import columns
-from coat_core.analysis.diagnosis.columns import ColumnEffects
+from coat_core.analysis.diagnosis import column_effects as columns
+from coat_core.analysis.diagnosis.column_effects import ColumnEffects
+from coat_core.analysis.diagnosis.suspects import flagged
 from coat_core.analysis.embedding import CaseMap
-from coat_core.analysis.suspects import flagged
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.style import ACCENT, BAD, CONTRAST, GOOD, MUTED, literal, new_figure
 from coat_core.inversions.tally import CHANCE

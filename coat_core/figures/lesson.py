@@ -11,10 +11,10 @@ from plotly.colors import sample_colorscale
 
 from coat_core.analysis.anchor import Anchor
 from coat_core.arrays import Floats
+from coat_core.cases.outcome import Outcome
 from coat_core.experiments.lesson import SIDE, grid_places
 from coat_core.figures.style import ACCENT, BAD, CONTRAST, GOOD, MUTED, NUMBER_SCALE, PALETTE, literal, new_figure
 from coat_core.measures import CaseBase
-from coat_core.tables.outcome import Outcome
 
 HEIGHT = 430
 EMPTY_SPOT = -1

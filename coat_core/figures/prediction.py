@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from coat_core.cases.cases import Cases
 from coat_core.experiments.prediction import Regions
 from coat_core.figures.style import (
     ACCENT,
@@ -19,7 +20,6 @@ from coat_core.figures.style import (
     literal,
     new_figure,
 )
-from coat_core.tables.cases import Cases
 from coat_core.transfer.explanation import Explanation
 
 _LOWEST_SCORE = -0.25

@@ -2,7 +2,7 @@
 
 import plotly.graph_objects as go
 
-from coat_core.analysis.ranking import Ranking
+from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.figures.style import ACCENT, MUTED, literal, new_figure
 from coat_core.inversions.tally import CHANCE
 

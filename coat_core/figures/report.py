@@ -13,11 +13,14 @@ import pandas as pd
 from coat_core import __version__
 from coat_core.analysis.data_checks import data_warnings, describe_columns, describe_table
 from coat_core.analysis.diagnosis.cleaning import OPTIMISTIC
-from coat_core.analysis.diagnosis.columns import MEANINGS, USUAL_MEASURE, ColumnEffects, column_effects
+from coat_core.analysis.diagnosis.column_effects import MEANINGS, USUAL_MEASURE, ColumnEffects, column_effects
 from coat_core.analysis.diagnosis.evidence import spelled
+from coat_core.analysis.diagnosis.suspects import ABOUT, flagged, suspect_cases, suspects_headline
 from coat_core.analysis.embedding import map_cases
-from coat_core.analysis.ranking import Measures, Ranking, rank_measures
-from coat_core.analysis.suspects import ABOUT, flagged, suspect_cases, suspects_headline
+from coat_core.analysis.ranking.ranking import Measures, Ranking, rank_measures
+from coat_core.cases.cases import Cases, select_cases
+from coat_core.cases.outcome import OutcomeChoice, describe_outcome
+from coat_core.cases.sampling import sample_cases
 from coat_core.errors import InputError, counted, listed
 from coat_core.figures import markup
 from coat_core.figures.diagnosis import columns_caption, columns_figure, suspects_figure
@@ -26,9 +29,6 @@ from coat_core.figures.ranking import ranking_figure
 from coat_core.measures import case_base
 from coat_core.parallel import Progress
 from coat_core.tables import Table
-from coat_core.tables.cases import Cases, select_cases
-from coat_core.tables.outcome import OutcomeChoice, describe_outcome
-from coat_core.tables.sampling import sample_cases
 
 _MOST_CHECKED = 10_000
 _MOST_MAPPED, _MOST_LISTED = 1_000, 100  # The map stays in SVG, which prints and needs no graphics card.

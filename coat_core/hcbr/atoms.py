@@ -9,7 +9,8 @@ import pandas as pd
 from scipy import sparse
 
 from coat_core.errors import InputError, counted, listed, unknown_name
-from coat_core.hcbr.columns import (
+from coat_core.hcbr.case_forms import as_frame
+from coat_core.hcbr.column_atoms import (
     Bins,
     Categories,
     Members,
@@ -20,7 +21,6 @@ from coat_core.hcbr.columns import (
     holds_sets,
     number_column,
 )
-from coat_core.hcbr.inputs import as_frame
 from coat_core.tables.kinds import column_kind
 
 DEFAULT_BINS = 5

@@ -12,10 +12,10 @@ from sklearn.utils.validation import check_is_fitted
 
 from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.hcbr.atoms import DEFAULT_BINS, Atoms, Encoded
-from coat_core.hcbr.columns import Bins
+from coat_core.hcbr.case_forms import as_frame
+from coat_core.hcbr.column_atoms import Bins
 from coat_core.hcbr.explanation import HCBRExplanation, Reason, describe_blocks, explain_case
 from coat_core.hcbr.hypergraph import Hypergraph
-from coat_core.hcbr.inputs import as_frame
 from coat_core.hcbr.labels import merged_classes, read_labels
 from coat_core.hcbr.memory import Memory
 from coat_core.hcbr.notes import blank_query_notes, training_notes

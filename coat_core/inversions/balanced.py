@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Floats
+from coat_core.cases.outcome import Outcome
 from coat_core.inversions.counts import AnchorCounts
 from coat_core.inversions.job import Job, count_range, new_job
 from coat_core.inversions.tally import HORIZON
 from coat_core.measures import Space
-from coat_core.tables.outcome import Outcome
 
 
 class Estimate(NamedTuple):

@@ -11,9 +11,9 @@ import numpy as np
 from coat_core.arrays import Floats, Integers
 from coat_core.inversions.counts import VOTERS, AnchorCounts, SortedCases, neighbours_vote
 from coat_core.inversions.fenwick import add_at, sum_below
-from coat_core.inversions.keys import BEYOND_ALL_KEYS, key_of_bits
 from coat_core.inversions.sorting import Sorter, place_of, sort_keys, unsigned
 from coat_core.jit import kernel
+from coat_core.measures.keys import BEYOND_ALL_KEYS, key_of_bits
 
 
 class Grades(NamedTuple):

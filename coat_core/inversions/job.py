@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.inversions.class_kernel import count_classes
 from coat_core.inversions.counts import AnchorCounts, SortedCases, new_anchor_counts
 from coat_core.inversions.graded_kernel import Grades, count_graded
-from coat_core.inversions.keys import order_keys
 from coat_core.inversions.sorting import new_sorter
 from coat_core.measures import Space
-from coat_core.tables.outcome import Outcome
+from coat_core.measures.keys import order_keys
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,9 +11,9 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Integers
-from coat_core.inversions.keys import order_keys
 from coat_core.jit import inlined, kernel
 from coat_core.measures import Space
+from coat_core.measures.keys import order_keys
 
 NO_LIMIT = 1 << 62
 

@@ -6,14 +6,14 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.inversions.fenwick import add_at, sum_below
-from coat_core.inversions.keys import key_of_bits
 from coat_core.inversions.sorting import Sorter, new_sorter, place_of, sort_keys, unsigned
 from coat_core.inversions.tally import tally_seconds
 from coat_core.jit import kernel
 from coat_core.measures import Space
+from coat_core.measures.keys import key_of_bits
 from coat_core.parallel import Progress, map_ranges
-from coat_core.tables.outcome import Outcome
 
 
 class Profile(NamedTuple):

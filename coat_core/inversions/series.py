@@ -6,12 +6,12 @@ from itertools import chain
 
 import numpy as np
 
+from coat_core.cases.outcome import Outcome
 from coat_core.inversions.counts import AnchorCounts
 from coat_core.inversions.job import count_range, new_job
 from coat_core.inversions.tally import HORIZON, comparable_classes, tally_seconds
 from coat_core.measures import Space
 from coat_core.parallel import map_ranges
-from coat_core.tables.outcome import Outcome
 
 
 def count_series(spaces: Iterator[Space], classes: Outcome) -> AnchorCounts:

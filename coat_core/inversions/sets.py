@@ -5,10 +5,10 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Integers
+from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError
-from coat_core.inversions.keys import order_keys
 from coat_core.measures import CaseBase, MeasureChoice, case_base
-from coat_core.tables.outcome import OutcomeChoice
+from coat_core.measures.keys import order_keys
 
 
 def inversion_set(

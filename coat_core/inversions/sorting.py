@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coat_core.arrays import Integers
-from coat_core.inversions.keys import BEYOND_ALL_KEYS
 from coat_core.inversions.window import WINDOW, smaller_in_window
 from coat_core.jit import inlined, kernel
+from coat_core.measures.keys import BEYOND_ALL_KEYS
 
 _BUCKETS_A_KEY = 4
 _CROWDED = 24

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import listed
 from coat_core.inversions.bounds import gamma_cls, gamma_max
 from coat_core.inversions.tally import HORIZON, tally
 from coat_core.measures import MeasureChoice, case_base
-from coat_core.tables.outcome import Outcome, OutcomeChoice
 
 
 @dataclass(frozen=True, eq=False)

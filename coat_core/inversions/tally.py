@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Floats
+from coat_core.cases.outcome import Outcome
 from coat_core.errors import InputError
 from coat_core.inversions.counts import AnchorCounts, SortedCases
 from coat_core.inversions.job import Job, count_range, new_job
 from coat_core.measures import Space
 from coat_core.parallel import Progress, map_ranges
-from coat_core.tables.outcome import Outcome
 
 CHANCE = 0.5
 HORIZON = 10

@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Floats
+from coat_core.cases.decimals import in_units
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.measures.columns import Column, Schema
 from coat_core.measures.fitted import ColumnMeasure, Training
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, TABLE, THRESHOLD
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import Formula
-from coat_core.tables.decimals import in_units
 
 MOST_TABLE_CATEGORIES = 1_000
 # Each comparison, and the settings that it takes.

@@ -10,9 +10,9 @@ import pandas as pd
 from pandas.api import types
 
 from coat_core.arrays import Flags, Floats
+from coat_core.cases.cases import NOT_FEATURES, as_frame
+from coat_core.cases.decimals import decimal_factor
 from coat_core.errors import InputError, counted, listed
-from coat_core.tables.cases import NOT_FEATURES, as_frame
-from coat_core.tables.decimals import decimal_factor
 from coat_core.tables.kinds import column_kind
 
 LARGEST_NUMBER = 1e300  # Two larger numbers could not be subtracted.

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import as_frame
+from coat_core.cases.decimals import in_units
 from coat_core.errors import InputError
 from coat_core.measures.columns import Schema, fit_schema
 from coat_core.measures.scalings import SCALINGS, Scale
 from coat_core.measures.space import ColumnSpace, Formula, FunctionSpace, MatrixSpace, Space, checked_distances
-from coat_core.tables.cases import as_frame
-from coat_core.tables.decimals import in_units
 
 _ROWS_A_BLOCK = 50_000
 _INDICATOR = np.sqrt(0.5)  # Two categories are then at a Euclidean distance of 1, as in the other metrics.

@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
+from coat_core.cases.cases import labelled
+from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import InputError, unknown_name
 from coat_core.measures.fitted import FittedMeasure, FunctionMeasure, Training, fit_matrix
 from coat_core.measures.metrics import METRICS
 from coat_core.measures.scalings import SCALINGS
 from coat_core.measures.space import Space
 from coat_core.measures.storage import load_measure
-from coat_core.tables.cases import labelled
-from coat_core.tables.outcome import Outcome, OutcomeChoice
 
 PRECOMPUTED = "precomputed"
 _USUAL_POWER = 3.0

@@ -6,12 +6,12 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.measures import Training
 from coat_core.measures.columns import Schema
 from coat_core.measures.fitted import EncodedMeasure
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import ColumnSpace, Formula
-from coat_core.tables.outcome import Outcome
 from coat_core.transfer.weighting import outcome_vectors
 
 _MOST_TERMS = 1_000

@@ -7,9 +7,9 @@ from typing import cast
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.measures import CaseBase, FittedMeasure, fit_measure
 from coat_core.measures.fitted import ColumnMeasure, EncodedMeasure
-from coat_core.tables.outcome import Outcome
 from coat_core.transfer.additive import blank_additive, fit_additive
 from coat_core.transfer.calibration import Calibration, calibrate, rehearse, rehearsed_cases
 from coat_core.transfer.profiles import profiles

@@ -9,17 +9,17 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.estimator_checks import checked_rows
+from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import InputError, unknown_name
 from coat_core.measures import CaseBase, FittedMeasure, MeasureChoice, case_base
 from coat_core.measures.registry import PRECOMPUTED
 from coat_core.parallel import Progress
-from coat_core.tables.outcome import Outcome, OutcomeChoice
 from coat_core.transfer.automatic import AUTO, STARTING_MEASURE, calibrate_automatically, weighted_measure
 from coat_core.transfer.calibration import Calibration, calibrate, rehearse
 from coat_core.transfer.candidates import Candidates, default_candidates
 from coat_core.transfer.delta import DeltaGamma
 from coat_core.transfer.explanation import Explanation, explain_case
-from coat_core.transfer.inputs import checked_rows
 from coat_core.transfer.nearest import MOST_LEVELS
 
 RULES = ("calibrated", "paper")

@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.measures import Space
-from coat_core.tables.outcome import Outcome
 from coat_core.transfer.combiners import ClassCombiner, NumberCombiner, fit_classes, fit_numbers
 from coat_core.transfer.profiles import on_unit_line, profiles
 

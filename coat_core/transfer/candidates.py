@@ -9,9 +9,9 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from coat_core.arrays import Integers
+from coat_core.cases.outcome import Outcome, encode_outcome
 from coat_core.errors import InputError
-from coat_core.inversions.keys import order_keys
-from coat_core.tables.outcome import Outcome, encode_outcome
+from coat_core.measures.keys import order_keys
 
 MOST_NUMBERS = 64
 

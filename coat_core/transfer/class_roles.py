@@ -3,8 +3,8 @@
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.inversions.keys import key_of_bits
 from coat_core.jit import kernel
+from coat_core.measures.keys import key_of_bits
 from coat_core.transfer.nearest import CODE_BITS, CODE_MASK
 
 _STRANGER = 1 << 50  # Above every key, so that sorting puts an anchor's classmates first.

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Integers
-from coat_core.inversions.keys import order_keys
 from coat_core.inversions.sorting import new_sorter
 from coat_core.measures import Space
+from coat_core.measures.keys import order_keys
 from coat_core.parallel import Progress, map_ranges
 from coat_core.transfer.candidates import Candidates
 from coat_core.transfer.class_roles import add_class_roles, anchored_by_class, split_and_sort

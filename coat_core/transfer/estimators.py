@@ -8,11 +8,11 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from coat_core.arrays import Floats
+from coat_core.cases.estimator_checks import checked_outcomes, class_outcome, number_outcome
+from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.measures import MeasureChoice
-from coat_core.tables.outcome import Outcome, OutcomeChoice
 from coat_core.transfer.base import CoATModel
 from coat_core.transfer.candidates import Candidates, default_candidates, given_candidates
-from coat_core.transfer.inputs import checked_outcomes, class_outcome, number_outcome
 
 
 class CoATClassifier(ClassifierMixin, CoATModel):

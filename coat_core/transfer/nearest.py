@@ -3,7 +3,7 @@
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.inversions.keys import order_keys
+from coat_core.measures.keys import order_keys
 
 CODE_BITS = 20  # A key leaves this many bits free, so one plain sort carries each case's outcome along.
 CODE_MASK = (1 << CODE_BITS) - 1

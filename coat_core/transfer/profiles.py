@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.jit import kernel
 from coat_core.measures import Space
 from coat_core.parallel import map_ranges
-from coat_core.tables.outcome import Outcome
 from coat_core.transfer.nearest import CODE_BITS, CODE_MASK, lined_up
 
 HORIZONS = np.array([1, 3, 10, 30, 100, 1 << 40])  # The last one is every case.

@@ -6,8 +6,8 @@ import numpy as np
 from scipy.optimize import minimize
 
 from coat_core.arrays import Floats
+from coat_core.cases.outcome import Outcome
 from coat_core.measures.fitted import ColumnMeasure
-from coat_core.tables.outcome import Outcome
 from coat_core.transfer.profiles import on_unit_line
 
 WEIGHTED = "weighted columns"

@@ -5,8 +5,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.inversions.keys import order_keys
 from coat_core.measures import Space
+from coat_core.measures.keys import order_keys
 from coat_core.transfer.calibration import Calibration
 from coat_core.transfer.combiners import ClassCombiner, NumberCombiner
 from coat_core.transfer.delta import DeltaGamma

@@ -6,10 +6,10 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, counted
 from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, compare_rules, decision_regions
 from coat_core.figures.prediction import MOST_BARS, delta_bars, delta_curve, regions_figure, scores_figure
-from coat_core.tables.cases import Cases
 from coat_core.transfer.answers import with_predictions
 from coat_core.transfer.estimators import model_for
 from coat_core.transfer.explanation import Explanation

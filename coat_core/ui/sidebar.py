@@ -4,10 +4,10 @@ from typing import Any
 
 import streamlit as st
 
+from coat_core.cases.cases import default_features, guess_column_outcome, guess_target, select_cases
+from coat_core.cases.outcome import OutcomeChoice, describe_outcome
 from coat_core.errors import InputError, counted
-from coat_core.tables.cases import default_features, guess_column_outcome, guess_target, select_cases
 from coat_core.tables.datasets import DATASETS
-from coat_core.tables.outcome import OutcomeChoice, describe_outcome
 from coat_core.ui import startup, state
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.links import linked

@@ -7,11 +7,11 @@ from typing import Any
 
 import streamlit as st
 
+from coat_core.cases.cases import Cases
+from coat_core.cases.sampling import sample_cases
 from coat_core.errors import InputError
 from coat_core.tables import Table, read_table
-from coat_core.tables.cases import Cases
 from coat_core.tables.datasets import load_dataset
-from coat_core.tables.sampling import sample_cases
 from coat_core.ui.cache import Scope, forget_private_results, remember
 
 

@@ -7,10 +7,13 @@ from benchmarks.serving import ROOT
 LAYERS = [
     {"errors", "arrays", "jit", "parallel"},
     {"tables"},
+    {"cases"},
     {"measures"},
     {"inversions"},
+    {"learning"},
     {"transfer", "hcbr"},
-    {"analysis", "experiments"},
+    {"analysis"},
+    {"experiments"},
     {"figures"},
     {"ui", "cli"},
 ]

@@ -7,7 +7,7 @@ from scipy.optimize import minimize, nnls
 from scipy.special import softmax
 
 from coat_core.arrays import Flags, Floats, Integers
-from coat_core.tables.outcome import Outcome
+from coat_core.cases.outcome import Outcome
 
 _SLIPS = 0.04  # The share of labels assumed to be drawn at random, so that a few wrong ones cannot bend the blend.
 _STRONG_DOUBT = 0.8

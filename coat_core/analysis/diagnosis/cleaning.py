@@ -8,11 +8,11 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.inversions.tally import tally
 from coat_core.measures import MeasureChoice, case_base
 from coat_core.parallel import Progress
-from coat_core.tables.cases import Cases
 
 OPTIMISTIC = (
     "A rate measured after editing such rows is optimistic: they were picked because they disagree with the others, so "

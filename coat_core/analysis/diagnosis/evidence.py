@@ -5,8 +5,8 @@ import pandas as pd
 
 from coat_core.analysis.diagnosis.jury import Rulings
 from coat_core.arrays import Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.measures import Training
-from coat_core.tables.outcome import Outcome
 
 _STANDS_OUT = 0.4
 

@@ -9,10 +9,10 @@ from coat_core.analysis.diagnosis.coordinates import Coordinates
 from coat_core.analysis.diagnosis.judges import Panel, neighbours_guess
 from coat_core.analysis.diagnosis.neighbours import Neighbours, euclidean_space, nearest
 from coat_core.arrays import Flags, Floats, Integers
+from coat_core.cases.outcome import Outcome
+from coat_core.cases.sampling import Sampler
 from coat_core.measures import FittedMeasure, Space, Training
 from coat_core.parallel import Progress
-from coat_core.tables.outcome import Outcome
-from coat_core.tables.sampling import Sampler
 
 NEIGHBOURS = 10
 _MOST_REFERENCE, _FEWEST_REFERENCE = 8_000, 2_000

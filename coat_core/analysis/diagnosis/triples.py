@@ -5,11 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.inversions.keys import key_of_bits, order_keys
+from coat_core.cases.outcome import Outcome
 from coat_core.jit import inlined, kernel
+from coat_core.measures.keys import key_of_bits, order_keys
 from coat_core.measures.space import ColumnSpace
 from coat_core.parallel import Progress, map_ranges
-from coat_core.tables.outcome import Outcome
 
 _STEP_SECONDS = 12e-9
 

@@ -7,9 +7,9 @@ from scipy.stats import rankdata
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.experiments.hcbr.rivals import jaccard_distances
 from coat_core.experiments.hcbr.study import Study, held_out_answers
-from coat_core.inversions.keys import order_keys
 from coat_core.inversions.tally import CHANCE
 from coat_core.measures import MeasureChoice, Training, fit_measure
+from coat_core.measures.keys import order_keys
 from coat_core.parallel import Progress
 
 VERDICTS = ("neither", "HCBR only", "CoAT only", "both")

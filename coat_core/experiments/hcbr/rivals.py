@@ -6,11 +6,11 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from coat_core.arrays import Floats
+from coat_core.cases.outcome import Outcome, encode_outcome
 from coat_core.experiments.hcbr.study import Study
 from coat_core.experiments.validation import best_guess, can_train, neighbours_predict
 from coat_core.inversions.counts import VOTERS
 from coat_core.parallel import Progress
-from coat_core.tables.outcome import Outcome, encode_outcome
 from coat_core.transfer import CoATClassifier
 
 # Distances between all pairs are held at once, so a study of rivals should keep to about this many rows.

@@ -9,14 +9,14 @@ import pandas as pd
 from sklearn.base import clone
 
 from coat_core.arrays import Integers
+from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import encode_outcome
+from coat_core.cases.sampling import sample_cases
 from coat_core.errors import InputError, counted
 from coat_core.experiments.validation import splits
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
-from coat_core.hcbr.columns import number_column
+from coat_core.hcbr.column_atoms import number_column
 from coat_core.parallel import Progress
-from coat_core.tables.cases import Cases
-from coat_core.tables.outcome import encode_outcome
-from coat_core.tables.sampling import sample_cases
 
 FOLDS = 5
 MOST_ROWS = 10_000

@@ -6,14 +6,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from coat_core.analysis.ranking import rank_measures
-from coat_core.analysis.rivalry import Rivalry
+from coat_core.analysis.ranking.comparison import Rivalry
+from coat_core.analysis.ranking.ranking import rank_measures
+from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
 from coat_core.measures import MeasureChoice, Training
 from coat_core.measures.built import SETTINGS, BuiltMeasure, ColumnRule, build_measure
 from coat_core.parallel import Progress
-from coat_core.tables.outcome import OutcomeChoice
 from coat_core.ui.cache import remember
 from coat_core.ui.design.categories import choose_outcome
 from coat_core.ui.design.editor import edit_rules

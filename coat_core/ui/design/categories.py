@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from coat_core.tables.outcome import OutcomeChoice
+from coat_core.cases.outcome import OutcomeChoice
 from coat_core.ui.state import Data
 from coat_core.ui.text import aside
 

@@ -4,8 +4,8 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from coat_core.analysis.ranking import rank_measures
-from coat_core.analysis.rivalry import Rivalry
+from coat_core.analysis.ranking.comparison import Rivalry
+from coat_core.analysis.ranking.ranking import rank_measures
 from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
 from coat_core.measures import ALL_MEASURES, DEFAULT_MEASURES, Training, fit_measure
@@ -16,7 +16,7 @@ from coat_core.ui.design.editor import start_from
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.measures import Picked, keep_measure, measure_picker, own_measures
-from coat_core.ui.ranking import default_ranking
+from coat_core.ui.rank.ranking import default_ranking
 from coat_core.ui.state import Data
 from coat_core.ui.text import alert, finding, show_notes
 

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from coat_core.cases.cases import Cases
 from coat_core.experiments.hcbr.study import MOST_ROWS, Study, plan_study
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
 from coat_core.parallel import Progress
-from coat_core.tables.cases import Cases
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.links import linked

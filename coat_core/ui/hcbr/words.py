@@ -6,11 +6,11 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
+from coat_core.cases.cases import guess_target, select_cases
 from coat_core.errors import InputError
 from coat_core.figures.style import MUTED, class_colours
 from coat_core.hcbr import HCBRExplanation
 from coat_core.tables import Table
-from coat_core.tables.cases import guess_target, select_cases
 from coat_core.tables.messages import generated_messages
 from coat_core.ui.cache import GENERATED, Scope, remember
 from coat_core.ui.hcbr.shared import Subject, choose_passes, contributions_table, verdict

@@ -1,0 +1,244 @@
+"""Which columns help a measure, and which only add noise."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.stats import false_discovery_control, norm
+
+from coat_core.analysis.diagnosis.ablation import Ablation
+from coat_core.analysis.diagnosis.triples import draw_triples, sampled_effects
+from coat_core.arrays import Flags, Floats
+from coat_core.cases.cases import Labelled, labelled
+from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.cases.sampling import Sampler
+from coat_core.errors import InputError, listed
+from coat_core.inversions.balanced import Estimate, balanced_estimate
+from coat_core.inversions.tally import CHANCE, Z_95, tally_seconds
+from coat_core.measures import MeasureChoice, Training
+from coat_core.measures.learned import unseen_rows
+from coat_core.parallel import Progress, map_ranges
+
+HELPS, HELPS_NEARBY, USEFUL_ALONE = "helps", "helps up close", "useful alone"
+UNCLEAR, DILUTES, NOISE = "no clear effect", "weighs too much", "only noise"
+MEANINGS = {
+    HELPS: "The rate rises without it.",
+    HELPS_NEARBY: "The rate does not rise without it, but the nearest rows get clearly worse.",
+    USEFUL_ALONE: "It beats chance alone, but the other columns repeat or drown it.",
+    UNCLEAR: "Neither alone nor among the others does it make a clear difference.",
+    DILUTES: "It beats chance alone, yet the rate falls without it.",
+    NOISE: "It does not clearly beat chance alone, and the rate falls without it.",
+}
+USUAL_MEASURE = "euclidean:zscore"
+MOST_COUNTED_COLUMNS = 120
+_CORE_SECONDS = 1.2
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 300, 5_000, 8_000_000
+_TRIPLE_STEPS, _FEWEST_TRIPLES, _MOST_TRIPLES = 100_000_000, 10_000, 300_000
+_FALSE_DISCOVERIES = 0.05
+_LOCAL_CAUTION = 2.0  # The local errors leave out two of a row's three roles.
+_LOCAL_GAIN = 0.05  # With few categories, dropping any column makes duplicates and moves the local rate a little.
+_SMALLEST_CHANGE = 1e-4  # A column drowned by unscaled ones has an effect that is certain, and too small to matter.
+_NAMED = 3
+
+
+@dataclass(frozen=True, eq=False)
+class ColumnEffects:
+    """`frame` has a row a column, the most helpful first; docs/diagnose.md explains it.
+
+    `rate` is the measure's with every column, and `rate_without_noise` without all those that only add noise, if it was
+    counted. Rates are `balanced` for classes. `sampling` says what they were estimated from, or is empty.
+    """
+
+    frame: pd.DataFrame
+    measure: str
+    rate: float
+    rate_without_noise: float | None
+    balanced: bool
+    sampling: str
+    caveats: list[str]
+    notes: list[str]
+
+    @property
+    def rate_name(self) -> str:
+        return "balanced rate" if self.balanced else "rate"
+
+    def named(self, verdict: str) -> list[Any]:
+        """The columns with this verdict, in the frame's order."""
+        return self.frame.loc[self.frame["verdict"] == verdict, "column"].tolist()
+
+    def readable(self) -> pd.DataFrame:
+        """The frame as text, with headings for people."""
+
+        def spelled(name: str, form: str) -> pd.Series:
+            return self.frame[name].map(form.format, na_action="ignore").astype("str")
+
+        shown = {
+            "Column": self.frame["column"].map(str),
+            "Verdict": self.frame["verdict"],
+            "Change without it": spelled("change", "{:+z.4f}"),
+            "95% interval of the change": spelled("change_low", "{:+z.4f}")
+            + " to "
+            + spelled("change_high", "{:+z.4f}"),
+            "Rate alone": spelled("alone", "{:.3f}"),
+            "95% interval alone": spelled("alone_low", "{:.3f}") + " to " + spelled("alone_high", "{:.3f}"),
+        }
+        return pd.DataFrame(shown).fillna("")
+
+    @property
+    def headline(self) -> str:
+        best = self.frame.loc[self.frame["alone"].idxmin()]
+        if len(self.frame) == 1:
+            judged = "better than chance" if best["verdict"] == HELPS else "not clearly better than chance"
+            return f"The only column, {str(best['column'])!r}, has a {self.rate_name} of {self.rate:.3f}: {judged}."
+        helpful, noisy = self.named(HELPS) + self.named(HELPS_NEARBY), self.named(NOISE)[::-1]
+        good = f"{_names(helpful)} {'helps' if len(helpful) == 1 else 'help'} to find rows with a similar outcome"
+        if not helpful and (useful := self.named(USEFUL_ALONE)):
+            good = f"No one column changes much, but {_names(useful)} can beat chance alone"
+        elif not helpful:
+            good = "No column clearly helps to find rows with a similar outcome"
+        bad = f"{_names(noisy)} only {'adds' if len(noisy) == 1 else 'add'} noise"
+        return f"{good}; {bad if noisy else 'no column is clearly just noise'}."
+
+    @property
+    def details(self) -> list[str]:
+        sentences = [f"With every column, the {self.rate_name} under {self.measure} is {self.rate:.3f}."]
+        if self.rate_without_noise is not None:
+            sentences.append(f"Without the noise it is {self.rate_without_noise:.3f}, though new rows may gain less.")
+        if diluting := self.named(DILUTES)[::-1]:
+            weighs = "tells a little but weighs" if len(diluting) == 1 else "tell a little but weigh"
+            sentences.append(f"{_names(diluting)} {weighs} too much in this measure.")
+        return sentences + self.caveats
+
+
+def column_effects(
+    X: Any,
+    y: Any,
+    *,
+    measure: MeasureChoice = USUAL_MEASURE,
+    outcome: OutcomeChoice = "auto",
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> ColumnEffects:
+    """Each column's rate alone, and the change in the measure's rate without it, with 95% intervals.
+
+    A long table is counted on a seeded sample of its rows, and a very wide one on a sample of triples.
+    """
+    usable = labelled(X, y, outcome)
+    sampled, training, weights, caveats = _sample(usable, measure, seed)
+    ablation = Ablation(measure, training)
+    sampling = f"a random sample of {len(sampled):,} of the {len(usable.outcome):,} rows"
+    sampling *= len(sampled) < len(usable.outcome)
+    where = "In the sample: " * bool(sampling and ablation.fitted is not measure)
+    counted = len(ablation.names) <= MOST_COUNTED_COLUMNS
+    if counted:
+        rate, effects = _counted_effects(ablation, sampled, weights, progress)
+    else:
+        if not ablation.adds_up:
+            caveats.append(
+                f"{ablation.fitted.name} cannot be split by column on a table this wide, so {USUAL_MEASURE} stands in."
+            )
+            ablation = Ablation(USUAL_MEASURE, training)
+        count = int(np.clip(_TRIPLE_STEPS // len(ablation.names), _FEWEST_TRIPLES, _MOST_TRIPLES))
+        triples = draw_triples(sampled, weights, count, seed)
+        rate, effects = sampled_effects(ablation.whole, triples, progress)
+        effects = np.pad(effects, ((0, 0), (0, 2)), constant_values=np.nan)  # Random triples say nothing of neighbours.
+        sampling = f"{len(triples.anchors):,} random triples" + f" from {sampling}" * bool(sampling)
+    if not np.isfinite(rate):
+        raise InputError("No row has two others whose outcomes differ in their gap to it. Check the outcome.")
+    frame = _frame(ablation.names, effects)
+    if frame["change"].isna().any():
+        caveats.append(f"{ablation.fitted.name} has no meaning with one column fewer, so the changes are left blank.")
+    signal = (frame["verdict"] != NOISE).to_numpy()
+    quieter = ablation.keeping(signal) if counted and signal.any() and not signal.all() else None
+    return ColumnEffects(
+        frame=_most_helpful_first(frame),
+        measure=ablation.fitted.name,
+        rate=rate,
+        rate_without_noise=None if quieter is None else balanced_estimate(quieter, sampled, weights).rate,
+        balanced=sampled.has_classes,
+        sampling=sampling and f"The columns' rates are estimated from {sampling} (seed {seed}).",
+        caveats=caveats,
+        notes=[*usable.notes, *(where + note for note in ablation.fitted.notes)],
+    )
+
+
+def _sample(usable: Labelled, measure: MeasureChoice, seed: int) -> tuple[Outcome, Training, Floats | None, list[str]]:
+    """As many rows as can be counted twice for every column in a moment; for a learned measure, ones it did not see."""
+    unseen, notes = unseen_rows([measure], usable.X)
+    rows = np.arange(len(usable.outcome)) if unseen is None else unseen
+    width, pair_seconds = usable.X.shape[1], 10e-9 if usable.outcome.kind == "class" else 40e-9
+    most = _MOST_CELLS / width if width > MOST_COUNTED_COLUMNS else (_CORE_SECONDS / (2 * width * pair_seconds)) ** 0.5
+    size = int(np.clip(most // 100 * 100, _FEWEST_ROWS, _MOST_ROWS))
+    cases, weights = Sampler(usable.outcome.take(rows), seed).draw(size, rare_share=0.1)
+    return usable.outcome.take(rows[cases]), Training(usable.X.iloc[rows[cases]]), weights, notes
+
+
+def _counted_effects(
+    ablation: Ablation, outcome: Outcome, weights: Floats | None, progress: Progress | None
+) -> tuple[float, Floats]:
+    whole, count = balanced_estimate(ablation.whole, outcome, weights), len(ablation.names)
+    seconds = 2 * count * tally_seconds(ablation.whole, outcome, len(outcome))
+    parts = map_ranges(_count_columns, (ablation, outcome, weights, whole), count, seconds, progress)
+    return whole.rate, np.concatenate(list(parts))
+
+
+def _count_columns(job: tuple[Ablation, Outcome, Floats | None, Estimate], start: int, stop: int) -> Floats:
+    ablation, outcome, weights, whole = job
+    effects = np.full((stop - start, 6), np.nan)
+    for place, effect in enumerate(effects, start):
+        alone = balanced_estimate(ablation.alone(place), outcome, weights)
+        effect[:2] = alone.rate, np.linalg.norm(alone.errors)
+        if (others := ablation.keeping(np.arange(len(ablation.names)) != place)) is not None:
+            without = balanced_estimate(others, outcome, weights)
+            effect[2:4] = without.rate - whole.rate, np.linalg.norm(without.errors - whole.errors)
+            effect[4:] = (
+                without.local_rate - whole.local_rate,
+                np.linalg.norm(without.local_errors - whole.local_errors),
+            )
+    return effects
+
+
+def _frame(names: list[Any], effects: Floats) -> pd.DataFrame:
+    alone, alone_error, change, change_error, local_change, local_error = effects.T
+    informative, changes = _clear(alone - CHANCE, alone_error) & (alone < CHANCE), _clear(change, change_error)
+    changes = changes & (np.abs(change) >= _SMALLEST_CHANGE)
+    hurts = changes & (change < 0)
+    signs = {
+        HELPS: changes & (change > 0),
+        HELPS_NEARBY: _clear(local_change, _LOCAL_CAUTION * local_error) & (local_change >= _LOCAL_GAIN),
+        DILUTES: hurts & informative,
+        NOISE: hurts,
+        USEFUL_ALONE: informative,
+    }
+    return pd.DataFrame(
+        {
+            "column": pd.Series(names, dtype=object),
+            "verdict": np.select(list(signs.values()), list(signs), UNCLEAR),
+            "alone": alone,
+            "alone_low": np.maximum(alone - Z_95 * alone_error, 0),
+            "alone_high": np.minimum(alone + Z_95 * alone_error, 1),
+            "change": change,
+            "change_low": change - Z_95 * change_error,
+            "change_high": change + Z_95 * change_error,
+            "local_change": local_change,
+        }
+    )
+
+
+def _most_helpful_first(frame: pd.DataFrame) -> pd.DataFrame:
+    """By verdict; then by the change where it is clear, and else by the rate alone."""
+    within = frame["alone"].where(~frame["verdict"].isin([HELPS, DILUTES, NOISE]), -frame["change"])
+    return frame.iloc[np.lexsort((within, frame["verdict"].map(list(MEANINGS).index)))].reset_index(drop=True)
+
+
+def _names(columns: list[Any]) -> str:
+    if 1 < len(columns) <= _NAMED:
+        return f"{listed(columns[:-1])} and {listed(columns[-1:])}"
+    return listed(columns, _NAMED)
+
+
+def _clear(effects: Floats, errors: Floats) -> Flags:
+    """Which effects are more than luck, allowing for how many are looked at (Benjamini and Hochberg)."""
+    chances = 2 * norm.sf(np.nan_to_num(np.abs(effects) / np.maximum(errors, 1e-9)))
+    return np.asarray(false_discovery_control(chances) < _FALSE_DISCOVERIES)

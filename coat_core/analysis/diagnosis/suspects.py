@@ -1,0 +1,115 @@
+"""Rows that are worth a second look: likely wrong outcomes, and outliers. This is ours, not the papers'."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.analysis.diagnosis.evidence import describe_neighbours, describe_outliers, row_numbers
+from coat_core.analysis.diagnosis.jury import Rulings, judge_rows
+from coat_core.cases.cases import as_frame, labelled
+from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.errors import counted
+from coat_core.measures import MeasureChoice, Training, fit_measure
+from coat_core.parallel import Progress
+
+WRONG_LABEL, WRONG_NUMBER, OUTLIER, NO_OUTCOME = "wrong label", "wrong number", "outlier", "no outcome"
+FLAGS = (WRONG_LABEL, WRONG_NUMBER, OUTLIER)
+NAMED_NEIGHBOURS = ("nearest_1", "nearest_2", "nearest_3")
+_HARD_TO_GUESS = 0.85
+ABOUT = (
+    "Each row's outcome is guessed from the other rows alone, and the row is flagged when that guess clearly "
+    "contradicts it. An outlier lies far from all other rows. A flag is a reason to look, not proof."
+)
+
+
+def suspect_cases(
+    X: Any,
+    y: Any,
+    *,
+    outcome: OutcomeChoice = "auto",
+    measure: MeasureChoice | None = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """Every row of X under its own index, most suspect first; docs/diagnose.md explains the columns.
+
+    Each row's outcome is guessed from the other rows, by a blend of nearest neighbours, a forest and smooth fits. Given
+    a `measure`, only the neighbours under it judge. `.attrs` has `notes` on what was assumed, and any `sampling`.
+    """
+    index = as_frame(X).index
+    usable = labelled(X, y, outcome)
+    training = Training(usable.X, usable.rows, usable.given_rows)
+    fitted = None if measure is None else fit_measure(measure, training)
+    rulings, references = judge_rows(training, usable.outcome, fitted, seed, progress or (lambda _: None))
+    numbers = row_numbers(index)
+    frame = _frame(rulings, usable.outcome, numbers[usable.rows], training if fitted is None else None)
+    frame = frame.set_axis(usable.rows).iloc[_most_suspect_first(rulings)]
+    if len(lacking := np.setdiff1d(np.arange(len(index)), usable.rows)):
+        frame = frame.reindex(np.concatenate([frame.index, lacking]))
+        frame = frame.fillna({"kind": NO_OUTCOME, "evidence": "It has no outcome, so it was not judged."})
+    frame.insert(0, "row", numbers[frame.index])
+    frame.index = index.take(frame.index)
+    frame.attrs["notes"] = [*usable.notes, *(training.schema.notes if fitted is None else fitted.notes)]
+    sampling = (
+        f"Each of the {len(usable.rows):,} rows is judged against a random sample of {references:,} (seed {seed})."
+    )
+    frame.attrs["sampling"] = sampling * (references < len(usable.rows))
+    return frame
+
+
+def flagged(suspects: pd.DataFrame) -> pd.DataFrame:
+    return suspects[suspects["kind"].isin(FLAGS)]
+
+
+def suspects_headline(suspects: pd.DataFrame, target: str) -> str:
+    """What `suspect_cases` found, in a sentence or two."""
+    kinds, among = suspects["kind"], counted(len(suspects), "row")
+    wrong, far = int(kinds.isin([WRONG_LABEL, WRONG_NUMBER]).sum()), int((kinds == OUTLIER).sum())
+    outliers = f"{far:,} {'is an outlier' if far == 1 else 'are outliers'}"
+    if not wrong:
+        others = f"{outliers}, far from all others" if far else "none is an outlier"
+        return f"Of {among}, none seems to have the wrong {target!r}, and {others}."
+    found = f"Of {among}, {wrong:,} may have the wrong {target!r}" + (f", and {outliers}." if far else ".")
+    guessed = (suspects["suggested"] == suspects["outcome"]).mean()
+    if (kinds == WRONG_LABEL).any() and guessed < _HARD_TO_GUESS:
+        found += f" But only {guessed:.0%} of all rows can be guessed right, so many of these may just be surprising."
+    return found
+
+
+def _most_suspect_first(rulings: Rulings) -> np.ndarray:
+    """Contradicted outcomes by doubt, then the other outliers by isolation, then the rest by doubt."""
+    only_far = rulings.outlier & ~rulings.wrong
+    return np.lexsort((-np.where(only_far, rulings.isolation, rulings.doubt), ~only_far, ~rulings.wrong))
+
+
+def _frame(rulings: Rulings, outcome: Outcome, numbers: np.ndarray, training: Training | None) -> pd.DataFrame:
+    evidence = describe_neighbours(rulings, outcome)
+    evidence[rulings.sketchy] = "Too many of its numbers are missing to judge its outcome."
+    far = np.flatnonzero(rulings.outlier)
+    evidence[far] = describe_outliers(rulings, far, training) + evidence[far]
+    # Far from all others, a row has no close neighbours to contradict it: its features are the first thing to check.
+    wrong = np.where(rulings.wrong, WRONG_LABEL if outcome.has_classes else WRONG_NUMBER, "")
+    named = {
+        name: pd.array(numbers[cases], dtype="Int64")
+        for name, cases in zip(NAMED_NEIGHBOURS, rulings.neighbours.T, strict=False)
+    }
+    return pd.DataFrame(
+        {
+            "kind": np.where(rulings.outlier, OUTLIER, wrong),
+            "outcome": outcome.values,
+            "suggested": outcome.levels[rulings.suggested] if outcome.has_classes else _rounded(rulings, outcome),
+            "doubt": rulings.doubt,
+            "isolation": rulings.isolation,
+            "evidence": evidence,
+            **named,
+        }
+    )
+
+
+def _rounded(rulings: Rulings, outcome: Outcome) -> np.ndarray:
+    """A suggestion has no more decimals than the outcomes themselves."""
+    for decimals in range(7):
+        if np.array_equal(outcome.levels, np.round(outcome.levels, decimals)):
+            return np.round(rulings.suggested, decimals) + 0.0
+    return rulings.suggested

@@ -1,0 +1,1 @@
+"""Rank measures by their inversion rate, and say what the ranking means."""

@@ -1,0 +1,148 @@
+"""What a ranking means, in plain words."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+import pandas as pd
+
+from coat_core.errors import InputError
+from coat_core.inversions.tally import CHANCE
+from coat_core.measures import Measure
+
+if TYPE_CHECKING:
+    from coat_core.analysis.ranking.ranking import Ranking
+
+NEAR_CHANCE = 0.4
+_FEW_ROWS = 30
+_NAMES_LISTED = 5
+_SLIGHT_GAIN, _CLEAR_GAIN = 0.01, 0.02
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """Plain text. `for_neighbours` is the measure to find neighbours with, which need not be the best overall fit."""
+
+    headline: str
+    details: list[str]
+    for_neighbours: str
+
+    def __str__(self) -> str:
+        return "\n".join([self.headline, *self.details])
+
+
+def verdict_on(ranking: "Ranking") -> Verdict:
+    frame = ranking.frame
+    best = frame.iloc[0]
+    # A local rate or a k-NN score can be compared only at one number of rows.
+    finalists = frame[frame["sample_rows"] == ranking.sample_rows]
+    by_vote = finalists.sort_values(["knn_score", "local_rate"], ascending=[False, True], kind="stable").iloc[0]
+    by_local_rate = finalists.sort_values("local_rate", kind="stable").iloc[0]
+    chosen = by_vote if by_vote["knn_score"] > best["knn_score"] else by_local_rate
+    details = [_meaning(ranking, best), _ties(frame), _neighbours(ranking, best, chosen, by_local_rate)]
+    if best["rate"] >= NEAR_CHANCE:
+        details.append(_near_chance(ranking, best, by_vote))
+    elif best["rate_high"] >= CHANCE:
+        details.append("Its interval reaches chance: too few rows, or too few of a rare outcome, stand behind it.")
+    if ranking.rows < _FEW_ROWS:
+        details.append(f"With only {ranking.rows} rows, all of this is rough, and the intervals may be too narrow.")
+    headline = (
+        f"{best['measure']} is the best overall fit for {ranking.target}, with an inversion rate of {best['rate']:.3f}"
+    )
+    if best["rate"] >= NEAR_CHANCE:
+        headline += ", which is near chance" if best["rate_high"] < CHANCE else ", which is no better than chance"
+    return Verdict(f"{headline}.", [sentence for sentence in details if sentence], chosen["measure"])
+
+
+def _meaning(ranking: "Ranking", best: pd.Series) -> str:
+    share = 100 * best["rate"]
+    how_often = "never" if share == 0 else f"in {share:.{1 if share < 10 else 0}f}% of the comparisons"
+    how_often = "in under 0.1% of the comparisons" if 0 < share < 0.1 else how_often
+    if ranking.outcome == "class":
+        fault = f"a row of another class looks nearer than a row of the same class {how_often}"
+    else:
+        fault = f"the nearer of two rows has the more different outcome {how_often}"
+    if share == 0:
+        fault = "a nearer row never has the less similar outcome"
+    return f"{_about(best['measure'])}Under it, {fault}. A rate of 0 is perfect, and 0.5 is chance."
+
+
+def _about(name: str) -> str:
+    try:
+        return f"It measures {Measure.parse(name).about}. "
+    except InputError:  # The user's own measure.
+        return ""
+
+
+def _ties(frame: pd.DataFrame) -> str:
+    rivals = frame.iloc[1:]
+    same = rivals["same_as"] == frame["measure"].iloc[0]
+    tied = rivals[rivals["tied_with_best"] & ~same]
+    sentences = (
+        [f"Here {_names(rivals[same])} {'gives' if same.sum() == 1 else 'give'} the same counts."] if same.any() else []
+    )
+    if len(tied):
+        sentences.append(f"Statistically tied with it: {_names(tied)}.")
+    elif not same.all():
+        sentences.append("No other measure is statistically tied with it.")
+    return " ".join(sentences)
+
+
+def _neighbours(ranking: "Ranking", best: pd.Series, chosen: pd.Series, by_local_rate: pd.Series) -> str:
+    if chosen["measure"] == best["measure"]:
+        return f"It is also the choice for finding neighbours: {_score(ranking, best)}."
+    if chosen["knn_score"] > best["knn_score"]:
+        reason = f"{_score(ranking, chosen, best)}."
+        if chosen["knn_score"] - best["knn_score"] < _SLIGHT_GAIN:
+            reason += " The difference is slight."
+        if by_local_rate["local_rate"] < chosen["local_rate"]:
+            reason += f" The lowest local rate is that of {by_local_rate['measure']}."
+    else:
+        reason = (
+            f"its local rate, among the nearest rows only, is {chosen['local_rate']:.3f} against "
+            f"{best['local_rate']:.3f}, and {_score(ranking, chosen, best)}."
+        )
+    return f"For finding neighbours, choose {chosen['measure']}: {reason}"
+
+
+def _score(ranking: "Ranking", row: pd.Series, rival: pd.Series | None = None) -> str:
+    numeric = ranking.outcome == "numeric"
+    form = "{:.3f}" if numeric else "{:.1%}"
+    score = form.format(row["knn_score"])
+    others = [] if rival is None else [f"{rival['measure']}: {form.format(rival['knn_score'])}"]
+    others.append("guessing the mean: 0" if numeric else f"guessing the commonest class: {ranking.baseline:.1%}")
+    claim = f"predict the outcome with an R² of {score}" if numeric else f"give the right class for {score} of the rows"
+    return f"its five nearest neighbours {claim} ({'; '.join(others)})"
+
+
+def _near_chance(ranking: "Ranking", best: pd.Series, by_vote: pd.Series) -> str:
+    sentences = [
+        "A rate near chance need not mean that the outcome is unpredictable: far rows count as much as near ones."
+    ]
+    rates = ranking.class_rates.iloc[0].dropna()
+    uneven = len(rates) > 1 and best["balanced_rate"] < min(best["rate"] - _CLEAR_GAIN, CHANCE - 2 * _CLEAR_GAIN)
+    if uneven:
+        sentences.append(
+            f"Here it is {rates.min():.2f} for the rows of {str(rates.idxmin())!r} and {rates.max():.2f} for those of "
+            f"{str(rates.idxmax())!r}; with classes counted equally, the balanced rate is {best['balanced_rate']:.2f}."
+        )
+    # The best of many scores beats the baseline a little by luck alone.
+    luck = (
+        2
+        * max(ranking.baseline * (1 - ranking.baseline), 0.25 * (not ranking.baseline)) ** 0.5
+        / ranking.sample_rows**0.5
+    )
+    if by_vote["knn_score"] > ranking.baseline + max(_CLEAR_GAIN, luck):
+        sentences.append("Near neighbours do better than guessing, so there is structure close up.")
+    elif not uneven:
+        sentences.append(
+            "But neighbours do not clearly beat guessing either: these measures find little in these columns."
+        )
+    sentences.append("Leaving out noisy columns, or learning a measure, may lower it.")
+    return " ".join(sentences)
+
+
+def _names(rows: pd.DataFrame) -> str:
+    names = list(rows["measure"])
+    if len(names) > _NAMES_LISTED:
+        names[_NAMES_LISTED - 1 :] = [f"{len(names) - _NAMES_LISTED + 1} more"]
+    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))

@@ -1,0 +1,1 @@
+"""Fit a measure to an outcome. This is ours, not the papers'."""

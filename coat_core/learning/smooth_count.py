@@ -1,0 +1,115 @@
+"""The slopes of a smooth count of inversions, over triples drawn from one batch of rows.
+
+With D the squared distance from the anchor, a triple counts sigmoid(3 · (log D(displaced) − log D(intruder))): near 1
+when it is inverted, and near 0 when it is not. That is D(displaced)³ / (D(intruder)³ + D(displaced)³).
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
+from coat_core.jit import inlined, kernel
+
+Singles = NDArray[np.float32]
+
+NEAREST = 6  # A local triple holds one of the anchor's nearest cases,
+NEAR = 24  # and one of these.
+_MOST_WEIGHT = 2.0  # In typical gaps, so that a few extreme outcomes do not take over.
+
+
+class Gaps(NamedTuple):
+    """An outcome's `positions` or `table`, in units of a typical gap. Both are empty for unordered classes."""
+
+    positions: Floats
+    table: Floats
+
+    @classmethod
+    def of(cls, outcome: Outcome) -> "Gaps":
+        positions, table = np.zeros(0), np.zeros((0, 0))
+        if outcome.gaps is not None:
+            table = outcome.gaps / (outcome.gaps.max() or 1.0)
+        elif outcome.positions is not None:
+            positions = outcome.positions / (np.abs(outcome.positions).max() or 1.0)
+            deviations = np.abs(positions[outcome.codes] - np.median(positions[outcome.codes]))
+            positions /= 1.5 * np.median(deviations[deviations > 0]) if deviations.any() else 1.0
+        return cls(positions, table)
+
+
+@kernel
+def add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, slopes: Singles) -> Floats:
+    """Add the slopes of the global count to `slopes[0]` and of the local one to `slopes[1]`, by each of `squares`.
+
+    `squares` is anchors × cases, above 0, and anchor a is case a. `draws`, from 0 to 1, pick each anchor's global
+    pairs. Returns the weight of the triples in each count.
+    """
+    size, classes = len(codes), not len(gaps.positions) and not len(gaps.table)
+    gap, alike, unlike = np.empty(size), np.empty(size, np.int64), np.empty(size, np.int64)
+    nearest, totals = np.empty(NEAR, np.int64), np.zeros(2)
+    for anchor in range(len(squares)):
+        square, far, near = squares[anchor], slopes[0, anchor], slopes[1, anchor]
+        _fill_gaps(gaps, codes, anchor, gap)
+        # For classes, each pair is a classmate and a stranger, so that a rare class wastes no draws.
+        alikes = unlikes = 0
+        for j in range(size):
+            alike[alikes] = unlike[unlikes] = j
+            alikes += (j != anchor) & ((gap[j] == 0) | (not classes))
+            unlikes += (j != anchor) & ((gap[j] != 0) | (not classes))
+        for draw in range(draws.shape[1] if alikes and unlikes else 0):
+            i = alike[min(int(draws[anchor, draw, 0] * alikes), alikes - 1)]
+            j = unlike[min(int(draws[anchor, draw, 1] * unlikes), unlikes - 1)]
+            weight = np.sign(gap[i] - gap[j]) * alikes * unlikes
+            slope = weight * _steepness(square[i], square[j])
+            far[i] -= slope * square[j]
+            far[j] += slope * square[i]
+            totals[0] += abs(weight)
+        found = _find_nearest(square, anchor, nearest)
+        for first in range(min(NEAREST, found)):
+            for second in range(first + 1, found):
+                i, j = nearest[first], nearest[second]
+                if gap[i] != gap[j]:
+                    weight = max(min(gap[i] - gap[j], _MOST_WEIGHT), -_MOST_WEIGHT)
+                    slope = weight * _steepness(square[i], square[j])
+                    near[i] -= slope * square[j]
+                    near[j] += slope * square[i]
+                    totals[1] += abs(weight)
+    return totals
+
+
+@inlined
+def _steepness(first: float, second: float) -> float:
+    """The slope of second³ / (first³ + second³) is this times `first` by `second`, and times −`second` by `first`."""
+    share = 1.0 * first * second / (1.0 * first * first * first + 1.0 * second * second * second)
+    return 3 * share * share
+
+
+@inlined
+def _fill_gaps(gaps: Gaps, codes: Integers, anchor: int, gap: Floats) -> None:
+    positions, table, code = gaps.positions, gaps.table, codes[anchor]
+    if len(positions):
+        for j in range(len(codes)):
+            gap[j] = abs(positions[codes[j]] - positions[code])
+    elif len(table):
+        for j in range(len(codes)):
+            gap[j] = table[code, codes[j]]
+    else:
+        for j in range(len(codes)):
+            gap[j] = codes[j] != code
+
+
+@inlined
+def _find_nearest(square: Singles, anchor: int, nearest: Integers) -> int:
+    """Fill `nearest` with the anchor's nearest other cases, in order, and say how many there are."""
+    found, limit = 0, np.inf
+    for j in range(len(square)):
+        if square[j] < limit and j != anchor:
+            place = min(found, len(nearest) - 1)
+            while place > 0 and square[nearest[place - 1]] > square[j]:
+                nearest[place] = nearest[place - 1]
+                place -= 1
+            nearest[place] = j
+            found = min(found + 1, len(nearest))
+            limit = square[nearest[-1]] if found == len(nearest) else np.inf
+    return found

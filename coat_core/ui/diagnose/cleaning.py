@@ -1,0 +1,136 @@
+"""A visitor's edits to rows: the buttons, their effect on the rate, and the cleaned table."""
+
+from functools import partial
+from pathlib import PurePath
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from coat_core.analysis.diagnosis.cleaning import OPTIMISTIC, Cleaning
+from coat_core.analysis.diagnosis.evidence import spelled
+from coat_core.cases.cases import Cases
+from coat_core.errors import InputError
+from coat_core.parallel import Progress
+from coat_core.tables.export import to_csv
+from coat_core.ui.cache import Scope, remember
+from coat_core.ui.layout import controls, download_csv
+from coat_core.ui.measures import Picked
+from coat_core.ui.state import Data, current_source
+from coat_core.ui.text import alert, aside, finding
+
+
+def current_cleaning(data: Data) -> Cleaning:
+    """Edits belong to a table and its outcome, so they outlast a change of features or of measure."""
+    kept: Cleaning = st.session_state.get(_key(data), Cleaning())
+    return kept
+
+
+def edit_words(cleaning: Cleaning) -> pd.Series:
+    """What became of each edited row."""
+    excluded, relabelled = cleaning.net()
+    words = dict.fromkeys(excluded, "excluded") | {row: f"now {spelled(new)}" for row, new in relabelled.items()}
+    return pd.Series(words, dtype=object)
+
+
+def edit_buttons(data: Data, ticked: pd.DataFrame) -> None:
+    cleaning, idle = current_cleaning(data), not len(ticked)
+    changed = ticked[ticked["suggested"] != ticked["outcome"]]
+
+    def button(label: str, icon: str, edited: Cleaning, disabled: bool) -> None:
+        st.button(label, icon=f":material/{icon}:", on_click=partial(_keep, data, edited), disabled=disabled)
+
+    with controls("edits"):
+        aside("Tick rows in the list to edit them." if idle else f"Ticked: {len(ticked):,}.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            button("Exclude", "block", cleaning.exclude(ticked.index), idle)
+            button("Use the suggestion", "auto_fix_high", cleaning.relabel(changed["suggested"]), not len(changed))
+            with st.popover("Relabel", icon=":material/edit:", disabled=idle):
+                new = _new_outcome(data)
+                button("Apply", "check", cleaning.relabel(dict.fromkeys(ticked.index, new)), idle or new is None)
+            button("Undo", "undo", cleaning.undo(), not cleaning.steps)
+            button("Undo all", "restart_alt", Cleaning(), not cleaning.steps)
+
+
+def show_effect(data: Data, cases: Cases, measure: Picked) -> None:
+    """The rates before and after the edits, and the downloads."""
+    if not (cleaning := current_cleaning(data)).steps:
+        return
+    try:
+        before, after = (_rates(data, cases, measure, each) for each in (Cleaning(), cleaning))
+    except InputError as refusal:
+        alert(f"With {cleaning}, no rate can be counted, so undo an edit. {refusal}", "warning")
+    else:
+        sample = " on the sample" * (len(cases.y) < len(data.cases.y))
+        old, new = f"{before['rate']:.3f}", f"{after['rate']:.3f}"
+        finding(f"With {cleaning}, the rate{sample} {'stays at' if old == new else f'goes from {old} to'} {new}.")
+        alert(OPTIMISTIC, "warning")
+        _rates_table(data, pd.DataFrame({"Before": before, "After": after}).T)
+    with controls("cleaned", horizontal=True):
+        st.download_button(
+            "Download the cleaned table",
+            lambda: to_csv(cleaning.apply(data.table.frame, data.target)),
+            f"{PurePath(data.table.name).stem}-cleaned.csv",
+            "text/csv",
+            on_click="ignore",
+            type="primary",
+            icon=":material/download:",
+        )
+        download_csv("Download the list of edits", partial(_log, data, cleaning), "edits")
+    aside(
+        f"The cleaned table has every column and {len(data.table.frame) - len(cleaning.net()[0]):,} rows, as they were "
+        "read. Your file is not changed, and the other pages still use it: upload the cleaned table to go on with that."
+    )
+
+
+def cleaning_code(data: Data, measure: Picked) -> str:
+    if not (cleaning := current_cleaning(data)).steps:
+        return ""
+    excluded, relabelled = cleaning.net()
+    plain = {row: new.item() if hasattr(new, "item") else new for row, new in relabelled.items()}
+    edits = f".exclude({excluded!r})" * bool(excluded) + f".relabel({plain!r})" * bool(plain)
+    return (
+        f"# The index counts from 0, so it is the row's number - 1.\ncleaning = cc.Cleaning(){edits}\n"
+        f"print(cleaning.rates(cases, measure={measure.code}))\ncleaned = cleaning.apply(table.frame, {data.target!r})"
+    )
+
+
+def _key(data: Data) -> str:
+    source = current_source()  # It is another table only while the sidebar's latest choice is refused.
+    return f"_cleaning:{(source if source.table is data.table else data).scope.key}:{data.target}"
+
+
+def _keep(data: Data, cleaning: Cleaning) -> None:
+    st.session_state[_key(data)] = cleaning
+
+
+def _new_outcome(data: Data) -> Any:
+    key = f"relabel:{data.scope.key}"
+    if data.classes:
+        return st.selectbox("New label", data.classes, format_func=spelled, key=key)
+    return st.number_input("New value", value=None, format="%g", key=key)
+
+
+def _rates(data: Data, cases: Cases, measure: Picked, cleaning: Cleaning) -> pd.Series:
+    def count(progress: Progress) -> pd.Series:
+        return cleaning.rates(cases, measure=measure.measure, progress=progress)
+
+    own = Scope(data.scope.key, private=True)  # Edits are this visitor's, even on built-in data.
+    return remember(own, ("cleaned", len(cases.y), measure.key, cleaning), count, "Counting again")
+
+
+def _rates_table(data: Data, rates: pd.DataFrame) -> None:
+    number = partial(st.column_config.NumberColumn, format="%.3f")
+    columns = {
+        "rows": number("Rows", format="localized"),
+        "rate": number("Rate"),
+        "balanced_rate": number("Balanced", help="The mean of the classes' rates.") if data.classes else None,
+        "local_rate": number("Local rate", help="The rate among each row's ten nearest others."),
+        "knn_score": number("k-NN score", help="The accuracy, or the R², of the five nearest other rows."),
+    }
+    st.dataframe(rates, column_config=columns, width="content")
+
+
+def _log(data: Data, cleaning: Cleaning) -> pd.DataFrame:
+    words = edit_words(cleaning).sort_index()
+    return pd.DataFrame({"row": words.index + 1, "was": data.table.frame[data.target].loc[words.index], "edit": words})

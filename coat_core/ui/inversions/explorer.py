@@ -1,0 +1,192 @@
+"""The Inversions page's cached counts, its map and its table of rows."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from coat_core.analysis.explorer import Breakdown, Explorer, explore_inversions
+from coat_core.cases.cases import Cases
+from coat_core.figures.case_map import map_figure
+from coat_core.figures.inversions import gaps_figure, intrusions_figure
+from coat_core.measures import ALL_MEASURES
+from coat_core.ui.cache import Scope, remember
+from coat_core.ui.interaction import on_point, on_row, steer, steered
+from coat_core.ui.layout import chart
+from coat_core.ui.links import linked
+from coat_core.ui.measures import Picked, describe_own, own_measures, picked
+from coat_core.ui.state import Data
+from coat_core.ui.text import alert, aside
+
+MOST_ROWS = 5_000
+_FEWEST_ROWS = 1_000
+_COLUMNS_AT_FULL_SIZE = 200
+
+
+@dataclass(frozen=True, eq=False)
+class View:
+    """The current data, or its sample, under one measure."""
+
+    data: Data
+    measure: Picked
+    explorer: Explorer
+
+    @property
+    def rows(self) -> np.ndarray:
+        return self.explorer.cases["row"].to_numpy()
+
+    def breakdown(self) -> Breakdown:
+        key = ("breakdown", self.measure.key)
+        return remember(_scope(self.data, self.measure), key, self.explorer.breakdown, "Splitting the inversions")
+
+    def choose_anchor(self, case: int) -> None:
+        steer("anchor", int(self.rows[case]))
+
+    def clickable(self, key: str) -> dict[str, Any]:
+        """Options for a chart whose points, when clicked, become the anchor."""
+        return on_point(key, lambda point: self.choose_anchor(int(np.ravel(point["customdata"])[0])))
+
+
+def most_rows(data: Data) -> int:
+    """Wide tables get a smaller sample, so that they open as quickly."""
+    shrink = min(1.0, (_COLUMNS_AT_FULL_SIZE / data.cases.X.shape[1]) ** 0.5)
+    return max(_FEWEST_ROWS, int(round(MOST_ROWS * shrink, -2)))
+
+
+def view_of(data: Data, cases: Cases, measure: Picked) -> View:
+    def count(progress: Any) -> Explorer:
+        return explore_inversions(cases.X, cases.y, measure=measure.measure, outcome=cases.outcome, progress=progress)
+
+    return View(data, measure, remember(_scope(data, measure), ("explorer", measure.key), count, "Counting inversions"))
+
+
+def _scope(data: Data, measure: Picked) -> Scope:
+    return Scope(data.scope.key, data.scope.private or not isinstance(measure.measure, str))
+
+
+def second_measure(first: Picked) -> Picked | None:
+    names = [*ALL_MEASURES, *own_measures()]
+    name = linked(st.selectbox, "Compare with", key="versus", options=names, index=None, placeholder="No other measure")
+    if name in (None, first.name):
+        return None
+    if name in own_measures():
+        describe_own(picked(name))
+    return picked(name)
+
+
+def anchor_input(view: View) -> int:
+    """The anchor's position. Until the visitor chooses one, it is the row with the highest rate."""
+    worst, limits = view.explorer.worst_case, {"min_value": 1, "max_value": len(view.data.table.frame)}
+    options = {"value": None, "step": 1, "placeholder": f"{view.rows[worst]}, the worst"} | limits
+    row = steered(st.number_input, "Anchor row", key="anchor", scope=view.data.scope, **options)
+    if row is None:
+        return worst
+    if not len(found := np.flatnonzero(view.rows == row)):
+        reason = "is not in the sample" if row - 1 in view.data.cases.y.index else "has no outcome"
+        alert(f"Row {row} {reason}, so row {view.rows[worst]} is the anchor.", "warning")
+        return worst
+    return int(found[0])
+
+
+def headline(views: list[View]) -> str:
+    if len(views) == 2:
+        each = (
+            f"{view.explorer.counts.rate:.3f} under {view.measure.name} (Γ = {view.explorer.counts.gamma:,})"
+            for view in views
+        )
+        return f"The inversion rate is {' and '.join(each)}."
+    counts = views[0].explorer.counts
+    rates = counts.class_rates
+    worst = max(rates, key=lambda label: rates[label], default=None)
+    where = f", and highest for the class '{worst}', at {rates[worst]:.3f}" if len(rates) > 1 and counts.rate else ""
+    return f"Under {views[0].measure.name}, Γ = {counts.gamma:,}. The inversion rate is {counts.rate:.3f}{where}."
+
+
+def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str) -> None:
+    """Two maps share their orientation and their colours."""
+    explorer, rates = view.explorer, [each.explorer.counts.case_rates for each in views]
+    case_map = explorer.map if view is views[0] else explorer.map.aligned_to(views[0].explorer.map)
+    figure = map_figure(
+        case_map,
+        view.rows,
+        explorer.base.outcome,
+        classes=view.data.classes,
+        rates=explorer.counts.case_rates,
+        colour_by_rate=by_rate,
+        rate_range=(np.nanmin(rates), max(np.nanmax(rates), np.nanmin(rates) + 0.05)),
+        marked=[anchor],
+        outcome_name=view.data.target,
+    )
+    chart(figure, key, explorer.cases, **view.clickable(key))
+    aside(case_map.about)
+
+
+def show_rows(views: list[View], height: int) -> None:
+    """All rows, worst first; beside a second measure, those that it changes most come first."""
+    first, number = views[0].explorer.cases, st.column_config.NumberColumn
+    table = first[["row", "outcome", "rate", "inversions"]]
+    bar: dict[str, Any] = {"format": "%.3f", "min_value": 0, "max_value": 1}
+    columns: dict[str, Any] = {
+        "row": number("Row", format="%d"),
+        "outcome": "Outcome",
+        "rate": st.column_config.ProgressColumn("Rate", **bar, width=120),
+        "inversions": number("Inversions", format="localized"),
+    }
+    urgency = table["rate"]
+    if len(views) == 2:
+        other = views[1].explorer.cases
+        table = table.assign(other_rate=other["rate"], other_inversions=other["inversions"])
+        columns["rate"] = st.column_config.ProgressColumn(f"Rate, {views[0].measure.name}", **bar)
+        columns["inversions"] = number(f"Inversions, {views[0].measure.name}", format="localized")
+        columns["other_rate"] = st.column_config.ProgressColumn(f"Rate, {views[1].measure.name}", **bar)
+        columns["other_inversions"] = number(f"Inversions, {views[1].measure.name}", format="localized")
+        aside("First, the rows on which the two measures disagree most.")
+        urgency = (table["rate"] - table["other_rate"]).abs()
+    order = np.argsort(-urgency.to_numpy(), kind="stable")
+    key = f"rows:{views[0].data.scope.key}:{[view.measure.key for view in views]}"
+    clicks = on_row(key, lambda place: views[0].choose_anchor(order[place]))
+    shown = as_text(table.iloc[order], "outcome")
+    st.dataframe(shown, hide_index=True, height=height, column_config=columns, placeholder="no rate", **clicks)
+
+
+def as_text(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
+    """Labels of mixed types, and yes/no ones, shown as they are spelled."""
+    return frame.astype({name: str for name in names if frame[name].dtype.kind not in "iuf"})
+
+
+def show_outcome_chart(view: View, views: list[View], key: str) -> None:
+    """Which classes intrude on which; for a numeric outcome, distance against outcome gap."""
+    explorer = view.explorer
+    if explorer.base.outcome.has_classes:
+        intrusions = view.breakdown().intrusions
+        worst = intrusions.loc[intrusions["rate"].idxmax()]
+        aside(
+            f"Under {view.measure.name}, '{worst['intruder']}' intrudes most, on '{worst['anchor']}': it is wrongly "
+            f"the nearer one in {worst['rate']:.1%} of the pairs that hold it."
+            if worst["rate"]
+            else f"Under {view.measure.name}, no class intrudes on another."
+        )
+        highest = max(each.breakdown().intrusions["rate"].max() for each in views)
+        chart(intrusions_figure(intrusions, highest=highest), f"intrusions{key}", intrusions)
+        return
+    pairs = remember(_scope(view.data, view.measure), ("gaps", view.measure.key), lambda _: explorer.distance_gaps())
+    which = "all" if 2 * len(pairs) == len(view.rows) * (len(view.rows) - 1) else "a seeded sample of"
+    aside(f"Under {view.measure.name}, over {which} {len(pairs):,} pairs. A measure that fits makes the line rise.")
+    chart(gaps_figure(pairs, outcome_name=view.data.target, ratios=explorer.compares_ratios), f"gaps{key}", pairs)
+
+
+def explorer_code(view: View, anchor: int) -> str:
+    most, lines = most_rows(view.data), [view.data.code]
+    if len(view.data.cases.y) > most:
+        lines.append(f"cases = cc.sample_cases(cases, {most})")
+    return "\n".join(
+        [
+            *lines,
+            f"explorer = cc.explore_inversions(cases.X, cases.y, measure={view.measure.code}, outcome=cases.outcome)",
+            f"anchor = explorer.anchor({anchor})  # Row {view.rows[anchor]}.",
+            "rows, neighbours, first_page = explorer.cases, anchor.neighbours, anchor.inversions(0, 10)",
+            "breakdown = explorer.breakdown()  # .intrusions and .horizons",
+        ]
+    )

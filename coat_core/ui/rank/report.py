@@ -1,0 +1,24 @@
+"""The button that writes the HTML report."""
+
+from pathlib import PurePath
+
+import streamlit as st
+
+from coat_core.analysis.ranking.ranking import Ranking
+from coat_core.figures.report import report_html
+from coat_core.ui.state import Data
+
+
+def report_button(data: Data, ranking: Ranking) -> None:
+    """The report is built only when the button is clicked."""
+    st.download_button(
+        "Download a report",
+        lambda: report_html(data.table, data.cases, ranking).encode(errors="replace"),
+        f"{PurePath(data.table.name).stem}-report.html",
+        "text/html",
+        key="download-report",
+        on_click="ignore",
+        icon=":material/description:",
+        help="One HTML file that opens offline: this ranking, the columns' effects and the suspect rows. "
+        "It takes a few seconds to write.",
+    )

@@ -1,0 +1,210 @@
+import itertools
+import os
+import subprocess
+import sys
+
+import naive
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy.spatial.distance import cdist
+
+import coat_core as cc
+from coat_core.inversions.sets import AnchorView
+from coat_core.inversions.sorting import new_sorter, sort_keys
+from coat_core.inversions.tally import Z_95, tally
+from coat_core.measures import case_base
+from coat_core.measures.keys import order_keys
+
+OUTCOMES = st.sampled_from(["class", "numeric"])
+
+
+@given(naive.tied_problems(), OUTCOMES, st.integers(1, 18))
+def test_counts_follow_the_definitions(problem, outcome, horizon):
+    X, y = problem
+    D, R = naive.squared_distances(X), naive.outcome_gaps(y, outcome)
+    found = cc.complexity(X, y, outcome=outcome, horizon=horizon)
+    assert found.per_case.tolist() == naive.inverted(D, R).sum((1, 2)).tolist()
+    assert found.gamma == naive.inverted(D, R).sum() <= found.bound <= found.gamma_max
+    assert found.bound == naive.inverted(0 * D, R).sum()
+    assert found.rate == pytest.approx(naive.rate(D, R))
+    assert found.local_rate == pytest.approx(naive.rate(D, R, horizon))
+    assert found.knn_score == pytest.approx(naive.knn_score(D, y, outcome))
+
+
+@given(naive.tied_problems(), OUTCOMES, st.booleans())
+def test_the_jackknife_equals_counting_again_without_each_case(problem, outcome, weighted):
+    X, y = problem
+    D, R = naive.squared_distances(X), naive.outcome_gaps(y, outcome)
+    base, weights = case_base(X, y, outcome=outcome), 1.5 + y * y if weighted else None
+    counted = tally(base.space, base.outcome, weights=weights)
+    assert counted.gamma == naive.inverted(D, R).sum()
+    assert counted.rate == pytest.approx(naive.rate(D, R, weights=weights))
+    expected = naive.jackknife_error(D, R, weights)
+    assert np.linalg.norm(counted.errors) == pytest.approx(expected, abs=1e-9, nan_ok=True)
+    high = 1.0 if np.isnan(expected) else min(counted.rate + Z_95 * expected, 1)
+    assert counted.interval[1] == pytest.approx(high)
+
+
+@given(naive.tied_problems())
+def test_class_rates_and_their_mean(problem):
+    X, y = problem
+    wrong, comparable = naive.wrong_and_comparable(naive.squared_distances(X), naive.outcome_gaps(y, "class"))
+    expected = {k: wrong[y == k].sum() / comparable[y == k].sum() for k in set(y) if (y == k).sum() > 1}
+    found = cc.complexity(X, y, outcome="class")
+    assert found.class_rates == pytest.approx(expected)
+    assert found.balanced_rate == pytest.approx(np.mean(list(expected.values())))
+    assert found.gamma <= found.gamma_cls == len(y) ** 3 / 4
+    assert bool(found.notes) == (len(expected) < len(set(y)))
+
+
+@given(naive.tied_problems(), OUTCOMES, st.integers(0, 20), st.integers(1, 9))
+def test_inversion_sets_whole_and_by_the_page(problem, outcome, start, length):
+    X, y = problem
+    expected = naive.inverted(naive.squared_distances(X), naive.outcome_gaps(y, outcome))[2]
+    pairs = cc.inversion_set(X, y, 2, outcome=outcome)
+    assert sorted(pairs.tolist()) == np.argwhere(expected).tolist()
+    view = AnchorView(case_base(X, y, outcome=outcome), 2)
+    assert view.pairs(start, start + length).tolist() == pairs[start : start + length].tolist()
+    assert view.intruded.tolist() == expected.sum(0).tolist()
+
+
+@given(st.integers(0, 12), st.integers(0, 10**6))
+def test_gamma_takes_any_two_matrices(size, seed):
+    S, R = np.random.default_rng(seed).choice([-np.inf, -1, 0, 1, 1 + 1e-15, np.inf], (2, size, size))
+    assert cc.gamma(S, R) == naive.inverted(-S, -R).sum()
+
+
+@given(naive.tied_problems(), st.integers(0, 100))
+def test_ordered_classes_and_tables_of_gaps(problem, seed):
+    X, y = problem
+    D, names = naive.squared_distances(X), np.array(list("gfedcba"))
+    ordered = cc.complexity(X, names[y], outcome=list(names))
+    assert (ordered.gamma, ordered.gamma_cls) == (naive.inverted(D, naive.outcome_gaps(y, "numeric")).sum(), None)
+    gaps = np.random.default_rng(seed).integers(0, 3, (7, 7)) * (1 - np.eye(7))
+    gaps[0, 1] = 1
+    found = cc.complexity(X, names[y], outcome=pd.DataFrame(gaps, names, names))
+    assert found.gamma == naive.inverted(D, gaps[y][:, y]).sum()
+    assert found.rate == pytest.approx(naive.rate(D, gaps[y][:, y]))
+
+
+def test_relative_outcomes_compare_ratios():
+    X, steps = np.random.default_rng(0).integers(0, 5, (20, 2)), np.arange(20) % 6
+    assert cc.complexity(X, 3.0**steps, outcome="relative").gamma == cc.complexity(X, steps, outcome="numeric").gamma
+
+
+AWKWARD = {
+    "smooth": lambda rng: rng.normal(size=(700, 5)),
+    "ties and an outlier": lambda rng: np.vstack([rng.integers(0, 2, (699, 6)), np.full(6, 1e6)]),
+    "far clusters": lambda rng: rng.normal(size=(700, 2)) + 1e5 * rng.integers(0, 3, (700, 1)),
+    "many magnitudes": lambda rng: np.exp(rng.normal(size=(700, 1)) * 12),
+    "nearly all equal": lambda rng: (rng.random((700, 2)) < 0.01) * rng.random((700, 2)),
+}
+
+
+@pytest.mark.parametrize("outcome", ["class", "numeric"])
+@pytest.mark.parametrize("shape", AWKWARD)
+def test_crowded_buckets_and_threads_change_nothing(shape, outcome):
+    rng = np.random.default_rng(0)
+    X = AWKWARD[shape](rng)
+    y = rng.integers(0, 3 if outcome == "class" else 200, len(X))
+    keys = order_keys(case_base(X, y).space.separations(np.arange(len(X))))
+    R = naive.outcome_gaps(y, outcome)
+    found = cc.complexity(X, y, outcome=outcome)
+    assert found.gamma == cc.gamma(-keys, -R)
+    assert found.per_case[5] == ((keys[5][:, None] <= keys[5]) & (R[5][:, None] > R[5])).sum()
+    assert found.knn_score == pytest.approx(naive.knn_score(keys, y, outcome))
+
+
+@given(
+    st.lists(st.integers(0, 2**42) | st.integers(0, 5) | st.integers(2**30, 2**30 + 99), min_size=1), st.integers(1, 40)
+)
+def test_the_sort(keys, copies):
+    keys = np.array(keys * copies) + np.arange(len(keys) * copies) % 3
+    sorter = new_sorter(len(keys))
+    sort_keys(keys, sorter)
+    assert sorter.ordered[: len(keys)].tolist() == sorted(keys)
+
+
+@pytest.mark.parametrize(("measure", "gamma"), [("euclidean", 50141), ("manhattan", 52938), ("chebyshev", 58169)])
+def test_iris_in_any_unit(measure, gamma):
+    cases = cc.select_cases(cc.load_dataset("iris"), "species")
+    X = cases.X.to_numpy()
+    for variant in (X, X[:, ::-1], X * 2.54, X / 3, X + 100, X + 1e9, X * 1e200, X * 1e-200):
+        assert cc.complexity(variant, cases.y, measure).gamma == gamma
+
+
+def test_balance_scale_agrees_with_the_authors_code():
+    cases = cc.select_cases(cc.load_dataset("balance_scale"), "tips")
+    assert cc.complexity(cases.X, cases.y).gamma == 19_403_078
+
+
+def test_decimal_outcomes_tie_exactly():
+    X, tenths = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 9
+    expected = cc.complexity(X, tenths, outcome="numeric").gamma
+    assert cc.complexity(X, 1e7 + tenths / 10, outcome="numeric").gamma == expected
+
+
+@pytest.mark.parametrize("outcome", ["class", "numeric"])
+def test_shuffled_outcomes_average_exactly_one_half(outcome):
+    X = np.array([[0], [0], [1], [2], [2], [7]])
+    rates = [cc.complexity(X, y, outcome=outcome).rate for y in set(itertools.permutations([0, 0, 0, 1, 1, 3]))]
+    assert np.mean(rates) == pytest.approx(0.5)
+
+
+def test_rows_without_an_outcome_keep_their_positions():
+    X, y = np.array([[0], [9], [1], [2], [3.0]]), [0, None, 1, 0, np.inf]
+    found = cc.complexity(X, y, outcome="class")
+    assert (found.rows, found.per_case.tolist()) == (3, [1, 0, 0, 1, 0])
+    assert "2 rows" in found.notes[0]
+    assert cc.inversion_set(X, y, 0, outcome="class").tolist() == [[2, 3]]
+    with pytest.raises(cc.InputError, match="no outcome"):
+        cc.inversion_set(X, y, 1)
+
+
+@pytest.mark.parametrize(
+    ("call", "message"),
+    [
+        (lambda X, y: cc.complexity(X, [1] * 6), "only one value"),
+        (lambda X, y: cc.complexity(X[:2], y[:2]), "needs 3"),
+        (lambda X, y: cc.complexity(X, y[:5]), "6 rows and y has 5"),
+        (lambda X, y: cc.complexity(X, list("abcdef")), "different in every row"),
+        (lambda X, y: cc.complexity(X, y, outcome="numeric"), "not a number"),
+        (lambda X, y: cc.complexity(X, y, outcome="clas"), "Did you mean 'class'"),
+        (lambda X, y: cc.complexity(X, y, outcome=["a"]), "leaves out 'b'"),
+        (lambda X, y: cc.complexity(X, y, outcome=["a", "b", "a"]), "twice"),
+        (lambda X, y: cc.complexity(X, y, "euclidian"), "Did you mean 'euclidean'"),
+        (lambda X, y: cc.complexity(X, y, "gower:zscor"), "Did you mean 'zscore'"),
+        (lambda X, y: cc.complexity(X, y, 3), "A measure is"),
+        (lambda X, y: cc.complexity(X, y, horizon=0), "horizon"),
+        (lambda X, y: cc.complexity(X * np.nan, y), "No column"),
+        (lambda X, y: cc.complexity(np.zeros((6, 2, 2)), y), "one row a case"),
+        (lambda X, y: cc.complexity(X, X), "one outcome a row"),
+        (lambda X, y: cc.complexity(X, y, lambda u, v: np.nan), "finite"),
+        (lambda X, y: cc.complexity(np.exp(-cdist(X, X)), y, "precomputed"), "diagonal"),
+        (lambda X, y: cc.complexity(X, y, "precomputed"), "6 × 6"),
+        (lambda X, y: cc.inversion_set(X, y, 6), "from 0 to 5"),
+        (lambda X, y: cc.gamma(X, X), "square"),
+        (lambda X, y: cc.gamma(np.eye(2), np.eye(3)), "one size"),
+        (lambda X, y: cc.gamma([[np.nan]], [[1]]), "NaN"),
+    ],
+)
+def test_refusals_say_why(call, message):
+    with pytest.raises(cc.InputError, match=message):
+        call(np.arange(12.0).reshape(6, 2), list("ababab"))
+
+
+def test_memory_is_linear():
+    code = """
+import tracemalloc, numpy as np, coat_core as cc
+X, y = np.random.default_rng(0).normal(size=(6000, 3)), np.arange(6000) % 3
+cc.complexity(X[:50], y[:50])
+tracemalloc.start()
+cc.complexity(X, y)
+print(tracemalloc.get_traced_memory()[1])
+"""
+    environment = {**os.environ, "LOKY_MAX_CPU_COUNT": "2"}
+    peak = int(subprocess.run([sys.executable, "-c", code], capture_output=True, check=True, env=environment).stdout)
+    assert peak < 6000 * 6000 / 2  # Half a byte a pair.
