@@ -52,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
 
     if Path(args.output).suffix.lower() != ".json":
         raise InputError(f"--output must end in .json, which is how other commands know a measure: {args.output!r}.")
-    check_output(Path(args.output), args.file)
+    check_output(args.output, args.file, args.stock)
     cases = choose_cases(args, read(args, args.file))
     if args.stock:
         save_measure(args.stock, args.output, X=cases.X)

@@ -6,6 +6,7 @@ from typing import Any
 
 from coat_core.cli.terminal import literal, progress_bar
 from coat_core.errors import InputError
+from coat_core.files import check_writable, write_file
 
 
 def add_parser(commands: Any) -> None:
@@ -29,20 +30,20 @@ def run(args: argparse.Namespace) -> None:
     if args.seed < 0:
         raise InputError(f"The seed must be 0 or more, not {args.seed}.")
     folder = Path(args.folder)
-    _write(folder, {})  # Refuse a bad folder before the work.
+    _make_folder(folder)
+    check_writable(folder / "paper.html")
     with progress_bar("Running the experiments") as progress:
         results = reproduce_paper(seed=args.seed, progress=progress)
     tables = {f"{name}.csv": to_csv(frame) for name, frame in results.tables().items()}
-    _write(folder, {"paper.html": paper_html(results)} | tables)
+    for name, text in {"paper.html": paper_html(results), **tables}.items():
+        write_file(folder / name, text)
     for number, finding in results.findings().items():
         print(f"Figure {number}. {finding}")
     print(literal(f"Open {folder / 'paper.html'}. The numbers are beside it, in {', '.join(tables)}."))
 
 
-def _write(folder: Path, files: dict[str, str]) -> None:
+def _make_folder(folder: Path) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for name, text in files.items():
-            (folder / name).write_text(text, encoding="utf-8", newline="")
     except OSError as error:
         raise InputError(f"Cannot write in the folder {str(folder)!r}: {error.strerror}.") from None

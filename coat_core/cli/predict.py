@@ -10,6 +10,7 @@ from coat_core.cli.output import check_output
 from coat_core.cli.reading import ALSO_FOR_NEW_ROWS, add_reading_options, read, reading_options
 from coat_core.cli.terminal import note, progress_bar
 from coat_core.errors import InputError, counted, listed
+from coat_core.files import write_file
 
 if TYPE_CHECKING:
     from coat_core.cases.cases import Cases
@@ -65,7 +66,10 @@ def run(args: argparse.Namespace) -> None:
         note(f"{new.table.name}: {text}")
     with progress_bar("Predicting") as progress:
         result = with_predictions(model, new, args.target, progress)
-    _write(to_csv(result), args.output)
+    if args.output:
+        write_file(args.output, to_csv(result))
+    else:
+        print(to_csv(result), end="", flush=True)
     note(f"Predicted {counted(len(result), 'row')}: see the column {result.columns[new.written.shape[1]]!r}.")
 
 
@@ -77,7 +81,7 @@ def _check_flags(args: argparse.Namespace) -> None:
     if args.seed < 0:
         raise InputError(f"The seed must be 0 or more, not {args.seed}.")
     if args.output:
-        check_output(output := Path(args.output), args.train, args.new)
+        check_output(output := Path(args.output), args.train, args.new, args.measure)
         if output.suffix.lower() in _NOT_CSV:
             raise InputError(f"The predictions are written as CSV, not as {output.suffix}. End --output in .csv.")
 
@@ -136,13 +140,3 @@ def _fit_hcbr(args: argparse.Namespace, cases: "Cases", texts: list[str]) -> Any
             f"HCBR predicts classes, and {args.target!r} is treated as a number. Use --model coat, or --outcome class."
         )
     return HCBRClassifier(random_state=args.seed, text_columns=texts).fit(cases.X, cases.y)
-
-
-def _write(text: str, path: str | None) -> None:
-    if path is None:
-        print(text, end="", flush=True)
-        return
-    try:
-        Path(path).write_text(text, encoding="utf-8", newline="")
-    except OSError as error:
-        raise InputError(f"Cannot write {path!r}: {error.strerror}.") from None

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.serving import ROOT
 
 LAYERS = [
-    {"errors", "arrays", "jit", "parallel"},
+    {"errors", "arrays", "files", "jit", "parallel"},
     {"tables"},
     {"cases"},
     {"measures"},
