@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.errors import counted
@@ -56,3 +57,12 @@ class Closeness:
         if len(distances) == 1:
             return f"Nothing is close to this row: {reason}. Its nearest cases may say little about it."
         return f"Nothing is close to {far:,} of the {counted(len(distances), 'row')}: {reason}."
+
+
+def empty_warning(features: pd.DataFrame) -> str | None:
+    """A warning if some rows have no known value. No distance shows this, because most measures fill the gaps."""
+    if not (empty := int(features.isna().all(axis=1).sum())):
+        return None
+    if len(features) == 1:
+        return "This row has no known value, so the answer says nothing about it."
+    return f"No value is known in {empty:,} of the {counted(len(features), 'row')}, so the answers there mean nothing."
