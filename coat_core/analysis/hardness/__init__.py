@@ -1,0 +1,1 @@
+"""How hard is a table? The classic measures of complexity, beside Γ's rate."""
