@@ -5,8 +5,8 @@ import numpy as np
 from coat_core.analysis.hardness.features import fisher_overlap
 from coat_core.analysis.hardness.survey import Nearby, Survey, survey
 from coat_core.arrays import Flags, Floats, Integers
-from coat_core.measures.keys import order_keys
 from coat_core.measures import Space
+from coat_core.measures.keys import order_keys
 
 
 def cloud_measures(space: Space, points: Floats, codes: Integers) -> dict[str, float]:

@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.measures.keys import BEYOND_ALL_KEYS, order_keys
 from coat_core.jit import inlined, kernel
 from coat_core.measures import Space
+from coat_core.measures.keys import BEYOND_ALL_KEYS, order_keys
 
 NEIGHBOURS = 5
 
