@@ -26,6 +26,7 @@ def page_hash(name):
 
 
 def switch_page(app, name):
+    app.query_params.clear()  # The links in the navigation carry no parameters.
     app._page_hash = page_hash(name)
     return app.run()
 

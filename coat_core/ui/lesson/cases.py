@@ -15,7 +15,7 @@ from coat_core.experiments.lesson import (
     cases_to_text,
     lesson_cases,
 )
-from coat_core.ui.links import wrong_in_link
+from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
 from coat_core.ui.text import alert
 
 _KEY = "cases"
@@ -24,7 +24,7 @@ _KEPT, _BEFORE_BUILD, _EDITOR = "_lesson_cases", "_lesson_before_build", "_lesso
 
 def own_cases() -> pd.DataFrame | None:
     """The cases in the address, or those that the reader had before visiting another page."""
-    text = st.query_params.get(_KEY, st.session_state.get(_KEPT))
+    text = next(iter(linked_words(_KEY)), None)
     try:
         cases = None if text is None else cases_from_text(text)
     except InputError:
@@ -101,7 +101,4 @@ def _with_edits(start: pd.DataFrame, edits: dict[str, Any]) -> pd.DataFrame:
 
 def _store(cases: pd.DataFrame | None) -> None:
     text = st.session_state[_KEPT] = None if cases is None else cases_to_text(cases)
-    if text is None:
-        st.query_params.pop(_KEY, None)
-    elif st.query_params.get(_KEY) != text:
-        st.query_params[_KEY] = text
+    set_linked_words(_KEY, [] if text is None else [text])
