@@ -4,25 +4,27 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+
+# In a kernel, an unsigned index spares the test for a negative one. These two convert a number to and from that type.
+unsigned = cast(Callable[[Any], int], np.uint64)
+signed = cast(Callable[[Any], int], np.int64)
 
 
 def kernel(function: Function) -> Function:
     """Compile without the GIL, so that threads share the work, and cache the machine code where possible.
 
-    Never `parallel=True`: Numba's own thread pool aborts the process when two visitors compute at once.
-    Never `fastmath`: d(x, y) must equal d(y, x) to the last bit.
+    Never use `parallel=True`: Numba's own thread pool aborts the process when two visitors compute at once.
+    Never use `fastmath`: d(x, y) must equal d(y, x) to the last bit.
     """
     return _compile(function)
 
 
 def inlined(function: Function) -> Function:
-    """Compile a small helper into the kernels that call it. It may not create or return arrays.
-
-    Without Numba's runtime it counts no references to the arrays it is given, which would triple a tight loop's time.
-    """
-    return _compile(function, forceinline=True, _nrt=False)
+    """Compile a small helper into the kernels that call it, so that a tight loop makes no call."""
+    return _compile(function, forceinline=True)
 
 
 def _compile(function: Function, **options: Any) -> Function:

@@ -67,6 +67,11 @@ def interruptible(checkpoint: Callable[[], object]) -> Iterator[None]:
         _checkpoint.reset(token)
 
 
+def part_of(progress: Progress | None, start: float, length: float) -> Progress | None:
+    """Report the progress of one stage as that of the whole work, of which it takes `length` from `start` on."""
+    return None if progress is None else lambda share: progress(min(start + length * share, 1.0))
+
+
 def time_left(share: float, seconds_so_far: float) -> str:
     """An estimate in words, from the pace so far."""
     if share <= 0:

@@ -19,14 +19,14 @@ def inverted(D, R):
     return (D[:, :, None] <= D[:, None, :]) & (R[:, :, None] > R[:, None, :])
 
 
-def wrong_and_comparable(D, R, horizon=None, weights=None):
-    """Each anchor's wrong pairs, a tied one counting half, and its comparable pairs."""
+def wrong_and_comparable(D, R, horizon=None, weights=None, seen=None):
+    """Each anchor's wrong pairs, a tied one counting half, and its comparable pairs. `seen[a]` marks a's cases."""
     size = len(D)
     weights = np.ones(size) if weights is None else weights
     wrong, comparable = np.zeros(size), np.zeros(size)
     for a in range(size):
-        others = [case for case in range(size) if case != a]
-        edge = sorted(D[a, others])[min(horizon or size, size - 1) - 1]
+        others = [case for case in range(size) if case != a and (seen is None or seen[a, case])]
+        edge = max(sorted(D[a, others])[: horizon or size], default=0)
         for i in others:
             for j in others:
                 if R[a, i] > R[a, j] and min(D[a, i], D[a, j]) <= edge:
@@ -36,23 +36,25 @@ def wrong_and_comparable(D, R, horizon=None, weights=None):
     return wrong, comparable
 
 
-def rate(D, R, horizon=None, weights=None):
-    wrong, comparable = wrong_and_comparable(D, R, horizon, weights)
+def rate(D, R, horizon=None, weights=None, seen=None):
+    wrong, comparable = wrong_and_comparable(D, R, horizon, weights, seen)
     return wrong.sum() / comparable.sum() if comparable.any() else np.nan
 
 
-def jackknife_error(D, R, weights=None):
-    size, rates = len(D), []
-    for case in range(size):
-        kept = np.arange(size) != case
-        rates.append(rate(D[kept][:, kept], R[kept][:, kept], weights=None if weights is None else weights[kept]))
-    return np.sqrt((size - 1) * np.var(rates))
+def jackknife_error(D, R, weights=None, seen=None, groups=None):
+    groups, rates = np.arange(len(D)) if groups is None else groups, []
+    for group in set(groups):
+        kept = groups != group
+        both = np.ix_(kept, kept)
+        parts = (None if weights is None else weights[kept]), (None if seen is None else seen[both])
+        rates.append(rate(D[both], R[both], None, *parts))
+    return np.sqrt((len(rates) - 1) * np.var(rates))
 
 
-def knn_score(D, y, outcome):
-    y, results = np.asarray(y), []
-    for a in range(len(y)):
-        distances, outcomes = np.delete(D[a], a), np.delete(y, a)
+def knn_score(D, y, outcome, seen=None):
+    y, results, seen = np.asarray(y), [], ~np.eye(len(y), dtype=bool) if seen is None else seen
+    for a in np.flatnonzero(seen.any(axis=1)):
+        distances, outcomes = D[a, seen[a]], y[seen[a]]
         voters = min(5, len(distances))
         edge = np.sort(distances)[voters - 1]
         votes = (distances < edge) + (distances == edge) * (voters - (distances < edge).sum()) / (
@@ -64,7 +66,7 @@ def knn_score(D, y, outcome):
             totals = {label: votes[outcomes == label].sum() for label in set(y)}
             leaders = [label for label, total in totals.items() if total > max(totals.values()) - 1e-9]
             results.append((y[a] in leaders) / len(leaders))
-    return 1 - np.mean((y - results) ** 2) / y.var() if outcome == "numeric" else np.mean(results)
+    return 1 - np.mean((y[seen.any(axis=1)] - results) ** 2) / y.var() if outcome == "numeric" else np.mean(results)
 
 
 @st.composite

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.inversions.ranks import Counters
 from coat_core.jit import kernel
 
 VOTERS = 5
@@ -24,7 +25,10 @@ class SortedCases(NamedTuple):
 
 
 class AnchorCounts(NamedTuple):
-    """One entry an anchor. A tied pair is half wrong. `vote` is the k-NN credit, or for numbers the prediction."""
+    """One entry an anchor. A tied pair is half wrong.
+
+    `vote` is the k-NN credit, or for numbers the prediction. It is NaN for an anchor that may see no other case.
+    """
 
     gamma: Integers
     bound: Integers
@@ -40,28 +44,32 @@ def new_anchor_counts(anchors: int) -> AnchorCounts:
 
 
 @kernel
-def neighbours_vote(keys: Integers, near: Integers, edge: int, anchor: int, cases: SortedCases, votes: Floats) -> float:
-    """Leave-one-out k-NN. `near` lists other cases, among them all up to `edge`, the key of the last voter.
+def neighbours_vote(
+    codes: Integers, smaller: Counters, not_larger: Counters, own: int, numbers: Floats, votes: Floats
+) -> float:
+    """Leave-one-out k-NN, from the outcome codes and the ranks by distance of some cases that include the nearest.
 
-    Cases tied at the edge share the votes that remain, and classes tied for the lead share the credit, so that the
-    order of the rows does not matter. `votes` is all zero before and after.
+    Cases tied with the last voter share the votes that remain, and classes tied for the lead share the credit, so that
+    the order of the rows does not matter. `votes` has a cell for each class, and is all zero before and after.
     """
-    voters, inside, tied = min(VOTERS, len(keys) - 1), 0, 0
-    for j in near:
-        inside += keys[j] < edge
-        tied += keys[j] == edge
-    codes, total, most, leaders = cases.codes, 0.0, 0.0, 0
-    for j in near:
-        share = tied if keys[j] < edge else (voters - inside) * (keys[j] == edge)  # Whole numbers, so ties are exact.
-        if len(cases.numbers):
-            total += share / (voters * tied) * cases.numbers[codes[j]]
-        else:
-            votes[codes[j]] += share
-            most = max(most, votes[codes[j]])
-    if len(cases.numbers):
-        return total
-    leads = votes[codes[anchor]] == most
-    for j in near:
-        leaders += votes[codes[j]] == most
-        votes[codes[j]] = 0.0
+    voters, tied = min(VOTERS, len(codes)), 1
+    for j in range(len(codes)):
+        if smaller[j] < voters < not_larger[j]:
+            tied = not_larger[j] - smaller[j]
+    total, most, leaders = 0.0, 0.0, 0
+    for j in range(len(codes)):
+        if smaller[j] < voters:
+            share = tied if not_larger[j] <= voters else voters - smaller[j]  # Whole numbers keep ties exact.
+            if len(numbers):
+                total += share / (voters * tied) * numbers[codes[j]]
+            else:
+                votes[codes[j]] += share
+                most = max(most, votes[codes[j]])
+    if len(numbers) or not voters:
+        return total if voters else np.nan
+    leads = votes[own] == most
+    for j in range(len(codes)):
+        if smaller[j] < voters:
+            leaders += votes[codes[j]] == most
+            votes[codes[j]] = 0.0
     return leads / leaders

@@ -1,145 +1,166 @@
-"""Count the inversions of outcomes whose gaps have grades: numbers, ordered classes, or a table of gaps.
+"""Count the inversions of any outcome from its gaps: numbers, ordered classes, or classes under groups and time.
 
-The cases are visited from the smallest outcome gap to the largest. A Fenwick tree over their places by distance says
-how many of those already visited are nearer.
+The cases that an anchor may see are visited from the smallest outcome gap to the largest. Running sums over their
+ranks by distance say how many of those already visited are nearer.
 """
 
 from typing import NamedTuple
 
 import numpy as np
 
-from coat_core.arrays import Floats, Integers
-from coat_core.inversions.counts import VOTERS, AnchorCounts, SortedCases, neighbours_vote
-from coat_core.inversions.fenwick import add_at, sum_below
-from coat_core.inversions.sorting import Sorter, place_of, sort_keys, unsigned
-from coat_core.jit import kernel
-from coat_core.measures.keys import BEYOND_ALL_KEYS, key_of_bits
+from coat_core.arrays import Flags, Floats, Integers
+from coat_core.inversions.counts import AnchorCounts, SortedCases, neighbours_vote
+from coat_core.inversions.ranks import Counters, Ranker, new_ranker, rank_among
+from coat_core.inversions.running_sums import add_at, clear_sums, new_sums, sum_below
+from coat_core.jit import kernel, signed, unsigned
+from coat_core.measures.keys import key_of_bits
 
 
-class Grades(NamedTuple):
-    """The levels' `positions` on a line; or, from each level, the `levels` by rising gap and those gaps' `keys`."""
+class PairMemory(NamedTuple):
+    """Working memory for `count_pairs`, which also leaves its results for each case in `wrong` and `same_gap`."""
 
-    positions: Floats
-    levels: Integers
-    keys: Integers
+    by_key: Ranker
+    by_gap: Ranker
+    wrong: Floats
+    same_gap: Floats
+    visits: Counters
+    filled: Counters
+    sums: Floats
+    nearer: Floats
+    visited_at: Floats
+
+
+class SeenCases(NamedTuple):
+    """Working memory for `count_graded`: the cases that one anchor may see, and a cell for each class and group."""
+
+    cases: Integers
+    codes: Integers
+    weights: Floats
+    votes: Floats
+    group_weights: Floats
+
+
+def new_pair_memory(size: int) -> PairMemory:
+    wrong, same_gap, nearer, visited_at = np.empty((4, size + 1))
+    visits, filled = np.empty((2, size), np.uint32)
+    return PairMemory(
+        new_ranker(size), new_ranker(size), wrong, same_gap, visits, filled, new_sums(size), nearer, visited_at
+    )
+
+
+def new_seen_cases(size: int, levels: int) -> SeenCases:
+    return SeenCases(*np.empty((2, size), np.int64), np.empty(size), np.zeros(levels), np.empty(size))
 
 
 @kernel
 def count_graded(
-    bits: Integers,
-    anchors: Integers,
+    bits: tuple[Integers, Integers],
+    allowed: Flags,
+    first_anchor: int,
     cases: SortedCases,
-    grades: Grades,
-    sorter: Sorter,
+    groups: Integers,
+    memory: tuple[SeenCases, PairMemory],
     counts: AnchorCounts,
     roles: Floats,
 ) -> None:
-    """`bits` holds the anchors' separations, viewed as integers, and is used up.
+    """`bits` holds the separations and the outcome gaps of consecutive anchors, viewed as integers, and is used up.
 
     `roles[0]` gains each case's wrong pairs as the intruder or the displaced case, and `roles[1]` its comparable ones.
+    With `groups`, numbered from 0 without holes, two cases of one group get half of their pair each. The sum over a
+    group then counts each pair once, as the jackknife needs.
     """
-    size, weights, ordered = bits.shape[1], cases.weights, sorter.ordered
-    places, near = np.empty(size, np.int64), np.empty(size, np.int64)
-    visits, gap_keys = np.empty(size, np.int64), np.empty(size, np.int64)
-    tree, seen_at, nearer = np.empty(size + 1), np.empty(size), np.empty(size + 1)
-    votes = np.zeros(len(cases.bounds))
-    for row, anchor in enumerate(anchors):
-        keys = bits[row]
-        for j in range(size):
-            keys[j] = key_of_bits(keys[j])
-        grid = sort_keys(keys, sorter)
-        edge, voters_edge, found = ordered[min(cases.horizon, size - 1)], ordered[min(VOTERS, size - 1)], 0
-        tree[:], seen_at[:], nearer[:] = 0.0, 0.0, 0.0
-        for j in range(size):
-            places[j] = place_of(keys[j], ordered, sorter.starts, grid)
-            if j != anchor:
-                nearer[unsigned(places[j] + 1)] += weights[j]
-                near[unsigned(found)] = j
-                found += keys[j] <= voters_edge
-        for place in range(size):
-            nearer[place + 1] += nearer[place]
-        counts.vote[row] = neighbours_vote(keys, near[:found], voters_edge, anchor, cases, votes)
-        _order_by_gap(anchor, cases, grades, visits, gap_keys)
-
-        weight, everyone = weights[anchor], nearer[size]
-        seen, seen_far, gamma, bound, start = 0.0, 0, 0, 0, 0
-        wrong = comparable = local_wrong = local_comparable = 0.0
-        while start < size - 1:
-            stop, group, far, smaller = start, 0.0, 0, 0.0
-            has_gap = gap_keys[unsigned(start)] > 0
-            while gap_keys[unsigned(stop)] == gap_keys[unsigned(start)]:  # As intruders, against smaller gaps.
-                j = unsigned(visits[unsigned(stop)])
-                place = unsigned(places[j])
-                smaller = sum_below(tree, places[j])
-                displaced = seen - smaller - seen_at[place] / 2
-                gamma += int(seen - smaller) + (has_gap & (keys[j] == 0))
-                roles[0, j] += weight * displaced
-                wrong += weights[j] * displaced
-                local_wrong += displaced * (keys[j] <= edge)
-                group += weights[j]
-                far += keys[j] > edge
-                stop += 1
-            for visit in range(start, stop):
-                j = unsigned(visits[unsigned(visit)])
-                add_at(tree, places[j], weights[j])
-                seen_at[unsigned(places[j])] += weights[j]
-            for visit in range(start, stop):  # As displaced cases: those nearer and not yet seen have larger gaps.
-                j = unsigned(visits[unsigned(visit)])
-                place = unsigned(places[j])
-                if stop - start > 1:
-                    smaller = sum_below(tree, places[j])
-                tied = nearer[place + unsigned(1)] - nearer[place] - seen_at[place]
-                roles[0, j] += weight * (nearer[place] - smaller + tied / 2)
-                roles[1, j] += weight * (everyone - group)
-            comparable += group * seen
-            local_comparable += (stop - start) * start - far * seen_far
-            bound += (stop - start) * (start + has_gap)
-            seen, seen_far, start = seen + group, seen_far + far, stop
-        counts.gamma[row], counts.bound[row] = gamma, bound
+    (seen, codes, weights, votes, group_weights), pairs = memory
+    for row in range(len(allowed)):
+        keys, gaps, anchor = bits[0][row], bits[1][row], first_anchor + row
+        size = duplicates = different = 0
+        for j in range(len(keys)):
+            if allowed[row, j] and j != anchor:
+                at, key, gap = unsigned(size), key_of_bits(keys[j]), key_of_bits(gaps[j])
+                seen[at], codes[at], weights[at], keys[at], gaps[at] = j, cases.codes[j], cases.weights[j], key, gap
+                different += gap > 0
+                duplicates += (gap > 0) & (key == 0)  # Such a case displaces the anchor itself.
+                size += 1
+        gamma, bound, wrong, comparable, local_wrong, local_comparable = count_pairs(
+            keys[:size], gaps[:size], weights, cases.horizon, pairs
+        )
+        weight, everyone, by_key = cases.weights[anchor], pairs.nearer[size], pairs.by_key
+        counts.gamma[row], counts.bound[row] = gamma + duplicates, bound + different
         counts.wrong[row], counts.comparable[row] = weight * wrong, weight * comparable
         counts.local_wrong[row], counts.local_comparable[row] = local_wrong, local_comparable
-
-
-@kernel
-def _order_by_gap(anchor: int, cases: SortedCases, grades: Grades, visits: Integers, gap_keys: Integers) -> None:
-    """List the other cases by rising outcome gap, with the gaps' keys and then one beyond all keys."""
-    codes, bounds, positions, size = cases.codes, cases.bounds, grades.positions, len(cases.codes)
-    own = codes[anchor]
-    if len(positions):
-        # The cases are sorted by outcome, so the gaps rise on both sides of the anchor: merge the two sides.
-        left, right = anchor - 1, anchor + 1
-        for visit in range(size - 1):
-            down = positions[own] - positions[unsigned(codes[unsigned(left)])] if left >= 0 else np.inf
-            up = positions[unsigned(codes[unsigned(right)])] - positions[own] if right < size else np.inf
-            goes_down = down < up
-            visits[visit] = left if goes_down else right
-            gap_keys[visit] = key_of_bits(int(np.float64(min(down, up)).view(np.int64)))
-            left, right = left - goes_down, right + (not goes_down)
-    else:
-        visit = 0
-        for grade, level in enumerate(grades.levels[own]):
-            for j in range(bounds[level], bounds[level + 1]):
-                if j != anchor:
-                    visits[visit], gap_keys[visit] = j, grades.keys[own, grade]
-                    visit += 1
-    gap_keys[size - 1] = BEYOND_ALL_KEYS
-
-
-@kernel
-def count_ranked_rows(situation_ranks: Integers, outcome_ranks: Integers) -> int:
-    """Γ of some rows of two similarity matrices, each row given as ranks from 0, ties sharing the lowest."""
-    size, gamma = situation_ranks.shape[1], 0
-    tree, by_outcome, filled = np.empty(size + 1), np.empty(size, np.int64), np.empty(size, np.int64)
-    for row in range(len(situation_ranks)):
-        situations, outcomes = situation_ranks[row], outcome_ranks[row]
-        tree[:], filled[:] = 0.0, 0
+        counts.vote[row] = neighbours_vote(
+            codes[:size], by_key.smaller, by_key.not_larger, cases.codes[anchor], cases.numbers, votes
+        )
         for j in range(size):
-            by_outcome[outcomes[j] + filled[outcomes[j]]] = j
-            filled[outcomes[j]] += 1
-        seen = 0
-        for case in by_outcome:
-            while seen < outcomes[case]:  # The possible intruders: all whose outcome is less similar.
-                add_at(tree, situations[by_outcome[seen]], 1.0)
-                seen += 1
-            gamma += seen - int(sum_below(tree, situations[case]))
-    return gamma
+            roles[0, unsigned(seen[j])] += weight * pairs.wrong[j]
+            roles[1, unsigned(seen[j])] += weight * (everyone - pairs.same_gap[j])
+        if not len(groups):
+            continue
+
+        # Ordered by group first, two cases of different groups are never inverted. So this counts within groups.
+        for j in range(len(groups)):
+            group_weights[j] = 0.0
+        for j in range(size):
+            group = groups[unsigned(seen[j])]
+            keys[j], gaps[j] = (group + 1) * size + by_key.smaller[j], (group + 1) * size + pairs.by_gap.smaller[j]
+            group_weights[unsigned(group)] += weights[j]
+        count_pairs(keys[:size], gaps[:size], weights, cases.horizon, pairs)
+        for j in range(size):
+            case = unsigned(seen[j])
+            roles[0, case] -= weight * pairs.wrong[j] / 2
+            roles[1, case] -= weight * (group_weights[unsigned(groups[case])] - pairs.same_gap[j]) / 2
+
+
+@kernel
+def count_pairs(
+    keys: Integers, gaps: Integers, weights: Floats, horizon: int, memory: PairMemory
+) -> tuple[int, int, float, float, float, float]:
+    """Compare all pairs of some cases, given the keys of their distances and of their outcome gaps to one anchor.
+
+    Return the first six numbers of `AnchorCounts`. Γ and the local counts have a meaning only if all weights are 1.
+    Each case's wrong pairs stay in the memory, with the total weight of the cases that have the same gap.
+    """
+    by_key, by_gap, wrong_of, same_gap, visits, filled, sums, nearer, visited_at = memory
+    size, places, ends = len(keys), by_key.smaller, by_key.not_larger
+    rank_among(keys, keys, by_key)
+    rank_among(gaps, gaps, by_gap)
+    clear_sums(sums, size)
+    for j in range(size + 1):
+        nearer[j] = visited_at[j] = 0.0
+    for j in range(size):
+        filled[j] = j
+    for j in range(size):
+        visits[filled[by_gap.smaller[j]]] = j
+        filled[by_gap.smaller[j]] += 1
+        nearer[ends[j]] += weights[j]
+    everyone = 0.0
+    for place in range(size + 1):
+        nearer[place] = everyone = everyone + nearer[place]
+
+    start = visited_far = bound = 0
+    visited = gamma = wrong = comparable = local_wrong = local_comparable = 0.0
+    while start < size:
+        stop, together, far, below = signed(by_gap.not_larger[visits[unsigned(start)]]), 0.0, 0, 0.0
+        for visit in range(start, stop):  # The cases with one gap intrude on the farther ones among those visited.
+            j = visits[unsigned(visit)]
+            below = sum_below(sums, size, signed(places[j]))
+            wrong_of[j] = displaced = visited - below - visited_at[places[j]] / 2
+            gamma += visited - below
+            wrong += weights[j] * displaced
+            local_wrong += displaced * (places[j] < horizon)
+            together += weights[j]
+            far += places[j] >= horizon
+        for visit in range(start, stop):
+            j = visits[unsigned(visit)]
+            add_at(sums, size, signed(places[j]), weights[j])
+            visited_at[places[j]] += weights[j]
+        for visit in range(start, stop):  # The nearer cases that are still to be visited intrude on them.
+            j = visits[unsigned(visit)]
+            if stop - start > 1:
+                below = sum_below(sums, size, signed(places[j]))
+            wrong_of[j] += (nearer[places[j]] + nearer[ends[j]] - visited_at[places[j]]) / 2 - below
+            same_gap[j] = together
+        comparable += together * visited
+        local_comparable += (stop - start) * start - far * visited_far
+        bound += (stop - start) * start
+        visited, visited_far, start = visited + together, visited_far + far, stop
+    return int(gamma), bound, wrong, comparable, local_wrong, local_comparable

@@ -6,7 +6,7 @@ import numpy as np
 
 from coat_core.arrays import Integers
 from coat_core.errors import InputError
-from coat_core.inversions.graded_kernel import count_ranked_rows
+from coat_core.inversions.graded_kernel import count_pairs, new_pair_memory
 from coat_core.parallel import map_ranges
 
 _CELL_SECONDS = 100e-9
@@ -38,7 +38,10 @@ def _checked(similarity: Any, what: str) -> np.ndarray:
 
 
 def _count_rows(matrices: tuple[np.ndarray, np.ndarray], start: int, stop: int) -> int:
-    return int(count_ranked_rows(*(_lowest_ranks(matrix[start:stop]) for matrix in matrices)))
+    size = len(matrices[0])
+    memory, weights = new_pair_memory(size), np.ones(size)
+    distances, gaps = (size - _lowest_ranks(matrix[start:stop]) for matrix in matrices)
+    return sum(count_pairs(*row, weights, size, memory)[0] for row in zip(distances, gaps, strict=True))
 
 
 def _lowest_ranks(rows: np.ndarray) -> Integers:

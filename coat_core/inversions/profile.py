@@ -1,19 +1,21 @@
 """Where the wrong pairs are (ours): at which horizon they come in, and which outcomes intrude on which."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.outcome import Outcome
-from coat_core.inversions.fenwick import add_at, sum_below
-from coat_core.inversions.sorting import Sorter, new_sorter, place_of, sort_keys, unsigned
-from coat_core.inversions.tally import tally_seconds
-from coat_core.jit import kernel
+from coat_core.cases.structure import Structure
+from coat_core.inversions.ranks import Ranker, new_ranker, rank_among
+from coat_core.inversions.running_sums import add_at, clear_sums, new_sums, sum_below
+from coat_core.jit import kernel, signed, unsigned
 from coat_core.measures import Space
-from coat_core.measures.keys import key_of_bits
+from coat_core.measures.keys import order_keys
 from coat_core.parallel import Progress, map_ranges
+
+_PAIR_SECONDS = 30e-9
 
 
 class Profile(NamedTuple):
@@ -34,16 +36,20 @@ class _Job:
     space: Space
     outcome: Outcome
     groups: Integers
+    structure: Structure
 
 
-def profile(space: Space, outcome: Outcome, groups: Integers, progress: Progress | None = None) -> Profile:
-    """One pass gives the local rate at every horizon. `groups` numbers each case's group, from 0."""
-    size = len(outcome)
-    parts = map_ranges(
-        _profile_range, _Job(space, outcome, groups), size, tally_seconds(space, outcome, size), progress
-    )
+def profile(
+    space: Space,
+    outcome: Outcome,
+    groups: Integers,
+    progress: Progress | None = None,
+    structure: Structure | None = None,
+) -> Profile:
+    """One pass gives the local rate at every horizon. `groups` numbers each case's group of outcomes, from 0."""
+    size, job = len(outcome), _Job(space, outcome, groups, structure or Structure())
     total = _new_profile(size, groups)
-    for part in parts:
+    for part in map_ranges(_profile_range, job, size, size**2 * (space.pair_seconds + _PAIR_SECONDS), progress):
         for sums, counts in zip(total, part, strict=True):
             sums += counts
     return total
@@ -54,75 +60,69 @@ def _new_profile(size: int, groups: Integers) -> Profile:
 
 
 def _profile_range(job: _Job, start: int, stop: int) -> Profile:
-    codes, size = job.outcome.codes, len(job.outcome)
-    levels = replace(job.outcome, codes=np.arange(len(job.outcome.levels)))
-    counts, sorter = _new_profile(size, job.groups), new_sorter(max(size, len(levels)))
+    size = len(job.outcome)
+    counts, memory = _new_profile(size, job.groups), (new_ranker(size), new_ranker(size), new_sums(size))
     for anchors in job.space.blocks(start, stop):
-        gaps = np.array([levels.gaps_from(code) for code in codes[anchors]])
-        separations = job.space.separations(anchors)
-        _add_anchors(separations.view(np.int64), gaps.view(np.int64), anchors, codes, job.groups, sorter, counts)
+        keys, gaps = order_keys(job.space.separations(anchors)), order_keys(job.outcome.gaps_from(anchors[:, None]))
+        allowed = job.structure.allows(anchors) & (anchors[:, None] != np.arange(size))
+        _add_anchors(keys, gaps, allowed, anchors, job.groups, memory, counts)
     return counts
 
 
 @kernel
 def _add_anchors(
-    separation_bits: Integers,
-    gap_bits: Integers,
+    all_keys: Integers,
+    all_gaps: Integers,
+    allowed: Flags,
     anchors: Integers,
-    codes: Integers,
-    groups: Integers,
-    sorter: Sorter,
+    all_groups: Integers,
+    memory: tuple[Ranker, Ranker, Floats],
     counts: Profile,
 ) -> None:
-    """Visit the cases from the farthest to the nearest. A Fenwick tree holds the grades of those already seen."""
-    size = len(codes)
-    order, filled = np.empty(size, np.int64), np.empty(size, np.int64)
-    for row, anchor in enumerate(anchors):
-        places, level_grades = separation_bits[row], gap_bits[row]
-        _rank(places, sorter)
-        _rank(level_grades, sorter)
-        grades, span = level_grades[codes], level_grades.max() + 2
-        filled[:] = 0
-        smaller_gaps = np.zeros(span, np.int64)
+    """Visit the cases from the farthest to the nearest. Running sums hold the gap ranks of those already visited."""
+    by_key, by_gap, sums = memory
+    places, grades = by_key.smaller, by_gap.smaller
+    groups, order, filled, visited_of = np.empty((4, len(all_groups)), np.int64)
+    for row in range(len(anchors)):
+        keys, gaps, size = all_keys[row], all_gaps[row], signed(0)
+        for j in range(len(keys)):
+            if allowed[row, j]:
+                keys[size], gaps[size], groups[size], filled[size], visited_of[size] = (
+                    keys[j],
+                    gaps[j],
+                    all_groups[j],
+                    size,
+                    0,
+                )
+                size += 1
+        rank_among(keys[:size], keys[:size], by_key)
+        rank_among(gaps[:size], gaps[:size], by_gap)
+        clear_sums(sums, size)
         for j in range(size):
-            order[unsigned(places[j] + filled[unsigned(places[j])])] = j
-            filled[unsigned(places[j])] += 1
-            smaller_gaps[unsigned(grades[j] + 1)] += j != anchor
-        smaller_gaps = np.cumsum(smaller_gaps)
-        order[np.argmax(order == anchor)] = order[0]  # The anchor is at place 0, which the visits never reach.
-        tree, seen_of = np.zeros(span), np.zeros(span, np.int64)
-        wrong_by, comparable_by = counts.wrong_between[groups[anchor]], counts.comparable_between[groups[anchor]]
-        stop = size
-        while stop > 1:
-            start = max(places[unsigned(order[unsigned(stop - 1)])], 1)
+            order[unsigned(filled[places[j]])] = j
+            filled[places[j]] += 1
+        own = all_groups[anchors[row]]
+        wrong_by, comparable_by, stop = counts.wrong_between[own], counts.comparable_between[own], size
+        while stop:
+            start = signed(places[order[stop - 1]])
             halves, pairs = 0.0, 0
             for visit in range(start, stop):
                 case = unsigned(order[unsigned(visit)])
-                farther = sum_below(tree, grades[case]) * (2 if stop - start == 1 else 1)
+                farther = sum_below(sums, size, signed(grades[case])) * (2 if stop - start == 1 else 1)
                 wrong_by[unsigned(groups[case])] += farther / 2
-                comparable_by[unsigned(groups[case])] += smaller_gaps[unsigned(grades[case])]
+                comparable_by[unsigned(groups[case])] += grades[case]
                 halves += farther
             for visit in range(start, stop):
                 grade = grades[unsigned(order[unsigned(visit)])]
-                pairs += size - stop + visit - start - seen_of[unsigned(grade)]
-                seen_of[unsigned(grade)] += 1
-                add_at(tree, grade, 1.0)
-            if stop - start > 1:  # Counted again with their equals in the tree: farther cases twice, tied ones once.
+                pairs += size - stop + visit - start - visited_of[grade]
+                visited_of[grade] += 1
+                add_at(sums, size, signed(grade), 1.0)
+            if stop - start > 1:  # With their equals added, farther cases count a second time and tied ones a first.
                 for visit in range(start, stop):
                     case = unsigned(order[unsigned(visit)])
-                    farther_or_tied = sum_below(tree, grades[case])
+                    farther_or_tied = sum_below(sums, size, signed(grades[case]))
                     wrong_by[unsigned(groups[case])] += farther_or_tied / 2
                     halves += farther_or_tied
-            counts.wrong_at[unsigned(start - 1)] += halves / 2
-            counts.comparable_at[unsigned(start - 1)] += pairs
+            counts.wrong_at[start] += halves / 2
+            counts.comparable_at[start] += pairs
             stop = start
-
-
-@kernel
-def _rank(bits: Integers, sorter: Sorter) -> None:
-    """Replace each float's bits by the number of smaller keys."""
-    for j in range(len(bits)):
-        bits[j] = key_of_bits(bits[j])
-    grid, ordered, starts = sort_keys(bits, sorter), sorter.ordered, sorter.starts
-    for j in range(len(bits)):
-        bits[j] = place_of(bits[j], ordered, starts, grid)

@@ -8,23 +8,29 @@ import numpy as np
 
 from coat_core.arrays import Floats
 from coat_core.cases.outcome import Outcome
+from coat_core.cases.structure import Structure
 from coat_core.errors import InputError
 from coat_core.inversions.counts import AnchorCounts, SortedCases
+from coat_core.inversions.jackknife import Z_95 as Z_95
+from coat_core.inversions.jackknife import by_group, jackknife_terms, rate_interval, shifts_without
 from coat_core.inversions.job import Job, count_range, new_job
 from coat_core.measures import Space
-from coat_core.parallel import Progress, map_ranges
+from coat_core.parallel import Progress, map_ranges, part_of
 
 CHANCE = 0.5
 HORIZON = 10
-Z_95 = 1.959964
-_CLASS_PAIR_SECONDS, _GRADED_PAIR_SECONDS = 12e-9, 42e-9
+_CLASS_PAIR_SECONDS, _GRADED_PAIR_SECONDS = 5e-9, 25e-9
 
 
 @dataclass(frozen=True, eq=False)
 class Tally:
-    """Each case's counts as the anchor, and its wrong and comparable triples in any of the three roles."""
+    """Each case's counts as the anchor, and its wrong and comparable triples in any of the three roles.
+
+    Two cases of one group share a triple that holds both, so that the sum over a group counts the triple once.
+    """
 
     outcome: Outcome
+    structure: Structure
     anchors: AnchorCounts
     wrong_with: Floats
     comparable_with: Floats
@@ -67,40 +73,32 @@ class Tally:
 
     @property
     def knn_score(self) -> float:
-        """Leave-one-out 5-NN accuracy, or R² for a numeric outcome."""
+        """Leave-one-out 5-NN accuracy, or R² for a numeric outcome, over the cases that may see another."""
+        voted = ~np.isnan(self.anchors.vote)
         if self.outcome.has_classes:
-            return float(self.anchors.vote.mean())
+            return float(self.anchors.vote[voted].mean())
         unit = np.abs(self.outcome.levels).max()  # Squares of huge numbers would overflow.
         values = self.outcome.values / unit
-        return float(1 - np.mean((values - self.anchors.vote / unit) ** 2) / values.var())
+        return float(1 - np.mean((values - self.anchors.vote / unit)[voted] ** 2) / values.var())
 
     @cached_property
     def errors(self) -> Floats:
-        """Each case's delete-one jackknife term: their length is the rate's standard error.
+        """A jackknife term for each case, or for each group. Their Euclidean length is the rate's standard error.
 
-        Subtract two measures' terms to compare them. All are NaN if removing one case leaves nothing to compare.
+        Subtract two measures' terms to compare them. All are NaN if one removal leaves nothing to compare.
         """
-        comparable = self.anchors.comparable.sum()
-        remaining = comparable - self.comparable_with
-        if remaining.min() <= 1e-12 * comparable:
-            return np.full(len(remaining), np.nan)
-        shifts = (self.rate * self.comparable_with - self.wrong_with) / remaining
-        return (shifts - shifts.mean()) * np.sqrt(1 - 1 / len(shifts))
+        held = by_group(self.wrong_with, self.structure), by_group(self.comparable_with, self.structure)
+        return jackknife_terms(shifts_without(self.anchors.wrong.sum(), self.anchors.comparable.sum(), *held))
 
     @property
     def interval(self) -> tuple[float, float]:
         return rate_interval(self.rate, self.errors)
 
 
-def rate_interval(rate: float, errors: Floats) -> tuple[float, float]:
-    """The 95% interval from jackknife terms; all of 0 to 1 when they are unknown."""
-    margin = Z_95 * float(np.linalg.norm(errors))
-    return (0.0, 1.0) if np.isnan(margin) else (max(rate - margin, 0.0), min(rate + margin, 1.0))
-
-
-def tally_seconds(space: Space, outcome: Outcome, cases: int) -> float:
+def tally_seconds(space: Space, outcome: Outcome, cases: int, structure: Structure | None = None) -> float:
     """Roughly how long one core takes for this many cases."""
-    return cases**2 * (space.pair_seconds + (_CLASS_PAIR_SECONDS if outcome.kind == "class" else _GRADED_PAIR_SECONDS))
+    counting = _CLASS_PAIR_SECONDS if outcome.kind == "class" and not structure else _GRADED_PAIR_SECONDS
+    return cases**2 * (space.pair_seconds + counting * (2 if structure and structure.groups is not None else 1))
 
 
 def tally(
@@ -109,36 +107,51 @@ def tally(
     horizon: int = HORIZON,
     weights: Floats | None = None,
     progress: Progress | None = None,
+    structure: Structure | None = None,
 ) -> Tally:
     """Count every triple, in linear memory, on all cores.
 
     `weights`, equal within an outcome level, say how many rows each case of a sample stands for. They apply to the
     rate, the class rates and the interval; Γ, the local rate and the k-NN score stay the sample's own.
+    With a `structure`, an anchor ignores the other cases of its group, and sees only strictly earlier ones.
     """
     if not isinstance(horizon, int | np.integer) or horizon < 1:
         raise InputError(f"The horizon is a number of nearest cases: a whole number, 1 or more, not {horizon!r}.")
-    plain = _run(new_job(space, outcome, int(horizon)), outcome, progress)
-    if not plain.anchors.comparable.any():
-        raise InputError("No case has two others whose outcomes differ in their gap to it. Check the outcome.")
-    if weights is None:
-        return plain
-    weighted = _run(new_job(space, outcome, int(horizon), weights), outcome, None)
-    anchors = plain.anchors._replace(wrong=weighted.anchors.wrong, comparable=weighted.anchors.comparable)
-    return replace(weighted, anchors=anchors)
+    job, structure = new_job(space, outcome, int(horizon), weights, structure), structure or Structure()
+    twice = weights is not None and not job.by_class  # Only the kernel for classes gives both counts in one pass.
+    counted = _run(job, outcome, structure, part_of(progress, 0, 0.5 if twice else 1))
+    if not counted.anchors.comparable.any():
+        raise InputError(_nothing_to_compare(structure))
+    if not twice:
+        return counted
+    unweighted = replace(job, cases=job.cases._replace(weights=np.ones(len(outcome))))
+    plain = _run(unweighted, outcome, structure, part_of(progress, 0.5, 0.5)).anchors
+    return replace(counted, anchors=plain._replace(wrong=counted.anchors.wrong, comparable=counted.anchors.comparable))
 
 
-def _run(job: Job, outcome: Outcome, progress: Progress | None) -> Tally:
+def _nothing_to_compare(structure: Structure) -> str:
+    if not structure:
+        return "No case has two others whose outcomes differ in their gap to it. Check the outcome."
+    seen = "earlier rows" if structure.time is not None else "rows"
+    seen += " of other groups" if structure.groups is not None else ""
+    return (
+        f"A row is compared only with {seen}, and no row has two of those of which one is closer to it in outcome. "
+        "Check that each outcome occurs in several groups and at several times, or leave out the groups and time."
+    )
+
+
+def _run(job: Job, outcome: Outcome, structure: Structure, progress: Progress | None) -> Tally:
     size, cases = len(outcome), job.cases
-    parts, roles = [], np.zeros((2, size))
-    for counts, range_roles in map_ranges(count_range, job, size, tally_seconds(job.space, outcome, size), progress):
+    parts, roles, seconds = [], np.zeros((2, size)), tally_seconds(job.space, outcome, size, structure)
+    for counts, range_roles in map_ranges(count_range, job, size, seconds, progress):
         parts.append(counts)
-        roles[: len(range_roles)] += range_roles
+        roles += range_roles
     anchors = AnchorCounts(*map(np.concatenate, zip(*parts, strict=True)))
-    if job.grades is None:
+    if job.by_class:
         anchors.comparable[:], roles[1] = comparable_classes(cases)
-    wrong_with, comparable_with = roles * cases.weights + [anchors.wrong, anchors.comparable]
     back = np.argsort(job.order)
-    return Tally(outcome, AnchorCounts._make(part[back] for part in anchors), wrong_with[back], comparable_with[back])
+    held = (roles * cases.weights + [anchors.wrong, anchors.comparable])[:, back]
+    return Tally(outcome, structure, AnchorCounts._make(part[back] for part in anchors), *held)
 
 
 def comparable_classes(cases: SortedCases) -> tuple[Floats, Floats]:

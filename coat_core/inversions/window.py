@@ -1,31 +1,64 @@
-"""Compare a key with a short run of an array at once, in vector instructions that Numba would not choose itself."""
+"""Two operations on a short run of an array, written as vector instructions because Numba would not choose those.
+
+They use Numba's documented low-level extension interface. Neither checks bounds, so the array must reach far enough.
+"""
 
 from collections.abc import Callable
 from typing import Any, cast
 
+import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic
 
 from coat_core.arrays import Integers
 
-WINDOW = 4
+WINDOW = 8
+"""How many keys `count_in_window` compares at once."""
+LANES = 16
+"""How many cells `add_after_lane` updates at once."""
+
+_WHOLE, _LANE = ir.IntType(64), ir.IntType(32)
 
 
-def _smaller_in_window(typing_context: Any, ordered: Any, start: Any, key: Any) -> Any:
-    """In a kernel: how many of `ordered[start : start + WINDOW]` are below `key`. The array must reach that far."""
+def _count_in_window(typing_context: Any, keys: Any, start: Any, key: Any) -> Any:
+    """In a kernel: count the values of `keys[start : start + WINDOW]` that are below `key`, and those up to it."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        whole, lane = ir.IntType(64), ir.IntType(32)
-        window_type = ir.VectorType(whole, WINDOW)
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        window = builder.load(builder.bitcast(builder.gep(data, [arguments[1]]), window_type.as_pointer()), align=8)
-        first = builder.insert_element(window_type(ir.Undefined), arguments[2], lane(0))
-        keys = builder.shuffle_vector(first, first, ir.VectorType(lane, WINDOW)([0] * WINDOW))
-        below = builder.bitcast(builder.icmp_signed("<", window, keys), ir.IntType(WINDOW))
-        return builder.zext(builder.ctpop(below), whole)
+        window = builder.load(_run_at(context, builder, signature, arguments, WINDOW), align=8)
+        masks = [builder.icmp_signed(test, window, _repeated(builder, arguments[2], WINDOW)) for test in ("<", "<=")]
+        counts = [builder.ctpop(builder.zext(builder.bitcast(mask, ir.IntType(WINDOW)), _WHOLE)) for mask in masks]
+        return context.make_tuple(builder, signature.return_type, counts)
 
-    return types.int64(types.int64[::1], types.int64, types.int64), emit
+    return types.UniTuple(types.int64, 2)(types.int64[::1], types.int64, types.int64), emit
 
 
-smaller_in_window = cast(Callable[[Integers, int, int], int], intrinsic(_smaller_in_window))
+def _add_after_lane(typing_context: Any, cells: Any, start: Any, lane: Any, amount: Any) -> Any:
+    """In a kernel: add `amount` to `cells[start + lane + 1 : start + LANES]`."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        pointer = _run_at(context, builder, signature, arguments, LANES)
+        run, lanes = builder.load(pointer, align=4), ir.VectorType(_LANE, LANES)(list(range(LANES)))
+        after = builder.icmp_signed(">", lanes, _repeated(builder, arguments[2], LANES))
+        amounts = builder.select(after, _repeated(builder, arguments[3], LANES), run.type(None))
+        add = builder.fadd if isinstance(cells.dtype, types.Float) else builder.add
+        builder.store(add(run, amounts), pointer, align=4)
+
+    return types.void(cells.dtype[::1], types.int64, types.int32, cells.dtype), emit
+
+
+def _run_at(context: Any, builder: Any, signature: Any, arguments: Any, length: int) -> Any:
+    """A pointer to a vector of the first argument's cells, starting at the position that the second one gives."""
+    data = cgutils.create_struct_proxy(signature.args[0])(context, builder, value=arguments[0]).data
+    vector = ir.VectorType(context.get_value_type(signature.args[0].dtype), length)
+    return builder.bitcast(builder.gep(data, [arguments[1]]), vector.as_pointer())
+
+
+def _repeated(builder: Any, value: Any, length: int) -> Any:
+    first = builder.insert_element(ir.VectorType(value.type, length)(ir.Undefined), value, _LANE(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_LANE, length)([0] * length))
+
+
+count_in_window = cast(Callable[[Integers, int, int], tuple[int, int]], intrinsic(_count_in_window))
+add_after_lane = cast(Callable[[np.ndarray, int, int, float], None], intrinsic(_add_after_lane))

@@ -7,10 +7,11 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Integers
-from coat_core.inversions.sorting import new_sorter
+from coat_core.inversions.ranks import new_ranker
+from coat_core.inversions.running_sums import new_sums
 from coat_core.measures import Space
 from coat_core.measures.keys import order_keys
-from coat_core.parallel import Progress, map_ranges
+from coat_core.parallel import Progress, map_ranges, part_of
 from coat_core.transfer.candidates import Candidates
 from coat_core.transfer.class_roles import add_class_roles, anchored_by_class, split_and_sort
 from coat_core.transfer.graded_roles import add_graded_roles, anchored_by_grade
@@ -80,11 +81,6 @@ class DeltaGamma:
         return split_and_sort(self.space.separations(anchors), self.outcome.codes[anchors], self.outcome.codes)
 
 
-def part_of(progress: Progress | None, start: float, width: float) -> Progress | None:
-    """The progress of one stage, reported as that of the whole."""
-    return progress and (lambda share: progress(min(start + width * share, 1.0)))
-
-
 @dataclass(frozen=True, eq=False)
 class _Job:
     model: DeltaGamma
@@ -97,12 +93,13 @@ def _sort_range(model: DeltaGamma, start: int, stop: int) -> list[Integers]:
 
 def _as_anchor(job: _Job, start: int, stop: int) -> Integers:
     model, parts = job.model, []
+    sums = new_sums(len(model.outcome.levels), np.int32)
     for block in model.space.blocks(start, stop):
         lines = lined_up(model.space.separations(block, job.queries), model.outcome.codes)
         if model.outcome.kind == "class":
             parts.append(anchored_by_class(lines, len(model.candidates)))
         else:
-            parts.append(anchored_by_grade(lines, model.candidates.grades))
+            parts.append(anchored_by_grade(lines, model.candidates.grades, sums))
     return np.concatenate(parts)
 
 
@@ -123,10 +120,10 @@ def _class_roles(model: DeltaGamma, queries: Space, start: int, stop: int) -> In
 
 
 def _graded_roles(model: DeltaGamma, queries: Space, start: int, stop: int) -> Integers:
-    codes, candidates, sorter = model.outcome.codes, model.candidates, new_sorter(len(queries))
+    codes, candidates, ranker = model.outcome.codes, model.candidates, new_ranker(len(model.space) + len(queries))
     counts = np.zeros((2, len(queries), len(candidates)), np.int64)
     for anchors in max(model.space, queries, key=len).blocks(start, stop):
-        keys, gaps = order_keys(model.space.separations(anchors)), candidates.gap_keys(codes[anchors])
-        query_keys = order_keys(queries.separations(anchors, model.space))
-        add_graded_roles(keys, query_keys, gaps, gaps.take(candidates.codes, axis=1), codes, sorter, counts)
+        keys = order_keys(np.hstack([model.space.separations(anchors), queries.separations(anchors, model.space)]))
+        gaps = candidates.gap_keys(codes[anchors])
+        add_graded_roles(keys, gaps.take(codes, axis=1), gaps.take(candidates.codes, axis=1), ranker, counts)
     return counts

@@ -12,8 +12,9 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 import coat_core as cc
+from coat_core.inversions.ranks import new_ranker, rank_among
+from coat_core.inversions.running_sums import add_at, new_sums, sum_below
 from coat_core.inversions.sets import AnchorView
-from coat_core.inversions.sorting import new_sorter, sort_keys
 from coat_core.inversions.tally import Z_95, tally
 from coat_core.measures import case_base
 from coat_core.measures.keys import order_keys
@@ -121,11 +122,20 @@ def test_crowded_buckets_and_threads_change_nothing(shape, outcome):
 @given(
     st.lists(st.integers(0, 2**42) | st.integers(0, 5) | st.integers(2**30, 2**30 + 99), min_size=1), st.integers(1, 40)
 )
-def test_the_sort(keys, copies):
+def test_ranks_equal_those_of_a_sort(keys, copies):
     keys = np.array(keys * copies) + np.arange(len(keys) * copies) % 3
-    sorter = new_sorter(len(keys))
-    sort_keys(keys, sorter)
-    assert sorter.ordered[: len(keys)].tolist() == sorted(keys)
+    reference, ranker = keys[::2].copy(), new_ranker(len(keys))
+    rank_among(keys, reference, ranker)
+    assert (ranker.smaller == np.searchsorted(np.sort(reference), keys, "left")).all()
+    assert (ranker.not_larger == np.searchsorted(np.sort(reference), keys, "right")).all()
+
+
+@pytest.mark.parametrize("places", [1, 15, 16, 17, 255, 256, 4096, 70_000])
+def test_running_sums_at_every_depth(places):
+    added, sums = np.random.default_rng(0).integers(0, places, 200), new_sums(places)
+    for place in added:
+        add_at(sums, places, place, 1.0)
+    assert all(sum_below(sums, places, place) == (added < place).sum() for place in [0, *added, places])
 
 
 @pytest.mark.parametrize(("measure", "gamma"), [("euclidean", 50141), ("manhattan", 52938), ("chebyshev", 58169)])

@@ -1,0 +1,63 @@
+"""Counts under groups and time, against counting again for each anchor on the cases that it may see."""
+
+import naive
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+import coat_core as cc
+from coat_core.cases.structure import Structure
+from coat_core.inversions.balanced import balanced_estimate
+from coat_core.inversions.profile import profile
+from coat_core.inversions.tally import tally
+from coat_core.measures import case_base
+
+
+@st.composite
+def structured_problems(draw):
+    (X, y), rng = draw(naive.tied_problems()), np.random.default_rng(draw(st.integers(0, 10**6)))
+    has_groups, has_time = draw(st.sampled_from([(True, False), (False, True), (True, True)]))
+    groups = 3 * rng.integers(0, draw(st.integers(2, 9)), len(y)) if has_groups else None
+    time = rng.integers(0, 12, len(y)) if has_time else None
+    seen = ~np.eye(len(y), dtype=bool)
+    seen &= groups[:, None] != groups if has_groups else True
+    seen &= time[:, None] > time if has_time else True
+    outcome, weights = draw(st.sampled_from(["class", "numeric"])), draw(st.sampled_from([None, 1.5 + y * y]))
+    D, R = naive.squared_distances(X), naive.outcome_gaps(y, outcome)
+    assume(naive.wrong_and_comparable(D, R, seen=seen)[1].any())
+    base = case_base(X, y, outcome=outcome)
+    return base.space, base.outcome, Structure(groups, time), weights, (D, R, seen)
+
+
+@given(structured_problems(), st.integers(1, 8))
+def test_an_anchor_counts_only_the_cases_that_it_may_see(problem, horizon):
+    space, outcome, structure, weights, (D, R, seen) = problem
+    counted = tally(space, outcome, horizon, weights, structure=structure)
+    pairs = seen[:, :, None] & (seen | np.eye(len(D), dtype=bool))[:, None, :]
+    assert counted.anchors.gamma.tolist() == (naive.inverted(D, R) & pairs).sum((1, 2)).tolist()
+    assert counted.bound == (naive.inverted(0 * D, R) & pairs).sum()
+    assert counted.rate == pytest.approx(naive.rate(D, R, weights=weights, seen=seen))
+    assert counted.local_rate == pytest.approx(naive.rate(D, R, horizon, seen=seen))
+    assert counted.knn_score == pytest.approx(naive.knn_score(D, outcome.values, outcome.kind, seen))
+    found = profile(space, outcome, outcome.codes, structure=structure)
+    assert found.wrong_at[:horizon].sum() / found.comparable_at[:horizon].sum() == pytest.approx(counted.local_rate)
+
+
+@given(structured_problems())
+def test_the_jackknife_leaves_out_whole_groups(problem):
+    space, outcome, structure, weights, (D, R, seen) = problem
+    counted = tally(space, outcome, weights=weights, structure=structure)
+    expected = naive.jackknife_error(D, R, weights, seen, structure.groups)
+    assert np.linalg.norm(counted.errors) == pytest.approx(expected, abs=1e-9, nan_ok=True)
+    balanced = balanced_estimate(space, outcome, weights, structure)
+    assert balanced.rate == pytest.approx(counted.balanced_rate)
+    assert len(balanced.errors) == len(balanced.local_errors) == len(counted.errors)
+    if not outcome.has_classes and not np.isnan(expected):
+        assert balanced.errors == pytest.approx(counted.errors, abs=1e-9)
+
+
+def test_classes_that_never_cross_a_group_are_refused():
+    base = case_base(np.arange(6.0)[:, None], list("aaabbb"))
+    with pytest.raises(cc.InputError, match="rows of other groups"):
+        tally(base.space, base.outcome, structure=Structure(np.repeat([0, 1], 3)))
