@@ -23,7 +23,23 @@ class Dataset:
 
 
 def load_dataset(name: str) -> Table:
-    """A built-in table, by its name in `DATASETS`. Its outcome is the last column."""
+    """Load a built-in table.
+
+    Parameters
+    ----------
+    name : str
+        A name in `DATASETS`, such as "penguins", "iris" or "balance_scale".
+
+    Returns
+    -------
+    Table
+        Its last column is the outcome.
+
+    Examples
+    --------
+    >>> load_dataset("balance_scale").frame.shape
+    (625, 5)
+    """
     if name not in DATASETS:
         raise unknown_name("built-in data set", name, DATASETS)
     dataset = DATASETS[name]

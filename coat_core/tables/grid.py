@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,24 +11,47 @@ import pyarrow.compute as pc
 
 from coat_core.tables import limits
 from coat_core.tables.kinds import Kind
+from coat_core.tables.notes import places, quoted
 
+Row = list[str]
 PADDING = " \t\n\r\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
 _BATCH_CELLS = 500_000
 
 
+class Spelling(NamedTuple):
+    """How one column wrote its values, which a file of new rows may be too short to show by itself."""
+
+    decimal: str | None = None
+    day_first: bool | None = None
+    unit: str = ""
+
+
+class Plan(NamedTuple):
+    """What is settled about a column before it is read: by the user, by a training table, or `declared` by the file."""
+
+    kind: Kind | None = None
+    spelling: Spelling = Spelling()
+    labels: list[str] | None = None
+    declared: bool = False
+
+
 @dataclass(frozen=True)
 class Grid:
-    """Columns of trimmed text, '' where a cell is empty. Parquet's numbers and dates keep their type."""
+    """Columns of trimmed text, with '' for an empty cell. Stored numbers and dates keep their type."""
 
     columns: list[pa.Array]
     lines: np.ndarray
     """Where each row starts in the file, counted from 1 in `unit`s."""
     unit: str = "line"
-    ragged: dict[int, list[str]] = field(default_factory=dict)
+    ragged: dict[int, Row] = field(default_factory=dict)
     """By line, all the cells of each row that was written with more or fewer than the others."""
-    names: list[str] | None = None
-    declared: dict[int, Kind] = field(default_factory=dict)
-    """The kinds that the file itself states, by position."""
+    names: Row | None = None
+    declared: dict[int, Plan] = field(default_factory=dict)
+    """By position, what the file itself states about a column."""
+
+    @property
+    def is_ragged(self) -> np.ndarray:
+        return np.isin(self.lines, list(self.ragged))
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -43,9 +67,17 @@ class Grid:
             columns = [column.take(kept) for column in self.columns]
         return replace(self, columns=columns, lines=self.lines[kept])
 
-    def rows(self, positions: Iterable[int]) -> list[list[str]]:
+    def rows(self, positions: Iterable[int]) -> list[Row]:
         wanted = pa.array(list(positions), pa.int64())
         return [list(row) for row in zip(*(column.take(wanted).to_pylist() for column in self.columns), strict=True)]
+
+    def place(self, rows: slice | list[int] | np.ndarray) -> str:
+        """Name some rows for a message, as in 'lines 7, 9'."""
+        return places(self.unit, self.lines[rows])
+
+    def first_cell(self, position: int | np.integer) -> str:
+        """Quote the first thing that a row holds, for a message."""
+        return quoted(next(filter(None, self.rows([int(position)])[0]), ""))
 
 
 def text_columns(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
@@ -92,4 +124,4 @@ def check_cell_lengths(grid: Grid) -> None:
         if pa.types.is_string(column.type) and column.nbytes > limits.MAX_CELL_LENGTH:
             for row in np.flatnonzero(lengths(column) > limits.MAX_CELL_LENGTH):
                 if len(column[row].as_py()) > limits.MAX_CELL_LENGTH:
-                    raise limits.long_cell(f"{grid.unit} {grid.lines[row]}")
+                    raise limits.long_cell(grid.place([int(row)]))

@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from pandas.api import types
 
 Kind = Literal["numeric", "categorical", "date", "identifier", "text", "constant"]
@@ -13,6 +14,8 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 # In fewer rows than this, values that all differ are no sign of an identifier.
 ROWS_TO_JUDGE = 20
 
+_TIME_KINDS: dict[str, Kind] = dict.fromkeys(("date", "datetime", "datetime64", "period"), "date")
+_TIME_KINDS |= {"timedelta": "numeric", "timedelta64": "numeric"}
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "idx", "rowid", "userid", "rownames", "ssn"}
 _ID_NAMES = re.compile(
     r"index|level 0|key|no|nr|unnamed \d+|s no|sl no|sr no|(?:row|record|serial)(?: (?:index|no|nr|num|number))?"
@@ -22,29 +25,23 @@ _ID_NAMES = re.compile(
 
 
 def column_kind(column: pd.Series) -> Kind:
-    """Guess a typed column's kind from its name, type and values.
+    """Guess a typed column's kind from its name, type and values. Periods are dates, and durations are numeric.
 
     A float column is never an identifier, and an integer column is one only if its name says so.
     """
+    stored = getattr(column.dtype, "pyarrow_dtype", pa.null())
+    if isinstance(column.dtype, pd.CategoricalDtype) or pa.types.is_dictionary(stored):
+        return "categorical"
     if types.is_numeric_dtype(column) and not types.is_bool_dtype(column):
         return _number_kind(column)
     present = column.dropna()
-    if types.is_object_dtype(column):
-        if types.infer_dtype(present) in ("integer", "floating", "mixed-integer-float", "decimal"):
-            return _number_kind(pd.to_numeric(present))
-        if types.infer_dtype(present) in ("date", "datetime") and present.nunique() > 1:
-            return "date"
-        present = present.astype(str)
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return "categorical"
-    distinct = present.nunique()
-    if distinct <= 1:
-        return "constant"
-    if types.is_datetime64_any_dtype(column) or isinstance(column.dtype, pd.PeriodDtype):
-        return "date"
-    if types.is_timedelta64_dtype(column):
-        return "numeric"
-    return words_kind(column.name, present.head(200).astype(str).tolist(), distinct, len(present))
+    content = types.infer_dtype(present)
+    if content in ("integer", "floating", "mixed-integer-float", "decimal"):
+        return _number_kind(pd.to_numeric(present))
+    if kind := _TIME_KINDS.get(content):
+        return kind if present.nunique() > 1 else "constant"
+    words = present.astype(str)
+    return words_kind(column.name, words.head(200).tolist(), words.nunique(), len(words))
 
 
 def words_kind(name: object, sample: list[str], distinct: int, present: int) -> Kind:
@@ -76,7 +73,8 @@ def names_an_identifier(name: object) -> bool:
 
 
 def _number_kind(column: pd.Series) -> Kind:
-    if not column.count() or column.min() == column.max():
+    values = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.dropna().to_numpy()
+    if not len(values) or not np.fmin.reduce(values) < np.fmax.reduce(values):
         return "constant"
     named = types.is_integer_dtype(column) and names_an_identifier(column.name)
     return "identifier" if named and _varied_like_identifiers(column.nunique(), column.count()) else "numeric"

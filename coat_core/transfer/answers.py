@@ -9,7 +9,7 @@ import pandas as pd
 from coat_core.errors import InputError, listed
 from coat_core.parallel import Progress
 from coat_core.tables import Table, read_table
-from coat_core.tables.table import Spelling
+from coat_core.tables.grid import Spelling
 
 _ROWS_A_BATCH = 2_000
 _USUAL_GAPS = ["NA", "N/A", "NaN", "null", "?"]

@@ -4,7 +4,6 @@ import argparse
 import io
 import json
 import sys
-from dataclasses import fields
 
 import pytest
 
@@ -57,4 +56,4 @@ def test_a_refusal_exits_with_two(inspect):
 
 def test_every_option_has_a_flag():
     add_reading_options(parser := argparse.ArgumentParser())
-    assert set(vars(parser.parse_args([]))) - {"kind"} == {option.name for option in fields(Options)} - {"kinds"}
+    assert set(vars(parser.parse_args([]))) - {"kind"} == set(Options._fields) - {"kinds"}

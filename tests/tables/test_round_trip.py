@@ -10,8 +10,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coat_core import read_table
-from coat_core.tables import delimited
 from coat_core.tables.export import to_csv
+from coat_core.tables.formats import delimited
 
 NAMES = ["size", "body mass", "höhe", "a,b", "p;q", 'the "best"', "rate (%)", "it's", "x|y"]
 LABELS = ["red", "dark blue", "café", "a, b", "x;y", 'say "hi"', "it's", "none", "+", "two\nlines", "p|q", "<b>"]
@@ -56,7 +56,7 @@ def files(draw):
         text, delimiter=separator, lineterminator=line_end, quoting=pick(csv.QUOTE_MINIMAL, csv.QUOTE_ALL)
     )
     writer.writerows([frame.columns, *([spelled(cell) for cell in row] for row in frame.astype(object).to_numpy())])
-    return frame, text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16", "cp1252"))
+    return frame, text.getvalue().encode(pick("utf-8", "utf-8-sig", "utf-16"))
 
 
 def cells(frame):

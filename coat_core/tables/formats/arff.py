@@ -7,24 +7,24 @@ import numpy as np
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
-from coat_core.tables.grid import Grid, text_columns
-from coat_core.tables.kinds import Kind
+from coat_core.tables.grid import Grid, Plan, text_columns
+from coat_core.tables.options import Reading
 
+ARFF_START = rb"(?i)(?:\s*+%.*+)*+\s*@(?:relation|attribute)\s"
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)")
 _CELL = re.compile(rf"[ ]*+({_QUOTED}|[^,\t]*+)[ ]*+(?:[,\t]\s*|$|(?=%))")
 _SPARSE_CELL = re.compile(rf"(?<!\d)(\d{{1,9}})\s+({_QUOTED}|[^,}}]*)")
 
 
-def read_arff(text: bytes) -> tuple[Grid, dict[int, list[str]]]:
-    """The grid, and by position the labels that each nominal attribute declares."""
+def read_arff(text: bytes, reading: Reading) -> Grid:
     limits.check_shape(text.count(b"\n") - limits.MAX_COLUMNS, 1)
     lines = ((number, line.strip()) for number, line in enumerate(text.decode().split("\n"), 1))
     content = ((number, line) for number, line in lines if line and not line.startswith("%"))
-    names, declared, labels = _attributes(content)
+    names, declared = _attributes(content)
     limits.check_shape(text.count(b"\n") - len(names), len(names))
     # A sparse row leaves out zeros, and a nominal attribute's zero is its first label.
-    zeros = [labels[at][0] if labels.get(at) else "0" for at in range(len(names))]
+    zeros = [(declared.get(at, Plan()).labels or ["0"])[0] for at in range(len(names))]
     numbers: list[int] = []
     ragged: dict[int, list[str]] = {}
 
@@ -41,16 +41,15 @@ def read_arff(text: bytes) -> tuple[Grid, dict[int, list[str]]]:
             yield cells
 
     columns = text_columns(rows(), len(names))
-    return Grid(columns, np.array(numbers, int), ragged=ragged, names=names, declared=declared), labels
+    return Grid(columns, np.array(numbers, int), ragged=ragged, names=names, declared=declared)
 
 
-def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int, Kind], dict[int, list[str]]]:
+def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int, Plan]]:
     names: list[str] = []
-    declared: dict[int, Kind] = {}
-    labels: dict[int, list[str]] = {}
+    declared: dict[int, Plan] = {}
     for number, line in content:
         if line.lower().startswith("@data") and names:
-            return names, declared, labels
+            return names, declared
         if match := _ATTRIBUTE.match(line):
             kind = [match[2]]
             while kind[0].startswith("{") and "}" not in kind[-1]:
@@ -58,8 +57,8 @@ def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int
             if kind[0].lower().startswith("relational"):
                 raise InputError(f"Line {number} declares a table within the table, which is not supported.")
             if kind[0].startswith("{"):
-                declared[len(names)] = "categorical"
-                labels[len(names)] = [cell for cell in _cells(" ".join(kind)[1:].rpartition("}")[0]) if cell]
+                labels = [cell for cell in _cells(" ".join(kind)[1:].rpartition("}")[0]) if cell]
+                declared[len(names)] = Plan("categorical", labels=labels, declared=True)
             names.append(_unquoted(match[1]))
         elif not line.lower().startswith(("@relation", "@input", "@output")):
             raise InputError(f"Line {number} of this ARFF file should be an @attribute, or @data after them.")

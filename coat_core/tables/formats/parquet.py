@@ -5,23 +5,25 @@ import json
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-import pyarrow.parquet as pq
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
-from coat_core.tables.grid import Grid, trimmed
-from coat_core.tables.kinds import Kind
+from coat_core.tables.grid import Grid, Plan, trimmed
 from coat_core.tables.notes import Notes
+from coat_core.tables.options import Reading
 
 
-def read_parquet(data: bytes, notes: Notes) -> Grid:
+def read_parquet(data: bytes, reading: Reading) -> Grid:
+    notes = reading.notes
     try:
         table = _load(data)
         while any(pa.types.is_struct(field.type) for field in table.schema):
             table = table.flatten()
             notes.add("Nested objects became columns with dotted names.")
         columns = [_simplified(*named, notes) for named in zip(table.column_names, table.columns, strict=True)]
-        declared: dict[int, Kind] = dict.fromkeys(_saved_as(table.schema, "pandas_type", "categorical"), "categorical")
+        declared = dict.fromkeys(
+            _saved_as(table.schema, "pandas_type", "categorical"), Plan("categorical", declared=True)
+        )
         for at in _saved_as(table.schema, "numpy_type", "period"):
             notes.about(table.column_names[at], "Read the periods in ", " as their count since the start of 1970.")
         names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
@@ -33,6 +35,8 @@ def read_parquet(data: bytes, notes: Notes) -> Grid:
 
 
 def _load(data: bytes) -> pa.Table:
+    import pyarrow.parquet as pq  # It is slow to import, and most files do not need it.
+
     metadata = pq.read_metadata(pa.BufferReader(data))
     limits.check_shape(metadata.num_rows, metadata.num_columns)
     groups = [metadata.row_group(at) for at in range(metadata.num_row_groups)]

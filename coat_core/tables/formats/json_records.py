@@ -13,14 +13,22 @@ from coat_core.errors import InputError
 from coat_core.tables import limits
 from coat_core.tables.grid import Grid, text_columns, trimmed
 from coat_core.tables.notes import Notes, quoted
+from coat_core.tables.options import Reading
 
+# JSON that was copied from a chat or a README may start with comment lines or a code fence.
+_WRAPPING = rb"(?:\s*+(?://|#|```).*+)*+"
+JSON_START = _WRAPPING + rb'\s*(?:\[\s*(?:\{\s*["}]|\]\s*$|\[\s*[-"\dntf])|\{\s*(?:"(?:[^"\\\n]|\\.)*"\s*:|\}\s*$))'
 _BATCH = 20_000
 _NO_TABLE = 'The JSON holds no table. It should be a list of records, such as [{"size": 1, "label": "a"}, ...].'
 # Numbers stay as written, and are typed with the rest of their column.
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
 
-def read_json(text: bytes, notes: Notes) -> Grid:
+def read_json(text: bytes, reading: Reading) -> Grid:
+    notes = reading.notes
+    if (wrapping := re.match(_WRAPPING, text)) and wrapping[0]:
+        notes.add("Left out the comment or code fence around the JSON.")
+        text = b"\n" * wrapping[0].count(b"\n") + text[wrapping.end() :].rstrip().removesuffix(b"```")
     try:
         values = _values(text)
         start = list(islice(values, 2))
@@ -123,6 +131,7 @@ def _from_records(records: Iterator[Any], notes: Notes) -> Grid:
 
 
 def _flattened(record: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """pandas.json_normalize would move the nested fields behind the last column, which is the usual outcome."""
     for key, value in record.items():
         if isinstance(value, dict):
             yield from _flattened(value, f"{prefix}{key}.")

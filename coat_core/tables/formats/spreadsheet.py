@@ -15,8 +15,8 @@ import numpy as np
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables import limits
 from coat_core.tables.grid import Grid, text_columns
-from coat_core.tables.notes import Notes, quoted
-from coat_core.tables.options import Options
+from coat_core.tables.notes import quoted
+from coat_core.tables.options import Reading
 
 _SECONDS = 600
 
@@ -29,8 +29,8 @@ _REFUSALS = {
 }
 
 
-def read_spreadsheet(data: bytes, options: Options, notes: Notes) -> tuple[Grid, str, list[str]]:
-    """The grid, the sheet that it comes from, and all the sheets."""
+def read_spreadsheet(data: bytes, reading: Reading) -> Grid:
+    options, notes = reading.options, reading.notes
     lines = _run(data, {"sheet": options.sheet, "cells": limits.MAX_CELLS, "columns": limits.MAX_COLUMNS})
     about = json.loads(lines[0])
     if about.get("refusal") == "no such sheet":
@@ -38,7 +38,7 @@ def read_spreadsheet(data: bytes, options: Options, notes: Notes) -> tuple[Grid,
     if "refusal" in about:
         raise InputError(_REFUSALS[about["refusal"]])
     limits.check_shape(about["height"], about["width"])
-    sheet, sheets = about["sheet"], about["sheets"]
+    sheet, sheets = reading.read_as["sheet"], reading.choices["sheet"] = about["sheet"], about["sheets"]
     if options.sheet is None and len(sheets) > 1:
         others = listed(name for name in sheets if name != sheet)
         notes.add(f"Read the sheet {quoted(sheet)}. The workbook also has {others}.", "sheet")
@@ -50,16 +50,12 @@ def read_spreadsheet(data: bytes, options: Options, notes: Notes) -> tuple[Grid,
         raise InputError(f"The sheet {quoted(sheet)} is empty. The workbook has {listed(sheets)}.")
     columns = text_columns((row for batch in lines[1:] for row in json.loads(batch)), about["width"])
     grid = Grid(columns, np.arange(about["height"]) + about["first_row"], "row")
-    return grid.where(grid.lines > (options.skip or 0)), sheet, sheets
+    return grid.where(grid.lines > (options.skip or 0))
 
 
 def _run(data: bytes, request: dict[str, Any]) -> list[bytes]:
-    command = [
-        sys.executable,
-        "-P",
-        str(Path(__file__).with_name("sheet_process.py")),
-        json.dumps(request, default=str),
-    ]
+    script = Path(__file__).with_name("sheet_process.py")
+    command = [sys.executable, "-P", str(script), json.dumps(request, default=str)]
     try:
         done = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS, check=False)
     except subprocess.TimeoutExpired:

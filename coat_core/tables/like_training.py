@@ -1,6 +1,5 @@
 """Read a file of new rows as its training table was read."""
 
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -8,12 +7,13 @@ import pyarrow as pa
 from pandas.api import types
 
 from coat_core.errors import InputError, listed
-from coat_core.tables.cells import Column, Plan
-from coat_core.tables.header import is_value
-from coat_core.tables.labels import fold
-from coat_core.tables.marks import is_missing_value
+from coat_core.tables.grid import Plan, Row, Spelling
 from coat_core.tables.notes import Notes, quoted
-from coat_core.tables.table import Spelling, Table
+from coat_core.tables.table import Table
+from coat_core.tables.values import is_value
+from coat_core.tables.values.gaps import is_missing_value
+from coat_core.tables.values.labels import fold
+from coat_core.tables.values.numbers import number_in
 
 # Layout options are left out: the new file may have another separator, or no title.
 _INHERITED = ("missing", "missing_in", "not_missing", "merge_labels")
@@ -37,12 +37,25 @@ def plan_like(like: Table, name: str) -> Plan:
     return Plan(kind, Spelling(decimal, day_first, spelling.unit))
 
 
-def with_training_labels(column: Column, training: pd.Series) -> Column:
+def with_training_labels(columns: dict[str, pd.Series], like: Table) -> dict[str, pd.Series]:
     """Labels are read as text, but a training table that was made in Python may hold numbers or booleans."""
-    if column.kind != "categorical" or not isinstance(column.values.dtype, pd.CategoricalDtype):
-        return column
-    own = {str(label): label for label in training.dropna().unique() if not isinstance(label, str)}
-    return replace(column, values=column.values.cat.rename_categories(own)) if own else column
+    for name, column in columns.items():
+        if name in like.kinds and isinstance(column.dtype, pd.CategoricalDtype):
+            own = {str(label): label for label in like.frame[name].dropna().unique() if not isinstance(label, str)}
+            columns[name] = column.cat.rename_categories(own) if own else column
+    return columns
+
+
+def has_training_names(row: Row, like: Table) -> bool:
+    names = {fold(str(name)) for name in like.kinds}
+    return sum(fold(cell) in names for cell in row) > min(len(row), len(names)) / 2
+
+
+def has_training_labels(row: Row, like: Table) -> bool:
+    """Whether most cells of a row are values, or labels that the training table has."""
+    columns = [like.frame[name] for name, kind in like.kinds.items() if kind == "categorical"]
+    labels = {fold(str(label)) for column in columns for label in column.unique()}
+    return sum(fold(cell) in labels or is_value(cell) for cell in row) > len(row) / 2
 
 
 def matched_names(names: list[str], like: Table, notes: Notes) -> list[str]:
@@ -85,17 +98,8 @@ def _fit(cells: list[str], like: Table, name: str) -> float:
         labels = {fold(str(label)) for label in column.dropna().unique()}
         fits = [float(fold(cell) in labels) for cell in cells]
     elif like.kinds[name] == "numeric":
-        low, high = column.min(), column.max()
-        fits = [
-            is_value(cell) * (1 + _within(cell, low - (high - low) / 2, high + (high - low) / 2)) / 2 for cell in cells
-        ]
+        middle, span = (column.min() + column.max()) / 2, column.max() - column.min()
+        fits = [is_value(cell) * (0.5 if abs(number_in(cell) - middle) > span else 1) for cell in cells]
     else:
         fits = [0.75]
     return sum(fits) / len(fits) if fits else 0.75
-
-
-def _within(cell: str, low: float, high: float) -> bool:
-    try:
-        return bool(low <= float(cell) <= high)
-    except ValueError:
-        return True

@@ -6,11 +6,11 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from coat_core.tables.grid import Grid, flags
-from coat_core.tables.header import Body, Row, is_value
-from coat_core.tables.marks import is_missing_value
-from coat_core.tables.notes import Notes, places, quoted
-from coat_core.tables.numbers import parse_number
+from coat_core.tables.grid import Grid, Row, flags
+from coat_core.tables.layout.body import Body
+from coat_core.tables.options import Reading
+from coat_core.tables.values import is_word
+from coat_core.tables.values.numbers import number_in
 
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt(?:summe|ergebnis)?|average|avg"
@@ -23,14 +23,13 @@ _REMARK = re.compile(
 _LAST_ROWS = 30
 
 
-def without_footer(grid: Grid, body: Body, footer: int | None, notes: Notes) -> Grid:
-    count = min(footer, len(grid)) if footer is not None else _footer_rows(grid, body)
-    if not count:
-        return grid
-    example = quoted(next(filter(None, grid.rows([len(grid) - count])[0]), ""))
-    where = places(grid.unit, grid.lines[-count:])
-    notes.add(f"Left out {where} below the table, as totals or remarks, starting {example}.", "footer")
-    return grid.where(np.arange(len(grid)) < len(grid) - count)
+def without_footer(grid: Grid, body: Body, reading: Reading) -> Grid:
+    given = reading.options.footer
+    end = max(0, len(grid) - (_footer_rows(grid, body) if given is None else given))
+    if end < len(grid):
+        where, example = grid.place(slice(end, None)), grid.first_cell(end)
+        reading.notes.add(f"Left out {where} below the table, as totals or remarks, starting {example}.", "footer")
+    return grid.where(np.arange(len(grid)) < end)
 
 
 def _footer_rows(grid: Grid, body: Body) -> int:
@@ -48,33 +47,36 @@ def _is_remark(grid: Grid, position: int, row: Row, body: Body) -> bool:
     if len(grid.columns) < 2 or not cells:
         return False
     column = row.index(cells[0])
-    if _REMARK.match(cells[0]) and body.is_sparse(row) and not is_missing_value(cells[0]) and not body.values(row):
+    if _REMARK.match(cells[0]) and body.is_sparse(row) and is_word(cells[0]) and not body.values(row):
         return _occurrences(grid, column, cells[0]) == 1
-    if len(cells) > 1 or column not in body.used[:1] or is_value(cells[0]) or is_missing_value(cells[0]):
+    if len(cells) > 1 or column not in body.filled_columns[:1] or not is_word(cells[0]):
         return False
     gaps = np.flatnonzero(np.diff(grid.lines[: position + 1]) > 1)
     below_gap = grid.rows(range(gaps[-1] + 1, position + 1)) if len(gaps) and position - gaps[-1] < _LAST_ROWS else []
     apart = bool(below_gap) and all(sum(map(bool, other)) == 1 for other in below_gap)
-    return column in body.valued or (apart and " " in cells[0])
+    return column in body.value_columns or (apart and " " in cells[0])
 
 
 def _is_total(grid: Grid, position: int, row: Row, body: Body) -> bool:
-    words = [(column, cell) for column, cell in enumerate(row) if not is_missing_value(cell) and not is_value(cell)]
+    words = [(column, cell) for column, cell in enumerate(row) if is_word(cell)]
     if len(words) == 1 and _TOTAL.fullmatch(words[0][1]) and _occurrences(grid, *words[0]) == 1:
         # As the last cell of a full row, 'average' is more likely a class.
         return not all(row) or words[0][0] == 0 or _sums_the_rest(grid, position, row, body)
-    return not words and not all(row[column] for column in body.used) and _sums_the_rest(grid, position, row, body)
+    return (
+        not words
+        and not all(row[column] for column in body.filled_columns)
+        and _sums_the_rest(grid, position, row, body)
+    )
 
 
 def _sums_the_rest(grid: Grid, position: int, row: Row, body: Body) -> bool:
     sums = []
-    for column in body.valued[:5]:
-        if number := parse_number(row[column]):
+    for column in body.value_columns[:5]:
+        if not np.isnan(total := number_in(row[column])):
             try:
                 above = pc.cast(pc.replace_substring(grid.columns[column][:position], ",", "."), pa.float64())
             except pa.ArrowInvalid:
                 continue
-            total = number.with_point or number.with_comma or 0
             sums.append(np.count_nonzero(above) > 2 and np.isclose(pc.sum(above).as_py(), total, rtol=1e-6))
     return bool(sums) and all(sums)
 

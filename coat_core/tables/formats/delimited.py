@@ -10,16 +10,17 @@ import pyarrow as pa
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
-from coat_core.tables.dialect import Dialect, records, sniff, split_line, usual_width
+from coat_core.tables.formats.dialect import Dialect, sniff, usual_width
 from coat_core.tables.grid import PADDING, Grid, text_columns, trimmed
 from coat_core.tables.notes import Notes, places
-from coat_core.tables.options import Options
+from coat_core.tables.options import Options, Reading
 
 ARROW_FROM_BYTES = 200_000
 _SAMPLE_BYTES, _SAMPLE_LINES = 100_000, 300
 
 
-def read_delimited(text: bytes, options: Options, notes: Notes) -> tuple[Grid, Dialect]:
+def read_delimited(text: bytes, reading: Reading) -> Grid:
+    options, notes = reading.options, reading.notes
     line_count = text.count(b"\n") + (not text.endswith(b"\n"))
     limits.check_shape(line_count - 1, 1)
     _check_line_lengths(text)
@@ -35,12 +36,14 @@ def read_delimited(text: bytes, options: Options, notes: Notes) -> tuple[Grid, D
     if (repaired := _undo_resave(text, sample, dialect, options, notes)) is not text:
         text, sample = repaired, _sample(repaired) or sample
         dialect = sniff(sample, separator, options.quote)
-    width = usual_width([cells for _, cells in records(sample, dialect) if not "".join(cells[:1]).startswith("# ")])
+    reading.read_as |= {"separator": dialect.separator, "quote": dialect.quote}
+    rows = dialect.records("".join(line for line in sample if not line.startswith("# ")))
+    width = usual_width(row.cells for row in rows)
     limits.check_shape(line_count - 1, width)
     grid = None
     if len(text) >= ARROW_FROM_BYTES and _suits_arrow(text, dialect):
         grid = _split_with_arrow(text, dialect, width, skipped + 1, line_count - skipped)
-    return grid or split_with_python(text, dialect, width, skipped + 1, notes), dialect
+    return grid or _split_with_python(text, dialect, width, skipped + 1, notes)
 
 
 def _check_line_lengths(text: bytes) -> None:
@@ -79,26 +82,26 @@ def _undo_resave(text: bytes, sample: list[str], dialect: Dialect, options: Opti
     return text
 
 
-def split_with_python(text: bytes, dialect: Dialect, width: int, first_line: int, notes: Notes) -> Grid:
+def _split_with_python(text: bytes, dialect: Dialect, width: int, first_line: int, notes: Notes) -> Grid:
     lines: list[int] = []
     ragged: dict[int, list[str]] = {}
     unclosed: list[int] = []
     spanning: list[int] = []
-    source = [line.decode() for line in io.BytesIO(text)]
 
     def rows() -> Iterator[list[str]]:
-        for position, cells in records(source, dialect, unclosed):
+        for position, cells, is_unclosed in dialect.records(text.decode()):
             if lines and position + first_line - lines[-1] > 1:
                 spanning.append(lines[-1])
             lines.append(position + first_line)
+            if is_unclosed:
+                unclosed.append(lines[-1])
             if cells and len(cells) != width:
                 ragged[lines[-1]] = [cell.strip(PADDING) for cell in cells]
             yield cells
 
     columns = text_columns(rows(), width)
     if unclosed:
-        where = places("line", np.array(unclosed) + first_line)
-        notes.add(f"A quote opens in {where} and is never closed. It was kept as text.", "quote")
+        notes.add(f"A quote opens in {places('line', unclosed)} and is never closed. It was kept as text.", "quote")
     if spanning:
         notes.add(f"A quoted cell runs over several lines from {places('line', spanning)}.", "quote")
     return Grid(columns, np.array(lines), ragged=ragged)
@@ -125,7 +128,7 @@ def _split_with_arrow(text: bytes, dialect: Dialect, width: int, first_line: int
     ragged: dict[int, list[str]] = {}
 
     def set_aside(row: Any) -> str:
-        ragged[row.number - 1 + first_line] = [cell.strip(PADDING) for cell in split_line(row.text, dialect)]
+        ragged[row.number - 1 + first_line] = [cell.strip(PADDING) for cell in next(dialect.records(row.text)).cells]
         return "skip"
 
     names = [str(position) for position in range(width)]

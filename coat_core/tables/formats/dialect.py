@@ -1,0 +1,148 @@
+"""How a text file separates and quotes its cells, and how to split it into rows."""
+
+import math
+import re
+import threading
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import NamedTuple
+
+_USUAL_SEPARATORS, _RARE_SEPARATORS = ",;\t|", " :^~，\x1f\x01"
+_LINES_JUDGED, _CHARACTERS_JUDGED = 60, 1000
+_LONG_CELL = re.compile(r'\[[^][]*\]|(?<![^\n,;\t|])"[^"]{100,}"')
+# While it detects, CleverCSV changes a setting that all threads share.
+_DETECTING = threading.Lock()
+
+
+class Record(NamedTuple):
+    line: int
+    """Where the row starts, counted from 0."""
+    cells: list[str]
+    unclosed: bool = False
+    """Whether a quote opens in the row and never closes."""
+
+
+@dataclass(frozen=True)
+class Dialect:
+    separator: str = ","
+    """One space stands for any run of blanks. Two spaces stand for a run of two or more, as in aligned text."""
+    quote: str = '"'
+    backslash: bool = False
+    """Whether a quote inside a cell is written \\" and not doubled."""
+
+    def records(self, text: str) -> Iterator[Record]:
+        """Split text into rows. A quoted cell may span lines, and a quote that never closes stays text.
+
+        The csv module would let such a quote swallow the rows below it, and it takes no separator of two characters.
+        """
+        start = line = 0
+        while start < len(text):
+            end = text.find("\n", start) + 1 or len(text)
+            if not self.quote or text.find(self.quote, start, end) < 0:
+                yield Record(line, self._split_plain(text[start:end]))
+            else:
+                record, end = self._split_quoted(text, start, line)
+                yield record
+            start, line = end, line + text.count("\n", start, end)
+
+    def _split_plain(self, line: str) -> list[str]:
+        if line.isspace():
+            return []
+        if self.separator == "  ":
+            return re.split(self._gap, line.strip())
+        return line.split() if self.separator == " " else line.rstrip("\n").split(self.separator)
+
+    def _split_quoted(self, text: str, start: int, line: int) -> tuple[Record, int]:
+        cells, unclosed = [], False
+        for match in self._cell.finditer(text, start):
+            inside, bare, line_end = match.groups()
+            if inside is None:
+                unclosed |= bare.startswith(self.quote) and bare.count(self.quote) == 1
+                cells.append(bare)
+            elif self.backslash:
+                cells.append(re.sub(r"\\([\\'\"])", r"\1", inside))
+            else:
+                cells.append(inside.replace(self.quote * 2, self.quote))
+            if line_end is not None:
+                break
+        return Record(line, cells, unclosed), match.end()
+
+    @property
+    def _gap(self) -> str:
+        return {" ": r"[ \t]++", "  ": r"[ \t]{2,}+|\t"}.get(self.separator, re.escape(self.separator))
+
+    @cached_property
+    def _cell(self) -> re.Pattern[str]:
+        """Matches a cell and what ends it. The groups are a quoted cell, a bare cell, and the end of the line."""
+        mark, aligned = re.escape(self.quote), self.separator in (" ", "  ")
+        inside = rf"(?:[^{mark}\\]++|\\[\s\S])*+" if self.backslash else rf"(?:[^{mark}]++|{mark}{mark})*+"
+        line_end = r"(?<![ \t])[ \t]*+(?:\n|\Z)" if aligned else r"\n|\Z"
+        padding = "" if aligned else " *+"
+        return re.compile(rf" *+(?:{mark}({inside}){mark}{padding}|(.*?))(?:({line_end}|\n|\Z)|{self._gap})")
+
+
+def sniff(lines: list[str], separator: str | None, quote: str | None) -> Dialect:
+    """Guess the dialect from a file's first lines. A separator or quote that is given is not guessed."""
+    from clevercsv import Detector  # The built-in tables never need it, so it does not delay the start.
+
+    lines = [line for line in lines if not line.startswith(("#", "//", "```"))] or lines
+    sample = _sample_for_detection(lines)
+    marks = [mark for mark in _possible_separators(sample) if mark != quote]
+    with _DETECTING:
+        found = Detector().detect(sample, separator[0] if separator else marks or ",", method="consistency")
+    if quote is None:
+        # The first lines may need no quotes although later ones do.
+        quote = "'" if found and found.quotechar == "'" and sample.count("'") > sample.count('"') else '"'
+    guess = found.delimiter if found else next((mark for mark in marks if mark in _USUAL_SEPARATORS), "")
+    dialect = Dialect(separator or guess or "", quote, bool(found and found.escapechar and f"\\{quote}" in sample))
+    if separator:
+        return dialect
+    if not guess or _is_one_column(lines):
+        return replace(dialect, separator=next((mark for mark in ",;\t" if mark not in sample), "\x1f"))
+    # CleverCSV finds a single character, which may stand for a pair such as :: or for a run of blanks.
+    runs = (
+        [guess, " ", "  "] if guess.isspace() else [guess * 2 if guess not in sample.replace(guess * 2, "") else guess]
+    )
+    return max((replace(dialect, separator=run) for run in runs), key=lambda tried: _evenness(lines, tried))
+
+
+def _sample_for_detection(lines: list[str]) -> str:
+    """The lines without what misleads CleverCSV: lists in a cell, titles, and the spaces that align or pad cells."""
+    lines = _LONG_CELL.sub(lambda cell: cell[0][0] + "x" + cell[0][-1], "".join(lines)).rstrip("\n").split("\n")
+    separated = [line for line in lines if any(mark in line for mark in _USUAL_SEPARATORS)]
+    if len(separated) > 2 and (len(separated) > len(lines) / 2 or separated[-3:] == lines[-3:]):
+        lines = separated
+    text = "\n".join(line[:_CHARACTERS_JUDGED].strip(" ") for line in lines[:_LINES_JUDGED])
+    return re.sub(f" ?([{_USUAL_SEPARATORS}]) ?", r"\1", re.sub(" +", " ", text))
+
+
+def _possible_separators(sample: str) -> list[str]:
+    """CleverCSV favours whatever gives the most cells, so it would split sentences, times and decimal commas."""
+    lines = re.sub(r'"[^"]*"', "x", sample).split("\n")
+    everywhere = [mark for mark in ",;|" if all(mark in line for line in lines)]
+    only_between_digits = not re.search(r"(?<!\d),|,(?!\d)", "\n".join(lines[1:]))
+    if only_between_digits and ";" in everywhere:
+        return [";"]
+    is_usual = everywhere and not (only_between_digits and everywhere == [","])
+    return [mark for mark in _USUAL_SEPARATORS + ("" if is_usual else _RARE_SEPARATORS) if mark in sample]
+
+
+def _is_one_column(lines: list[str]) -> bool:
+    """Whether one name stands above numbers with decimal commas, or above phrases. CleverCSV would split them."""
+    cell = re.compile(r"\s*[-+]?\d[\d. ]*(?:,\d+)*(?:\.\d+)?\s*|[^\d,;\t|]*")
+    return bool(re.fullmatch(r"\s*\w+\s*", lines[0])) and all(map(cell.fullmatch, lines[1:]))
+
+
+def _evenness(lines: list[str], dialect: Dialect) -> int:
+    """How many rows have the usual number of cells, if that is more than one."""
+    rows = [record.cells for record in dialect.records("".join(lines))]
+    width = usual_width(rows)
+    return sum(len(cells) == width > 1 for cells in rows)
+
+
+def usual_width(rows: Iterable[list[str]]) -> int:
+    """The commonest number of cells, with wide rows counting for more than short remarks."""
+    counts = Counter(len(cells) for cells in rows if cells)
+    return max(counts, key=lambda width: counts[width] * math.log(width + 0.05), default=1)

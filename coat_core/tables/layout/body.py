@@ -1,0 +1,81 @@
+"""What a table's columns hold, and how well a row fits them."""
+
+from collections import Counter
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from coat_core.tables.grid import Grid, Row, spread
+from coat_core.tables.values import is_value
+from coat_core.tables.values.gaps import is_missing_value
+
+TOP_ROWS = 500
+_SAMPLE_CELLS = 20_000
+_LABEL_COLUMNS, _LABEL_ROWS = 50, 2000
+
+
+class Fit(NamedTuple):
+    """How many of a row's cells fit their columns, and how many do not."""
+
+    values: int
+    """Numbers, dates and times in columns of such values."""
+    words: int
+    """Other text in those columns."""
+    known_labels: int
+    """Labels that come again in their column."""
+    new_labels: int
+    """Labels that do not come again, although the column's other labels do."""
+
+
+class Body:
+    """The columns as they are well below the top of the file, where the rows are surely data."""
+
+    def __init__(self, grid: Grid) -> None:
+        regular = np.flatnonzero(~grid.is_ragged | grid.is_ragged.all())
+        lower = regular[min(TOP_ROWS, len(regular) // 2) :]
+        rows = grid.rows(lower[spread(len(lower), max(12, min(200, _SAMPLE_CELLS // len(grid.columns))))])
+        self.grid = grid
+        self.usual_fill = float(np.median([sum(map(bool, row)) for row in rows]))
+        self.samples = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
+        self.filled_columns = [at for at, cells in enumerate(self.samples) if len(cells) > len(rows) / 2]
+        self.value_columns = [at for at, cells in enumerate(self.samples) if _mostly_values(cells)]
+        self._label_columns = sorted(set(self.filled_columns) - set(self.value_columns))[:_LABEL_COLUMNS]
+
+    def values(self, row: Row) -> list[str]:
+        return [row[at] for at in self.value_columns if is_value(row[at])]
+
+    def is_sparse(self, row: Row) -> bool:
+        filled = sum(map(bool, row))
+        return filled <= self.usual_fill / 2 or filled == 1 < self.usual_fill
+
+    def fit(self, row: Row) -> Fit:
+        values = len(self.values(row))
+        words = sum(not is_missing_value(row[at]) for at in self.value_columns) - values
+        own = tuple(row[at] for at in self._label_columns)
+        others = self._label_rows - Counter([own])
+        # A header may come again where files were pasted together, so a few copies of a row are no sign of data.
+        if words > values or (not values and others[own] < others.total() / 5):
+            del others[own]
+        known = new = 0
+        for at, label in enumerate(own):
+            counts = Counter(labels[at] for labels in others.elements() if labels[at])
+            known += label in ("?", "nan", "NaN") or (label in counts and len(counts) > 1)
+            labels_repeat = bool(counts) and list(counts.values()).count(1) <= counts.total() / 3
+            new += bool(label) and label not in counts and labels_repeat
+        return Fit(values, words, known, new)
+
+    @cached_property
+    def _label_rows(self) -> Counter[tuple[str, ...]]:
+        return Counter(
+            zip(*(self.grid.columns[at][:_LABEL_ROWS].to_pylist() for at in self._label_columns), strict=True)
+        )
+
+
+def _mostly_values(cells: list[str]) -> bool:
+    present = [cell for cell in cells[:24] + cells[24:][-8:] if not is_missing_value(cell)]
+    return sum(map(is_value, present)) > 0.6 * len(present) or (len(present) == 2 and any(map(is_value, present)))
+
+
+def is_comment(row: Row) -> bool:
+    return row[0].startswith(("# ", "##", "//", "```", "% ")) or (row[0].startswith("#") and not any(row[1:]))

@@ -1,0 +1,88 @@
+"""What the cells mean: numbers, dates, labels and gaps. This file has the steps that look at all columns together."""
+
+import re
+from collections import Counter
+
+import numpy as np
+import pyarrow as pa
+from pandas.api import types
+
+from coat_core.tables.grid import Grid, Plan, Spelling, spread
+from coat_core.tables.kinds import ROWS_TO_JUDGE, name_words
+from coat_core.tables.notes import Notes
+from coat_core.tables.options import Reading
+from coat_core.tables.values.cells import Cells, Column
+from coat_core.tables.values.column import read_column
+from coat_core.tables.values.dates import parse_date
+from coat_core.tables.values.gaps import is_missing_value, suspected_sentinel
+from coat_core.tables.values.numbers import parse_number
+from coat_core.tables.values.times import parse_time
+
+_COUNTED_THINGS = {"x", "t", "n", "time", "year", "day", "week", "month", "age", "step", "epoch", "rank", "period"}
+
+
+def is_value(cell: str) -> bool:
+    """Whether a cell is a number, a date or a time. '100m' and '2019 sales' may well be names, so they are not."""
+    number = parse_number(cell)
+    return bool((number and not number.unit.isalpha()) or parse_date(cell)) or parse_time(cell) is not None
+
+
+def is_word(cell: str) -> bool:
+    return not is_missing_value(cell) and not is_value(cell)
+
+
+def read_columns(grid: Grid, plans: dict[str, Plan], reading: Reading, first_is_named: bool) -> dict[str, Column]:
+    """Type each of the grid's columns. `plans` has their names, in order."""
+    habits, columns, notes = _habits(grid), dict[str, Column](), reading.notes
+    for (name, plan), text in zip(plans.items(), grid.columns, strict=True):
+        column = read_column(Cells(name, text, plan, grid, reading, habits))
+        if not columns and plan.kind is None and len(plans) > 2:
+            column = _as_first_column(name, column, first_is_named)
+        if column.kind == "identifier" and plan.kind is None:
+            notes.about(name, "Read the values of ", " as identifiers, which only name the rows.", "kinds")
+        elif column.kind == "constant" and not column.values.count():
+            notes.about(name, "There are no values in ")
+        elif column.kind == "constant" and plan.kind is None and column.values.hasnans:
+            advice = ". If a gap means 'no', as for a box that was not ticked, fill it in to make a feature."
+            notes.about(name, "There is only one value beside the gaps in ", advice)
+        columns[name] = column
+    return columns
+
+
+def _habits(grid: Grid) -> Spelling:
+    """The decimal mark and the order of dates, if the columns that leave no doubt agree."""
+    rows = spread(len(grid), 100 if len(grid.columns) < 50 else 10)
+    decimals, orders = Counter[str](), set()
+    for column in grid.columns[:500]:
+        cells = set(column.take(rows).to_pylist()) if pa.types.is_string(column.type) else set()
+        numbers = [number for cell in cells if ("." in cell or "," in cell) and (number := parse_number(cell))]
+        votes = Counter("." if comma is None else "," for point, comma, _ in numbers if None in (point, comma))
+        if votes.total() > len(cells) / 10:
+            decimals[votes.most_common(1)[0][0]] += 1
+        dates = [parse_date(cell) for cell in cells if re.match(r"\d\d?[-/.]\d\d?[-/.]", cell)]
+        orders |= {date.month_first is None for date in dates if date and None in date}
+    decimal = decimals.most_common(1)[0][0] if decimals["."] != decimals[","] else None
+    return Spelling(decimal, orders.pop() if len(orders) == 1 else None)
+
+
+def _as_first_column(name: str, column: Column, named: bool) -> Column:
+    """The first column is an identifier on less evidence: if it counts the rows, or is unnamed and never repeats."""
+    values = column.values
+    if column.kind == "categorical" and not named and len(values.cat.categories) == len(values) > 2:
+        return Column(values.astype("str"), "identifier")
+    if column.kind != "numeric" or not types.is_integer_dtype(values) or len(values) < ROWS_TO_JUDGE:
+        return column
+    counts_up = values.iloc[0] in (0, 1) and (np.diff(values) == 1).all()
+    counts_rows = counts_up and not _COUNTED_THINGS & set(name_words(name))
+    long_codes = not named and values.min() >= 1000 and values.median() >= 1e5 and values.nunique() > 0.9 * len(values)
+    return column._replace(kind="identifier") if counts_rows or long_codes else column
+
+
+def find_sentinels(columns: dict[str, Column], notes: Notes) -> dict[str, float]:
+    found = {}
+    for name, column in columns.items():
+        if column.kind == "numeric" and (value := suspected_sentinel(column.values.to_numpy(float))) is not None:
+            found[name] = int(value) if value.is_integer() else value
+            after = ", and may mean 'missing'. It was kept as a number; mark it as missing if so."
+            notes.about(name, f"The value {found[name]} stands apart from the others in ", after)
+    return found

@@ -1,0 +1,107 @@
+"""One column of a grid to a typed column: numbers, times or dates if it holds them, and otherwise labels."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coat_core.errors import InputError
+from coat_core.tables.grid import Plan, Spelling, flags
+from coat_core.tables.kinds import column_kind, name_words, names_an_identifier
+from coat_core.tables.notes import hint, quoted
+from coat_core.tables.values.cells import Cells, Column
+from coat_core.tables.values.dates import dates_from_numbers, parse_date, read_dates
+from coat_core.tables.values.labels import is_yes_no, read_labels
+from coat_core.tables.values.numbers import number_in, parse_number, read_numbers, read_plain_numbers
+from coat_core.tables.values.times import parse_time, read_times
+
+# Each reader of a column, with the function that recognises one of its cells.
+_READERS: dict[Callable[[Cells], tuple[np.ndarray, Spelling] | None], Callable[[str], object]] = {
+    read_numbers: parse_number,
+    read_times: parse_time,
+    read_dates: parse_date,
+}
+_CODE_WORDS = {"zip", "zipcode", "postal", "postcode", "plz", "fips", "phone", "telephone", "isbn", "ean", "sku"}
+_DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "birthdate", "birthday", "at"}
+_EXACT_INTEGERS = 2.0**53
+
+
+def read_column(cells: Cells) -> Column:
+    stored = cells.text.type
+    if not pa.types.is_string(stored):
+        values = cells.text.to_numpy(zero_copy_only=False)
+        if cells.plan.kind is None and pa.types.is_integer(stored) and (np.abs(values) > _EXACT_INTEGERS).any():
+            cells.plan = Plan("identifier")
+        if cells.plan.kind in (None, "date" if pa.types.is_timestamp(stored) else "numeric"):
+            return _value_column(cells, values, Spelling())
+        cells.text = pc.fill_null(pc.cast(cells.text, pa.string()), "")
+    kind = cells.plan.kind
+    may_hold_values = kind in ("numeric", "date") or (kind is None and not _holds_codes(cells))
+    if may_hold_values and (found := read_plain_numbers(cells) or _read_values(cells)):
+        return _value_column(cells, *found)
+    return read_labels(cells)
+
+
+def _holds_codes(cells: Cells) -> bool:
+    """Whether the digits are no quantity: postcodes, padded identifiers, or more digits than a float holds."""
+    words = set(name_words(cells.name))
+    coded = bool(words & _CODE_WORDS)
+    if coded or "code" in words or names_an_identifier(cells.name):
+        digits = [cell for cell in cells.sample if cell.isdigit()]
+        padded = flags(pc.match_substring_regex(cells.distinct, "^(?:0[0-9]+|[0-9]{16,})$")).any()
+        if len(digits) > len(cells.sample) / 2 and (padded or (coded and min(map(len, digits)) >= 4)):
+            cells.note("Read the digits in ", " as codes, not as quantities.", "kinds")
+            return True
+    some_long = any(len(cell) > 15 and cell.isdigit() for cell in cells.text[:5].to_pylist())
+    return some_long and all(cell.isdigit() and len(cell) > 15 for cell in cells.sample)
+
+
+def _read_values(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
+    """Try the reader that recognises the most cells of a sample."""
+    kind, sample = cells.plan.kind, cells.sample
+    if kind is None and (not sample or (len(cells.distinct) < 40 and is_yes_no(sample))):
+        return None
+    counts = {reader: sum(parse(cell) is not None for cell in sample) for reader, parse in _READERS.items()}
+    if kind == "numeric":
+        del counts[read_dates]
+    best = max(counts, key=counts.__getitem__)
+    if kind == "date" and not (best is read_numbers and counts[best]):
+        best = read_dates
+    return best(cells) if kind or counts[best] >= 0.4 * len(sample) else None
+
+
+def _value_column(cells: Cells, values: np.ndarray, spelling: Spelling) -> Column:
+    kind = cells.plan.kind
+    if values.dtype.kind == "M":
+        series = pd.Series(values, name=cells.name)
+        return Column(series, kind or column_kind(series), spelling)
+    values = _with_gaps(cells, values.astype(float, copy=False))
+    if kind == "date" or (kind is None and _DATE_WORDS & set(name_words(cells.name)[-1:])):
+        if dates := dates_from_numbers(values):
+            cells.note("Read the numbers in ", f" as dates: {dates[1]}.", "kinds")
+            return Column(pd.Series(dates[0], name=cells.name), "date")
+        if kind:
+            raise InputError(f"The column {cells.name!r} should hold dates, but has plain numbers.{hint('kinds')}")
+    has_gaps, whole = np.isnan(values).any(), _are_whole(values[:100]) and _are_whole(values)
+    series = pd.Series(values.astype(np.int64) if whole and not has_gaps else values, name=cells.name, copy=False)
+    if kind is None and whole and has_gaps and column_kind(series.astype("Int64")) == "identifier":
+        return Column(series.astype("Int64"), "identifier")
+    return Column(series, kind or column_kind(series), spelling)
+
+
+def _with_gaps(cells: Cells, values: np.ndarray) -> np.ndarray:
+    """Put NaN for infinities, and for the numbers that the user marked as missing."""
+    if (infinite := np.isinf(values)).any():
+        values = np.where(infinite, np.nan, values)
+        cells.note("Infinite values in ", f" count as missing ({cells.grid.place(infinite)}).")
+    for cell in sorted(cells.also_missing):
+        if (marked := values == number_in(cell)).any():
+            values = np.where(marked, np.nan, values)
+            cells.note(f"Read {quoted(cell)} as missing in ")
+    return values
+
+
+def _are_whole(values: np.ndarray) -> bool:
+    return bool(((values == np.trunc(values)) & (np.abs(values) <= _EXACT_INTEGERS) | np.isnan(values)).all())

@@ -1,0 +1,191 @@
+"""Dates in their usual spellings.
+
+dateutil reads the dates with a month's name. Dates in digits and times are read here, because dateutil silently swaps
+a day and a month that do not fit, takes GMT+1 for an hour behind, and would need a minute for a million moments.
+"""
+
+import re
+import unicodedata
+from collections.abc import Callable
+from datetime import date, datetime
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+from dateutil import parser
+
+from coat_core.tables.grid import Spelling
+from coat_core.tables.notes import quoted
+from coat_core.tables.values.cells import Cells, TwoReadings
+from coat_core.tables.values.times import CLOCK, clock_microseconds
+
+# English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
+_MONTH_NAMES = (
+    "january januar janvier enero gennaio janeiro januari",
+    "february februar fevrier febrero febbraio fevereiro februari",
+    "march marz mars marzo marco maart mrz mrt",
+    "april avril abril aprile",
+    "may mai mayo maggio maio mei",
+    "june juni juin junio giugno junho",
+    "july juli juillet julio luglio julho",
+    "august aout agosto augustus",
+    "september septembre septiembre settembre setembro",
+    "october oktober octobre octubre ottobre outubro",
+    "november novembre noviembre novembro",
+    "december dezember decembre diciembre dicembre dezembro",
+)
+_YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)\.?|-(\d\d)|年(\d\d?)月(\d\d?)日)")
+_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_EPOCH = date(1970, 1, 1).toordinal()
+_MICROSECONDS_A_DAY = 86_400_000_000
+_LONGEST = 60
+
+# Days since 1970 if the month is written first, and if the day is.
+Days = tuple[int | None, int | None]
+
+
+class Moment(NamedTuple):
+    """Microseconds since 1970 if the month is written first and if the day is, and whether a zone shifted them."""
+
+    month_first: int | None
+    day_first: int | None
+    shifted: bool
+
+
+class _Vocabulary(parser.parserinfo):
+    # The short form "jui" is left out, as it could be June or July in French.
+    MONTHS = tuple(
+        tuple({name[:size] for name in names.split() for size in (3, 4, None)} - {"jui"}) for names in _MONTH_NAMES
+    )
+    JUMP = (*parser.parserinfo.JUMP, "de", "er")
+
+    def convertyear(self, year: int, century_specified: bool = False) -> int:
+        """dateutil's own rule for two digits depends on today's date."""
+        return year if century_specified else _full_year(year)
+
+
+_VOCABULARY = _Vocabulary()
+
+
+def read_dates(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
+    """The user's option settles 01/02/2024. Failing that the column's other cells do, and then the file's."""
+    readings, shifted = _read_both_ways(cells.distinct)
+    doubtful = cells.distinct[readings.doubtful[0]].as_py() if len(readings.doubtful) else ""
+    evidence = (
+        cells.reading.options.day_first,
+        readings.shows_second,
+        cells.plan.spelling.day_first,
+        cells.habits.day_first,
+    )
+    known = next((order for order in evidence if order is not None), None)
+    day_first = _likelier_day_first(cells, readings, doubtful) if known is None and doubtful else bool(known)
+    moments = np.where(cells.among(cells.also_missing), np.datetime64("NaT", "us"), readings.values(second=day_first))
+    if not cells.accept(~np.isnat(moments), "date"):
+        return None
+    order, order_matters = "day first" if day_first else "month first", doubtful or readings.shows_second is not None
+    if readings.only_first if day_first else readings.only_second:
+        cells.note("The dates in ", f" were read {order} where that gives a date, and else the other way.", "day_first")
+    elif doubtful and known is None:
+        cells.note(
+            "The dates in ", f", such as {quoted(doubtful)}, fit both orders. They were read {order}.", "day_first"
+        )
+    elif order_matters:
+        cells.note("The dates in ", f" were read {order}.", "day_first")
+    if shifted:
+        cells.note("The times in ", " were converted to UTC.")
+    return moments[cells.codes], Spelling(day_first=day_first if order_matters else None)
+
+
+def _read_both_ways(cells: pa.Array) -> tuple[TwoReadings, bool]:
+    """The cells month first and day first, and whether a zone shifted any."""
+    try:
+        cells[:20].cast(pa.timestamp("us"))
+        iso = cells.cast(pa.timestamp("us")).to_numpy()
+        return TwoReadings(iso, iso), False
+    except pa.ArrowInvalid:
+        # Many moments share a day. The cache ends with this call, as it holds a user's cells.
+        days = cache(_days)
+    parsed = [parse_date(cell, days) or Moment(None, None, False) for cell in cells.to_pylist()]
+    month_first, day_first, shifted = zip(*parsed, strict=True)
+    return TwoReadings(np.array(month_first, "datetime64[us]"), np.array(day_first, "datetime64[us]")), any(shifted)
+
+
+def _likelier_day_first(cells: Cells, readings: TwoReadings, example: str) -> bool:
+    """The day is first in a European file. Else the order that sorts the rows wins, and else slashes are American."""
+    if cells.habits.decimal == "," or cells.reading.has_semicolons:
+        return True
+    by_month, by_day = (not (np.diff(readings.values(second)) < np.timedelta64(0)).any() for second in (False, True))
+    return by_day if by_day != by_month else "/" not in example
+
+
+def parse_date(cell: str, read_day: Callable[[str], Days] | None = None) -> Moment | None:
+    if not 6 <= len(cell) <= _LONGEST:
+        return None
+    clock = CLOCK.search(cell) if ":" in cell else None
+    offset = clock_microseconds(clock) if clock else 0
+    days = (read_day or _days)(cell[: clock.start()].rstrip("T ,") if clock else cell)
+    if offset is None or days == (None, None):
+        return None
+    by_month, by_day = (None if day is None else day * _MICROSECONDS_A_DAY + offset for day in days)
+    return Moment(by_month, by_day, bool(clock and re.search("[1-9]", clock["zone"] or "")))
+
+
+def _days(text: str) -> Days:
+    if match := _YEAR_LAST.fullmatch(text):
+        if match[2] != "/" and len(match[4]) == 2 and len(text) < 8:
+            return None, None  # 1.2.10 is a version, and 3-4-12 is a score.
+        year = _full_year(int(match[4])) if len(match[4]) == 2 else match[4]
+        return _day(year, match[1], match[3]), _day(year, match[3], match[1])
+    match = _YEAR_FIRST.fullmatch(text)
+    day = _day(match[1], match[3] or match[5] or match[6], match[4] or match[7] or 1) if match else _named_month(text)
+    return day, day
+
+
+def _named_month(text: str) -> int | None:
+    plain = unicodedata.normalize("NFKD", text.lower()).encode("ascii", "ignore").decode()
+    # dateutil fills in whatever is lacking, and so would make a date of "May 5".
+    has_month = any(_VOCABULARY.month(word) for word in re.findall("[a-z]+", plain))
+    if not has_month or not re.fullmatch(r"\D*(?:\d{4}|\d\d?[^\d:]+\d\d(?:\d\d)?|\d{4}\D+\d\d?)\D*", plain):
+        return None
+    try:
+        found = parser.parse(re.sub(r"\. ?", " ", plain), _VOCABULARY, default=datetime(1, 1, 1))
+    except (ValueError, OverflowError):
+        return None
+    return _day(found.year, found.month, found.day)
+
+
+def _full_year(two_digits: int) -> int:
+    return two_digits + (2000 if two_digits < 69 else 1900)
+
+
+def _day(year: str | int, month: str | int, day: str | int) -> int | None:
+    try:
+        return date(int(year), int(month), int(day)).toordinal() - _EPOCH if int(year) >= 1500 else None
+    except ValueError:
+        return None
+
+
+def dates_from_numbers(values: np.ndarray) -> tuple[np.ndarray, str] | None:
+    """Dates that were saved as numbers, and what kind of number, if all of them are in a likely range."""
+    present = ~np.isnan(values)
+    if not present.any():
+        return None
+    low, high = values[present].min(), values[present].max()
+    moments = np.full(len(values), np.datetime64("NaT", "us"))
+    if low >= 10_000 and high < 80_000:
+        seconds, what = np.round((values[present] - 25_569) * 86_400), "a spreadsheet's day numbers"
+    elif low >= 3e8 and high < 4e9:
+        seconds, what = values[present], "seconds since 1970"
+    elif low >= 3e11 and high < 4e12:
+        seconds, what = values[present] / 1000, "milliseconds since 1970"
+    elif low >= 15e6 and high < 22e6:
+        distinct, codes = np.unique(values[present].astype(int).astype(str), return_inverse=True)
+        days = np.array([_day(text[:4], text[4:6], text[6:]) for text in distinct], float)
+        seconds, what = days[codes] * 86_400, "year, month and day in one number"
+    else:
+        return None
+    if np.isnan(seconds).any():
+        return None
+    moments[present] = np.round(seconds * 1e6).astype("int64").view("datetime64[us]")
+    return moments, what

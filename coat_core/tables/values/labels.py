@@ -1,0 +1,140 @@
+"""A column of text to labels, identifiers or free text, and which spellings in it are the same label."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coat_core.tables.export import unguarded
+from coat_core.tables.grid import flags
+from coat_core.tables.kinds import words_kind
+from coat_core.tables.notes import quoted, some
+from coat_core.tables.values.cells import Cells, Column
+from coat_core.tables.values.gaps import MISSING_LABELS, na_is_a_code
+
+_SUM = re.compile(r"(?i)(?:grand |sub-? ?)?total:?")
+_YES = {"yes", "y", "true", "t", "1", "oui", "ja", "si", "sí", "sim", "wahr", "vrai", "verdadero", "да"}
+_NO = {"no", "n", "false", "f", "0", "non", "nein", "nee", "não", "falsch", "faux", "falso", "нет"}
+_EVERYDAY_INITIALS = {"m", "f", "y", "n", "t", "no", "ok", "ja", "si"}
+
+
+def read_labels(cells: Cells) -> Column:
+    plan, gaps = cells.plan, cells.among(_missing_labels(cells))
+    cells.note_gaps(gaps)
+    present = cells.distinct.filter(~gaps)
+    guarded = flags(pc.starts_with(present, "'")).any()
+    if guarded and (bare := [unguarded(cell) for cell in present.to_pylist()]) != present.to_pylist():
+        cells.note("Took off the apostrophe that keeps a spreadsheet from running cells of ", " as formulas.")
+        present = pa.array(bare, pa.string())
+    counts = cells.counts[~gaps]
+    kind = plan.kind or words_kind(cells.name, present[:200].to_pylist(), len(present), int(counts.sum()))
+    codes = np.where(gaps, -1, np.cumsum(~gaps) - 1)
+    if kind in ("identifier", "text"):
+        text = present.take(pa.array(codes[cells.codes], mask=gaps[cells.codes]))
+        return Column(pd.Series(text, dtype="str", name=cells.name), kind)
+    labels = [unicodedata.normalize("NFC", label) for label in present.to_pylist()]
+    tally = Counter[str]()
+    for label, count in zip(labels, counts.tolist(), strict=True):
+        tally[label] += count
+    if sums := [label for label in labels if _SUM.fullmatch(label)]:
+        cells.note(f"Rows labelled {some(sums)} in ", " may be sums of other rows. They were kept.")
+    merges = _merges(cells, tally)
+    labels = [merges.get(label, label) for label in labels]
+    categories = pd.Index(list(dict.fromkeys([*sorted(plan.labels or []), *sorted(labels)])), dtype="str")
+    codes = np.append(categories.get_indexer(pd.Index(labels, dtype="str")), -1)[codes]
+    series = pd.Series(pd.Categorical.from_codes(codes[cells.codes], categories), name=cells.name)
+    if plan.declared:
+        series = series.cat.remove_unused_categories()
+    alone = len(series.cat.categories) <= 1 and (plan.kind is None or plan.declared)
+    return Column(series, "constant" if alone else kind)
+
+
+def _missing_labels(cells: Cells) -> set[str]:
+    known = cells.plan.labels
+    missing = MISSING_LABELS - cells.not_missing - set(known or [])
+    undecided = "NA" in missing - cells.also_missing and known is None and cells.among({"NA"}).any()
+    if undecided and na_is_a_code(cells.name, cells.distinct[:1000].to_pylist()):
+        cells.note("Kept 'NA' as a label in ", ", where it stands among other codes.", "missing")
+        missing = missing - {"NA"}
+    return missing | cells.also_missing | {""}
+
+
+def _merges(cells: Cells, counts: dict[str, int]) -> dict[str, str]:
+    plan = cells.plan
+    if cells.reading.options.merge_labels is False:
+        merges = {}
+    elif plan.labels is None:
+        merges = _merged_spellings(counts)
+    else:
+        merges = _matched_spellings(counts, set(plan.labels))
+    if merges:
+        pairs = [f"{quoted(rare)} as {quoted(usual)}" for rare, usual in list(merges.items())[:6]]
+        cells.note("In ", f", read {', '.join(pairs)}{' and more' * (len(merges) > 6)}.", "merge_labels")
+    if plan.labels is not None and (new := sorted(set(counts) - set(merges) - set(plan.labels))):
+        cells.note(
+            "In ", f", these labels were not {'declared' if plan.declared else 'in the training table'}: {some(new)}."
+        )
+    return merges
+
+
+def fold(label: str) -> str:
+    """A label without its case, spacing, final full stop and choice of Unicode form."""
+    plain = label if label.isascii() else unicodedata.normalize("NFKC", label)
+    plain = " ".join(plain.casefold().split())
+    if whole := re.fullmatch(r"(-?\d+)\.0+", plain):
+        return whole[1]
+    return plain.removesuffix(".") if len(plain) > 2 and not plain.endswith("..") else plain
+
+
+def is_yes_no(labels: Collection[str]) -> bool:
+    """Whether these are spellings of yes and no, perhaps beside an answer or two such as 'maybe'."""
+    if len(labels) > 40:
+        return False
+    folded = {fold(label) for label in labels}
+    answers, others = folded & (_YES | _NO), folded - _YES - _NO
+    if len(others) > 2 or any(len(other) < 3 or not other[0].isalpha() for other in others):
+        return False
+    # Bare letters are codes unless they pair up: f, n and t may be flat, none and tapering.
+    return any(len(answer) > 1 for answer in answers) or ({"y", "n"} <= answers and answers - {"y", "n"} != {"f"})
+
+
+def _merged_spellings(counts: Mapping[str, int]) -> dict[str, str]:
+    """Map each rarer spelling of a label to its commonest one."""
+    yes_no = is_yes_no(counts)
+    groups: dict[str, list[str]] = {}
+    for label in counts:
+        groups.setdefault(_key(label, yes_no), []).append(label)
+    merges = {}
+    for key, spellings in groups.items():
+        if len(spellings) == 1:
+            continue
+        usual = max(spellings, key=lambda label: (counts[label], label != label.upper(), label[:1].isupper()))
+        for label in spellings:
+            if label != usual and (yes_no or not _case_is_the_code(key, counts[label], counts[usual], groups)):
+                merges[label] = usual
+    return merges
+
+
+def _case_is_the_code(key: str, count: int, usual_count: int, keys: Collection[str]) -> bool:
+    """AA, Aa and aa are three genotypes: short codes that are all in common use stay apart."""
+    if len(key) > 2 or not key.isascii() or not key.isalpha() or key in _EVERYDAY_INITIALS:
+        return False
+    return count > max(2, usual_count / 4) and (len(set(key)) == 1 == len(keys) or (len(keys) > 12 and len(key) == 1))
+
+
+def _matched_spellings(labels: Iterable[str], known: Collection[str]) -> dict[str, str]:
+    """Map new rows' spellings to the labels of the training table."""
+    yes_no = (bool(known) and {fold(label) for label in known} <= _YES | _NO) or is_yes_no(known)
+    by_key = {_key(label, yes_no): label for label in known}
+    keys = {label: _key(label, yes_no) for label in labels if label not in known}
+    return {label: by_key[key] for label, key in keys.items() if key in by_key}
+
+
+def _key(label: str, yes_no: bool) -> str:
+    folded = fold(label)
+    return folded if not yes_no else "yes" if folded in _YES else "no" if folded in _NO else folded

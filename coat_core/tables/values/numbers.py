@@ -1,0 +1,168 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5, (12), 12-, −12, $12, 12 % and 12 kg."""
+
+import re
+import unicodedata
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from coat_core.tables.grid import Spelling, flags, lengths
+from coat_core.tables.notes import quoted
+from coat_core.tables.values.cells import Cells, TwoReadings
+
+_CURRENCY = (
+    r"(?:US|R|A|AU|C|CA|NZ|HK|S|MX)?\$|[€£¥₹₩₽₺₪฿₫₴¢円元원]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|PLN|Rs\.?|kr\.?"
+)
+# Only these may touch the number: 3A, 5more and 1st are labels.
+_UNITS = (
+    r"%|‰|°[CF]?|[kmμ]?g|[kcmμn]?m[23]?|[mc]?[lL]|lbs?|oz|ft|mi|ms|sec|min|hrs?|[kMG]B|[kMG]?Hz|kWh?|km/h|mph|hp|cc"
+)
+_NUMBER = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>{_CURRENCY})? ?(?P<late_open>\()?(?P<late_sign>[-+])?"
+    r"(?P<digits>[0-9](?:[0-9.,' ]*[0-9])?[.,]?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?(?P<minus>-)?(?P<close>\))?"
+    rf"(?: ?(?P<unit>{_CURRENCY}|{_UNITS})| (?P<word>[^\W\d][\w/]{{0,11}}\.?))?(?P<late_close>\))?"
+)
+_GROUPED = r"(?:[1-9]\d{0,2}(?:(?P<g>[G' ])\d{3})(?:(?P=g)\d{3})*|[1-9]\d?(?:[G]\d\d)+[G]\d{3}|\d*)"
+_DIGITS = {
+    ".": re.compile(_GROUPED.replace("G", ",") + r"(?:\.\d*)?"),
+    ",": re.compile(_GROUPED.replace("G", ".") + r"(?:,\d+)?"),
+}
+_PLAIN = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
+_INFINITE = re.compile(r"(?i)([-+]?)(?:inf|infinity|∞)")
+# A dash in place of the cents, as in CHF 12.– and 1.299,- €, is no minus sign.
+_NO_CENTS = re.compile(r"(?<=[0-9][.,])--?(?![-0-9])")
+_LOOKALIKES = str.maketrans("−–—‐‑’", "-----'")
+_LONGEST = 400
+
+
+class Number(NamedTuple):
+    """A cell's value with a decimal point, and with a decimal comma. Only 1,234 and 1.234 have both."""
+
+    with_point: float | None
+    with_comma: float | None
+    unit: str = ""
+
+
+def parse_number(cell: str) -> Number | None:
+    if len(cell) > _LONGEST:
+        return None
+    if _PLAIN.fullmatch(cell):
+        return Number(float(cell), None if "." in cell else float(cell))
+    if not cell.isascii():
+        cell = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
+    match = _NUMBER.fullmatch(_NO_CENTS.sub("00", cell) if "-" in cell else cell)
+    if not match:
+        infinite = _INFINITE.fullmatch(cell)
+        return Number(float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf")) if infinite else None
+    opened, sign, currency, late_open, late_sign, digits, exponent, minus, close, unit, word, late_close = (
+        match.groups()
+    )
+    signs = [mark for mark in (opened, late_open, sign, late_sign, minus) if mark]
+    if len(signs) > 1 or bool(opened or late_open) != bool(close or late_close):
+        return None
+    factor = -1 if signs and signs != ["+"] else 1
+    point, comma = (_value(digits, mark, exponent or "", factor) for mark in ".,")
+    if point is None and comma is None:
+        return None
+    # '1 year' and '2 Years' have one unit.
+    word = word.lower().removesuffix("s") if word and len(word) > 3 else word
+    return Number(point, comma, (currency or "") + (unit or word or ""))
+
+
+def _value(digits: str, decimal: str, exponent: str, factor: int) -> float | None:
+    if digits.isdigit():
+        return factor * float(digits + exponent)
+    if not _DIGITS[decimal].fullmatch(digits):
+        return None
+    plain = digits.replace("," if decimal == "." else ".", "").replace("'", "").replace(" ", "")
+    return factor * float(plain.replace(",", ".") + exponent)
+
+
+def number_in(cell: str) -> float:
+    """A cell's value, read with a decimal point if it can be. It is NaN if the cell is no number."""
+    number = parse_number(cell)
+    return (number.with_point or number.with_comma or 0.0) if number else np.nan
+
+
+def read_plain_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
+    """The quick way, for a column with nothing but empty cells and numbers as programs write them."""
+    if cells.not_missing:
+        return None
+    empty = lengths(cells.text) == 0
+    text = pc.if_else(empty, None, cells.text) if empty.any() else cells.text
+    try:
+        # A cast that fails is slow, so a few cells go first.
+        text[:50].cast(pa.float64())
+        values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+    except pa.ArrowInvalid:
+        return None
+    decimal = _expected_decimal(cells) or ("," if cells.reading.has_semicolons else ".")
+    if np.isnan(values).all() or (decimal == "," and flags(pc.match_substring(cells.text, ".")).any()):
+        return None
+    if re.search(r"\n0\d", "\n".join(["", *cells.text[:50].to_pylist()])):
+        cells.note("Read the digits in ", " as numbers, although some start with a zero as codes do.", "kinds")
+    return values, Spelling("." if (values > np.floor(values)).any() else None)
+
+
+def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
+    """The user's option settles 1,234 and 1.234. Failing that the column's other cells do, and then the file's."""
+    readings, units = _read_both_ways(cells)
+    doubtful = cells.distinct[readings.doubtful[0]].as_py() if len(readings.doubtful) else ""
+    shown = {True: ",", False: ".", None: None}[readings.shows_second]
+    likely = "," if cells.reading.has_semicolons and "," in doubtful else "."
+    decimal = cells.reading.options.decimal or shown or _expected_decimal(cells) or likely
+    values = readings.values(second=decimal == ",")
+    unit = _usual_unit(cells, units, ~np.isnan(values))
+    values[(units != "") & (units != unit)] = np.nan
+    if not cells.accept(~np.isnan(values), "number"):
+        return None
+    if readings.only_first and readings.only_second:
+        cells.note("Both decimal points and decimal commas were read in ", option="decimal")
+    elif shown and decimal == ",":
+        cells.note("Decimal commas were read in ", option="decimal")
+    elif doubtful and not shown:
+        sign = "," if "," in doubtful else "."
+        meaning = "a little over one" if sign == decimal else "over a thousand"
+        if "," in (sign, decimal) or (cells.reading.has_semicolons and not _expected_decimal(cells)):
+            cells.note(f"A number written like 1{sign}234 was read as {meaning} in ", option="decimal")
+    if unit and (units == unit).any():
+        bare = (units == "") & ~np.isnan(values) & (values != 0)
+        absent = f"; it is absent in {cells.place(bare)}" if bare.any() else ""
+        cells.note(f"Took {quoted(unit)} off the numbers in ", f" without scaling them{absent}.", "kinds")
+    return values[cells.codes], Spelling(decimal if shown or doubtful else None, unit=unit)
+
+
+def _expected_decimal(cells: Cells) -> str | None:
+    return cells.reading.options.decimal or cells.plan.spelling.decimal or cells.habits.decimal
+
+
+def _read_both_ways(cells: Cells) -> tuple[TwoReadings, np.ndarray]:
+    """Each distinct cell with a decimal point and with a decimal comma, and its unit."""
+    readings, units = np.full((2, len(cells.distinct)), np.nan), np.full(len(cells.distinct), "", object)
+    # Arrow takes the bulk, which is digits with at most one point or comma. Python gets the rest.
+    simple = flags(pc.match_substring_regex(cells.distinct, r"^-?[0-9]+(?:[.,][0-9]+)?$"))
+    bulk = cells.distinct.filter(simple)
+    as_decimal = pc.cast(pc.replace_substring(bulk, ",", "."), pa.float64()).to_numpy()
+    # In a format such as JSON, which stores numbers, a point never separates thousands.
+    signs = "[.,]" if cells.reading.read_as["file_format"] in ("text", "spreadsheet") else ","
+    grouped = flags(pc.match_substring_regex(bulk, "^-?[1-9][0-9]{0,2}" + signs + "[0-9]{3}$"))
+    as_thousands = np.round(np.where(grouped, as_decimal, np.nan) * 1000)
+    for row, other_sign in enumerate(",."):
+        readings[row, simple] = np.where(flags(pc.match_substring(bulk, other_sign)), as_thousands, as_decimal)
+    for at, cell in zip(np.flatnonzero(~simple).tolist(), cells.distinct.filter(~simple).to_pylist(), strict=True):
+        if number := parse_number(cell):
+            readings[0, at], readings[1, at], units[at] = number
+    return TwoReadings(*readings), units
+
+
+def _usual_unit(cells: Cells, units: np.ndarray, readable: np.ndarray) -> str:
+    """The one unit that the column may carry. A few cells such as '12 kg' among bare numbers may have another scale."""
+    given = units != ""
+    if cells.plan.spelling.unit or not given.any():
+        return cells.plan.spelling.unit
+    counts = pd.Series(cells.counts[given]).groupby(units[given], sort=False).sum()
+    unit = str(counts.idxmax())
+    return "" if unit.isalpha() and counts[unit] < cells.counts[readable].sum() / 2 else unit
