@@ -1,4 +1,4 @@
-"""Refuse a bad --output before the work, not after it."""
+"""A command's --output. A bad one is refused before the work, not after it."""
 
 import os
 import sys
@@ -6,7 +6,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from coat_core.errors import InputError
-from coat_core.files import check_writable
+from coat_core.files import check_writable, write_file
+
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".gz", ".zip")
 
 
 def check_output(path: str | Path, *inputs: str | Sequence[str] | None) -> None:
@@ -22,6 +24,21 @@ def check_output(path: str | Path, *inputs: str | Sequence[str] | None) -> None:
         raise InputError(
             f"{str(path)!r} is the table itself or another input, and would be overwritten. Give another --output."
         )
+
+
+def check_csv_output(path: str | None, *inputs: str | Sequence[str] | None) -> None:
+    """The same for an output of CSV. None stands for standard output."""
+    if path:
+        check_output(path, *inputs)
+        if (suffix := Path(path).suffix.lower()) in _NOT_CSV:
+            raise InputError(f"The result is written as CSV, not as {suffix}. End --output in .csv.")
+
+
+def write_csv(text: str, path: str | None) -> None:
+    if path:
+        write_file(path, text)
+    else:
+        print(text, end="", flush=True)
 
 
 def _is_same_file(path: Path, name: str) -> bool:

@@ -1,25 +1,20 @@
 """`coat predict`: a training table and new rows in, the new rows with their predictions out."""
 
 import argparse
-import sys
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.choices import add_case_options, choose_cases, split_names
-from coat_core.cli.output import check_output
-from coat_core.cli.reading import ALSO_FOR_NEW_ROWS, add_reading_options, read, reading_options
+from coat_core.cli.output import check_csv_output, write_csv
+from coat_core.cli.reading import add_reading_options, check_one_stdin, read, read_new
 from coat_core.cli.terminal import note, progress_bar
 from coat_core.errors import InputError, counted, listed
-from coat_core.files import write_file
 
 if TYPE_CHECKING:
     from coat_core.cases.cases import Cases
     from coat_core.tables import Table
-    from coat_core.transfer.answers import NewRows
 
 _MOST_TRAINING_ROWS = {"calibrated": 20_000, "paper": 5_000}
 _QUICKLY_TRAINED = 5_000
-_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".gz", ".zip")
 
 
 def add_parser(commands: Any) -> None:
@@ -57,7 +52,7 @@ def run(args: argparse.Namespace) -> None:
     if args.measure and (saved := _saved_features(args, table)):
         args.features = args.features or saved
     cases = choose_cases(args, table)
-    new = _read_new(args, table, cases)
+    new = read_new(args, table, cases.X.columns)
     texts = [name for name in cases.X.columns if table.kinds[name] == "text"]
     model = _fit_hcbr(args, cases, texts) if args.model == "hcbr" else _fit_coat(args, cases)
     for text in model.notes_:
@@ -66,24 +61,17 @@ def run(args: argparse.Namespace) -> None:
         note(f"{new.table.name}: {text}")
     with progress_bar("Predicting") as progress:
         result = with_predictions(model, new, args.target, progress)
-    if args.output:
-        write_file(args.output, to_csv(result))
-    else:
-        print(to_csv(result), end="", flush=True)
+    write_csv(to_csv(result), args.output)
     note(f"Predicted {counted(len(result), 'row')}: see the column {result.columns[new.written.shape[1]]!r}.")
 
 
 def _check_flags(args: argparse.Namespace) -> None:
-    if args.train == args.new == "-":
-        raise InputError("Only one of the two tables can come from standard input.")
+    check_one_stdin(args.train, args.new)
     if args.model == "hcbr" and (args.rule or args.measure):
         raise InputError("--rule and --measure are for CoAT. HCBR needs no measure, so leave them out.")
     if args.seed < 0:
         raise InputError(f"The seed must be 0 or more, not {args.seed}.")
-    if args.output:
-        check_output(output := Path(args.output), args.train, args.new, args.measure)
-        if output.suffix.lower() in _NOT_CSV:
-            raise InputError(f"The predictions are written as CSV, not as {output.suffix}. End --output in .csv.")
+    check_csv_output(args.output, args.train, args.new, args.measure)
 
 
 def _saved_features(args: argparse.Namespace, table: "Table") -> list[str] | None:
@@ -102,21 +90,6 @@ def _saved_features(args: argparse.Namespace, table: "Table") -> list[str] | Non
         lacking = "--features" if args.features else table.name
         raise InputError(f"{lacking} lacks {listed(absent)}, which {args.measure} compares rows by.")
     return names
-
-
-def _read_new(args: argparse.Namespace, table: "Table", cases: "Cases") -> "NewRows":
-    from coat_core.transfer.answers import read_new_rows
-
-    options = {name: value for name, value in reading_options(args).items() if name in ALSO_FOR_NEW_ROWS}
-    if args.new != "-":
-        new = read_new_rows(args.new, table, cases.X.columns, **options)
-    elif sys.stdin is None or sys.stdin.isatty():
-        raise InputError("'-' reads the new rows from standard input, but nothing was piped in.")
-    else:
-        new = read_new_rows(sys.stdin.buffer.read(), table, cases.X.columns, name="standard input", **options)
-    for text in new.table.notes:
-        note(f"{new.table.name}: {text}")
-    return new
 
 
 def _fit_coat(args: argparse.Namespace, cases: "Cases") -> Any:

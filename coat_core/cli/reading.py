@@ -2,6 +2,7 @@
 
 import argparse
 import sys
+from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.terminal import note
@@ -9,11 +10,12 @@ from coat_core.errors import InputError
 
 if TYPE_CHECKING:
     from coat_core.tables import Table
+    from coat_core.transfer.answers import NewRows
 
 _LAYOUT_OPTIONS = ("file_format", "member", "sheet", "encoding", "separator", "quote", "skip", "header", "footer")
 _VALUE_OPTIONS = ("ragged", "keep_index", "decimal", "day_first", "missing", "not_missing", "merge_labels")
 # New rows get the columns' options from their training table, and guesses of their own for titles and sheets.
-ALSO_FOR_NEW_ROWS = ("encoding", "separator", "quote", "ragged")
+_ALSO_FOR_NEW_ROWS = ("encoding", "separator", "quote", "ragged")
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -41,7 +43,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
         "--kind",
         action="append",
         metavar="COLUMN=KIND",
-        help="read a column as numeric, categorical, date, identifier or text; repeatable",
+        help="read a column as numeric, categorical, date, identifier, text or vector; repeatable",
     )
 
 
@@ -62,13 +64,31 @@ def read(args: argparse.Namespace, path: str, *, quiet: bool = False) -> "Table"
     """Read `path` ("-" is standard input) as the flags say, and print the notes to standard error."""
     from coat_core.tables import read_table
 
-    options = reading_options(args)
-    if str(path) != "-":
-        table = read_table(path, **options)
-    elif sys.stdin is None or sys.stdin.isatty():
-        raise InputError("'-' reads a table from standard input, but nothing was piped in.")
-    else:
-        table = read_table(sys.stdin.buffer, name="standard input", **options)
+    table = read_table(**_source(path), **reading_options(args))
     for text in [] if quiet else table.notes:
         note(text)
     return table
+
+
+def read_new(args: argparse.Namespace, table: "Table", features: Collection[Any]) -> "NewRows":
+    """Read the rows in `args.new` as `table` was read, and print the notes. The rows must have all the `features`."""
+    from coat_core.transfer.answers import read_new_rows
+
+    options = {name: value for name, value in reading_options(args).items() if name in _ALSO_FOR_NEW_ROWS}
+    new = read_new_rows(like=table, features=features, **_source(args.new), **options)
+    for text in new.table.notes:
+        note(f"{new.table.name}: {text}")
+    return new
+
+
+def check_one_stdin(*paths: str | None) -> None:
+    if paths.count("-") > 1:
+        raise InputError("Only one of the tables can come from standard input.")
+
+
+def _source(path: str) -> dict[str, Any]:
+    if str(path) != "-":
+        return {"source": path}
+    if sys.stdin is None or sys.stdin.isatty():
+        raise InputError("'-' reads a table from standard input, but nothing was piped in.")
+    return {"source": sys.stdin.buffer, "name": "standard input"}

@@ -2,26 +2,32 @@
 
 import re
 
+import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from coat_core.tables.table import Table
+
 # Apostrophes already there count as part of the danger, so that the reader can always take exactly one off.
-_FORMULA = re.compile(r"'*(?:\t|\s*[=+\-@])")
-_HARMLESS = re.compile(r"[-+=@/]+|[-+](?:(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?%?|inf)")
+# A cell in single quotes, such as '-1', is neither a formula nor a guarded one.
+_FORMULA = re.compile(r"(?s)(?!'.*'$)'*(?:\t|\s*[=+\-@])")
+_HARMLESS = re.compile(r"[-+=@/]+|[-+](?:[\d.,']+(?:[eE][-+]?\d+)?%?|inf)")
 
 
-def to_csv(frame: pd.DataFrame, index: bool = False) -> str:
+def to_csv(frame: pd.DataFrame, index: bool = False, *, like: Table | None = None) -> str:
     """Write `frame` as CSV. A name or cell that starts like a formula gets a leading apostrophe.
 
-    Numbers and bare signs such as "+" are left alone. `read_table` takes the apostrophe off again.
+    Numbers and bare signs such as "+" are left alone. `read_table` takes the apostrophe off again. Rows of a table's
+    `written` cells should be written `like` that table, whose semicolons tell a reader that its commas are decimal.
     """
+    separator = ";" if like and like.read_as.get("separator") == ";" else ","
     safe = frame.set_axis(_guarded_names(frame.columns), axis="columns")
     if index:
         safe = safe.set_axis(_guarded_names(frame.index), axis="index")
     for position, dtype in enumerate(safe.dtypes):
         if not types.is_numeric_dtype(dtype) and not types.is_datetime64_any_dtype(dtype):
             safe.isetitem(position, safe.iloc[:, position].astype(object).map(_guarded, na_action="ignore"))
-    return safe.to_csv(index=index, lineterminator="\n")
+    return safe.to_csv(index=index, sep=separator, lineterminator="\n")
 
 
 def _guarded_names(names: pd.Index) -> pd.Index:
@@ -33,6 +39,8 @@ def _guarded_names(names: pd.Index) -> pd.Index:
 
 
 def _guarded(cell: object) -> object:
+    if isinstance(cell, np.ndarray):
+        return f"[{', '.join(map(str, cell))}]"  # NumPy would round a vector, and cut a long one short.
     if not isinstance(cell, str):
         return cell
     # A lone carriage return is written without quotes, and would start a new row with a cell of its own.

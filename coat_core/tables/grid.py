@@ -101,6 +101,11 @@ def trimmed(column: pa.Array) -> pa.Array:
     return pc.utf8_trim(column, PADDING)
 
 
+def contains(column: pa.Array, character: str) -> bool:
+    """A quick look for an ASCII character. It may also see cells that were sliced off the column."""
+    return bool((np.frombuffer(column.buffers()[2] or b"", np.uint8) == ord(character)).any())
+
+
 def lengths(column: pa.Array) -> np.ndarray:
     """Each cell's length in bytes."""
     if not len(column):

@@ -1,4 +1,4 @@
-"""What a typed column is: a number, a category, a date, an identifier, free text or a constant."""
+"""What a typed column is: a number, a category, a date, an identifier, free text, a vector or a constant."""
 
 import re
 from typing import Literal, get_args
@@ -8,7 +8,9 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
-Kind = Literal["numeric", "categorical", "date", "identifier", "text", "constant"]
+from coat_core.tables.vectors import are_vectors
+
+Kind = Literal["numeric", "categorical", "date", "identifier", "text", "vector", "constant"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 
 # In fewer rows than this, values that all differ are no sign of an identifier.
@@ -35,6 +37,8 @@ def column_kind(column: pd.Series) -> Kind:
     if types.is_numeric_dtype(column) and not types.is_bool_dtype(column):
         return _number_kind(column)
     present = column.dropna()
+    if are_vectors(present.head(60).tolist()):
+        return "vector"
     content = types.infer_dtype(present)
     if content in ("integer", "floating", "mixed-integer-float", "decimal"):
         return _number_kind(pd.to_numeric(present))

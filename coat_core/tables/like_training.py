@@ -30,7 +30,7 @@ def plan_like(like: Table, name: str) -> Plan:
         return Plan()
     if kind == "categorical":
         return Plan(kind, labels=sorted({str(label) for label in column.dropna().unique()}))
-    if kind in ("identifier", "text"):
+    if kind in ("identifier", "text", "vector"):
         return Plan(kind)
     decimal = spelling.decimal or like.options.get("decimal")
     day_first = like.options.get("day_first", spelling.day_first)

@@ -4,18 +4,21 @@ from dataclasses import replace
 from typing import Any, cast
 
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from coat_core.errors import InputError, unknown_name
 from coat_core.tables import like_training
+from coat_core.tables.export import unguarded
 from coat_core.tables.formats import read_grid
-from coat_core.tables.grid import Grid, Plan, Row, check_cell_lengths
+from coat_core.tables.grid import Grid, Plan, Row, check_cell_lengths, contains
 from coat_core.tables.kinds import Kind
 from coat_core.tables.layout import find_table
 from coat_core.tables.layout.names import clean_name, kept_columns, unique_names
 from coat_core.tables.notes import hint
 from coat_core.tables.options import Options, Reading, checked_options
 from coat_core.tables.source import Source, load, source_name
-from coat_core.tables.table import Table, check_table
+from coat_core.tables.table import Table, as_table
 from coat_core.tables.values import find_sentinels, read_columns
 
 
@@ -28,7 +31,7 @@ def read_table(source: Source, *, name: str | None = None, like: Table | None = 
         Separated text, Excel, ODS, ARFF, Parquet, JSON or JSON Lines. It may be compressed or in an archive.
     name : str, optional
         What messages call the file.
-    like : Table, optional
+    like : Table or data frame, optional
         A training table. The file then holds new rows, which get that table's names, kinds, labels and spellings.
     **options
         Each overrides a guess. `coat_core.tables.options.Options` lists them.
@@ -48,8 +51,7 @@ def read_table(source: Source, *, name: str | None = None, like: Table | None = 
     >>> table.frame["weight"].tolist()
     [1.5, nan, 2.25]
     """
-    if like is not None:
-        check_table(like, "like=")
+    like = None if like is None else as_table(like, "like=")
     name = name or source_name(source)
     given = {option: value for option, value in options.items() if value is not None}
     given = like_training.inherited_options(like) | given if like else given
@@ -75,7 +77,8 @@ def _read(source: Source, reading: Reading, like: Table | None) -> Table:
         if column not in positions and not (like and column in like.kinds):
             raise unknown_name("column", column, positions)
     plans = {name: _plan(name, grid.declared.get(at), reading.options, like) for name, at in positions.items()}
-    grid = replace(grid, columns=[grid.columns[at] for at in positions.values()])
+    cells = {name: _unguarded(name, grid.columns[at], reading) for name, at in positions.items()}
+    grid = replace(grid, columns=list(cells.values()))
     columns = read_columns(grid, plans, reading, first_is_named=bool(written[min(positions.values())]))
     values = {name: column.values for name, column in columns.items()}
     sentinels = find_sentinels(columns, reading.notes)
@@ -86,8 +89,24 @@ def _read(source: Source, reading: Reading, like: Table | None) -> Table:
         read_as=reading.read_as,
         choices=reading.choices,
         sentinels=sentinels,
+        cells=cells,
         spellings={name: column.spelling for name, column in columns.items()},
     )
+
+
+def _unguarded(name: str, column: pa.Array, reading: Reading) -> pa.Array:
+    if (
+        not pa.types.is_string(column.type)
+        or not contains(column, "'")
+        or not pc.any(pc.starts_with(column, "'")).as_py()
+    ):
+        return column
+    bare = pa.array(map(unguarded, column.to_pylist()), pa.string())
+    if bare != column:
+        reading.notes.about(
+            name, "Took off the apostrophe that keeps a spreadsheet from running cells of ", " as formulas."
+        )
+    return bare
 
 
 def _positions_by_name(grid: Grid, written: Row, reading: Reading, like: Table | None) -> dict[str, int]:

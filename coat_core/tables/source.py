@@ -24,8 +24,8 @@ Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | I
 _BLOCK = 1 << 24
 _KEPT_WHILE_MEASURING = 1 << 27
 _MAX_NESTING = 3
-_DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, OverflowError, RuntimeError)
-_DAMAGE += (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
+DAMAGE: tuple[type[Exception], ...] = (OSError, EOFError, ValueError, OverflowError, RuntimeError)
+DAMAGE += (zlib.error, lzma.LZMAError, zipfile.BadZipFile, tarfile.TarError)
 _COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh\d1AY&SY": bz2.open,
@@ -42,28 +42,34 @@ def source_name(source: Source) -> str:
     return Path(path).name or str(path)
 
 
+def read_bytes(source: Source) -> tuple[bytes, bool]:
+    """The source's bytes, and whether they are text that was already decoded, and so are UTF-8."""
+    if isinstance(source, bytes | bytearray | memoryview):
+        limits.check_bytes(len(source))
+        return bytes(source), False
+    if isinstance(source, str | os.PathLike):
+        return _load_path(source), False
+    if not hasattr(source, "read"):
+        raise InputError(f"Give a path, bytes or an open file, not a {type(source).__name__}.")
+    return _load_stream(source)
+
+
 def load(source: Source, reading: Reading) -> bytes:
     """The bytes of the table, with any gzip, bzip2, xz, zip and tar undone."""
-    if isinstance(source, bytes | bytearray | memoryview):
-        data = bytes(source)
-    elif isinstance(source, str | os.PathLike):
-        data = _load_path(source, reading)
-    elif hasattr(source, "read"):
-        data = _load_stream(source, reading)
-    else:
-        raise InputError(f"Give a path, bytes or an open file, not a {type(source).__name__}.")
-    limits.check_bytes(len(data))
+    data, was_decoded = read_bytes(source)
+    if was_decoded:
+        reading.options = reading.options._replace(encoding="utf-8")
     try:
         return _unpack(data, reading)
     except InputError:
         raise
-    except _DAMAGE as error:
+    except DAMAGE as error:
         if "password" in str(error):
             raise InputError("The archive needs a password. Unpack it first.") from None
         raise InputError("The packed file is damaged or cut short. Download or save it again.") from None
 
 
-def _load_path(source: str | os.PathLike[str], reading: Reading) -> bytes:
+def _load_path(source: str | os.PathLike[str]) -> bytes:
     if "\n" in str(source):
         raise InputError("A string is taken as a path. To read text, wrap it: read_table(io.StringIO(text)).")
     if re.match(r"\w+://", str(source)):
@@ -72,16 +78,18 @@ def _load_path(source: str | os.PathLike[str], reading: Reading) -> bytes:
         path = Path(source).expanduser()
         limits.check_bytes(path.stat().st_size)
         with path.open("rb") as file:
-            return file.read() if path.is_file() else _load_stream(file, reading)
+            return file.read() if path.is_file() else _load_stream(file)[0]
+    except InputError:
+        raise
     except FileNotFoundError:
         raise InputError(f"There is no such file as {str(source)!r}. Check the path.") from None
     except IsADirectoryError:
         raise InputError("This is a folder. Give the path of a file in it.") from None
-    except OSError as error:
-        raise InputError(f"The file cannot be opened: {error.strerror}.") from None
+    except (OSError, ValueError, RuntimeError) as error:
+        raise InputError(f"The file cannot be opened: {getattr(error, 'strerror', None) or error}.") from None
 
 
-def _load_stream(stream: IO[Any], reading: Reading) -> bytes:
+def _load_stream(stream: IO[Any]) -> tuple[bytes, bool]:
     content = io.BytesIO()
     try:
         block = stream.read(_BLOCK)
@@ -89,15 +97,13 @@ def _load_stream(stream: IO[Any], reading: Reading) -> bytes:
         if not block and getattr(stream, "seekable", bool)():
             stream.seek(0)
             block = stream.read(_BLOCK)
-        if isinstance(block, str):
-            reading.options = reading.options._replace(encoding="utf-8")
         while block:
             content.write(block.encode(errors="replace") if isinstance(block, str) else block)
             limits.check_bytes(content.tell())
             block = stream.read(_BLOCK)
     except UnicodeDecodeError:
         raise InputError("The file was opened with the wrong encoding. Give its path, or open it with 'rb'.") from None
-    return content.getvalue()
+    return content.getvalue(), isinstance(block, str)
 
 
 def _unpack(data: bytes, reading: Reading) -> bytes:
@@ -156,7 +162,7 @@ def tables_in_zip(data: bytes) -> list[str]:
     """What the option `member` can be, even if the archive was refused; nothing for any other file."""
     try:
         return _tables_among(list(_files_in_archive(data) or {}))
-    except _DAMAGE:
+    except DAMAGE:
         return []
 
 

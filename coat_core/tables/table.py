@@ -4,11 +4,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import pandas as pd
+import pyarrow as pa
 
-from coat_core.errors import InputError
+from coat_core.errors import InputError, listed
 from coat_core.tables.formats import FORMATS
 from coat_core.tables.grid import Spelling
-from coat_core.tables.kinds import Kind
+from coat_core.tables.kinds import Kind, column_kind
+from coat_core.tables.vectors import as_vector
 
 _SEPARATOR_WORDS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces", "  ": "runs of spaces"}
 
@@ -22,7 +24,7 @@ class Table:
     frame : DataFrame
         The typed columns. Its index counts the data rows from 0, and messages show that number plus one.
     kinds : dict
-        By column: "numeric", "categorical", "date", "identifier", "text" or "constant".
+        By column: "numeric", "categorical", "date", "identifier", "text", "vector" or "constant".
     notes : list of str
         What was assumed, changed or left out.
     name : str
@@ -50,6 +52,20 @@ class Table:
     choices: dict[str, list[str]] = field(default_factory=dict)
     sentinels: dict[str, float] = field(default_factory=dict)
     spellings: dict[str, Spelling] = field(default_factory=dict, repr=False)
+    cells: dict[str, pa.Array] = field(default_factory=dict, repr=False)
+
+    @property
+    def written(self) -> pd.DataFrame:
+        """The frame's rows and columns, with each cell as the file wrote it: '<0.5', '09:40', '00202'.
+
+        Use it to give users their own rows back. A table that came from no file gives its frame.
+        """
+        columns = {
+            name: pd.arrays.ArrowExtensionArray(cells)
+            for name, cells in self.cells.items()
+            if pa.types.is_string(cells.type) or pa.types.is_integer(cells.type)
+        }
+        return pd.DataFrame({**self.frame, **columns}, copy=False) if columns else self.frame
 
     def describe_reading(self) -> str:
         """How the file was read, in a few words; empty for a table that came from no file."""
@@ -65,6 +81,26 @@ class Table:
         if found.get("header") is False:
             parts.append("without a header")
         return ", ".join(parts)
+
+
+def as_table(table: Any, taker: str = "This call") -> Table:
+    """Let a pandas or Polars frame serve as a table. It keeps its index and its types, and its kinds are guessed."""
+    if isinstance(table, Table):
+        return table
+    frame = table.to_pandas() if hasattr(table, "to_pandas") else table
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"{taker} takes a data frame, or a table from read_table, not a {type(table).__name__}.")
+    if frame.columns.has_duplicates:
+        raise InputError(
+            f"Several columns are named {listed(set(frame.columns[frame.columns.duplicated()]))}. Rename them."
+        )
+    frame = frame.infer_objects()
+    kinds = {name: column_kind(column) for name, column in frame.items()}
+    for name in [name for name, kind in kinds.items() if kind == "vector"]:
+        # A faulty cell stays as it is, so that `as_matrix` can refuse it if the column is ever used.
+        vectors = [cell if (vector := as_vector(cell)) is None else vector for cell in frame[name]]
+        frame[name] = pd.Series(vectors, frame.index, dtype=object)
+    return Table(frame, kinds)
 
 
 def check_table(table: object, taker: str = "This call") -> None:

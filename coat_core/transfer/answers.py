@@ -9,10 +9,8 @@ import pandas as pd
 from coat_core.errors import InputError, listed
 from coat_core.parallel import Progress
 from coat_core.tables import Table, read_table
-from coat_core.tables.grid import Spelling
 
 _ROWS_A_BATCH = 2_000
-_USUAL_GAPS = ["NA", "N/A", "NaN", "null", "?"]
 
 
 class NewRows(NamedTuple):
@@ -20,25 +18,22 @@ class NewRows(NamedTuple):
 
     table: Table
     written: pd.DataFrame
+    training: Table | None = None
 
 
 def read_new_rows(source: str | bytes, like: Table, features: Collection[Any], **options: Any) -> NewRows:
     """Read rows to predict. A ragged row is kept, and a missing feature is refused by name."""
-    options = {"like": like, "ragged": "keep", **options}
-    table = read_table(source, **options)
+    table = read_table(source, like=like, **{"ragged": "keep", **options})
     if absent := [name for name in features if name not in table.frame.columns]:
         raise InputError(
             f"{table.name} lacks {listed(absent)}, which training used. Add {'it' if len(absent) == 1 else 'them'}, "
             "even if empty, or choose features that both tables have."
         )
     # A decimal comma would not suit the CSV that is written, so those columns stay numbers.
-    plain = [name for name in table.frame.columns if table.spellings.get(name, Spelling()).decimal != ","]
-    if table.read_as.get("file_format", "text") != "text" or not plain:
-        return NewRows(table, table.frame)
-    as_text: dict[str, Any] = {"kinds": dict.fromkeys(plain, "text"), "missing": [], "missing_in": {}}
-    as_text |= {"not_missing": _USUAL_GAPS, "header": table.read_as["header"]}
-    written = read_table(source, **options | as_text).frame
-    return NewRows(table, written if written.shape == table.frame.shape else table.frame)
+    written = table.written.copy(deep=False)
+    for name in [name for name, spelling in table.spellings.items() if spelling.decimal == ","]:
+        written[name] = table.frame[name]
+    return NewRows(table, written, like)
 
 
 def with_predictions(model: Any, new: NewRows, target: str, progress: Progress | None = None) -> pd.DataFrame:
@@ -47,11 +42,19 @@ def with_predictions(model: Any, new: NewRows, target: str, progress: Progress |
     A name that is taken gets a number. The model is any estimator that was fitted on named columns.
     """
     answers = _answers(model, new.table.frame[list(model.feature_names_in_)], progress)
+    if new.training and new.training.kinds.get(target) == "date" and answers[0].dtype.kind in "fi":
+        answers[0] = as_dates(answers[0], new.training.frame[target])
     names = [_free_name(name, new.written.columns) for name in (f"predicted {target}", "probability")]
     result = new.written.copy(deep=False)
     for name, values in zip(names, answers, strict=False):
         result[name] = values
     return result
+
+
+def as_dates(days: np.ndarray, known: pd.Series) -> np.ndarray:
+    """Turn predicted days since 1970 back into dates, with a time of day only if the `known` outcomes have one."""
+    moments = pd.to_datetime(np.round(days * 86_400), unit="s")
+    return np.asarray(moments.round("D") if known.equals(known.dt.normalize()) else moments)
 
 
 def _answers(model: Any, X: pd.DataFrame, progress: Progress | None) -> list[np.ndarray]:

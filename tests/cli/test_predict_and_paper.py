@@ -43,6 +43,12 @@ def test_a_number_is_predicted_without_taking_a_columns_name(coat_predict):
     assert rows[0][2:] == ["predicted size", "predicted size 2"] and 6 < float(rows[1][3]) < 9
 
 
+def test_a_predicted_date_is_written_as_a_date(coat_predict):
+    train = "size,due\n" + "".join(f"{day}.5,2024-03-{day:02}\n" for day in range(1, 31))
+    _, rows, _ = coat_predict("size\n15.5\n", train=train, target="due")
+    assert re.fullmatch(r"2024-03-1\d", rows[1][1])
+
+
 def test_a_saved_measure_chooses_the_features(coat_predict, tmp_path):
     saved = str(tmp_path / "size.json")
     save_measure("gower", saved, X=pd.DataFrame({"size": [0.5, 9.5]}))

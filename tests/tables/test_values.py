@@ -1,12 +1,15 @@
 """Numbers, dates, labels and gaps in their many spellings, and what kind each column is."""
 
+from decimal import Decimal
 from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
-from coat_core import InputError, Table, read_table, select_cases
+from coat_core import Cleaning, InputError, Table, read_table, select_cases
+from coat_core.tables import as_table
 from coat_core.tables.kinds import column_kind
 
 NAN = np.nan
@@ -256,10 +259,44 @@ def test_an_outcome_of_dates_is_counted_in_days_unless_a_few_repeat():
     assert np.ptp(select_cases(table, "wave", outcome="numeric").y) == 31
 
 
-def test_a_data_frame_in_place_of_a_table_is_refused_with_a_way_out():
-    frame = pd.DataFrame({"x": [1.5, 2, 3, 4], "y": list("abab")})
-    with pytest.raises(InputError, match=r"read_table\(frame.to_parquet"):
-        select_cases(frame, "y")
-    assert select_cases(read_table(frame.to_parquet()), "y").X.equals(frame[["x"]])
-    with pytest.raises(InputError, match="like= takes"):
-        read_table(b"x\n1\n", like=frame)
+@pytest.mark.parametrize("library", ["pandas", "polars"])
+def test_a_data_frame_serves_as_a_table(library):
+    columns = {"x": [1.5, 2.0, 3.0], "y": list("aba"), "e": [[0.1, 0.2, 0.3]] * 3, "words": [["a"], ["b", "c"], ["a"]]}
+    table = as_table(pytest.importorskip(library).DataFrame(columns))
+    assert table.kinds == {"x": "numeric", "y": "categorical", "e": "vector", "words": "categorical"}
+    assert table.frame["e"][0].tolist() == [0.1, 0.2, 0.3] and as_table(table) is table
+    assert read_table(b"x,y\n1,A\n", like=table.frame).frame["y"].tolist() == ["a"]
+
+
+def test_a_frame_keeps_its_index_and_is_not_changed():
+    frame = pd.DataFrame({"e": [[0.1, 0.2], [0.3, 0.4]]}, index=["p", "q"])
+    assert list(as_table(frame).frame.index) == ["p", "q"] and frame.loc["p", "e"] == [0.1, 0.2]
+    for wrong, message in [(np.eye(2), "not a ndarray"), (frame[["e", "e"]], "Several columns are named 'e'")]:
+        with pytest.raises(InputError, match=message):
+            as_table(wrong)
+
+
+def test_periods_durations_and_arrow_types_have_a_kind():
+    days = pd.Series(pd.date_range("2024-01-01", periods=30))
+    kinds = [
+        (days.dt.to_period("D"), "date"),
+        (days.dt.date, "date"),
+        (days.astype("timestamp[us][pyarrow]"), "date"),
+        (days.astype("date32[pyarrow]"), "date"),
+        (days - days[0], "numeric"),
+        ((days - days[0]).astype("duration[us][pyarrow]"), "numeric"),
+        (pd.Series([1.5, None, 2], dtype="double[pyarrow]"), "numeric"),
+        (pd.Series([1, None, 1], dtype="Int64"), "constant"),
+        (pd.Series([True, False], dtype="bool[pyarrow]"), "categorical"),
+        (pd.Series([[0.1, 0.2], None, [0.3, 0.4]], dtype=pd.ArrowDtype(pa.list_(pa.float32()))), "vector"),
+        (pd.Series([Decimal("1.5"), Decimal(2)], dtype=pd.ArrowDtype(pa.decimal128(5, 1))), "numeric"),
+    ]
+    assert [column_kind(column) for column, _ in kinds] == [kind for _, kind in kinds]
+
+
+def test_edited_rows_are_exported_as_they_were_written():
+    lines = ["zone;start;lead;weight;ok", "00202;09:40;<0,5;-1,5;Yes", "7;10:00;0,7;n/a;no", "8;7:05;1,250;2;YES"]
+    table = read_table("\n".join([*lines, "9;8:00;2;3;no"]).encode())
+    assert Cleaning().exclude([3]).to_csv(table, "ok").splitlines() == lines
+    assert Cleaning().relabel({0: "no"}).to_csv(table, "ok").splitlines()[1] == "00202;09:40;<0,5;-1,5;no"
+    assert Cleaning().relabel({2: 4.25}).to_csv(table, "weight").splitlines()[3] == "8;7:05;1,250;4,25;YES"

@@ -13,6 +13,9 @@ from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.inversions.tally import tally
 from coat_core.measures import MeasureChoice, case_base
 from coat_core.parallel import Progress
+from coat_core.tables import Table
+from coat_core.tables.export import to_csv
+from coat_core.tables.grid import Spelling
 
 OPTIMISTIC = (
     "A rate measured after editing such rows is optimistic: they were picked because they disagree with the others, so "
@@ -72,6 +75,14 @@ class Cleaning:
         cleaned[target] = self._outcomes(frame[target])
         return cleaned
 
+    def to_csv(self, table: Table, target: Hashable) -> str:
+        """The table as CSV with the edits made, and with every other cell as its file wrote it."""
+        outcomes, written = self.apply(table.frame, target)[target], table.written
+        rows, new = written.loc[outcomes.index].astype({target: object}), outcomes.loc[list(self.net()[1])]
+        spelled = {value: _as_written(value, table.frame[target], written[target], table) for value in new.dropna()}
+        rows.loc[new.index, target] = [spelled.get(value) for value in new]
+        return to_csv(rows, like=table)
+
     def rates(self, cases: Cases, *, measure: MeasureChoice, progress: Progress | None = None) -> pd.Series:
         """These cases' figures once edited, which are `OPTIMISTIC`. Edits to other rows are skipped."""
         outcomes = self._outcomes(cases.y)
@@ -103,3 +114,13 @@ class Cleaning:
         except (TypeError, ValueError):
             raise InputError(f"{str(outcomes.name)!r} cannot hold {listed(np.unique(new.astype(str)), 3)}.") from None
         return kept
+
+
+def _as_written(outcome: Any, typed: pd.Series, written: pd.Series, table: Table) -> Any:
+    """Spell a new outcome as the file most often spells that outcome, or else with the file's decimal mark."""
+    if len(spellings := written[typed == outcome].mode()):
+        return spellings.iloc[0]
+    if isinstance(outcome, float) and not np.isnan(outcome):
+        decimal = table.spellings.get(str(typed.name), Spelling()).decimal or "."
+        return np.format_float_positional(outcome, trim="-").replace(".", decimal)
+    return outcome

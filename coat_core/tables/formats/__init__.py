@@ -36,7 +36,7 @@ _NOT_TABLES = {
     rb"%PDF-": "a PDF document",
     rb"\x89PNG|\xff\xd8\xff\w?.{3}(?:JFIF|Exif)|GIF8[79]a": "an image",
     rb"\x80[\x02-\x05]": "a Python pickle, which is never opened because it can run code",
-    rb"\x93NUMPY": "a NumPy array",
+    rb"\x93NUMPY": "a NumPy array, which can be given beside a table as its vectors",
     rb"SQLite format 3": "an SQLite database",
     rb"\x89HDF|MATLAB \d": "an HDF5 or MATLAB file",
     rb"\$FL[23]|<stata_dta>|RD[XA][23]\n": "an SPSS, Stata or R data file",

@@ -1,4 +1,4 @@
-"""Parquet to a grid. Numbers and dates keep their types; the rest is read as any text is."""
+"""Parquet to a grid. Numbers, dates and vectors keep their types; the rest is read as any text is."""
 
 import json
 
@@ -11,6 +11,7 @@ from coat_core.tables import limits
 from coat_core.tables.grid import Grid, Plan, trimmed
 from coat_core.tables.notes import Notes
 from coat_core.tables.options import Reading
+from coat_core.tables.vectors import are_vectors
 
 
 def read_parquet(data: bytes, reading: Reading) -> Grid:
@@ -67,6 +68,9 @@ def _simplified(name: str, chunks: pa.ChunkedArray, notes: Notes) -> pa.Array:
         chunks = chunks.cast(chunks.type.value_type)
     column, kind = chunks.combine_chunks(), chunks.type
     if pa.types.is_integer(kind) or pa.types.is_float64(kind):
+        return column
+    item = getattr(kind, "value_type", pa.null())
+    if (pa.types.is_floating(item) or pa.types.is_integer(item)) and are_vectors(column.drop_null()[:60].to_pylist()):
         return column
     if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
         # By way of text, so that the single-precision 0.1 stays 0.1.

@@ -69,7 +69,7 @@ def _numbers_the_rows(column: pa.Array) -> bool:
     """Row numbers may have been filtered or shuffled, but they never repeat and they start low."""
     try:
         numbers = np.sort(column.cast(pa.int64()).to_numpy())
-    except pa.ArrowInvalid:
+    except pa.ArrowException:
         return False
     dense = 0 <= numbers[0] <= 1 and numbers[-1] <= len(numbers)
     thinned = len(numbers) >= 10 and 0 <= numbers[0] <= numbers[-1] / 8

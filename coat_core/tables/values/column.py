@@ -1,5 +1,6 @@
-"""One column of a grid to a typed column: numbers, times or dates if it holds them, and otherwise labels."""
+"""One column of a grid to a typed column: numbers, times, dates or vectors if it holds them, and otherwise labels."""
 
+from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coat_core.errors import InputError
-from coat_core.tables.grid import Plan, Spelling, flags
+from coat_core.tables.grid import Plan, Spelling, contains, flags
 from coat_core.tables.kinds import column_kind, name_words, names_an_identifier
 from coat_core.tables.notes import hint, quoted
 from coat_core.tables.values.cells import Cells, Column
@@ -16,6 +17,7 @@ from coat_core.tables.values.dates import dates_from_numbers, parse_date, read_d
 from coat_core.tables.values.labels import is_yes_no, read_labels
 from coat_core.tables.values.numbers import number_in, parse_number, read_numbers, read_plain_numbers
 from coat_core.tables.values.times import parse_time, read_times
+from coat_core.tables.vectors import are_vectors, as_vector, vector_fault
 
 # Each reader of a column, with the function that recognises one of its cells.
 _READERS: dict[Callable[[Cells], tuple[np.ndarray, Spelling] | None], Callable[[str], object]] = {
@@ -32,16 +34,46 @@ def read_column(cells: Cells) -> Column:
     stored = cells.text.type
     if not pa.types.is_string(stored):
         values = cells.text.to_numpy(zero_copy_only=False)
+        if pa.types.is_nested(stored):
+            return _vector_column(cells, values.tolist())
         if cells.plan.kind is None and pa.types.is_integer(stored) and (np.abs(values) > _EXACT_INTEGERS).any():
             cells.plan = Plan("identifier")
         if cells.plan.kind in (None, "date" if pa.types.is_timestamp(stored) else "numeric"):
             return _value_column(cells, values, Spelling())
         cells.text = pc.fill_null(pc.cast(cells.text, pa.string()), "")
     kind = cells.plan.kind
+    if kind == "vector" or (kind is None and _holds_vectors(cells)):
+        return _vector_column(cells, [None if cells.is_gap(cell) else cell for cell in cells.text.to_pylist()])
     may_hold_values = kind in ("numeric", "date") or (kind is None and not _holds_codes(cells))
     if may_hold_values and (found := read_plain_numbers(cells) or _read_values(cells)):
         return _value_column(cells, *found)
     return read_labels(cells)
+
+
+def _holds_vectors(cells: Cells) -> bool:
+    if not contains(cells.text, "["):
+        return False
+    if any(cell.startswith("[") and " ... " in cell for cell in cells.sample[:1]):
+        cells.note("The vectors in ", " were cut short to '...' when they were saved. Save them as Parquet instead.")
+    return are_vectors(cells.sample)
+
+
+def _vector_column(cells: Cells, written: list[object]) -> Column:
+    """A cell that is no vector of the usual length counts as missing, as a stray word among numbers does."""
+    vectors = [as_vector(cell) for cell in written]
+    lengths = Counter(len(vector) for vector in vectors if vector is not None)
+    if not lengths and any(cell is not None for cell in written):
+        raise InputError(
+            f"The column {cells.name!r} should hold vectors such as [0.1, 0.2], but has none.{hint('kinds')}"
+        )
+    width, faulty = max(lengths, key=lengths.__getitem__, default=0), dict[str, list[int]]()
+    for row, cell in enumerate(written):
+        if cell is not None and (fault := vector_fault(vectors[row], width)):
+            faulty.setdefault(fault, []).append(row)
+            vectors[row] = None
+    for fault, rows in list(faulty.items())[:5]:
+        cells.note("In ", f", a cell with {fault} counts as missing: {cells.grid.place(rows)}.")
+    return Column(pd.Series(vectors, dtype=object, name=cells.name), "vector")
 
 
 def _holds_codes(cells: Cells) -> bool:

@@ -8,10 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from coat_core.tables.export import unguarded
-from coat_core.tables.grid import flags
 from coat_core.tables.kinds import words_kind
 from coat_core.tables.notes import quoted, some
 from coat_core.tables.values.cells import Cells, Column
@@ -27,10 +24,6 @@ def read_labels(cells: Cells) -> Column:
     plan, gaps = cells.plan, cells.among(_missing_labels(cells))
     cells.note_gaps(gaps)
     present = cells.distinct.filter(~gaps)
-    guarded = flags(pc.starts_with(present, "'")).any()
-    if guarded and (bare := [unguarded(cell) for cell in present.to_pylist()]) != present.to_pylist():
-        cells.note("Took off the apostrophe that keeps a spreadsheet from running cells of ", " as formulas.")
-        present = pa.array(bare, pa.string())
     counts = cells.counts[~gaps]
     kind = plan.kind or words_kind(cells.name, present[:200].to_pylist(), len(present), int(counts.sum()))
     codes = np.where(gaps, -1, np.cumsum(~gaps) - 1)
