@@ -16,7 +16,8 @@ from scipy.stats import kendalltau
 import coat_core as cc
 from benchmarks.timing import best_seconds, blobs
 from coat_core.arrays import Floats, Integers
-from coat_core.measures import Space, case_base
+from coat_core.cases.cases import as_cases
+from coat_core.measures import Space, space_under
 from coat_core.parallel import map_ranges
 
 MOST_MEGABYTES = 500
@@ -72,7 +73,7 @@ def _all_distances(space: Space, seconds: float) -> None:
 
 
 def time_job(job: Job) -> bool:
-    space = case_base(job.X, job.y, job.measure, job.outcome).space
+    space = space_under(job.measure, as_cases(job.X))
     ours = floor = baseline = np.inf
     for _ in range(3):  # They take turns, so that a busy moment of the machine slows them alike.
         ours = min(ours, best_seconds(lambda: cc.complexity(job.X, job.y, job.measure, job.outcome)))

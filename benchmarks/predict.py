@@ -7,7 +7,7 @@ Each --table joins the accuracy benchmark, by a sample of 1,000 rows if it is la
 
 import argparse
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
@@ -19,11 +19,12 @@ from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 import coat_core as cc
 from benchmarks.engine import numpy_gamma
 from benchmarks.timing import best_seconds, blobs, customers
-from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import encode_outcome
+from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.sampling import sample_cases
+from coat_core.cases.splits import folds
 from coat_core.experiments.accuracy import figure_2
-from coat_core.experiments.validation import held_out, neighbours_predict, score
+from coat_core.experiments.validation import neighbours_predict, score
+from coat_core.measures import fit_measure
 from coat_core.tables.datasets import DATASETS
 from coat_core.transfer.estimators import model_for
 
@@ -58,7 +59,7 @@ def problems(tables: list[list[str]]) -> Iterator[tuple[str, Cases]]:
         yield name, cc.select_cases(cc.load_dataset(name), dataset.target)
     yield "penguins' mass", cc.select_cases(cc.load_dataset("penguins"), "body_mass_g")
     for name, (X, y, kind) in _generated().items():
-        yield name, Cases(pd.DataFrame(X), pd.Series(y), kind, [])
+        yield name, as_cases(X, y, kind)
     for path, target in tables:
         table = cc.read_table(path)
         yield table.name, cc.select_cases(table, target)
@@ -84,20 +85,26 @@ def _generated() -> dict[str, tuple[Any, Any, str]]:
 
 
 def scores(cases: Cases) -> dict[str, float]:
-    outcome, choice = encode_outcome(cases.y, cases.outcome), cases.outcome
+    outcome, splits = cases.outcomes, folds(cases)
+    tested = np.argsort(np.concatenate([test for _, test in splits]))
+
+    def held_out(predict: Callable[[Cases, Cases], Any]) -> Any:
+        return np.concatenate([predict(cases.take(train), cases.take(test)) for train, test in splits])[tested]
 
     def coat(measure: str, rule: str) -> Any:
-        return held_out(lambda X, y, new: model_for(choice, measure, rule).fit(X, y).predict(new), cases.X, outcome)
+        return held_out(lambda old, new: model_for(cases.outcome, measure, rule).fit(old.X, old.y).predict(new.X))
+
+    def neighbours(old: Cases, new: Cases) -> Any:
+        measure = fit_measure(PLAIN, old)
+        return neighbours_predict(measure.space_of(old), old.outcomes, measure.space_of(new))
 
     forest = (RandomForestClassifier if outcome.has_classes else RandomForestRegressor)(random_state=0)
-    indicators = pd.get_dummies(cases.X.select_dtypes(exclude="datetime")).set_axis(range(len(outcome)))
+    indicators = pd.get_dummies(cases.X.select_dtypes(exclude="datetime")).reindex(range(cases.given_rows)).to_numpy()
     answers = {
         "paper's rule": coat(PLAIN, "paper"),
-        "5-NN": held_out(
-            lambda X, y, new: neighbours_predict(X, encode_outcome(y, choice), new, PLAIN), cases.X, outcome
-        ),
+        "5-NN": held_out(neighbours),
         "calibrated": coat(PLAIN, "calibrated"),
-        "forest": held_out(lambda X, y, new: forest.fit(X.to_numpy(), y).predict(new.to_numpy()), indicators, outcome),
+        "forest": held_out(lambda old, new: forest.fit(indicators[old.rows], old.y).predict(indicators[new.rows])),
         "calibrated, auto": coat("auto", "calibrated"),
     }
     return {name: score(outcome, found) for name, found in answers.items()}

@@ -67,5 +67,5 @@ with panels[1] if len(views) == 1 else st.container():
     chart(horizon_figure(curves), "horizons", lambda: pd.concat(curves, names=["measure"]).reset_index(0))
 
 with controls("inversions-notes"):
-    show_notes([*data.notes, *(note for view in views for note in view.explorer.base.notes)], "on this table")
+    show_notes([*data.notes, *(note for view in views for note in view.explorer.notes)], "on this table")
     show_python(explorer.explorer_code(views[0], anchor))

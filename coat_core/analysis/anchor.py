@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Integers
+from coat_core.cases.cases import Cases
 from coat_core.inversions.sets import AnchorView
-from coat_core.measures import CaseBase
+from coat_core.measures import Space
 
 ROLES = ("in order", "intruder", "displaced", "both")
 
@@ -29,11 +30,13 @@ class Anchor:
     `noun` goes before a name in sentences. `len()` is the size of the inversion set, which is never built whole.
     """
 
-    def __init__(self, base: CaseBase, case: int, names: Sequence[Any] | np.ndarray, noun: str = "row") -> None:
+    def __init__(
+        self, base: Cases, space: Space, case: int, names: Sequence[Any] | np.ndarray, noun: str = "row"
+    ) -> None:
         self.base, self.case, self.names, self.noun = base, case, np.asarray(names), noun
-        self.view = AnchorView(base, case)
-        self.distances = base.space.distances(np.array([case]))[0]
-        self.outcomes = base.outcome.values
+        self.view = AnchorView(space, base.outcomes, case)
+        self.distances = space.distances(np.array([case]))[0]
+        self.outcomes = base.outcomes.values
 
     def __len__(self) -> int:
         return len(self.view)
@@ -102,12 +105,12 @@ class Anchor:
         return f"{one} is {comparison} {anchor} than {other} is (distance {near} against {far})"
 
     def _compare_outcomes(self, first: int, second: int) -> str:
-        quote = "'" * self.base.outcome.has_classes
+        quote = "'" * self.base.outcomes.has_classes
         one, other, own = (f"{quote}{_cell(self.outcomes[case])}{quote}" for case in (first, second, self.case))
         grades = self.view.grades
         if grades[first] == grades[second]:
             return f"their outcomes, {one} and {other}, are equally like the anchor's, {own}"
-        if self.base.outcome.kind != "class":
+        if self.base.outcomes.kind != "class":
             side = "further from" if grades[first] > grades[second] else "closer to"
             return f"its outcome, {one}, is {side} the anchor's {own} than {other} is"
         if grades[first] > grades[second]:
@@ -116,7 +119,7 @@ class Anchor:
         return f"it is {own}, like the anchor, while {self.name(second)} is {other}"
 
     def _side_by_side(self, roles: dict[str, int]) -> pd.DataFrame:
-        X = self.base.training.X
+        X = self.base.X
         labels = ["outcome", "distance", *map(str, X.columns)]
         columns = {"column": labels}
         for role, case in roles.items():

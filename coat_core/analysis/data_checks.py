@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from coat_core.cases.cases import select_cases
-from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome
+from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.cases.selection import select_cases
 from coat_core.errors import counted, listed
 from coat_core.tables.grid import spread
 from coat_core.tables.kinds import Kind
@@ -105,7 +105,7 @@ def data_warnings(
 ) -> list[DataWarning]:
     """Find features that give the outcome away, equal rows with different outcomes, and classes of one or two rows."""
     cases = select_cases(table, target, features=features, outcome=outcome)
-    outcomes = encode_outcome(cases.y, cases.outcome)
+    outcomes = cases.outcomes
     found = [_giveaways(cases.X, outcomes, target), _conflicts(cases.X, outcomes), _rare_classes(cases.X, outcomes)]
     return [warning for warning in found if warning]
 

@@ -7,13 +7,13 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Flags, Floats
+from coat_core.cases.cases import Cases
 from coat_core.errors import counted
-from coat_core.measures import CaseBase, Space
-from coat_core.measures.columns import Column, Schema
+from coat_core.measures import MeasureChoice, Space, fit_measure
+from coat_core.measures.columns.schema import Schema
 
 _LANDMARKS = 200
 _PROBES = 150
-_MOST_TICKS = 20
 _STRAY_SHARE, _STRAY_FACTOR = 0.03, 3.0
 _GRID = 1_000_000
 _PILE_STEP, _WIDEST_PILE = 0.009, 0.04
@@ -86,13 +86,15 @@ class CaseMap:
         return replace(self, points=self.points @ left @ right)
 
 
-def map_cases(base: CaseBase, *, seed: int = 0) -> CaseMap:
-    """Place every case of a case base in two dimensions, in time and memory linear in their number."""
-    schema: Schema | None = getattr(base.measure, "schema", None)
+def map_cases(cases: Cases, measure: MeasureChoice, *, seed: int = 0) -> CaseMap:
+    """Place every case in two dimensions, in time and memory linear in their number."""
+    fitted = fit_measure(measure, cases)
+    schema: Schema | None = getattr(fitted, "schema", None)
     if schema is None or len(schema.columns) != 2:
-        return embed(base.space, seed=seed)
-    values = schema.filled(schema.encode(base.training.X))
-    across, up = (_axis(column, cells) for column, cells in zip(schema.columns, values, strict=True))
+        return embed(fitted.space_of(cases), seed=seed)
+    values = schema.filled(schema.encoded(cases))
+    pairs = zip(schema.columns, values, strict=True)
+    across, up = (MapAxis(str(column.name), column.ticks(cells)) for column, cells in pairs)
     return CaseMap(values.T.copy(), (across, up))
 
 
@@ -131,18 +133,6 @@ def _fidelity(space: Space, points: Floats) -> float:
     ranks = pairs.round(9).rank()
     varies = ranks.nunique() > 1
     return float(ranks.corr().iloc[0, 1]) if varies.all() else float(not varies.any())
-
-
-def _axis(column: Column, cells: Floats) -> MapAxis:
-    if column.kind == "categorical":
-        labels = list(enumerate(column.slots))
-        return MapAxis(str(column.name), dict(labels[:: -(-len(labels) // _MOST_TICKS)]))
-    if column.kind == "date":
-        days = np.linspace(cells.min(), cells.max(), 4)
-        unit = "D" if np.ptp(days) > 4 else "m"
-        moments = np.datetime_as_string((days * 86_400).astype("datetime64[s]").astype(f"datetime64[{unit}]"))
-        return MapAxis(str(column.name), dict(zip(days.tolist(), moments.tolist(), strict=True)))
-    return MapAxis(str(column.name))
 
 
 def _centred(points: Floats) -> Floats:

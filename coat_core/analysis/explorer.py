@@ -9,11 +9,12 @@ import pandas as pd
 from coat_core.analysis.anchor import Anchor
 from coat_core.analysis.embedding import CaseMap, map_cases
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.inversions.profile import profile
 from coat_core.inversions.sets import case_at
 from coat_core.inversions.tally import Tally, tally
-from coat_core.measures import CaseBase, MeasureChoice, case_base
+from coat_core.measures import MeasureChoice, Space, fit_measure, measure_notes
 from coat_core.parallel import Progress
 
 MOST_CLASSES_APART = 20
@@ -36,14 +37,16 @@ class Breakdown:
 class Explorer:
     """`cases` has each case's row number, outcome, inversions and rate as the anchor, and place on the `map`."""
 
-    base: CaseBase
+    base: Cases
+    space: Space
+    notes: list[str]
     counts: Tally
     map: CaseMap
     cases: pd.DataFrame
 
     def anchor(self, case: int) -> Anchor:
         """The view from the row at this position of X."""
-        return Anchor(self.base, case_at(self.base, case), self.cases["row"].to_numpy())
+        return Anchor(self.base, self.space, case_at(self.base, case), self.cases["row"].to_numpy())
 
     @property
     def worst_case(self) -> int:
@@ -52,11 +55,11 @@ class Explorer:
 
     def breakdown(self, progress: Progress | None = None) -> Breakdown:
         """Split the wrong pairs by horizon and by class, in one more pass."""
-        groups, names = class_groups(self.base.outcome, MOST_CLASSES_APART)
-        split = profile(self.base.space, self.base.outcome, groups, progress)
+        groups, names = class_groups(self.base.outcomes, MOST_CLASSES_APART)
+        split = profile(self.space, self.base.outcomes, groups, progress)
         wrong, comparable = np.cumsum(split.wrong_at), np.cumsum(split.comparable_at)
         horizons = pd.DataFrame({"horizon": np.arange(len(wrong)) + 1, "wrong": wrong, "comparable": comparable})
-        anchors, intruders = np.nonzero(split.comparable_between * self.base.outcome.has_classes)
+        anchors, intruders = np.nonzero(split.comparable_between * self.base.outcomes.has_classes)
         intrusions = pd.DataFrame(
             {
                 "anchor": pd.Categorical.from_codes(anchors, pd.Index(names)),
@@ -81,20 +84,17 @@ class Explorer:
                 others = np.arange(anchor + 1, size)
             else:
                 others = (anchor + 1 + random.choice(size - 1, each, replace=False)) % size
-            distances = self.base.space.distances(np.array([anchor]))[0, others]
+            distances = self.space.distances(np.array([anchor]))[0, others]
             parts.append((np.full(len(others), rows[anchor]), rows[others], distances, self._gaps(anchor)[others]))
         columns = map(np.concatenate, zip(*parts, strict=True))
         return pd.DataFrame(dict(zip(["row", "other_row", "distance", "gap"], columns, strict=True)))
 
     @property
     def compares_ratios(self) -> bool:
-        levels, positions = self.base.outcome.levels, self.base.outcome.positions
-        if self.base.outcome.has_classes or positions is None or levels[0] <= 0:
-            return False
-        return np.array_equal(positions, np.log(levels))
+        return self.base.outcomes.by_ratio
 
     def _gaps(self, case: int) -> Floats:
-        outcome = self.base.outcome
+        outcome = self.base.outcomes
         if outcome.has_classes:
             return outcome.gaps_from(case)
         values = outcome.values
@@ -110,18 +110,21 @@ def explore_inversions(
     progress: Progress | None = None,
 ) -> Explorer:
     """Count every case's inversions and map the cases. A row's number is its index + 1, or else its position + 1."""
-    base = case_base(X, y, measure, outcome)
-    counts, case_map, index = tally(base.space, base.outcome, progress=progress), map_cases(base), base.training.X.index
-    numbered = pd.api.types.is_integer_dtype(index) and index.is_unique
+    base = as_cases(X, y, outcome)
+    fitted = fit_measure(measure, base)
+    space = fitted.space_of(base)
+    counts, case_map = tally(space, base.outcomes, progress=progress), map_cases(base, fitted)
     columns = {
-        "row": (index.to_numpy() if numbered else base.rows) + 1,
-        "outcome": base.outcome.values,
+        "row": base.row_numbers,
+        "outcome": base.outcomes.values,
         "inversions": counts.anchors.gamma,
         "rate": counts.case_rates,
         "map_x": case_map.points[:, 0],
         "map_y": case_map.points[:, 1],
     }
-    return Explorer(base, counts, case_map, pd.DataFrame(columns))
+    return Explorer(
+        base, space, base.notes + measure_notes(measure, fitted, base), counts, case_map, pd.DataFrame(columns)
+    )
 
 
 def class_groups(outcome: Outcome, most: int, keep: int | None = None) -> tuple[Integers, list[str]]:

@@ -1,146 +1,175 @@
-"""From a table, or from a caller's X and y, to the cases that can be counted."""
+"""`Cases`, the one type for rows with their outcome, and `as_cases`, through which every caller's X and y come in."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coat_core.arrays import Integers
-from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome, guess_outcome, has_outcome
-from coat_core.errors import InputError, counted, listed, unknown_name
-from coat_core.tables.table import Table, check_table
-
-FEATURE_KINDS = ("numeric", "categorical", "date")
-NOT_FEATURES = {"identifier": "an identifier", "text": "free text", "constant": "the same in every row"}
-_OUTCOME_NAMES = ("target", "label", "class", "classes", "outcome", "diagnosis", "species", "survived", "churn")
+from coat_core.arrays import Flags, Integers
+from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome, guess_outcome, has_outcome, is_numeric
+from coat_core.cases.quantities import as_days, is_temporal
+from coat_core.cases.structure import Structure, encode_structure
+from coat_core.errors import InputError, counted, unknown_name
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Cases:
-    """The chosen features `X` and outcomes `y` of the rows that have an outcome, indexed as in the table."""
+    """The features `X` and the outcomes `y` of the rows that are used, under the index that they came with.
+
+    `y` is None for rows without an outcome. `outcome` says how outcomes are compared, and is never 'auto'. `groups`
+    and `time` are series, or None. Case i is at position `rows[i]` among the `given_rows` of the caller.
+    """
 
     X: pd.DataFrame
-    y: pd.Series
+    y: Any
     outcome: OutcomeChoice
     notes: list[str]
-
-
-@dataclass(frozen=True, eq=False)
-class Labelled:
-    """A caller's X and y without the rows that lack an outcome. `rows` are the positions of those that stay."""
-
-    X: pd.DataFrame
-    outcome: Outcome
     rows: Integers
     given_rows: int
-    notes: list[str]
+    groups: Any = None
+    time: Any = None
+    cache: dict[Any, Any] = field(default_factory=dict, init=False)
+    """What the measures fitted on these cases share, such as their scalings."""
+
+    def __len__(self) -> int:
+        return len(self.X)
+
+    def __repr__(self) -> str:
+        outcome = "no outcome" if self.y is None else f"the outcome {self.target!r}" if self.target else "an outcome"
+        return f"{counted(len(self), 'case')} with {counted(self.X.shape[1], 'feature')} and {outcome}"
+
+    @property
+    def target(self) -> str:
+        """The outcome's name, or an empty text."""
+        return "" if self.y is None or self.y.name is None else str(self.y.name)
+
+    @cached_property
+    def outcomes(self) -> Outcome:
+        if self.y is None:
+            raise InputError("This needs an outcome. Choose the column that similar rows should agree on.")
+        return encode_outcome(self.y, self.outcome)
+
+    @cached_property
+    def structure(self) -> Structure:
+        return encode_structure(self.groups, self.time)
+
+    @property
+    def row_numbers(self) -> Integers:
+        """The number by which users know each case."""
+        return row_numbers(self.X.index, self.rows)
+
+    def take(self, cases: Integers | Flags | slice) -> "Cases":
+        """These cases alone. Classes, groups and moments keep their codes, also when some no longer occur."""
+        parts = {name: getattr(self, name) for name in ("X", "y", "groups", "time")}
+        kept = {name: part.iloc[cases] for name, part in parts.items() if part is not None}
+        taken = replace(self, rows=self.rows[cases], **kept)
+        for name in ("structure",) if self.y is None else ("structure", "outcomes"):
+            vars(taken)[name] = getattr(self, name).take(cases)
+        return taken
+
+    def blocks(self, size: int) -> Iterator["Cases"]:
+        if len(self) <= size:
+            return iter([self])
+        return (self.take(slice(start, start + size)) for start in range(0, len(self), size))
 
 
-def select_cases(
-    table: Table, target: str, *, features: Sequence[str] | None = None, outcome: OutcomeChoice = "auto"
-) -> Cases:
-    """Choose a table's outcome and features. By default identifiers, free text and constants are not features."""
-    check_table(table)
-    frame = table.frame
-    for name in [target, *(features or [])]:
-        if name not in frame.columns:
-            raise InputError(f"{table.name}: {unknown_name('column', name, frame.columns)}")
-    notes = []
-    if features is None:
-        features = default_features(table, target)
-        for kind, reason in NOT_FEATURES.items():
-            if names := [name for name in frame.columns if table.kinds[name] == kind and name != target]:
-                notes.append(f"Not used as a feature, being {reason}: {listed(names)}.")
-    elif target in features:
-        raise InputError(f"{target!r} is the outcome, so it cannot also be a feature. Take it off the list.")
-    if not features:
-        by_words = " HCBR can classify free text by its words." if "text" in table.kinds.values() else ""
-        raise InputError(
-            f"{table.name} has no column to compare rows by, beside the outcome {target!r}. "
-            f"Choose at least one feature that holds numbers, categories or dates.{by_words}"
-        )
-    X = pd.DataFrame({name: _as_feature(frame[name], table.kinds[name]) for name in features}, copy=False)
-    outcomes = frame[target]
-    if (days := _as_days(outcomes, outcome)) is not None:
-        outcomes = days
-        notes.append(f"The dates in the outcome {target!r} are counted in days since 1 January 1970.")
-    usable = labelled(X, outcomes, outcome)
-    y = outcomes.iloc[usable.rows]
-    guessed = isinstance(outcome, str) and outcome == "auto"
-    return Cases(usable.X, y, guess_outcome(y) if guessed else outcome, notes + usable.notes)
+def as_cases(X: Any, y: Any = None, outcome: OutcomeChoice = "auto", *, groups: Any = None, time: Any = None) -> Cases:
+    """Check a caller's rows, and leave out, with a note, those that lack an outcome or a time.
 
-
-def default_features(table: Table, target: str) -> list[str]:
-    return [name for name in table.frame.columns if name != target and table.kinds[name] in FEATURE_KINDS]
-
-
-def guess_target(table: Table) -> str:
-    """A column with a usual name for an outcome, or else the last one that could be an outcome."""
-    names = list(table.frame.columns)
-    possible = [name for name in names if table.kinds[name] in ("numeric", "categorical")] or names
-    named = [name for name in possible if name.casefold() in _OUTCOME_NAMES]
-    return str((named or possible)[-1])
-
-
-def labelled(X: Any, y: Any, outcome: OutcomeChoice = "auto") -> Labelled:
-    """Check a caller's X and y, which are matched by position, and leave out the rows without an outcome."""
-    frame, outcomes = as_frame(X), as_series(y)
-    if len(frame) != len(outcomes):
-        raise InputError(f"X has {counted(len(frame), 'row')} and y has {len(outcomes):,}. Give one outcome a row.")
-    rows = np.flatnonzero(has_outcome(outcomes))
-    notes = []
-    if lacking := len(frame) - len(rows):
-        notes.append(f"Left out {counted(lacking, 'row')} whose outcome is missing or infinite; {len(rows):,} remain.")
-        frame, outcomes = frame.iloc[rows], outcomes.iloc[rows]
-    return Labelled(frame, encode_outcome(outcomes, outcome), rows, len(rows) + lacking, notes)
+    Everything is matched to X by position. `groups` and `time` may name a column of X, which is then no feature.
+    """
+    frame = as_frame(X)
+    named = [given for given in (groups, time) if _is_name(given)]
+    groups, time = _row_values(groups, "groups", frame), _row_values(time, "time", frame)
+    frame, notes = frame.drop(columns=named) if named else frame, []
+    usable = np.ones(len(frame), bool)
+    if y is not None:
+        y = _row_values(as_series(y), "y", frame)
+        usable = has_outcome(y)
+        if lacking := len(frame) - int(usable.sum()):
+            notes.append(
+                f"Left out {counted(lacking, 'row')} whose outcome is missing or infinite; {usable.sum():,} remain."
+            )
+    if time is not None and (untimed := int((usable & time.isna().to_numpy()).sum())):
+        usable = usable & time.notna().to_numpy()
+        notes.append(f"Left out {counted(untimed, 'row')} whose time is missing; {usable.sum():,} remain.")
+    if groups is not None and (ungrouped := int(groups[usable].isna().sum())):
+        notes.append(f"Each of the {counted(ungrouped, 'row')} without a group counts as a group of its own.")
+    if not usable.all():
+        frame, y, groups, time = (None if part is None else part.iloc[usable] for part in (frame, y, groups, time))
+    if y is not None and isinstance(outcome, str) and outcome == "auto":
+        outcome = guess_outcome(y)
+    if y is not None and is_temporal(y) and is_numeric(outcome):
+        subject = "the outcome" if y.name is None else f"the outcome {str(y.name)!r}"
+        what, since = ("durations", "") if y.dtype.kind == "m" else ("dates", " since 1 January 1970")
+        y, notes = as_days(y), [f"The {what} in {subject} are counted in days{since}.", *notes]
+    cases = Cases(frame, y, outcome, notes, np.flatnonzero(usable), len(usable), groups, time)
+    _ = cases.structure, y is None or cases.outcomes  # Encoding refuses bad values, which should happen at once.
+    return cases
 
 
 def as_frame(X: Any) -> pd.DataFrame:
     """View an array, a list of rows, a sparse matrix or a data frame as a data frame with typed columns."""
-    if isinstance(X, pd.DataFrame):
-        return X.infer_objects()
     if hasattr(X, "toarray"):
         X = X.toarray()
-    elif hasattr(X, "to_pandas"):
+    elif hasattr(X, "to_pandas"):  # Polars and Arrow.
         X = X.to_pandas()
     try:
         if isinstance(X, list | tuple) and len({len(row) for row in X if isinstance(row, list | tuple)}) > 1:
             raise ValueError("its rows differ in length")
-        return pd.DataFrame(
-            X if isinstance(X, list | dict | pd.Series | pd.DataFrame) else np.asarray(X)
-        ).infer_objects()
+        known = isinstance(X, list | dict | pd.Series | pd.DataFrame | np.ma.MaskedArray)  # A mask marks gaps.
+        frame = pd.DataFrame(X if known else np.asarray(X)).infer_objects()
     except (TypeError, ValueError) as error:
         raise InputError(f"X must be a table with one row a case, and is not: {error}.") from None
+    if unreal := [name for name, dtype in frame.dtypes.items() if dtype.kind == "c"]:
+        raise InputError(
+            f"Complex data not supported: the column {unreal[0]!r} holds complex numbers. "
+            "Split it into real and imaginary parts."
+        )
+    return frame
 
 
-def as_series(y: Any) -> pd.Series:
-    if isinstance(y, pd.Series | pd.Categorical):
-        return pd.Series(y).infer_objects()
-    column = y if isinstance(y, pd.DataFrame) else np.asarray(y, dtype=None if hasattr(y, "dtype") else object)
-    if column.ndim == 0 or column.shape[1:] not in ((), (1,)):
-        raise InputError(f"y must hold one outcome a row, but its shape is {column.shape}.")
-    return (column.iloc[:, 0] if isinstance(column, pd.DataFrame) else pd.Series(column.ravel())).infer_objects()
+def as_series(values: Any, name: str = "y") -> pd.Series:
+    if hasattr(values, "to_pandas"):
+        values = values.to_pandas()
+    if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
+        return pd.Series(values).infer_objects()
+    if not isinstance(values, pd.DataFrame | np.ma.MaskedArray):
+        values = np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
+    if values.ndim == 0 or values.shape[1:] not in ((), (1,)):
+        what = "outcome" if name == "y" else "value"
+        raise InputError(f"{name} must hold one {what} a row, but its shape is {values.shape}.")
+    return (values.iloc[:, 0] if isinstance(values, pd.DataFrame) else pd.Series(values.ravel())).infer_objects()
 
 
-def guess_column_outcome(column: pd.Series) -> OutcomeChoice:
-    """How `select_cases` treats this column as the outcome, unless it is told."""
-    return guess_outcome(column) if _as_days(column, "auto") is None else "numeric"
+def has_names(frame: pd.DataFrame) -> bool:
+    """Whether its columns can be found by name. Otherwise they are found by position."""
+    return bool(frame.columns.is_unique) and all(isinstance(name, str) for name in frame.columns)
 
 
-def _as_days(column: pd.Series, outcome: OutcomeChoice) -> pd.Series | None:
-    """An outcome of dates as numbers, unless they are to be classes, as a few dates that repeat are."""
-    if not pd.api.types.is_datetime64_dtype(column) or not isinstance(outcome, str):
+def row_numbers(index: pd.Index, positions: Integers | None = None) -> Integers:
+    """The numbers that users see: the index + 1 if it is distinct whole numbers, or else the position + 1."""
+    if pd.api.types.is_integer_dtype(index) and index.is_unique and not index.hasnans:
+        return np.asarray(index.to_numpy(np.int64) + 1)
+    return (np.arange(len(index)) if positions is None else positions) + 1
+
+
+def _is_name(given: Any) -> bool:
+    return isinstance(given, str | int)
+
+
+def _row_values(given: Any, name: str, frame: pd.DataFrame) -> Any:
+    """A series with a value for each row, from such values or from the name of a column."""
+    if given is None:
         return None
-    days = (column - np.datetime64(0, "s")) / pd.Timedelta(days=1)
-    return days if (guess_outcome(days) if outcome == "auto" else outcome) in ("numeric", "relative") else None
-
-
-def _as_feature(column: pd.Series, kind: str) -> pd.Series:
-    """Fix a chosen column's role in its type, so that no later step guesses again on fewer rows."""
-    if kind == "date":
-        return column
-    if kind != "categorical" and pd.api.types.is_numeric_dtype(column):
-        return column.astype(float)
-    return column.astype("category")
+    if _is_name(given):
+        if given not in frame.columns:
+            raise unknown_name("column", given, frame.columns)
+        given = frame[given]
+    if len(values := as_series(given, name)) != len(frame):
+        what = "outcome" if name == "y" else "value"
+        raise InputError(f"X has {counted(len(frame), 'row')} and {name} has {len(values):,}. Give one {what} a row.")
+    return values

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from pandas.api import types
 
 from coat_core.arrays import Flags, Floats, Integers
-from coat_core.cases.decimals import decimal_factor, in_units
+from coat_core.cases.quantities import as_days, as_numbers, in_units, is_temporal, whole_factor
 from coat_core.errors import InputError, counted, listed, unknown_name
 
 OutcomeChoice: TypeAlias = str | Sequence[Any] | pd.DataFrame
@@ -52,10 +52,17 @@ class Outcome:
         """The number of cases of each level."""
         return np.bincount(self.codes, minlength=len(self.levels))
 
-    def take(self, cases: Integers) -> "Outcome":
+    def take(self, cases: Integers | Flags | slice) -> "Outcome":
         return replace(self, codes=self.codes[cases])
 
-    def gaps_from(self, case: int) -> Floats:
+    @property
+    def by_ratio(self) -> bool:
+        """Whether numbers are compared by their ratio and not by their difference."""
+        if self.has_classes or self.positions is None or self.levels[0] <= 0:
+            return False
+        return np.array_equal(self.positions, np.log(self.levels))
+
+    def gaps_from(self, case: int | Integers) -> Floats:
         """The outcome gap from one case to each case. Only the order of these numbers has a meaning."""
         code = self.codes[case]
         if self.gaps is not None:
@@ -66,15 +73,21 @@ class Outcome:
 
 
 def guess_outcome(y: pd.Series) -> OutcomeChoice:
-    """Labels are classes, and so are a few whole numbers that repeat. Other numbers are numbers."""
+    """Labels are classes, and so are a few whole numbers or days that repeat. Other numbers and dates are numbers."""
+    if is_temporal(y):
+        y = as_days(y)
     if isinstance(y.dtype, pd.CategoricalDtype):
         return list(y.cat.categories) if y.cat.ordered else "class"
     if not _holds_numbers(y):
         return "class"
-    present = _numbers(y)[has_outcome(y)]
+    present = _floats(y)[has_outcome(y)]
     distinct = pd.unique(present)
     coded = len(distinct) <= min(_MOST_CODED_CLASSES, len(present) / 2) and bool((distinct % 1 == 0).all())
     return "class" if coded or len(distinct) <= 2 else "numeric"
+
+
+def is_numeric(choice: OutcomeChoice) -> bool:
+    return isinstance(choice, str) and choice in ("numeric", "relative")
 
 
 def describe_outcome(y: pd.Series, choice: OutcomeChoice) -> str:
@@ -86,7 +99,7 @@ def describe_outcome(y: pd.Series, choice: OutcomeChoice) -> str:
 
 def has_outcome(y: pd.Series) -> Flags:
     """False where the outcome is missing or infinite."""
-    return np.isfinite(_numbers(y)) if _holds_numbers(y) else y.notna().to_numpy()
+    return np.isfinite(_floats(y)) if _holds_numbers(y) else y.notna().to_numpy()
 
 
 def encode_outcome(y: pd.Series, choice: OutcomeChoice = "auto") -> Outcome:
@@ -122,7 +135,7 @@ def _holds_numbers(y: pd.Series) -> bool:
     return types.is_numeric_dtype(y) and not types.is_bool_dtype(y) and not types.is_complex_dtype(y)
 
 
-def _numbers(y: pd.Series) -> Floats:
+def _floats(y: pd.Series) -> Floats:
     return y.to_numpy(dtype=float, na_value=np.nan)
 
 
@@ -146,7 +159,9 @@ def _classes(y: pd.Series, subject: str) -> Outcome:
 
 def _on_a_line(y: pd.Series, subject: str, relative: bool) -> Outcome:
     try:
-        numbers = _numbers(y)
+        numbers = as_numbers(y)
+    except InputError:
+        raise
     except (TypeError, ValueError):
         words = y[pd.to_numeric(y.astype(object), errors="coerce").isna()].unique()
         raise InputError(
@@ -156,7 +171,9 @@ def _on_a_line(y: pd.Series, subject: str, relative: bool) -> Outcome:
         raise InputError(f"{subject} holds words such as 'nan' or 'inf'. Empty those cells, or treat it as classes.")
     levels, codes = np.unique(numbers, return_inverse=True)
     if not relative:
-        return Outcome("numeric", codes, levels, in_units(levels, decimal_factor(levels)))
+        # The gap between two numbers near the largest float would overflow.
+        factor = 0.25 if np.abs(levels).max() > 1e307 else whole_factor(levels)
+        return Outcome("numeric", codes, levels, in_units(levels, factor))
     if levels[0] <= 0:
         raise InputError(f"{subject} holds {levels[0]:g}, and a relative comparison needs numbers above zero.")
     return Outcome("numeric", codes, levels, np.log(levels))  # Equal ratios are equal gaps between logarithms.

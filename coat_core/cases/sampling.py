@@ -7,8 +7,8 @@ import numpy as np
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import Outcome, encode_outcome
-from coat_core.errors import InputError
+from coat_core.cases.outcome import Outcome
+from coat_core.cases.splits import checked_seed
 
 _FEWEST_WORTH_A_STRATUM = 5
 
@@ -24,10 +24,8 @@ class Sampler:
     """Draws samples of any size from one seeded shuffle, so that a larger one holds most of a smaller one."""
 
     def __init__(self, outcome: Outcome, seed: int) -> None:
-        if not isinstance(seed, int | np.integer) or seed < 0:
-            raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
         self._outcome = outcome
-        self._shuffled = np.random.default_rng(seed).permutation(len(outcome))
+        self._shuffled = np.random.default_rng(checked_seed(seed)).permutation(len(outcome))
 
     def draw(self, size: int, rare_share: float) -> Sample:
         """A simple random sample, except that a rare class gets up to `rare_share` of the places."""
@@ -59,11 +57,31 @@ class Sampler:
 
 
 def sample_cases(cases: Cases, most: int, seed: int = 0) -> Cases:
-    """At most this many cases, with a note if they are a sample."""
-    if len(cases.y) <= most:
+    """Draw a seeded sample of cases, as the pages do.
+
+    Parameters
+    ----------
+    cases : Cases
+        From `select_cases`.
+    most : int
+        The size of the sample. A table that is no larger is returned whole.
+    seed : int
+
+    Returns
+    -------
+    Cases
+        With a note if they are a sample. A rare outcome gets up to 2% of the places.
+
+    Examples
+    --------
+    >>> cc.sample_cases(cc.select_cases(cc.load_dataset("iris"), "species"), 60)
+    60 cases with 4 features and the outcome 'species'
+    """
+    if len(cases) <= most:
         return cases
-    sample = Sampler(encode_outcome(cases.y, cases.outcome), seed).draw(most, rare_share=0.02)
-    note = f"This uses a random sample of {len(sample.cases):,} of the {len(cases.y):,} rows (seed {seed})."
+    outcomes = Outcome("class", np.zeros(len(cases), np.int64), np.zeros(1)) if cases.y is None else cases.outcomes
+    sample = Sampler(outcomes, seed).draw(most, rare_share=0.02)
+    note = f"This uses a random sample of {len(sample.cases):,} of the {len(cases):,} rows (seed {seed})."
     if sample.weights is not None:
         note += " Rare outcomes have more than their share of it."
-    return replace(cases, X=cases.X.iloc[sample.cases], y=cases.y.iloc[sample.cases], notes=[*cases.notes, note])
+    return replace(cases.take(sample.cases), notes=[*cases.notes, note])

@@ -3,8 +3,10 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 
 from coat_core.arrays import Flags, Integers
+from coat_core.errors import InputError, listed
 
 
 @dataclass(frozen=True, eq=False)
@@ -23,7 +25,7 @@ class Structure:
     def __bool__(self) -> bool:
         return self.groups is not None or self.time is not None
 
-    def take(self, cases: Integers) -> "Structure":
+    def take(self, cases: Integers | Flags | slice) -> "Structure":
         groups, time = (None if part is None else part[cases] for part in (self.groups, self.time))
         return replace(self, groups=groups, time=time)
 
@@ -39,3 +41,39 @@ class Structure:
         if self.time is not None and source.time is not None:
             allowed = allowed & (source.time[anchors, None] > self.time)
         return allowed
+
+
+def encode_structure(groups: pd.Series | None, time: pd.Series | None) -> Structure:
+    group_name, time_name = ("" if part is None or part.name is None else str(part.name) for part in (groups, time))
+    group_codes = None if groups is None else _group_codes(groups, group_name or "groups")
+    moments = None if time is None else _moments(time, time_name or "time")
+    return Structure(group_codes, moments, group_name, time_name)
+
+
+def _group_codes(groups: pd.Series, name: str) -> Integers:
+    try:
+        codes, found = pd.factorize(groups, sort=True)
+    except TypeError:
+        raise InputError(f"{name!r} must hold one label in each row to serve as the groups.") from None
+    codes[codes < 0] = len(found) + np.arange((codes < 0).sum())
+    if not codes.any():
+        raise InputError(f"{name!r} puts all rows in one group, so none can vouch for another. Choose another column.")
+    return np.asarray(codes, np.int64)
+
+
+def _moments(time: pd.Series, name: str) -> Integers:
+    ordered = isinstance(time.dtype, pd.CategoricalDtype) and time.cat.ordered
+    if not ordered and time.dtype.kind not in "iufmM" and not isinstance(time.dtype, pd.PeriodDtype):
+        # Only ISO dates are read here. In any other spelling, the day and the month could be either way round.
+        plain = time.astype(object)
+        numbers = pd.to_numeric(plain, errors="coerce")
+        read = numbers if numbers.notna().all() else pd.to_datetime(plain, errors="coerce", format="ISO8601", utc=True)
+        if read.isna().any():
+            raise InputError(
+                f"{name!r} holds {listed(time[read.isna().to_numpy()].astype(str).unique(), 3)}, so its rows cannot be "
+                "put in order of time. Choose a column of numbers, or of dates such as 2024-03-31."
+            )
+        time = read
+    if not (ranks := pd.factorize(time, sort=True)[0]).any():
+        raise InputError(f"{name!r} gives all rows the same time, so none is earlier. Choose another column.")
+    return np.asarray(ranks, np.int64)

@@ -23,8 +23,8 @@ def add_case_options(parser: argparse.ArgumentParser) -> None:
 
 def choose_cases(args: argparse.Namespace, table: "Table") -> "Cases":
     """The cases that the flags choose. Says on standard error how the outcome is treated, and what is left out."""
-    from coat_core.cases.cases import select_cases
     from coat_core.cases.outcome import describe_outcome
+    from coat_core.cases.selection import select_cases
 
     if args.order and args.outcome in ("numeric", "relative"):
         raise InputError(f"--order is for classes, so it does not go with --outcome {args.outcome}. Give one of them.")

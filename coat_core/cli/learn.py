@@ -48,7 +48,7 @@ def run(args: argparse.Namespace) -> None:
     from dataclasses import replace
 
     from coat_core.analysis.ranking.trial import learn_measure
-    from coat_core.measures.storage import save_measure
+    from coat_core.measures.registry import save_measure
 
     if Path(args.output).suffix.lower() != ".json":
         raise InputError(f"--output must end in .json, which is how other commands know a measure: {args.output!r}.")

@@ -76,8 +76,8 @@ def _check_flags(args: argparse.Namespace) -> None:
 
 def _saved_features(args: argparse.Namespace, table: "Table") -> list[str] | None:
     """The columns that a saved measure compares. The new rows need no others."""
+    from coat_core.measures.file.storage import load_measure
     from coat_core.measures.registry import is_saved
-    from coat_core.measures.storage import load_measure
 
     schema = getattr(load_measure(args.measure), "schema", None) if is_saved(args.measure) else None
     if schema is None or not schema.named:

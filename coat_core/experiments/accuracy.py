@@ -8,15 +8,17 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from coat_core.arrays import Floats, Integers
-from coat_core.cases.cases import labelled
+from coat_core.cases import splits
+from coat_core.cases.cases import as_cases
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, counted, unknown_name
-from coat_core.experiments.validation import best_guess, can_train, neighbours_in, score, splits
+from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, score
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
-from coat_core.measures import Space, Training
-from coat_core.measures.fitted import VectorMeasure
+from coat_core.measures import Space
+from coat_core.measures.columns.schema import scales_of, schema_of
+from coat_core.measures.kinds import VectorMeasure
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.parallel import Progress
 from coat_core.tables.datasets import load_dataset
@@ -96,11 +98,11 @@ def accuracy_against_complexity(
         raise unknown_name("predictor", predictor, PREDICTORS)
     if maps < 2 or rows < 10:
         raise InputError(f"A correlation needs at least 2 maps and 10 rows, not {maps} and {rows}.")
-    usable = labelled(X, y, outcome)
-    drawn = Sampler(usable.outcome, seed).draw(rows, rare_share=0.02).cases
-    known, training = present_only(usable.outcome.take(drawn)), Training(usable.X.iloc[drawn])
-    vectors = VectorMeasure(EUCLIDEAN, training.schema, training.scales(scaling)).vectors(training.encoded())
-    cuts = [(train, test, present_only(known.take(train))) for train, test in splits(known, folds, seed)]
+    cases = as_cases(X, y, outcome)
+    drawn = cases.take(Sampler(cases.outcomes, seed).draw(rows, rare_share=0.02).cases)
+    known, schema = present_only(drawn.outcomes), schema_of(drawn)
+    vectors = VectorMeasure(EUCLIDEAN, schema, scales_of(drawn, scaling)).vectors(schema.encoded(drawn))
+    cuts = [(train, test, present_only(known.take(train))) for train, test in splits.folds(drawn, folds, seed)]
     random, found = np.random.default_rng(seed), []
     for number in range(maps + 1):
         mapped = random.uniform(-1, 1, (min(len(vectors), _MOST_AXES), len(vectors))) @ vectors if number else vectors
@@ -110,9 +112,9 @@ def accuracy_against_complexity(
         found.append((f"Map {number}" if number else EUCLIDEAN, *complexities, scores.mean(), scores.std()))
         if progress:
             progress((number + 1) / (maps + 1))
-    notes = [*usable.notes, *training.schema.notes]
-    if len(drawn) < len(usable.X):
-        notes.append(f"This uses a random sample of {len(drawn):,} of {counted(len(usable.X), 'row')} (seed {seed}).")
+    notes = [*cases.notes, *schema.notes()]
+    if len(drawn) < len(cases):
+        notes.append(f"This uses a random sample of {len(drawn):,} of {counted(len(cases), 'row')} (seed {seed}).")
     if len(vectors) > _MOST_AXES:
         notes.append(f"Each map takes the {len(vectors):,} coordinates to {_MOST_AXES}.")
     names = ["measure", "gamma", "share_of_gamma_max", "rate", "local_rate", "score", "deviation"]
@@ -142,7 +144,7 @@ def _predict(space: Space, outcome: Outcome, queries: Space, predictor: str) -> 
     if not can_train(outcome):
         return np.full(len(queries), best_guess(outcome))
     if predictor == "knn":
-        return neighbours_in(space, outcome, queries)
+        return neighbours_predict(space, outcome, queries)
     if predictor == "calibrated":
         return calibrate([space], [rehearse(space, outcome)], outcome).predict([queries])
     candidates = default_candidates(outcome)

@@ -17,12 +17,13 @@ import pandas as pd
 from coat_core.analysis.anchor import Anchor
 from coat_core.analysis.explorer import Explorer, explore_inversions
 from coat_core.arrays import Floats
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import FEWEST_CASES, Outcome
 from coat_core.errors import InputError
 from coat_core.experiments.clouds import CLASSES
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
-from coat_core.measures import CaseBase
+from coat_core.measures import space_under
 from coat_core.transfer import CoATClassifier, CoATRegressor
 
 MOST_CASES = len(ascii_uppercase)
@@ -109,43 +110,44 @@ def explore_lesson(cases: pd.DataFrame) -> Explorer:
     return explore_inversions(cases[["x", "y"]], cases["outcome"].rename(None), outcome="class")
 
 
-def lettered_anchor(base: CaseBase, letter: str) -> Anchor:
-    letters = base.training.X.index
-    return Anchor(base, list(letters).index(letter), letters.to_numpy(), noun="case")
+def lettered_anchor(base: Cases, letter: str) -> Anchor:
+    letters = base.X.index
+    return Anchor(base, space_under("euclidean", base), list(letters).index(letter), letters.to_numpy(), noun="case")
 
 
-def inversions_by_case(base: CaseBase) -> pd.DataFrame:
+def inversions_by_case(base: Cases) -> pd.DataFrame:
     """Each `case`'s `inversions`, split into `strict` ones and those that count because of a `tied` distance."""
-    letters = base.training.X.index
+    letters = base.X.index
     ties = [lettered_anchor(base, letter).inversions()["tied"] for letter in letters]
-    counts = pd.DataFrame({"case": letters, "outcome": base.outcome.values, "inversions": list(map(len, ties))})
+    counts = pd.DataFrame({"case": letters, "outcome": base.outcomes.values, "inversions": list(map(len, ties))})
     tied = [int(flags.sum()) for flags in ties]
     return counts.assign(strict=counts["inversions"] - tied, tied=tied)
 
 
-def chance_by_split(base: CaseBase, *, seed: int = 0) -> pd.DataFrame:
+def chance_by_split(base: Cases, *, seed: int = 0) -> pd.DataFrame:
     """Label the same points blindly, for each split into two classes: the mean `gamma_over_max` and `rate`.
 
     The mean is over every labelling if there are few, which makes `complete` true, else over a seeded sample.
     """
-    size, random, rows = len(base.space), np.random.default_rng(seed), []
+    size, random, rows = len(base), np.random.default_rng(seed), []
+    space = space_under("euclidean", base)
     for smaller in np.unique(np.linspace(1, size // 2, 5).round().astype(int))[::-1].tolist():
         complete = comb(size, smaller) <= _MOST_LABELLINGS
         sampled = (random.permutation(size)[:smaller] for _ in range(_MOST_LABELLINGS))
         scores = []
         for chosen in combinations(range(size), smaller) if complete else sampled:
             codes = np.bincount(chosen, minlength=size)
-            counts = tally(base.space, Outcome("class", codes, np.array(CLASSES)))
+            counts = tally(space, Outcome("class", codes, np.array(CLASSES)))
             scores.append((counts.gamma / gamma_max(size), counts.rate))
         rows.append((f"{size - smaller} to {smaller}", *np.mean(scores, axis=0), complete))
     return pd.DataFrame(rows, columns=["split", "gamma_over_max", "rate", "complete"])
 
 
-def added_inversions(base: CaseBase, places: Floats) -> pd.DataFrame:
+def added_inversions(base: Cases, places: Floats) -> pd.DataFrame:
     """ΔΓ of a new case at each (x, y): a column for each outcome that the cases have."""
-    estimator: Any = CoATClassifier if base.outcome.has_classes else CoATRegressor
-    model = estimator(measure="euclidean", rule="paper").fit(base.training.X, base.outcome.values)
-    return pd.DataFrame(model.delta_gamma(pd.DataFrame(places, columns=["x", "y"])), columns=base.outcome.levels)
+    estimator: Any = CoATClassifier if base.outcomes.has_classes else CoATRegressor
+    model = estimator(measure="euclidean", rule="paper").fit(base.X, base.outcomes.values)
+    return pd.DataFrame(model.delta_gamma(pd.DataFrame(places, columns=["x", "y"])), columns=base.outcomes.levels)
 
 
 def grid_places(step: float = 0.5) -> Floats:

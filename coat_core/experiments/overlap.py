@@ -1,6 +1,6 @@
 """Complexity against class overlap: §5.3 and Figures 3 and 4 of the CoAT paper, and our variations on them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 from typing import NamedTuple, Self
@@ -9,15 +9,16 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import Outcome
 from coat_core.errors import InputError
 from coat_core.experiments.clouds import CLASSES, Clouds, Draw
 from coat_core.inversions.bounds import gamma_cls, gamma_max
 from coat_core.inversions.series import count_series
 from coat_core.inversions.tally import CHANCE
-from coat_core.measures import SCALINGS, Space, Training, fit_measure
-from coat_core.measures.columns import Column, Schema
-from coat_core.measures.scalings import Scale
+from coat_core.measures import Space, space_under
+from coat_core.measures.columns import NumericColumn
+from coat_core.measures.columns.schema import Schema
 
 PAPER = Clouds()
 LARGEST_SCALE = 500
@@ -155,30 +156,14 @@ class ThroughExp(Space):
 
 
 def _place(columns: Floats, measure: str) -> Space:
-    training = _PlainNumbers(columns)
-    return fit_measure(measure, training).training_space(training)
-
-
-class _PlainNumbers(Training):
-    """Generated columns need no inspection, which would take ten times as long as counting a hundred cases."""
-
-    def __init__(self, columns: Floats) -> None:
-        self.columns = columns
-        self.X, self.schema = _blank_table(*columns.shape)
-        self.given_rows = len(self.X)
-        self.rows = np.arange(self.given_rows)
-
-    def scales(self, scaling: str) -> tuple[Scale, ...]:
-        return tuple(map(SCALINGS[scaling].fit, self.columns))
-
-    def encoded(self, cases: Integers | None = None) -> Floats:
-        return self.columns if cases is None else self.columns[:, cases]
-
-    def encoded_blocks(self) -> Iterator[Floats]:
-        yield self.columns
+    """Generated columns come ready encoded: inspecting them would take far longer than counting a hundred cases."""
+    blank, schema = _blank_cases(*columns.shape)
+    cases = replace(blank)
+    cases.cache.update(schema=schema, encoded=(schema, columns))
+    return space_under(measure, cases)
 
 
 @cache
-def _blank_table(width: int, size: int) -> tuple[pd.DataFrame, Schema]:
-    columns = tuple(Column(position, position, "numeric", fill=0.0) for position in range(width))
-    return pd.DataFrame(index=range(size)), Schema(columns, width, named=False)
+def _blank_cases(width: int, size: int) -> tuple[Cases, Schema]:
+    columns = tuple(NumericColumn(position, position) for position in range(width))
+    return as_cases(pd.DataFrame(index=range(size))), Schema(columns, width, named=False)

@@ -7,8 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from coat_core.cases import splits
 from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import encode_outcome
 from coat_core.errors import InputError
 from coat_core.experiments.validation import (
     balanced_accuracy,
@@ -16,7 +16,6 @@ from coat_core.experiments.validation import (
     can_train,
     neighbours_predict,
     score,
-    splits,
 )
 from coat_core.measures import MeasureChoice
 from coat_core.parallel import Progress
@@ -34,15 +33,15 @@ def compare_rules(
 
     Classes get `accuracy` and `balanced accuracy`, and numbers get `R²` and `mean error`.
     """
-    outcome = encode_outcome(cases.y, cases.outcome)
+    outcome = cases.outcomes
     answers = np.empty((4, len(outcome)), object if outcome.has_classes else float)
-    for done, (train, test) in enumerate(splits(outcome, folds, seed), 1):
+    for done, (train, test) in enumerate(splits.folds(cases, folds, seed), 1):
         known, X, new = outcome.take(train), cases.X.iloc[train], cases.X.iloc[test]
         answers[:, test] = best_guess(known)
         if can_train(known):
             model = model_for(cases.outcome, measure, "calibrated").fit(X, cases.y.iloc[train])
             answers[0, test], answers[1, test] = both_rules(model, new)
-            answers[2, test] = neighbours_predict(X, known, new, model.measure_)
+            answers[2, test] = neighbours_predict(model.measure_.space(X), known, model.measure_.space(new))
         if progress:
             progress(done / folds)
     scores = [score(outcome, row) for row in answers]

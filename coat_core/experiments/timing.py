@@ -11,11 +11,11 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Integers
-from coat_core.cases.outcome import encode_outcome
+from coat_core.cases.cases import as_cases
 from coat_core.errors import InputError
 from coat_core.hcbr import HCBRClassifier
 from coat_core.inversions import literal
-from coat_core.measures import Training, fit_measure
+from coat_core.measures import fit_measure
 from coat_core.tables.datasets import load_dataset
 from coat_core.transfer import CoATClassifier
 from coat_core.transfer.candidates import default_candidates
@@ -122,9 +122,10 @@ def algorithm_runs(
     X: pd.DataFrame, y: pd.Series, queries: Sequence[pd.DataFrame], compiled: bool = True
 ) -> dict[str, Callable[[int], int]]:
     """For each of the `ALGORITHMS`, a function from a query's number to its predicted outcome's code."""
-    training, outcome = Training(X), encode_outcome(y)
+    training = as_cases(X, y)
+    outcome = training.outcomes
     measure, candidates = fit_measure("euclidean", training), default_candidates(outcome)
-    space, placed = measure.training_space(training), [measure.space(query) for query in queries]
+    space, placed = measure.space_of(training), [measure.space(query) for query in queries]
     S, R = literal.situation_similarities(space), -candidates.gap_keys(np.arange(len(outcome.levels)))
     paper = vars(literal) if compiled else literal.as_plain_python()
     ours = DeltaGamma(space, candidates)

@@ -11,10 +11,10 @@ from coat_core.analysis.diagnosis import column_effects as columns
 from coat_core.analysis.diagnosis.column_effects import ColumnEffects
 from coat_core.analysis.diagnosis.suspects import flagged
 from coat_core.analysis.embedding import CaseMap
+from coat_core.cases.cases import Cases
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.style import ACCENT, BAD, CONTRAST, GOOD, MUTED, literal, new_figure
 from coat_core.inversions.tally import CHANCE
-from coat_core.measures import CaseBase
 
 MOST_CHARTED, _WORST_CHARTED = 20, 6
 _MOST_RINGED = 40
@@ -79,15 +79,15 @@ def columns_caption(effects: ColumnEffects) -> str:
 
 
 def suspects_figure(
-    base: CaseBase, case_map: CaseMap, suspects: pd.DataFrame, target: str, classes: Iterable[Any] = ()
+    base: Cases, case_map: CaseMap, suspects: pd.DataFrame, target: str, classes: Iterable[Any] = ()
 ) -> go.Figure:
     """The map of these cases, with a ring round the most suspect. `suspects` may cover more rows than the map."""
-    index, flags = base.training.X.index, flagged(suspects).index
+    index, flags = base.X.index, flagged(suspects).index
     ringed = index.get_indexer(flags[:_MOST_RINGED])
     return map_figure(
         case_map,
         suspects["row"].loc[index].to_numpy(),
-        base.outcome,
+        base.outcomes,
         classes=classes,
         marked=ringed[ringed >= 0],
         mark_name="suspect" if len(flags) <= _MOST_RINGED else f"the {_MOST_RINGED} most suspect",

@@ -11,10 +11,10 @@ from plotly.colors import sample_colorscale
 
 from coat_core.analysis.anchor import Anchor
 from coat_core.arrays import Floats
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.experiments.lesson import SIDE, grid_places
 from coat_core.figures.style import ACCENT, BAD, CONTRAST, GOOD, MUTED, NUMBER_SCALE, PALETTE, literal, new_figure
-from coat_core.measures import CaseBase
 
 HEIGHT = 430
 EMPTY_SPOT = -1
@@ -32,9 +32,9 @@ def outcome_colours(outcome: Outcome) -> dict[Any, str]:
     return {level: _NAMED.get(level) or next(spare) for level in levels}
 
 
-def plane_figure(base: CaseBase, anchor: int | None = None, *, invitation: str = "") -> go.Figure:
+def plane_figure(base: Cases, anchor: int | None = None, *, invitation: str = "") -> go.Figure:
     """The lettered cases. A click gives a case's position as `customdata`, or EMPTY_SPOT and a place on the grid."""
-    cases, outcome, drawn = base.training.X, base.outcome, _fanned(base.training.X)
+    cases, outcome, drawn = base.X, base.outcomes, _fanned(base.X)
     grid = grid_places()
     free = grid[np.linalg.norm(grid[:, None] - drawn, axis=2).min(axis=1) > _CASE_RADIUS]
     spots = {"x": free[:, 0], "y": free[:, 1], "customdata": np.full(len(free), EMPTY_SPOT), "showlegend": False}
@@ -66,7 +66,7 @@ def plane_figure(base: CaseBase, anchor: int | None = None, *, invitation: str =
 
 def with_reach(figure: go.Figure, anchor: Anchor, cases: Iterable[int]) -> go.Figure:
     """Draw a circle round the anchor through each of these cases: whatever is inside is nearer."""
-    centre = anchor.base.training.X.to_numpy()[anchor.case]
+    centre = anchor.base.X.to_numpy()[anchor.case]
     for case in cases:
         line = {"color": MUTED, "width": 1.5, "dash": "dash"}
         _ring(figure, centre, anchor.distances[case], line=line, fillcolor="rgba(138,147,158,0.08)")
@@ -74,7 +74,7 @@ def with_reach(figure: go.Figure, anchor: Anchor, cases: Iterable[int]) -> go.Fi
 
 
 def with_spokes(figure: go.Figure, anchor: Anchor, cases: Iterable[int]) -> go.Figure:
-    drawn = _fanned(anchor.base.training.X)
+    drawn = _fanned(anchor.base.X)
     for case in cases:
         (x0, y0), (x1, y1) = drawn[anchor.case], drawn[case]
         figure.add_shape(type="line", x0=x0, y0=y0, x1=x1, y1=y1, line={"color": BAD, "width": 2.5}, layer="between")
@@ -94,7 +94,7 @@ def with_regions(figure: go.Figure, outcome: Outcome, grid_deltas: pd.DataFrame,
 
 def distances_figure(anchor: Anchor, roles: Mapping[int, str]) -> go.Figure:
     """The other cases' distances from the anchor, nearest first. Those without a role are faded."""
-    found, colours = anchor.neighbours, outcome_colours(anchor.base.outcome)
+    found, colours = anchor.neighbours, outcome_colours(anchor.base.outcomes)
     bar = go.Bar(
         x=found["distance"],
         y=found[anchor.noun],

@@ -18,15 +18,15 @@ from coat_core.analysis.diagnosis.evidence import spelled
 from coat_core.analysis.diagnosis.suspects import ABOUT, flagged, suspect_cases, suspects_headline
 from coat_core.analysis.embedding import map_cases
 from coat_core.analysis.ranking.ranking import Measures, Ranking, rank_measures
-from coat_core.cases.cases import Cases, select_cases
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import OutcomeChoice, describe_outcome
 from coat_core.cases.sampling import sample_cases
+from coat_core.cases.selection import select_cases
 from coat_core.errors import InputError, counted, listed
 from coat_core.figures import markup
 from coat_core.figures.diagnosis import columns_caption, columns_figure, suspects_figure
 from coat_core.figures.markup import bullets, chart, section, text
 from coat_core.figures.ranking import ranking_figure
-from coat_core.measures import case_base
 from coat_core.parallel import Progress
 from coat_core.tables import Table
 
@@ -142,9 +142,9 @@ def _rows(cases: Cases, suspects: pd.DataFrame, sampling: str, seed: int) -> Ite
     yield text(f"{sampling} {suspects.attrs['sampling']}".strip(), "note")
     drawn = sample_cases(cases, _MOST_MAPPED - _MOST_LISTED, seed).y.index.union(flags.index[:_MOST_LISTED])
     drawn = cases.y.index if len(cases.y) <= _MOST_MAPPED else drawn
-    base = case_base(cases.X.loc[drawn], cases.y.loc[drawn], USUAL_MEASURE, cases.outcome)
-    case_map = map_cases(base, seed=seed)
-    figure = suspects_figure(base, case_map, suspects, target, cases.y.unique() if base.outcome.has_classes else ())
+    base = cases.take(cases.y.index.get_indexer(drawn))
+    case_map = map_cases(base, USUAL_MEASURE, seed=seed)
+    figure = suspects_figure(base, case_map, suspects, target, cases.y.unique() if base.outcomes.has_classes else ())
     thinned = f" It shows the rows listed below and a random sample of others, {len(drawn):,} in all."
     yield chart(figure, case_map.about + thinned * (len(drawn) < len(cases.y)))
     if len(flags):

@@ -8,6 +8,7 @@ import pandas as pd
 import pyarrow as pa
 from scipy import sparse
 
+from coat_core.cases.estimator import checked_rows
 from coat_core.errors import InputError, listed
 
 Form = Literal["table", "sets", "texts", "sparse"]
@@ -24,9 +25,9 @@ def as_frame(X: Any, expected: Form | None = None) -> tuple[Form, pd.DataFrame]:
     if isinstance(X, str | Set | dict) or not (isinstance(X, Iterable) or hasattr(X, "__array__")):
         raise InputError("Give a table, a list of sets or a list of texts. For a single case, write [case].")
     if hasattr(X, "__array__") and not isinstance(X, pd.Series):
-        X = np.asarray(X)
+        X = np.asanyarray(X)
         if X.ndim == 2:
-            return "table", _checked_table(pd.DataFrame(X))
+            return "table", _checked_table(X)
         if X.ndim != 1:
             raise InputError(f"A table has 2 dimensions, and this array has {X.ndim}.")
     cases = X if isinstance(X, pd.Series) else pd.Series(list(X), dtype=object)
@@ -57,15 +58,10 @@ def _from_cases(cases: pd.Series, expected: Form | None) -> tuple[Form, pd.DataF
     )
 
 
-def _checked_table(frame: pd.DataFrame) -> pd.DataFrame:
-    if frame.shape[0] == 0:
-        raise InputError("The table has no rows: give at least one.")
-    if frame.shape[1] == 0:
-        raise InputError(f"The table has 0 feature(s) (shape={frame.shape}) while a minimum of 1 is required.")
+def _checked_table(X: Any) -> pd.DataFrame:
+    frame = checked_rows(X)
     if frame.columns.has_duplicates:
         raise InputError(f"Several columns are named {listed(frame.columns[frame.columns.duplicated()])}: rename them.")
-    if unreal := [name for name, dtype in frame.dtypes.items() if dtype.kind == "c"]:
-        raise InputError(f"Complex data not supported: give real numbers in {listed(unreal)}.")
     return frame
 
 

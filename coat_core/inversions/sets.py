@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Integers
-from coat_core.cases.outcome import OutcomeChoice
+from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import InputError
-from coat_core.measures import CaseBase, MeasureChoice, case_base
+from coat_core.measures import MeasureChoice, Space, space_under
 from coat_core.measures.keys import order_keys
 
 
@@ -18,15 +19,15 @@ def inversion_set(
 
     The intruder is at least as near to the anchor as the displaced case, yet its outcome is less like the anchor's.
     """
-    base = case_base(X, y, measure, outcome)
-    return base.rows[AnchorView(base, case_at(base, case)).pairs()]
+    cases = as_cases(X, y, outcome)
+    return cases.rows[AnchorView(space_under(measure, cases), cases.outcomes, case_at(cases, case)).pairs()]
 
 
-def case_at(base: CaseBase, row: int) -> int:
+def case_at(cases: Cases, row: int) -> int:
     """The case that is this row of the caller's X."""
-    if not isinstance(row, int | np.integer) or not 0 <= row < base.training.given_rows:
-        raise InputError(f"The case must be a row's position, from 0 to {base.training.given_rows - 1}, not {row!r}.")
-    if not len(found := np.flatnonzero(base.rows == row)):
+    if not isinstance(row, int | np.integer) or not 0 <= row < cases.given_rows:
+        raise InputError(f"The case must be a row's position, from 0 to {cases.given_rows - 1}, not {row!r}.")
+    if not len(found := np.flatnonzero(cases.rows == row)):
         raise InputError(f"The row at position {row} has no outcome, so it has no inversions. Choose another.")
     return int(found[0])
 
@@ -37,9 +38,9 @@ class AnchorView:
     `displaces[i]` counts the inversions in which case i is the intruder, and `intruded[j]` those that displace case j.
     """
 
-    def __init__(self, base: CaseBase, anchor: int) -> None:
-        self.keys = order_keys(base.space.separations(np.array([anchor]))[0])
-        self.grades = np.unique(order_keys(base.outcome.gaps_from(anchor)), return_inverse=True)[1]
+    def __init__(self, space: Space, outcome: Outcome, anchor: int) -> None:
+        self.keys = order_keys(space.separations(np.array([anchor]))[0])
+        self.grades = np.unique(order_keys(outcome.gaps_from(anchor)), return_inverse=True)[1]
         self.order = np.argsort(self.keys, kind="stable")
         places = np.searchsorted(self.keys[self.order], self.keys)
         self.displaces = _farther_with_smaller_gap(places, self.grades)

@@ -6,11 +6,12 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import as_cases
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import listed
 from coat_core.inversions.bounds import gamma_cls, gamma_max
 from coat_core.inversions.tally import HORIZON, tally
-from coat_core.measures import MeasureChoice, case_base
+from coat_core.measures import MeasureChoice, fit_measure, measure_notes
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,15 +47,16 @@ def complexity(
     `X` is an array or a data frame, with mixed columns and gaps. `outcome` is 'class', 'numeric', or the classes in
     order. The local rate looks at each case's `horizon` nearest others.
     """
-    base = case_base(X, y, measure, outcome)
-    counted = tally(base.space, base.outcome, horizon)
-    size, given = len(base.outcome), base.training.given_rows
+    cases = as_cases(X, y, outcome)
+    fitted = fit_measure(measure, cases)
+    counted = tally(fitted.space_of(cases), cases.outcomes, horizon, structure=cases.structure)
+    size, given = len(cases), cases.given_rows
     per_case, case_rates = np.zeros(given, np.int64), np.full(given, np.nan)
-    per_case[base.rows], case_rates[base.rows] = counted.anchors.gamma, counted.case_rates
+    per_case[cases.rows], case_rates[cases.rows] = counted.anchors.gamma, counted.case_rates
     return Complexity(
         gamma=counted.gamma,
         gamma_max=gamma_max(size),
-        gamma_cls=gamma_cls(size) if base.outcome.kind == "class" else None,
+        gamma_cls=gamma_cls(size) if cases.outcomes.kind == "class" else None,
         bound=counted.bound,
         rate=counted.rate,
         interval=counted.interval,
@@ -62,9 +64,9 @@ def complexity(
         balanced_rate=counted.balanced_rate,
         class_rates=counted.class_rates,
         knn_score=counted.knn_score,
-        outcome=base.outcome.kind,
+        outcome=cases.outcomes.kind,
         rows=size,
-        notes=base.notes + lone_class_notes(base.outcome),
+        notes=cases.notes + measure_notes(measure, fitted, cases) + lone_class_notes(cases.outcomes),
         per_case=per_case,
         case_rates=case_rates,
     )

@@ -6,8 +6,8 @@ from functools import cached_property
 
 import numpy as np
 
-from coat_core.arrays import Integers
-from coat_core.cases.outcome import Outcome
+from coat_core.arrays import Flags, Integers
+from coat_core.cases.cases import Cases
 from coat_core.learning.smooth_count import Gaps, Singles, add_slopes
 
 MOST_DIRECTIONS = 24
@@ -44,7 +44,7 @@ class Descent:
     """`inputs` is rows × inputs, centred. `tick` hears of each step, and may raise to stop the work."""
 
     inputs: Singles
-    outcome: Outcome
+    cases: Cases
     random: np.random.Generator
     tick: Callable[[], None]
 
@@ -69,7 +69,12 @@ class Descent:
             batch, shape = self._batch(), Shape(np.exp(logs), directions)
             draws = self.random.random((min(_ANCHORS, len(batch)), _DRAWS, 2), np.float32)
             by_log, by_direction, size = slopes_of(
-                shape, self.inputs[batch], self.outcome.codes[batch], self._gaps, draws
+                shape,
+                self.inputs[batch],
+                self.cases.outcomes.codes[batch],
+                self._gaps,
+                draws,
+                self._allowed(batch, len(draws)),
             )
             rate = min(1.0, 2 * (1 - step / steps))
             mean, spread = weight_slopes.add(by_log, by_log * by_log)
@@ -85,12 +90,16 @@ class Descent:
             logs -= np.log(size)
         return Shape(np.exp(logs), directions).normalised(self.inputs)
 
+    def _allowed(self, batch: Integers, anchors: int) -> Flags | None:
+        structure = self.cases.structure
+        return structure.take(batch).allows(np.arange(anchors)) if structure else None
+
     def _batch(self) -> Integers:
         rows = len(self.inputs)
         size = min(max(rows // 4, 384), 1_024)
         if rows <= size + _CLASSMATES:
             return self.random.permutation(rows)
-        if not self.outcome.has_classes:
+        if not self.cases.outcomes.has_classes:
             return self.random.choice(rows, size, replace=False)
         # Runs of classmates, so that an anchor has some even when classes are many or rare.
         runs = self.random.choice(rows // _CLASSMATES, size // _CLASSMATES, replace=False) * _CLASSMATES
@@ -99,15 +108,15 @@ class Descent:
 
     @cached_property
     def _by_class(self) -> Integers:
-        return np.lexsort((self.random.random(len(self.inputs)), self.outcome.codes))
+        return np.lexsort((self.random.random(len(self.inputs)), self.cases.outcomes.codes))
 
     @cached_property
     def _gaps(self) -> Gaps:
-        return Gaps.of(self.outcome)
+        return Gaps.of(self.cases.outcomes)
 
 
 def slopes_of(
-    shape: Shape, inputs: Singles, codes: Integers, gaps: Gaps, draws: Singles
+    shape: Shape, inputs: Singles, codes: Integers, gaps: Gaps, draws: Singles, allowed: Flags | None = None
 ) -> tuple[Singles, Singles, float]:
     """The loss's slopes by the weights' logarithms and by the directions, and the points' typical length."""
     points, anchors, width = shape.points(inputs), len(draws), inputs.shape[1]
@@ -116,6 +125,8 @@ def slopes_of(
     squares = (-2 * points[:anchors]) @ points.T
     squares += lengths
     squares += lengths[:anchors, None] + 2 * SOFTNESS * mean_length
+    if allowed is not None:  # So far away, a case is never a neighbour, and its triples have no slope.
+        squares[~allowed] = 1e6 * mean_length
     both = np.zeros((2, *squares.shape), np.float32)
     far, near = add_slopes(squares, codes, gaps, draws, both).tolist()
     by_square = both[0] * (2 * (1 - LOCAL_SHARE) / max(far, 1e-9)) + both[1] * (2 * LOCAL_SHARE / max(near, 1e-9))

@@ -7,13 +7,16 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Floats
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
+from coat_core.cases.splits import holdout
 from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
 from coat_core.learning.descent import Descent, Shape
 from coat_core.learning.smooth_count import Singles
-from coat_core.measures.space import ColumnSpace, Formula
+from coat_core.measures.neighbours import knn_credits, knn_votes
+from coat_core.measures.space import ColumnSpace
 from coat_core.parallel import Progress
 
 # What each `kind` chooses from, simplest first. A "half map" is the mean of the weights' and the map's squares.
@@ -24,36 +27,33 @@ CANDIDATES = {
 }
 _FEWEST_TO_VALIDATE = 24
 _MOST_VALIDATED, _MOST_SEARCHED = 1_000, 5_000
-_NEIGHBOURS = 5
 
 
 def learn_shape(
-    inputs: Singles, outcome: Outcome, kind: str, random: np.random.Generator, progress: Progress | None
+    inputs: Singles, cases: Cases, names: tuple[str, ...], random: np.random.Generator, progress: Progress | None
 ) -> tuple[str, Shape, pd.DataFrame]:
     """The chosen candidate's name, its shape learned from all rows, and each candidate's validation figures."""
-    names, steps = CANDIDATES[kind], _steps(outcome)
+    steps = _steps(cases.outcomes)
     validated = len(names) > 1 and len(inputs) >= _FEWEST_TO_VALIDATE
-    tick = _ticker((1 + validated) * (steps[0] if kind == "weights" else sum(steps)), progress)
-    chosen, validation = names[kind == "auto"], pd.DataFrame(columns=["rate", "knn_score", "cost"], dtype=float)
+    tick = _ticker((1 + validated) * (steps[0] if names == ("weights",) else sum(steps)), progress)
+    chosen, validation = (
+        names[names == CANDIDATES["auto"]],
+        pd.DataFrame(columns=["rate", "knn_score", "cost"], dtype=float),
+    )
     if validated:
-        part = split_evenly(outcome, max(3, -(-len(inputs) // _MOST_VALIDATED)), random)
-        taught, held = random.permutation(np.flatnonzero(part)), np.flatnonzero(part == 0)
-        shapes = _shapes(Descent(inputs[taught], outcome.take(taught), random, tick), names, steps)
-        with suppress(InputError):  # The held rows have no comparable triple.
-            rates = [_rate(shape.points(inputs[held]), outcome.take(held)) for shape in shapes]
-            hits = [_hits(shape, inputs, outcome, taught[:_MOST_SEARCHED], held) for shape in shapes]
+        with suppress(InputError):  # No rows can be held out, or they have no comparable triple.
+            taught, held = holdout(cases, max(3, -(-len(inputs) // _MOST_VALIDATED)), random)
+            taught = random.permutation(taught)
+            shapes = _shapes(Descent(inputs[taught], cases.take(taught), random, tick), names, steps)
+            spaces, truth = [ColumnSpace.of_points(shape.points(inputs)) for shape in shapes], cases.outcomes.take(held)
+            rates = [tally(space.take(held), truth, structure=cases.structure.take(held)).rate for space in spaces]
+            known = taught[:_MOST_SEARCHED]
+            votes = (knn_votes(space.take(known), cases.outcomes.take(known), space.take(held)) for space in spaces)
+            hits = [knn_credits(each, truth) for each in votes]
             validation = _compared(names, rates, np.array(hits))
             chosen = str(validation["cost"].idxmin())
-    (shape,) = _shapes(Descent(inputs, outcome, random, tick), (chosen,), steps)
+    (shape,) = _shapes(Descent(inputs, cases, random, tick), (chosen,), steps)
     return chosen, shape, validation
-
-
-def split_evenly(outcome: Outcome, parts: int, random: np.random.Generator) -> Integers:
-    """Give each case a part from 0 to `parts` − 1, at random, so that every part has the outcome's mix."""
-    order = np.lexsort((random.random(len(outcome)), outcome.codes))
-    part = np.empty(len(order), np.int64)
-    part[order] = (np.arange(len(order)) + random.integers(parts)) % parts
-    return part
 
 
 def _steps(outcome: Outcome) -> tuple[int, int]:
@@ -80,25 +80,6 @@ def _shapes(descent: Descent, names: tuple[str, ...], steps: tuple[int, int]) ->
         shapes["map"] = full = descent.learn_map(weights, steps[1])
         shapes["half map"] = Shape(np.hypot(weights.weights, full.weights), full.directions).normalised(descent.inputs)
     return [shapes[name] for name in names]
-
-
-def _rate(points: Singles, outcome: Outcome) -> float:
-    values = np.ascontiguousarray(points.T, dtype=float)
-    return tally(ColumnSpace(values, Formula.euclidean(len(values))), outcome).rate
-
-
-def _hits(shape: Shape, inputs: Singles, outcome: Outcome, taught: Integers, held: Integers) -> Floats:
-    """Each held row's part in the score of its 5 nearest taught rows. Their mean is the accuracy, or R²."""
-    known = shape.points(inputs[taught])
-    nearness = np.einsum("ij,ij->i", known, known) - 2 * shape.points(inputs[held]) @ known.T
-    codes = outcome.codes[taught][np.argpartition(nearness, _NEIGHBOURS, axis=1)[:, :_NEIGHBOURS]]
-    truth = outcome.codes[held]
-    if outcome.has_classes:
-        votes = (codes[:, :, None] == codes[:, None, :]).sum(axis=2)
-        winners = votes == votes.max(axis=1, keepdims=True)
-        return (winners & (codes == truth[:, None])).sum(axis=1) / winners.sum(axis=1)
-    numbers = outcome.levels / np.abs(outcome.levels).max()
-    return 1 - (numbers[codes].mean(axis=1) - numbers[truth]) ** 2 / (numbers[outcome.codes].var() or 1.0)
 
 
 def _compared(names: tuple[str, ...], rates: list[float], hits: Floats) -> pd.DataFrame:

@@ -1,13 +1,16 @@
 """Decide what the learner sees of each column: scaled numbers, and indicators of the categories common enough."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
-import pandas as pd
 
 from coat_core.arrays import Floats
-from coat_core.measures.columns import Column, fit_schema
-from coat_core.measures.learned import LearnedMeasure, input_names
+from coat_core.cases.cases import Cases
+from coat_core.measures.columns import Column
+from coat_core.measures.columns.categorical import commonest
+from coat_core.measures.columns.schema import schema_of
+from coat_core.measures.kinds.learned import LearnedMeasure, input_names
 from coat_core.measures.scalings import Scale, robust, zscore
 
 MOST_CATEGORIES = 100
@@ -15,29 +18,27 @@ _LONG_TAIL = 8.0  # The kurtosis beyond which a few rows would set a column's sc
 _WARPED = np.arange(-6.0, 7.0)  # The warp's knots. It is flat beyond them, 200 interquartile ranges from the median.
 
 
-def starting_measure(X: pd.DataFrame) -> tuple[LearnedMeasure, Floats]:
-    """Euclidean distance on standardised numbers and category indicators, and X's rows encoded for it."""
-    schema = fit_schema(X)
-    columns = tuple(map(_common_categories, schema.columns, schema.cells(X)))
+def starting_measure(cases: Cases) -> tuple[LearnedMeasure, Floats]:
+    """Euclidean distance on standardised numbers and category indicators, and the cases encoded for it."""
+    schema = schema_of(cases)
+    columns = tuple(map(_common_categories, schema.columns, schema.encoded(cases)))
     schema = replace(schema, columns=columns)
-    encoded = schema.encode(X)
+    encoded = schema.encode(cases.X)
     scales = tuple(
-        Scale() if column.kind == "categorical" else _scale(cells[~np.isnan(cells)])
+        Scale() if column.labels else _scale(cells[~np.isnan(cells)])
         for column, cells in zip(columns, encoded, strict=True)
     )
     width = sum(len(input_names(column)) for column in columns)
     return LearnedMeasure("learned", schema, scales, np.ones(width), np.zeros((0, width))), encoded
 
 
-def _common_categories(column: Column, cells: pd.Series) -> Column:
+def _common_categories(column: Any, encoded: Floats) -> Column:
     """Keep the commonest categories. One that occurs once says nothing about other rows."""
-    if column.kind != "categorical":
+    if not column.labels:
         return column
-    codes = column.encode(cells)
-    counts = np.bincount(codes[~np.isnan(codes)].astype(int), minlength=len(column.categories))
-    commonest = np.argsort(-counts, kind="stable")[: max(min(int((counts > 1).sum()), MOST_CATEGORIES), 1)]
-    kept = tuple(column.categories[code] for code in np.sort(commonest))
-    return replace(column, categories=kept, fill=float(len(kept)))
+    codes, counts = commonest(encoded)
+    kept = codes[: np.clip((counts > 1).sum(), 1, MOST_CATEGORIES)]
+    return column.among([column.categories[code] for code in np.sort(kept)])
 
 
 def _scale(values: Floats) -> Scale:

@@ -1,16 +1,16 @@
 """From a table to distances."""
 
-from coat_core.measures.fitted import FittedMeasure, Training
+from coat_core.measures.kinds import FittedMeasure
 from coat_core.measures.metrics import METRICS, NotApplicable
 from coat_core.measures.registry import (
     ALL_MEASURES,
     DEFAULT_MEASURES,
-    CaseBase,
     Measure,
     MeasureChoice,
-    case_base,
     fit_measure,
     measure_name,
+    measure_notes,
+    space_under,
 )
 from coat_core.measures.scalings import SCALINGS
 from coat_core.measures.space import Space
@@ -20,14 +20,13 @@ __all__ = [
     "DEFAULT_MEASURES",
     "METRICS",
     "SCALINGS",
-    "CaseBase",
     "FittedMeasure",
     "Measure",
     "MeasureChoice",
     "NotApplicable",
     "Space",
-    "Training",
-    "case_base",
     "fit_measure",
     "measure_name",
+    "measure_notes",
+    "space_under",
 ]

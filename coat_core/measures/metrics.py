@@ -11,26 +11,30 @@ from functools import partial
 import numpy as np
 
 from coat_core.arrays import Floats
+from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
-from coat_core.measures.fitted import ColumnMeasure, EncodedMeasure, Training, VectorMeasure
+from coat_core.measures.columns.schema import scales_of, schema_of
 from coat_core.measures.kernels import LINEAR, RELATIVE, THRESHOLD
+from coat_core.measures.kinds import ColumnMeasure, VectorMeasure
+from coat_core.measures.kinds.base import EncodedMeasure
 from coat_core.measures.space import Formula
 
 MOST_INDICATORS = 1_000
 MOST_WHITENED = 1_500
 _SAFE_EXPONENT = 30
+_ROWS_A_BLOCK = 50_000
 
 
 class NotApplicable(InputError):
     """A measure has no meaning on these columns. A ranking leaves it out and shows the reason."""
 
 
-def minkowski(training: Training, name: str, scaling: str, p: float) -> EncodedMeasure:
+def minkowski(cases: Cases, name: str, scaling: str, p: float) -> EncodedMeasure:
     """(Σ δ^p)^(1/p). Manhattan has p = 1 and Euclidean p = 2; Chebyshev, the largest δ, has p = ∞."""
-    linear = _linear(training, name, scaling)
+    linear = _linear(cases, name, scaling)
     weights = linear.formula.weights
     # Ranks span their own spread, whatever the size of the numbers.
-    spans = training.scales("rank" if scaling == "rank" else "minmax")
+    spans = scales_of(cases, "rank" if scaling == "rank" else "minmax")
     ranges = np.array([scale.spread for scale in spans]) * linear.factors
     # Equal weights become exactly 1. If a power of the widest column could overflow or vanish, it is made about 1 wide.
     exponent = int(np.frexp((ranges * weights / weights.max()).max())[1])
@@ -39,9 +43,9 @@ def minkowski(training: Training, name: str, scaling: str, p: float) -> EncodedM
     return replace(linear, formula=formula)
 
 
-def gower(training: Training, name: str, scaling: str) -> EncodedMeasure:
+def gower(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     """The mean, over the columns that both rows have, of |x − y| / range for numbers and 0 or 1 for categories."""
-    linear = _linear(training, name, "rank" if scaling == "rank" else "minmax")  # The range undoes any other scaling.
+    linear = _linear(cases, name, "rank" if scaling == "rank" else "minmax")  # The range undoes any other scaling.
     weights = linear.formula.weights
     if scaling == "rank":
         spans = [(np.ptp(scale.knots[1]) or 1.0) if scale.knots else 1.0 for scale in linear.scales]
@@ -49,44 +53,45 @@ def gower(training: Training, name: str, scaling: str) -> EncodedMeasure:
     return replace(linear, formula=replace(linear.formula, weights=weights, importance=np.ones(len(weights))))
 
 
-def hamming(training: Training, name: str, scaling: str) -> EncodedMeasure:
+def hamming(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     """The share of the columns in which the rows differ. No scaling changes that."""
-    ones = np.ones(len(training.schema.columns))
-    categorical = training.schema.categorical
+    ones = np.ones(len(schema_of(cases).columns))
+    categorical = schema_of(cases).categorical
     formula = Formula(np.where(categorical, LINEAR, THRESHOLD), categorical.astype(float), ones, 1, unit=1 / len(ones))
-    return ColumnMeasure(name, training.schema, training.scales("none"), ones, formula)
+    return ColumnMeasure(name, schema_of(cases), scales_of(cases, "none"), ones, formula)
 
 
-def canberra(training: Training, name: str, scaling: str) -> EncodedMeasure:
+def canberra(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     """Σ |x − y| / (|x| + |y|) over the scaled numbers, plus the number of categories that differ."""
-    ones = np.ones(len(training.schema.columns))
-    formula = Formula(np.where(training.schema.categorical, LINEAR, RELATIVE), ones, ones, 1)
-    return ColumnMeasure(name, training.schema, training.scales(scaling), ones, formula, centred=True)
+    ones = np.ones(len(schema_of(cases).columns))
+    formula = Formula(np.where(schema_of(cases).categorical, LINEAR, RELATIVE), ones, ones, 1)
+    return ColumnMeasure(name, schema_of(cases), scales_of(cases, scaling), ones, formula, centred=True)
 
 
-def cosine(training: Training, name: str, scaling: str) -> EncodedMeasure:
+def cosine(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     """1 − u·v / (‖u‖ ‖v‖)"""
-    if _vector_width(training) < 2:
+    if _vector_width(cases) < 2:
         raise NotApplicable("An angle needs at least two columns.")
-    return VectorMeasure(name, training.schema, training.scales(scaling), unit_length=True)
+    return VectorMeasure(name, schema_of(cases), scales_of(cases, scaling), unit_length=True)
 
 
-def correlation(training: Training, name: str, scaling: str) -> EncodedMeasure:
+def correlation(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     """1 − Pearson's correlation between the coordinates of u and of v"""
-    if _vector_width(training) < 3:
+    if _vector_width(cases) < 3:
         raise NotApplicable("A correlation between two rows needs at least three columns.")
-    return VectorMeasure(name, training.schema, training.scales(scaling), centre_rows=True, unit_length=True)
+    return VectorMeasure(name, schema_of(cases), scales_of(cases, scaling), centre_rows=True, unit_length=True)
 
 
-def mahalanobis(training: Training, name: str, scaling: str) -> EncodedMeasure:
+def mahalanobis(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     """√((u − v)ᵀ C⁺ (u − v)), where C⁺ is the pseudo-inverse of the training rows' covariance."""
-    width, rows = _vector_width(training), len(training.X)
+    width, rows = _vector_width(cases), len(cases)
     if width > MOST_WHITENED:
         raise NotApplicable(f"Its covariance matrix would be {width:,} wide, and the limit is {MOST_WHITENED:,}.")
     # No linear scaling changes this distance, and z-scores keep the covariance well conditioned.
-    plain = VectorMeasure(name, training.schema, training.scales("rank" if scaling == "rank" else "zscore"))
+    plain = VectorMeasure(name, schema_of(cases), scales_of(cases, "rank" if scaling == "rank" else "zscore"))
     sums, products = np.zeros(width), np.zeros((width, width))
-    for vectors in map(plain.vectors, training.encoded_blocks()):
+    for block in cases.blocks(_ROWS_A_BLOCK):
+        vectors = plain.vectors(plain.schema.encoded(block))
         sums += vectors.sum(axis=1)
         products += vectors @ vectors.T
     variances, axes = np.linalg.eigh((products - np.outer(sums, sums) / rows) / max(rows - 1, 1))
@@ -98,24 +103,24 @@ def mahalanobis(training: Training, name: str, scaling: str) -> EncodedMeasure:
     return replace(plain, linear_map=np.ascontiguousarray((axes[:, kept] / np.sqrt(variances[kept])).T))
 
 
-def _linear(training: Training, name: str, scaling: str) -> ColumnMeasure:
+def _linear(cases: Cases, name: str, scaling: str) -> ColumnMeasure:
     """Σ δ"""
-    schema, scales = training.schema, training.scales(scaling)
+    schema, scales = schema_of(cases), scales_of(cases, scaling)
     factors: Floats = np.array([1.0 if scaling == "rank" else column.factor for column in schema.columns])
     weights = 1 / (factors * [scale.spread for scale in scales])
-    formula = Formula(np.full(len(weights), LINEAR), np.where(schema.categorical, 1.0, np.inf), weights, 1)
+    formula = Formula(np.full(len(weights), LINEAR), schema.caps, weights, 1)
     return ColumnMeasure(name, schema, scales, factors, formula)
 
 
-def _vector_width(training: Training) -> int:
-    columns = training.schema.columns
-    if (indicators := sum(len(column.slots) for column in columns)) > MOST_INDICATORS:
-        widest = max(columns, key=lambda column: len(column.slots))
+def _vector_width(cases: Cases) -> int:
+    columns = schema_of(cases).columns
+    if (indicators := sum(len(column.labels) for column in columns)) > MOST_INDICATORS:
+        widest = max(columns, key=lambda column: len(column.labels))
         raise NotApplicable(
             f"It needs a coordinate for each of {indicators:,} categories, and the limit is {MOST_INDICATORS:,}. "
             f"Leave out {widest.name!r} to use it."
         )
-    return indicators + int((~training.schema.categorical).sum())
+    return indicators + int((~schema_of(cases).categorical).sum())
 
 
 @dataclass(frozen=True)

@@ -9,14 +9,15 @@ from typing import Any, TypeAlias
 import numpy as np
 import pandas as pd
 
-from coat_core.cases.cases import labelled
-from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.cases.cases import Cases, as_cases
 from coat_core.errors import InputError, unknown_name
-from coat_core.measures.fitted import FittedMeasure, FunctionMeasure, Training, fit_matrix
+from coat_core.files import write_file
+from coat_core.measures.file.storage import load_measure, measure_json
+from coat_core.measures.kinds import FittedMeasure
+from coat_core.measures.kinds.supplied import FunctionMeasure, MatrixMeasure
 from coat_core.measures.metrics import METRICS
 from coat_core.measures.scalings import SCALINGS
 from coat_core.measures.space import Space
-from coat_core.measures.storage import load_measure
 
 PRECOMPUTED = "precomputed"
 _USUAL_POWER = 3.0
@@ -35,7 +36,22 @@ DEFAULT_MEASURES = (
 
 @dataclass(frozen=True)
 class Measure:
-    """A metric on scaled columns. Its name is `metric` or `metric:scaling`; `minkowski(p=4)` sets the power."""
+    """A stock measure: a metric on scaled columns. Its name serves just as well.
+
+    Parameters
+    ----------
+    metric : str
+        Such as 'euclidean', 'gower' or 'cosine'. docs/measures.md lists them.
+    scaling : str
+        'none', 'zscore', 'minmax', 'robust' or 'rank'.
+    p : float
+        Minkowski's power, from 0.1 to 20.
+
+    Examples
+    --------
+    >>> cc.Measure("minkowski", "rank", p=4).name
+    'minkowski(p=4):rank'
+    """
 
     metric: str
     scaling: str = "none"
@@ -96,51 +112,54 @@ def measure_name(measure: MeasureChoice) -> str:
     return getattr(measure, "__name__", "function") if callable(measure) else PRECOMPUTED
 
 
-def fit_measure(measure: MeasureChoice, training: Training) -> FittedMeasure:
-    """Fit a measure on the training rows. One that is already fitted stays as it is."""
+def fit_measure(measure: MeasureChoice, cases: Cases) -> FittedMeasure:
+    """Fit a measure on the cases. One that is already fitted stays as it is."""
     name = measure_name(measure)
     if isinstance(measure, FittedMeasure):
         return measure
     if is_saved(measure):
         return load_measure(name)
     if isinstance(measure, str) and measure == PRECOMPUTED:
-        kept_columns = training.X.iloc[:, training.rows] if training.X.shape[1] == training.given_rows else training.X
-        return fit_matrix(name, kept_columns, Training(training.X))
+        return MatrixMeasure.fit_features(name, cases)
     if isinstance(measure, str | Measure):
         stock = Measure.parse(measure) if isinstance(measure, str) else measure
         power = {"p": stock.p} if stock.metric == "minkowski" else {}
-        return METRICS[stock.metric].fit(training, name, stock.scaling, **power)
+        return METRICS[stock.metric].fit(cases, name, stock.scaling, **power)
     if callable(measure):
-        return FunctionMeasure(name, measure, tuple(training.X.columns))
+        return FunctionMeasure(name, measure, tuple(cases.X.columns))
     if not isinstance(measure, list | tuple) and getattr(measure, "ndim", 0) != 2:
         raise InputError(f"A measure is a name such as 'gower', a function of two rows or a matrix, not {measure!r}.")
-    return fit_matrix(name, measure, training)
+    return MatrixMeasure.fit(name, measure, cases)
 
 
-def measure_notes(measure: MeasureChoice, fitted: FittedMeasure, training: Training) -> list[str]:
+def space_under(measure: MeasureChoice, cases: Cases) -> Space:
+    return fit_measure(measure, cases).space_of(cases)
+
+
+def measure_notes(measure: MeasureChoice, fitted: FittedMeasure, cases: Cases) -> list[str]:
     """What the measure assumes about these rows, which are new to it if it was fitted elsewhere."""
-    return fitted.notes + (fitted.notes_on(training.X) if fitted is measure or is_saved(measure) else [])
+    return fitted.notes + (fitted.notes_on(cases.X) if fitted is measure or is_saved(measure) else [])
 
 
-@dataclass(frozen=True, eq=False)
-class CaseBase:
-    """The rows that have an outcome, placed under one measure. Case i is row `rows[i]` of the caller's X."""
+def save_measure(measure: Any, path: str | os.PathLike[str], *, X: Any = None) -> None:
+    """Save a measure as a small JSON file, which every later release reads.
 
-    space: Space
-    outcome: Outcome
-    measure: FittedMeasure
-    training: Training
-    notes: list[str]
+    Parameters
+    ----------
+    measure : measure
+        An advised, learned, hand-built or loaded measure, a fitted `MeasureLearner`, or a stock measure's name.
+    path : path
+    X : array or data frame, optional
+        For a stock measure, the rows that its scaling is fitted on.
 
-    @property
-    def rows(self) -> np.ndarray:
-        return self.training.rows
-
-
-def case_base(X: Any, y: Any, measure: MeasureChoice = "euclidean", outcome: OutcomeChoice = "auto") -> CaseBase:
-    """Check X and y, fit the measure and place the cases: the first step of every count."""
-    usable = labelled(X, y, outcome)
-    training = Training(usable.X, usable.rows, usable.given_rows)
-    fitted = fit_measure(measure, training)
-    notes = usable.notes + measure_notes(measure, fitted, training)
-    return CaseBase(fitted.training_space(training), usable.outcome, fitted, training, notes)
+    Examples
+    --------
+    >>> cc.save_measure("manhattan:rank", "ranks.json", X=cc.load_dataset("iris").frame.iloc[:, :4])
+    """
+    if not isinstance(fitted := getattr(measure, "measure_", measure), FittedMeasure):
+        if hasattr(measure, "fit"):
+            raise InputError(f"Fit the {type(measure).__name__} before saving its measure.")
+        if X is None:
+            raise InputError(f"A measure is saved with its scaling, so {measure!r} needs rows to fit it on: pass X=.")
+        fitted = fit_measure(measure, as_cases(X))
+    write_file(path, measure_json(fitted))

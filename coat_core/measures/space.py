@@ -79,6 +79,11 @@ class Formula:
         """Whether this is a sum of squared differences, with no weight or cap."""
         return bool(self.power == 2 and (self.weights == 1).all() and (self.parameters == np.inf).all())
 
+    def take(self, columns: Integers) -> "Formula":
+        """The same formula over only these columns."""
+        parts = {name: getattr(self, name) for name in ("comparisons", "parameters", "weights", "importance")}
+        return replace(self, **{name: part[columns] for name, part in parts.items() if part is not None})
+
     @classmethod
     def euclidean(cls, width: int, root: float = 0.5, unit: float = 1.0, noise: float = 0.0) -> "Formula":
         return cls(np.full(width, kernels.LINEAR), np.full(width, np.inf), np.ones(width), 2.0, root, unit, noise)
@@ -90,6 +95,11 @@ class ColumnSpace(Space):
 
     values: Floats
     formula: Formula
+
+    @classmethod
+    def of_points(cls, points: np.ndarray) -> Self:
+        """Euclidean distance between the rows of a cases × coordinates array."""
+        return cls(np.ascontiguousarray(points.T, dtype=float), Formula.euclidean(points.shape[1]))
 
     def __len__(self) -> int:
         return self.values.shape[1]

@@ -6,10 +6,11 @@ import numpy as np
 from sklearn.linear_model import RidgeCV
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
-from coat_core.measures import Training
-from coat_core.measures.columns import Schema
-from coat_core.measures.fitted import EncodedMeasure
+from coat_core.measures.columns.categorical import commonest, indicators
+from coat_core.measures.columns.schema import Schema, scales_of, schema_of
+from coat_core.measures.kinds.base import EncodedMeasure
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.transfer.weighting import outcome_vectors
@@ -38,7 +39,7 @@ class AdditiveMeasure(EncodedMeasure):
         parts, bends = [], _BENDS[:, None] if len(encoded) * (len(_BENDS) + 1) <= _MOST_TERMS else np.zeros((0, 1))
         for column, cells in enumerate(self.schema.filled(encoded)):
             if self.schema.categorical[column]:
-                parts.append((cells == self.categories[column][:, None]) * 1.0)
+                parts.append(indicators(cells, self.categories[column]))
             else:
                 parts.append(np.clip(self.zscores[column](cells), -_FARTHEST_Z, _FARTHEST_Z)[None])
                 parts.append(np.maximum(1 - np.abs(self.ranks[column](cells) - bends) / _BENDS[1], 0))
@@ -51,22 +52,22 @@ class AdditiveMeasure(EncodedMeasure):
         return ColumnSpace(scores, Formula.euclidean(len(scores), noise=1e-20))
 
 
-def blank_additive(training: Training) -> AdditiveMeasure:
+def blank_additive(cases: Cases) -> AdditiveMeasure:
     """The terms, without loadings. If there are too many categories, each column keeps its commonest."""
-    schema = training.schema
+    schema = schema_of(cases)
     most = max(_MOST_TERMS // max(int(schema.categorical.sum()), 1), 4)
     categories = tuple(
         _commonest(cells)[:most] if categorical else np.zeros(0, np.int64)
-        for cells, categorical in zip(schema.filled(training.encoded()), schema.categorical, strict=True)
+        for cells, categorical in zip(schema.filled(schema.encoded(cases)), schema.categorical, strict=True)
     )
-    scales = training.scales("rank"), training.scales("zscore")
+    scales = scales_of(cases, "rank"), scales_of(cases, "zscore")
     return AdditiveMeasure("additive score", schema, *scales, categories, np.zeros((0, 0)))
 
 
 def _commonest(codes: Floats) -> Integers:
     """A long tail of rare categories is left out: the penalty would silence it, after a slow fit."""
-    counts = np.bincount(codes.astype(np.int64))
-    return np.argsort(-counts, kind="stable")[: max(_ALWAYS_KEPT, int((counts >= _FEWEST_IN_THE_TAIL).sum()))]
+    found, counts = commonest(codes)
+    return found[: max(_ALWAYS_KEPT, int((counts >= _FEWEST_IN_THE_TAIL).sum()))]
 
 
 def fit_additive(blank: AdditiveMeasure, encoded: Floats, outcome: Outcome) -> AdditiveMeasure:

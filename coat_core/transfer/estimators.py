@@ -3,13 +3,16 @@
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from coat_core.arrays import Floats
-from coat_core.cases.estimator_checks import checked_outcomes, class_outcome, number_outcome
-from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.cases.estimator import checked_outcomes
+from coat_core.cases.outcome import Outcome, OutcomeChoice, guess_outcome, has_outcome, is_numeric
+from coat_core.cases.quantities import is_temporal
+from coat_core.errors import InputError
 from coat_core.measures import MeasureChoice
 from coat_core.transfer.base import CoATModel
 from coat_core.transfer.candidates import Candidates, default_candidates, given_candidates
@@ -40,7 +43,7 @@ class CoATClassifier(ClassifierMixin, CoATModel):
     def fit(self, X: Any, y: Any) -> Self:
         """Rows without an outcome are left out, with a note."""
         outcomes = checked_outcomes(y)
-        self._fit(X, outcomes, class_outcome(outcomes, self.outcome))
+        self._fit(X, outcomes, _class_outcome(outcomes, self.outcome))
         self.classes_ = self._delta.candidates.values[self._delta.candidates.sorted_order]
         return self
 
@@ -85,7 +88,7 @@ class CoATRegressor(RegressorMixin, CoATModel):
 
     def fit(self, X: Any, y: Any) -> Self:
         """Rows without an outcome are left out, with a note."""
-        self._fit(X, checked_outcomes(y), number_outcome(self.outcome))
+        self._fit(X, checked_outcomes(y), _number_outcome(self.outcome))
         self.candidates_ = self._delta.candidates.values
         return self
 
@@ -99,11 +102,35 @@ class CoATRegressor(RegressorMixin, CoATModel):
     def _candidates(self, outcome: Outcome) -> Candidates:
         if self.candidates is None:
             return default_candidates(outcome)
-        return given_candidates(outcome, self.candidates, number_outcome(self.outcome))
+        return given_candidates(outcome, self.candidates, _number_outcome(self.outcome))
 
 
 def model_for(outcome: OutcomeChoice, measure: MeasureChoice, rule: str) -> CoATClassifier | CoATRegressor:
     """The estimator for a kind of outcome that is already decided, as that of `Cases` is."""
-    if isinstance(outcome, str) and outcome in ("numeric", "relative"):
+    if isinstance(outcome, str) and is_numeric(outcome):
         return CoATRegressor(measure, rule, outcome=outcome)
     return CoATClassifier(measure, rule, outcome=outcome)
+
+
+def _class_outcome(y: pd.Series, choice: OutcomeChoice) -> OutcomeChoice:
+    """How a classifier compares outcomes: never as numbers."""
+    if y.nunique() == 1:
+        raise InputError(f"The outcome has only one class, {str(y.dropna().iloc[0])!r}. Give cases of at least two.")
+    if not isinstance(choice, str) or choice == "class":
+        return choice
+    if choice != "auto":
+        raise InputError(
+            f"A classifier's outcome is 'auto', 'class', the classes in order or a table of gaps, not {choice!r}. "
+            "For numbers, use CoATRegressor."
+        )
+    if not is_numeric(guess := guess_outcome(y)):
+        return guess
+    if not is_temporal(y) and (y[has_outcome(y)] % 1 != 0).any():
+        raise InputError("Unknown label type: continuous. Use CoATRegressor, or pass outcome='class'.")
+    return "class"
+
+
+def _number_outcome(choice: OutcomeChoice) -> str:
+    if not (isinstance(choice, str) and choice in ("auto", "numeric", "relative")):
+        raise InputError("A regressor's outcome is 'numeric' or 'relative'. For classes, use CoATClassifier.")
+    return "relative" if choice == "relative" else "numeric"

@@ -7,7 +7,7 @@ from scipy.optimize import minimize
 
 from coat_core.arrays import Floats
 from coat_core.cases.outcome import Outcome
-from coat_core.measures.fitted import ColumnMeasure
+from coat_core.measures.kinds import ColumnMeasure
 from coat_core.transfer.profiles import on_unit_line
 
 WEIGHTED = "weighted columns"

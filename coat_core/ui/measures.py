@@ -6,7 +6,6 @@ from typing import NamedTuple
 import streamlit as st
 
 from coat_core.measures import ALL_MEASURES, FittedMeasure, Measure
-from coat_core.measures.learned import LearnedMeasure
 from coat_core.ui.links import linked
 from coat_core.ui.text import alert, aside
 
@@ -54,7 +53,7 @@ def measure_picker(label: str = "Measure", key: str = "measure", default: str = 
 
 
 def describe_own(own: Picked) -> None:
-    if isinstance(own.measure, LearnedMeasure):
+    if getattr(own.measure, "is_learned", False):
         alert("It looks too good on the rows that it learned from. The Rank page judges it on the others.", "warning")
     else:
         aside("Your own measure.")

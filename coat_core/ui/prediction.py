@@ -44,7 +44,7 @@ def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanatio
         return _model(data, measure, most).explain(row.cells)
     cases = data.sample(most)
     kept = cases.X.index != row.held_out
-    others = replace(cases, X=cases.X[kept], y=cases.y[kept])
+    others = cases.take(kept)
 
     def explain(_: object) -> Explanation:
         model = _fit(others, measure)

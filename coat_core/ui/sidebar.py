@@ -4,8 +4,8 @@ from typing import Any
 
 import streamlit as st
 
-from coat_core.cases.cases import default_features, guess_column_outcome, guess_target, select_cases
-from coat_core.cases.outcome import OutcomeChoice, describe_outcome
+from coat_core.cases.outcome import OutcomeChoice, describe_outcome, guess_outcome
+from coat_core.cases.selection import default_features, guess_target, select_cases
 from coat_core.errors import InputError, counted
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui import startup, state
@@ -119,9 +119,7 @@ def _choose_cases(source: Source) -> Data:
 
 def _choose_outcome(source: Source, target: str, scope: Scope) -> OutcomeChoice:
     column = source.table.frame[target]
-    guess = remember(
-        source.scope, ("outcome", target), lambda _: guess_column_outcome(column), "Looking at the outcome"
-    )
+    guess = remember(source.scope, ("outcome", target), lambda _: guess_outcome(column), "Looking at the outcome")
     index = list(_KINDS.values()).index(guess if isinstance(guess, str) else "ordered")
     label = f"Treat it as (guessed: {list(_KINDS)[index].lower()})"
     kind = _KINDS[linked(st.selectbox, label, key="outcome", scope=scope, options=list(_KINDS), index=index)]

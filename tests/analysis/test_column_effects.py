@@ -1,12 +1,12 @@
 import numpy as np
 import pandas as pd
 import pytest
+from placing import case_base
 
 import coat_core as cc
 from coat_core.analysis.diagnosis import column_effects as columns
 from coat_core.inversions.balanced import balanced_estimate
 from coat_core.inversions.tally import tally
-from coat_core.measures import case_base
 
 OUTCOMES = ["class", [0, 1, 2], "numeric"]
 

@@ -39,7 +39,7 @@ def test_a_giveaway_is_named_and_noise_is_not(outcome, leak):
 
 @pytest.mark.parametrize("name", ["iris", "wine", "penguins", "diabetes"])
 def test_good_features_are_no_giveaways(name):
-    from coat_core.cases.cases import guess_target
+    from coat_core.cases.selection import guess_target
 
     data = load_dataset(name)
     assert not found(data, guess_target(data), "giveaway")

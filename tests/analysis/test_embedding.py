@@ -4,12 +4,13 @@ import pytest
 from scipy.spatial.distance import pdist
 
 from coat_core.analysis.embedding import map_cases
-from coat_core.measures import DEFAULT_MEASURES, case_base
+from coat_core.cases.cases import as_cases
+from coat_core.measures import DEFAULT_MEASURES
 from coat_core.tables.datasets import load_dataset
 
 
 def mapped(X, measure="euclidean"):
-    return map_cases(case_base(X, np.arange(len(X)) % 2, measure))
+    return map_cases(as_cases(X), measure)
 
 
 def test_two_columns_are_the_plane_itself():

@@ -32,7 +32,7 @@ def test_intrusions_match_a_loop_over_triples(outcome):
     explorer = explore_inversions(X, y, measure="manhattan", outcome=outcome)
     distances, expected = np.abs(X[:, None] - X).sum(axis=2), {}
     for a, i, j in permutations(range(len(y)), 3):
-        gaps = explorer.base.outcome.gaps_from(a)
+        gaps = explorer.base.outcomes.gaps_from(a)
         if gaps[i] > gaps[j]:
             wrong, comparable = expected.get((str(y[a]), str(y[i])), (0, 0))
             expected[str(y[a]), str(y[i])] = (

@@ -6,7 +6,7 @@ from scipy.spatial.distance import cdist
 import coat_core as cc
 from coat_core.cases.outcome import encode_outcome
 from coat_core.cases.sampling import Sampler, sample_cases
-from coat_core.measures.built import build_measure
+from coat_core.measures.kinds.hand_built import build_measure
 
 
 def rank_built_in(name, **options):

@@ -7,10 +7,11 @@ from scipy.spatial.distance import cdist
 
 import coat_core as cc
 from benchmarks.suspects import problems, spoil
-from coat_core.analysis.diagnosis import jury
-from coat_core.analysis.diagnosis.judges import Smooth
-from coat_core.analysis.diagnosis.neighbours import euclidean_space, nearest
+from coat_core.analysis.diagnosis import assessment
+from coat_core.analysis.diagnosis.predictors import Smooth
 from coat_core.analysis.diagnosis.suspects import flagged
+from coat_core.measures.neighbours import nearest
+from coat_core.measures.space import ColumnSpace
 
 
 def clouds(rows=200, columns=3):
@@ -129,7 +130,7 @@ def test_a_given_measure_names_its_own_neighbours():
 
 
 def test_rows_beyond_the_reference_are_judged_in_linear_memory(monkeypatch):
-    monkeypatch.setattr(jury, "_MOST_REFERENCE", 300)
+    monkeypatch.setattr(assessment, "_MOST_REFERENCE", 300)
     X, y = clouds(30_000)
     y, rows = spoil(y, "class", seed=0)
     cc.suspect_cases(X[:400], y[:400])
@@ -144,13 +145,13 @@ def test_rows_beyond_the_reference_are_judged_in_linear_memory(monkeypatch):
 
 def test_nearest_rows_match_a_full_sort():
     X, _ = clouds(90)
-    space = euclidean_space(X[:60])
+    space = ColumnSpace.of_points(X[:60])
     assert (nearest(space, 7).cases == np.argsort(cdist(X[:60], X[:60]))[:, 1:8]).all()
-    assert (nearest(space, 7, euclidean_space(X[60:])).cases == np.argsort(cdist(X[60:], X[:60]))[:, :7]).all()
+    assert (nearest(space, 7, ColumnSpace.of_points(X[60:])).cases == np.argsort(cdist(X[60:], X[:60]))[:, :7]).all()
 
 
 def test_a_smooth_judge_never_sees_a_rows_own_outcome(monkeypatch):
-    monkeypatch.setattr("coat_core.analysis.diagnosis.judges._PENALTIES", np.array([0.01]))
+    monkeypatch.setattr("coat_core.analysis.diagnosis.predictors._PENALTIES", np.array([0.01]))
     X, y = clouds(40)
     changed, trust = y[:, None] * 1.0, np.linspace(0.1, 1, 40)
     before = Smooth(X, changed, trust, np.ones(3), 2.0).own

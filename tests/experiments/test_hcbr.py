@@ -8,7 +8,7 @@ from scipy.spatial.distance import cdist
 from sklearn import metrics
 
 import coat_core as cc
-from coat_core.cases.cases import Cases
+from coat_core.cases.cases import as_cases
 from coat_core.experiments import hcbr
 from coat_core.experiments.hcbr.example import EXAMPLE, read_example
 from coat_core.experiments.hcbr.rivals import jaccard_distances
@@ -85,7 +85,7 @@ def test_a_wrong_label_is_hard_for_both():
     y = cases.y.copy()
     y.iloc[0] = y.iloc[-1]
     for measure in ("gower", None):
-        assert hcbr.hard_cases(hcbr.plan_study(Cases(cases.X, y, "class", [])), measure).loc[0, "hard_for"] == "both"
+        assert hcbr.hard_cases(hcbr.plan_study(as_cases(cases.X, y, "class")), measure).loc[0, "hard_for"] == "both"
 
 
 def test_rivals_learn_from_the_same_atoms():
@@ -100,6 +100,6 @@ def test_rivals_learn_from_the_same_atoms():
 def test_numbers_and_hundreds_of_classes_become_a_few_classes():
     assert study_of("diabetes").cases.y.nunique() == 3
     X = pd.DataFrame({"a": np.arange(400.0)})
-    study = hcbr.plan_study(Cases(X, pd.Series(np.arange(400) % 100), "class", []))
+    study = hcbr.plan_study(as_cases(X, pd.Series(np.arange(400) % 100), "class"))
     assert study.cases.y.nunique() == 30
     assert "71 rarer classes" in study.cases.notes[0]

@@ -7,40 +7,33 @@ from sklearn import datasets
 from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import coat_core as cc
-from coat_core.cases.cases import Cases
+from coat_core.cases.cases import as_cases
 from coat_core.cases.outcome import encode_outcome
 from coat_core.experiments import timing
 from coat_core.experiments.accuracy import accuracy_against_complexity, figure_2
 from coat_core.experiments.growth import PUBLISHED, fit_growth
 from coat_core.experiments.prediction import CALIBRATED, compare_rules, decision_regions
-from coat_core.experiments.validation import held_out, neighbours_predict, score, splits
-
-
-def test_folds_share_out_every_class():
-    outcome = encode_outcome(pd.Series(list("a" * 20 + "b" * 3 + "c")))
-    folds = list(splits(outcome))
-    assert sorted(np.concatenate([test for _, test in folds])) == list(range(24))
-    assert [np.sum(outcome.values[test] == "a") for _, test in folds] == [4] * 5
-    assert all(sorted([*train, *test]) == list(range(24)) and "b" in outcome.values[train] for train, test in folds)
+from coat_core.experiments.validation import neighbours_predict, score
+from coat_core.measures.space import ColumnSpace
 
 
 @pytest.mark.parametrize("kind, peer", [("class", KNeighborsClassifier), ("numeric", KNeighborsRegressor)])
 def test_neighbours_match_scikit_learn_without_ties(kind, peer):
     X, y = datasets.make_blobs(150, 4, cluster_std=6, random_state=0)
-    X, outcome = pd.DataFrame(X), encode_outcome(pd.Series(y), kind)
-    ours = held_out(lambda a, b, new: neighbours_predict(a, encode_outcome(b, kind), new, "euclidean"), X, outcome)
-    theirs = held_out(lambda a, b, new: peer().fit(a, b).predict(new), X, outcome)
-    assert ours.astype(float) == pytest.approx(theirs.astype(float))
+    known, new = ColumnSpace.of_points(X[:100]), ColumnSpace.of_points(X[100:])
+    ours = neighbours_predict(known, encode_outcome(pd.Series(y[:100]), kind), new)
+    assert ours == pytest.approx(peer().fit(X[:100], y[:100]).predict(X[100:]))
 
 
 def test_tied_neighbours_share_the_vote():
     outcome = encode_outcome(pd.Series([10, 0, 0, 0, 0, 4, 4, 4, 4]), "numeric")
-    assert neighbours_predict([[0]] + [[1]] * 8, outcome, [[0]], "euclidean") == pytest.approx([(10 + 4 * 2) / 5])
+    space = ColumnSpace.of_points(np.array([[0]] + [[1]] * 8))
+    assert neighbours_predict(space, outcome, space.take([0])) == pytest.approx([(10 + 4 * 2) / 5])
     assert score(outcome, np.full(9, outcome.values.mean())) == pytest.approx(0)
 
 
 def test_the_rules_are_compared_even_on_four_rows():
-    scores = compare_rules(Cases(pd.DataFrame({"x": [0.0, 1, 2, 9]}), pd.Series(list("aaab")), "class", []))
+    scores = compare_rules(as_cases(pd.DataFrame({"x": [0.0, 1, 2, 9]}), pd.Series(list("aaab")), "class"))
     assert scores["accuracy"].iloc[-1] == 0.75 and scores["balanced accuracy"].iloc[-1] == 0.5
     assert scores.notna().all(axis=None)
 

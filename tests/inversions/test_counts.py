@@ -9,6 +9,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from placing import case_base
 from scipy.spatial.distance import cdist
 
 import coat_core as cc
@@ -16,7 +17,6 @@ from coat_core.inversions.ranks import new_ranker, rank_among
 from coat_core.inversions.running_sums import add_at, new_sums, sum_below
 from coat_core.inversions.sets import AnchorView
 from coat_core.inversions.tally import Z_95, tally
-from coat_core.measures import case_base
 from coat_core.measures.keys import order_keys
 
 OUTCOMES = st.sampled_from(["class", "numeric"])
@@ -67,7 +67,8 @@ def test_inversion_sets_whole_and_by_the_page(problem, outcome, start, length):
     expected = naive.inverted(naive.squared_distances(X), naive.outcome_gaps(y, outcome))[2]
     pairs = cc.inversion_set(X, y, 2, outcome=outcome)
     assert sorted(pairs.tolist()) == np.argwhere(expected).tolist()
-    view = AnchorView(case_base(X, y, outcome=outcome), 2)
+    base = case_base(X, y, outcome=outcome)
+    view = AnchorView(base.space, base.outcome, 2)
     assert view.pairs(start, start + length).tolist() == pairs[start : start + length].tolist()
     assert view.intruded.tolist() == expected.sum(0).tolist()
 

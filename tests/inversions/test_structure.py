@@ -5,13 +5,13 @@ import numpy as np
 import pytest
 from hypothesis import assume, given
 from hypothesis import strategies as st
+from placing import case_base
 
 import coat_core as cc
 from coat_core.cases.structure import Structure
 from coat_core.inversions.balanced import balanced_estimate
 from coat_core.inversions.profile import profile
 from coat_core.inversions.tally import tally
-from coat_core.measures import case_base
 
 
 @st.composite

@@ -8,9 +8,10 @@ import pandas as pd
 import pytest
 
 import coat_core as cc
+from coat_core.cases.cases import as_cases
 from coat_core.cli import main
-from coat_core.measures import ALL_MEASURES, Training, fit_measure
-from coat_core.measures.storage import measure_json
+from coat_core.measures import ALL_MEASURES, fit_measure
+from coat_core.measures.file.storage import measure_json
 
 # Files as version 1 wrote them, and their distances between some new rows. Never make these again.
 FROZEN = Path(__file__).parent / "version_1"
@@ -31,7 +32,7 @@ def test_version_1_still_knows_its_learning_rows():
 def test_a_stock_measure_keeps_its_scaling_to_the_last_bit(shop, distances, tmp_path, name):
     X = shop[0].head(100)
     cc.save_measure(name, tmp_path / "m.json", X=X)
-    expected = distances(fit_measure(name, Training(X)), ROWS)
+    expected = distances(fit_measure(name, as_cases(X)), ROWS)
     np.testing.assert_array_equal(distances(cc.load_measure(tmp_path / "m.json"), ROWS), expected)
 
 
@@ -83,7 +84,7 @@ def test_damage_to_any_field_is_refused_or_harmless(name, distances):
         (lambda text: text[:200], "JSON breaks at line"),
         (lambda text: "[" * 100_000, "cannot be read as JSON"),
         (lambda text: '{"a": 1}', "is not a measure file"),
-        (lambda text: text.replace('"version": 1', '"version": 2'), "version 2 .* Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 3'), "version 3 .* Upgrade"),
         (lambda text: text.replace('"weights": [', '"weights": [1, '), "weights must be a list of"),
         (lambda text: text.replace('"position": 1', '"position": 9'), r"columns\[1\].position must be"),
     ],

@@ -7,7 +7,9 @@ from scipy.stats import rankdata
 from sklearn import preprocessing
 
 import coat_core as cc
-from coat_core.measures import ALL_MEASURES, Measure, Training, fit_measure
+from coat_core.cases.cases import as_cases
+from coat_core.measures import ALL_MEASURES, Measure, fit_measure
+from coat_core.measures.columns.schema import schema_of
 from coat_core.tables.datasets import DATASETS
 
 RNG = np.random.default_rng(0)
@@ -30,7 +32,7 @@ MIXED = pd.DataFrame(
 
 
 def distances(measure, X, new=None):
-    fitted = fit_measure(measure, Training(X))
+    fitted = fit_measure(measure, as_cases(X))
     source = None if new is None else fitted.space(new)
     return fitted.space(X).distances(np.arange(len(X if new is None else new)), source)
 
@@ -118,7 +120,7 @@ def test_dates_are_days():
 
 
 def test_new_rows_are_matched_by_name_and_unseen_categories_noted():
-    fitted = fit_measure("hamming", Training(MIXED))
+    fitted = fit_measure("hamming", as_cases(MIXED))
     new = pd.DataFrame({"weight": [10.0], "colour": ["pink"], "size": [1.0], "extra": [0]})
     assert distances("hamming", MIXED, new)[0, 0] == pytest.approx(1 / 3)
     assert "'pink'" in fitted.notes_on(new)[0]
@@ -151,6 +153,6 @@ def test_ranks_of_huge_numbers_give_the_same_distances():
 @pytest.mark.parametrize("odd", [np.nan, np.inf])
 def test_a_table_of_floats_is_encoded_as_its_columns_are(odd):
     frame = pd.DataFrame(np.where(NUMBERS > 50, odd, NUMBERS)).add_prefix("x")
-    schema = Training(frame).schema
+    schema = schema_of(as_cases(frame))
     by_column = [column.encode(frame[column.name]) for column in schema.columns]
     assert np.array_equal(schema.encode(frame.iloc[:, ::-1]), by_column, equal_nan=True)

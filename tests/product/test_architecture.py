@@ -5,7 +5,7 @@ import pytest
 from benchmarks.serving import ROOT
 
 LAYERS = [
-    {"errors", "arrays", "files", "jit", "parallel"},
+    {"errors", "results", "arrays", "files", "jit", "parallel"},
     {"tables"},
     {"cases"},
     {"measures"},

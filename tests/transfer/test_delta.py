@@ -6,11 +6,11 @@ import numpy as np
 import pandas as pd
 import pytest
 from naive import inverted, squared_distances
+from placing import case_base
 
 import coat_core as cc
 from coat_core.experiments.timing import algorithm_runs
 from coat_core.inversions import literal
-from coat_core.measures import case_base
 from coat_core.transfer import delta
 from coat_core.transfer.candidates import default_candidates
 

@@ -5,13 +5,13 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from placing import case_base
 from sklearn import datasets
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import coat_core as cc
-from coat_core.measures import case_base
 from coat_core.transfer.profiles import HORIZONS, on_unit_line, profiles
 
 

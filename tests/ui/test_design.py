@@ -5,7 +5,7 @@ from dashboard import open_page, switch_page, upload, words
 
 import coat_core as cc
 from benchmarks.serving import settle
-from coat_core.measures.storage import measure_json
+from coat_core.measures.file.storage import measure_json
 
 
 @pytest.fixture(autouse=True)

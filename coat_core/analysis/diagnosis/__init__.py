@@ -1,1 +1,1 @@
-"""Why a rate is high: the columns' effects, the judges behind `suspect_cases`, and cleaning. All of it is ours."""
+"""Why a rate is high: the columns' effects, suspect rows, and cleaning. All of it is ours."""

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from coat_core.cases.cases import Cases
+from coat_core.cases.cases import Cases, as_cases
 from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.inversions.tally import tally
-from coat_core.measures import MeasureChoice, case_base
+from coat_core.measures import MeasureChoice, space_under
 from coat_core.parallel import Progress
 from coat_core.tables import Table
 from coat_core.tables.export import to_csv
@@ -86,10 +86,10 @@ class Cleaning:
     def rates(self, cases: Cases, *, measure: MeasureChoice, progress: Progress | None = None) -> pd.Series:
         """These cases' figures once edited, which are `OPTIMISTIC`. Edits to other rows are skipped."""
         outcomes = self._outcomes(cases.y)
-        base = case_base(cases.X.loc[outcomes.index], outcomes, measure, cases.outcome)
-        counts = tally(base.space, base.outcome, progress=progress)
+        edited = as_cases(cases.X.loc[outcomes.index], outcomes, cases.outcome)
+        counts = tally(space_under(measure, edited), edited.outcomes, progress=progress)
         names = ("rate", "balanced_rate", "local_rate", "knn_score")
-        return pd.Series({"rows": len(base.outcome), **{name: getattr(counts, name) for name in names}})
+        return pd.Series({"rows": len(edited), **{name: getattr(counts, name) for name in names}})
 
     def _outcomes(self, outcomes: pd.Series) -> pd.Series:
         excluded, relabelled = self.net()

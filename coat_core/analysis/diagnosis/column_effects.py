@@ -10,14 +10,14 @@ from scipy.stats import false_discovery_control, norm
 from coat_core.analysis.diagnosis.ablation import Ablation
 from coat_core.analysis.diagnosis.triples import draw_triples, sampled_effects
 from coat_core.arrays import Flags, Floats
-from coat_core.cases.cases import Labelled, labelled
+from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, listed
 from coat_core.inversions.balanced import Estimate, balanced_estimate
 from coat_core.inversions.tally import CHANCE, Z_95, tally_seconds
-from coat_core.measures import MeasureChoice, Training
-from coat_core.measures.learned import unseen_rows
+from coat_core.measures import FittedMeasure, MeasureChoice
+from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.parallel import Progress, map_ranges
 
 HELPS, HELPS_NEARBY, USEFUL_ALONE = "helps", "helps up close", "useful alone"
@@ -124,24 +124,26 @@ def column_effects(
 
     A long table is counted on a seeded sample of its rows, and a very wide one on a sample of triples.
     """
-    usable = labelled(X, y, outcome)
-    sampled, training, weights, caveats = _sample(usable, measure, seed)
-    ablation = Ablation(measure, training)
-    sampling = f"a random sample of {len(sampled):,} of the {len(usable.outcome):,} rows"
-    sampling *= len(sampled) < len(usable.outcome)
+    cases = as_cases(X, y, outcome)
+    sample, weights, caveats = _sample(cases, measure, seed)
+    ablation, sampled = Ablation(measure, sample), sample.outcomes
+    sampling = f"a random sample of {len(sampled):,} of the {len(cases):,} rows"
+    sampling *= len(sampled) < len(cases)
     where = "In the sample: " * bool(sampling and ablation.fitted is not measure)
     counted = len(ablation.names) <= MOST_COUNTED_COLUMNS
     if counted:
         rate, effects = _counted_effects(ablation, sampled, weights, progress)
     else:
-        if not ablation.adds_up:
+        if ablation.plain_sum is None:
             caveats.append(
                 f"{ablation.fitted.name} cannot be split by column on a table this wide, so {USUAL_MEASURE} stands in."
             )
-            ablation = Ablation(USUAL_MEASURE, training)
+            ablation = Ablation(USUAL_MEASURE, sample)
         count = int(np.clip(_TRIPLE_STEPS // len(ablation.names), _FEWEST_TRIPLES, _MOST_TRIPLES))
         triples = draw_triples(sampled, weights, count, seed)
-        rate, effects = sampled_effects(ablation.whole, triples, progress)
+        space = ablation.plain_sum
+        assert space is not None
+        rate, effects = sampled_effects(space, triples, progress)
         effects = np.pad(effects, ((0, 0), (0, 2)), constant_values=np.nan)  # Random triples say nothing of neighbours.
         sampling = f"{len(triples.anchors):,} random triples" + f" from {sampling}" * bool(sampling)
     if not np.isfinite(rate):
@@ -159,19 +161,19 @@ def column_effects(
         balanced=sampled.has_classes,
         sampling=sampling and f"The columns' rates are estimated from {sampling} (seed {seed}).",
         caveats=caveats,
-        notes=[*usable.notes, *(where + note for note in ablation.fitted.notes)],
+        notes=[*cases.notes, *(where + note for note in ablation.fitted.notes)],
     )
 
 
-def _sample(usable: Labelled, measure: MeasureChoice, seed: int) -> tuple[Outcome, Training, Floats | None, list[str]]:
+def _sample(cases: Cases, measure: MeasureChoice, seed: int) -> tuple[Cases, Floats | None, list[str]]:
     """As many rows as can be counted twice for every column in a moment; for a learned measure, ones it did not see."""
-    unseen, notes = unseen_rows([measure], usable.X)
-    rows = np.arange(len(usable.outcome)) if unseen is None else unseen
-    width, pair_seconds = usable.X.shape[1], 10e-9 if usable.outcome.kind == "class" else 40e-9
+    unseen, notes = unseen_rows([measure] if isinstance(measure, FittedMeasure) else [], cases.X)
+    cases = cases if unseen is None else cases.take(unseen)
+    width, pair_seconds = cases.X.shape[1], 10e-9 if cases.outcomes.kind == "class" else 40e-9
     most = _MOST_CELLS / width if width > MOST_COUNTED_COLUMNS else (_CORE_SECONDS / (2 * width * pair_seconds)) ** 0.5
     size = int(np.clip(most // 100 * 100, _FEWEST_ROWS, _MOST_ROWS))
-    cases, weights = Sampler(usable.outcome.take(rows), seed).draw(size, rare_share=0.1)
-    return usable.outcome.take(rows[cases]), Training(usable.X.iloc[rows[cases]]), weights, notes
+    drawn, weights = Sampler(cases.outcomes, seed).draw(size, rare_share=0.1)
+    return cases.take(drawn), weights, notes
 
 
 def _counted_effects(

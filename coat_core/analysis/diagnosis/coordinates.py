@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.measures.columns import Schema
+from coat_core.measures.columns.categorical import commonest, indicators
+from coat_core.measures.columns.schema import Schema
 
 _MOST_CATEGORIES = 40
 _TRIMMED = 0.01
@@ -15,33 +16,32 @@ _FARTHEST = 1e12  # Squares of larger numbers would drown every other column, or
 
 @dataclass(frozen=True, eq=False)
 class Coordinates:
-    """Coordinate c comes from column `sources[c]`: its standard score, or else an indicator of `categories[c]`."""
+    """Each column gives indicators of its `common` categories, or else its number on a scale of `spreads`."""
 
     schema: Schema
-    sources: Integers
-    categories: Floats
-    centres: Floats
-    spreads: Floats
+    common: list[Integers]
+    spreads: list[float]
 
     @classmethod
     def fit(cls, schema: Schema, encoded: Floats) -> Self:
-        parts = []
-        for place, (column, cells) in enumerate(zip(schema.columns, schema.filled(encoded), strict=True)):
-            if column.kind == "categorical":
-                codes, counts = np.unique(cells, return_counts=True)
-                common = codes[np.argsort(-counts, kind="stable")[:_MOST_CATEGORIES]]
-                parts += [(place, code, 0.0, 1.0) for code in common]
-            else:
-                parts.append((place, np.nan, column.fill, _spread(cells)))
-        sources, categories, centres, spreads = np.array(parts).T
-        return cls(schema, sources.astype(np.int64), categories, centres, spreads)
+        pairs = list(zip(schema.filled(encoded), schema.categorical, strict=True))
+        common = [commonest(cells)[0][:_MOST_CATEGORIES] if labelled else np.zeros(0, int) for cells, labelled in pairs]
+        return cls(schema, common, [1.0 if labelled else _spread(cells) for cells, labelled in pairs])
+
+    @property
+    def sources(self) -> Integers:
+        """The column that each coordinate comes from."""
+        return np.repeat(np.arange(len(self.common)), [len(codes) or 1 for codes in self.common])
 
     def __call__(self, encoded: Floats) -> Floats:
         """Rows × coordinates, from the schema's columns × rows."""
-        cells = self.schema.filled(encoded)[self.sources].T
+        each = zip(self.schema.columns, self.schema.filled(encoded), self.common, self.spreads, strict=True)
         with np.errstate(over="ignore"):
-            scores = np.clip((cells - self.centres) / self.spreads, -_FARTHEST, _FARTHEST)
-        return np.ascontiguousarray(np.where(np.isnan(self.categories), scores, cells == self.categories))
+            parts = [
+                indicators(cells, codes) if len(codes) else (cells[None] - column.fill) / spread
+                for column, cells, codes, spread in each
+            ]
+        return np.ascontiguousarray(np.clip(np.concatenate(parts), -_FARTHEST, _FARTHEST).T)
 
 
 def _spread(cells: Floats) -> float:

@@ -1,20 +1,14 @@
-"""The reasons for a ruling, in words that a user can check against the table."""
+"""The reasons for an assessment, in words that a user can check against the table."""
 
 import numpy as np
-import pandas as pd
 
-from coat_core.analysis.diagnosis.jury import Rulings
+from coat_core.analysis.diagnosis.assessment import Assessments
 from coat_core.arrays import Integers
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
-from coat_core.measures import Training
+from coat_core.measures.columns.schema import scales_of, schema_of
 
 _STANDS_OUT = 0.4
-
-
-def row_numbers(index: pd.Index) -> Integers:
-    """The numbers that users see: the index + 1 if it is whole numbers, or else the position + 1."""
-    numbered = pd.api.types.is_integer_dtype(index) and index.is_unique and not index.hasnans
-    return (index.to_numpy(np.int64) if numbered else np.arange(len(index))) + 1
 
 
 def spelled(value: object) -> str:
@@ -24,9 +18,9 @@ def spelled(value: object) -> str:
     return str(value)
 
 
-def describe_neighbours(rulings: Rulings, outcome: Outcome) -> np.ndarray:
+def describe_neighbours(assessments: Assessments, outcome: Outcome) -> np.ndarray:
     """A sentence for each row, on the outcomes of its nearest rows."""
-    codes = outcome.codes[rulings.neighbours]
+    codes = outcome.codes[assessments.neighbours]
     count = codes.shape[1]
     if not outcome.has_classes:
         names, ends = [spelled(level) for level in outcome.levels], zip(codes.min(1), codes.max(1), strict=True)
@@ -37,33 +31,36 @@ def describe_neighbours(rulings: Rulings, outcome: Outcome) -> np.ndarray:
     names = [
         repr(str(level).removesuffix(".0") if isinstance(level, float) else str(level)) for level in outcome.levels
     ]
-    own, suggested = ((codes == each[:, None]).sum(axis=1) for each in (outcome.codes, rulings.suggested))
+    own, suggested = ((codes == each[:, None]).sum(axis=1) for each in (outcome.codes, assessments.suggested))
     sentences = [
         f"{agreeing} of its {count} nearest rows share its label."
         if code == other
         else f"Of its {count} nearest rows, {against} {'is' if against == 1 else 'are'} {names[other]} and "
         f"{agreeing or 'none'} {'is' if agreeing < 2 else 'are'} {names[code]}."
         + (" The wider pattern is what speaks against it." if against <= agreeing else "")
-        for code, other, agreeing, against in zip(outcome.codes, rulings.suggested, own, suggested, strict=True)
+        for code, other, agreeing, against in zip(outcome.codes, assessments.suggested, own, suggested, strict=True)
     ]
     return np.array(sentences, dtype=object)
 
 
-def describe_outliers(rulings: Rulings, cases: Integers, training: Training | None) -> np.ndarray:
+def describe_outliers(assessments: Assessments, cases: Integers, table: Cases | None) -> np.ndarray:
     """A sentence for each of these cases: how far off it lies and, given the columns, which number puts it there."""
-    sentences = [f"It is {ratio:,.1f} times as far from other rows as is usual" for ratio in rulings.isolation[cases]]
-    causes = [""] * len(cases) if training is None or not len(cases) else _causes(rulings, cases, training)
+    sentences = [
+        f"It is {ratio:,.1f} times as far from other rows as is usual" for ratio in assessments.isolation[cases]
+    ]
+    causes = [""] * len(cases) if table is None or not len(cases) else _causes(assessments, cases, table)
     return np.array([f"{start}{cause}. " for start, cause in zip(sentences, causes, strict=True)], dtype=object)
 
 
-def _causes(rulings: Rulings, cases: Integers, training: Training) -> list[str]:
-    schema, causes = training.schema, [""] * len(cases)
+def _causes(assessments: Assessments, cases: Integers, table: Cases) -> list[str]:
+    schema, causes = schema_of(table), [""] * len(cases)
     largest, total = np.zeros(len(cases)), np.zeros(len(cases))
-    for column, scale, cells in zip(schema.columns, training.scales("robust"), schema.cells(training.X), strict=True):
-        if column.kind == "categorical":
+    each = zip(schema.columns, scales_of(table, "robust"), schema.features(table.X).items(), strict=True)
+    for column, scale, (_, cells) in each:
+        if column.labels:
             continue
         values = np.nan_to_num(column.encode(cells), nan=column.fill)
-        own, around = values[cases], np.median(values[rulings.neighbours[cases]], axis=1)
+        own, around = values[cases], np.median(values[assessments.neighbours[cases]], axis=1)
         with np.errstate(over="ignore"):
             squares = np.minimum(np.abs(own - around) / scale.spread, 1e100) ** 2
         for place in np.flatnonzero(squares > largest):

@@ -5,12 +5,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coat_core.analysis.diagnosis.evidence import describe_neighbours, describe_outliers, row_numbers
-from coat_core.analysis.diagnosis.jury import Rulings, judge_rows
-from coat_core.cases.cases import as_frame, labelled
+from coat_core.analysis.diagnosis.assessment import Assessments, assess_rows
+from coat_core.analysis.diagnosis.evidence import describe_neighbours, describe_outliers
+from coat_core.cases.cases import Cases, as_cases, as_frame, row_numbers
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import counted
-from coat_core.measures import MeasureChoice, Training, fit_measure
+from coat_core.measures import MeasureChoice, fit_measure
+from coat_core.measures.columns.schema import schema_of
 from coat_core.parallel import Progress
 
 WRONG_LABEL, WRONG_NUMBER, OUTLIER, NO_OUTCOME = "wrong label", "wrong number", "outlier", "no outcome"
@@ -34,27 +35,26 @@ def suspect_cases(
 ) -> pd.DataFrame:
     """Every row of X under its own index, most suspect first; docs/diagnose.md explains the columns.
 
-    Each row's outcome is guessed from the other rows, by a blend of nearest neighbours, a forest and smooth fits. Given
+    Each row's outcome is guessed from the other rows, by a mix of nearest neighbours, a forest and smooth fits. Given
     a `measure`, only the neighbours under it judge. `.attrs` has `notes` on what was assumed, and any `sampling`.
     """
     index = as_frame(X).index
-    usable = labelled(X, y, outcome)
-    training = Training(usable.X, usable.rows, usable.given_rows)
-    fitted = None if measure is None else fit_measure(measure, training)
-    rulings, references = judge_rows(training, usable.outcome, fitted, seed, progress or (lambda _: None))
+    cases = as_cases(X, y, outcome)
+    fitted = None if measure is None else fit_measure(measure, cases)
+    assessments, references = assess_rows(cases, fitted, seed, progress or (lambda _: None))
     numbers = row_numbers(index)
-    frame = _frame(rulings, usable.outcome, numbers[usable.rows], training if fitted is None else None)
-    frame = frame.set_axis(usable.rows).iloc[_most_suspect_first(rulings)]
-    if len(lacking := np.setdiff1d(np.arange(len(index)), usable.rows)):
+    frame = _frame(assessments, cases.outcomes, numbers[cases.rows], cases if fitted is None else None)
+    frame = frame.set_axis(cases.rows).iloc[_most_suspect_first(assessments)]
+    if len(lacking := np.setdiff1d(np.arange(len(index)), cases.rows)):
         frame = frame.reindex(np.concatenate([frame.index, lacking]))
         frame = frame.fillna({"kind": NO_OUTCOME, "evidence": "It has no outcome, so it was not judged."})
     frame.insert(0, "row", numbers[frame.index])
     frame.index = index.take(frame.index)
-    frame.attrs["notes"] = [*usable.notes, *(training.schema.notes if fitted is None else fitted.notes)]
+    frame.attrs["notes"] = [*cases.notes, *(schema_of(cases).notes() if fitted is None else fitted.notes)]
     sampling = (
-        f"Each of the {len(usable.rows):,} rows is judged against a random sample of {references:,} (seed {seed})."
+        f"Each of the {len(cases.rows):,} rows is judged against a random sample of {references:,} (seed {seed})."
     )
-    frame.attrs["sampling"] = sampling * (references < len(usable.rows))
+    frame.attrs["sampling"] = sampling * (references < len(cases.rows))
     return frame
 
 
@@ -77,39 +77,41 @@ def suspects_headline(suspects: pd.DataFrame, target: str) -> str:
     return found
 
 
-def _most_suspect_first(rulings: Rulings) -> np.ndarray:
+def _most_suspect_first(assessments: Assessments) -> np.ndarray:
     """Contradicted outcomes by doubt, then the other outliers by isolation, then the rest by doubt."""
-    only_far = rulings.outlier & ~rulings.wrong
-    return np.lexsort((-np.where(only_far, rulings.isolation, rulings.doubt), ~only_far, ~rulings.wrong))
+    only_far = assessments.outlier & ~assessments.wrong
+    return np.lexsort((-np.where(only_far, assessments.isolation, assessments.doubt), ~only_far, ~assessments.wrong))
 
 
-def _frame(rulings: Rulings, outcome: Outcome, numbers: np.ndarray, training: Training | None) -> pd.DataFrame:
-    evidence = describe_neighbours(rulings, outcome)
-    evidence[rulings.sketchy] = "Too many of its numbers are missing to judge its outcome."
-    far = np.flatnonzero(rulings.outlier)
-    evidence[far] = describe_outliers(rulings, far, training) + evidence[far]
+def _frame(assessments: Assessments, outcome: Outcome, numbers: np.ndarray, cases: Cases | None) -> pd.DataFrame:
+    evidence = describe_neighbours(assessments, outcome)
+    evidence[assessments.incomplete] = "Too many of its numbers are missing to judge its outcome."
+    far = np.flatnonzero(assessments.outlier)
+    evidence[far] = describe_outliers(assessments, far, cases) + evidence[far]
     # Far from all others, a row has no close neighbours to contradict it: its features are the first thing to check.
-    wrong = np.where(rulings.wrong, WRONG_LABEL if outcome.has_classes else WRONG_NUMBER, "")
+    wrong = np.where(assessments.wrong, WRONG_LABEL if outcome.has_classes else WRONG_NUMBER, "")
     named = {
         name: pd.array(numbers[cases], dtype="Int64")
-        for name, cases in zip(NAMED_NEIGHBOURS, rulings.neighbours.T, strict=False)
+        for name, cases in zip(NAMED_NEIGHBOURS, assessments.neighbours.T, strict=False)
     }
     return pd.DataFrame(
         {
-            "kind": np.where(rulings.outlier, OUTLIER, wrong),
+            "kind": np.where(assessments.outlier, OUTLIER, wrong),
             "outcome": outcome.values,
-            "suggested": outcome.levels[rulings.suggested] if outcome.has_classes else _rounded(rulings, outcome),
-            "doubt": rulings.doubt,
-            "isolation": rulings.isolation,
+            "suggested": outcome.levels[assessments.suggested]
+            if outcome.has_classes
+            else _rounded(assessments, outcome),
+            "doubt": assessments.doubt,
+            "isolation": assessments.isolation,
             "evidence": evidence,
             **named,
         }
     )
 
 
-def _rounded(rulings: Rulings, outcome: Outcome) -> np.ndarray:
+def _rounded(assessments: Assessments, outcome: Outcome) -> np.ndarray:
     """A suggestion has no more decimals than the outcomes themselves."""
     for decimals in range(7):
         if np.array_equal(outcome.levels, np.round(outcome.levels, decimals)):
-            return np.round(rulings.suggested, decimals) + 0.0
-    return rulings.suggested
+            return np.round(assessments.suggested, decimals) + 0.0
+    return assessments.suggested

@@ -8,7 +8,7 @@ from coat_core.analysis.ranking.ranking import Ranking
 
 
 @dataclass(frozen=True, eq=False)
-class Rivalry:
+class Comparison:
     """The measure called `name`, against the best other one in `ranking`."""
 
     ranking: Ranking

@@ -7,10 +7,10 @@ from statistics import NormalDist
 import numpy as np
 import pandas as pd
 
-from coat_core.cases.outcome import Outcome
+from coat_core.cases.cases import Cases
 from coat_core.cases.sampling import Sample, Sampler
 from coat_core.inversions.tally import Tally, rate_interval, tally, tally_seconds
-from coat_core.measures import FittedMeasure, Training
+from coat_core.measures import FittedMeasure
 from coat_core.parallel import Progress
 
 FIRST_ROUND = 1_000
@@ -59,18 +59,17 @@ def tie_threshold(measures: int) -> float:
 
 def race(
     measures: dict[str, FittedMeasure],
-    training: Training,
-    outcome: Outcome,
+    cases: Cases,
     horizon: int,
     budget: float,
     seed: int,
     progress: Progress | None,
 ) -> Iterator[Round]:
     """Yield rounds until the table is used up, the intervals are tight, or `budget` seconds of counting are spent."""
-    sampler, rows = Sampler(outcome, seed), len(outcome)
-    glance = np.arange(0, rows, max(rows // _SMALLEST_ROUND, 1))
+    outcome, rows = cases.outcomes, len(cases)
+    sampler, glance = Sampler(outcome, seed), cases.take(slice(None, None, max(rows // _SMALLEST_ROUND, 1)))
     pair_cost = {
-        name: tally_seconds(measure.training_space(training, glance), outcome, 1) / _REFERENCE_CORES
+        name: tally_seconds(measure.space_of(glance), outcome, 1) / _REFERENCE_CORES
         for name, measure in measures.items()
     }
     running, spent = list(measures), 0.0
@@ -81,7 +80,7 @@ def race(
         cost = size**2 * sum(pair_cost[name] for name in running)
         whole = spent + cost if size == rows else max(budget, spent + cost)
         report = _part_of(progress, spent / whole, cost / whole)
-        standings = _count({name: measures[name] for name in running}, training, outcome, sample, horizon, report)
+        standings = _count({name: measures[name] for name in running}, cases, sample, horizon, report)
         yield Round(_with_dropped(standings, dropped), running, sample)
 
         spent += cost
@@ -115,8 +114,7 @@ def _next_size(size: int, rows: int, affordable: float, tight: bool) -> int:
 
 def _count(
     measures: dict[str, FittedMeasure],
-    training: Training,
-    outcome: Outcome,
+    cases: Cases,
     sample: Sample,
     horizon: int,
     progress: Progress | None,
@@ -124,11 +122,12 @@ def _count(
     """One round. Measures that come to the same space, as scalings do on equal columns, are counted once."""
     standings: dict[str, Standing] = {}
     by_space: dict[bytes | str, Standing] = {}
+    drawn = cases.take(sample.cases)
     for done, (name, measure) in enumerate(measures.items()):
-        space = measure.training_space(training, sample.cases)
+        space = measure.space_of(drawn)
         if (identity := space.fingerprint() or name) not in by_space:
             report = _part_of(progress, done / len(measures), 1 / len(measures))
-            counted = tally(space, outcome.take(sample.cases), horizon, sample.weights, report)
+            counted = tally(space, drawn.outcomes, horizon, sample.weights, report)
             by_space[identity] = Standing(counted, counted.rate, pd.Series(counted.errors, sample.cases))
         standings[name] = by_space[identity]
     return standings

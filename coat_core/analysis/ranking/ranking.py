@@ -1,7 +1,7 @@
 """From a table to a ranked list of measures."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -9,8 +9,9 @@ import numpy as np
 import pandas as pd
 
 from coat_core.analysis.ranking.racing import Round, race, tie_threshold
+from coat_core.analysis.ranking.standings import Standings
 from coat_core.analysis.ranking.verdict import Verdict, verdict_on
-from coat_core.cases.cases import labelled
+from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError
 from coat_core.inversions.summary import lone_class_notes
@@ -20,11 +21,10 @@ from coat_core.measures import (
     FittedMeasure,
     MeasureChoice,
     NotApplicable,
-    Training,
     fit_measure,
     measure_name,
 )
-from coat_core.measures.learned import LearnedMeasure, unseen_rows
+from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.registry import measure_notes
 from coat_core.parallel import Progress
 
@@ -33,33 +33,8 @@ Measures = Sequence[MeasureChoice] | Mapping[str, MeasureChoice] | None
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
-    """`frame` has a row a measure, best first; docs/numbers.md explains its columns.
-
-    `rows` counts the usable rows. The leaders were counted on `sample_rows` of them; `sampled` is true if any measure
-    saw fewer than all. `class_rates` has a row a measure and a column a class. `left_out` gives the reason for each
-    measure that has no meaning here. `baseline` is the k-NN score of always giving the commonest class, or the mean.
-    `row_notes` are those of the `notes` that say which rows were used.
-    """
-
-    frame: pd.DataFrame
-    rows: int
-    sample_rows: int
-    target: str
-    outcome: str
-    baseline: float
-    class_rates: pd.DataFrame = field(repr=False)
-    left_out: dict[str, str]
-    notes: list[str]
-    row_notes: list[str] = field(repr=False)
-
-    @property
-    def best(self) -> str:
-        return str(self.frame["measure"].iloc[0])
-
-    @property
-    def sampled(self) -> bool:
-        return bool((self.frame["sample_rows"] < self.rows).any())
+class Ranking(Standings):
+    """The `Standings` of the measures, and the `verdict` on them."""
 
     @cached_property
     def verdict(self) -> Verdict:
@@ -85,22 +60,33 @@ def rank_measures(
     for `time_budget` seconds on two cores is ranked by racing on seeded samples, unless `exact` asks for every row.
     `progress` hears the share of the work done, and `on_round` the ranking after each round of a race.
     """
+    options: dict[str, Any] = {"horizon": horizon, "exact": exact, "time_budget": time_budget, "seed": seed}
+    return rank_cases(as_cases(X, y, outcome), measures, **options, progress=progress, on_round=on_round)
+
+
+def rank_cases(
+    cases: Cases,
+    measures: Measures = None,
+    *,
+    horizon: int = HORIZON,
+    exact: bool = False,
+    time_budget: float = TIME_BUDGET,
+    seed: int = 0,
+    progress: Progress | None = None,
+    on_round: Callable[[Ranking], None] | None = None,
+) -> Ranking:
     if not time_budget > 0:
         raise InputError(f"The time budget must be a number of seconds above 0, not {time_budget!r}.")
-    usable = labelled(X, y, outcome)
-    training = Training(usable.X, usable.rows, usable.given_rows)
     named = _by_name(measures)
-    fitted, left_out = _fit_all(named, training)
-    unseen, fairness_notes = unseen_rows(fitted.values(), usable.X)
+    fitted, left_out = _fit_all(named, cases)
+    unseen, fairness_notes = unseen_rows(fitted.values(), cases.X)
     if unseen is not None:  # A learned measure competes only on rows that it did not see.
-        usable = replace(usable, X=usable.X.iloc[unseen], outcome=usable.outcome.take(unseen), rows=usable.rows[unseen])
-        training = Training(usable.X, usable.rows, usable.given_rows)
-        fitted, left_out = _fit_all(named, training)
-    assumed = dict.fromkeys(note for name in fitted for note in _notes_of(named[name], fitted[name], training))
-    notes = [*usable.notes, *fairness_notes, *assumed, *lone_class_notes(usable.outcome)]
-    target = "the outcome" if getattr(y, "name", None) is None else repr(str(y.name))
-    rows = len(usable.outcome)
-    for latest in race(fitted, training, usable.outcome, horizon, np.inf if exact else time_budget, seed, progress):
+        cases = cases.take(unseen)
+        fitted, left_out = _fit_all(named, cases)
+    assumed = dict.fromkeys(note for name in fitted for note in measure_notes(named[name], fitted[name], cases))
+    notes = [*cases.notes, *fairness_notes, *assumed, *lone_class_notes(cases.outcomes)]
+    target, rows = repr(cases.target) if cases.target else "the outcome", len(cases)
+    for latest in race(fitted, cases, horizon, np.inf if exact else time_budget, seed, progress):
         frame = _frame(latest, list(fitted))
         counted = latest.standings[latest.finalists[0]].tally.outcome
         class_rates = {name: latest.standings[name].tally.class_rates for name in frame["measure"]}
@@ -139,22 +125,16 @@ def _by_name(measures: Measures) -> dict[str, MeasureChoice]:
     return named
 
 
-def _fit_all(named: dict[str, MeasureChoice], training: Training) -> tuple[dict[str, FittedMeasure], dict[str, str]]:
+def _fit_all(named: dict[str, MeasureChoice], cases: Cases) -> tuple[dict[str, FittedMeasure], dict[str, str]]:
     fitted, left_out = {}, {}
     for name, measure in named.items():
         try:
-            fitted[name] = fit_measure(measure, training)
+            fitted[name] = fit_measure(measure, cases)
         except NotApplicable as reason:
             left_out[name] = str(reason)
     if not fitted:
         raise InputError(" ".join(f"{name} cannot be used here. {reason}" for name, reason in left_out.items()))
     return fitted, left_out
-
-
-def _notes_of(measure: MeasureChoice, fitted: FittedMeasure, training: Training) -> list[str]:
-    if isinstance(fitted, LearnedMeasure) and fitted.seen is not None:
-        return fitted.notes_on(training.X)  # Its warning about the rows that it saw is dealt with.
-    return measure_notes(measure, fitted, training)
 
 
 def _frame(latest: Round, names: list[str]) -> pd.DataFrame:

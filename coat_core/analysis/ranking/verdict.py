@@ -1,16 +1,13 @@
 """What a ranking means, in plain words."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import pandas as pd
 
+from coat_core.analysis.ranking.standings import Standings
 from coat_core.errors import InputError
 from coat_core.inversions.tally import CHANCE
 from coat_core.measures import Measure
-
-if TYPE_CHECKING:
-    from coat_core.analysis.ranking.ranking import Ranking
 
 NEAR_CHANCE = 0.4
 _FEW_ROWS = 30
@@ -30,7 +27,7 @@ class Verdict:
         return "\n".join([self.headline, *self.details])
 
 
-def verdict_on(ranking: "Ranking") -> Verdict:
+def verdict_on(ranking: Standings) -> Verdict:
     frame = ranking.frame
     best = frame.iloc[0]
     # A local rate or a k-NN score can be compared only at one number of rows.
@@ -53,7 +50,7 @@ def verdict_on(ranking: "Ranking") -> Verdict:
     return Verdict(f"{headline}.", [sentence for sentence in details if sentence], chosen["measure"])
 
 
-def _meaning(ranking: "Ranking", best: pd.Series) -> str:
+def _meaning(ranking: Standings, best: pd.Series) -> str:
     share = 100 * best["rate"]
     how_often = "never" if share == 0 else f"in {share:.{1 if share < 10 else 0}f}% of the comparisons"
     how_often = "in under 0.1% of the comparisons" if 0 < share < 0.1 else how_often
@@ -87,7 +84,7 @@ def _ties(frame: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
-def _neighbours(ranking: "Ranking", best: pd.Series, chosen: pd.Series, by_local_rate: pd.Series) -> str:
+def _neighbours(ranking: Standings, best: pd.Series, chosen: pd.Series, by_local_rate: pd.Series) -> str:
     if chosen["measure"] == best["measure"]:
         return f"It is also the choice for finding neighbours: {_score(ranking, best)}."
     if chosen["knn_score"] > best["knn_score"]:
@@ -104,7 +101,7 @@ def _neighbours(ranking: "Ranking", best: pd.Series, chosen: pd.Series, by_local
     return f"For finding neighbours, choose {chosen['measure']}: {reason}"
 
 
-def _score(ranking: "Ranking", row: pd.Series, rival: pd.Series | None = None) -> str:
+def _score(ranking: Standings, row: pd.Series, rival: pd.Series | None = None) -> str:
     numeric = ranking.outcome == "numeric"
     form = "{:.3f}" if numeric else "{:.1%}"
     score = form.format(row["knn_score"])
@@ -114,7 +111,7 @@ def _score(ranking: "Ranking", row: pd.Series, rival: pd.Series | None = None) -
     return f"its five nearest neighbours {claim} ({'; '.join(others)})"
 
 
-def _near_chance(ranking: "Ranking", best: pd.Series, by_vote: pd.Series) -> str:
+def _near_chance(ranking: Standings, best: pd.Series, by_vote: pd.Series) -> str:
     sentences = [
         "A rate near chance need not mean that the outcome is unpredictable: far rows count as much as near ones."
     ]

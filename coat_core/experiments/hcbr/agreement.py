@@ -8,7 +8,7 @@ from coat_core.arrays import Flags, Floats, Integers
 from coat_core.experiments.hcbr.rivals import jaccard_distances
 from coat_core.experiments.hcbr.study import Study, held_out_answers
 from coat_core.inversions.tally import CHANCE
-from coat_core.measures import MeasureChoice, Training, fit_measure
+from coat_core.measures import MeasureChoice, fit_measure
 from coat_core.measures.keys import order_keys
 from coat_core.parallel import Progress
 
@@ -36,9 +36,8 @@ def _separations(study: Study, measure: MeasureChoice | None, train: Integers, t
     if measure is None:
         model = study.fit(train)
         return jaccard_distances(model.incidence(new), model.incidence(known))
-    training = Training(known)
-    fitted = fit_measure(measure, training)
-    return fitted.training_space(training).separations(np.arange(len(test)), fitted.space(new))
+    fitted = fit_measure(measure, training := study.cases.take(train))
+    return fitted.space_of(training).separations(np.arange(len(test)), fitted.space(new))
 
 
 def _anchor_rates(separations: Floats, same_class: Flags) -> Floats:

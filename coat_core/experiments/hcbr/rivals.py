@@ -6,10 +6,12 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from coat_core.arrays import Floats
-from coat_core.cases.outcome import Outcome, encode_outcome
+from coat_core.cases.cases import as_cases
+from coat_core.cases.outcome import Outcome
 from coat_core.experiments.hcbr.study import Study
 from coat_core.experiments.validation import best_guess, can_train, neighbours_predict
 from coat_core.inversions.counts import VOTERS
+from coat_core.measures import fit_measure
 from coat_core.parallel import Progress
 from coat_core.transfer import CoATClassifier
 
@@ -21,7 +23,7 @@ BASELINE = "Commonest class"
 
 def rival_answers(study: Study, progress: Progress | None = None) -> pd.DataFrame:
     """Each case's held-out answer, a column a method. CoAT and k-NN use the Jaccard distance between sets of atoms."""
-    X, outcome = study.cases.X, encode_outcome(study.cases.y, "class")
+    X, outcome = study.cases.X, study.cases.outcomes
     answers = np.empty((len(X), len(RIVALS) + 2), object)
     for train, test in study.each_fold(progress):
         model, known = study.fit(train), outcome.take(train)
@@ -37,9 +39,10 @@ def _rival_codes(atoms: sparse.csr_array, known: Outcome, new_atoms: sparse.csr_
     within, to_new = jaccard_distances(atoms, atoms), jaccard_distances(new_atoms, atoms)
     coat = [CoATClassifier("precomputed", rule=rule, outcome="class") for rule in ("calibrated", "paper")]
     coded = Outcome("class", known.codes, np.arange(len(known.levels)))
+    measure = fit_measure("precomputed", cases := as_cases(within))
     return [
         *(model.fit(within, known.codes).predict(to_new) for model in coat),
-        neighbours_predict(within, coded, to_new, "precomputed"),
+        neighbours_predict(measure.space_of(cases), coded, measure.space(to_new)),
         LogisticRegression(max_iter=1000).fit(atoms, known.codes).predict(new_atoms),
     ]
 

@@ -10,10 +10,10 @@ from sklearn.base import clone
 
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import encode_outcome
+from coat_core.cases.outcome import is_numeric
 from coat_core.cases.sampling import sample_cases
+from coat_core.cases.splits import Split, folds
 from coat_core.errors import InputError, counted
-from coat_core.experiments.validation import splits
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
 from coat_core.hcbr.column_atoms import number_column
 from coat_core.parallel import Progress
@@ -29,7 +29,7 @@ class Study:
     """Cases whose outcomes are classes, their folds as (training, test) positions, and the untrained `model`."""
 
     cases: Cases
-    folds: list[tuple[Integers, Integers]]
+    folds: list[Split]
     model: HCBRClassifier
     seed: int
 
@@ -57,13 +57,12 @@ class Study:
 def plan_study(cases: Cases, model: HCBRClassifier | None = None, *, most: int = MOST_ROWS, seed: int = 0) -> Study:
     """Turn the outcome into classes, sample at most `most` rows and deal them into folds, with notes in `.cases`."""
     cases = sample_cases(_with_classes(cases), most, seed)
-    folds = list(splits(encode_outcome(cases.y, "class"), FOLDS, seed))
-    return Study(cases, folds, HCBRClassifier() if model is None else model, seed)
+    return Study(cases, folds(cases, FOLDS, seed), HCBRClassifier() if model is None else model, seed)
 
 
 def _with_classes(cases: Cases) -> Cases:
     y, notes = cases.y, list(cases.notes)
-    if isinstance(cases.outcome, str) and cases.outcome in ("numeric", "relative"):
+    if is_numeric(cases.outcome):
         column = number_column(y, str(y.name or "outcome"), _RANGES, dates=False)
         found = column.read(y)
         names = [column.atom_name(value) for value in found.values]

@@ -6,13 +6,14 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from coat_core.analysis.ranking.comparison import Rivalry
+from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.analysis.ranking.ranking import rank_measures
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
-from coat_core.measures import MeasureChoice, Training
-from coat_core.measures.built import SETTINGS, BuiltMeasure, ColumnRule, build_measure
+from coat_core.measures import MeasureChoice
+from coat_core.measures.kinds.hand_built import SETTINGS, BuiltMeasure, ColumnRule, build_measure
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
 from coat_core.ui.design.categories import choose_outcome
@@ -40,7 +41,7 @@ def build_view(data: Data) -> None:
             stock, first_rate = _yardsticks(data, start, outcome, outcome_code)
             some = data.sample(_LIVE_ROWS)
             measures: list[MeasureChoice] = [measure, stock]
-            rivalry = Rivalry(rank_measures(some.X, some.y, measures, outcome, exact=True), measure.name)
+            rivalry = Comparison(rank_measures(some.X, some.y, measures, outcome, exact=True), measure.name)
         except InputError as refusal:
             alert(str(refusal))
             return
@@ -54,9 +55,8 @@ def build_view(data: Data) -> None:
     take_home(data, measure, _code(changed, stock, outcome_code))
 
 
-def _start(data: Data) -> tuple[Training, BuiltMeasure]:
-    training = Training(data.cases.X)
-    return training, build_measure(training)
+def _start(data: Data) -> tuple[Cases, BuiltMeasure]:
+    return data.cases, build_measure(data.cases)
 
 
 def _yardsticks(data: Data, start: BuiltMeasure, outcome: OutcomeChoice, key: str) -> tuple[str, float]:
@@ -70,7 +70,7 @@ def _yardsticks(data: Data, start: BuiltMeasure, outcome: OutcomeChoice, key: st
     return remember(data.scope, ("best stock", key), first_look, "Finding the best stock measure")
 
 
-def _show_rates(data: Data, rivalry: Rivalry, first_rate: float) -> None:
+def _show_rates(data: Data, rivalry: Comparison, first_rate: float) -> None:
     own, ranking = rivalry.own, rivalry.ranking
     change = round(own["rate"] - first_rate, 3)
     with st.container(horizontal=True):

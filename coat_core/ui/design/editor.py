@@ -6,8 +6,8 @@ from typing import Any
 
 import streamlit as st
 
-from coat_core.measures.built import FOR_CATEGORIES, FOR_NUMBERS, MOST_TABLE_CATEGORIES, ColumnRule
 from coat_core.measures.columns import Column
+from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule
 from coat_core.ui.design.categories import MOST_IN_A_TABLE, choose_order, edit_pairs
 from coat_core.ui.state import Data
 from coat_core.ui.text import aside, in_markdown
@@ -85,7 +85,7 @@ def _draft(data: Data) -> _Draft:
     return draft
 
 
-def _edit_comparison(column: Column, rule: ColumnRule, default: ColumnRule, key: str) -> ColumnRule:
+def _edit_comparison(column: Any, rule: ColumnRule, default: ColumnRule, key: str) -> ColumnRule:
     choices = _choices(column, rule)
     index = choices.index(rule.comparison) if rule.comparison in choices else 0
     comparison = st.selectbox("Comparison", choices, index, format_func=_TITLES.__getitem__, key=f"comparison:{key}")
@@ -109,10 +109,10 @@ def _edit_comparison(column: Column, rule: ColumnRule, default: ColumnRule, key:
     return replace(rule, **{setting: size})
 
 
-def _choices(column: Column, rule: ColumnRule) -> list[str]:
+def _choices(column: Any, rule: ColumnRule) -> list[str]:
     if column.kind != "categorical":
-        return list(FOR_NUMBERS)
+        return list(column.comparisons)
     if len(column.categories) > MOST_TABLE_CATEGORIES:
         return ["equal"]
     fits = len(column.categories) <= MOST_IN_A_TABLE or rule.comparison == "table"
-    return [choice for choice in FOR_CATEGORIES if choice != "table" or fits]
+    return [choice for choice in column.comparisons if choice != "table" or fits]

@@ -4,13 +4,13 @@ from pathlib import PurePath
 
 import streamlit as st
 
-from coat_core.analysis.ranking.comparison import Rivalry
+from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.analysis.ranking.ranking import rank_measures
 from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
-from coat_core.measures import ALL_MEASURES, DEFAULT_MEASURES, Training, fit_measure
-from coat_core.measures.built import BuiltMeasure
-from coat_core.measures.storage import load_measure
+from coat_core.measures import ALL_MEASURES, DEFAULT_MEASURES, fit_measure
+from coat_core.measures.file.storage import load_measure
+from coat_core.measures.kinds.hand_built import BuiltMeasure
 from coat_core.ui.cache import remember
 from coat_core.ui.design.editor import start_from
 from coat_core.ui.design.take_home import explain_rate, take_home
@@ -35,16 +35,14 @@ def files_view(data: Data) -> None:
     X, y, outcome = data.cases.X, data.cases.y, data.cases.outcome
     rivals = [name for name in DEFAULT_MEASURES if name != chosen.name]
     measures = {chosen.name: chosen.measure} | {name: name for name in rivals}
-    measure = remember(
-        data.scope, ("fitted", chosen.key), lambda _: fit_measure(chosen.measure, Training(X)), "Fitting"
-    )
+    measure = remember(data.scope, ("fitted", chosen.key), lambda _: fit_measure(chosen.measure, data.cases), "Fitting")
     ranking = remember(
         data.scope,
         ("rivalry", chosen.key),
         lambda progress: rank_measures(X, y, measures, outcome, progress=progress),
         "Ranking the measure",
     )
-    rivalry, stock = Rivalry(ranking, chosen.name), isinstance(chosen.measure, str)
+    rivalry, stock = Comparison(ranking, chosen.name), isinstance(chosen.measure, str)
     if stock:
         finding(f"{chosen.name} has an inversion rate of {rivalry.own['rate']:.3f} on this table.")
     else:

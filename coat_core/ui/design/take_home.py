@@ -7,8 +7,7 @@ from typing import Any
 import streamlit as st
 
 from coat_core.measures import FittedMeasure
-from coat_core.measures.coordinates import minkowski_power
-from coat_core.measures.storage import measure_json
+from coat_core.measures.file.storage import measure_json
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.measures import keep_measure, own_measures
 from coat_core.ui.state import Data
@@ -61,7 +60,7 @@ def file_stem(name: str) -> str:
 
 
 def _use_in_scikit_learn(data: Data, measure: FittedMeasure, path: str) -> str:
-    if (power := minkowski_power(measure)) is None:
+    if (power := measure.minkowski_power) is None:
         step, metric, cluster_metric = "cc.MeasureDistances(saved)", "metric='precomputed'", "precomputed"
     elif power == 2:
         step, metric, cluster_metric = "cc.MeasureTransformer(saved)", "p=2", "euclidean"

@@ -7,10 +7,9 @@ import streamlit as st
 
 from coat_core.analysis.diagnosis.evidence import spelled
 from coat_core.analysis.diagnosis.suspects import NAMED_NEIGHBOURS, flagged, suspect_cases
-from coat_core.analysis.embedding import CaseMap, map_cases
+from coat_core.analysis.embedding import map_cases
 from coat_core.cases.cases import Cases
 from coat_core.figures.diagnosis import suspects_figure
-from coat_core.measures import CaseBase, case_base
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, controls
@@ -59,12 +58,13 @@ def select_on_map(data: Data, checked: Checked, measure: Picked) -> pd.Index:
     """Draw the map, and return the rows that are selected on it."""
     cases = checked.cases
 
-    def draw(_: Progress) -> tuple[CaseBase, CaseMap]:
-        base = case_base(cases.X, cases.y, measure.measure, cases.outcome)
-        return base, map_cases(base)
-
-    base, case_map = remember(data.scope, ("suspects' map", len(cases.y), measure.key), draw, "Drawing the map")
-    figure = suspects_figure(base, case_map, checked.suspects, data.target, data.classes)
+    case_map = remember(
+        data.scope,
+        ("suspects' map", len(cases.y), measure.key),
+        lambda _: map_cases(cases, measure.measure),
+        "Drawing the map",
+    )
+    figure = suspects_figure(cases, case_map, checked.suspects, data.target, data.classes)
     event = chart(
         figure.update_layout(dragmode="select", selectdirection="d"),
         f"suspects-map-{digest(data.scope.key, len(cases.y), measure.key)[:8]}",

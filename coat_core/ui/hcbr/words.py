@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from coat_core.cases.cases import guess_target, select_cases
+from coat_core.cases.selection import guess_target, select_cases
 from coat_core.errors import InputError
 from coat_core.figures.style import MUTED, class_colours
 from coat_core.hcbr import HCBRExplanation

@@ -111,7 +111,7 @@ def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str
     figure = map_figure(
         case_map,
         view.rows,
-        explorer.base.outcome,
+        explorer.base.outcomes,
         classes=view.data.classes,
         rates=explorer.counts.case_rates,
         colour_by_rate=by_rate,
@@ -159,7 +159,7 @@ def as_text(frame: pd.DataFrame, *names: str) -> pd.DataFrame:
 def show_outcome_chart(view: View, views: list[View], key: str) -> None:
     """Which classes intrude on which; for a numeric outcome, distance against outcome gap."""
     explorer = view.explorer
-    if explorer.base.outcome.has_classes:
+    if explorer.base.outcomes.has_classes:
         intrusions = view.breakdown().intrusions
         worst = intrusions.loc[intrusions["rate"].idxmax()]
         aside(

@@ -94,7 +94,7 @@ def theorem_1(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
 def theorem_2(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     size = len(explorer.cases)
     sentence = _against(explorer, f"Γcls = {size}³ / 4", gamma_cls(size))
-    if not explorer.base.outcome.has_classes:
+    if not explorer.base.outcomes.has_classes:
         sentence = f"These outcomes are numbers, so Γcls does not bound their Γ of {explorer.counts.gamma:,}."
     return Shown(sentence, *_by_case(explorer, (f"at most {size**2 / 4:g} for each, with classes", size**2 / 4)))
 
@@ -125,7 +125,7 @@ def prediction(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     limits: dict[str, Any] = {"min_value": 0.0, "max_value": lesson.SIDE, "step": 0.5, "format": "%g", "width": 150}
     new = [steered(st.slider, f"New case's {key}", key=key, value=at, **limits) for key, at in (("x", 5.5), ("y", 6.5))]
     everywhere = lesson.added_inversions(explorer.base, np.vstack([new, lesson.grid_places()]))
-    deltas, outcome = everywhere.iloc[0], explorer.base.outcome
+    deltas, outcome = everywhere.iloc[0], explorer.base.outcomes
     figures.with_regions(plane, outcome, everywhere.iloc[1:], new)
     best, rival = np.argsort(deltas.to_numpy(), kind="stable")[:2]
     names = [f"{level:.12g}" if isinstance(level, float) else level for level in outcome.levels.tolist()]
@@ -140,7 +140,7 @@ def prediction(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
 
 def _by_case(explorer: Explorer, ceiling: tuple[str, float] | None = None) -> tuple[Any, pd.DataFrame]:
     counts = lesson.inversions_by_case(explorer.base)
-    bars, outcome = counts.set_index("case")["inversions"], explorer.base.outcome
+    bars, outcome = counts.set_index("case")["inversions"], explorer.base.outcomes
     chart = figures.counts_figure(
         outcome, bars, x="Anchor", y="Inversions", outcomes=counts["outcome"], ceiling=ceiling
     )

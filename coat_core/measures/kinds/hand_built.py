@@ -8,18 +8,20 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Floats
-from coat_core.cases.decimals import in_units
+from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError, listed, unknown_name
-from coat_core.measures.columns import Column, Schema
-from coat_core.measures.fitted import ColumnMeasure, Training
+from coat_core.measures.columns import CategoricalColumn, Column
+from coat_core.measures.columns.categorical import label_of
+from coat_core.measures.columns.schema import Schema, read_schema, scales_of, schema_of
+from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, TABLE, THRESHOLD
+from coat_core.measures.kinds.base import EncodedMeasure, Reader
+from coat_core.measures.kinds.by_column import ColumnMeasure
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import Formula
 
 MOST_TABLE_CATEGORIES = 1_000
-# Each comparison, and the settings that it takes.
-FOR_NUMBERS = {"linear": ("span",), "threshold": ("tolerance",), "cyclic": ("period",), "relative": (), "equal": ()}
-FOR_CATEGORIES = {"equal": (), "ordered": ("order",), "cyclic": ("order",), "table": ("pairs",)}
 SETTINGS = ("span", "tolerance", "period", "order", "pairs")
 
 
@@ -27,10 +29,25 @@ SETTINGS = ("span", "tolerance", "period", "order", "pairs")
 class ColumnRule:
     """How one column compares two cells, as a difference from 0 to 1, and how much that counts.
 
-    Numbers and dates (in days): 'linear' reaches 1 at `span`, by default the column's range; 'threshold' is 1 beyond
-    `tolerance`; 'cyclic' wraps at `period`; 'relative' is |x − y| / (|x| + |y|); 'equal' is 0 or 1.
-    Categories: 'equal'; 'ordered' and 'cyclic' count steps along `order`; 'table' looks up `pairs`, such as
-    {('red', 'orange'): 0.2}, and other pairs differ by 1. 'auto' is 'linear' for numbers and 'equal' for categories.
+    Parameters
+    ----------
+    comparison : str
+        For numbers, and dates in days: 'linear' reaches 1 at `span`; 'threshold' is 1 beyond `tolerance`; 'cyclic'
+        wraps at `period`; 'relative' is |x − y| / (|x| + |y|); 'equal' is 0 or 1. For categories: 'equal'; 'ordered'
+        and 'cyclic' count steps along `order`; 'table' looks up `pairs`. 'auto' is 'linear' or 'equal'.
+    weight : float
+        0 leaves the column out.
+    span, tolerance, period : float
+        In the column's unit. `span` is by default the column's range.
+    order : list
+        Every category, from first to last.
+    pairs : dict
+        Such as {('red', 'orange'): 0.2}. Other pairs differ by 1.
+
+    Examples
+    --------
+    >>> cc.ColumnRule("cyclic", period=24)
+    ColumnRule('cyclic', weight=1.0, period=24)
     """
 
     comparison: str = "auto"
@@ -53,33 +70,80 @@ class BuiltMeasure(ColumnMeasure):
 
     rules: Mapping[Any, ColumnRule] = field(default_factory=dict)
 
-    @property
-    def notes(self) -> list[str]:
-        return self.schema.notes_under(f"{self.name!r} skips them.")
+    kind = "hand-built"
 
-    def notes_on(self, X: Any) -> list[str]:
-        return self.schema.notes_on(X, f"{self.name!r} skips them.")
+    @property
+    def gap_rule(self) -> str:
+        return f"{self.name!r} skips them."
+
+    def record(self) -> Record:
+        record = EncodedMeasure.record(self)
+        for column, rule in zip(record["columns"], self.rules.values(), strict=True):
+            column |= {"comparison": rule.comparison, "weight": rule.weight}
+            column |= {name: value for name in SETTINGS if (value := getattr(rule, name)) is not None}
+            if rule.pairs is not None:
+                column["pairs"] = [[*pair, difference] for pair, difference in rule.pairs.items()]
+        return record
+
+    @classmethod
+    def read(cls, record: Field, read_part: Reader) -> Any:
+        schema, _ = read_schema(record)
+        if len(set(schema.names)) < len(schema.names):
+            record["columns"].refuse("differently named")
+        rules = dict(zip(schema.names, map(_read_rule, record["columns"].each()), strict=True))
+        return compile_rules(record["name"].text(), schema, rules)._checked()
+
+
+def _read_rule(column: Field) -> ColumnRule:
+    settings: dict[str, Any] = {
+        name: given.number() for name in ("span", "tolerance", "period") if (given := column.get(name))
+    }
+    if order := column.get("order"):
+        settings["order"] = [label.text() for label in order.each()]
+    if pairs := column.get("pairs"):
+        triples = [pair.each(3) for pair in pairs.each()]
+        settings["pairs"] = {(first.text(), second.text()): value.number() for first, second, value in triples}
+    return ColumnRule(column["comparison"].text(), weight=column["weight"].number(), **settings)
 
 
 def build_measure(
     X: Any, rules: Mapping[Any, ColumnRule | float] | None = None, *, name: str = "hand-built"
 ) -> BuiltMeasure:
-    """Build a measure on X's columns. A number is a weight, 0 leaves a column out, and the others weigh 1."""
-    training = X if isinstance(X, Training) else Training(X)
-    schema, rules = training.schema, dict(rules or {})
-    names = [column.name for column in schema.columns]
+    """Build a measure by hand: the weighted mean of each column's difference. With no rules, it is Gower's distance.
+
+    Parameters
+    ----------
+    X : array or data frame
+        The rows that give the columns' ranges and categories.
+    rules : dict, optional
+        By column, a `ColumnRule` or just a weight. 0 leaves a column out, and a column without a rule weighs 1.
+    name : str
+
+    Returns
+    -------
+    measure
+        To pass wherever a measure is named. Its `rules` are complete.
+
+    Examples
+    --------
+    >>> cc.build_measure(pd.DataFrame({"age": [20, 60], "pets": [0, 1]}), {"pets": 0}).rules
+    {'age': ColumnRule('linear', weight=1.0, span=40.0)}
+    """
+    cases = X if isinstance(X, Cases) else as_cases(X)
+    schema, rules = schema_of(cases), dict(rules or {})
+    names = schema.names
     if len(set(names)) < len(names):
         raise InputError("Two columns have the same name. Rename one, so that each can have its own rule.")
     for key in rules.keys() - set(names):
-        if key in training.X.columns:
+        if key in cases.X.columns:
             raise InputError(" ".join([f"{key!r} cannot be compared.", *schema.remarks[:1]]))
         raise unknown_name("column", key, names)
     complete = {}
-    for column, scale in zip(schema.columns, training.scales("minmax"), strict=True):
+    for column, scale in zip(schema.columns, scales_of(cases, "minmax"), strict=True):
         given = rules.get(column.name, 1.0)
         rule = given if isinstance(given, ColumnRule) else ColumnRule(weight=given)
         if rule.comparison == "auto":
-            rule = replace(rule, comparison="equal" if column.kind == "categorical" else "linear")
+            rule = replace(rule, comparison=next(iter(column.comparisons)))
         ranged = rule.comparison == "linear" and rule.span is None
         complete[column.name] = replace(rule, span=float(f"{scale.spread:.15g}")) if ranged else rule
     return compile_rules(name, schema, complete)
@@ -104,13 +168,12 @@ def compile_rules(name: str, schema: Schema, rules: Mapping[Any, ColumnRule]) ->
     return BuiltMeasure(name, used, (Scale(),) * len(columns), factors, formula, rules=rules)
 
 
-def _checked(column: Column, rule: ColumnRule) -> ColumnRule:
+def _checked(column: Any, rule: ColumnRule) -> ColumnRule:
     """The rule with plain floats and texts, or a refusal that names the column."""
     where = f"The rule for {column.name!r}"
-    choices = FOR_CATEGORIES if column.kind == "categorical" else FOR_NUMBERS
+    choices = column.comparisons
     if rule.comparison not in choices:
-        content = "categories" if column.kind == "categorical" else "numbers"
-        raise InputError(f"{where} is {rule.comparison!r}, but for {content} the choices are {listed(choices)}.")
+        raise InputError(f"{where} is {rule.comparison!r}, but for {column.content} the choices are {listed(choices)}.")
     settings: dict[str, Any] = {"weight": _number(rule.weight, "weight", where)}
     for setting in SETTINGS:
         value, wanted = getattr(rule, setting), setting in choices[rule.comparison]
@@ -134,12 +197,8 @@ def _number(value: Any, setting: str, where: str) -> float:
     raise InputError(f"{where} needs a {setting} that is a finite number {least}, not {value!r}.")
 
 
-def _label(value: Any) -> str:
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
-
-
-def _checked_order(column: Column, order: Sequence[Any], where: str) -> list[str]:
-    labels = [_label(value) for value in order]
+def _checked_order(column: CategoricalColumn, order: Sequence[Any], where: str) -> list[str]:
+    labels = [label_of(value) for value in order]
     if len(set(labels)) < len(labels):
         raise InputError(f"{where} names a category twice. List each one once.")
     if absent := sorted(set(column.categories) - set(labels)):
@@ -147,12 +206,12 @@ def _checked_order(column: Column, order: Sequence[Any], where: str) -> list[str
     return labels
 
 
-def _checked_pairs(column: Column, pairs: Mapping[Any, float], where: str) -> dict[tuple[str, str], float]:
+def _checked_pairs(column: CategoricalColumn, pairs: Mapping[Any, float], where: str) -> dict[tuple[str, str], float]:
     if not isinstance(pairs, Mapping) or not all(isinstance(pair, tuple) and len(pair) == 2 for pair in pairs):
         raise InputError(f"{where} needs pairs such as {{('red', 'orange'): 0.2}}.")
     checked: dict[tuple[str, str], float] = {}
     for pair, value in pairs.items():
-        first, second = sorted(map(_label, pair))
+        first, second = sorted(map(label_of, pair))
         for label in {first, second} - set(column.categories):
             raise InputError(f"{where}: {unknown_name('category', label, column.categories)}")
         if not isinstance(value, Real) or not 0 <= float(value) <= (first != second):
@@ -165,21 +224,19 @@ def _checked_pairs(column: Column, pairs: Mapping[Any, float], where: str) -> di
     return checked
 
 
-def _with_listed(column: Column, rule: ColumnRule) -> Column:
+def _with_listed(column: Any, rule: ColumnRule) -> Column:
     """An order may name categories that the training rows lack."""
-    if rule.order is None:
-        return column
-    return replace(column, categories=tuple(sorted(rule.order)), fill=float(len(rule.order)))
+    return column if rule.order is None else column.among(sorted(rule.order))
 
 
-def _formula_part(column: Column, rule: ColumnRule, tables: list[float]) -> tuple[int, float, float]:
+def _formula_part(column: Any, rule: ColumnRule, tables: list[float]) -> tuple[int, float, float]:
     """The kernel's comparison, its parameter, and the result that counts as a difference of 1. Appends to `tables`."""
-    if column.kind == "categorical":
-        if rule.comparison == "equal":
-            return LINEAR, 1.0, 1.0
+    if rule.order is not None or rule.pairs is not None:
         start = len(tables)
         tables += [len(column.categories), *_differences(column, rule).ravel()]
         return TABLE, float(start), 1.0
+    if column.labels:
+        return LINEAR, column.cap, 1.0
     size = float(in_units(np.array(rule.span or rule.period or rule.tolerance or 0.0), column.factor))
     return {
         "linear": (LINEAR, size, size),
@@ -188,7 +245,7 @@ def _formula_part(column: Column, rule: ColumnRule, tables: list[float]) -> tupl
     }.get(rule.comparison, (THRESHOLD, size, 1.0))
 
 
-def _differences(column: Column, rule: ColumnRule) -> Floats:
+def _differences(column: CategoricalColumn, rule: ColumnRule) -> Floats:
     size = len(column.categories)
     if size > MOST_TABLE_CATEGORIES:
         raise InputError(

@@ -1,4 +1,4 @@
-"""From the judges' guesses to a finding on each row. Each judge counts as far as it foretells the other rows."""
+"""Stack the predictors' guesses into a finding on each row. A predictor weighs more if it guesses other rows well."""
 
 from typing import NamedTuple
 
@@ -9,7 +9,7 @@ from scipy.special import softmax
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.outcome import Outcome
 
-_SLIPS = 0.04  # The share of labels assumed to be drawn at random, so that a few wrong ones cannot bend the blend.
+_SLIPS = 0.04  # The share of labels assumed to be drawn at random, so that a few wrong ones cannot bend the stack.
 _STRONG_DOUBT = 0.8
 _UNUSUAL_FOR_CLASS = 0.35
 _WRONG_MISS = 3.3
@@ -26,8 +26,8 @@ class Findings(NamedTuple):
     wrong: Flags
 
 
-class ClassBlend:
-    """A logistic model with one weight a judge. The doubt is the odds of the best other class against the row's own."""
+class ClassStack:
+    """A logistic model with a weight for each predictor. The doubt sets the best other class against the row's own."""
 
     def __init__(self, reference: Outcome) -> None:
         self._codes, self._sizes = reference.codes, reference.sizes
@@ -73,8 +73,8 @@ class ClassBlend:
         return np.asarray((1 - _SLIPS) * clean + _SLIPS / len(self._sizes))
 
 
-class NumberBlend:
-    """A weighted mean of the judges. The doubt grows with a row's miss, counted in the usual misses around it.
+class NumberStack:
+    """A weighted mean of the predictors. The doubt grows with a row's miss, counted in the usual misses around it.
 
     Numbers that spread by ratios, such as prices, are judged by their logarithms.
     """
@@ -110,7 +110,7 @@ class NumberBlend:
     def findings(self, guesses: list[Floats], codes: Integers, neighbours: Integers) -> Findings:
         guess = self._guess(guesses)
         usual = _MEAN_TO_DEVIATION * (self._usual + self._misses[neighbours].mean(axis=1)) / 2
-        # Beyond the limits the judges are blind, so there a row is held against its neighbours' real numbers.
+        # Beyond the limits the predictors are blind, so there a row is held against its neighbours' real numbers.
         around = self._places[self._codes[neighbours]]
         middle = np.median(around, axis=1)
         beyond = middle != np.clip(middle, *self._limits)
@@ -129,11 +129,10 @@ class NumberBlend:
 
 def _spreads_by_ratios(outcome: Outcome) -> bool:
     """Whether the user asked for ratios, or logarithms make lopsided positive numbers much more even."""
-    levels = outcome.levels.astype(float)
-    if levels[0] > 0 and outcome.positions is not None and np.array_equal(outcome.positions, np.log(levels)):
+    if outcome.by_ratio:
         return True
-    least, *marks = np.quantile(levels[outcome.codes], [0.01, 0.1, 0.5, 0.9])
-    if least <= 0 or marks[0] == marks[2]:
+    least, *deciles = np.quantile(outcome.values.astype(float), [0.01, 0.1, 0.5, 0.9])
+    if least <= 0 or deciles[0] == deciles[2]:
         return False
-    plain, logged = (abs(high + low - 2 * middle) / (high - low) for low, middle, high in (marks, np.log(marks)))
+    plain, logged = (abs(high + low - 2 * middle) / (high - low) for low, middle, high in (deciles, np.log(deciles)))
     return bool(plain > 0.3 and logged < plain / 2)

@@ -1,4 +1,4 @@
-"""Save a fitted measure as a small versioned JSON file, and load it again. Loading runs no code from the file."""
+"""Turn a fitted measure into the text of its file, and load it again. Loading runs no code from the file."""
 
 import json
 import os
@@ -6,39 +6,41 @@ from pathlib import Path
 from typing import IO, Any
 
 from coat_core.errors import InputError
-from coat_core.measures import version_1
-from coat_core.measures.fields import Field
-from coat_core.measures.fitted import FittedMeasure, Training
-from coat_core.measures.writing import record_of
+from coat_core.measures.file.fields import Field
+from coat_core.measures.kinds import MEASURE_KINDS, FittedMeasure
 
 FORMAT = "coat-measure"
-VERSION = 1
-_READERS = {1: version_1.read}
+VERSION = 2  # Each version only adds kinds of measure and of column, so one reader serves them all.
 _MOST_BYTES = 200_000_000
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
 
 
-def save_measure(measure: Any, path: str | os.PathLike[str], *, X: Any = None) -> None:
-    """Save a learned, hand-built or loaded measure, or a fitted MeasureLearner.
-
-    A stock measure such as 'gower' also needs `X`, the rows that its scaling is fitted on.
-    """
-    text = measure_json(_fitted(measure, X))
-    try:
-        Path(path).write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise InputError(f"Cannot write {os.fspath(path)!r}: {error.strerror}.") from None
-
-
 def measure_json(measure: FittedMeasure) -> str:
-    """The file's text, with a line for each field and for each column."""
-    record = {"format": FORMAT, "version": VERSION} | record_of(measure)
+    """The file's text, in the oldest version that can hold it, with a line for each field and each column."""
+    record = {"format": FORMAT, "version": measure.file_version} | measure.record()
     return "{\n" + ",\n".join(f' "{key}": {_lines(value)}' for key, value in record.items()) + "\n}\n"
 
 
 def load_measure(source: Source) -> FittedMeasure:
-    """Load a measure from a path, bytes or an open file. It keeps the scaling that it was saved with."""
+    """Load a saved measure. It keeps the scaling that it was saved with.
+
+    Parameters
+    ----------
+    source : path, bytes or open file
+        A file from `save_measure`, of this release or an earlier one.
+
+    Returns
+    -------
+    measure
+        To pass wherever a measure is named. It is never fitted again.
+
+    Examples
+    --------
+    >>> cc.save_measure("gower", "gower.json", X=[[1, "a"], [3, "b"]])
+    >>> cc.load_measure("gower.json").name
+    'gower'
+    """
     name, content = _content(source)
     file = _parsed(name, content)
     version = file.value.get("version")
@@ -48,21 +50,16 @@ def load_measure(source: Source) -> FittedMeasure:
             "Upgrade CoAT Explorer."
         )
     try:
-        return _READERS[file["version"].whole(1, VERSION)](file)
+        file["version"].whole(1, VERSION)
+        return _read(file)
+    except RecursionError:
+        raise InputError(f"{name} is damaged: its measures are nested too deeply. Save the measure again.") from None
     except InputError as error:
         raise InputError(f"{name} is damaged: {error} Save the measure again.") from None
 
 
-def _fitted(measure: Any, X: Any) -> FittedMeasure:
-    from coat_core.measures.registry import fit_measure  # The registry loads files through this module.
-
-    if isinstance(fitted := getattr(measure, "measure_", measure), FittedMeasure):
-        return fitted
-    if hasattr(measure, "fit"):
-        raise InputError(f"Fit the {type(measure).__name__} before saving its measure.")
-    if X is None:
-        raise InputError(f"A measure is saved with its scaling, so {measure!r} needs rows to fit it on: pass X=.")
-    return fit_measure(measure, Training(X))
+def _read(record: Field) -> FittedMeasure:
+    return MEASURE_KINDS[record["kind"].choice(MEASURE_KINDS)].read(record, _read)
 
 
 def _lines(value: Any) -> str:

@@ -1,7 +1,7 @@
 """Several ways to guess a row's outcome from the other rows. No single one suits every table.
 
-Targets are rows × outputs: an indicator for each class, or one column of numbers. A judge's `own` guesses, for the rows
-that it was fitted on, never use the row's own target; calling it gives guesses for other rows.
+Targets are rows × outputs: an indicator for each class, or one column of numbers. A predictor's `own` guesses are for
+the rows that it was fitted on, and never use the row's own target. Calling it gives guesses for other rows.
 """
 
 from typing import Protocol
@@ -19,7 +19,7 @@ _CLIPPED = 4.0
 _MOST_COORDINATES, _MOST_OUTPUTS = 200, 200
 
 
-class Judge(Protocol):
+class Predictor(Protocol):
     own: Floats
 
     def __call__(self, points: Floats) -> Floats: ...
@@ -94,15 +94,15 @@ class Smooth:
         return np.hstack([points, np.exp(-squares / self._reach)])
 
 
-class Panel:
-    """All the judges that work on coordinates, and the `weighted` coordinates in which to look for neighbours."""
+class Ensemble:
+    """All the predictors that work on coordinates, and the `weighted` coordinates in which to look for neighbours."""
 
     def __init__(self, points: Floats, targets: Floats, seed: int) -> None:
         points = np.clip(points, -_CLIPPED, _CLIPPED)
         relevance = _explained(points, targets)
         self._kept = np.sort(np.argsort(-relevance, kind="stable")[:_MOST_COORDINATES])
         self._points, self._targets = points[:, self._kept], targets
-        self._forests: list[Judge] = []
+        self._forests: list[Predictor] = []
         importance = relevance[self._kept]
         if Forest.fits_in_memory(targets):
             forest = Forest(self._points, targets, seed)
@@ -111,19 +111,19 @@ class Panel:
         self.refit(np.ones(len(points)))
 
     def refit(self, trust: Floats) -> None:
-        """Fit the smooth judges again, with little trust in the rows that look wrong."""
+        """Fit the smooth predictors again, with little trust in the rows that look wrong."""
         even = np.ones(len(self._weights))
         shapes = [(even, None), (even, 2.0), (self._weights, 2.0), (self._weights, 0.4)]
         if self._targets.shape[1] > _MOST_OUTPUTS:  # Classes this many are small, and neighbours judge them as well.
             shapes = []
-        self._judges = [*self._forests, *(Smooth(self._points, self._targets, trust, *shape) for shape in shapes)]
+        self._predictors = [*self._forests, *(Smooth(self._points, self._targets, trust, *shape) for shape in shapes)]
 
     def weighted(self, points: Floats) -> Floats:
         return self._chosen(points) * self._weights
 
     def guesses(self, points: Floats | None = None) -> list[Floats]:
-        """Each judge's guesses for other rows, or else for the panel's own."""
-        return [judge.own if points is None else judge(self._chosen(points)) for judge in self._judges]
+        """Each predictor's guesses for other rows, or else for the ensemble's own."""
+        return [predictor.own if points is None else predictor(self._chosen(points)) for predictor in self._predictors]
 
     def _chosen(self, points: Floats) -> Floats:
         return np.clip(points[:, self._kept], -_CLIPPED, _CLIPPED)

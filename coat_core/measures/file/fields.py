@@ -1,4 +1,8 @@
-"""Read values out of parsed JSON, refusing any that has the wrong type, size or range."""
+"""Read values out of parsed JSON, refusing any that has the wrong type, size or range.
+
+The kernels check no bounds, so every size must be checked here. Most sizes depend on other fields, which a schema
+library such as jsonschema cannot express.
+"""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -10,6 +14,8 @@ from coat_core.arrays import Floats
 from coat_core.errors import InputError, listed
 
 LARGEST = float(np.finfo(float).max)
+LARGEST_WEIGHT = 1e100  # Its square, summed over any number of columns, is finite.
+Record = dict[str, Any]
 
 
 @dataclass(frozen=True)

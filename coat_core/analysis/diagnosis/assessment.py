@@ -1,0 +1,155 @@
+"""Judge every row of a table against a set of reference rows, in memory that is linear in the rows."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from coat_core.analysis.diagnosis.coordinates import Coordinates
+from coat_core.analysis.diagnosis.predictors import Ensemble, neighbours_guess
+from coat_core.analysis.diagnosis.stacking import ClassStack, NumberStack
+from coat_core.arrays import Flags, Floats, Integers
+from coat_core.cases.cases import Cases
+from coat_core.cases.sampling import Sampler
+from coat_core.measures import FittedMeasure, Space
+from coat_core.measures.columns.schema import schema_of
+from coat_core.measures.neighbours import Neighbours, nearest
+from coat_core.measures.space import ColumnSpace
+from coat_core.parallel import Progress
+
+NEIGHBOURS = 10
+_MOST_REFERENCE, _FEWEST_REFERENCE = 8_000, 2_000
+_MOST_PAIRS, _MOST_CELLS, _BLOCK_CELLS = 1e9, 8e6, 4e6
+_TAIL_DEVIATIONS = 1.6
+_SPACING_FROM = 5
+_KNOWN_ENOUGH = 0.5
+_FAR, _FAR_FROM_NEIGHBOURS = 3.0, 2.0
+
+
+class Assessments(NamedTuple):
+    """One entry a row. `neighbours` are case positions, and `isolation` is the distance to them against the usual.
+
+    An `incomplete` row lacks too many of the numbers that matter for its outcome to be questioned.
+    """
+
+    doubt: Floats
+    suggested: np.ndarray
+    wrong: Flags
+    neighbours: Integers
+    isolation: Floats
+    outlier: Flags
+    incomplete: Flags
+
+
+def assess_rows(cases: Cases, measure: FittedMeasure | None, seed: int, progress: Progress) -> tuple[Assessments, int]:
+    """Every case's assessment, and the number of reference rows. Without a measure, the whole ensemble guesses."""
+    outcome = cases.outcomes
+    size, width = len(outcome), max(cases.X.shape[1], len(outcome.levels) * outcome.has_classes)
+    most = int(np.clip(min(_MOST_PAIRS / size, _MOST_CELLS / width), _FEWEST_REFERENCE, _MOST_REFERENCE))
+    # Shuffled, so that in a file sorted by outcome neither ties nor the first rows favour one class.
+    reference = Sampler(outcome, seed).draw(most, rare_share=0.02).cases
+    reference = np.random.default_rng(seed).permutation(reference)
+    assessor = _Assessor(cases, reference, measure, seed, lambda share: progress(share * len(reference) / size))
+    parts, others = [assessor.own], np.setdiff1d(np.arange(size), reference)
+    step = int(np.clip(_BLOCK_CELLS // (4 * width), 200, 10_000))
+    for start in range(0, len(others), step):
+        progress((len(reference) + start) / size)
+        parts.append(assessor.assess(others[start : start + step]))
+    back = np.argsort(np.concatenate([reference, others]))
+    return Assessments(*(np.concatenate(part)[back] for part in zip(*parts, strict=True))), len(reference)
+
+
+class _Assessor:
+    """Neighbours vouch for an outcome in the `weighted` space. A row is an outlier in the `plain` one."""
+
+    def __init__(
+        self,
+        cases: Cases,
+        reference: Integers,
+        measure: FittedMeasure | None,
+        seed: int,
+        progress: Progress,
+    ) -> None:
+        self._cases, self._reference, self._measure, outcome = cases, reference, measure, cases.outcomes
+        known = outcome.take(reference)
+        self._stack = stack = ClassStack(known) if outcome.has_classes else NumberStack(outcome, known)
+        self._ensemble: Ensemble | None = None
+        if measure is None:
+            encoded = self._encoded(reference)
+            self._coordinates = Coordinates.fit(schema_of(cases), encoded)
+            self._ensemble = Ensemble(self._coordinates(encoded), stack.targets, seed)
+            self._usually_known = np.median(self._known(reference))
+        progress(0.5)
+        _, self._weighted, self._plain = self._place(reference)
+        weighted, plain = self._neighbours(None, None)
+        self._spacing = _spacing(plain)
+        # Where most rows have duplicates, the usual spacing is that of the rows that have none.
+        apart = self._spacing[self._spacing > 0]
+        self._usual_spacing = float(np.median(apart)) if len(apart) else 1.0
+        self._far = max(
+            _FAR * self._usual_spacing, _FAR_FROM_NEIGHBOURS * np.quantile(self._spacing, 0.9), self._tail()
+        )
+        stack.fit(self._guesses(None, weighted, plain))
+        progress(0.7)
+        if self._ensemble and not outcome.has_classes:  # Wrong numbers bend a fit far more than wrong labels do.
+            first = stack.findings(self._guesses(None, weighted, plain), known.codes, weighted.cases)
+            self._ensemble.refit(np.where(first.wrong, 0.02, 1.0))
+            stack.fit(self._guesses(None, weighted, plain))
+        self.own = self._assess(reference, None, weighted, plain)
+
+    def assess(self, cases: Integers) -> Assessments:
+        points, weighted, plain = self._place(cases)
+        return self._assess(cases, points, *self._neighbours(weighted, plain))
+
+    def _encoded(self, cases: Integers) -> Floats:
+        return schema_of(self._cases).encode(self._cases.X.iloc[cases])
+
+    def _place(self, cases: Integers) -> tuple[Floats | None, Space, Space]:
+        if self._ensemble:
+            points = self._coordinates(self._encoded(cases))
+            return points, ColumnSpace.of_points(self._ensemble.weighted(points)), ColumnSpace.of_points(points)
+        assert self._measure is not None
+        space = self._measure.space_of(self._cases.take(cases))
+        return None, space, space
+
+    def _neighbours(self, weighted: Space | None, plain: Space | None) -> tuple[Neighbours, Neighbours]:
+        count = min(NEIGHBOURS, len(self._reference) - 1)
+        found = nearest(self._weighted, count, weighted)
+        return found, found if self._plain is self._weighted else nearest(self._plain, count, plain)
+
+    def _guesses(self, points: Floats | None, weighted: Neighbours, plain: Neighbours) -> list[Floats]:
+        votes = [neighbours_guess(self._stack.targets, near.cases) for near in (weighted, plain)]
+        return [*votes, *self._ensemble.guesses(points)] if self._ensemble else votes[:1]
+
+    def _assess(self, cases: Integers, points: Floats | None, weighted: Neighbours, plain: Neighbours) -> Assessments:
+        findings = self._stack.findings(
+            self._guesses(points, weighted, plain), self._cases.outcomes.codes[cases], weighted.cases
+        )
+        spacing, around = _spacing(plain), np.median(self._spacing[plain.cases], axis=1)
+        # Far for this table, and not merely one of many in a thin region.
+        outlier = spacing > np.maximum(self._far, _FAR_FROM_NEIGHBOURS * around)
+        neighbours = self._reference[np.where(outlier[:, None], plain.cases, weighted.cases)]
+        incomplete = (
+            self._known(cases) < _KNOWN_ENOUGH * self._usually_known if self._ensemble else np.zeros(len(cases), bool)
+        )
+        doubt, wrong = np.where(incomplete, findings.doubt / 2, findings.doubt), findings.wrong & ~incomplete
+        return Assessments(
+            doubt, findings.suggested, wrong, neighbours, spacing / self._usual_spacing, outlier, incomplete
+        )
+
+    def _tail(self) -> float:
+        """With few columns, rows pack so closely that the ordinary tail of a bell curve would count as far off."""
+        if self._ensemble:
+            return _TAIL_DEVIATIONS
+        return float(np.median(self._plain.distances(np.arange(min(len(self._plain), 20)))))
+
+    def _known(self, cases: Integers) -> Floats:
+        """The importance of the coordinates that each case really has, since a gap is filled with a typical number."""
+        assert self._ensemble is not None
+        present = ~np.isnan(self._encoded(cases)) | schema_of(self._cases).categorical[:, None]
+        return np.asarray(
+            (self._ensemble.weighted(present[self._coordinates.sources].T.astype(float)) ** 2).sum(axis=1)
+        )
+
+
+def _spacing(neighbours: Neighbours) -> Floats:
+    return np.asarray(neighbours.distances[:, :_SPACING_FROM].mean(axis=1))

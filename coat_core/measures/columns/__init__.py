@@ -1,0 +1,8 @@
+"""The kinds of feature column, and the one table that names them."""
+
+from coat_core.measures.columns.base import Column
+from coat_core.measures.columns.categorical import CategoricalColumn
+from coat_core.measures.columns.date import DateColumn
+from coat_core.measures.columns.numeric import NumericColumn
+
+COLUMN_KINDS: dict[str, type[Column]] = {each.kind: each for each in (NumericColumn, DateColumn, CategoricalColumn)}

@@ -1,0 +1,93 @@
+"""A column of categories, which are equal or not. This file owns the one-hot encoding."""
+
+import zlib
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from coat_core.arrays import Floats, Integers
+from coat_core.measures.columns.base import Column
+from coat_core.measures.file.fields import Field, Record
+from coat_core.measures.scalings import Scale
+
+_GAP_LABEL = "(missing)"
+_MOST_TICKS = 20
+
+
+@dataclass(frozen=True)
+class CategoricalColumn(Column):
+    """Categories are matched by their text and coded by their place. Gaps share the code after the last."""
+
+    categories: tuple[str, ...] = ()
+
+    kind = "categorical"
+    content = "categories"
+    cap = 1.0
+    comparisons: ClassVar = {"equal": (), "ordered": ("order",), "cyclic": ("order",), "table": ("pairs",)}
+
+    @classmethod
+    def fit(cls, name: Any, position: int, cells: pd.Series) -> Self | None:
+        codes, labels = _factorize(cells)
+        return cls(name, position, int((codes < 0).sum())).among(sorted(set(labels))) if labels else None
+
+    def among(self, categories: list[str]) -> Self:
+        """The same column, knowing only these categories."""
+        return replace(self, categories=tuple(categories), fill=float(len(categories)))
+
+    def encode(self, cells: pd.Series) -> Floats:
+        codes, labels = _factorize(cells)
+        known = {label: code for code, label in enumerate(self.categories)}
+        # An unseen category equals only itself. Its code comes from its text, so it is the same in every batch.
+        by_label = [known.get(label, len(known) + 1 + zlib.crc32(label.encode(errors="replace"))) for label in labels]
+        return np.array([*by_label, np.nan])[codes]
+
+    @property
+    def labels(self) -> tuple[str, ...]:
+        return (*self.categories, _GAP_LABEL) if self.gaps else self.categories
+
+    def coordinates(self, filled: Floats, scale: Scale, height: float = 1.0) -> Floats:
+        return indicators(filled, np.arange(len(self.labels))) * height
+
+    def unseen(self, encoded: Floats) -> np.ndarray:
+        return encoded > len(self.categories)
+
+    def ticks(self, encoded: Floats) -> dict[float, str]:
+        return dict(list(enumerate(self.labels))[:: -(-len(self.labels) // _MOST_TICKS)])
+
+    def record(self, scale: Scale) -> Record:
+        return {"categories": list(self.categories)}
+
+    @classmethod
+    def read(cls, name: Any, position: int, gaps: int, record: Field) -> tuple[Self, Scale]:
+        categories = [label.text() for label in record["categories"].each()]
+        if not categories or len(set(categories)) < len(categories):
+            record["categories"].refuse("a list of at least one category, each named once")
+        return cls(name, position, gaps).among(categories), Scale()
+
+
+def indicators(filled: Floats, codes: np.ndarray) -> Floats:
+    """Codes × rows: 1 where the row holds that category, and else 0."""
+    return (filled == codes[:, None]).astype(float)
+
+
+def commonest(encoded: Floats) -> tuple[Integers, Integers]:
+    """The codes that occur, the commonest first, and how often each does."""
+    codes, counts = np.unique(encoded[~np.isnan(encoded)].astype(np.int64), return_counts=True)
+    order = np.argsort(-counts, kind="stable")
+    return codes[order], counts[order]
+
+
+def label_of(value: Any) -> str:
+    """A category's text. A gap turns a column's whole numbers into floats, so 3.0 reads as '3'."""
+    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+
+
+def _factorize(cells: pd.Series) -> tuple[Integers, list[str]]:
+    """Each cell's code, which is −1 for a gap, and each code's text."""
+    try:
+        codes, values = pd.factorize(cells)
+    except TypeError:
+        codes, values = pd.factorize(cells.astype("str"))
+    return codes, [label_of(value) for value in values]

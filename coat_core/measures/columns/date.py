@@ -1,0 +1,31 @@
+"""A column of dates or periods, which are compared as numbers of days."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.arrays import Floats
+from coat_core.cases.quantities import as_days, as_numbers
+from coat_core.errors import listed
+from coat_core.measures.columns.numeric import NumericColumn
+
+
+@dataclass(frozen=True)
+class DateColumn(NumericColumn):
+    kind = "date"
+    content = "dates"
+
+    def _numbers(self, cells: pd.Series) -> Floats:
+        return as_numbers(as_days(cells))
+
+    def ticks(self, encoded: Floats) -> dict[float, str]:
+        days = np.linspace(encoded.min(), encoded.max(), 4)
+        unit = "D" if np.ptp(days) > 4 else "m"
+        moments = np.datetime_as_string((days * 86_400).astype("datetime64[s]").astype(f"datetime64[{unit}]"))
+        return dict(zip(days.tolist(), moments.tolist(), strict=True))
+
+    @classmethod
+    def remark(cls, names: list[Any]) -> str:
+        return f"Dates in {listed(names)} are compared as numbers of days."

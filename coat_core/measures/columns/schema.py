@@ -1,0 +1,188 @@
+"""All the feature columns of a training table together, and how any rows become numbers."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from coat_core.arrays import Flags, Floats
+from coat_core.cases.cases import Cases, as_frame, has_names
+from coat_core.cases.selection import NOT_FEATURES
+from coat_core.errors import InputError, counted, listed
+from coat_core.measures.columns import COLUMN_KINDS, Column
+from coat_core.measures.columns.numeric import LARGEST_NUMBER
+from coat_core.measures.file.fields import Field, Record
+from coat_core.measures.scalings import Scale
+from coat_core.tables.kinds import column_kind
+
+GAP_RULE = (
+    "A missing number counts as its column's median and a missing category as a category of its own; Gower skips them."
+)
+Scales = tuple[Scale, ...]
+
+
+@dataclass(frozen=True)
+class Schema:
+    """The features of a training table that had `width` columns. It is `named` if they had names to match by."""
+
+    columns: tuple[Column, ...]
+    width: int
+    named: bool
+    remarks: tuple[str, ...] = ()
+
+    @property
+    def names(self) -> list[Any]:
+        return [column.name for column in self.columns]
+
+    @cached_property
+    def categorical(self) -> Flags:
+        return np.array([bool(column.labels) for column in self.columns])
+
+    @cached_property
+    def caps(self) -> Floats:
+        return np.array([column.cap for column in self.columns])
+
+    def features(self, X: Any) -> pd.DataFrame:
+        """The features of any rows: found by name if both sides have names, and else by position."""
+        frame = as_frame(X)
+        if self.named and has_names(frame):
+            if absent := [name for name in self.names if name not in frame.columns]:
+                raise InputError(
+                    f"These rows lack the column {listed(absent)}, which the measure was fitted on. "
+                    "Keep it among the features, or add it even if it is empty."
+                )
+            return frame[self.names]
+        if frame.shape[1] != self.width:
+            raise InputError(
+                f"The new rows have {counted(frame.shape[1], 'column')}, not {self.width:,} as in training."
+            )
+        return frame.iloc[:, [column.position for column in self.columns]]
+
+    def encode(self, X: Any) -> Floats:
+        """A columns × rows array of numbers and category codes, with NaN for gaps."""
+        features = self.features(X)
+        if all(column.kind == "numeric" for column in self.columns) and (features.dtypes == "float64").all():
+            numbers = np.array(features.to_numpy().T, order="C")  # At once: a wide table has thousands of columns.
+            if not (np.abs(numbers) > LARGEST_NUMBER).any():
+                return numbers
+        return np.array(list(self._each_encoded(features)))
+
+    def encoded(self, cases: Cases) -> Floats:
+        """`encode`, kept with the cases, because all the measures of a ranking ask for it. Do not change it."""
+        schema, encoded = cases.cache.get("encoded", (None, None))
+        if schema is not self:
+            cases.cache["encoded"] = _, encoded = self, self.encode(cases.X)
+        return encoded
+
+    def _each_encoded(self, features: pd.DataFrame) -> Iterator[Floats]:
+        return (column.encode(cells) for column, (_, cells) in zip(self.columns, features.items(), strict=True))
+
+    def filled(self, encoded: Floats) -> Floats:
+        return np.where(np.isnan(encoded), np.array([[column.fill] for column in self.columns]), encoded)
+
+    def notes(self, gap_rule: str = GAP_RULE) -> list[str]:
+        """The `remarks` on the training columns, and their gaps with the rule by which a measure treats them."""
+        return [*self.remarks, *_gap_notes({column.name: column.gaps for column in self.columns}, gap_rule)]
+
+    def notes_on(self, X: Any, gap_rule: str = GAP_RULE) -> list[str]:
+        """What is unusual in new rows: unseen categories and gaps."""
+        notes, gaps, features = [], {}, self.features(X)
+        for place, (column, encoded) in enumerate(zip(self.columns, self.encode(X), strict=True)):
+            gaps[column.name] = int(np.isnan(encoded).sum())
+            if (unseen := column.unseen(encoded)).any():
+                notes.append(
+                    f"{column.name!r} holds {listed(features.iloc[unseen, place].unique(), 5)}, not seen in training, "
+                    f"in {counted(int(unseen.sum()), 'row')}. It counts as different from every known category."
+                )
+        return notes + _gap_notes(gaps, gap_rule)
+
+    def record(self, scales: Scales) -> Record:
+        columns = [
+            {
+                "name": int(column.name) if isinstance(column.name, int | np.integer) else str(column.name),
+                "position": column.position,
+                "type": column.kind,
+                "gaps": column.gaps,
+                **column.record(scale),
+            }
+            for column, scale in zip(self.columns, scales, strict=True)
+        ]
+        return {"width": self.width, "named": self.named, "columns": columns}
+
+
+def read_schema(file: Field) -> tuple[Schema, Scales]:
+    width, named, pairs = file["width"].whole(1), file["named"].flag(), []
+    for record in file["columns"].each():
+        name = record["name"].value if type(record["name"].value) is int and not named else record["name"].text()
+        kind = COLUMN_KINDS[record["type"].choice(COLUMN_KINDS)]
+        pairs.append(kind.read(name, record["position"].whole(0, width - 1), record["gaps"].whole(), record))
+    if not pairs or len({column.name if named else column.position for column, _ in pairs}) < len(pairs):
+        file["columns"].refuse("a list that holds at least one column, and each column once")
+    columns, scales = zip(*pairs, strict=True)
+    return Schema(columns, width, named), scales
+
+
+def schema_of(cases: Cases) -> Schema:
+    """The cases' own schema, fitted once."""
+    if "schema" not in cases.cache:
+        cases.cache["schema"] = _fit_schema(cases.X)
+    return cases.cache["schema"]
+
+
+def scales_of(cases: Cases, scaling: str) -> Scales:
+    """One scale for each column of the cases' own schema, fitted once."""
+    schema = schema_of(cases)
+    if scaling == "none":
+        return (Scale(),) * len(schema.columns)
+    if ("scales", scaling) not in cases.cache:
+        # A long table is encoded a column at a time, so that it is never held twice.
+        small = cases.X.size <= 5_000_000
+        encoded = schema.encoded(cases) if small else schema._each_encoded(schema.features(cases.X))
+        pairs = zip(schema.columns, encoded, strict=True)
+        cases.cache["scales", scaling] = tuple(column.fit_scale(cells, scaling) for column, cells in pairs)
+    return cases.cache["scales", scaling]
+
+
+def _fit_schema(frame: pd.DataFrame) -> Schema:
+    """Decide each column's role. Identifiers, free text and empty columns are left out, with a note."""
+    columns: list[Column] = []
+    left_out: dict[str, list[Any]] = {}
+    infinite = []
+    for position, (name, cells) in enumerate(frame.items()):
+        kind = _feature_kind(cells)
+        if column := kind in COLUMN_KINDS and COLUMN_KINDS[kind].fit(name, position, cells):
+            columns.append(column)
+        else:
+            left_out.setdefault(NOT_FEATURES.get(kind, "empty"), []).append(name)
+        if types.is_float_dtype(cells) and np.isinf(cells.to_numpy(dtype=float, na_value=np.nan)).any():
+            infinite.append(name)
+    notes = [f"Not used as a feature, being {reason}: {listed(names)}." for reason, names in left_out.items()]
+    if not columns:
+        raise InputError(" ".join(["No column holds numbers, categories or dates to compare rows by.", *notes]))
+    if infinite:
+        notes.append(f"Infinite values in {listed(infinite)} count as missing.")
+    for kind, owner in COLUMN_KINDS.items():
+        if names := [column.name for column in columns if column.kind == kind]:
+            notes.append(owner.remark(names))
+    return Schema(tuple(columns), frame.shape[1], has_names(frame), tuple(filter(None, notes)))
+
+
+def _feature_kind(cells: pd.Series) -> str:
+    """A column that is constant in these rows stays a feature of its type, since new rows may differ in it."""
+    if cells.dtype.kind == "f":  # Nothing to decide, and a wide table has thousands.
+        return "numeric"
+    if (kind := column_kind(cells)) != "constant":
+        return kind
+    content = types.infer_dtype(cells.dropna())
+    numbers = content.startswith(("integer", "floating", "decimal", "timedelta"))
+    return "numeric" if numbers else "date" if content.startswith(("date", "period")) else "categorical"
+
+
+def _gap_notes(gaps: dict[Any, int], rule: str) -> list[str]:
+    if not (names := [name for name, count in gaps.items() if count]):
+        return []
+    return [f"{counted(sum(gaps.values()), 'missing cell')} in {listed(names, 6)}. {rule}"]

@@ -1,0 +1,203 @@
+"""What every fitted measure does: it places rows in a space, explains a distance by column, and saves itself."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection
+from typing import Any, ClassVar, Self
+
+import numpy as np
+import pandas as pd
+
+from coat_core.arrays import Flags, Floats
+from coat_core.cases.cases import Cases
+from coat_core.errors import InputError
+from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
+from coat_core.measures.file.fields import Field, Record
+from coat_core.measures.kernels import LINEAR
+from coat_core.measures.space import ColumnSpace, Formula, Space
+
+Reader = Callable[[Field], "FittedMeasure"]
+"""Reads the record of any kind of measure, for a kind that holds others."""
+
+
+class FittedMeasure(ABC):
+    name: str
+    kind: ClassVar[str] = ""
+    """Its name in the measure file."""
+
+    @abstractmethod
+    def space(self, X: Any) -> Space:
+        """Place any rows that have the training table's columns."""
+
+    def space_of(self, cases: Cases) -> Space:
+        """Place the cases that it was fitted on, some of them, or other cases with their columns."""
+        return self.space(cases.X)
+
+    @property
+    def notes(self) -> list[str]:
+        """What was assumed about the training rows."""
+        return []
+
+    def notes_on(self, X: Any) -> list[str]:
+        """What is unusual in new rows."""
+        return []
+
+    @property
+    def is_learned(self) -> bool:
+        """Whether it was fitted to an outcome, so that figures on its own rows flatter it."""
+        return False
+
+    def has_seen(self, X: Any) -> Flags:
+        """Which of these rows it was learned from, as far as it can tell."""
+        return np.zeros(len(X), bool)
+
+    def row_codes(self, X: Any) -> Floats | None:
+        """Columns × rows of numbers by which a row can be recognised later, if it has such."""
+        return None
+
+    # Its columns.
+
+    @property
+    def columns(self) -> list[Any]:
+        """The names of the columns that it compares."""
+        return []
+
+    @property
+    def share_rule(self) -> str:
+        """How `shares` divides a distance that is no plain sum over the columns; empty if it is one."""
+        return ""
+
+    def shares(self, query: Any, others: Any) -> pd.DataFrame:
+        """Others × columns: each column's share of the distance from the one row of `query` to each of `others`.
+
+        A row adds up to 1, or is all 0 at a distance of 0. A share below 0 means that the column brings them closer.
+        """
+        terms = self._terms(query, others)
+        totals = terms.sum(axis=1, keepdims=True)
+        shares = np.divide(terms, totals, out=np.zeros(terms.shape), where=totals > 0)
+        return pd.DataFrame(
+            shares + 0.0, getattr(others, "index", None) if hasattr(others, "iloc") else None, self.columns
+        )
+
+    def _terms(self, query: Any, others: Any) -> Floats:
+        """Others × columns, in proportion to the shares."""
+        raise InputError(f"{self.name!r} has no columns, so its distances cannot be explained by column.")
+
+    def keeping(self, cases: Cases, names: Collection[Any]) -> Space:
+        """The cases as it sees them when only these columns differ between rows."""
+        frame = cases.X.copy(deep=False)
+        for name in set(self.columns) - set(names):
+            frame[name] = frame[name].iloc[np.zeros(len(frame), int)].set_axis(frame.index)
+        return self.space(frame)
+
+    def alone(self, cases: Cases, name: Any) -> Space:
+        """The cases compared by one column."""
+        return self.keeping(cases, [name])
+
+    # Coordinates, for tools that take no measure.
+
+    @property
+    def minkowski_power(self) -> float | None:
+        """The power of the Minkowski distance that orders its `coordinates` as it does, or None if it has none."""
+        return None
+
+    @property
+    def is_minkowski(self) -> bool:
+        """Whether that distance equals its own, and does not merely order pairs alike."""
+        return self.minkowski_power is not None
+
+    def coordinates(self, X: Any) -> Floats:
+        """Rows × coordinates."""
+        raise InputError(f"{self.name!r} has no coordinates.")
+
+    @property
+    def coordinate_names(self) -> list[str]:
+        return []
+
+    # The measure file.
+
+    @property
+    def file_version(self) -> int:
+        """The first version of the file that can hold it."""
+        return 1
+
+    def record(self) -> Record:
+        """Its kind, its name and its own fields, as plain data."""
+        raise InputError(
+            f"{self.name!r} cannot be saved: a measure file holds a stock, learned or hand-built measure, "
+            "but no function and no precomputed matrix."
+        )
+
+    @classmethod
+    def read(cls, record: Field, read_part: Reader) -> Self:
+        """The reverse of `record`."""
+        raise NotImplementedError
+
+
+class EncodedMeasure(FittedMeasure):
+    """A measure that works on the schema's numbers and category codes."""
+
+    schema: Schema
+    scales: Scales
+
+    @abstractmethod
+    def place(self, encoded: Floats) -> ColumnSpace:
+        """Place a columns × rows array from `schema.encode`, which it must not change."""
+
+    def space(self, X: Any) -> ColumnSpace:
+        return self.place(self.schema.encode(X))
+
+    def space_of(self, cases: Cases) -> ColumnSpace:
+        return self.place(self.schema.encoded(cases))
+
+    @property
+    def gap_rule(self) -> str:
+        return GAP_RULE
+
+    @property
+    def notes(self) -> list[str]:
+        return self.schema.notes(self.gap_rule)
+
+    def notes_on(self, X: Any) -> list[str]:
+        return self.schema.notes_on(X, self.gap_rule)
+
+    def row_codes(self, X: Any) -> Floats:
+        return self.schema.encode(X)
+
+    @property
+    def columns(self) -> list[Any]:
+        return self.schema.names
+
+    def keeping(self, cases: Cases, names: Collection[Any]) -> Space:
+        encoded, kept = self.schema.encoded(cases), np.array([name in names for name in self.columns])
+        return self.place(np.where(kept[:, None], encoded, encoded[:, :1]))
+
+    def alone(self, cases: Cases, name: Any) -> Space:
+        """By plain difference, since one column has no angle and needs no linear map."""
+        column = self.schema.columns[place := self.columns.index(name)]
+        cells = np.nan_to_num(self.schema.encoded(cases)[[place]], nan=column.fill)
+        return ColumnSpace(cells, Formula(np.full(1, LINEAR), np.array([column.cap]), np.ones(1), 1.0))
+
+    def coordinates(self, X: Any) -> Floats:
+        return np.ascontiguousarray(self.space(X).values.T)
+
+    @property
+    def file_version(self) -> int:
+        return max(column.file_version for column in self.schema.columns)
+
+    def record(self) -> Record:
+        return {"kind": self.kind, "name": self.name, **self.schema.record(self.scales)}
+
+    def typical_row(self) -> ColumnSpace:
+        return self.place(np.array([[column.fill] for column in self.schema.columns]))
+
+    def _checked(self) -> Self:
+        """For `read`: numbers that are each in range can still overflow together."""
+        with np.errstate(all="ignore"):
+            if not np.isfinite(self.typical_row().values).all():
+                raise InputError("its scaling turns an ordinary row into infinite numbers.")
+        return self
+
+
+def by_column(terms: Floats, widths: list[int]) -> Floats:
+    """Rows × columns, from coordinates × rows, where each column has so many coordinates in turn."""
+    return np.add.reduceat(terms, np.cumsum([0, *widths[:-1]]), axis=0).T

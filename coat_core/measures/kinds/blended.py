@@ -1,0 +1,130 @@
+"""A measure that adds up the distances of several others. This is ours, not the papers'."""
+
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+
+from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases
+from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
+from coat_core.measures.kinds.base import FittedMeasure, Reader
+from coat_core.measures.kinds.seen_rows import FittedToOutcome
+from coat_core.measures.space import Space
+
+
+@dataclass(frozen=True, eq=False)
+class BlendedSpace(Space):
+    parts: tuple[Space, ...]
+    weights: tuple[float, ...]
+    power: int = 1
+
+    def __len__(self) -> int:
+        return len(self.parts[0])
+
+    def take(self, cases: Integers) -> Self:
+        return replace(self, parts=tuple(part.take(cases) for part in self.parts))
+
+    def separations(self, anchors: Integers, source: Self | None = None) -> Floats:
+        return sum(self.terms(anchors, source), np.zeros((len(anchors), len(self))))
+
+    def terms(self, anchors: Integers, source: Self | None = None) -> list[Floats]:
+        """What each part adds to the separations."""
+        sources = (None,) * len(self.parts) if source is None else source.parts
+        each = zip(self.parts, self.weights, sources, strict=True)
+        return [(weight * part.distances(anchors, origin)) ** self.power for part, weight, origin in each]
+
+    def distances(self, anchors: Integers, source: Self | None = None) -> Floats:
+        return self.separations(anchors, source) ** (1 / self.power)
+
+    @property
+    def pair_seconds(self) -> float:
+        return sum(part.pair_seconds + 3e-9 for part in self.parts)
+
+    @property
+    def _anchors_worth_a_pass(self) -> int:
+        return max(part._anchors_worth_a_pass for part in self.parts)
+
+
+@dataclass(frozen=True, eq=False)
+class BlendedMeasure(FittedToOutcome):
+    """distance = (Σ (weight · the part's distance) ^ power) ^ (1 / power), where the power is 1 or 2."""
+
+    name: str
+    parts: tuple[FittedMeasure, ...]
+    weights: tuple[float, ...]
+    power: int = 1
+
+    kind = "blend"
+
+    def space(self, X: Any) -> BlendedSpace:
+        return self._blend([part.space(X) for part in self.parts])
+
+    def space_of(self, cases: Cases) -> BlendedSpace:
+        return self._blend([part.space_of(cases) for part in self.parts])
+
+    def keeping(self, cases: Cases, names: Collection[Any]) -> BlendedSpace:
+        return self._blend([part.keeping(cases, names) for part in self.parts])
+
+    def alone(self, cases: Cases, name: Any) -> Space:
+        return next(part for part in self.parts if name in part.columns).alone(cases, name)
+
+    def _blend(self, spaces: list[Space]) -> BlendedSpace:
+        return BlendedSpace(tuple(spaces), self.weights, self.power)
+
+    @property
+    def notes(self) -> list[str]:
+        assumed = [note for part in self.parts if not part.is_learned for note in part.notes]
+        return list(dict.fromkeys([*assumed, *super().notes]))
+
+    def notes_on(self, X: Any) -> list[str]:
+        return list(dict.fromkeys(note for part in self.parts for note in part.notes_on(X)))
+
+    def row_codes(self, X: Any) -> Floats | None:
+        return next((codes for part in self.parts if (codes := part.row_codes(X)) is not None), None)
+
+    @property
+    def columns(self) -> list[Any]:
+        return list(dict.fromkeys(name for part in self.parts for name in part.columns))
+
+    @property
+    def share_rule(self) -> str:
+        return "The measure adds up several distances, and a column's share is the sum of its parts in them."
+
+    def _terms(self, query: Any, others: Any) -> Floats:
+        sizes = self.space(others).terms(np.array([0]), self.space(query))
+        total = pd.DataFrame(0.0, range(len(others)), self.columns)
+        for part, size in zip(self.parts, sizes, strict=True):
+            total[part.columns] += part.shares(query, others).to_numpy() * size.T
+        return total.to_numpy()
+
+    @property
+    def minkowski_power(self) -> float | None:
+        alike = all(part.is_minkowski and part.minkowski_power == self.power for part in self.parts)
+        return float(self.power) if alike else None
+
+    def coordinates(self, X: Any) -> Floats:
+        return np.hstack([weight * part.coordinates(X) for part, weight in zip(self.parts, self.weights, strict=True)])
+
+    @property
+    def coordinate_names(self) -> list[str]:
+        return [f"{part.name}: {name}" for part in self.parts for name in part.coordinate_names]
+
+    @property
+    def file_version(self) -> int:
+        return max(2, *(part.file_version for part in self.parts))
+
+    def record(self) -> Record:
+        parts = {"power": self.power, "weights": list(self.weights), "parts": [part.record() for part in self.parts]}
+        return {"kind": self.kind, "name": self.name, **parts, **self._origin_record()}
+
+    @classmethod
+    def read(cls, record: Field, read_part: Reader) -> Self:
+        if not (parts := tuple(map(read_part, record["parts"].each()))):
+            record["parts"].refuse("a list of at least one measure")
+        weights = record["weights"].numbers(len(parts), 1 / LARGEST_WEIGHT, LARGEST_WEIGHT).tolist()
+        return cls(
+            record["name"].text(), parts, tuple(weights), record["power"].whole(1, 2), **cls._read_origin(record)
+        )
