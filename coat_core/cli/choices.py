@@ -12,13 +12,18 @@ if TYPE_CHECKING:
     from coat_core.cases.cases import Cases
     from coat_core.tables import Table
 
+ROW_ORDER = "row-order"
 
-def add_case_options(parser: argparse.ArgumentParser) -> None:
+
+def add_case_options(parser: argparse.ArgumentParser, needs_outcome: bool = True) -> None:
     add = parser.add_argument_group("outcome and features").add_argument
-    add("--target", required=True, metavar="COLUMN", help="the column that holds the outcome")
+    add("--target", required=needs_outcome, metavar="COLUMN", help="the column that holds the outcome")
     add("--features", nargs="+", metavar="COLUMN", help="the columns to compare; default: all but identifiers and text")
     add("--outcome", choices=["auto", "class", "numeric", "relative"], default="auto", help="default: a guess")
     add("--order", nargs="+", metavar="CLASS", help="treat the outcome as classes in this order: low mid high")
+    add("--group", metavar="COLUMN", help="rows that share this value, such as a patient, never vouch for each other")
+    about = f"only earlier rows vouch for later ones; {ROW_ORDER} takes the order of the file"
+    add("--time", metavar="COLUMN", help=about)
 
 
 def choose_cases(args: argparse.Namespace, table: "Table") -> "Cases":
@@ -30,11 +35,14 @@ def choose_cases(args: argparse.Namespace, table: "Table") -> "Cases":
         raise InputError(f"--order is for classes, so it does not go with --outcome {args.outcome}. Give one of them.")
     features = args.features and split_names(args.features, table.frame.columns)
     outcome = split_names(args.order) if args.order else args.outcome
-    cases = select_cases(table, args.target, features=features, outcome=outcome)
-    guessed = " (a guess: --outcome or --order changes it)" if outcome == "auto" else ""
-    treated = describe_outcome(cases.y, cases.outcome)
-    rows, features = counted(len(cases.y), "row"), counted(cases.X.shape[1], "feature")
-    note(f"{rows}, {features}. The outcome {args.target!r} is treated as {treated}{guessed}.")
+    in_order = args.time == ROW_ORDER and ROW_ORDER not in table.frame.columns
+    time = range(len(table.frame)) if in_order else args.time
+    cases = select_cases(table, args.target, features=features, outcome=outcome, groups=args.group, time=time)
+    summary = f"{counted(len(cases), 'row')}, {counted(cases.X.shape[1], 'feature')}."
+    if args.target is not None:
+        guessed = " (a guess: --outcome or --order changes it)" if outcome == "auto" else ""
+        summary += f" The outcome {args.target!r} is treated as {describe_outcome(cases.y, cases.outcome)}{guessed}."
+    note(summary)
     for text in cases.notes:
         note(text)
     return cases

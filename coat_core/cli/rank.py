@@ -5,6 +5,7 @@ import json
 import shutil
 import textwrap
 from contextlib import nullcontext
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.choices import add_case_options, choose_cases, split_names
@@ -46,17 +47,15 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from coat_core.analysis.ranking.ranking import TIME_BUDGET, rank_measures
+    from coat_core.analysis.ranking.ranking import TIME_BUDGET, rank_cases
     from coat_core.parallel import dask_cluster
     from coat_core.tables.export import to_csv
 
     cases = choose_cases(args, read(args, args.file))
     with dask_cluster(args.scheduler) if args.scheduler else nullcontext(), progress_bar("Ranking") as progress:
-        ranking = rank_measures(
-            cases.X,
-            cases.y,
+        ranking = rank_cases(
+            replace(cases, notes=[]),
             args.measures and split_names(args.measures),
-            cases.outcome,
             horizon=args.horizon,
             exact=args.exact,
             time_budget=TIME_BUDGET if args.time_budget is None else args.time_budget,
