@@ -10,6 +10,10 @@ class InputError(ValueError):
     """A refusal of a user's data or choice. The message names the cause and what to do."""
 
 
+class NotApplicable(InputError):
+    """A measure has no meaning on these columns. A ranking leaves it out and shows the reason."""
+
+
 def unknown_name(what: str, name: object, known: Iterable[object]) -> InputError:
     """Build the refusal of a column, measure or other name that does not exist, suggesting the nearest one."""
     names = [str(candidate) for candidate in known]

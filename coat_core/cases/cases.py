@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Flags, Integers
+from coat_core.cases.kinds import with_lone_texts
 from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome, guess_outcome, has_outcome, is_numeric
 from coat_core.cases.quantities import as_days, is_temporal
 from coat_core.cases.structure import Structure, encode_structure
@@ -84,7 +85,7 @@ def as_cases(X: Any, y: Any = None, outcome: OutcomeChoice = "auto", *, groups: 
     frame = as_frame(X)
     named = [given for given in (groups, time) if _is_name(given)]
     groups, time = _row_values(groups, "groups", frame), _row_values(time, "time", frame)
-    frame, notes = frame.drop(columns=named) if named else frame, []
+    frame, notes = with_lone_texts(frame.drop(columns=named) if named else frame), []
     usable = np.ones(len(frame), bool)
     if y is not None:
         y = _row_values(as_series(y), "y", frame)

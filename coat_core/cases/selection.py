@@ -6,18 +6,20 @@ from typing import Any
 import pandas as pd
 
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.kinds import CHOSEN_TEXT
 from coat_core.cases.outcome import OutcomeChoice
+from coat_core.cases.patterns import as_vectors, matching, numbered_run
 from coat_core.cases.quantities import as_numbers
 from coat_core.errors import InputError, listed, unknown_name
-from coat_core.tables.table import Table, check_table
+from coat_core.tables.table import Table, as_table
 
-FEATURE_KINDS = ("numeric", "categorical", "date")
+FEATURE_KINDS = ("numeric", "categorical", "date", "vector")
 NOT_FEATURES = {"identifier": "an identifier", "text": "free text", "constant": "the same in every row"}
 _OUTCOME_NAMES = ("target", "label", "class", "classes", "outcome", "diagnosis", "species", "survived", "churn")
 
 
 def select_cases(
-    table: Table,
+    table: Table | pd.DataFrame,
     target: str | None,
     *,
     features: Sequence[str] | None = None,
@@ -33,7 +35,8 @@ def select_cases(
     target : str or None
         The outcome's column, or None for cases without an outcome.
     features : list of str, optional
-        By default, every column but identifiers, free text and constants.
+        By default, every column but identifiers, constants and free text, which is used if there is nothing else.
+        A pattern such as 'e*' names all that match, and numbered columns among them become one column of vectors.
     outcome : str, list or data frame
         How outcomes are compared: 'class', 'numeric', 'relative', the classes in order, or a table of their gaps.
     groups, time : str, optional
@@ -50,29 +53,36 @@ def select_cases(
     >>> cc.select_cases(cc.load_dataset("penguins"), "species", groups="island")
     344 cases with 6 features and the outcome 'species'
     """
-    check_table(table)
+    table = as_table(table)
     frame, roles = table.frame, [name for name in (target, groups, time) if isinstance(name, str | int)]
+    others = frame.drop(columns=roles, errors="ignore")
     for name in [*roles, *(features or [])]:
-        if name not in frame.columns:
+        if name not in frame.columns and (name in roles or not matching(name, others.columns)):
             raise InputError(f"{table.name}: {unknown_name('column', name, frame.columns)}")
     if target is not None and roles.count(target) > 1:
         raise InputError(f"{target!r} is the outcome, so it cannot also give the groups or the time. Choose another.")
     notes = []
     if features is None:
-        features = default_features(table, target)
+        features = default_features(table, *roles)
         for kind, reason in NOT_FEATURES.items():
-            if names := [name for name in frame.columns if table.kinds[name] == kind and name not in roles]:
+            if names := [name for name in others.columns if table.kinds[name] == kind and name not in features]:
                 notes.append(f"Not used as a feature, being {reason}: {listed(names)}.")
     elif target in features:
         raise InputError(f"{target!r} is the outcome, so it cannot also be a feature. Take it off the list.")
     if not (features := [name for name in features if name not in roles]):
         beside = "" if target is None else f", beside the outcome {target!r}"
-        by_words = " HCBR can classify free text by its words." if "text" in table.kinds.values() else ""
         raise InputError(
             f"{table.name} has no column to compare rows by{beside}. "
-            f"Choose at least one feature that holds numbers, categories or dates.{by_words}"
+            "Choose at least one feature that holds numbers, categories, dates, texts or vectors."
         )
-    X = pd.DataFrame({name: _as_feature(frame[name], table.kinds[name]) for name in features}, copy=False)
+    chosen = {}
+    for feature in features:
+        names = [feature] if feature in others.columns else matching(feature, others.columns)
+        if feature not in others.columns and (run := numbered_run(feature, others)):
+            chosen[feature], names = as_vectors(others, run, feature), [name for name in names if name not in run]
+            notes.append(f"The {len(run):,} columns from {run[0]!r} to {run[-1]!r} are compared as one vector.")
+        chosen |= {name: _as_feature(frame[name], table.kinds[name]) for name in names}
+    X = pd.DataFrame(chosen, copy=False)
     y, group_cells, time_cells = (
         frame[name] if isinstance(name, str | int) else name for name in (target, groups, time)
     )
@@ -81,8 +91,11 @@ def select_cases(
     return cases
 
 
-def default_features(table: Table, target: str | None) -> list[str]:
-    return [name for name in table.frame.columns if name != target and table.kinds[name] in FEATURE_KINDS]
+def default_features(table: Table, *roles: Any) -> list[str]:
+    """The features unless some are named. `roles` are the columns that serve as the outcome, the groups or the time."""
+    kinds = {name: table.kinds[name] for name in table.frame.columns if name not in roles}
+    usual = [name for name, kind in kinds.items() if kind in FEATURE_KINDS]
+    return usual or [name for name, kind in kinds.items() if kind == "text"]
 
 
 def guess_target(table: Table) -> str:
@@ -95,8 +108,10 @@ def guess_target(table: Table) -> str:
 
 def _as_feature(column: pd.Series, kind: str) -> pd.Series:
     """Fix a chosen column's role in its type, so that no later step guesses again on fewer rows."""
-    if kind == "date" or column.dtype.kind == "m":
+    if kind in ("date", "vector") or column.dtype.kind == "m":
         return column
+    if kind == "text":
+        return column.astype(CHOSEN_TEXT)
     if kind != "categorical" and pd.api.types.is_numeric_dtype(column):
         return pd.Series(as_numbers(column), column.index, name=column.name, copy=False)
     return column.astype("category")

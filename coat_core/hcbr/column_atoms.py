@@ -10,7 +10,7 @@ import pandas as pd
 from pandas.api import types
 
 from coat_core.errors import InputError
-from coat_core.hcbr.words import WORD, fold
+from coat_core.measures.words import WORD, fold
 from coat_core.tables.kinds import Kind
 
 Bins = int | Sequence[float] | np.ndarray | None

@@ -11,7 +11,7 @@ from coat_core.hcbr.atoms import Atoms, Encoded
 from coat_core.hcbr.hypergraph import Hypergraph
 from coat_core.hcbr.rules import Contest
 from coat_core.hcbr.task import Task
-from coat_core.hcbr.words import WORD, fold
+from coat_core.measures.words import WORD, fold
 
 Reason = Literal["support", "memory", "fallback"]
 

@@ -1,11 +1,9 @@
 """From a table to distances."""
 
+from coat_core.errors import NotApplicable
 from coat_core.measures.kinds import FittedMeasure
-from coat_core.measures.metrics import METRICS, NotApplicable
+from coat_core.measures.metrics import METRICS
 from coat_core.measures.registry import (
-    ALL_MEASURES,
-    DEFAULT_MEASURES,
-    Measure,
     MeasureChoice,
     fit_measure,
     measure_name,
@@ -14,6 +12,7 @@ from coat_core.measures.registry import (
 )
 from coat_core.measures.scalings import SCALINGS
 from coat_core.measures.space import Space
+from coat_core.measures.stock import ALL_MEASURES, DEFAULT_MEASURES, Measure
 
 __all__ = [
     "ALL_MEASURES",

@@ -23,3 +23,9 @@ def order_keys(separations: Floats) -> Integers:
 def key_of_bits(bits: int) -> int:
     """Inside a kernel: the key of a float, given as the integer with the same bits."""
     return (bits + _HALF) >> _DROPPED_BITS
+
+
+@inlined
+def rounded(separation: float) -> float:
+    """Inside a kernel: the float in the middle of those that have this one's key."""
+    return np.int64(key_of_bits(np.float64(separation).view(np.int64)) << _DROPPED_BITS).view(np.float64)

@@ -12,7 +12,7 @@ import numpy as np
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
-from coat_core.errors import InputError
+from coat_core.errors import NotApplicable
 from coat_core.measures.columns.schema import scales_of, schema_of
 from coat_core.measures.kernels import LINEAR, RELATIVE, THRESHOLD
 from coat_core.measures.kinds import ColumnMeasure, VectorMeasure
@@ -23,10 +23,6 @@ MOST_INDICATORS = 1_000
 MOST_WHITENED = 1_500
 _SAFE_EXPONENT = 30
 _ROWS_A_BLOCK = 50_000
-
-
-class NotApplicable(InputError):
-    """A measure has no meaning on these columns. A ranking leaves it out and shows the reason."""
 
 
 def minkowski(cases: Cases, name: str, scaling: str, p: float) -> EncodedMeasure:

@@ -1,101 +1,35 @@
-"""Measures by name, and the fitting of anything that can serve as a measure."""
+"""The fitting of anything that can serve as a measure."""
 
 import os
-import re
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 import numpy as np
 import pandas as pd
 
 from coat_core.cases.cases import Cases, as_cases
-from coat_core.errors import InputError, unknown_name
+from coat_core.errors import InputError
 from coat_core.files import write_file
 from coat_core.measures.file.storage import load_measure, measure_json
 from coat_core.measures.kinds import FittedMeasure
 from coat_core.measures.kinds.supplied import FunctionMeasure, MatrixMeasure
-from coat_core.measures.metrics import METRICS
-from coat_core.measures.scalings import SCALINGS
+from coat_core.measures.mixed import OnColumns, canonical_name, fit_named
 from coat_core.measures.space import Space
+from coat_core.measures.stock import Measure
 
 PRECOMPUTED = "precomputed"
-_USUAL_POWER = 3.0
-_POWERS = (0.1, 20.0)  # Higher powers of small differences vanish in floating point.
-_NAME = re.compile(r"(?P<metric>[^:(]*)(?:\(\s*(?:p\s*=\s*)?(?P<p>\d+\.?\d*)\s*\))?\s*(?::(?P<scaling>.*))?", re.DOTALL)
-
-# No two of these are the same by construction: Gower stands for manhattan:minmax, and no scaling changes Mahalanobis.
-DEFAULT_MEASURES = (
-    *("euclidean", "euclidean:zscore", "euclidean:minmax", "euclidean:robust", "euclidean:rank"),
-    *("manhattan", "manhattan:zscore", "manhattan:robust", "manhattan:rank", "gower"),
-    *("chebyshev", "chebyshev:zscore", "minkowski:zscore"),
-    *("cosine", "cosine:zscore", "correlation", "correlation:zscore"),
-    *("canberra", "mahalanobis", "hamming"),
-)
-
-
-@dataclass(frozen=True)
-class Measure:
-    """A stock measure: a metric on scaled columns. Its name serves just as well.
-
-    Parameters
-    ----------
-    metric : str
-        Such as 'euclidean', 'gower' or 'cosine'. docs/measures.md lists them.
-    scaling : str
-        'none', 'zscore', 'minmax', 'robust' or 'rank'.
-    p : float
-        Minkowski's power, from 0.1 to 20.
-
-    Examples
-    --------
-    >>> cc.Measure("minkowski", "rank", p=4).name
-    'minkowski(p=4):rank'
-    """
-
-    metric: str
-    scaling: str = "none"
-    p: float = _USUAL_POWER
-
-    def __post_init__(self) -> None:
-        if self.metric not in METRICS:
-            raise unknown_name("measure", self.metric, METRICS)
-        if self.scaling not in SCALINGS:
-            raise unknown_name("scaling", self.scaling, SCALINGS)
-        if self.p != _USUAL_POWER and self.metric != "minkowski":
-            raise InputError(f"Only minkowski takes a power, not {self.metric}.")
-        if not _POWERS[0] <= self.p <= _POWERS[1]:
-            raise InputError(f"Minkowski's p must be from {_POWERS[0]:g} to {_POWERS[1]:g}. For more, use chebyshev.")
-
-    @classmethod
-    def parse(cls, name: str) -> "Measure":
-        if not (parts := _NAME.fullmatch(name.strip().lower())):
-            raise unknown_name("measure", name, METRICS)
-        return cls(parts["metric"].strip(), (parts["scaling"] or "none").strip(), float(parts["p"] or _USUAL_POWER))
-
-    @property
-    def name(self) -> str:
-        power = f"(p={self.p:g})" if self.p != _USUAL_POWER else ""
-        return self.metric + power + ("" if self.scaling == "none" else f":{self.scaling}")
-
-    @property
-    def about(self) -> str:
-        scaling = "" if self.scaling == "none" else f", on {SCALINGS[self.scaling].about}"
-        return METRICS[self.metric].about + scaling
-
 
 MeasureChoice: TypeAlias = (
-    str | os.PathLike[str] | Measure | FittedMeasure | Callable[[Any, Any], float] | np.ndarray | pd.DataFrame
+    str
+    | os.PathLike[str]
+    | Measure
+    | OnColumns
+    | FittedMeasure
+    | Callable[[Any, Any], float]
+    | np.ndarray
+    | pd.DataFrame
 )
 """A name, a Measure, a fitted measure or its .json file, a function of two rows, an n×n matrix, or 'precomputed'."""
-
-ALL_MEASURES = tuple(
-    Measure(metric, scaling).name
-    for metric in METRICS
-    for scaling in {"hamming": ["none"], "gower": ["none", "rank"], "mahalanobis": ["none", "rank"]}.get(
-        metric, SCALINGS
-    )
-)
 
 
 def is_saved(measure: MeasureChoice) -> bool:
@@ -106,8 +40,8 @@ def measure_name(measure: MeasureChoice) -> str:
     if is_saved(measure):
         return str(measure)
     if isinstance(measure, str):
-        return measure if measure == PRECOMPUTED else Measure.parse(measure).name
-    if isinstance(measure, Measure | FittedMeasure):
+        return measure if measure == PRECOMPUTED else canonical_name(measure)
+    if isinstance(measure, Measure | OnColumns | FittedMeasure):
         return measure.name
     return getattr(measure, "__name__", "function") if callable(measure) else PRECOMPUTED
 
@@ -122,9 +56,9 @@ def fit_measure(measure: MeasureChoice, cases: Cases) -> FittedMeasure:
     if isinstance(measure, str) and measure == PRECOMPUTED:
         return MatrixMeasure.fit_features(name, cases)
     if isinstance(measure, str | Measure):
-        stock = Measure.parse(measure) if isinstance(measure, str) else measure
-        power = {"p": stock.p} if stock.metric == "minkowski" else {}
-        return METRICS[stock.metric].fit(cases, name, stock.scaling, **power)
+        return fit_named(name, cases)
+    if isinstance(measure, OnColumns):
+        return measure.fit(cases)
     if callable(measure):
         return FunctionMeasure(name, measure, tuple(cases.X.columns))
     if not isinstance(measure, list | tuple) and getattr(measure, "ndim", 0) != 2:

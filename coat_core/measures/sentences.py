@@ -1,6 +1,7 @@
 """A pretrained sentence model, run on this machine by ONNX Runtime. Only `fetch_sentence_model` uses the network."""
 
 import os
+import re
 import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -63,6 +64,12 @@ def fetch_sentence_model(model: str = DEFAULT_MODEL, *, say: Callable[[str], obj
 
 def sentence_measure_name(model: str) -> str:
     return SENTENCES if model == DEFAULT_MODEL else f"{SENTENCES}({model})"
+
+
+def model_named_in(measure: str) -> str | None:
+    """The reverse of `sentence_measure_name`, or None for any other measure."""
+    found = re.fullmatch(rf"{SENTENCES}(?:\((.+)\))?", measure)
+    return (found[1] or DEFAULT_MODEL) if found else None
 
 
 def is_installed() -> bool:

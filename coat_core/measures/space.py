@@ -13,9 +13,12 @@ from numpy.typing import NDArray
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.errors import InputError
 from coat_core.measures import kernels
+from coat_core.measures.products import CentredRows, round_to_keys
 
 _BLOCK_CELLS = 1 << 16
+_MOST_BLOCK_CELLS = 1 << 22
 _FAST_POWERS = (1, 2, 3, np.inf)
+_WIDE = 100  # From so many columns on, a matrix product is clearly quicker than a sum of squared differences.
 
 
 class Space(ABC):
@@ -40,7 +43,15 @@ class Space(ABC):
 
     def distances(self, anchors: Integers, source: Self | None = None) -> Floats:
         """Like `separations`, in the measure's own unit: for showing, not for counting."""
-        return self.separations(anchors, source)
+        return self.as_distances(self.separations(anchors, source))
+
+    def as_distances(self, separations: Floats) -> Floats:
+        return separations
+
+    @property
+    def euclidean_points(self) -> Floats | None:
+        """Coordinates × cases whose plain Euclidean distance is this space's distance, if it holds such."""
+        return None
 
     def fingerprint(self) -> bytes | None:
         """Equal for two spaces only if they give the same separations; None if that cannot be known."""
@@ -79,6 +90,12 @@ class Formula:
         """Whether this is a sum of squared differences, with no weight or cap."""
         return bool(self.power == 2 and (self.weights == 1).all() and (self.parameters == np.inf).all())
 
+    @cached_property
+    def is_euclidean(self) -> bool:
+        """Whether this is a sum of squared differences, with any weights."""
+        uncapped = (self.comparisons == kernels.LINEAR).all() and (self.parameters == np.inf).all()
+        return bool(self.power == 2 and uncapped and self.importance is None)
+
     def take(self, columns: Integers) -> "Formula":
         """The same formula over only these columns."""
         parts = {name: getattr(self, name) for name in ("comparisons", "parameters", "weights", "importance")}
@@ -101,6 +118,14 @@ class ColumnSpace(Space):
         """Euclidean distance between the rows of a cases × coordinates array."""
         return cls(np.ascontiguousarray(points.T, dtype=float), Formula.euclidean(points.shape[1]))
 
+    @classmethod
+    def of_directions(cls, vectors: np.ndarray, centre: bool = False) -> Self:
+        """1 − cosine between the cases of a coordinates × cases array."""
+        units = directions(vectors, centre)
+        # A vector of length 0 has no direction. It gets an axis of its own, at right angles to all others.
+        values = np.ascontiguousarray(np.vstack([units, ~units.any(axis=0)]))
+        return cls(values, Formula.euclidean(len(values), root=1.0, unit=0.5, noise=1e-24))
+
     def __len__(self) -> int:
         return self.values.shape[1]
 
@@ -109,8 +134,19 @@ class ColumnSpace(Space):
 
     def separations(self, anchors: Integers, source: Self | None = None) -> Floats:
         source = self if source is None else source
-        formula, power = self.formula, float(self.formula.power)
         points = np.ascontiguousarray(source.values[:, anchors].T)
+        if self._is_wide and source._is_wide:
+            totals, unsettled = self._centred.squared_distances(points)
+            if unsettled.any():
+                totals[unsettled] = round_to_keys(self._add_up(points[unsettled], source))
+        else:
+            totals = self._add_up(points, source)
+        if self.formula.noise:
+            totals[totals < self.formula.noise] = 0.0
+        return totals
+
+    def _add_up(self, points: Floats, source: Self) -> Floats:
+        formula, power = self.formula, float(self.formula.power)
         totals = np.zeros((len(points), len(self)))
         gaps = self._has_gaps | source._has_gaps
         fast, slow = self._split_columns if source is self else self._split(gaps)
@@ -126,17 +162,26 @@ class ColumnSpace(Space):
             shared = float(formula.importance[~gaps].sum())
             with_gaps = np.flatnonzero(gaps)
             kernels.average_over_shared_columns(points, self.values, with_gaps, formula.importance, shared, totals)
-        if formula.noise:
-            totals[totals < formula.noise] = 0.0
         return totals
 
-    def distances(self, anchors: Integers, source: Self | None = None) -> Floats:
-        return self.formula.unit * self.separations(anchors, source) ** self.formula.root
+    def as_distances(self, separations: Floats) -> Floats:
+        return self.formula.unit * separations**self.formula.root
 
     @property
     def pair_seconds(self) -> float:
+        if self._is_wide:
+            return 3e-9 + 0.025e-9 * len(self.values)
         fast, slow = self._split_columns
         return 0.15e-9 * len(fast) + (0.6e-9 if self.formula.power in _FAST_POWERS else 15e-9) * len(slow)
+
+    @property
+    def euclidean_points(self) -> Floats | None:
+        formula = self.formula
+        return (
+            self.values
+            if formula.is_plain and formula.is_euclidean and (formula.root, formula.unit) == (0.5, 1)
+            else None
+        )
 
     def fingerprint(self) -> bytes:
         digest = hashlib.blake2b(self.values.data)
@@ -148,7 +193,16 @@ class ColumnSpace(Space):
     @property
     def _anchors_worth_a_pass(self) -> int:
         # Wide values do not fit in the cache, so each pass over them must serve many anchors.
-        return min(4 + len(self.values) // 4, 32, max(1, (1 << 22) // max(len(self), 1)))
+        wanted = 256 if self._is_wide else min(4 + len(self.values) // 4, 32)
+        return min(wanted, max(1, _MOST_BLOCK_CELLS // max(len(self), 1)))
+
+    @cached_property
+    def _is_wide(self) -> bool:
+        return len(self.values) >= _WIDE and len(self) > 0 and self.formula.is_euclidean and not self._has_gaps.any()
+
+    @cached_property
+    def _centred(self) -> CentredRows:
+        return CentredRows.of(self.values, self.formula.weights)
 
     @cached_property
     def _has_gaps(self) -> Flags:
@@ -163,6 +217,16 @@ class ColumnSpace(Space):
         used = self.formula.weights > 0
         fast = (self.formula.comparisons == kernels.LINEAR) & ~gaps & (self.formula.power in _FAST_POWERS)
         return np.flatnonzero(used & fast), np.flatnonzero(used & ~fast)
+
+
+def directions(vectors: np.ndarray, centre: bool = False) -> Floats:
+    """Each case of a coordinates × cases array at length 1, or 0 if it has none. `centre` first takes away its mean."""
+    units = np.divide(vectors, np.maximum(np.abs(vectors).max(axis=0), np.finfo(float).tiny, dtype=float), dtype=float)
+    if centre:
+        units -= units.mean(axis=0)
+    lengths = np.linalg.norm(units, axis=0)
+    units /= np.where(lengths >= 1e-14, lengths, np.inf)
+    return units
 
 
 @dataclass(frozen=True, eq=False)
@@ -218,7 +282,8 @@ class MatrixSpace(Space):
         return 5e-9
 
 
-_USER_NOISE = 1e-14  # SciPy's cosine of a vector with itself can be −2e-16.
+# In single precision, a vector's cosine distance to itself can be −1e-07.
+_USER_NOISE, _RELATIVE_NOISE = 1e-14, 1e-5
 
 
 def checked_distances(distances: Any, origin: str) -> Floats:
@@ -227,7 +292,9 @@ def checked_distances(distances: Any, origin: str) -> Floats:
         found = np.array(distances, dtype=float, order="C")
     except (TypeError, ValueError):
         raise InputError(f"{origin} must give one number for each pair of rows.") from None
-    if len(wrong := found[~(np.isfinite(found) & (found > -_USER_NOISE))]):
+    finite = np.isfinite(found)
+    noise = max(_USER_NOISE, _RELATIVE_NOISE * found.max(initial=0.0, where=finite))
+    if len(wrong := found[~(finite & (found > -noise))]):
         raise InputError(
             f"{origin} gives {wrong[0]}. A distance is a finite number, 0 or more; check how it treats missing cells, "
             "and subtract a similarity from its largest value."

@@ -1,6 +1,6 @@
-"""All the feature columns of a training table together, and how any rows become numbers."""
+"""The numbers, dates and categories of a training table together, and how any rows become numbers."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,13 +11,14 @@ from pandas.api import types
 
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_frame, has_names
+from coat_core.cases.kinds import UNCHOSEN_TEXT, feature_kind
+from coat_core.cases.patterns import with_runs
 from coat_core.cases.selection import NOT_FEATURES
 from coat_core.errors import InputError, counted, listed
-from coat_core.measures.columns import COLUMN_KINDS, Column
+from coat_core.measures.columns import COLUMN_KINDS, COMPOUND_KINDS, Column, CompoundColumn
 from coat_core.measures.columns.numeric import LARGEST_NUMBER
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import Scale
-from coat_core.tables.kinds import column_kind
 
 GAP_RULE = (
     "A missing number counts as its column's median and a missing category as a category of its own; Gower skips them."
@@ -47,20 +48,7 @@ class Schema:
         return np.array([column.cap for column in self.columns])
 
     def features(self, X: Any) -> pd.DataFrame:
-        """The features of any rows: found by name if both sides have names, and else by position."""
-        frame = as_frame(X)
-        if self.named and has_names(frame):
-            if absent := [name for name in self.names if name not in frame.columns]:
-                raise InputError(
-                    f"These rows lack the column {listed(absent)}, which the measure was fitted on. "
-                    "Keep it among the features, or add it even if it is empty."
-                )
-            return frame[self.names]
-        if frame.shape[1] != self.width:
-            raise InputError(
-                f"The new rows have {counted(frame.shape[1], 'column')}, not {self.width:,} as in training."
-            )
-        return frame.iloc[:, [column.position for column in self.columns]]
+        return find_features(X, self.columns, self.width, self.named)
 
     def encode(self, X: Any) -> Floats:
         """A columns × rows array of numbers and category codes, with NaN for gaps."""
@@ -101,25 +89,43 @@ class Schema:
         return notes + _gap_notes(gaps, gap_rule)
 
     def record(self, scales: Scales) -> Record:
-        columns = [
-            {
-                "name": int(column.name) if isinstance(column.name, int | np.integer) else str(column.name),
-                "position": column.position,
-                "type": column.kind,
-                "gaps": column.gaps,
-                **column.record(scale),
-            }
-            for column, scale in zip(self.columns, scales, strict=True)
-        ]
+        columns = [column_record(each) | each.record(scale) for each, scale in zip(self.columns, scales, strict=True)]
         return {"width": self.width, "named": self.named, "columns": columns}
+
+
+def find_features(X: Any, columns: Sequence[Column | CompoundColumn], width: int, named: bool) -> pd.DataFrame:
+    """These columns of any rows: found by name if both sides have names, and else by position."""
+    frame, names = as_frame(X), [column.name for column in columns]
+    if named and has_names(frame):
+        frame = with_runs(frame, names)
+        if absent := [name for name in names if name not in frame.columns]:
+            raise InputError(
+                f"These rows lack the column {listed(absent)}, which the measure was fitted on. "
+                "Keep it among the features, or add it even if it is empty."
+            )
+        return frame[names]
+    if frame.shape[1] != width:
+        raise InputError(f"The new rows have {counted(frame.shape[1], 'column')}, not {width:,} as in training.")
+    return frame.iloc[:, [column.position for column in columns]]
+
+
+def column_record(column: Column | CompoundColumn) -> Record:
+    """The fields that every kind of column has in the measure file."""
+    name = int(column.name) if isinstance(column.name, int | np.integer) else str(column.name)
+    return {"name": name, "position": column.position, "type": column.kind, "gaps": column.gaps}
+
+
+def read_column(record: Field, width: int, named: bool) -> tuple[Any, int, int]:
+    """The name, position and gaps that `column_record` wrote."""
+    name = record["name"].value if type(record["name"].value) is int and not named else record["name"].text()
+    return name, record["position"].whole(0, width - 1), record["gaps"].whole()
 
 
 def read_schema(file: Field) -> tuple[Schema, Scales]:
     width, named, pairs = file["width"].whole(1), file["named"].flag(), []
     for record in file["columns"].each():
-        name = record["name"].value if type(record["name"].value) is int and not named else record["name"].text()
         kind = COLUMN_KINDS[record["type"].choice(COLUMN_KINDS)]
-        pairs.append(kind.read(name, record["position"].whole(0, width - 1), record["gaps"].whole(), record))
+        pairs.append(kind.read(*read_column(record, width, named), record))
     if not pairs or len({column.name if named else column.position for column, _ in pairs}) < len(pairs):
         file["columns"].refuse("a list that holds at least one column, and each column once")
     columns, scales = zip(*pairs, strict=True)
@@ -148,16 +154,16 @@ def scales_of(cases: Cases, scaling: str) -> Scales:
 
 
 def _fit_schema(frame: pd.DataFrame) -> Schema:
-    """Decide each column's role. Identifiers, free text and empty columns are left out, with a note."""
+    """Decide each column's role. Identifiers, unchosen text and empty columns are left out, with a note."""
     columns: list[Column] = []
     left_out: dict[str, list[Any]] = {}
     infinite = []
     for position, (name, cells) in enumerate(frame.items()):
-        kind = _feature_kind(cells)
+        kind = feature_kind(cells)
         if column := kind in COLUMN_KINDS and COLUMN_KINDS[kind].fit(name, position, cells):
             columns.append(column)
-        else:
-            left_out.setdefault(NOT_FEATURES.get(kind, "empty"), []).append(name)
+        elif kind not in COMPOUND_KINDS:  # Those have measures of their own.
+            left_out.setdefault(NOT_FEATURES.get("text" if kind == UNCHOSEN_TEXT else kind, "empty"), []).append(name)
         if types.is_float_dtype(cells) and np.isinf(cells.to_numpy(dtype=float, na_value=np.nan)).any():
             infinite.append(name)
     notes = [f"Not used as a feature, being {reason}: {listed(names)}." for reason, names in left_out.items()]
@@ -169,17 +175,6 @@ def _fit_schema(frame: pd.DataFrame) -> Schema:
         if names := [column.name for column in columns if column.kind == kind]:
             notes.append(owner.remark(names))
     return Schema(tuple(columns), frame.shape[1], has_names(frame), tuple(filter(None, notes)))
-
-
-def _feature_kind(cells: pd.Series) -> str:
-    """A column that is constant in these rows stays a feature of its type, since new rows may differ in it."""
-    if cells.dtype.kind == "f":  # Nothing to decide, and a wide table has thousands.
-        return "numeric"
-    if (kind := column_kind(cells)) != "constant":
-        return kind
-    content = types.infer_dtype(cells.dropna())
-    numbers = content.startswith(("integer", "floating", "decimal", "timedelta"))
-    return "numeric" if numbers else "date" if content.startswith(("date", "period")) else "categorical"
 
 
 def _gap_notes(gaps: dict[Any, int], rule: str) -> list[str]:

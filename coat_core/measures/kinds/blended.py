@@ -12,7 +12,7 @@ from coat_core.cases.cases import Cases
 from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.kinds.base import FittedMeasure, Reader
 from coat_core.measures.kinds.seen_rows import FittedToOutcome
-from coat_core.measures.space import Space
+from coat_core.measures.space import ColumnSpace, Formula, Space
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +36,8 @@ class BlendedSpace(Space):
         each = zip(self.parts, self.weights, sources, strict=True)
         return [(weight * part.distances(anchors, origin)) ** self.power for part, weight, origin in each]
 
-    def distances(self, anchors: Integers, source: Self | None = None) -> Floats:
-        return self.separations(anchors, source) ** (1 / self.power)
+    def as_distances(self, separations: Floats) -> Floats:
+        return separations ** (1 / self.power)
 
     @property
     def pair_seconds(self) -> float:
@@ -59,20 +59,25 @@ class BlendedMeasure(FittedToOutcome):
 
     kind = "blend"
 
-    def space(self, X: Any) -> BlendedSpace:
+    def space(self, X: Any) -> Space:
         return self._blend([part.space(X) for part in self.parts])
 
-    def space_of(self, cases: Cases) -> BlendedSpace:
+    def space_of(self, cases: Cases) -> Space:
         return self._blend([part.space_of(cases) for part in self.parts])
 
-    def keeping(self, cases: Cases, names: Collection[Any]) -> BlendedSpace:
+    def keeping(self, cases: Cases, names: Collection[Any]) -> Space:
         return self._blend([part.keeping(cases, names) for part in self.parts])
 
     def alone(self, cases: Cases, name: Any) -> Space:
         return next(part for part in self.parts if name in part.columns).alone(cases, name)
 
-    def _blend(self, spaces: list[Space]) -> BlendedSpace:
-        return BlendedSpace(tuple(spaces), self.weights, self.power)
+    def _blend(self, spaces: list[Space]) -> Space:
+        points = [space.euclidean_points for space in spaces]
+        if self.power == 1 or any(part is None for part in points):
+            return BlendedSpace(tuple(spaces), self.weights, self.power)
+        # Euclidean parts make one Euclidean space, which is much quicker to search.
+        values = np.concatenate([weight * np.asarray(part) for weight, part in zip(self.weights, points, strict=True)])
+        return ColumnSpace(values, Formula.euclidean(len(values), noise=1e-20))
 
     @property
     def notes(self) -> list[str]:
@@ -83,7 +88,9 @@ class BlendedMeasure(FittedToOutcome):
         return list(dict.fromkeys(note for part in self.parts for note in part.notes_on(X)))
 
     def row_codes(self, X: Any) -> Floats | None:
-        return next((codes for part in self.parts if (codes := part.row_codes(X)) is not None), None)
+        by_columns = {tuple(part.columns): part for part in reversed(self.parts)}
+        found = [codes for part in by_columns.values() if (codes := part.row_codes(X)) is not None]
+        return np.concatenate(found) if found else None
 
     @property
     def columns(self) -> list[Any]:
@@ -94,7 +101,11 @@ class BlendedMeasure(FittedToOutcome):
         return "The measure adds up several distances, and a column's share is the sum of its parts in them."
 
     def _terms(self, query: Any, others: Any) -> Floats:
-        sizes = self.space(others).terms(np.array([0]), self.space(query))
+        own, theirs = (
+            BlendedSpace(tuple(part.space(rows) for part in self.parts), self.weights, self.power)
+            for rows in (query, others)
+        )
+        sizes = theirs.terms(np.array([0]), own)
         total = pd.DataFrame(0.0, range(len(others)), self.columns)
         for part, size in zip(self.parts, sizes, strict=True):
             total[part.columns] += part.shares(query, others).to_numpy() * size.T

@@ -9,7 +9,7 @@ from coat_core.arrays import Floats
 from coat_core.measures.columns.schema import Scales, Schema, read_schema
 from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.kinds.base import EncodedMeasure, Reader, by_column
-from coat_core.measures.space import ColumnSpace, Formula
+from coat_core.measures.space import ColumnSpace, Formula, directions
 
 _INDICATOR = np.sqrt(0.5)  # Two categories are then at a Euclidean distance of 1, as in the other metrics.
 
@@ -36,20 +36,13 @@ class VectorMeasure(EncodedMeasure):
         vectors = self._mapped(self.vectors(encoded))
         if not self.unit_length:
             return ColumnSpace(vectors, Formula.euclidean(len(vectors), noise=1e-20))
-        directions = self._directions(vectors)
-        # A vector of length 0 has no direction. It gets an axis of its own, at right angles to all others.
-        directions = np.vstack([directions, ~directions.any(axis=0)])
-        return ColumnSpace(directions, Formula.euclidean(len(directions), root=1.0, unit=0.5, noise=1e-24))
+        return ColumnSpace.of_directions(vectors, self.centre_rows)
 
     def _mapped(self, vectors: Floats) -> Floats:
         return vectors if self.linear_map is None else self.linear_map @ vectors
 
     def _directions(self, vectors: Floats) -> Floats:
-        vectors = vectors / np.maximum(np.abs(vectors).max(axis=0), np.finfo(float).tiny)
-        if self.centre_rows:
-            vectors -= vectors.mean(axis=0)
-        lengths = np.linalg.norm(vectors, axis=0)
-        return np.divide(vectors, lengths, out=np.zeros(vectors.shape), where=lengths >= 1e-14)
+        return directions(vectors, self.centre_rows)
 
     @property
     def share_rule(self) -> str:

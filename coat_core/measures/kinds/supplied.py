@@ -12,6 +12,8 @@ from coat_core.errors import InputError
 from coat_core.measures.kinds.base import FittedMeasure
 from coat_core.measures.space import FunctionSpace, MatrixSpace, checked_distances
 
+_DIAGONAL_NOISE = 2e-3  # The square root of a single-precision error, as in Euclidean distances from a matrix product.
+
 
 @dataclass(frozen=True, eq=False)
 class FunctionMeasure(FittedMeasure):
@@ -66,7 +68,7 @@ class MatrixMeasure(FittedMeasure):
     def _checked(cls, name: str, matrix: Floats, size: int, places: np.ndarray) -> Self:
         if matrix.shape != (size, size):
             raise InputError(f"The precomputed matrix must be {size:,} × {size:,}, and its shape is {matrix.shape}.")
-        if matrix.diagonal().max() > 1e-6 * matrix.max():
+        if matrix.diagonal().max() > _DIAGONAL_NOISE * matrix.max():
             raise InputError(
                 "The precomputed matrix must hold distances, with 0 on its diagonal. "
                 "For similarities, subtract them from their largest value, or call gamma(S, R)."

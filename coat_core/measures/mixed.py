@@ -1,0 +1,152 @@
+"""Measures by name on a table that may hold texts and vectors beside its ordinary columns. This is ours.
+
+A name goes to the columns that it is for, and the other kinds take their usual comparison. The parts are blended.
+"""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.cases.cases import Cases
+from coat_core.cases.kinds import compound_kinds, feature_kind, with_any_texts, with_lone_texts
+from coat_core.errors import InputError, NotApplicable, unknown_name
+from coat_core.measures.columns import COLUMN_KINDS, COMPOUND_KINDS, TextColumn
+from coat_core.measures.kinds import BlendedMeasure, CompoundMeasure, FittedMeasure
+from coat_core.measures.metrics import METRICS
+from coat_core.measures.sentences import SENTENCES, is_ready, model_named_in
+from coat_core.measures.stock import ALL_MEASURES, DEFAULT_MEASURES, Measure
+
+_USUAL_STOCK = "gower"
+_STOCK_RIVALS = ("euclidean:zscore", "manhattan:rank")
+_ROWS_FOR_SPREAD = 300
+
+
+@dataclass(frozen=True)
+class OnColumns:
+    """A named measure on only these columns: one column of texts or vectors, or some ordinary ones."""
+
+    columns: tuple[Any, ...]
+    measure: str
+
+    @property
+    def name(self) -> str:
+        return self.measure
+
+    def fit(self, cases: Cases) -> FittedMeasure:
+        for position, kind in _compounds(cases).items():
+            if (cases.X.columns[position],) == self.columns:
+                return CompoundMeasure.fit(cases.X, position, kind, _comparison(kind, self.measure))
+        whole = self.columns == ordinary_columns(cases.X)
+        return Measure.parse(self.measure).fit(cases if whole else replace(cases, X=cases.X[list(self.columns)]))
+
+
+def canonical_name(name: str) -> str:
+    """The one spelling of a measure's name. An unknown name is refused, with the nearest known one."""
+    folded = name.strip() if model_named_in(name.strip()) else name.strip().lower()
+    if any(kind.about(folded) for kind in COMPOUND_KINDS.values()):
+        return folded
+    if folded.replace("(", ":").partition(":")[0].strip() not in METRICS:
+        raise unknown_name("measure", name.partition(":")[0], [*METRICS, *TextColumn.comparisons, SENTENCES])
+    return Measure.parse(name).name
+
+
+def about_measure(name: str) -> str:
+    """What a named measure compares, as words that can follow "It measures"."""
+    name = canonical_name(name)
+    compound = next(filter(None, (kind.about(name) for kind in COMPOUND_KINDS.values())), None)
+    return compound if compound and name not in ALL_MEASURES else Measure.parse(name).about
+
+
+def ordinary_columns(X: pd.DataFrame) -> tuple[Any, ...]:
+    """The features that hold numbers, dates or categories."""
+    return tuple(name for name, cells in X.items() if feature_kind(cells) in COLUMN_KINDS and cells.notna().any())
+
+
+def column_candidates(X: pd.DataFrame, sentences: str | None = None) -> dict[Any, list[OnColumns]]:
+    """The ways to compare each text or vector feature. `sentences` adds that measure for texts."""
+    X = with_lone_texts(X)
+    return {
+        X.columns[position]: [OnColumns((X.columns[position],), name) for name in _comparisons(kind, sentences)]
+        for position, kind in compound_kinds(X).items()
+    }
+
+
+def default_measures(X: pd.DataFrame, sentences: str | None = None) -> tuple[str, ...]:
+    """The measures that a ranking of these features compares, unless it is told."""
+    return _names_for(X, sentences, DEFAULT_MEASURES, _STOCK_RIVALS)
+
+
+def offered_measures(X: pd.DataFrame) -> tuple[str, ...]:
+    """Every named measure that suits these features and needs no download."""
+    texts = "text" in compound_kinds(with_lone_texts(X)).values()
+    return _names_for(X, SENTENCES if texts and is_ready() else None, ALL_MEASURES, ALL_MEASURES)
+
+
+def fit_named(name: str, cases: Cases) -> FittedMeasure:
+    """Fit the measure with this canonical name on all the features."""
+    if TextColumn.about(name):
+        cases = replace(cases, X=with_any_texts(cases.X))
+    kinds = _compounds(cases)
+    taken = any(COMPOUND_KINDS[kind].about(name) for kind in kinds.values())
+    stock = Measure.parse(_USUAL_STOCK) if taken else _stock(name)
+    if not kinds:
+        return stock.fit(cases)
+    parts: list[FittedMeasure] = [stock.fit(cases)] if ordinary_columns(cases.X) else []
+    for position, kind in kinds.items():
+        part = CompoundMeasure.fit(cases.X, position, kind, comparison := _comparison(kind, name))
+        if comparison != name:
+            about = COMPOUND_KINDS[kind].about(comparison)
+            part.remarks.append(f"The {part.column.content} in {part.column.name!r} are compared by {about}.")
+        parts.append(part)
+    return blend_equally(parts, cases)
+
+
+def blend_equally(parts: list[FittedMeasure], cases: Cases) -> FittedMeasure:
+    """Weigh the parts so that their distances vary alike, and each has the same say in which rows are near."""
+    if len(parts) == 1:
+        return parts[0]
+    sample = cases.take(np.random.default_rng(0).permutation(len(cases))[:_ROWS_FOR_SPREAD])
+    others = ~np.eye(len(sample), dtype=bool) if len(sample) > 1 else slice(None)
+    spreads = [float(part.space_of(sample).distances(np.arange(len(sample)))[others].std()) for part in parts]
+    # Euclidean parts add up as squares, so that the whole still has coordinates.
+    power = 2 if all(part.is_minkowski and part.minkowski_power == 2 for part in parts) else 1
+    weights = tuple(1 / spread if spread > 1e-9 else 1.0 for spread in spreads)
+    return BlendedMeasure(" + ".join(dict.fromkeys(part.name for part in parts)), tuple(parts), weights, power)
+
+
+def _compounds(cases: Cases) -> dict[int, str]:
+    if "compounds" not in cases.cache:
+        cases.cache["compounds"] = compound_kinds(cases.X)
+    return cases.cache["compounds"]
+
+
+def _stock(name: str) -> Measure:
+    try:
+        return Measure.parse(name)
+    except InputError:
+        content = next(kind.content for kind in COMPOUND_KINDS.values() if kind.about(name))
+        raise NotApplicable(f"{name!r} compares {content}, and no feature holds any. Choose another measure.") from None
+
+
+def _comparison(kind: str, name: str) -> str:
+    """The name itself, or its metric, if this kind of column has such a comparison; otherwise the usual one."""
+    owner = COMPOUND_KINDS[kind]
+    return next(filter(owner.about, (name, name.partition(":")[0], *owner.comparisons)))
+
+
+def _comparisons(kind: str, sentences: str | None) -> list[str]:
+    owner = COMPOUND_KINDS[kind]
+    return [*owner.comparisons, *([sentences] if sentences and owner.about(sentences) else [])]
+
+
+def _names_for(
+    X: pd.DataFrame, sentences: str | None, alone: tuple[str, ...], beside: tuple[str, ...]
+) -> tuple[str, ...]:
+    """The stock measures `alone` for an ordinary table; else the columns' own, and those `beside` if any apply."""
+    X = with_lone_texts(X)
+    if not (kinds := compound_kinds(X).values()):
+        return alone
+    own = [name for kind in kinds for name in _comparisons(kind, sentences)]
+    return tuple(dict.fromkeys([*own, *(beside if ordinary_columns(X) else ())]))
