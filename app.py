@@ -5,34 +5,56 @@ from pathlib import Path
 import streamlit as st
 
 from coat_core.errors import InputError
-from coat_core.ui import startup
-from coat_core.ui.layout import ICON, LOGO, page_frame
+from coat_core.ui import startup, state
+from coat_core.ui.layout import ICON, LOGO, next_step, page_frame
 from coat_core.ui.links import finish_run, start_page, start_run
 from coat_core.ui.live_chart import PLOTLY_ROUTE
-from coat_core.ui.sidebar import sidebar
+from coat_core.ui.sidebar import show_subject, table_controls
+from coat_core.ui.table_link import read_link, write_link
 from coat_core.ui.text import alert
 
+FOLDER = Path(__file__).parent / "pages"
 # A page's address is its file's name.
 PAGES = {
-    "Your data": [
+    "Which measure fits?": [
         ("rank", "Rank measures", "leaderboard"),
         ("data", "Data", "table"),
-        ("inversions", "Inversions", "swap_horiz"),
-        ("diagnose", "Diagnose", "troubleshoot"),
         ("design", "Design a measure", "tune"),
     ],
-    "Predict": [
+    "How hard is it, and where?": [
+        ("hardness", "Hardness", "fitness_center"),
+        ("inversions", "Inversions", "swap_horiz"),
+        ("diagnose", "Diagnose", "troubleshoot"),
+    ],
+    "What about a new row?": [
+        ("similar", "Similar cases", "manage_search"),
         ("predict", "Predict with CoAT", "online_prediction"),
         ("hcbr", "Classify with HCBR", "hub"),
     ],
-    "Learn": [
+    "How does it work?": [
         ("lesson", "Lesson", "school"),
         ("overlap", "Overlap lab", "scatter_plot"),
         ("accuracy", "Accuracy against Γ", "trending_down"),
         ("timing", "Timing", "timer"),
     ],
 }
-FOLDER = Path(__file__).parent / "pages"
+PAGES = {group: [page for page in pages if (FOLDER / f"{page[0]}.py").exists()] for group, pages in PAGES.items()}
+NEXT = {
+    "rank": ("similar", "predict", "hardness"),
+    "data": ("rank", "similar"),
+    "design": ("inversions", "similar", "predict"),
+    "hardness": ("inversions", "diagnose"),
+    "inversions": ("diagnose", "design"),
+    "diagnose": ("design", "similar", "predict"),
+    "similar": ("predict", "rank"),
+    "predict": ("similar", "hcbr"),
+    "hcbr": ("predict", "rank"),
+    "lesson": ("overlap", "rank"),
+    "overlap": ("accuracy", "rank"),
+    "accuracy": ("timing", "rank"),
+    "timing": ("rank",),
+}
+WITHOUT_A_TABLE = ("lesson", "overlap", "timing")
 
 
 def main() -> None:
@@ -44,22 +66,29 @@ def main() -> None:
         for pages in PAGES.values()
         for name, title, icon in pages
     }
-    sections = {section: [by_name[name] for name, _, _ in pages] for section, pages in PAGES.items()}
-    page = st.navigation(sections, expanded=True)
+    groups = {group: [by_name[name] for name, _, _ in pages] for group, pages in PAGES.items()}
+    page = st.navigation(groups, expanded=True)
+    name = page.url_path or "rank"
     st.set_page_config(page_title=f"{page.title} · CoAT Explorer")
     start_run(page.title)
     page_frame(page.title)
-    notices = st.container()
-    for refusal in sidebar():
-        with notices:
-            alert(refusal)
-    startup.wait_until_ready(home_page=not page.url_path)
+    subject, link_faults = st.container(), st.container()
+    with subject:
+        startup.wait_until_ready(home_page=name == "rank")
+        if not state.visit().workspaces:
+            read_link()
+        if name not in WITHOUT_A_TABLE:
+            state.read_waiting_upload()
+            table_controls()
+            write_link()
+            show_subject(name)
     start_page()
     try:
         page.run()
     except InputError as refusal:
         alert(str(refusal))
-    with notices:
+    next_step(*NEXT[name])
+    with link_faults:
         finish_run()
 
 

@@ -14,7 +14,7 @@ from coat_core.ui.text import aside, finding, say, show_notes
 data = current_data()
 columns, settings = st.container(), controls("diagnose", horizontal=True, vertical_alignment="bottom")
 with settings:
-    measure = measure_picker("The measure behind these rates and the map")
+    measure = measure_picker(data, "The measure behind these rates and the map")
 
 with columns:
     aside(

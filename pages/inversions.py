@@ -10,7 +10,7 @@ from coat_core.ui.inversions import explorer
 from coat_core.ui.inversions.anchor import show_anchor
 from coat_core.ui.layout import chart, controls, show_python
 from coat_core.ui.links import linked
-from coat_core.ui.measures import measure_picker
+from coat_core.ui.measures import measure_picker, warn_if_fitted
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, show_notes
 
@@ -19,9 +19,7 @@ headline = st.container()
 with controls("inversions"):
     slots = beside("settings", 200, 200, 150, 150)
 with slots[0]:
-    measure = measure_picker()
-with slots[1]:
-    versus = explorer.second_measure(measure)
+    measure = measure_picker(data)
 with slots[2]:
     colours = ["Outcome", "Rate"]
     colour = linked(st.segmented_control, "Colour by", key="colour", options=colours, default=colours[0], required=True)
@@ -30,9 +28,11 @@ with headline:
     cases = data.sample(explorer.most_rows(data))
     views = [explorer.view_of(data, cases, measure)]
     try:
+        with slots[1]:
+            versus = explorer.second_measure(data, measure)
         views += [explorer.view_of(data, cases, versus)] if versus else []
     except InputError as refusal:
-        alert(f"The second measure cannot be used on this table. {refusal}", "warning")
+        alert(f"The second measure cannot be used. {refusal}", "warning")
     finding(explorer.headline(views))
     aside(
         "An inversion is a triple of rows: an anchor, and two others, of which one is at least as near to it yet has "
@@ -52,7 +52,8 @@ for view, panel, key in zip(views, panels, keys, strict=False):
             finding(view.measure.name)
         explorer.show_map(view, views, anchor, colour == "Rate", f"map{key}")
 with panels[1] if len(views) == 1 else st.container():
-    explorer.show_rows(views, height=500 if len(views) == 1 else 250)
+    explorer.show_rows(views, anchor, height=500 if len(views) == 1 else 250)
+warn_if_fitted(*(view.measure for view in views))
 
 show_anchor(views, anchor)
 

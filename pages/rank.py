@@ -3,7 +3,7 @@
 import streamlit as st
 
 from coat_core.figures.ranking import ranking_figure
-from coat_core.ui.layout import chart, controls, download_csv, next_pages, show_python
+from coat_core.ui.layout import chart, controls, download_csv, next_step, show_python
 from coat_core.ui.rank.ranking import RankingChoice, choose_measures, ranked, ranking_table
 from coat_core.ui.rank.report import report_button
 from coat_core.ui.state import current_data
@@ -31,7 +31,7 @@ with result:
     if ranking.sampled:
         about = "Count every measure on every row. The time grows with the square of the rows; switch it off to stop."
         st.toggle("Use every row", key=exact_key, persist_state="session", help=about)
-    next_pages(inversions="Where does it break?", diagnose="Why is the rate this high?", design="Can I lower it?")
+    next_step("inversions", "diagnose", "design")
 
 with table:
     aside(

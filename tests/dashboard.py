@@ -45,3 +45,7 @@ def words(app, style=r"[\w -]+"):
     return "\n".join(
         map(html.unescape, re.findall(rf'<p class="coat-(?:alert coat-)?{style}"[^>]*>(.*?)</p>', bodies, re.S))
     )
+
+
+def labelled(widgets, label):
+    return next(widget for widget in widgets if widget.label.startswith(label))

@@ -42,6 +42,7 @@ def map_figure(
     *,
     classes: Iterable[Any] = (),
     rates: Floats | None = None,
+    rate_name: str = "inversion rate",
     colour_by_rate: bool = False,
     rate_range: tuple[float, float] = (0, 1),
     marked: Sequence[int] | np.ndarray = (),
@@ -56,7 +57,7 @@ def map_figure(
     points, size = case_map.drawn, len(outcome)
     hovers = case_hovers(rows, outcome, outcome_name)
     if rates is not None:
-        hovers = hovers + np.array(["" if np.isnan(rate) else f"<br>inversion rate {rate:.3f}" for rate in rates])
+        hovers = hovers + np.array(["" if np.isnan(rate) else f"<br>{rate_name} {rate:.3f}" for rate in rates])
 
     def dots(cases: Integers, name: str = "", **marker: Any) -> dict[str, Any]:
         return {
@@ -78,7 +79,7 @@ def map_figure(
         limits: dict[str, Any] = {
             "cmin": rate_range[0],
             "cmax": rate_range[1],
-            "colorbar": colour_bar("inversion rate"),
+            "colorbar": colour_bar(rate_name),
         }
         traces = [dots(rising, color=rates[rising], colorscale=RATE_SCALE, **limits)]
         if len(unrated := np.flatnonzero(np.isnan(rates))):

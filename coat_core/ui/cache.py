@@ -1,5 +1,6 @@
 """Remember results between reruns, and show progress while they are computed."""
 
+import hashlib
 import threading
 import time
 from collections import OrderedDict
@@ -25,6 +26,10 @@ class Scope(NamedTuple):
 
 
 GENERATED = Scope("generated", private=False)
+
+
+def digest(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
 class _Store:

@@ -29,6 +29,15 @@ def steered(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | 
     return linked(draw, label, key=key, scope=scope, **options)
 
 
+def controlled(
+    widget: Callable[..., Any], label: str, *, key: str, shows: Any, change: Callable[[Any], None], **options: Any
+) -> None:
+    """Draw a widget that holds no state of its own: it `shows` a value, and hands each new one to `change`."""
+    if key not in st.session_state or st.session_state[key] != shows:
+        st.session_state[key] = shows
+    widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
+
+
 def on_point(key: str, clicked: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
     """Options for the chart with this key, so that `clicked` hears of each point that is clicked."""
 

@@ -16,6 +16,21 @@ _STYLE, _PRESENTING, ICON, LOGO = (
     (Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css", "icon.svg", "logo.svg")
 )
 _LARGE_TYPE = 18
+_QUESTIONS = {
+    "rank": "Which measure should I use?",
+    "data": "Was my table read right?",
+    "design": "Can I shape the measure?",
+    "hardness": "How hard is my table?",
+    "inversions": "Where does it break?",
+    "diagnose": "Why is the rate this high?",
+    "similar": "Which rows are like this one?",
+    "predict": "What will a new row's outcome be?",
+    "hcbr": "Can I classify with no measure?",
+    "lesson": "What is an inversion?",
+    "overlap": "What happens as classes overlap?",
+    "accuracy": "Do fewer inversions predict better?",
+    "timing": "How long does counting take?",
+}
 
 
 def page_frame(title: str) -> None:
@@ -36,14 +51,18 @@ def controls(name: str, **options: Any) -> DeltaGenerator:
 
 
 def chart(figure: Any, key: str, data: pd.DataFrame | Callable[[], pd.DataFrame] | None = None, **options: Any) -> Any:
-    """Draw a figure. Plotly's own button saves it as PNG, and a button below saves `data` as CSV."""
+    """Draw a figure. Plotly's own button saves it as PNG, and a button below saves `data` as CSV.
+
+    The files are named after the key, up to any colon.
+    """
+    name = key.partition(":")[0]
     if presenting():
         large = {"size": _LARGE_TYPE}
         figure = type(figure)(figure).update_layout(font=large, legend_font=large)  # A copy: figures may be cached.
         figure.update_xaxes(tickfont=large, title_font=large).update_yaxes(tickfont=large, title_font=large)
-    event = st.plotly_chart(figure, key=key, config=chart_config(key) | options.pop("config", {}), **options)
+    event = st.plotly_chart(figure, key=key, config=chart_config(name) | options.pop("config", {}), **options)
     if data is not None:
-        download_csv("Chart data (CSV)", data, key, type="tertiary")
+        download_csv("Chart data (CSV)", data, name, type="tertiary")
     return event
 
 
@@ -65,11 +84,17 @@ def download_csv(label: str, data: pd.DataFrame | Callable[[], pd.DataFrame], na
     )
 
 
-def next_pages(**questions: str) -> None:
-    """Links to other pages by their names, each labelled with the question that it answers."""
-    with controls("next", horizontal=True):
-        for name, question in questions.items():
-            st.page_link(st.session_state["_pages"][name], label=question)
+def next_step(*names: str) -> None:
+    """Links to these pages, each labelled with the question that it answers."""
+    with controls(f"next-{'-'.join(names)}", horizontal=True, vertical_alignment="center", gap="small"):
+        st.html('<p class="coat-next">Next</p>', width="content")
+        for name in names:
+            if name in st.session_state["_pages"]:
+                link_to(name, _QUESTIONS[name])
+
+
+def link_to(name: str, label: str) -> None:
+    st.page_link(st.session_state["_pages"][name], label=label)
 
 
 def show_python(code: str) -> None:

@@ -1,34 +1,51 @@
-"""Choosing a measure: a stock one, or one that this visitor learned, built or loaded."""
+"""The current measure, which all pages share: a stock one, the advised one, or one that the visitor made or loaded."""
 
 import uuid
+from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import streamlit as st
 
-from coat_core.measures import ALL_MEASURES, FittedMeasure, Measure
-from coat_core.ui.links import linked
+from coat_core.errors import InputError, listed
+from coat_core.measures import ALL_MEASURES, FittedMeasure
+from coat_core.measures.mixed import about_measure, default_measures, offered_measures
+from coat_core.ui import state
+from coat_core.ui.interaction import controlled
+from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.selection import Data, Selection
 from coat_core.ui.text import alert, aside
 
+ADVISED = "advised"
+USUAL = "euclidean:zscore"
 _MOST_OWN_MEASURES = 12
 
 
 class Picked(NamedTuple):
-    """`key` identifies the measure in a cache key, and `code` is the Python that gives it."""
+    """`key` identifies the measure in a cache key, and `code` is a Python expression that gives it."""
 
     name: str
     measure: str | FittedMeasure
     key: str
     code: str
 
+    @property
+    def words(self) -> str:
+        """What a sentence calls it."""
+        if self.name == ADVISED:
+            return "the advised measure"
+        return about_measure(self.measure) if isinstance(self.measure, str) else f"your measure {self.name!r}"
+
 
 def keep_measure(name: str, measure: FittedMeasure) -> None:
-    """Offer this visitor's own measure on every page. It replaces one of the same name."""
+    """Make the visitor's own measure the current one, and offer it on every page. It replaces one of the same name."""
     own = own_measures()
-    name = f"{name} (yours)" if name in ALL_MEASURES else name
+    name = f"{name} (yours)" if name in (*ALL_MEASURES, ADVISED) else name
     own.pop(name, None)
     own[name] = Picked(name, measure, uuid.uuid4().hex, f"cc.load_measure({name + '.json'!r})")
     if len(own) > _MOST_OWN_MEASURES:
         del own[next(iter(own))]
+    set_measure(name)
 
 
 def own_measures() -> dict[str, Picked]:
@@ -36,24 +53,109 @@ def own_measures() -> dict[str, Picked]:
     return measures
 
 
+def set_measure(name: str) -> None:
+    state.choose(replace(state.current_choices(), measure=name))
+
+
+def follow_advice(advise: Callable[[Data], Picked]) -> None:
+    """Make the advised measure the current one, unless the visitor has picked another.
+
+    `advise` remembers its work. Any page may call it, so that the advice follows a change of outcome or features.
+    """
+    st.session_state["_advise"] = advise
+    if state.current_choices().measure is None:
+        state.workspace().choices = replace(state.current_choices(), measure=ADVISED)
+
+
+def offer_advice() -> None:
+    """If the other pages use a measure that the visitor picked, say so, and offer the advised one."""
+    if (name := state.current_choices().measure) not in (None, ADVISED):
+        with st.container(horizontal=True, vertical_alignment="center"):
+            aside(f"The other pages use {name}, which you picked.")
+            st.button("Use the advised measure", on_click=set_measure, args=(ADVISED,))
+
+
+def measure_names(selection: Selection) -> list[str]:
+    advised = [ADVISED] * (isinstance(selection, Data) and "_advise" in st.session_state)
+    return [*advised, *own_measures(), *offered_measures(selection.X)]
+
+
 def picked(name: str) -> Picked:
+    if name == ADVISED:
+        advised: Picked = st.session_state["_advise"](state.current_data())
+        return advised._replace(name=ADVISED)
     return own_measures().get(name) or Picked(name, name, name, repr(name))
 
 
-def measure_picker(label: str = "Measure", key: str = "measure", default: str = "euclidean:zscore") -> Picked:
-    """A select box of all measures, with a line on what the chosen one is."""
-    names = [*ALL_MEASURES, *own_measures()]
-    name = linked(st.selectbox, label, key=key, options=names, index=names.index(default))
-    if name in own_measures():
-        describe_own(picked(name))
-    else:
-        about = Measure.parse(name).about
-        aside(f"{about[0].upper()}{about[1:]}.")  # `capitalize` would lower the names in it.
-    return picked(name)
+def misfit(measure: Picked, selection: Selection) -> str | None:
+    """Why the visitor's own measure cannot be used on these features, and what would help."""
+    if isinstance(measure.measure, str):
+        return None
+    try:
+        measure.measure.space(selection.X.head(3))
+    except InputError as refusal:
+        needed = measure.measure.columns
+        if foreign := [name for name in needed if name not in selection.table.frame]:
+            return (
+                f"{measure.name!r} was made for another table: it compares {listed(foreign, 4)}, which "
+                f"{selection.table.name} does not have. Open that table, or design a measure for this one."
+            )
+        if absent := [name for name in needed if name not in selection.X]:
+            return f"{measure.name!r} compares {listed(absent, 4)}. To use it, keep these among the features."
+        return f"{measure.name!r} does not fit this table. {refusal}"
+    return None
 
 
-def describe_own(own: Picked) -> None:
-    if getattr(own.measure, "is_learned", False):
-        alert("It looks too good on the rows that it learned from. The Rank page judges it on the others.", "warning")
+def current_measure(selection: Selection, default: str = USUAL) -> Picked:
+    """The visitor's choice. While that cannot be used, `default` stands in, and the page says why."""
+    names = measure_names(selection)
+    default = default if default in names else default_measures(selection.X)[0]
+    if not st.session_state.get("_measure_link_read"):
+        for word in linked_words("measure")[-1:]:
+            if word in names:
+                state.workspace().choices = replace(state.current_choices(), measure=word)
+            else:
+                wrong_in_link("measure", word)
+        st.session_state["_measure_link_read"] = True
+    name, reason = state.current_choices().measure or default, None
+    if name not in names:
+        reason = (
+            "The advised measure needs an outcome." if name == ADVISED else f"{name!r} does not suit these features."
+        )
     else:
-        aside("Your own measure.")
+        try:
+            reason = misfit(picked(name), selection) if name != ADVISED else None
+            measure = picked(name)
+        except InputError as refusal:
+            reason = f"No measure can be advised. {refusal}"
+    if reason:
+        measure = picked(default)
+        alert(f"{reason} This page uses {measure.words} instead.", "warning")
+    shared = not selection.scope.private and measure.name not in own_measures() and measure.name != default
+    set_linked_words("measure", [measure.name] * shared)
+    return measure
+
+
+def measure_picker(selection: Selection, label: str = "Measure", default: str = USUAL) -> Picked:
+    """The control for the current measure. A change on one page holds on all."""
+    box = st.container(gap="xsmall")
+    measure = current_measure(selection, default)
+    with box:
+        controlled(
+            st.selectbox,
+            label,
+            key=f"_measure:{selection.source.identity.key}",
+            shows=measure.name,
+            change=set_measure,
+            options=measure_names(selection),
+            help="The same on every page. A stock name is a metric, then the scaling of the numeric columns.",
+        )
+    return measure
+
+
+def warn_if_fitted(*measures: Picked) -> None:
+    """For a page that counts on rows which a measure may have learned from."""
+    for measure in measures:
+        if not isinstance(measure.measure, str) and measure.measure.is_learned:
+            words = f"{measure.words[0].upper()}{measure.words[1:]}"
+            aside(f"{words} was fitted to an outcome, so it looks too good on its own rows. Rank scores it on others.")

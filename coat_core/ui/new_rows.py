@@ -1,7 +1,7 @@
-"""The three ways to give the Predict page a new row: pick it, type it, or upload it."""
+"""New rows for Predict and Similar cases: typed or uploaded. Both pages share them, and the rows that pruning kept."""
 
-import datetime
 import hashlib
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -9,19 +9,23 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from coat_core.errors import InputError
 from coat_core.tables import Table
 from coat_core.transfer.answers import NewRows, read_new_rows
-from coat_core.ui.cache import Scope, remember
-from coat_core.ui.links import linked
-from coat_core.ui.state import Data, digest
+from coat_core.ui import state
+from coat_core.ui.cache import Scope, digest, remember
+from coat_core.ui.interaction import controlled
+from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.selection import Data, Selection
 from coat_core.ui.text import aside, in_markdown
 
-_MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 15, 500
+_MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 10, 500
 _TYPICAL_FROM = 3_000
+_UNKNOWN = "(unknown)"
 
 
 class NewRow(NamedTuple):
-    """`cells` is a table of one row, which `code` gives. `held_out` is its index, if it is a training row."""
+    """`cells` is a table of one row, which `code` gives. `held_out` is its index, if it is a row of the table."""
 
     name: str
     cells: pd.DataFrame
@@ -35,81 +39,165 @@ class NewTable(NamedTuple):
     scope: Scope
 
 
-def row_of(table: Table, number: int, data: Data, variable: str) -> NewRow:
+@dataclass
+class _Draft:
+    """`typed` holds the text of each field that was changed, by column. An empty text is an unknown value."""
+
+    typed: dict[str, str] = field(default_factory=dict)
+    link_read: bool = False
+    file: tuple[str, bytes, bytes] | None = None
+    files_taken: int = 0
+
+
+@dataclass
+class _Kept:
+    """The rows that pruning kept, and the rows and outcome that it was run on."""
+
+    index: pd.Index | None = None
+    made_for: tuple[str, str] = ("", "")
+    in_use: bool = False
+
+
+def row_of(table: Table, number: int, selection: Selection, variable: str) -> NewRow:
+    """Row `number`, from 1, of the current table or of an uploaded one, which the Python code calls `variable`."""
     row = table.frame.iloc[[number - 1]]
-    truth = row[data.target].iloc[0] if data.target in row else None
+    truth = row[selection.target].iloc[0] if isinstance(selection, Data) and selection.target in row else None
     known = truth is not None and not pd.isna(truth) and truth not in (np.inf, -np.inf)
-    held_out = row.index[0] if table is data.table else None
+    held_out = row.index[0] if table is selection.table else None
     code = f"{variable}.frame.iloc[[{number - 1}]]"
-    return NewRow(f"row {number:,}", row[data.cases.X.columns], code, truth if known else None, held_out)
+    return NewRow(f"row {number:,}", row[selection.X.columns], code, truth if known else None, held_out)
 
 
-def pick_row(data: Data) -> NewRow:
-    rows = len(data.table.frame)
-    about = "The row is left out of training, so the model has not seen its outcome."
-    number = linked(
-        st.number_input, "Row", key="row", scope=data.scope, min_value=1, max_value=rows, value=1, help=about, width=150
-    )
-    return row_of(data.table, number, data, "table")
-
-
-def type_row(data: Data) -> NewRow:
-    """A field for each feature, which starts at the column's median or commonest value."""
-    X, cells = data.sample(_TYPICAL_FROM).X, {}
-    with st.container(height="content" if X.shape[1] <= _FIELDS_IN_VIEW else 250, border=False):
-        fields = st.container(horizontal=True)
-    for place, (name, column) in enumerate(X.items()):
-        with fields:
-            cells[name] = _field(column, f"cell{place + 1}", data.scope) if place < _MOST_FIELDS else _typical(column)
-    if X.shape[1] > _MOST_FIELDS:
-        aside(
-            f"The other {X.shape[1] - _MOST_FIELDS:,} columns keep their typical values. To set them, upload the row."
-        )
+def type_row(selection: Selection) -> NewRow:
+    """A field for each feature. It starts at the column's median or commonest value, and an empty one is unknown."""
+    draft, X = state.draft("new rows", _Draft), selection.X
+    offered = remember(selection.scope, "typical cells", lambda _: _offered(selection), "Looking at the columns")
+    shown = [name for name in X if offered[name]][:_MOST_FIELDS]
+    with st.container(height="content" if len(shown) <= _FIELDS_IN_VIEW else 170, border=False):
+        fields = st.container(horizontal=True, gap="xsmall")
+    for place, name in enumerate(X.columns[:_MOST_FIELDS], 1):
+        if not selection.scope.private:
+            _follow_link(draft, f"cell{place}", X[name], offered[name], selection.table.kinds[name])
+    draft.link_read = True
+    with fields:
+        for name in shown:
+            _field(selection, name, offered[name], draft)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.button("Clear all", on_click=draft.typed.update, args=(dict.fromkeys(X, ""),), type="tertiary")
+        st.button("Typical values", on_click=draft.typed.clear, type="tertiary")
+        more = " Only the first columns have fields: to set the others, upload the row." * (len(shown) < X.shape[1])
+        aside(f"Empty a field if its value is unknown.{more}")
+    cells = {
+        name: _value(draft.typed.get(name, next(iter(offered[name]), "")), X[name], selection.table.kinds[name])
+        for name in X
+    }
     return NewRow("your row", pd.DataFrame([cells]), repr(cells))
 
 
-def upload_rows(data: Data) -> NewTable | None:
-    """The uploaded new rows, read as the current table was. They stay while the visitor is on other pages."""
+def upload_rows(selection: Selection) -> NewTable | None:
+    """The uploaded new rows, read as the table was, or None if there are none. A bad file raises an InputError."""
+    draft = state.draft("new rows", _Draft)
+    key = f"_new_rows:{selection.source.identity.key}:{draft.files_taken}"
 
-    def keep() -> None:
-        file = st.session_state["new-rows"]
-        st.session_state["_new_rows"] = file and (file.name, file.getvalue(), hashlib.sha256(file.getvalue()).digest())
+    def take() -> None:
+        if file := st.session_state[key]:
+            draft.file = file.name, file.getvalue(), hashlib.sha256(file.getvalue()).digest()
+            draft.files_taken += 1  # A new key is the only way to empty an uploader.
 
-    st.file_uploader("New rows, with the same column names", key="new-rows", on_change=keep)
-    if not (kept := st.session_state.get("_new_rows")):
+    st.file_uploader("New rows, with the same column names", key=key, on_change=take)
+    if draft.file is None:
         return None
-    name, content, fingerprint = kept
-    if st.session_state["new-rows"] is None:  # Leaving the view empties the uploader.
-        aside(f"Still using {name}. Upload another file to replace it.")
-    scope = Scope(digest(data.scope.key, name, fingerprint), private=True)
-    features = data.cases.X.columns
-    rows = remember(scope, "new rows", lambda _: read_new_rows(content, data.table, features, name=name), "Reading")
+    name, content, fingerprint = draft.file
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.text(name)
+        st.button("Remove", on_click=setattr, args=(draft, "file", None), icon=":material/close:", type="tertiary")
+    scope, table = Scope(digest(selection.scope.key, name, fingerprint), private=True), selection.table
+    rows = remember(scope, "new", lambda _: read_new_rows(content, table, selection.X.columns, name=name), "Reading")
     return NewTable(rows, scope)
 
 
-def _typical(column: pd.Series) -> Any:
-    present = column.dropna()
-    if not len(present := present[np.isfinite(present)] if column.dtype.kind == "f" else present):
-        return None
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        return _options(column)[0]
+def keep_rows(data: Data, index: pd.Index) -> None:
+    """From a callback: let Predict and Similar cases use only the cases with these index labels."""
+    kept = state.draft("kept rows", _Kept)
+    kept.index, kept.made_for, kept.in_use = index, (data.source.rows_key, data.target), True
+
+
+def kept_only(data: Data) -> Data:
+    """If pruning kept some rows, draw their switch. While it is on, the result holds only those rows."""
+    kept = state.draft("kept rows", _Kept)
+    if kept.index is None:
+        return data
+    if kept.made_for != (data.source.rows_key, data.target):
+        aside("All rows are used, because the kept rows were chosen for other rows or another outcome.")
+        return data
+    label = f"Use only the {len(kept.index):,} kept rows"
+    controlled(st.toggle, label, key="_kept_only", shows=kept.in_use, change=partial(setattr, kept, "in_use"))
+    if not kept.in_use:
+        return data
+    positions = np.flatnonzero(data.X.index.isin(kept.index))
+    cases, code = data.cases.take(positions), f"{data.code}\ncases = cases.take({positions.tolist()})"
+    return replace(data, cases=cases, scope=Scope(digest(data.scope.key, code), private=True), code=code)
+
+
+def _offered(selection: Selection) -> dict[str, list[str]]:
+    """Each column's typical value as text; for categories, the others follow. Empty if none can be typed."""
+    some = selection.X.sample(min(len(selection.X), _TYPICAL_FROM), random_state=0)
+    return {str(name): _texts(column.dropna(), selection.table.kinds[name]) for name, column in some.items()}
+
+
+def _texts(present: pd.Series, kind: str) -> list[str]:
+    if present.dtype.kind == "f":
+        present = present[np.isfinite(present)]
+    if kind == "vector" or not len(present):
+        return []
+    if kind == "text":
+        return [str(present.iloc[0])]
+    if isinstance(present.dtype, pd.CategoricalDtype):
+        return [str(label) for label in present.value_counts().head(_MOST_OPTIONS).index]
     middle = present.sort_values().iloc[len(present) // 2]
-    return middle.date().isoformat() if column.dtype.kind == "M" else float(middle)
+    return [str(middle).removesuffix(" 00:00:00") if present.dtype.kind == "M" else f"{middle:.12g}"]
 
 
-def _options(column: pd.Series) -> list[Any]:
-    return column.value_counts().head(_MOST_OPTIONS).index.tolist()
+def _field(selection: Selection, name: str, offered: list[str], draft: _Draft) -> None:
+    kind, text = selection.table.kinds[name], draft.typed.get(name, offered[0])
+    draw = partial(
+        controlled,
+        label=in_markdown(name),
+        key=f"_cell:{digest(selection.source.identity.key, name, kind)}",
+        change=lambda new: draft.typed.update({name: "" if new == _UNKNOWN else new}),
+        width="stretch" if kind == "text" else 170,
+    )
+    if kind != "text" and isinstance(selection.X[name].dtype, pd.CategoricalDtype):
+        draw(st.selectbox, shows=text or _UNKNOWN, options=dict.fromkeys([*offered, text or _UNKNOWN, _UNKNOWN]))
+    else:
+        draw(st.text_input, shows=text, placeholder="unknown")
 
 
-def _field(column: pd.Series, key: str, scope: Scope) -> Any:
-    field, typical = partial(linked, label=in_markdown(column.name), key=key, scope=scope, width=200), _typical(column)
-    if typical is None:
+def _follow_link(draft: _Draft, key: str, column: pd.Series, offered: list[str], kind: str) -> None:
+    name = str(column.name)
+    for word in [] if draft.link_read else linked_words(key)[-1:]:
+        try:
+            _value(word, column, kind)
+        except InputError:
+            wrong_in_link(key, word)
+        else:
+            draft.typed[name] = word
+    set_linked_words(key, [draft.typed[name]] if name in draft.typed and [draft.typed[name]] != offered[:1] else [])
+
+
+def _value(text: str, column: pd.Series, kind: str) -> Any:
+    if not text.strip():
         return None
+    if kind == "text":
+        return text
     if isinstance(column.dtype, pd.CategoricalDtype):
-        return field(st.selectbox, options=_options(column))
-    if column.dtype.kind == "M":
-        day = datetime.date.fromisoformat(typical)
-        return field(st.date_input, value=day, min_value=datetime.date.min, max_value=datetime.date.max).isoformat()
-    spread = float(column[np.isfinite(column)].std())
-    step = 10.0 ** np.floor(np.log10(spread / 2)) if 0 < spread < np.inf else 1.0
-    return field(st.number_input, value=typical, step=float(step), format="%g")
+        return next((label for label in column.cat.categories.tolist() if str(label) == text), text)
+    is_date = column.dtype.kind == "M"
+    try:
+        value = pd.to_datetime(text.strip(), format="ISO8601") if is_date else float(text.replace("−", "-"))
+    except ValueError:
+        value = np.nan
+    if pd.isna(value) or value in (np.inf, -np.inf):
+        wanted = "a date such as 2024-01-31" if is_date else "a number such as 1234.5"
+        raise InputError(f"{column.name!r} needs {wanted}, not {text!r}. Leave it empty if it is unknown.")
+    return str(value) if is_date else value

@@ -1,136 +1,188 @@
-"""The sidebar that all pages share: the table, its outcome and its features."""
-
-from typing import Any
+"""The controls for the table and its choices, and the lines above a page that say what it is about."""
 
 import streamlit as st
 
-from coat_core.cases.outcome import OutcomeChoice, describe_outcome, guess_outcome
-from coat_core.cases.selection import default_features, guess_target, select_cases
+from coat_core.cases.outcome import describe_outcome
+from coat_core.cases.selection import NOT_FEATURES
 from coat_core.errors import InputError, counted
 from coat_core.tables.datasets import DATASETS
-from coat_core.ui import startup, state
-from coat_core.ui.cache import Scope, remember
-from coat_core.ui.links import linked
-from coat_core.ui.state import Data, Source, Upload
-from coat_core.ui.text import aside
+from coat_core.ui import state
+from coat_core.ui.choices import ROW_ORDER
+from coat_core.ui.data.reading_options import part_pickers
+from coat_core.ui.design.categories import edit_pairs
+from coat_core.ui.interaction import controlled
+from coat_core.ui.layout import link_to
+from coat_core.ui.selection import Data, Upload
+from coat_core.ui.table_link import KINDS, NO_OUTCOME, guessed_kind
+from coat_core.ui.text import alert, aside
 
-_KINDS = {"Classes": "class", "A number": "numeric", "Ordered classes": "ordered"}
-_MOST_ORDERED_CLASSES = 100
+_NONE = "(none)"
 
 
-def sidebar() -> list[str]:
-    """Draw the sidebar and store the choice. Return what was refused, for the top of the page."""
-    refusals = []
+def table_controls() -> None:
+    """Each key holds the table's identity, so that no control carries a value from one table to another."""
     with st.sidebar:
-        source = st.session_state["_source"] = _choose_source()
-        if refusal := state.upload_refusal():
-            refusals.append(f"{refusal} The Data page has the reading options.")
-        try:
-            st.session_state["_data"] = _choose_cases(source)
-        except InputError as refused:
-            refusals.append(str(refused))
-    if refusals and (kept := st.session_state.get("_data")):
-        refusals[-1] += f" Still showing {kept.table.name}, with the outcome {kept.target!r}."
-    return refusals
+        _choose_table()
+        key = state.current_source().identity.key
+        _choose_outcome(key)
+        _choose_features(key)
+        _choose_structure(key)
 
 
-def _choose_source() -> Source:
-    with st.container():
-        state.read_new_upload()
-    uploaded = state.uploaded_source()
-    with st.container():
-        if uploaded:
-            rows, columns = uploaded.table.frame.shape
-            st.text(uploaded.table.name)
-            aside(f"Your table: {counted(rows, 'row')}, {counted(columns, 'column')}.")
-            st.button("Back to built-in data", on_click=_close_upload, icon=":material/close:", type="tertiary")
+def show_subject(page: str) -> None:
+    """Name the table, the outcome and the other choices; then say what was refused or dropped."""
+    visit = state.visit()
+    with st.container(key="subject"):
+        aside(" · ".join(_subject()))
+    if visit.refused:
+        alert(f"{visit.refused[1]} Still showing {visit.title}, as it was.")
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.button("Dismiss", on_click=state.dismiss_refusal, icon=":material/close:")
+            if page != "data":
+                link_to("data", "Say how the file is written")
+    if visit.notices:
+        alert(" ".join(visit.notices), "info")
+
+
+def _subject() -> list[str]:
+    table, choices = state.current_source().table, state.current_choices()
+    parts = [table.name + (f", sheet {table.read_as['sheet']!r}" if "sheet" in table.read_as else "")]
+    outcome = "no outcome" if choices.target is None else f"outcome {choices.target!r}"
+    try:
+        selection = state.current_selection()
+    except InputError:  # The page says why.
+        return [*parts, outcome]
+    if isinstance(selection, Data):
+        outcome += f", {describe_outcome(selection.cases.y, selection.cases.outcome)}"
+        last = table.frame.columns[-1]
+        if choices.guessed and table.kinds[last] in NOT_FEATURES and last != choices.target:
+            outcome += f" (a guess, since the last column, {last!r}, is {NOT_FEATURES[table.kinds[last]]})"
+        elif choices.guessed:
+            outcome += " (a guess: change it in the sidebar)"
+    parts += [counted(len(selection.X), "row"), counted(selection.X.shape[1], "feature"), outcome]
+    if choices.group:
+        parts.append(f"grouped by {choices.group!r}")
+    if choices.time:
+        parts.append("in the order of the rows" if choices.time == ROW_ORDER else f"in the order of {choices.time!r}")
+    return parts
+
+
+def _choose_table() -> None:
+    visit, upload = state.visit(), state.current_source().upload
+    about = "Your own table." if upload else DATASETS[state.BUILT_IN[visit.title]].about
+    titles = [*reversed(visit.uploads), *state.BUILT_IN]
+    controlled(st.selectbox, "Table", key="_table", shows=visit.title, change=state.open_table, options=titles)
+    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="bring-table"):
+        key = f"_file:{st.session_state.setdefault('_files_taken', 0)}"
+        st.file_uploader("Upload a table", key=key, on_change=_take_file, args=(key,), label_visibility="collapsed")
+        with st.popover("Paste", type="tertiary"), st.form("paste", border=False):
+            st.text_area("Cells from a spreadsheet, or CSV text", key="_pasted", height=200)
+            st.form_submit_button("Use this table", on_click=_take_pasted)
+        if upload:
+            st.button("Close", on_click=state.close_upload, type="tertiary", help="Forget this table.")
         else:
-            titles = {dataset.title: name for name, dataset in DATASETS.items()}
-            name = titles[linked(st.selectbox, "Data set", key="data", options=titles, on_change=_close_upload)]
-            aside(DATASETS[name].about)
-            startup.wait_until_ready(home_page=name == startup.FIRST_DATASET)
-    key = f"_file:{st.session_state.setdefault('_uploads_closed', 0)}"
-    st.file_uploader(
-        "Upload another table" if uploaded else "Or upload your own table",
-        key=key,
-        on_change=_take_file,
-        args=(key,),
-        help="CSV, TSV, text, Excel, ODS, ARFF, Parquet or JSON, also in zip or gzip. It is read by the computer that "
-        "runs this dashboard, and sent nowhere else.",
-    )
-    with st.popover("Paste a table", icon=":material/content_paste:", type="tertiary"), st.form("paste", border=False):
-        st.text_area("Cells from a spreadsheet, or CSV text", key="_pasted", height=200)
-        st.form_submit_button("Use this table", on_click=_take_pasted)
-    return uploaded or state.built_in_source(name)
+            with st.popover("About", type="tertiary"):
+                aside(about)
+                aside(
+                    "You can upload CSV, Excel, Parquet, JSON and many other formats. A file is read by the computer "
+                    "that runs this dashboard, and sent nowhere else."
+                )
+    if upload:
+        part_pickers(upload, state.current_source().table, "sidebar")
 
 
 def _take_file(key: str) -> None:
     if file := st.session_state[key]:
-        state.set_upload(Upload(file.name, file.getvalue()))
-    elif state.upload_refusal():
-        st.session_state["_upload_refusal"] = None
-    else:
-        state.set_upload(None)
+        st.session_state["_files_taken"] += 1  # A new key is the only way to empty an uploader.
+        state.offer_upload(Upload(file.name, file.getvalue()))
 
 
 def _take_pasted() -> None:
-    st.session_state["_uploads_closed"] += 1
-    state.set_upload(Upload("pasted.txt", st.session_state["_pasted"].encode(errors="replace")))
+    state.offer_upload(Upload("pasted.txt", st.session_state["_pasted"].encode(errors="replace")))
 
 
-def _close_upload() -> None:
-    st.session_state["_uploads_closed"] += 1  # A new key is the only way to empty an uploader.
-    state.set_upload(None)
+def _choose_outcome(key: str) -> None:
+    source, choices = state.current_source(), state.current_choices()
+    controlled(
+        st.selectbox,
+        "Outcome",
+        key=f"_target:{key}",
+        shows=NO_OUTCOME if choices.target is None else choices.target,
+        change=lambda name: state.set_target(None if name == NO_OUTCOME else name),
+        options=[*source.table.frame.columns, NO_OUTCOME],
+    )
+    if choices.target is None:
+        return
+    comparison, guess = choices.comparison, guessed_kind(source, choices.target)
+    key, kind = state.digest(key, choices.target), comparison.kind or guess
+    controlled(
+        st.selectbox,
+        "Treat it as",
+        key=f"_outcome:{key}",
+        shows=kind,
+        change=lambda kind: state.set_comparison(kind=kind),
+        options=list(KINDS),
+        format_func=lambda kind: KINDS[kind] + " (guess)" * (kind == guess),
+    )
+    if kind not in ("ordered", "table"):
+        return
+    try:
+        labels = [str(label) for label in comparison.classes(source.table.frame[choices.target])]
+    except InputError:  # The page says why.
+        return
+    if kind == "table":
+        with st.popover("How much each pair differs", width="stretch"):
+            pairs = edit_pairs(labels, comparison.pairs, f"_gaps:{state.digest(key, labels)}")
+        if pairs != comparison.pairs:
+            state.set_comparison(pairs=pairs)
+        return
+    picked = labels if comparison.order is None else [label for label in comparison.order if label in labels]
+    controlled(
+        st.multiselect,
+        "From low to high",
+        key=f"_order:{key}",
+        shows=picked,
+        change=lambda order: state.set_comparison(kind="ordered", order=tuple(order)),
+        options=labels,
+        help="Clear the list, then pick the classes in order.",
+    )
+    if rest := len(labels) - len(picked):
+        aside(f"Until you pick them, the other {rest:,} come last.")
 
 
-def _choose_cases(source: Source) -> Data:
-    table = source.table
-    names = list(table.frame.columns)
-    # An upload's choices are kept while it is read again with other options, as long as its columns stay.
-    scope = Scope(state.digest(table.name, names), True) if source.scope.private else source.scope
-    index = names.index(guess_target(table))
-    about = "The column that similar rows should agree on."
-    target = linked(st.selectbox, "Outcome", key="target", scope=scope, options=names, index=index, help=about)
-    scope = Scope(state.digest(scope.key, target, table.kinds), scope.private)
-    outcome = _choose_outcome(source, target, scope)
-    usual = default_features(table, target)
+def _choose_features(key: str) -> None:
+    table, choices = state.current_source().table, state.current_choices()
     with st.expander("Features", icon=":material/view_column:"):
-        features = linked(
+        controlled(
             st.multiselect,
             "The columns that rows are compared by",
-            key="features",
-            scope=scope,
-            options=[name for name in names if name != target],
-            default=usual,
+            key=f"_features:{key}",
+            shows=choices.features(table),
+            change=state.set_features,
+            options=choices.candidates(table),
         )
-    chosen = None if features == usual else features
-    scope = Scope(state.digest(source.scope.key, target, chosen, outcome), scope.private)
-    if (last := st.session_state.get("_data")) and last.scope == scope:
-        data: Data = last
-    else:
-        cases = select_cases(table, target, features=chosen, outcome=outcome)
-        arguments = f"{target!r}{'' if chosen is None else f', features={chosen!r}'}, outcome={outcome!r}"
-        code = f"import coat_core as cc\n\ntable = {source.code}\ncases = cc.select_cases(table, {arguments})"
-        data = Data(table, cases, target, scope, code)
-    rows, columns = data.cases.X.shape
-    aside(f"{counted(rows, 'row')}, {counted(columns, 'feature')}, {describe_outcome(data.cases.y, outcome)}.")
-    return data
 
 
-def _choose_outcome(source: Source, target: str, scope: Scope) -> OutcomeChoice:
-    column = source.table.frame[target]
-    guess = remember(source.scope, ("outcome", target), lambda _: guess_outcome(column), "Looking at the outcome")
-    index = list(_KINDS.values()).index(guess if isinstance(guess, str) else "ordered")
-    label = f"Treat it as (guessed: {list(_KINDS)[index].lower()})"
-    kind = _KINDS[linked(st.selectbox, label, key="outcome", scope=scope, options=list(_KINDS), index=index)]
-    if kind != "ordered":
-        return kind
-    classes: list[Any] = column.dropna().drop_duplicates().sort_values().tolist()
-    if len(classes) > _MOST_ORDERED_CLASSES:
-        raise InputError(f"{target!r} has {len(classes):,} values, too many to order by hand. Treat it as a number.")
-    about = "Clear the list, then pick the classes in order."
-    return list(
-        linked(
-            st.multiselect, "From low to high", key="order", scope=scope, options=classes, default=classes, help=about
+def _choose_structure(key: str) -> None:
+    choices = state.current_choices()
+    names = [name for name in state.current_source().table.frame.columns if name != choices.target]
+
+    with st.expander("Groups and time", icon=":material/group_work:"):
+        controlled(
+            st.selectbox,
+            "Group",
+            key=f"_group:{key}",
+            shows=choices.group or _NONE,
+            change=lambda name: state.set_group(None if name == _NONE else name),
+            options=[_NONE, *names],
         )
-    )
+        aside("Rows of one patient, customer or site then never vouch for each other.")
+        controlled(
+            st.selectbox,
+            "Time",
+            key=f"_time:{key}",
+            shows=choices.time or _NONE,
+            change=lambda name: state.set_time(None if name == _NONE else name),
+            options=[_NONE, ROW_ORDER, *names],
+        )
+        aside("Only earlier rows then vouch for later ones.")

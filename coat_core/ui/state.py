@@ -1,125 +1,197 @@
-"""The visitor's data: what was uploaded, how it is read, and the cases chosen from it."""
+"""The one owner of a visitor's tables and of what they chose for each. Controls only show this state and change it.
 
-import hashlib
+The functions that change it are meant as a widget's `on_click` or `on_change`.
+"""
+
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from functools import cache, cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import streamlit as st
 
-from coat_core.cases.cases import Cases
-from coat_core.cases.sampling import sample_cases
+from coat_core.cases.selection import guess_target
 from coat_core.errors import InputError
-from coat_core.tables import Table, read_table
-from coat_core.tables.datasets import load_dataset
-from coat_core.ui.cache import Scope, forget_private_results, remember
+from coat_core.tables.datasets import DATASETS
+from coat_core.ui import startup
+from coat_core.ui.cache import digest, forget_private_results
+from coat_core.ui.choices import ROW_ORDER, Choices
+from coat_core.ui.selection import Data, Selection, Source, Upload, built_in_source, read_upload, select
+
+__all__ = ["ROW_ORDER", "Data", "Selection", "Source", "Upload", "digest"]
+
+Draft = TypeVar("Draft")
+
+BUILT_IN = {dataset.title: name for name, dataset in DATASETS.items()}
+_MOST_UPLOADS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Upload:
-    """A visitor's bytes, and the options of `read_table` that they chose."""
+@dataclass(eq=False)
+class Workspace:
+    """One table, the choices for it, and the work in progress that pages keep with it."""
 
-    name: str
-    content: bytes = field(repr=False)
-    options: dict[str, Any] = field(default_factory=dict)
+    source: Source
+    choices: Choices
+    drafts: dict[str, Any] = field(default_factory=dict)
+    _selected: tuple[Source, Choices, Selection] | None = None
 
-
-@dataclass(frozen=True, eq=False)
-class Source:
-    """A table, and the Python expression that gives it."""
-
-    table: Table
-    scope: Scope
-    code: str
+    def selection(self) -> Selection:
+        choices = replace(self.choices, measure=None)
+        if self._selected is None or self._selected[:2] != (self.source, choices):
+            self._selected = self.source, choices, select(self.source, choices)
+        return self._selected[2]
 
 
-@dataclass(frozen=True, eq=False)
-class Data:
-    """The sidebar's choice. `scope` covers the table and the choice. `code` is Python that defines `cases`."""
+@dataclass(eq=False)
+class Visit:
+    """`waiting` is an upload still to be read. `notices` say what the last change had to drop."""
 
-    table: Table
-    cases: Cases
-    target: str
-    scope: Scope
-    code: str
+    title: str = next(iter(BUILT_IN))
+    workspaces: dict[str, Workspace] = field(default_factory=dict)
+    waiting: Upload | None = None
+    refused: tuple[Upload, str] | None = None
+    notices: list[str] = field(default_factory=list)
 
     @property
-    def notes(self) -> list[str]:
-        return [*self.table.notes, *self.cases.notes]
-
-    @cached_property
-    def classes(self) -> list[Any]:
-        """All of the table's classes, to give each the same colour everywhere. Empty for a numeric outcome."""
-        return [] if self.cases.outcome in ("numeric", "relative") else self.cases.y.unique().tolist()
-
-    def sample(self, most: int) -> Cases:
-        """At most this many cases; the last note says so if they are a sample."""
-        return remember(self.scope, ("sample", most), lambda _: sample_cases(self.cases, most), "Drawing a sample")
+    def uploads(self) -> list[str]:
+        return [title for title in self.workspaces if title not in BUILT_IN]
 
 
-def current_data() -> Data:
-    """The last choice that was good."""
-    if "_data" not in st.session_state:
-        raise InputError("Choose another outcome or other features in the sidebar.")
-    data: Data = st.session_state["_data"]
-    return data
+def visit() -> Visit:
+    current: Visit = st.session_state.setdefault("_visit", Visit())
+    return current
+
+
+def workspace() -> Workspace:
+    current = visit()
+    if current.title not in current.workspaces:
+        name = BUILT_IN[current.title]
+        startup.wait_until_ready(home_page=name == startup.FIRST_DATASET)
+        current.workspaces[current.title] = Workspace(built_in_source(name), Choices(DATASETS[name].target, False))
+    return current.workspaces[current.title]
 
 
 def current_source() -> Source:
-    """The table that the sidebar shows, even if its outcome or features were refused."""
-    source: Source = st.session_state["_source"]
-    return source
+    return workspace().source
 
 
-def current_upload() -> Upload | None:
-    """The latest upload, even if it was refused; None while a built-in data set is chosen."""
-    return st.session_state.get("_upload")
+def current_choices() -> Choices:
+    return workspace().choices
 
 
-def upload_refusal() -> str | None:
-    return st.session_state.get("_upload_refusal")
+def current_selection() -> Selection:
+    """For a page that works without an outcome. If there is one, this is a `Data`."""
+    return workspace().selection()
 
 
-def uploaded_source() -> Source | None:
-    """The last upload that could be read."""
-    return st.session_state.get("_uploaded_source")
+def current_data() -> Data:
+    """For a page that needs an outcome."""
+    if current_choices().target is None or not isinstance(data := current_selection(), Data):
+        raise InputError(
+            "This page needs an outcome: the column that similar rows should agree on. Choose one in the sidebar. "
+            "Data and Similar cases work without one."
+        )
+    return data
 
 
-def set_upload(upload: Upload | None) -> None:
-    """Take a new upload, which the sidebar reads on the next run; or, with None, go back to built-in data."""
-    st.session_state.update(_upload=upload, _upload_unread=upload is not None, _upload_refusal=None)
-    if upload is None:
-        st.session_state["_uploaded_source"] = None
-        forget_private_results()
+def draft(name: str, start: Callable[[], Draft]) -> Draft:
+    """A page's own mutable object for the current table. It outlasts other pages, readings, outcomes and features."""
+    drafts = workspace().drafts
+    if name not in drafts:
+        drafts[name] = start()
+    kept: Draft = drafts[name]
+    return kept
 
 
-def set_reading_options(options: dict[str, Any]) -> None:
-    """Read the upload again with these options. Call it from a widget's callback, or follow it with `st.rerun`."""
-    if upload := current_upload():
-        set_upload(replace(upload, options=options))
+def choose(choices: Choices, notices: Collection[str] = ()) -> None:
+    workspace().choices, visit().notices = choices, list(notices)
 
 
-def read_new_upload() -> None:
-    """Read an upload that is waiting. If it is refused, the last good table stays."""
-    if not (upload := current_upload()) or not st.session_state["_upload_unread"]:
+def set_target(name: str | None) -> None:
+    choose(*current_choices().with_role("target", name))
+
+
+def set_group(name: str | None) -> None:
+    choose(*current_choices().with_role("group", name))
+
+
+def set_time(name: str | None) -> None:
+    """A column, or `ROW_ORDER`."""
+    choose(*current_choices().with_role("time", name))
+
+
+def add_features(*names: str) -> None:
+    choose(current_choices().with_features(add=names))
+
+
+def leave_out(*names: str) -> None:
+    choose(current_choices().with_features(leave_out=names))
+
+
+def set_features(names: Collection[str]) -> None:
+    choices = current_choices()
+    before = set(choices.features(current_source().table))
+    choose(choices.with_features(add=set(names) - before, leave_out=before - set(names)))
+
+
+def set_comparison(**changes: Any) -> None:
+    """Change fields of the outcome's `OutcomeRule`."""
+    choose(current_choices().with_comparison(**changes))
+
+
+def open_table(title: str) -> None:
+    current = visit()
+    current.title, current.refused, current.notices = title, None, []
+
+
+def close_upload() -> None:
+    """Forget the current upload, and all that was computed from it."""
+    current = visit()
+    del current.workspaces[current.title]
+    forget_private_results()
+    open_table(next(reversed(current.workspaces), Visit.title))
+
+
+def offer_upload(upload: Upload) -> None:
+    """Take a file, or new reading options for one. The next run reads it."""
+    visit().waiting = upload
+
+
+def dismiss_refusal() -> None:
+    visit().refused = None
+
+
+def read_waiting_upload() -> None:
+    """A refusal changes nothing. A table under a known name replaces that one, and takes over its choices."""
+    current = visit()
+    if (upload := current.waiting) is None:
         return
     try:
         with st.spinner("Reading your table…"):
-            table = read_table(upload.content, name=upload.name, **upload.options)
+            source = read_upload(upload)
     except InputError as refusal:
-        st.session_state["_upload_refusal"] = str(refusal)
-    else:
-        arguments = ", ".join([repr(upload.name), *(f"{name}={value!r}" for name, value in upload.options.items())])
-        scope = Scope(digest(hashlib.sha256(upload.content).digest(), arguments), private=True)
-        st.session_state["_uploaded_source"] = Source(table, scope, f"cc.read_table({arguments})")
-        forget_private_results()
-    st.session_state["_upload_unread"] = False
+        current.waiting, current.refused = None, (upload, str(refusal))
+        return
+    title = f"{upload.name} (yours)" if upload.name in BUILT_IN else upload.name
+    opened, notices = _opened(source, current.workspaces.pop(title, None))
+    current.workspaces[title] = opened
+    for oldest in current.uploads[:-_MOST_UPLOADS]:
+        del current.workspaces[oldest]
+        notices.append(f"{oldest} was closed, because {_MOST_UPLOADS} uploads can be open at once.")
+    current.title, current.waiting, current.refused, current.notices = title, None, None, notices
+    forget_private_results()
 
 
-@cache
-def built_in_source(name: str) -> Source:
-    return Source(load_dataset(name), Scope(name, private=False), f"cc.load_dataset({name!r})")
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
+def _opened(source: Source, before: Workspace | None) -> tuple[Workspace, list[str]]:
+    choices, notices = before.choices.carried(before.source.table, source.table) if before else (Choices(None), [])
+    if choices.guessed and choices.target is None:
+        choices = replace(choices, target=guess_target(source.table))
+    opened = Workspace(source, choices, before.drafts if before else {})
+    if choices.guessed:
+        try:
+            opened.selection()
+        except InputError as refusal:
+            opened.choices = replace(choices, target=None)
+            notices.append(
+                f"The table is open with no outcome, because the guess, {choices.target!r}, fails. {refusal}"
+            )
+    return opened, notices

@@ -17,7 +17,7 @@ X, Y = RNG.normal(size=(4000, 4)).round(1), RNG.integers(0, 3, 4000)
 
 
 @pytest.fixture(scope="module")
-def cluster():
+def cluster(no_browser):
     options = {"host": "127.0.0.1", "dashboard_address": None, "scheduler_port": free_port()}
     with distributed.LocalCluster(n_workers=2, threads_per_worker=1, processes=True, **options) as local:
         yield local

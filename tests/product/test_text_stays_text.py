@@ -49,11 +49,12 @@ def test_markup_is_shown_literally_and_only_to_its_owner(visit, tmp_path):
         settle(page)
         assert not page.evaluate(INTERPRETED) and not fetched, page.url
         assert not page.locator(".coat-error").count(), page.url
-        assert file.name in page.get_by_test_id("stSidebar").inner_text() and "LOUD" not in page.url
+        assert "LOUD" not in page.url
+        assert name in WITHOUT_DATA or file.name in page.inner_text(".st-key-subject")
         assert not uses_data or "LOUD" in page.get_by_test_id("stMain").text_content(), page.url
 
     for name, title, _ in (entry for section in PAGES.values() for entry in section):
-        page.get_by_role("link", name=title).click()
+        page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
         page.get_by_role("heading", name=title, level=1).wait_for()
         check(name not in (*WITHOUT_DATA, "hcbr", "accuracy"))
         for view in VIEWS.get(name, []):

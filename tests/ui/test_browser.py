@@ -122,10 +122,11 @@ def test_a_chart_downloads_as_png(visit, path, name):
 
 
 def test_each_page_keeps_its_own_measure_while_the_visitor_is_away(visit):
-    page = visit("/inversions?data=Iris&measure=manhattan")
-    shows(page, "Under manhattan")
+    page, iris = visit("/inversions?data=Iris&measure=manhattan"), cc.load_dataset("iris").frame
+    manhattan = cc.complexity(iris.drop(columns="species"), iris["species"], "manhattan").gamma
+    shows(page, f"Γ = {manhattan:,}.")
     page.get_by_role("link", name="Overlap lab").click()
     shows(page, f"Γ = {overlap_sweep(scales=[25])['gamma'].item():,} ")
     page.get_by_role("link", name="Inversions").click()
-    shows(page, "Under manhattan")
+    shows(page, f"Γ = {manhattan:,}.")
     assert in_address(page, "measure") == "manhattan"

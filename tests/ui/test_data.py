@@ -4,20 +4,16 @@ import io
 import zipfile
 
 import pytest
-from dashboard import open_page, upload, words
+from dashboard import labelled, open_page, upload, words
 
 from benchmarks.serving import settle
 
 TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n-999;1;a\n3,5;2;b\n4,5;1;a\n5,5;2;b\n"
 
 
-def widget(widgets, label):
-    return next(found for found in widgets if found.label.startswith(label))
-
-
 def table_of(app):
     assert not app.exception, [error.message for error in app.exception]
-    return app.session_state["_source"].table
+    return (visit := app.session_state["_visit"]).workspaces[visit.title].source.table
 
 
 def test_opens_on_built_in_data():
@@ -28,24 +24,24 @@ def test_opens_on_built_in_data():
 def test_overrides_add_up_and_reach_the_python():
     app = upload(open_page("data"), "survey.csv", TEXT)
     assert "line 1 above the table" in words(app) and "'zone' alone" not in words(app)
-    widget(app.button, "Mark -999 as missing").click().run()
-    widget(app.selectbox, "Column").select("zone").run()
-    widget(app.selectbox, "Read it as").select("Category").run()
+    labelled(app.button, "Mark -999 as missing").click().run()
+    labelled(app.selectbox, "Column").select("zone").run()
+    labelled(app.selectbox, "Read it as").select("Category").run()
     assert table_of(app).kinds["zone"] == "categorical" and table_of(app).frame["size"].isna().sum() == 1
-    assert widget(app.selectbox, "Column").value == "zone"
+    assert labelled(app.selectbox, "Column").value == "zone"
     assert "missing_in={'size': ['-999']}, kinds={'zone': 'categorical'}" in app.code[0].value
-    widget(app.selectbox, "Header").select("No header").run()
+    labelled(app.selectbox, "Header").select("No header").run()
     assert len(table_of(app).frame) == 7
-    widget(app.button, "Go back to the guesses").click().run()
+    labelled(app.button, "Go back to the guesses").click().run()
     assert table_of(app).options == {}
 
 
 def test_a_refused_override_can_be_undone():
     app = upload(open_page("data"), "survey.csv", TEXT)
-    widget(app.selectbox, "Column").select("label").run()
-    widget(app.selectbox, "Read it as").select("Number").run()
+    labelled(app.selectbox, "Column").select("label").run()
+    labelled(app.selectbox, "Read it as").select("Number").run()
     assert "should hold numbers" in words(app, "error")
-    widget(app.button, "Undo the last change").click().run()
+    labelled(app.button, "Dismiss").click().run()
     assert not words(app, "error") and table_of(app).name == "survey.csv"
 
 
@@ -55,7 +51,7 @@ def test_a_refused_archive_offers_its_tables():
         archive.writestr("test.csv", TEXT)
     app = upload(open_page("data"), "both.zip", content.getvalue())
     assert "several tables" in words(app, "error")
-    widget(app.selectbox, "File in the archive").select("test.csv").run()
+    labelled(app.selectbox, "File").select("test.csv").run()
     assert table_of(app).name == "both.zip"
 
 

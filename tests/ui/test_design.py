@@ -1,7 +1,7 @@
 import json
 
 import pytest
-from dashboard import open_page, switch_page, upload, words
+from dashboard import labelled, open_page, switch_page, upload, words
 
 import coat_core as cc
 from benchmarks.serving import settle
@@ -38,9 +38,8 @@ def test_the_learned_measures_python_gives_the_pages_numbers(query):
 def test_another_page_warns_that_a_learned_measure_saw_its_rows():
     app = open_page("design")
     app.button("keep-measure").click().run()
-    assert not words(switch_page(app, "inversions"), "warning")
-    select(app, "Measure").select("learned").run()
-    assert "Under learned" in words(app, "finding") and "too good" in words(app, "warning")
+    assert "your measure 'learned'" in words(switch_page(app, "inversions"), "finding")
+    assert "too good" in words(app, "aside")
 
 
 def test_the_rate_follows_each_edit_and_the_python_gives_it():
@@ -52,22 +51,22 @@ def test_the_rate_follows_each_edit_and_the_python_gives_it():
         lambda: app.main.multiselect[0].set_value(["Dream"]),
         lambda: select(select(app, "Column").select("body_mass_g").run(), "Comparison").select("threshold"),
         lambda: app.main.number_input[0].set_value(1500.0),
-        lambda: select(app, "Outcomes").select("Ordered"),
+        lambda: labelled(app.sidebar.selectbox, "Treat it as").select("ordered"),
     ]:
         rates.append(edit().run().metric[0].value)
         assert rates[-1] != rates[-2]
     names = run_offered_python(app)
     assert f"{names['ranking'].frame.set_index('measure').loc['hand-built', 'rate']:.3f}" == rates[-1]
     assert names["saved"].rules["island"].order == ["Dream", "Biscoe", "Torgersen"]
-    assert switch_page(switch_page(app, "rank"), "design").session_state["_draft"].rules == names["measure"].rules
+    assert switch_page(switch_page(app, "rank"), "design").metric[0].value == rates[-1]
 
 
 def test_tables_of_pairs_start_as_same_or_different():
     app = open_page("design", way="Build")
     first = app.metric[0].value
     select(app, "Comparison").select("table").run()
-    assert select(app, "Outcomes").select("Table of pairs").run().metric[0].value == first
-    assert run_offered_python(app)["outcome"].shape == (3, 3)
+    assert labelled(app.sidebar.selectbox, "Treat it as").select("table").run().metric[0].value == first
+    assert run_offered_python(app)["cases"].outcome.shape == (3, 3)
 
 
 def test_a_bad_edit_is_explained_and_can_be_undone():
@@ -83,7 +82,7 @@ def test_a_bad_edit_is_explained_and_can_be_undone():
 def test_a_stock_measures_python_gives_the_pages_numbers(name):
     app = open_page("design", way="Save or load", measure=name)
     rate = run_offered_python(app)["ranking"].frame.set_index("measure").loc[name, "rate"]
-    assert f"{name} has an inversion rate of {rate:.3f}" in words(app, "finding")
+    assert f"has an inversion rate of {rate:.3f}" in words(app, "finding")
 
 
 def test_a_kept_learned_measure_is_still_judged_on_unseen_rows():
@@ -91,7 +90,6 @@ def test_a_kept_learned_measure_is_still_judged_on_unseen_rows():
     learned = words(app, "finding")
     app.button(key="keep-measure").click().run()
     app.main.button_group[0].set_value("Save or load").run()
-    select(app, "Measure to save").select("learned").run()
     assert words(app, "finding").startswith("On 115 rows")
     assert words(app, "finding").split(":", 1)[1] == learned.split(":", 1)[1]
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from dashboard import open_page, upload, words
+from dashboard import labelled, open_page, upload, words
 
 from coat_core.ui import timing
 
@@ -26,8 +26,8 @@ def test_predict_opens_on_a_held_out_row_and_shows_its_python():
 def test_a_typed_row_changes_the_answer():
     app = open_page("predict", data="Iris", new="Type a row", learn="false")
     assert "versicolor" in words(app, "finding")
-    for key, value in {"cell2": 3.5, "cell3": 1.4, "cell4": 0.2}.items():
-        app.number_input(key).set_value(value)
+    for key, value in {"sepal width": "3.5", "petal length": "1.4", "petal width": "0.2"}.items():
+        labelled(app.text_input, f"` {key}").set_value(value)
     assert "For your row, the predicted species is 'setosa'" in words(app.run(), "finding")
 
 
@@ -35,13 +35,12 @@ def test_uploaded_rows_are_predicted_or_refused_by_name():
     app = open_page("predict", data="Moons", new="Upload rows", learn="false")
     app.main.file_uploader[0].set_value(("new.csv", b"y,x,name\n1,0,a\n-0.5,1,b\n", "text/csv")).run()
     assert app.dataframe[0].value["predicted shape"].tolist() == ["upper", "lower"]
-    assert "Still using" not in words(app, "aside")
     for source in ("Pick a row", "Upload rows"):
         app.session_state["new"] = source
         app.run()
-    assert "Still using new.csv" in words(app, "aside")
+    assert "2 new rows" in app.subheader[0].value
     app.main.file_uploader[0].set_value(("new.csv", b"x,name\n0,a\n1,b\n", "text/csv")).run()
-    assert "lacks 'y'" in words(app, "error") and words(app, "finding")
+    assert "lacks 'y'" in words(app, "error") and not words(app, "finding")
 
 
 @pytest.mark.parametrize("new", ["Pick a row", "Type a row"])

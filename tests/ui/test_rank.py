@@ -1,6 +1,6 @@
 import pandas as pd
 import pytest
-from dashboard import open_page, switch_page, upload, words
+from dashboard import labelled, open_page, switch_page, upload, words
 
 import coat_core as cc
 from benchmarks.serving import settle
@@ -8,10 +8,6 @@ from benchmarks.timing import customers
 
 TABLE = customers(120)
 CSV = TABLE.to_csv(index=False)
-
-
-def labelled(widgets, label):
-    return next(widget for widget in widgets if widget.label.startswith(label))
 
 
 def expected_headline(content, target="left", **choices):
@@ -31,7 +27,7 @@ def test_the_offered_python_gives_the_pages_numbers(tmp_path, monkeypatch):
     (tmp_path / name).write_text(CSV)
     app = upload(open_page(), name, CSV)
     labelled(app.sidebar.selectbox, "Outcome").select("option 1").run()
-    labelled(app.sidebar.selectbox, "Treat it as").select("Ordered classes").run()
+    labelled(app.sidebar.selectbox, "Treat it as").select("ordered").run()
     labelled(app.sidebar.multiselect, "From low").set_value(["no", "basic", "full"])
     labelled(app.sidebar.multiselect, "The columns").set_value(["months", "left"])
     labelled(app.multiselect, "Measures").set_value(["gower", "cosine:rank"]).run()
@@ -48,10 +44,17 @@ def test_the_choice_survives_a_page_switch():
     assert words(app, "finding") == expected_headline(CSV, "monthly")
 
 
-@pytest.mark.parametrize("content", ["", "x,label\n1,a\n2,a\n3,a\n4,a\n", "x,label\n1,a\n2,b\n", "label\na\nb\na\nb\n"])
-def test_bad_input_keeps_the_last_good_table(content):
-    app = upload(upload(open_page(), "good.csv", CSV), "bad.csv", content)
+def test_a_refused_upload_keeps_the_last_good_table():
+    app = upload(upload(open_page(), "good.csv", CSV), "bad.csv", "")
     assert "Still showing good.csv" in words(app, "error")
+    assert words(app, "finding") == expected_headline(CSV)
+
+
+@pytest.mark.parametrize("content", ["x,label\n1,a\n2,a\n3,a\n4,a\n", "x,label\n1,a\n2,b\n", "label\na\nb\na\nb\n"])
+def test_a_table_with_no_usable_outcome_says_why_and_the_last_one_stays_open(content):
+    app = upload(upload(open_page(), "good.csv", CSV), "bad.csv", content)
+    assert "open with no outcome" in words(app, "info") and not words(app, "finding")
+    labelled(app.sidebar.selectbox, "Table").select("good.csv").run()
     assert words(app, "finding") == expected_headline(CSV)
 
 
@@ -69,7 +72,7 @@ def test_uploads_that_differ_in_one_cell_share_no_result():
 def test_another_data_set_resets_the_choices():
     app = open_page(data="Iris", target="petal width (cm)")
     assert "petal width" in words(app, "finding") and not words(app, "warning")
-    labelled(app.sidebar.selectbox, "Data set").select("Wine").run()
+    labelled(app.sidebar.selectbox, "Table").select("Wine").run()
     assert "'cultivar'" in words(app, "finding") and not words(app, "error")
 
 
@@ -133,4 +136,4 @@ def test_an_outcome_of_dates_is_guessed_to_be_a_number():
     days = pd.DataFrame({"size": [day / 4 for day in range(30)], "due": pd.date_range("2024-01-13", periods=30)})
     app = upload(open_page(), "due.csv", days.to_csv(index=False))
     labelled(app.sidebar.selectbox, "Outcome").select("due").run()
-    assert "1 feature, a number" in words(app, "aside")
+    assert "1 feature · outcome 'due', a number" in words(app, "aside")

@@ -1,14 +1,15 @@
 """Widgets that override how an upload is read. Each shows the upload's current option, and changes only that."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import streamlit as st
 
 from coat_core.tables import Table
+from coat_core.tables.formats import FORMATS
 from coat_core.tables.source import tables_in_zip
-from coat_core.ui.state import Upload, digest, set_reading_options
-from coat_core.ui.text import aside
+from coat_core.ui.state import Upload, digest, offer_upload, visit
 
 KIND_WORDS = {
     "numeric": "Number",
@@ -16,17 +17,12 @@ KIND_WORDS = {
     "date": "Date",
     "identifier": "Identifier",
     "text": "Free text",
+    "vector": "Vector",
     "constant": "Constant",
 }
 _GUESS = "Guess"
 _ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 mac_roman cp932 gb18030 cp949 cp950"
-_FORMATS = {
-    "text": "Separated text",
-    "spreadsheet": "Excel or ODS",
-    "arff": "ARFF",
-    "parquet": "Parquet",
-    "json": "JSON",
-}
+_FORMATS = {name: kind.title for name, kind in FORMATS.items()}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", "  ": "Two or more spaces"}
 # Each option's label, its choices in words, and whether one can be typed in.
 _CHOICES: dict[str, tuple[str, Mapping[Any, str], bool]] = {
@@ -48,11 +44,8 @@ _RENAMING = {"file_format", "member", "sheet", "encoding", "separator", "quote",
 def file_options(upload: Upload, table: Table | None) -> None:
     """The options for the whole file. `table` is None if the upload was refused."""
     found = table.read_as if table else {}
-    parts = {"member": tables_in_zip(upload.content), **(table.choices if table else {})}
     with st.container(horizontal=True):
-        for option, label in (("member", "File in the archive"), ("sheet", "Sheet")):
-            if len(names := parts.get(option, [])) > 1:
-                _select(upload, option, label, {name: name for name in names}, found)
+        part_pickers(upload, table, "page")
         for option, (label, words, typed) in _CHOICES.items():
             if not table or option in found or option not in ("encoding", "separator", "quote"):
                 _select(upload, option, label, words, found, typed)
@@ -74,7 +67,19 @@ def file_options(upload: Upload, table: Table | None) -> None:
                 label, upload.options.get(option, []), key, _on_change(upload, option, key, lambda marks: marks or None)
             )
     if upload.options:
-        st.button("Go back to the guesses", on_click=set_reading_options, args=({},), icon=":material/undo:")
+        st.button(
+            "Go back to the guesses", on_click=offer_upload, args=(replace(upload, options={}),), icon=":material/undo:"
+        )
+
+
+def part_pickers(upload: Upload, table: Table | None, place: str) -> None:
+    """The file of an archive and the sheet of a workbook, where there are several."""
+    parts = table.choices if table else {"member": tables_in_zip(upload.content)}
+    for option, label in (("member", "File"), ("sheet", "Sheet")):
+        if len(names := parts.get(option, [])) > 1:
+            key, used = _key(upload, option, place), (table.read_as if table else upload.options).get(option)
+            index, change = names.index(used) if used in names else None, _on_change(upload, option, key)
+            st.selectbox(label, names, index, key=key, on_change=change, width=230 if place == "page" else "stretch")
 
 
 def column_options(upload: Upload, table: Table, name: str) -> None:
@@ -101,15 +106,6 @@ def sentinel_button(upload: Upload, table: Table) -> None:
     st.button(label, on_click=_set, args=(upload, "missing_in", marks), icon=":material/backspace:", type="primary")
 
 
-def undo_button(upload: Upload) -> None:
-    """After an option got the file refused, go back to the options before it."""
-    content, before = st.session_state.get("_options_before", (None, {}))
-    if content == hash(upload.content) and before != upload.options:
-        st.button("Undo the last change", on_click=set_reading_options, args=(before,), icon=":material/undo:")
-    else:
-        aside("If the file does hold a table, say below how it is written.")
-
-
 def _select(
     upload: Upload, option: str, label: str, words: Mapping[Any, str], found: Mapping[str, Any], typed: bool = False
 ) -> None:
@@ -130,8 +126,8 @@ def _marks(label: str, marks: list[str], key: str, change: Callable[[], None]) -
 
 
 def _key(upload: Upload, *about: str) -> str:
-    """A new key whenever the options change, so that no widget keeps a stale value."""
-    return f"reading:{digest(about, upload.name, hash(upload.content), upload.options)}"
+    """A new key whenever the options change or are refused, so that no widget keeps a stale value."""
+    return f"reading:{digest(about, upload.name, hash(upload.content), upload.options, visit().refused is None)}"
 
 
 def _on_change(
@@ -146,8 +142,7 @@ def _set(upload: Upload, option: str, value: Any) -> None:
         options = _with(_with(options, "kinds", None), "missing_in", None)
     if option == "member":
         options = _with(options, "sheet", None)
-    st.session_state["_options_before"] = hash(upload.content), upload.options
-    set_reading_options(options)
+    offer_upload(replace(upload, options=options))
 
 
 def _with(entries: Mapping[str, Any], name: str, value: Any) -> dict[str, Any]:

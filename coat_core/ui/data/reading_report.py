@@ -1,28 +1,41 @@
 """The parts of the Data page that show a table as it was read."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from coat_core.analysis.data_checks import DataWarning, describe_columns, distribution
+from coat_core.analysis.data_checks import DataWarning, data_warnings, describe_columns, distribution
 from coat_core.errors import counted
 from coat_core.tables import Table
 from coat_core.ui.cache import remember
 from coat_core.ui.data.reading_options import KIND_WORDS
 from coat_core.ui.layout import download_csv
-from coat_core.ui.state import Source
+from coat_core.ui.state import Data, Source, leave_out
 from coat_core.ui.text import alert, aside, say, show_notes
 
 _ROWS_SHOWN, _COLUMNS_SHOWN, _NOTES_SHOWN, _SPARKLINES = 200, 100, 6, 300
 
 
-def show_warning(warning: DataWarning, table: Table, number: int) -> None:
-    alert(warning.message, "warning")
-    if warning.rows:
-        with st.expander(f"Show {'that row' if len(warning.rows) == 1 else 'these rows'}"):
-            show_rows(table.frame.loc[warning.rows], f"rows-{number}")
+def warnings_of(data: Data) -> list[DataWarning]:
+    check = partial(data_warnings, data.table, data.target, features=list(data.X), outcome=data.cases.outcome)
+    return remember(data.scope, "warnings", lambda _: check(), "Checking the table")
+
+
+def show_warnings(data: Data, warnings: list[DataWarning]) -> None:
+    if not warnings:
+        sizes = " No class is too small." if data.classes else ""
+        say(f"No feature gives {data.target!r} away, and no equal rows disagree on it.{sizes}")
+    for number, warning in enumerate(warnings):
+        alert(warning.message, "warning")
+        if warning.kind == "giveaway":
+            label = "Leave it out" if len(warning.columns) == 1 else "Leave them out"
+            st.button(label, key=f"leave-out-{number}", on_click=leave_out, args=tuple(warning.columns))
+        if warning.rows:
+            with st.expander(f"Show {'that row' if len(warning.rows) == 1 else 'these rows'}"):
+                show_rows(data.table.frame.loc[warning.rows], f"rows-{number}")
 
 
 def show_reading_notes(notes: list[str]) -> None:

@@ -7,67 +7,45 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.ranking.comparison import Comparison
-from coat_core.analysis.ranking.ranking import rank_measures
-from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
-from coat_core.measures import MeasureChoice
 from coat_core.measures.kinds.hand_built import SETTINGS, BuiltMeasure, ColumnRule, build_measure
-from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
-from coat_core.ui.design.categories import choose_outcome
 from coat_core.ui.design.editor import edit_rules
+from coat_core.ui.design.judging import judge, judge_code
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside, finding, show_notes
 
-_LIVE_ROWS = 1_500  # Few enough that a change shows at once.
-
 
 def build_view(data: Data) -> None:
-    training, start = remember(data.scope, "starting rules", lambda _: _start(data), "Looking at the columns")
+    start = remember(data.scope, "starting rules", lambda _: build_measure(data.cases), "Looking at the columns")
     headline = st.container()
     panel, result = st.columns([2, 3], gap="medium")
     with panel, controls("build"):
         rules = edit_rules(data, {column.name: column for column in start.schema.columns}, start.rules)
-        st.markdown("**How two outcomes compare**")
-        outcome, outcome_code = choose_outcome(data)
+        aside("How two outcomes compare holds for every page: set it in the sidebar, under Treat it as.")
     changed = {name: rule for name, rule in rules.items() if rule != start.rules[name]}
     with result:
         try:
-            measure = build_measure(training, changed)
-            stock, first_rate = _yardsticks(data, start, outcome, outcome_code)
-            some = data.sample(_LIVE_ROWS)
-            measures: list[MeasureChoice] = [measure, stock]
-            rivalry = Comparison(rank_measures(some.X, some.y, measures, outcome, exact=True), measure.name)
+            measure = build_measure(data.cases, changed)
+            rivalry = judge(data, measure, measure.name)
         except InputError as refusal:
             alert(str(refusal))
             return
-        _show_rates(data, rivalry, first_rate)
+        _show_rates(data, rivalry, _first_rate(data, start))
     with headline:
         finding(rivalry.sentence("Your measure"))
         explain_rate(data, "Change a weight or a comparison, and the rate follows.")
     with st.expander("Every column's weight and comparison", icon=":material/list:"):
         st.dataframe(_summary(measure.rules), hide_index=True)
     show_notes([*data.notes, *measure.notes])
-    take_home(data, measure, _code(changed, stock, outcome_code))
+    take_home(data, measure, _code(data, changed, measure.name))
 
 
-def _start(data: Data) -> tuple[Cases, BuiltMeasure]:
-    return data.cases, build_measure(data.cases)
-
-
-def _yardsticks(data: Data, start: BuiltMeasure, outcome: OutcomeChoice, key: str) -> tuple[str, float]:
-    """The best stock measure's name, and the rate before any change."""
-    some = data.sample(_LIVE_ROWS)
-
-    def first_look(progress: Progress) -> tuple[str, float]:
-        best = rank_measures(some.X, some.y, outcome=outcome, progress=progress).best
-        return best, rank_measures(some.X, some.y, [start], outcome, exact=True).frame["rate"].iloc[0]
-
-    return remember(data.scope, ("best stock", key), first_look, "Finding the best stock measure")
+def _first_rate(data: Data, start: BuiltMeasure) -> float:
+    return remember(data.scope, "equal weights", lambda _: judge(data, start, "start").own["rate"], "Counting")
 
 
 def _show_rates(data: Data, rivalry: Comparison, first_rate: float) -> None:
@@ -104,11 +82,9 @@ def _described(rule: ColumnRule) -> str:
     return ", ".join([rule.comparison, *sizes])
 
 
-def _code(changed: Mapping[Any, ColumnRule], stock: str, outcome_code: str) -> str:
+def _code(data: Data, changed: Mapping[Any, ColumnRule], name: str) -> str:
     lines = "".join(f"    {name!r}: cc.{rule!r},\n" for name, rule in changed.items())
-    return ("import pandas as pd\n" if outcome_code.startswith("pd.") else "") + (
+    return (
         f"rules = {{\n{lines}}}  # The other columns weigh 1, with the usual comparison.\n"
-        f"measure = cc.build_measure(cases.X, rules)\noutcome = {outcome_code}\n"
-        f"some = cc.sample_cases(cases, {_LIVE_ROWS})\n"
-        f"ranking = cc.rank_measures(some.X, some.y, [measure, {stock!r}], outcome, exact=True)\nprint(ranking.frame)"
+        f"measure = cc.build_measure(cases.X, rules)\n{judge_code(data, name)}"
     )

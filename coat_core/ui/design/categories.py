@@ -1,4 +1,4 @@
-"""Controls that say how categories differ: a column's, or the outcome's."""
+"""Controls that say how categories differ: a column's or the outcome's."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -8,12 +8,8 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from coat_core.cases.outcome import OutcomeChoice
-from coat_core.ui.state import Data
 from coat_core.ui.text import aside
 
-MOST_IN_A_TABLE = 30
-_MOST_IN_AN_ORDER = 100
 Pairs = dict[tuple[str, str], float]
 
 
@@ -41,32 +37,6 @@ def edit_pairs(labels: Sequence[str], pairs: Mapping[tuple[str, str], float], ke
         column_config={"Difference": difference},
     )
     return {(one, other): float(value) for one, other, value in edited.itertuples(index=False) if value < 1}
-
-
-def choose_outcome(data: Data) -> tuple[OutcomeChoice, str]:
-    """How two outcomes are compared, and the Python for it."""
-    given, key = data.cases.outcome, f"outcome-comparison:{data.scope.key}"
-    if not data.classes:
-        kinds = {"Absolute difference": "numeric", "Relative difference": "relative"}
-        about = "Relative: 10 and 11 differ as 100 and 110 do. It needs outcomes above 0."
-        index = int(given == "relative")
-        kind = kinds[st.selectbox("Outcomes", list(kinds), index, key=key, help=about, persist_state="session")]
-        return kind, repr(kind)
-    labels = sorted(map(str, data.classes))
-    limits = {"Same or different": len(labels), "Ordered": _MOST_IN_AN_ORDER, "Table of pairs": MOST_IN_A_TABLE}
-    choices = [choice for choice, limit in limits.items() if len(labels) <= limit]
-    index = int(isinstance(given, list) and len(choices) > 1)
-    choice = st.selectbox("Outcomes", choices, index, key=key, persist_state="session")
-    if choice == "Same or different":
-        return "class", "'class'"
-    first = [str(label) for label in given] if isinstance(given, list) else None
-    memory: dict[str, Any] = st.session_state.setdefault(f"_{key}", {"order": first, "pairs": {}})
-    if choice == "Ordered":
-        memory["order"] = order = choose_order(labels, memory["order"], f"order:{key}")
-        return order, repr(order)
-    memory["pairs"] = pairs = edit_pairs(labels, memory["pairs"], f"table:{key}")
-    gaps = [[pairs.get((min(a, b), max(a, b)), float(a != b)) for b in labels] for a in labels]
-    return pd.DataFrame(gaps, labels, labels), f"pd.DataFrame({gaps!r}, index={labels!r}, columns={labels!r})"
 
 
 def _as_people_sort(label: str) -> list[Any]:

@@ -8,9 +8,10 @@ import streamlit as st
 
 from coat_core.measures.columns import Column
 from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule
-from coat_core.ui.design.categories import MOST_IN_A_TABLE, choose_order, edit_pairs
-from coat_core.ui.state import Data
-from coat_core.ui.text import aside, in_markdown
+from coat_core.ui.choices import MOST_CLASSES
+from coat_core.ui.design.categories import choose_order, edit_pairs
+from coat_core.ui.state import Data, digest, draft
+from coat_core.ui.text import alert, aside, in_markdown
 
 _MOST_SLIDERS, _SLIDERS_IN_VIEW = 40, 4
 _TITLES = {
@@ -41,48 +42,58 @@ _SIZES = {
 
 @dataclass
 class _Draft:
-    """`edition` is in every widget's key: a new one gives fresh widgets."""
+    """The rules that were changed, by column. `edition` is in every widget's key: a new one gives fresh widgets."""
 
-    scope: str
     edition: int = 0
     rules: dict[Any, ColumnRule] = field(default_factory=dict)
     others_weigh: float = 1.0
 
 
-def start_from(data: Data, rules: Mapping[Any, ColumnRule] | None = None) -> None:
-    """Begin again: from a saved measure's rules, or from equal weights."""
-    edition = _draft(data).edition + 1
-    st.session_state["_draft"] = _Draft(data.scope.key, edition, dict(rules or {}), 0.0 if rules else 1.0)
+def start_from(rules: Mapping[Any, ColumnRule] | None = None) -> None:
+    """Begin again: from a measure's rules, or from equal weights."""
+    work = draft("rules", _Draft)
+    work.edition, work.rules, work.others_weigh = work.edition + 1, dict(rules or {}), 0.0 if rules else 1.0
 
 
 def edit_rules(data: Data, columns: Mapping[Any, Column], defaults: Mapping[Any, ColumnRule]) -> dict[Any, ColumnRule]:
-    """Draw the editor, and return a rule for each column."""
-    draft, names = _draft(data), list(columns)
-    rules = {name: draft.rules.get(name, replace(defaults[name], weight=draft.others_weigh)) for name in names}
-    prefix = f"{draft.scope}:{draft.edition}"
+    """Draw the editor, and return a rule for each column. A column that is left out keeps its rule for its return."""
+    work, names = draft("rules", _Draft), list(columns)
+    rules = {name: _rule(work, columns[name], defaults[name]) for name in names}
+    prefix = f"{data.source.identity.key}:{work.edition}"
     st.markdown("**How much each column counts**")
-    sliders = st.container(height=350 if len(names) > _SLIDERS_IN_VIEW else "content", gap="xsmall", border=True)
+    sliders = st.container(height=300 if len(names) > _SLIDERS_IN_VIEW else "content", gap="xsmall", border=True)
     st.markdown("**How a column compares two values**")
     name = st.selectbox("Column", names, key=f"column:{prefix}", persist_state="session")
-    rules[name] = _edit_comparison(columns[name], rules[name], defaults[name], f"{prefix}:{columns[name].position}")
+    key = f"{prefix}:{digest(name, defaults[name], _labels(columns[name]))}"
+    rules[name] = _edit_comparison(columns[name], rules[name], defaults[name], key)
     with sliders:
         if len(names) > _MOST_SLIDERS:
             aside(f"These are the first {_MOST_SLIDERS} columns. Choose any other below, and its weight comes first.")
         first = names[:_MOST_SLIDERS]
         for shown in first if name in first else [name, *first]:
-            weight, key = rules[shown].weight, f"weight:{prefix}:{columns[shown].position}"
+            weight, key = rules[shown].weight, f"weight:{prefix}:{digest(shown)}"
             weight = st.slider(in_markdown(shown), 0.0, max(10.0, weight), weight, 0.5, "%g", key=key)
             rules[shown] = replace(rules[shown], weight=weight)
-    st.button("Start again", key="start-again", on_click=start_from, args=(data,), icon=":material/restart_alt:")
-    draft.rules = rules
+    st.button("Start again", key="start-again", on_click=start_from, icon=":material/restart_alt:")
+    for name, rule in rules.items():  # A span that was not changed goes on following the column's range.
+        work.rules[name] = replace(rule, span=None) if rule.span == defaults[name].span else rule
     return rules
 
 
-def _draft(data: Data) -> _Draft:
-    draft: _Draft = st.session_state.get("_draft") or _Draft("")
-    if draft.scope != data.scope.key:
-        st.session_state["_draft"] = draft = _Draft(data.scope.key, draft.edition + 1)
-    return draft
+def _rule(work: _Draft, column: Any, default: ColumnRule) -> ColumnRule:
+    rule = work.rules.get(column.name, replace(default, weight=work.others_weigh))
+    if rule.comparison in ("auto", default.comparison) and rule.span is None:
+        return replace(default, weight=rule.weight)
+    if rule.comparison not in _choices(column, rule):
+        alert(f"{column.name!r} is now read as another kind, so its comparison is back to the usual one.", "info")
+        return replace(default, weight=rule.weight)
+    if rule.order is not None:
+        return replace(rule, order=[*rule.order, *(label for label in column.categories if label not in rule.order)])
+    return rule
+
+
+def _labels(column: Any) -> list[str]:
+    return list(column.categories) if column.kind == "categorical" else []
 
 
 def _edit_comparison(column: Any, rule: ColumnRule, default: ColumnRule, key: str) -> ColumnRule:
@@ -114,5 +125,5 @@ def _choices(column: Any, rule: ColumnRule) -> list[str]:
         return list(column.comparisons)
     if len(column.categories) > MOST_TABLE_CATEGORIES:
         return ["equal"]
-    fits = len(column.categories) <= MOST_IN_A_TABLE or rule.comparison == "table"
+    fits = len(column.categories) <= MOST_CLASSES["table"] or rule.comparison == "table"
     return [choice for choice in column.comparisons if choice != "table" or fits]

@@ -1,6 +1,8 @@
 """What the views share: saving a measure, offering it to the other pages, and the Python that uses it."""
 
+import base64
 import re
+import uuid
 from dataclasses import replace
 from typing import Any
 
@@ -33,25 +35,28 @@ def take_home(data: Data, measure: Any, code: str) -> None:
         with st.container(horizontal=True, vertical_alignment="bottom"):
             typed = st.text_input("Name", default, _LONGEST_NAME, key=f"name:{default}", width=220)
             named = replace(measure, name=(name := file_stem(typed or default)))
-            st.download_button(
-                "Download the measure",
-                lambda: measure_json(named),
-                f"{name}.json",
-                "application/json",
-                key="download-measure",
-                on_click="ignore",
-                type="primary",
-                icon=":material/download:",
-            )
+            # A download button would hand out the file from before the name was typed.
+            if st.button("Download the measure", key="download-measure", type="primary", icon=":material/download:"):
+                _send(f"{name}.json", measure_json(named))
             kept = st.button("Use on the other pages", key="keep-measure", icon=":material/playlist_add:")
         if kept:
             keep_measure(name, named)
-            alert(f"{list(own_measures())[-1]!r} is now at the end of each page's list of measures.", "info")
+            alert(f"Every page now uses {list(own_measures())[-1]!r}.", "info")
         aside(
             "The file holds the measure and its scaling, so it works on new rows: in this dashboard, in Python and "
-            f"scikit-learn, and with: coat rank FILE --target COLUMN --measures {name}.json"
+            f"scikit-learn, and with: coat rank FILE --target COLUMN --measures {name}.json. "
+            "It does not hold the outcome, or how two outcomes compare: those are choices for each table."
         )
         show_python(f"{data.code}\n{code}\n\n{_use_in_scikit_learn(data, measure, f'{name}.json')}")
+
+
+def _send(file_name: str, text: str) -> None:
+    """Have the browser save a file. The identifier makes each request a new element, whose script then runs."""
+    content = base64.b64encode(text.encode()).decode()
+    link = f"Object.assign(document.createElement('a'), {{download: '{file_name}', href: URL.createObjectURL(file)}})"
+    file = f"new Blob([Uint8Array.from(atob('{content}'), letter => letter.charCodeAt(0))])"
+    script = f"<script id='{uuid.uuid4().hex}'>{{ const file = {file}; {link}.click(); }}</script>"
+    st.html(script, width="content", unsafe_allow_javascript=True)
 
 
 def file_stem(name: str) -> str:

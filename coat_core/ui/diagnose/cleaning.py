@@ -12,11 +12,10 @@ from coat_core.analysis.diagnosis.evidence import spelled
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
 from coat_core.parallel import Progress
-from coat_core.tables.export import to_csv
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.layout import controls, download_csv
 from coat_core.ui.measures import Picked
-from coat_core.ui.state import Data, current_source
+from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside, finding
 
 
@@ -69,7 +68,7 @@ def show_effect(data: Data, cases: Cases, measure: Picked) -> None:
     with controls("cleaned", horizontal=True):
         st.download_button(
             "Download the cleaned table",
-            lambda: to_csv(cleaning.apply(data.table.frame, data.target)),
+            lambda: cleaning.to_csv(data.table, data.target),
             f"{PurePath(data.table.name).stem}-cleaned.csv",
             "text/csv",
             on_click="ignore",
@@ -78,8 +77,8 @@ def show_effect(data: Data, cases: Cases, measure: Picked) -> None:
         )
         download_csv("Download the list of edits", partial(_log, data, cleaning), "edits")
     aside(
-        f"The cleaned table has every column and {len(data.table.frame) - len(cleaning.net()[0]):,} rows, as they were "
-        "read. Your file is not changed, and the other pages still use it: upload the cleaned table to go on with that."
+        f"The cleaned table has every column and {len(data.table.frame) - len(cleaning.net()[0]):,} rows, as you wrote "
+        "them. Your file is not changed, and the other pages still use it: upload the cleaned table to go on with that."
     )
 
 
@@ -96,8 +95,7 @@ def cleaning_code(data: Data, measure: Picked) -> str:
 
 
 def _key(data: Data) -> str:
-    source = current_source()  # It is another table only while the sidebar's latest choice is refused.
-    return f"_cleaning:{(source if source.table is data.table else data).scope.key}:{data.target}"
+    return f"_cleaning:{data.source.rows_key}:{data.target}"
 
 
 def _keep(data: Data, cleaning: Cleaning) -> None:

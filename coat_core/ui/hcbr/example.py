@@ -17,7 +17,7 @@ from coat_core.figures.hcbr.hypergraph import hypergraph_figure
 from coat_core.hcbr import HCBRExplanation
 from coat_core.ui.hcbr.shared import contributions_table, verdict
 from coat_core.ui.layout import chart, controls, show_python
-from coat_core.ui.links import linked, wrong_in_link
+from coat_core.ui.links import linked, linked_words, set_linked_words, wrong_in_link
 from coat_core.ui.text import alert, aside, finding, say
 
 _LONGEST_TEXT = 120
@@ -76,17 +76,16 @@ def _edit_cases() -> tuple[list[set[str]], list[str]]:
     except InputError as refusal:
         alert(f"{refusal} The last good example is still shown.", "warning")
     kept = state["_hcbr_cases"]
-    if kept.to_numpy().tolist() == EXAMPLE.to_numpy().tolist():
-        for name in ("cases", "classes"):
-            st.query_params.pop(name, None)
-    else:
-        st.query_params.update(cases=kept["atoms"].tolist(), classes=kept["class"].tolist())
+    changed = kept.to_numpy().tolist() != EXAMPLE.to_numpy().tolist()
+    for key, column in (("cases", "atoms"), ("classes", "class")):
+        set_linked_words(key, kept[column].tolist() * changed)
+    if changed:
         st.button("Back to the first example", on_click=_restore, type="tertiary", icon=":material/undo:")
     return read_example(kept)
 
 
 def _from_address() -> pd.DataFrame:
-    atoms, classes = st.query_params.get_all("cases"), st.query_params.get_all("classes")
+    atoms, classes = linked_words("cases"), linked_words("classes")
     if not atoms:
         return EXAMPLE
     try:

@@ -28,7 +28,7 @@ def show_anchor(views: list[View], case: int) -> None:
     strips, pair = st.container(), []
     if len(anchor):
         if len(views) == 2:
-            aside(f"The inversion set and the triple are under {view.measure.name}.")
+            aside(f"The inversion set and the triple are under {view.measure.words}.")
         listing, triple = beside("triple", 500, 420)
         with listing:
             pair = _show_page(view, anchor)
@@ -39,13 +39,14 @@ def show_anchor(views: list[View], case: int) -> None:
             say(_summary(each, its_anchor) + (_ROLES if each is view and len(anchor) else ""))
             options: dict[str, Any] = {"classes": view.data.classes, "outcome_name": view.data.target}
             figure = neighbours_figure(its_anchor, pair=pair, **options)
+            key = f"{key}:{case}"
             chart(figure, key, its_anchor.neighbours, **view.clickable(key))
 
 
 def _summary(view: View, anchor: Anchor) -> str:
     outcome, rate = anchor.outcomes[anchor.case], view.explorer.counts.case_rates[anchor.case]
     shown = f"{outcome:,.8g}" if isinstance(outcome, float) else f"'{outcome}'"
-    start = f"Its {view.data.target} is {shown}. Under {view.measure.name} it has {counted(len(anchor), 'inversion')}"
+    start = f"Its {view.data.target} is {shown}. Under {view.measure.words} it has {counted(len(anchor), 'inversion')}"
     if np.isnan(rate):
         return f"{start}, and no rate: no two other rows differ in how like its outcome they are."
     if not len(anchor):

@@ -9,14 +9,14 @@ import streamlit as st
 
 from coat_core.analysis.explorer import Breakdown, Explorer, explore_inversions
 from coat_core.cases.cases import Cases
+from coat_core.errors import InputError
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.inversions import gaps_figure, intrusions_figure
-from coat_core.measures import ALL_MEASURES
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.interaction import on_point, on_row, steer, steered
 from coat_core.ui.layout import chart
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, describe_own, own_measures, picked
+from coat_core.ui.measures import Picked, measure_names, misfit, picked
 from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside
 
@@ -66,13 +66,13 @@ def _scope(data: Data, measure: Picked) -> Scope:
     return Scope(data.scope.key, data.scope.private or not isinstance(measure.measure, str))
 
 
-def second_measure(first: Picked) -> Picked | None:
-    names = [*ALL_MEASURES, *own_measures()]
-    name = linked(st.selectbox, "Compare with", key="versus", options=names, index=None, placeholder="No other measure")
+def second_measure(data: Data, first: Picked) -> Picked | None:
+    options = {"options": measure_names(data), "index": None, "placeholder": "No other measure"}
+    name = linked(st.selectbox, "Compare with", key="versus", scope=data.source.identity, **options)
     if name in (None, first.name):
         return None
-    if name in own_measures():
-        describe_own(picked(name))
+    if reason := misfit(picked(name), data):
+        raise InputError(reason)
     return picked(name)
 
 
@@ -80,7 +80,7 @@ def anchor_input(view: View) -> int:
     """The anchor's position. Until the visitor chooses one, it is the row with the highest rate."""
     worst, limits = view.explorer.worst_case, {"min_value": 1, "max_value": len(view.data.table.frame)}
     options = {"value": None, "step": 1, "placeholder": f"{view.rows[worst]}, the worst"} | limits
-    row = steered(st.number_input, "Anchor row", key="anchor", scope=view.data.scope, **options)
+    row = steered(st.number_input, "Anchor row", key="anchor", scope=view.data.source.rows_scope, **options)
     if row is None:
         return worst
     if not len(found := np.flatnonzero(view.rows == row)):
@@ -93,15 +93,16 @@ def anchor_input(view: View) -> int:
 def headline(views: list[View]) -> str:
     if len(views) == 2:
         each = (
-            f"{view.explorer.counts.rate:.3f} under {view.measure.name} (Γ = {view.explorer.counts.gamma:,})"
+            f"{view.explorer.counts.rate:.3f} under {view.measure.words} (Γ = {view.explorer.counts.gamma:,})"
             for view in views
         )
-        return f"The inversion rate is {' and '.join(each)}."
+        return f"The inversion rate for {views[0].data.target!r} is {' and '.join(each)}."
     counts = views[0].explorer.counts
     rates = counts.class_rates
     worst = max(rates, key=lambda label: rates[label], default=None)
     where = f", and highest for the class '{worst}', at {rates[worst]:.3f}" if len(rates) > 1 and counts.rate else ""
-    return f"Under {views[0].measure.name}, Γ = {counts.gamma:,}. The inversion rate is {counts.rate:.3f}{where}."
+    rate = f"The inversion rate for {views[0].data.target!r} is {counts.rate:.3f}{where}."
+    return f"{rate} Under {views[0].measure.words}, Γ = {counts.gamma:,}."
 
 
 def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str) -> None:
@@ -119,11 +120,14 @@ def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str
         marked=[anchor],
         outcome_name=view.data.target,
     )
+    key = (
+        f"{key}:{anchor}"  # A chart reports no click on the point that it holds selected, so each anchor gets its own.
+    )
     chart(figure, key, explorer.cases, **view.clickable(key))
     aside(case_map.about)
 
 
-def show_rows(views: list[View], height: int) -> None:
+def show_rows(views: list[View], anchor: int, height: int) -> None:
     """All rows, worst first; beside a second measure, those that it changes most come first."""
     first, number = views[0].explorer.cases, st.column_config.NumberColumn
     table = first[["row", "outcome", "rate", "inversions"]]
@@ -146,6 +150,8 @@ def show_rows(views: list[View], height: int) -> None:
         urgency = (table["rate"] - table["other_rate"]).abs()
     order = np.argsort(-urgency.to_numpy(), kind="stable")
     key = f"rows:{views[0].data.scope.key}:{[view.measure.key for view in views]}"
+    if key in st.session_state and any(order[row] != anchor for row, _ in st.session_state[key]["selection"]["cells"]):
+        st.session_state[key] = {"selection": {"cells": []}}  # Or a second click on that cell would go unreported.
     clicks = on_row(key, lambda place: views[0].choose_anchor(order[place]))
     shown = as_text(table.iloc[order], "outcome")
     st.dataframe(shown, hide_index=True, height=height, column_config=columns, placeholder="no rate", **clicks)
@@ -163,17 +169,17 @@ def show_outcome_chart(view: View, views: list[View], key: str) -> None:
         intrusions = view.breakdown().intrusions
         worst = intrusions.loc[intrusions["rate"].idxmax()]
         aside(
-            f"Under {view.measure.name}, '{worst['intruder']}' intrudes most, on '{worst['anchor']}': it is wrongly "
+            f"Under {view.measure.words}, '{worst['intruder']}' intrudes most, on '{worst['anchor']}': it is wrongly "
             f"the nearer one in {worst['rate']:.1%} of the pairs that hold it."
             if worst["rate"]
-            else f"Under {view.measure.name}, no class intrudes on another."
+            else f"Under {view.measure.words}, no class intrudes on another."
         )
         highest = max(each.breakdown().intrusions["rate"].max() for each in views)
         chart(intrusions_figure(intrusions, highest=highest), f"intrusions{key}", intrusions)
         return
     pairs = remember(_scope(view.data, view.measure), ("gaps", view.measure.key), lambda _: explorer.distance_gaps())
     which = "all" if 2 * len(pairs) == len(view.rows) * (len(view.rows) - 1) else "a seeded sample of"
-    aside(f"Under {view.measure.name}, over {which} {len(pairs):,} pairs. A measure that fits makes the line rise.")
+    aside(f"Under {view.measure.words}, over {which} {len(pairs):,} pairs. A measure that fits makes the line rise.")
     chart(gaps_figure(pairs, outcome_name=view.data.target, ratios=explorer.compares_ratios), f"gaps{key}", pairs)
 
 

@@ -10,15 +10,16 @@ from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, counted
 from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, compare_rules, decision_regions
 from coat_core.figures.prediction import MOST_BARS, delta_bars, delta_curve, regions_figure, scores_figure
+from coat_core.measures.closeness import empty_warning
 from coat_core.transfer.answers import with_predictions
 from coat_core.transfer.estimators import model_for
 from coat_core.transfer.explanation import Explanation
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, measure_picker
-from coat_core.ui.new_rows import NewRow, NewTable
-from coat_core.ui.state import Data
+from coat_core.ui.measures import Picked, measure_picker, warn_if_fitted
+from coat_core.ui.new_rows import NewRow, NewTable, row_of
+from coat_core.ui.state import Data, current_choices
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 TRAINING_ROWS, TRAINING_ROWS_FOR_UPLOADS = 3_000, 10_000
@@ -30,12 +31,22 @@ _FEW_VALUES = 10
 _AUTO = Picked("auto", "auto", "auto", "'auto'")
 
 
-def choose_measure() -> Picked:
-    about = "Ours. Weigh the columns by how well they predict the outcome. Switch it off to choose a measure yourself."
-    if linked(st.toggle, "Learn the measure", key="learn", value=True, help=about):
+def choose_measure(data: Data) -> Picked:
+    """The current measure. Until there is one, the model learns its own."""
+    about = "Ours. Weigh the columns by how well they predict the outcome. Switch it off to use the current measure."
+    learn = current_choices().measure is None
+    if linked(st.toggle, "Learn the measure", key="learn", scope=Scope(str(learn), False), value=learn, help=about):
         return _AUTO
-    with st.container(width=380, gap="xsmall"):
-        return measure_picker()
+    with st.container(width=260):
+        return measure_picker(data)
+
+
+def pick_row(data: Data) -> NewRow:
+    about = "The row is left out of training, so the model has not seen its outcome."
+    limits, scope = {"min_value": 1, "max_value": len(data.table.frame), "value": 1}, data.source.rows_scope
+    return row_of(
+        data.table, linked(st.number_input, "Row", key="row", scope=scope, help=about, **limits), data, "table"
+    )
 
 
 def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanation:
@@ -56,6 +67,8 @@ def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanatio
 
 def show_prediction(data: Data, row: NewRow, explanation: Explanation) -> None:
     finding(_headline(data, row, explanation))
+    if warning := empty_warning(row.cells):
+        alert(warning, "warning")
     say(
         "Similar rows should have similar outcomes. So CoAT tries each outcome for this row, and counts ΔΓ: how many "
         "more times that principle would be broken. The CoAT paper's rule takes the lowest count. The prediction above "
@@ -121,6 +134,7 @@ def show_scores(data: Data, measure: Picked) -> None:
         else "R² is 1 for perfect predictions, and 0 for always guessing the mean."
     )
     sampled = "" if len(cases.y) == len(data.cases.y) else cases.notes[-1]
+    warn_if_fitted(measure)
     aside(f"Five-fold cross-validation; the neighbours are found with the same measure as ΔΓ. {meaning} {sampled}")
     download_csv("Download the scores", scores.reset_index(), "scores", type="tertiary")
 
@@ -157,20 +171,20 @@ def show_regions(data: Data, measure: Picked) -> None:
     aside(f"The background is the prediction of a model trained on these two columns alone. {swapped}{sampled}")
 
 
-def python_for(data: Data, measure: Picked, row: NewRow, most: int, new: NewTable | None) -> str:
-    def sampled(size: int) -> str:
-        return "cases" if len(data.cases.y) <= size else f"cc.sample_cases(cases, {size})"
+def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: int, new: NewTable | None) -> str:
+    def sampled(rows: Data, size: int) -> str:
+        return "cases" if len(rows.cases.y) <= size else f"cc.sample_cases(cases, {size})"
 
     lines = ["from coat_core.experiments.prediction import compare_rules"]
     lines += [data.code, *([f"new = cc.read_table({new.rows.table.name!r}, like=table, ragged='keep')"] if new else [])]
-    lines += [f"train = {sampled(most)}"]
+    lines += [f"scores = compare_rules({sampled(data, SCORED_ROWS)}, {measure.code})"]
+    lines += [*training.code.removeprefix(data.code).split("\n")[1:], f"train = {sampled(training, most)}"]
     drop = "" if row.held_out is None else f".drop({row.held_out}, errors='ignore')"
     estimator = "CoATClassifier" if data.classes else "CoATRegressor"
     lines += [
         f"model = cc.{estimator}({measure.code}, outcome=train.outcome)",
         f"model.fit(train.X{drop}, train.y{drop})",
         f"explanation = model.explain({row.code})",
-        f"scores = compare_rules({sampled(SCORED_ROWS)}, {measure.code})",
     ]
     return "\n".join(lines)
 

@@ -1,0 +1,139 @@
+"""What pages work on: a table, and the rows and columns that the visitor's choices select from it."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cache, cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import is_numeric
+from coat_core.cases.sampling import sample_cases
+from coat_core.cases.selection import select_cases
+from coat_core.errors import InputError
+from coat_core.tables import Table, read_table
+from coat_core.tables.datasets import load_dataset
+from coat_core.ui.cache import Scope, digest, remember
+from coat_core.ui.choices import ROW_ORDER, Choices
+
+_OPTIONS_OF_CELLS = {"kinds", "missing", "missing_in", "not_missing", "decimal", "day_first", "merge_labels"}
+
+
+@dataclass(frozen=True, eq=False)
+class Upload:
+    """A visitor's bytes, and the options of `read_table` that they chose."""
+
+    name: str
+    content: bytes = field(repr=False)
+    options: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """A table, and the Python expression that gives it.
+
+    `scope` covers every cell. `rows_key` changes only if the row numbers may mean other rows.
+    """
+
+    table: Table
+    scope: Scope
+    code: str
+    rows_key: str
+    upload: Upload | None = None
+
+    @property
+    def identity(self) -> Scope:
+        """The scope of a control that should outlast every change but that to another table."""
+        return Scope(digest(self.table.name, self.scope.private), self.scope.private)
+
+    @property
+    def rows_scope(self) -> Scope:
+        """The scope of a control that holds a row's number."""
+        return Scope(self.rows_key, self.scope.private)
+
+
+@cache
+def built_in_source(name: str) -> Source:
+    return Source(load_dataset(name), Scope(name, private=False), f"cc.load_dataset({name!r})", name)
+
+
+def read_upload(upload: Upload) -> Source:
+    table = read_table(upload.content, name=upload.name, **upload.options)
+    arguments = ", ".join([repr(upload.name), *(f"{name}={value!r}" for name, value in upload.options.items())])
+    content = hashlib.sha256(upload.content).digest()
+    layout = {name: value for name, value in upload.options.items() if name not in _OPTIONS_OF_CELLS}
+    scope, rows_key = Scope(digest(content, arguments), private=True), digest(content, layout, len(table.frame))
+    return Source(table, scope, f"cc.read_table({arguments})", rows_key, upload)
+
+
+@dataclass(frozen=True, eq=False)
+class Selection:
+    """The cases of a table, which need no outcome. `scope` covers them, and `code` is Python that defines `cases`."""
+
+    source: Source
+    cases: Cases
+    group: str | None
+    time: str | None
+    scope: Scope
+    code: str
+
+    @property
+    def table(self) -> Table:
+        return self.source.table
+
+    @property
+    def X(self) -> pd.DataFrame:
+        return self.cases.X
+
+    @property
+    def notes(self) -> list[str]:
+        return [*self.table.notes, *self.cases.notes]
+
+    def structure_code(self, cases: str = "cases") -> str:
+        """The last arguments of a Python call that takes groups and time; empty if there are none."""
+        return f", groups={cases}.groups" * bool(self.group) + f", time={cases}.time" * bool(self.time)
+
+    def sample(self, most: int) -> Cases:
+        """At most this many cases; the last note says so if they are a sample."""
+        return remember(self.scope, ("sample", most), lambda _: sample_cases(self.cases, most), "Drawing a sample")
+
+
+@dataclass(frozen=True, eq=False)
+class Data(Selection):
+    """A selection with an outcome."""
+
+    target: str
+
+    @cached_property
+    def classes(self) -> list[Any]:
+        """All of the table's classes, to give each the same colour everywhere. Empty for a numeric outcome."""
+        return [] if is_numeric(self.cases.outcome) else self.cases.y.unique().tolist()
+
+
+def select(source: Source, choices: Choices) -> Selection:
+    """Apply the choices. With an outcome, the result is a `Data`."""
+    table, target, features = source.table, choices.target, choices.features(source.table)
+    if not features and choices.left_out:
+        raise InputError("No column is left to compare rows by. Choose at least one under Features, in the sidebar.")
+    usual = Choices(target, group=choices.group, time=choices.time).features(table)
+    given: dict[str, Any] = {
+        "features": None if features == usual else features,
+        "outcome": None if target is None else choices.comparison.outcome(table.frame[target]),
+        "groups": choices.group,
+        "time": np.arange(len(table.frame)) if choices.time == ROW_ORDER else choices.time,
+    }
+    given = {name: value for name, value in given.items() if value is not None}
+    arguments = ", ".join([repr(target), *(f"{name}={_in_python(value)}" for name, value in given.items())])
+    imports = "import coat_core as cc\n" + "import pandas as pd\n" * isinstance(given.get("outcome"), pd.DataFrame)
+    code = f"{imports}\ntable = {source.code}\ncases = cc.select_cases(table, {arguments})"
+    cases, scope = select_cases(table, target, **given), Scope(digest(source.scope.key, code), source.scope.private)
+    parts = source, cases, choices.group, choices.time, scope, code
+    return Selection(*parts) if target is None else Data(*parts, target)
+
+
+def _in_python(value: Any) -> str:
+    if isinstance(value, pd.DataFrame):
+        return f"pd.DataFrame({value.to_numpy().tolist()!r}, index={list(value)!r}, columns={list(value)!r})"
+    return f"range({len(value)})" if isinstance(value, np.ndarray) else repr(value)

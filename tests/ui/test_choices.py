@@ -1,0 +1,182 @@
+"""A change keeps every other choice that is still valid, and says what it had to drop."""
+
+import io
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from browsing import go_to, main_text, pick, shows, upload_file
+from dashboard import labelled, open_page, switch_page, upload, words
+from playwright.sync_api import expect
+
+import coat_core as cc
+from benchmarks.serving import CHART, settle
+
+RANDOM = np.random.default_rng(0)
+GRADES = RANDOM.integers(0, 3, 60)
+TABLE = pd.DataFrame(
+    {
+        "id": [f"P{number:03}" for number in range(60)],
+        "size": (GRADES + RANDOM.normal(size=60)).round(2),
+        "zone": RANDOM.integers(1, 5, 60),
+        "site": np.repeat(list("abcdefghij"), 6),
+        "leak": GRADES * 10,
+        "grade": np.array(["low", "mid", "high"])[GRADES],
+    }
+)
+CSV = TABLE.to_csv(index=False)
+SUBJECT = ".st-key-subject"
+
+
+def shown_cases(app):
+    exec(app.code[-1].value.replace("'mine.csv'", repr(CSV.encode())), names := {})
+    return names["cases"]
+
+
+@pytest.mark.browser
+def test_choices_outlast_a_new_reading_a_refusal_and_another_table(visit):
+    page = visit("/data", size=(1280, 800))
+    upload_file(page, "mine.csv", CSV)
+    shows(page, "outcome 'grade', 3 classes (a guess", SUBJECT)
+    for control in (page.get_by_role("combobox", name="Treat it as"), page.get_by_text("Features", exact=True)):
+        expect(control).to_be_in_viewport(ratio=1)
+    pick(page, "Column", "leak")
+    page.get_by_text("Use it as a feature").click()
+    shows(page, "3 features", SUBJECT)
+    pick(page, "Treat it as", "Ordered classes")
+    page.get_by_test_id("stSidebar").get_by_role("button", name="Clear all").first.click()
+    shows(page, "the other 3 come last", ".coat-aside")
+    for grade in ("low", "mid"):
+        pick(page, "From low to high", grade)
+    pick(page, "Column", "zone")
+    pick(page, "Read it as", "Category")
+
+    upload_file(page, "empty.csv", " ")
+    shows(page, "Still showing mine.csv", ".coat-error")
+    page.get_by_role("button", name="Dismiss").click()
+    expect(page.get_by_text("empty.csv")).to_have_count(0)
+    pick(page, "Table", "Iris")
+    pick(page, "Table", "mine.csv")
+
+    go_to(page, "Inversions")
+    table = cc.read_table(CSV.encode(), kinds={"zone": "categorical"})
+    cases = cc.select_cases(table, "grade", features=["size", "zone", "site"], outcome=["low", "mid", "high"])
+    expected = cc.complexity(cases.X, cases.y, "euclidean:zscore", cases.outcome)
+    shows(page, f"Γ = {expected.gamma:,}.")
+    page.reload()
+    shows(page, "An upload is forgotten on a reload", ".coat-info")
+
+
+@pytest.mark.browser
+def test_rules_the_typed_row_and_the_measure_outlast_a_change_of_features(visit):
+    page = visit("/predict?new=Type+a+row&data=Iris&learn=false&measure=manhattan")
+    page.get_by_role("textbox", name="petal length").fill("1.4")
+    page.get_by_role("textbox", name="petal width").fill("")
+    page.keyboard.press("Enter")
+    shows(page, "'setosa'")
+    go_to(page, "Design a measure")
+    page.get_by_text("Build", exact=True).click()
+    slider = page.get_by_role("slider", name="petal length")
+    slider.press("ArrowRight")
+    settle(page)
+    go_to(page, "Data")
+    pick(page, "Column", "sepal width (cm)")
+    page.get_by_text("Use it as a feature").click()
+    shows(page, "3 features", SUBJECT)
+
+    go_to(page, "Design a measure")
+    assert slider.evaluate("slider => slider.value ?? slider.ariaValueNow") == "1.5"
+    go_to(page, "Predict with CoAT")
+    expect(page.get_by_role("textbox", name="petal length")).to_have_value("1.4")
+    expect(page.get_by_role("textbox", name="petal width")).to_have_value("")
+    assert "measure=manhattan" in page.url
+    page.get_by_role("button", name="Clear all").last.click()
+    shows(page, re.compile("no known value|every value", re.I), ".coat-warning")
+
+    page.get_by_text("Upload rows", exact=True).click()
+    shows(page, "Upload a file of new rows", ".coat-info")
+    upload_file(page, "new.csv", "other,columns\n1,2\n", within="stMain")
+    shows(page, "new.csv lacks", ".coat-error")
+    expect(page.locator(".coat-finding")).to_have_count(0)
+    page.get_by_role("button", name="Remove").click()
+    shows(page, "Upload a file of new rows", ".coat-info")
+
+
+@pytest.mark.browser
+def test_a_measure_shows_the_same_figures_after_saving_and_loading(visit):
+    page = visit("/design?way=Build&outcome=Ordered+classes")
+    figures = re.findall(r"0\.\d{3}", page.inner_text(".coat-finding"))
+    page.get_by_role("textbox", name="Name").fill("typed")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the measure").click()
+    saved = download.value.path().read_text()
+    assert (download.value.suggested_filename, json.loads(saved)["name"]) == ("typed.json", "typed")
+    page.get_by_text("Save or load", exact=True).click()
+    shows(page, "Or load a measure", "label")
+    file = {"name": "typed.json", "mimeType": "application/json", "buffer": saved.encode()}
+    page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(file)
+    shows(page, "your measure 'typed'")
+    assert re.findall(r"0\.\d{3}", page.inner_text(".coat-finding")) == figures
+
+    upload_file(page, "mine.csv", CSV)
+    pick(page, "Measure to save", "typed")
+    shows(page, "'typed' was made for another table", ".coat-warning")
+
+
+@pytest.mark.browser
+def test_a_workbook_names_its_sheet_and_a_row_can_be_chosen_twice(visit):
+    with pd.ExcelWriter(book := io.BytesIO()) as writer:
+        TABLE.assign(checked="yes").to_excel(writer, sheet_name="All", index=False)
+        TABLE.head(40).to_excel(writer, sheet_name="Some", index=False)
+    page = visit("/inversions")
+    upload_file(page, "book.xlsx", book.getvalue())
+    shows(page, "sheet 'All'", SUBJECT)
+    shows(page, "a guess, since the last column, 'checked', is the same in every row", SUBJECT)
+    pick(page, "Sheet", "Some")
+    shows(page, "sheet 'Some' · 40 rows", SUBJECT)
+
+    worst = re.search(r"Row (\d+) as the anchor", main_text(page))[1]
+    for other in (int(worst) % 40 + 1, (int(worst) + 1) % 40 + 1):
+        page.get_by_role("spinbutton", name="Anchor row").fill(str(other))
+        page.keyboard.press("Enter")
+        shows(page, f"Row {other} as the anchor", "h3")
+        settle(page)
+        page.locator(".dvn-scroller").first.click(position={"x": 100, "y": 52}, delay=50)
+        shows(page, f"Row {worst} as the anchor", "h3")
+    assert page.locator(CHART).count()
+
+
+def test_a_left_out_column_stays_out_under_another_outcome_and_a_role_is_given_up_aloud():
+    app = upload(open_page("data"), "mine.csv", CSV)
+    labelled(app.button, "Leave it out").click().run()
+    labelled(app.sidebar.selectbox, "Group").select("site").run()
+    labelled(app.sidebar.selectbox, "Outcome").select("size").run()
+    assert list(shown_cases(app).X) == ["zone", "grade"] and "guess" not in words(app, "aside")
+    labelled(app.sidebar.selectbox, "Outcome").select("site").run()
+    assert "'site' is now the outcome, so it is no longer the group." in words(app, "info")
+
+
+def test_a_new_version_of_a_file_keeps_the_choices_that_fit_it():
+    app = upload(open_page("data"), "mine.csv", CSV)
+    labelled(app.sidebar.multiselect, "The columns").unselect("leak").run()
+    labelled(app.sidebar.selectbox, "Group").select("site").run()
+    upload(app, "mine.csv", TABLE.drop(columns="site").to_csv(index=False))
+    assert "no longer has 'site', which was the group" in words(app, "info")
+    assert labelled(app.sidebar.multiselect, "The columns").value == ["size", "zone"]
+
+
+def test_with_no_outcome_data_works_and_other_pages_say_what_they_need():
+    app = open_page("data", target="(no outcome)")
+    assert "8 features · no outcome" in words(app, "aside") and not words(app, "error")
+    assert "needs an outcome" in words(switch_page(app, "diagnose"), "error")
+
+
+def test_a_link_holds_every_choice():
+    link = {"data": "Wine", "outcome": "Classes, pair by pair", "gaps": "class_0|class_1|0.25", "measure": "gower"}
+    app = open_page("inversions", **link, features=["alcohol", "hue"], time="(the order of the rows)")
+    switch_page(switch_page(app, "lesson"), "inversions")
+    shared = open_page("inversions", **app.query_params)
+    assert not words(shared, "warning") and shared.code[-1].value == app.code[-1].value
+    assert shown_cases(shared).outcome.loc["class_1", "class_0"] == 0.25
