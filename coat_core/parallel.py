@@ -1,14 +1,19 @@
-"""Share ranges of work among this machine's cores, or among the workers of a Dask cluster."""
+"""Share ranges of work among this machine's cores or a Dask cluster's workers, and report progress."""
 
 import multiprocessing
+import sys
+import time
 import uuid
 import warnings
+import weakref
+from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache
+from html import escape
 from itertools import pairwise
 from typing import Any, TypeVar
 
@@ -25,6 +30,8 @@ _NOT_WORTH_A_THREAD = 0.003
 _SECONDS_A_RANGE = 0.05  # Short, so that progress moves and an interruption is prompt.
 _SECONDS_A_REMOTE_RANGE = 2.0  # Long, because each result crosses the network.
 _CONNECT_SECONDS, _SILENT_SECONDS = 10, 600
+_SHORTEST_WATCH, _FARTHEST_FORECAST = 0.5, 50
+_QUIET_SECONDS, _SECONDS_A_REDRAW = 1.0, 0.25
 
 _cluster: ContextVar[Any] = ContextVar("cluster", default=None)
 _checkpoint: ContextVar[Callable[[], object]] = ContextVar("checkpoint", default=lambda: None)
@@ -79,6 +86,60 @@ def time_left(share: float, seconds_so_far: float) -> str:
     left = seconds_so_far * (1 - share) / share
     unit, length = ("hour", 3600) if left > 7200 else ("minute", 60) if left > 120 else ("second", 1)
     return f"about {counted(max(round(left / length), 1), unit)} left"
+
+
+class Countdown:
+    """Estimate the time left from the clock, given the share of the work that is done.
+
+    The pace is that of the later half of the time since the first report. So the preparation before that report, such
+    as compiling, does not count, and a slow first stage is soon forgotten.
+    """
+
+    def __init__(self, clock: Callable[[], float] = time.monotonic) -> None:
+        self._clock, self._started = clock, 0.0
+        self._reports: deque[tuple[float, float]] = deque()
+
+    def words(self, share: float) -> str:
+        now, reports = self._clock(), self._reports
+        self._started = self._started if reports else now
+        reports.append((now, share))
+        while len(reports) > 2 and reports[1][0] <= (self._started + now) / 2:
+            reports.popleft()
+        seconds, done = now - reports[0][0], share - reports[0][1]
+        left = seconds * (1 - share) / done if done > 0 else float("inf")
+        # A long wait is announced only once the pace has been watched for a fair part of it.
+        if seconds < _SHORTEST_WATCH or left > _FARTHEST_FORECAST * (now - self._started):
+            return "estimating the time left"
+        unit, length = ("hour", 3600) if left > 7200 else ("minute", 60) if left > 120 else ("second", 1)
+        return f"about {counted(max(round(left / length), 1), unit)} left"
+
+
+def notebook_progress(doing: str) -> Progress | None:
+    """In a notebook, a progress bar that appears after a second and goes when the call ends. Elsewhere, None.
+
+    A long public call starts with `progress = progress or notebook_progress("Ranking")`.
+    """
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    return _NotebookBar(doing) if hasattr(shell, "kernel") else None
+
+
+class _NotebookBar:
+    def __init__(self, doing: str) -> None:
+        self._doing, self._countdown, self._due = doing, Countdown(), time.monotonic() + _QUIET_SECONDS
+        self._shown: Any = None
+
+    def __call__(self, share: float) -> None:
+        words = self._countdown.words(share)
+        if time.monotonic() < self._due:
+            return
+        self._due = time.monotonic() + _SECONDS_A_REDRAW
+        status = f"{self._doing}: {share:.0%}, {words}"
+        bar = {"text/plain": status, "text/html": f'<progress value="{share:.3f}"></progress> {escape(status)}'}
+        if self._shown is None:
+            self._shown = sys.modules["IPython"].display.display(bar, raw=True, display_id=True)
+            weakref.finalize(self, self._shown.update, {"text/plain": "", "text/html": ""}, raw=True)
+        else:
+            self._shown.update(bar, raw=True)
 
 
 @contextmanager

@@ -43,33 +43,41 @@ def new_anchor_counts(anchors: int) -> AnchorCounts:
     return AnchorCounts(*np.zeros((2, anchors), np.int64), *np.zeros((5, anchors)))
 
 
+class Nearest(NamedTuple):
+    """For each anchor of a block, `lengths` cases that include its nearest: their outcomes, and their ranks."""
+
+    lengths: Integers
+    codes: Counters
+    smaller: Counters
+    not_larger: Counters
+
+
 @kernel
-def neighbours_vote(
-    codes: Integers, smaller: Counters, not_larger: Counters, own: int, numbers: Floats, votes: Floats
-) -> float:
-    """Leave-one-out k-NN, from the outcome codes and the ranks by distance of some cases that include the nearest.
+def neighbours_vote(nearest: Nearest, own: Integers, numbers: Floats, votes: Floats, results: Floats) -> None:
+    """Leave-one-out k-NN for a block of anchors, whose outcome codes are `own`.
 
     Cases tied with the last voter share the votes that remain, and classes tied for the lead share the credit, so that
     the order of the rows does not matter. `votes` has a cell for each class, and is all zero before and after.
     """
-    voters, tied = min(VOTERS, len(codes)), 1
-    for j in range(len(codes)):
-        if smaller[j] < voters < not_larger[j]:
-            tied = not_larger[j] - smaller[j]
-    total, most, leaders = 0.0, 0.0, 0
-    for j in range(len(codes)):
-        if smaller[j] < voters:
-            share = tied if not_larger[j] <= voters else voters - smaller[j]  # Whole numbers keep ties exact.
-            if len(numbers):
-                total += share / (voters * tied) * numbers[codes[j]]
-            else:
-                votes[codes[j]] += share
-                most = max(most, votes[codes[j]])
-    if len(numbers) or not voters:
-        return total if voters else np.nan
-    leads = votes[own] == most
-    for j in range(len(codes)):
-        if smaller[j] < voters:
-            leaders += votes[codes[j]] == most
-            votes[codes[j]] = 0.0
-    return leads / leaders
+    lengths, codes, smaller, not_larger = nearest
+    for row in range(len(own)):
+        voters, tied = min(VOTERS, lengths[row]), 1
+        for j in range(lengths[row]):
+            if smaller[row, j] < voters < not_larger[row, j]:
+                tied = not_larger[row, j] - smaller[row, j]
+        total, most, leaders = 0.0, 0.0, 0
+        for j in range(lengths[row]):
+            if smaller[row, j] < voters:
+                share = tied if not_larger[row, j] <= voters else voters - smaller[row, j]  # Whole, so ties are exact.
+                if len(numbers):
+                    total += share / (voters * tied) * numbers[codes[row, j]]
+                else:
+                    votes[codes[row, j]] += share
+                    most = max(most, votes[codes[row, j]])
+        if not len(numbers):
+            leads = votes[own[row]] == most
+            for j in range(lengths[row]):
+                leaders += votes[codes[row, j]] == most
+                votes[codes[row, j]] = 0.0
+            total = leads / leaders
+        results[row] = total if voters else np.nan

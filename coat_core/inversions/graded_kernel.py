@@ -9,158 +9,163 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Flags, Floats, Integers
-from coat_core.inversions.counts import AnchorCounts, SortedCases, neighbours_vote
-from coat_core.inversions.ranks import Counters, Ranker, new_ranker, rank_among
+from coat_core.inversions.counts import VOTERS, AnchorCounts, Nearest, SortedCases, neighbours_vote, new_anchor_counts
+from coat_core.inversions.ranks import HIDDEN, Counters, Ranks, rank_rows
 from coat_core.inversions.running_sums import add_at, clear_sums, new_sums, sum_below
 from coat_core.jit import kernel, signed, unsigned
-from coat_core.measures.keys import key_of_bits
 
 
-class PairMemory(NamedTuple):
-    """Working memory for `count_pairs`, which also leaves its results for each case in `wrong` and `same_gap`."""
+class Ranked(NamedTuple):
+    """For a block of anchors: how many cases each may see, and all cases' ranks by distance and by outcome gap."""
 
-    by_key: Ranker
-    by_gap: Ranker
-    wrong: Floats
-    same_gap: Floats
-    visits: Counters
-    filled: Counters
-    sums: Floats
-    nearer: Floats
-    visited_at: Floats
+    seen: Integers
+    by_distance: Ranks
+    by_gap: Ranks
 
 
-class SeenCases(NamedTuple):
-    """Working memory for `count_graded`: the cases that one anchor may see, and a cell for each class and group."""
-
-    cases: Integers
-    codes: Integers
-    weights: Floats
-    votes: Floats
-    group_weights: Floats
+def rank_seen(keys: Integers, gaps: Integers, hidden: Flags) -> Ranked:
+    """Rank the keys of distances and gaps, which are used up. Hidden cases come after all the others."""
+    np.putmask(keys, hidden, HIDDEN)
+    np.putmask(gaps, hidden, HIDDEN)
+    return Ranked(keys.shape[1] - np.count_nonzero(hidden, axis=1), rank_rows(keys), rank_rows(gaps))
 
 
-def new_pair_memory(size: int) -> PairMemory:
-    wrong, same_gap, nearer, visited_at = np.empty((4, size + 1))
-    visits, filled = np.empty((2, size), np.uint32)
-    return PairMemory(
-        new_ranker(size), new_ranker(size), wrong, same_gap, visits, filled, new_sums(size), nearer, visited_at
-    )
-
-
-def new_seen_cases(size: int, levels: int) -> SeenCases:
-    return SeenCases(*np.empty((2, size), np.int64), np.empty(size), np.zeros(levels), np.empty(size))
-
-
-@kernel
 def count_graded(
-    bits: tuple[Integers, Integers],
-    allowed: Flags,
-    first_anchor: int,
+    keys: Integers,
+    gaps: Integers,
+    hidden: Flags,
+    anchors: Integers,
     cases: SortedCases,
-    groups: Integers,
-    memory: tuple[SeenCases, PairMemory],
+    groups: Integers | None,
     counts: AnchorCounts,
     roles: Floats,
 ) -> None:
-    """`bits` holds the separations and the outcome gaps of consecutive anchors, viewed as integers, and is used up.
+    """Fill in the `counts` of a block of anchors, from the keys of their distances and gaps to all cases.
 
     `roles[0]` gains each case's wrong pairs as the intruder or the displaced case, and `roles[1]` its comparable ones.
-    With `groups`, numbered from 0 without holes, two cases of one group get half of their pair each. The sum over a
-    group then counts each pair once, as the jackknife needs.
+    With `groups`, numbered from 0, two cases of one group get half of their pair each. The sum over a group then counts
+    each pair once, as the jackknife needs.
     """
-    (seen, codes, weights, votes, group_weights), pairs = memory
-    for row in range(len(allowed)):
-        keys, gaps, anchor = bits[0][row], bits[1][row], first_anchor + row
-        size = duplicates = different = 0
-        for j in range(len(keys)):
-            if allowed[row, j] and j != anchor:
-                at, key, gap = unsigned(size), key_of_bits(keys[j]), key_of_bits(gaps[j])
-                seen[at], codes[at], weights[at], keys[at], gaps[at] = j, cases.codes[j], cases.weights[j], key, gap
-                different += gap > 0
-                duplicates += (gap > 0) & (key == 0)  # Such a case displaces the anchor itself.
-                size += 1
-        gamma, bound, wrong, comparable, local_wrong, local_comparable = count_pairs(
-            keys[:size], gaps[:size], weights, cases.horizon, pairs
-        )
-        weight, everyone, by_key = cases.weights[anchor], pairs.nearer[size], pairs.by_key
-        counts.gamma[row], counts.bound[row] = gamma + duplicates, bound + different
-        counts.wrong[row], counts.comparable[row] = weight * wrong, weight * comparable
-        counts.local_wrong[row], counts.local_comparable[row] = local_wrong, local_comparable
-        counts.vote[row] = neighbours_vote(
-            codes[:size], by_key.smaller, by_key.not_larger, cases.codes[anchor], cases.numbers, votes
-        )
-        for j in range(size):
-            roles[0, unsigned(seen[j])] += weight * pairs.wrong[j]
-            roles[1, unsigned(seen[j])] += weight * (everyone - pairs.same_gap[j])
-        if not len(groups):
-            continue
+    ranked, scales = rank_seen(keys, gaps, hidden), cases.weights[anchors]
+    count_pairs(ranked, cases.weights, scales, cases.horizon, counts, roles)
+    if groups is not None:
+        # When both orders go by group first, two cases of different groups are comparable but never wrong.
+        by_group = (groups + 1) * keys.shape[1]
+        within = rank_seen(by_group + ranked.by_distance.smaller, by_group + ranked.by_gap.smaller, hidden)
+        count_pairs(within, cases.weights, -scales / 2, cases.horizon, new_anchor_counts(len(anchors)), roles)
+        for scale, seen in zip(scales, ~hidden, strict=True):  # That took too much for those of different groups.
+            masses = np.bincount(groups, cases.weights * seen)
+            roles[1] += scale / 2 * seen * (masses.sum() - masses[groups])
+    nearest = Nearest(np.empty_like(anchors), ranked.by_gap.smaller, *ranked.by_distance)  # It reuses their memory.
+    _look_near(keys, gaps, ranked.seen, cases.codes, nearest, counts)
+    neighbours_vote(nearest, cases.codes[anchors], cases.numbers, np.zeros(len(cases.bounds)), counts.vote)
 
-        # Ordered by group first, two cases of different groups are never inverted. So this counts within groups.
-        for j in range(len(groups)):
-            group_weights[j] = 0.0
-        for j in range(size):
-            group = groups[unsigned(seen[j])]
-            keys[j], gaps[j] = (group + 1) * size + by_key.smaller[j], (group + 1) * size + pairs.by_gap.smaller[j]
-            group_weights[unsigned(group)] += weights[j]
-        count_pairs(keys[:size], gaps[:size], weights, cases.horizon, pairs)
-        for j in range(size):
-            case = unsigned(seen[j])
-            roles[0, case] -= weight * pairs.wrong[j] / 2
-            roles[1, case] -= weight * (group_weights[unsigned(groups[case])] - pairs.same_gap[j]) / 2
+
+def count_pairs(
+    ranked: Ranked, weights: Floats, scales: Floats, horizon: int, counts: AnchorCounts, roles: Floats
+) -> None:
+    """Compare all pairs of the cases that each anchor sees. Its pairs count `scales` times, apart from their weights.
+
+    Γ and the local counts have a meaning only if all weights are 1. Γ and its bound leave out the anchor itself.
+    """
+    size = len(weights)
+    memory = new_sums(size), *np.empty((5, size + 1)), *np.empty((2, size), np.uint32)
+    _count_pairs(ranked, weights, scales, horizon, memory, counts, roles)
 
 
 @kernel
-def count_pairs(
-    keys: Integers, gaps: Integers, weights: Floats, horizon: int, memory: PairMemory
-) -> tuple[int, int, float, float, float, float]:
-    """Compare all pairs of some cases, given the keys of their distances and of their outcome gaps to one anchor.
+def _count_pairs(
+    ranked: Ranked,
+    weights: Floats,
+    scales: Floats,
+    horizon: int,
+    memory: tuple[Floats, Floats, Floats, Floats, Floats, Floats, Counters, Counters],
+    counts: AnchorCounts,
+    roles: Floats,
+) -> None:
+    sums, nearer, visited_at, closer, before, after, visits, filled = memory
+    for row in range(len(scales)):
+        places, ends = ranked.by_distance.smaller[row], ranked.by_distance.not_larger[row]
+        turns, last_turns = ranked.by_gap.smaller[row], ranked.by_gap.not_larger[row]
+        size, scale = ranked.seen[row], scales[row]
+        clear_sums(sums)
+        for j in range(len(weights) + 1):
+            visited_at[j] = 0.0
+        for j in range(len(weights)):
+            filled[j] = j
+        for j in range(len(weights)):
+            turn = turns[j]
+            visits[filled[turn]] = j
+            filled[turn] += 1
 
-    Return the first six numbers of `AnchorCounts`. Γ and the local counts have a meaning only if all weights are 1.
-    Each case's wrong pairs stay in the memory, with the total weight of the cases that have the same gap.
-    """
-    by_key, by_gap, wrong_of, same_gap, visits, filled, sums, nearer, visited_at = memory
-    size, places, ends = len(keys), by_key.smaller, by_key.not_larger
-    rank_among(keys, keys, by_key)
-    rank_among(gaps, gaps, by_gap)
-    clear_sums(sums, size)
-    for j in range(size + 1):
-        nearer[j] = visited_at[j] = 0.0
-    for j in range(size):
-        filled[j] = j
-    for j in range(size):
-        visits[filled[by_gap.smaller[j]]] = j
-        filled[by_gap.smaller[j]] += 1
-        nearer[ends[j]] += weights[j]
-    everyone = 0.0
-    for place in range(size + 1):
-        nearer[place] = everyone = everyone + nearer[place]
+        # `before` and `after` weigh the visited cases that are nearer than a case, ties counting half, before and
+        # after the cases with its gap are visited. `closer` weighs all the cases that have a smaller gap.
+        start, visited, nearer_visited = 0, 0.0, 0.0
+        while start < size:
+            j = visits[unsigned(start)]
+            stop, closer[unsigned(start)] = signed(last_turns[j]), visited
+            if stop == start + 1:  # One case alone has this gap, so the three steps below can be taken at once.
+                place, weight = places[j], weights[j]
+                below, tied = add_at(sums, signed(place), weight), visited_at[place]
+                before[j], after[j], visited_at[place] = below + tied / 2, below + (tied + weight) / 2, tied + weight
+                visited, nearer_visited = visited + weight, nearer_visited + below
+            else:
+                for visit in range(start, stop):
+                    j = visits[unsigned(visit)]
+                    below = sum_below(sums, signed(places[j]))
+                    before[j], nearer_visited = below + visited_at[places[j]] / 2, nearer_visited + below
+                for visit in range(start, stop):
+                    j = visits[unsigned(visit)]
+                    add_at(sums, signed(places[j]), weights[j])
+                    visited_at[places[j]] += weights[j]
+                    visited += weights[j]
+                for visit in range(start, stop):
+                    j = visits[unsigned(visit)]
+                    after[j] = sum_below(sums, signed(places[j])) + visited_at[places[j]] / 2
+            start = stop
+        closer[size] = visited
+        everyone = 0.0
+        for place in range(size + 1):
+            nearer[place], everyone = everyone, everyone + visited_at[place]
 
-    start = visited_far = bound = 0
-    visited = gamma = wrong = comparable = local_wrong = local_comparable = 0.0
-    while start < size:
-        stop, together, far, below = signed(by_gap.not_larger[visits[unsigned(start)]]), 0.0, 0, 0.0
-        for visit in range(start, stop):  # The cases with one gap intrude on the farther ones among those visited.
-            j = visits[unsigned(visit)]
-            below = sum_below(sums, size, signed(places[j]))
-            wrong_of[j] = displaced = visited - below - visited_at[places[j]] / 2
-            gamma += visited - below
-            wrong += weights[j] * displaced
-            local_wrong += displaced * (places[j] < horizon)
-            together += weights[j]
-            far += places[j] >= horizon
-        for visit in range(start, stop):
-            j = visits[unsigned(visit)]
-            add_at(sums, size, signed(places[j]), weights[j])
-            visited_at[places[j]] += weights[j]
-        for visit in range(start, stop):  # The nearer cases that are still to be visited intrude on them.
-            j = visits[unsigned(visit)]
-            if stop - start > 1:
-                below = sum_below(sums, size, signed(places[j]))
-            wrong_of[j] += (nearer[places[j]] + nearer[ends[j]] - visited_at[places[j]]) / 2 - below
-            same_gap[j] = together
-        comparable += together * visited
-        local_comparable += (stop - start) * start - far * visited_far
-        bound += (stop - start) * start
-        visited, visited_far, start = visited + together, visited_far + far, stop
-    return int(gamma), bound, wrong, comparable, local_wrong, local_comparable
+        bound = near = 0
+        wrong = comparable = local_wrong = 0.0
+        for j in range(len(weights)):
+            if places[j] < size:
+                alike = closer[turns[j]]
+                displaced, intruders = alike - before[j], (nearer[places[j]] + nearer[ends[j]]) / 2 - after[j]
+                roles[0, j] += scale * (displaced + intruders)
+                roles[1, j] += scale * (everyone - closer[last_turns[j]] + alike)
+                wrong, comparable = wrong + weights[j] * displaced, comparable + weights[j] * alike
+                bound += turns[j]
+                if places[j] < horizon:
+                    local_wrong, visits[near], near = local_wrong + displaced, j, near + 1
+
+        # Pair each near case with the cases not yet taken, but for those with its own gap, which `filled` counts down.
+        local_comparable = 0
+        for taken in range(near):
+            turn = turns[visits[taken]]
+            local_comparable += size - taken - signed(filled[turn] - turn)
+            filled[turn] -= 1
+        counts.gamma[row], counts.bound[row] = bound - nearer_visited, bound
+        counts.wrong[row], counts.comparable[row] = scale * wrong, scale * comparable
+        counts.local_wrong[row], counts.local_comparable[row] = local_wrong, local_comparable
+
+
+@kernel
+def _look_near(
+    keys: Integers, gaps: Integers, seen: Integers, codes: Integers, nearest: Nearest, counts: AnchorCounts
+) -> None:
+    """Move each anchor's voters to the front of `nearest`, and count the pairs that displace the anchor itself."""
+    for row in range(len(gaps)):
+        smaller, not_larger, voters = nearest.smaller[row], nearest.not_larger[row], min(VOTERS, seen[row])
+        found = different = 0
+        for j in range(len(codes)):
+            different += (gaps[row, j] > 0) & (gaps[row, j] < HIDDEN)
+        for j in range(len(codes)):
+            if smaller[j] < voters:
+                counts.gamma[row] += keys[row, j] == 0 and gaps[row, j] > 0  # A duplicate with another outcome.
+                nearest.codes[row, found], smaller[found], not_larger[found] = codes[j], smaller[j], not_larger[j]
+                found += 1
+        nearest.lengths[row] = found
+        counts.bound[row] += different

@@ -1,11 +1,13 @@
 """The error of a rate (ours): how it moves when one case, or one whole group, is left out."""
 
 import numpy as np
+from scipy.special import expit, logit, stdtrit
 
 from coat_core.arrays import Floats
 from coat_core.cases.structure import Structure
 
 Z_95 = 1.959964
+_ROUNDING_ERROR = 1e-12
 
 
 def by_group(counts: Floats, structure: Structure) -> Floats:
@@ -27,6 +29,19 @@ def jackknife_terms(shifts: Floats) -> Floats:
 
 
 def rate_interval(rate: float, errors: Floats) -> tuple[float, float]:
-    """The 95% interval from jackknife terms; all of 0 to 1 when they are unknown."""
-    margin = Z_95 * float(np.linalg.norm(errors))
-    return (0.0, 1.0) if np.isnan(margin) else (max(rate - margin, 0.0), min(rate + margin, 1.0))
+    """The 95% interval from jackknife terms, or all of 0 to 1 when they are unknown.
+
+    A low rate that comes out too low also shows too small an error, so the interval is drawn on the logit scale, where
+    it reaches farther toward one half. When a few cases or groups make up most of the error, the error itself is
+    unsure. Student's t allows for that, with Satterthwaite's degrees of freedom.
+    """
+    if np.isnan(error := float(np.linalg.norm(errors))):
+        return 0.0, 1.0
+    if not 0 < rate < 1:  # The rule of three: up to 3 in n cases could be of a kind that the sample never met.
+        unmet = min(3 / len(errors), 1.0)
+        return (0.0, unmet) if rate <= 0 else (1 - unmet, 1.0)
+    if error < _ROUNDING_ERROR:
+        return rate, rate
+    freedom = min(len(errors) - 1, 3 / float(np.sum((errors / error) ** 4)))
+    margin = stdtrit(freedom, 0.975) * error / (rate * (1 - rate))
+    return float(expit(logit(rate) - margin)), float(expit(logit(rate) + margin))

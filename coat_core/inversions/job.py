@@ -4,13 +4,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.structure import Structure
-from coat_core.inversions.class_kernel import count_classes, new_class_memory
+from coat_core.inversions.class_kernel import count_classes
 from coat_core.inversions.counts import AnchorCounts, SortedCases, new_anchor_counts
-from coat_core.inversions.graded_kernel import count_graded, new_pair_memory, new_seen_cases
+from coat_core.inversions.graded_kernel import count_graded
 from coat_core.measures import Space
+from coat_core.measures.keys import keys_in_place
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,27 +44,20 @@ def new_job(
 def count_range(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
     """These anchors' counts, and what they add to each case's two `roles`, as the kernels define them."""
     counts, roles = new_anchor_counts(stop - start), np.zeros((2, len(job.space)))
-    (_count_by_class if job.by_class else _count_by_gaps)(job, start, stop, counts, roles)
+    groups = None if job.structure.groups is None else np.unique(job.structure.groups, return_inverse=True)[1]
+    for anchors in job.space.blocks(start, stop):
+        keys = keys_in_place(job.space.separations(anchors))
+        block = AnchorCounts._make(part[anchors[0] - start : anchors[-1] + 1 - start] for part in counts)
+        if job.by_class:
+            count_classes(keys, anchors, job.cases, block, roles[0])
+        else:
+            gaps, hidden = gaps_and_hidden(job.outcome, job.structure, anchors)
+            count_graded(keys, gaps, hidden, anchors, job.cases, groups, block, roles)
     return counts, roles
 
 
-def _count_by_class(job: Job, start: int, stop: int, counts: AnchorCounts, roles: Floats) -> None:
-    memory = new_class_memory(len(job.space), len(job.outcome.levels))
-    for anchors in job.space.blocks(start, stop):
-        bits = job.space.separations(anchors).view(np.int64)
-        count_classes(bits, anchors[0], job.cases, memory, _from(counts, anchors[0] - start), roles[0])
-
-
-def _count_by_gaps(job: Job, start: int, stop: int, counts: AnchorCounts, roles: Floats) -> None:
-    size, structure = len(job.space), job.structure
-    memory = new_seen_cases(size, len(job.outcome.levels)), new_pair_memory(size)
-    groups = np.zeros(0, np.int64) if structure.groups is None else np.unique(structure.groups, return_inverse=True)[1]
-    for anchors in job.space.blocks(start, stop):
-        gaps = np.ascontiguousarray(job.outcome.gaps_from(anchors[:, None]))
-        bits = job.space.separations(anchors).view(np.int64), gaps.view(np.int64)
-        allowed = np.broadcast_to(structure.allows(anchors), gaps.shape).copy()
-        count_graded(bits, allowed, anchors[0], job.cases, groups, memory, _from(counts, anchors[0] - start), roles)
-
-
-def _from(counts: AnchorCounts, anchor: int) -> AnchorCounts:
-    return AnchorCounts._make(part[anchor:] for part in counts)
+def gaps_and_hidden(outcome: Outcome, structure: Structure, anchors: Integers) -> tuple[Integers, Flags]:
+    """Anchors × cases: the keys of the outcome gaps, and the cases that an anchor may not see, itself among them."""
+    hidden = ~np.broadcast_to(structure.allows(anchors), (len(anchors), len(outcome)))
+    hidden[np.arange(len(anchors)), anchors] = True
+    return keys_in_place(outcome.gaps_from(anchors[:, None])), np.ascontiguousarray(hidden)

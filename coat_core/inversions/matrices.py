@@ -6,16 +6,31 @@ import numpy as np
 
 from coat_core.arrays import Integers
 from coat_core.errors import InputError
-from coat_core.inversions.graded_kernel import count_pairs, new_pair_memory
+from coat_core.inversions.counts import new_anchor_counts
+from coat_core.inversions.graded_kernel import count_pairs, rank_seen
 from coat_core.parallel import map_ranges
 
 _CELL_SECONDS = 100e-9
 
 
 def gamma(situation_similarity: Any, outcome_similarity: Any) -> int:
-    """The number of triples (a, i, j) with S[a, i] ≥ S[a, j] and R[a, i] < R[a, j].
+    """Count Γ from any two similarity matrices: the triples (a, i, j) with S[a, i] ≥ S[a, j] and R[a, i] < R[a, j].
 
-    Both are n×n similarities (higher is nearer), used as given: not rounded, and not assumed to be symmetric.
+    Parameters
+    ----------
+    situation_similarity, outcome_similarity : array-like of shape (n, n)
+        S and R, in which higher means more similar. They are used as given: neither rounded nor assumed symmetric.
+
+    Returns
+    -------
+    int
+        The number of inversions.
+
+    Examples
+    --------
+    >>> places, labels = np.array([0, 1, 2, 9]), np.array(["a", "b", "a", "b"])
+    >>> cc.gamma(-abs(places[:, None] - places), labels[:, None] == labels)
+    5
     """
     matrices = _checked(situation_similarity, "situation"), _checked(outcome_similarity, "outcome")
     if len(matrices[0]) != len(matrices[1]):
@@ -38,10 +53,11 @@ def _checked(similarity: Any, what: str) -> np.ndarray:
 
 
 def _count_rows(matrices: tuple[np.ndarray, np.ndarray], start: int, stop: int) -> int:
-    size = len(matrices[0])
-    memory, weights = new_pair_memory(size), np.ones(size)
+    size, counts = len(matrices[0]), new_anchor_counts(stop - start)
     distances, gaps = (size - _lowest_ranks(matrix[start:stop]) for matrix in matrices)
-    return sum(count_pairs(*row, weights, size, memory)[0] for row in zip(distances, gaps, strict=True))
+    ranked = rank_seen(distances, gaps, np.zeros(distances.shape, bool))
+    count_pairs(ranked, np.ones(size), np.ones(stop - start), size, counts, np.zeros((2, size)))
+    return sum(counts.gamma.tolist())
 
 
 def _lowest_ranks(rows: np.ndarray) -> Integers:

@@ -5,14 +5,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coat_core.arrays import Flags, Floats, Integers
+from coat_core.arrays import Floats, Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.structure import Structure
-from coat_core.inversions.ranks import Ranker, new_ranker, rank_among
+from coat_core.inversions.graded_kernel import Ranked, rank_seen
+from coat_core.inversions.job import gaps_and_hidden
 from coat_core.inversions.running_sums import add_at, clear_sums, new_sums, sum_below
 from coat_core.jit import kernel, signed, unsigned
 from coat_core.measures import Space
-from coat_core.measures.keys import order_keys
+from coat_core.measures.keys import keys_in_place
 from coat_core.parallel import Progress, map_ranges
 
 _PAIR_SECONDS = 30e-9
@@ -61,54 +62,40 @@ def _new_profile(size: int, groups: Integers) -> Profile:
 
 def _profile_range(job: _Job, start: int, stop: int) -> Profile:
     size = len(job.outcome)
-    counts, memory = _new_profile(size, job.groups), (new_ranker(size), new_ranker(size), new_sums(size))
+    counts, memory = _new_profile(size, job.groups), (new_sums(size), *np.empty((3, size), np.int64))
     for anchors in job.space.blocks(start, stop):
-        keys, gaps = order_keys(job.space.separations(anchors)), order_keys(job.outcome.gaps_from(anchors[:, None]))
-        allowed = job.structure.allows(anchors) & (anchors[:, None] != np.arange(size))
-        _add_anchors(keys, gaps, allowed, anchors, job.groups, memory, counts)
+        keys = keys_in_place(job.space.separations(anchors))
+        ranked = rank_seen(keys, *gaps_and_hidden(job.outcome, job.structure, anchors))
+        _add_anchors(ranked, anchors, job.groups, memory, counts)
     return counts
 
 
 @kernel
 def _add_anchors(
-    all_keys: Integers,
-    all_gaps: Integers,
-    allowed: Flags,
+    ranked: Ranked,
     anchors: Integers,
-    all_groups: Integers,
-    memory: tuple[Ranker, Ranker, Floats],
+    groups: Integers,
+    memory: tuple[Floats, Integers, Integers, Integers],
     counts: Profile,
 ) -> None:
     """Visit the cases from the farthest to the nearest. Running sums hold the gap ranks of those already visited."""
-    by_key, by_gap, sums = memory
-    places, grades = by_key.smaller, by_gap.smaller
-    groups, order, filled, visited_of = np.empty((4, len(all_groups)), np.int64)
+    sums, order, filled, visited_of = memory
     for row in range(len(anchors)):
-        keys, gaps, size = all_keys[row], all_gaps[row], signed(0)
-        for j in range(len(keys)):
-            if allowed[row, j]:
-                keys[size], gaps[size], groups[size], filled[size], visited_of[size] = (
-                    keys[j],
-                    gaps[j],
-                    all_groups[j],
-                    size,
-                    0,
-                )
-                size += 1
-        rank_among(keys[:size], keys[:size], by_key)
-        rank_among(gaps[:size], gaps[:size], by_gap)
-        clear_sums(sums, size)
-        for j in range(size):
+        places, grades, size = ranked.by_distance.smaller[row], ranked.by_gap.smaller[row], ranked.seen[row]
+        clear_sums(sums)
+        for j in range(len(groups)):
+            filled[j], visited_of[j] = j, 0
+        for j in range(len(groups)):
             order[unsigned(filled[places[j]])] = j
             filled[places[j]] += 1
-        own = all_groups[anchors[row]]
+        own = groups[anchors[row]]
         wrong_by, comparable_by, stop = counts.wrong_between[own], counts.comparable_between[own], size
         while stop:
             start = signed(places[order[stop - 1]])
             halves, pairs = 0.0, 0
             for visit in range(start, stop):
                 case = unsigned(order[unsigned(visit)])
-                farther = sum_below(sums, size, signed(grades[case])) * (2 if stop - start == 1 else 1)
+                farther = sum_below(sums, signed(grades[case])) * (2 if stop - start == 1 else 1)
                 wrong_by[unsigned(groups[case])] += farther / 2
                 comparable_by[unsigned(groups[case])] += grades[case]
                 halves += farther
@@ -116,11 +103,11 @@ def _add_anchors(
                 grade = grades[unsigned(order[unsigned(visit)])]
                 pairs += size - stop + visit - start - visited_of[grade]
                 visited_of[grade] += 1
-                add_at(sums, size, signed(grade), 1.0)
+                add_at(sums, signed(grade), 1.0)
             if stop - start > 1:  # With their equals added, farther cases count a second time and tied ones a first.
                 for visit in range(start, stop):
                     case = unsigned(order[unsigned(visit)])
-                    farther_or_tied = sum_below(sums, size, signed(grades[case]))
+                    farther_or_tied = sum_below(sums, signed(grades[case]))
                     wrong_by[unsigned(groups[case])] += farther_or_tied / 2
                     halves += farther_or_tied
             counts.wrong_at[start] += halves / 2

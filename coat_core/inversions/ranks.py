@@ -2,7 +2,9 @@
 
 The reference keys are spread over buckets by value, a few to a bucket. A key's rank is then the start of its bucket,
 plus one vector comparison with the keys there. Keys grow like the logarithm of the distance, so buckets of equal width
-suit most data. A bucket that ties or clusters have crowded is spread again over its own range, and searched by halving.
+suit most data. A bucket that ties or clusters have crowded is sorted, and searched by halving.
+
+Python calls the kernel for a block of rows at a time. Numba would compile it again for each kernel that called it.
 """
 
 from typing import NamedTuple
@@ -15,56 +17,163 @@ from coat_core.inversions.window import WINDOW, count_in_window
 from coat_core.jit import inlined, kernel, signed, unsigned
 from coat_core.measures.keys import BEYOND_ALL_KEYS
 
+HIDDEN = BEYOND_ALL_KEYS >> 1
+"""The key of a case that an anchor may not see. It is above every real key, so it changes no other rank."""
+
 _BUCKETS_A_KEY = 3  # At most. The width of a bucket is a power of two, so there can be half as many.
 _SAMPLED_KEYS = 48
 _SORTED_BY_INSERTION = 16
+_TILE = 128
 
 Counters = NDArray[np.uint32]
 
 
-class Ranker(NamedTuple):
-    """The results of `rank_among`, which are `smaller` and `not_larger`, and its working memory."""
+class Ranks(NamedTuple):
+    """For each key, how many reference keys of its row are smaller, and how many are not larger."""
 
     smaller: Counters
     not_larger: Counters
-    grouped: Integers
-    starts: Counters
-    spare_keys: Integers
-    spare_starts: Counters
-    crowded: Integers
 
 
-def new_ranker(capacity: int) -> Ranker:
-    """A ranker for up to `capacity` keys, among up to as many others."""
-    smaller, not_larger = np.empty((2, capacity), np.uint32)
-    starts, spare_starts = np.empty((2, _BUCKETS_A_KEY * capacity + 8), np.uint32)
-    grouped, spare_keys = np.empty((2, capacity + WINDOW), np.int64)
-    return Ranker(smaller, not_larger, grouped, starts, spare_keys, spare_starts, np.empty(capacity + 2, np.int64))
+def rank_rows(
+    keys: Integers, references: tuple[Integers, Integers] | None = None, lengths: Integers | None = None
+) -> Ranks:
+    """Rank the keys of each row among the same row's keys from `references[0][row]` to `references[1][row]`.
+
+    With `lengths`, only that many keys of each row are ranked. By default, they are ranked among themselves.
+    """
+    rows, size = keys.shape
+    lengths = np.full(rows, size) if lengths is None else lengths
+    references = references or (np.zeros(rows, np.int64), lengths)
+    ranks = Ranks(*np.empty((2, rows, size), np.uint32))
+    starts = np.empty(2 * (_BUCKETS_A_KEY * size + 8), np.uint32)
+    _rank_rows(keys, references, lengths, *ranks, starts, *np.empty((3, size + WINDOW), np.int64))
+    return ranks
 
 
 @kernel
-def rank_among(keys: Integers, reference: Integers, ranker: Ranker) -> None:
-    """For each key, count the reference keys that are smaller, and those that are not larger."""
-    smaller, not_larger, grouped, starts = ranker[:4]
-    grid = _group(reference, ranker)
-    for j in range(len(keys)):
-        smaller[j] = _bucket(keys[j], grid)
-    for j in range(len(keys)):
-        key, bucket = keys[j], smaller[j]
-        start = signed(starts[bucket])
-        below, up_to = count_in_window(grouped, start, key)
-        if up_to == WINDOW:  # The bucket may go on beyond the window. If so, it was crowded and has been sorted.
-            stop = signed(starts[bucket + np.uint32(1)])
-            start = _search(grouped, start, stop, key) if below == WINDOW else start
-            below, up_to = count_in_window(grouped, start, key)
-            up_to = _search(grouped, start, stop, key + 1) - start if up_to == WINDOW else up_to
-        smaller[j], not_larger[j] = start + below, start + up_to
+def _rank_rows(
+    all_keys: Integers,
+    references: tuple[Integers, Integers],
+    lengths: Integers,
+    all_smaller: Counters,
+    all_not_larger: Counters,
+    starts: Counters,
+    grouped: Integers,
+    spare: Integers,
+    crowded: Integers,
+) -> None:
+    for row in range(len(all_keys)):
+        keys, smaller, not_larger = all_keys[row], all_smaller[row], all_not_larger[row]
+        first, count = references[0][row], references[1][row] - references[0][row]
+        for j in range(count):
+            grouped[j] = keys[unsigned(first + j)]
+        for j in range(WINDOW):
+            grouped[unsigned(count + j)] = BEYOND_ALL_KEYS
+
+        # Spread all the reference keys, and then each crowded bucket over its own range, until those are sorted.
+        # `crowded` is a stack of ranges. The first half of `starts` keeps the first spread, and the second is reused.
+        crowded[0], crowded[1], waiting, table = 0, count, 2, 0
+        grid, largest = (0, 0, 0), 0
+        while waiting:
+            waiting -= 2
+            start, size = crowded[waiting], crowded[waiting + 1] - crowded[waiting]
+            if table and size <= _SORTED_BY_INSERTION:
+                _sort_by_insertion(grouped, start, start + size)
+                continue
+            low, high = BEYOND_ALL_KEYS, -BEYOND_ALL_KEYS
+            for j in range(size):
+                spare[j] = key = grouped[unsigned(start + j)]
+                low, high = min(low, key), max(high, key)
+            if table and low == high:
+                continue
+            own_grid = _grid(low, high, size) if table else _usual_grid(spare, size)
+            if not table:
+                grid, largest = own_grid, high
+            for bucket in range(own_grid[2] + 2):
+                starts[unsigned(table + bucket)] = 0
+            for j in range(size):
+                smaller[j] = table + _bucket(spare[j], own_grid)
+            pushed, too_many = waiting, np.uint32(2 if table else WINDOW + 1)
+            for j in range(size):
+                bucket = smaller[j]
+                starts[bucket] = members = np.uint32(starts[bucket] + 1)
+                if members == too_many:
+                    crowded[waiting] = bucket
+                    waiting += 2
+            for bucket in range(own_grid[2] + 2):
+                starts[unsigned(table + bucket)] = start = start + signed(starts[unsigned(table + bucket)])
+            for j in range(size):
+                bucket = smaller[j]
+                starts[bucket] = place = np.uint32(starts[bucket] - 1)
+                grouped[place] = spare[j]
+            for j in range(pushed, waiting, 2):  # Only now is the range of a crowded bucket known.
+                crowded[j], crowded[j + 1] = starts[crowded[j]], starts[crowded[j] + 1]
+            table = len(starts) // 2
+
+        for tile in range(0, lengths[row], _TILE):
+            size, lowest, counted = min(_TILE, lengths[row] - tile), BEYOND_ALL_KEYS, 0
+            for j in range(size):
+                key = keys[unsigned(tile + j)]
+                spare[j], lowest = _bucket(key, grid), min(lowest, key)
+            if lowest > largest:  # With many classes, most cases lie beyond the anchor's farthest classmate.
+                for j in range(size):
+                    smaller[unsigned(tile + j)] = not_larger[unsigned(tile + j)] = count
+                continue
+            for j in range(size):
+                at, start = unsigned(tile + j), signed(starts[unsigned(spare[j])])
+                below, up_to = count_in_window(grouped, start, keys[at])
+                smaller[at], not_larger[at] = start + below, start + up_to
+                counted |= up_to
+            if not counted & WINDOW:
+                continue
+            for j in range(size):  # If a key passed a whole window, its bucket may go on. If so, it has been sorted.
+                at, start = unsigned(tile + j), signed(starts[unsigned(spare[j])])
+                if not_larger[at] == start + WINDOW:
+                    stop = signed(starts[unsigned(spare[j] + 1)])
+                    if smaller[at] == start + WINDOW:
+                        smaller[at] = start = _search(grouped, start, stop, keys[at])
+                    if grouped[unsigned(start)] > keys[at]:
+                        not_larger[at] = start
+                    else:
+                        not_larger[at] = _search(grouped, start, stop, keys[at] + 1)
+
+
+@inlined
+def _grid(low: int, high: int, count: int) -> tuple[int, int, int]:
+    """Where the buckets begin, the logarithm of their width, and the last bucket. The first takes keys below `low`."""
+    shift = 0
+    while (high - low) >> shift > _BUCKETS_A_KEY * count:
+        shift += 1
+    return low - (1 << shift), shift, ((high - low) >> shift) + 2
+
+
+@inlined
+def _usual_grid(keys: Integers, count: int) -> tuple[int, int, int]:
+    """A grid around a sample of the keys. Zeros and outliers would stretch it, and can go in the two end buckets."""
+    low, high = HIDDEN, 0
+    for j in range(0, count, count // _SAMPLED_KEYS + 1):
+        key = keys[unsigned(j)]
+        if 0 < key < HIDDEN:
+            low, high = min(low, key), max(high, key)
+    low = min(low, high)
+    return _grid(low - (high - low) // 3, high + (high - low) // 8, count)
 
 
 @inlined
 def _bucket(key: int, grid: tuple[int, int, int]) -> int:
     origin, shift, last = grid
     return min(max(key - origin, 0) >> shift, last)
+
+
+@inlined
+def _sort_by_insertion(keys: Integers, start: int, stop: int) -> None:
+    for j in range(start + 1, stop):
+        key, place = keys[unsigned(j)], j
+        while place > start and keys[unsigned(place - 1)] > key:
+            keys[unsigned(place)] = keys[unsigned(place - 1)]
+            place -= 1
+        keys[unsigned(place)] = key
 
 
 @inlined
@@ -78,90 +187,3 @@ def _search(ordered: Integers, start: int, stop: int, key: int) -> int:
         start += half * (ordered[unsigned(start + half - 1)] < key)
         size -= half
     return start
-
-
-@kernel
-def _group(keys: Integers, ranker: Ranker) -> tuple[int, int, int]:
-    """Put the keys in `ranker.grouped` bucket by bucket, sort the crowded buckets, and return the grid of buckets."""
-    buckets, _, grouped, starts, spare_keys, spare_starts, crowded = ranker
-    # A sample sets the range of the buckets. Zeros and outliers would stretch it, and can go in the two end buckets.
-    low, high = BEYOND_ALL_KEYS, 0
-    for j in range(0, len(keys), len(keys) // _SAMPLED_KEYS + 1):
-        low, high = min(low, keys[j] if keys[j] else low), max(high, keys[j])
-    low = min(low, high)
-    low, high = low - (high - low) // 3, high + (high - low) // 8
-    grid, waiting = _spread(keys, low, high, grouped, signed(0), starts, buckets, crowded, signed(0), signed(WINDOW))
-    while waiting:
-        waiting -= 2
-        start, stop = crowded[waiting], crowded[waiting + 1]
-        low, high = BEYOND_ALL_KEYS, -BEYOND_ALL_KEYS
-        for j in range(stop - start):
-            spare_keys[j] = key = grouped[unsigned(start + j)]
-            low, high = min(low, key), max(high, key)
-        if low == high:
-            continue
-        if stop - start > _SORTED_BY_INSERTION:
-            waiting = _spread(
-                spare_keys[: stop - start],
-                low,
-                high,
-                grouped,
-                start,
-                spare_starts,
-                buckets,
-                crowded,
-                waiting,
-                signed(1),
-            )[1]
-            continue
-        for j in range(start + 1, stop):
-            key, place = grouped[unsigned(j)], j
-            while place > start and grouped[unsigned(place - 1)] > key:
-                grouped[unsigned(place)] = grouped[unsigned(place - 1)]
-                place -= 1
-            grouped[unsigned(place)] = key
-    for j in range(WINDOW):
-        grouped[unsigned(len(keys) + j)] = BEYOND_ALL_KEYS
-    return grid
-
-
-@kernel
-def _spread(
-    keys: Integers,
-    low: int,
-    high: int,
-    grouped: Integers,
-    offset: int,
-    starts: Counters,
-    buckets: Counters,
-    crowded: Integers,
-    waiting: int,
-    room: int,
-) -> tuple[tuple[int, int, int], int]:
-    """Copy the keys into `grouped` from `offset` on, bucket by bucket, and note where each bucket `starts`.
-
-    Buckets with more keys than `room` go on the stack `crowded`, which holds `waiting` numbers. Return the grid of
-    buckets and the stack's new height.
-    """
-    shift = 0
-    while (high - low) >> shift > _BUCKETS_A_KEY * len(keys):
-        shift += 1
-    grid = low - (1 << shift), shift, ((high - low) >> shift) + 2  # Bucket 0 takes the keys below `low`.
-    for bucket in range(grid[2] + 2):
-        starts[bucket] = 0
-    for j in range(len(keys)):
-        buckets[j] = _bucket(keys[j], grid)
-    for j in range(len(keys)):
-        starts[buckets[j]] += 1
-    end = offset
-    for bucket in range(grid[2] + 2):
-        size = signed(starts[bucket])
-        end += size
-        starts[bucket] = end
-        if size > room:
-            crowded[waiting], crowded[waiting + 1] = end - size, end
-            waiting += 2
-    for j in range(len(keys)):
-        starts[buckets[j]] = place = starts[buckets[j]] - np.uint32(1)
-        grouped[unsigned(place)] = keys[j]
-    return grid, waiting

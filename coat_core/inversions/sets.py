@@ -7,20 +7,47 @@ import numpy as np
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.cases.structure import Structure
 from coat_core.errors import InputError
 from coat_core.measures import MeasureChoice, Space, space_under
 from coat_core.measures.keys import order_keys
 
 
 def inversion_set(
-    X: Any, y: Any, case: int, measure: MeasureChoice = "euclidean", outcome: OutcomeChoice = "auto"
+    X: Any,
+    y: Any,
+    case: int,
+    measure: MeasureChoice = "euclidean",
+    outcome: OutcomeChoice = "auto",
+    *,
+    groups: Any = None,
+    time: Any = None,
 ) -> Integers:
-    """The (intruder, displaced) pairs of one anchor, nearest intruder first. All are positions among X's rows.
+    """List the inversions of one anchor.
 
-    The intruder is at least as near to the anchor as the displaced case, yet its outcome is less like the anchor's.
+    In each, the intruder is at least as near to the anchor as the displaced row, yet its outcome is less like the
+    anchor's.
+
+    Parameters
+    ----------
+    X, y, measure, outcome, groups, time
+        As for `complexity`.
+    case : int
+        The anchor's position among the rows of X.
+
+    Returns
+    -------
+    ndarray of shape (inversions, 2)
+        The positions of each intruder and displaced row, with the nearest intruder first.
+
+    Examples
+    --------
+    >>> cc.inversion_set([[0], [1], [2], [9]], ["a", "b", "a", "b"], 0).tolist()
+    [[1, 2]]
     """
-    cases = as_cases(X, y, outcome)
-    return cases.rows[AnchorView(space_under(measure, cases), cases.outcomes, case_at(cases, case)).pairs()]
+    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    view = AnchorView(space_under(measure, cases), cases.outcomes, case_at(cases, case), cases.structure)
+    return cases.rows[view.pairs()]
 
 
 def case_at(cases: Cases, row: int) -> int:
@@ -33,18 +60,23 @@ def case_at(cases: Cases, row: int) -> int:
 
 
 class AnchorView:
-    """All cases as one anchor sees them, in linear memory. `order` lists them, the anchor too, by rising distance.
+    """The cases as one anchor sees them, in linear memory.
 
-    `displaces[i]` counts the inversions in which case i is the intruder, and `intruded[j]` those that displace case j.
+    `order` lists the anchor and the cases that it may see, by rising distance. `displaces[i]` counts the inversions in
+    which case i is the intruder, and `intruded[j]` those that displace case j.
     """
 
-    def __init__(self, space: Space, outcome: Outcome, anchor: int) -> None:
+    def __init__(self, space: Space, outcome: Outcome, anchor: int, structure: Structure | None = None) -> None:
         self.keys = order_keys(space.separations(np.array([anchor]))[0])
         self.grades = np.unique(order_keys(outcome.gaps_from(anchor)), return_inverse=True)[1]
-        self.order = np.argsort(self.keys, kind="stable")
-        places = np.searchsorted(self.keys[self.order], self.keys)
-        self.displaces = _farther_with_smaller_gap(places, self.grades)
-        self.intruded = _farther_with_smaller_gap(places.max() - places, self.grades.max() - self.grades)
+        allowed = (structure or Structure()).allows(np.array([anchor]))[0]
+        seen = np.flatnonzero(allowed | (np.arange(len(outcome)) == anchor))
+        self.order = seen[np.argsort(self.keys[seen], kind="stable")]
+        keys, grades = self.keys[self.order], self.grades[self.order]
+        places = np.searchsorted(keys, keys)
+        self.displaces, self.intruded = np.zeros((2, len(outcome)), np.int64)
+        self.displaces[self.order] = _farther_with_smaller_gap(places, grades)
+        self.intruded[self.order] = _farther_with_smaller_gap(places.max() - places, grades.max() - grades)
 
     def __len__(self) -> int:
         return int(self.displaces.sum())
@@ -66,7 +98,10 @@ class AnchorView:
 
 
 def _farther_with_smaller_gap(places: Integers, grades: Integers) -> Integers:
-    """For each case, the cases at its place or beyond with a lower grade, by the highest bit in which grades differ."""
+    """For each case, count the cases at its place or beyond that have a lower grade.
+
+    Two grades first differ in exactly one bit, so each pass counts the pairs that differ first in one bit.
+    """
     size, counts = len(places), np.zeros(len(places), np.int64)
     for bit in range(int(grades.max()).bit_length()):
         blocks, high = (grades >> (bit + 1)) * size, ((grades >> bit) & 1).astype(bool)

@@ -22,6 +22,10 @@ HORIZON = 10
 _CLASS_PAIR_SECONDS, _GRADED_PAIR_SECONDS = 5e-9, 25e-9
 
 
+class NothingToCompare(InputError):
+    """No anchor sees two cases of which one is closer to it in outcome."""
+
+
 @dataclass(frozen=True, eq=False)
 class Tally:
     """Each case's counts as the anchor, and its wrong and comparable triples in any of the three roles.
@@ -121,7 +125,7 @@ def tally(
     twice = weights is not None and not job.by_class  # Only the kernel for classes gives both counts in one pass.
     counted = _run(job, outcome, structure, part_of(progress, 0, 0.5 if twice else 1))
     if not counted.anchors.comparable.any():
-        raise InputError(_nothing_to_compare(structure))
+        raise NothingToCompare(_nothing_to_compare(structure))
     if not twice:
         return counted
     unweighted = replace(job, cases=job.cases._replace(weights=np.ones(len(outcome))))

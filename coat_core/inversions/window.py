@@ -28,24 +28,29 @@ def _count_in_window(typing_context: Any, keys: Any, start: Any, key: Any) -> An
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         window = builder.load(_run_at(context, builder, signature, arguments, WINDOW), align=8)
         masks = [builder.icmp_signed(test, window, _repeated(builder, arguments[2], WINDOW)) for test in ("<", "<=")]
-        counts = [builder.ctpop(builder.zext(builder.bitcast(mask, ir.IntType(WINDOW)), _WHOLE)) for mask in masks]
+        both = builder.shuffle_vector(*masks, ir.VectorType(_LANE, 2 * WINDOW)(list(range(2 * WINDOW))))
+        bits = builder.zext(builder.bitcast(both, ir.IntType(2 * WINDOW)), _WHOLE)
+        counts = [builder.ctpop(builder.and_(bits, _WHOLE(255))), builder.ctpop(builder.lshr(bits, _WHOLE(WINDOW)))]
         return context.make_tuple(builder, signature.return_type, counts)
 
     return types.UniTuple(types.int64, 2)(types.int64[::1], types.int64, types.int64), emit
 
 
 def _add_after_lane(typing_context: Any, cells: Any, start: Any, lane: Any, amount: Any) -> Any:
-    """In a kernel: add `amount` to `cells[start + lane + 1 : start + LANES]`."""
+    """In a kernel: add `amount` to `cells.flat[start + lane + 1 : start + LANES]`."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         pointer = _run_at(context, builder, signature, arguments, LANES)
-        run, lanes = builder.load(pointer, align=4), ir.VectorType(_LANE, LANES)(list(range(LANES)))
-        after = builder.icmp_signed(">", lanes, _repeated(builder, arguments[2], LANES))
-        amounts = builder.select(after, _repeated(builder, arguments[3], LANES), run.type(None))
-        add = builder.fadd if isinstance(cells.dtype, types.Float) else builder.add
-        builder.store(add(run, amounts), pointer, align=4)
+        run = builder.load(pointer, align=4)
+        steps = [run.type([int(other > lane) for other in range(LANES)]) for lane in range(LANES)]
+        table = cgutils.global_constant(builder, "steps", ir.ArrayType(run.type, LANES)(steps))
+        step = builder.load(builder.gep(table, [_WHOLE(0), arguments[2]]))
+        add, times = (
+            (builder.fadd, builder.fmul) if isinstance(cells.dtype, types.Float) else (builder.add, builder.mul)
+        )
+        builder.store(add(run, times(step, _repeated(builder, arguments[3], LANES))), pointer, align=4)
 
-    return types.void(cells.dtype[::1], types.int64, types.int32, cells.dtype), emit
+    return types.void(cells, types.int64, types.int64, cells.dtype), emit
 
 
 def _run_at(context: Any, builder: Any, signature: Any, arguments: Any, length: int) -> Any:

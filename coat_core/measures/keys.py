@@ -19,6 +19,14 @@ def order_keys(separations: Floats) -> Integers:
     return (np.ascontiguousarray(separations, dtype=np.float64).view(np.int64) + _HALF) >> _DROPPED_BITS
 
 
+def keys_in_place(separations: Floats) -> Integers:
+    """Like `order_keys`, but quicker, because it uses up the array."""
+    keys = np.ascontiguousarray(separations, dtype=np.float64).view(np.int64)
+    keys += _HALF
+    keys >>= _DROPPED_BITS
+    return keys
+
+
 @inlined
 def key_of_bits(bits: int) -> int:
     """Inside a kernel: the key of a float, given as the integer with the same bits."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from coat_core.arrays import Integers
-from coat_core.inversions.ranks import new_ranker
+from coat_core.inversions.ranks import rank_rows
 from coat_core.inversions.running_sums import new_sums
 from coat_core.measures import Space
 from coat_core.measures.keys import order_keys
@@ -120,10 +120,11 @@ def _class_roles(model: DeltaGamma, queries: Space, start: int, stop: int) -> In
 
 
 def _graded_roles(model: DeltaGamma, queries: Space, start: int, stop: int) -> Integers:
-    codes, candidates, ranker = model.outcome.codes, model.candidates, new_ranker(len(model.space) + len(queries))
+    codes, candidates = model.outcome.codes, model.candidates
     counts = np.zeros((2, len(queries), len(candidates)), np.int64)
     for anchors in max(model.space, queries, key=len).blocks(start, stop):
         keys = order_keys(np.hstack([model.space.separations(anchors), queries.separations(anchors, model.space)]))
         gaps = candidates.gap_keys(codes[anchors])
-        add_graded_roles(keys, gaps.take(codes, axis=1), gaps.take(candidates.codes, axis=1), ranker, counts)
+        ranks = rank_rows(keys, (np.full_like(anchors, len(codes)), np.full_like(anchors, keys.shape[1])))
+        add_graded_roles(ranks, gaps.take(codes, axis=1), gaps.take(candidates.codes, axis=1), counts)
     return counts

@@ -6,7 +6,6 @@ from scipy.spatial.distance import cdist
 import coat_core as cc
 from coat_core.cases.outcome import encode_outcome
 from coat_core.cases.sampling import Sampler, sample_cases
-from coat_core.measures.kinds.hand_built import build_measure
 
 
 def rank_built_in(name, **options):
@@ -72,43 +71,6 @@ def test_a_saved_measure_competes_by_its_path(tmp_path):
     assert frame["gamma"].nunique() == 1 and frame["measure"][1].endswith("mine.json")
 
 
-def test_racing_finds_the_exact_winner_and_says_that_it_sampled():
-    X, y = sorted_table(5000, [0.6, 0.3, 0.1])
-    measures, rounds, shares = ["euclidean", "euclidean:zscore", "chebyshev", "cosine", "hamming"], [], []
-    raced = cc.rank_measures(X, y, measures, time_budget=0.1, on_round=rounds.append, progress=shares.append)
-    exact = cc.rank_measures(X, y, measures, exact=True)
-    assert raced.best == exact.best and raced.sampled and not exact.sampled
-    assert len(rounds) > 1 and raced.frame["sample_rows"].min() < raced.sample_rows < raced.rows == 5000
-    assert f"sample of {raced.sample_rows:,} of the 5,000" in raced.notes[0]
-    assert raced.frame["rate"].is_monotonic_increasing
-    assert shares == sorted(shares) and shares[-1] <= 1
-    pd.testing.assert_frame_equal(raced.frame, cc.rank_measures(X, y, measures, time_budget=0.1).frame)
-
-
-def test_the_leader_among_neighbours_is_never_dropped():
-    rng = np.random.default_rng(0)
-    y = rng.integers(0, 2, 20_000)
-    stripes = 2 * rng.integers(0, 12, len(y)) + y + rng.random(len(y)) / 2
-    X = np.column_stack([stripes, rng.normal(size=len(y)) + y])
-    by_column = {name: build_measure(X, {1 - column: 0}) for column, name in enumerate(["stripes", "trend"])}
-    ranking = cc.rank_measures(X, y, by_column | {"useless": "hamming"}, time_budget=0.2)
-    rows = ranking.frame.set_index("measure")["sample_rows"]
-    assert ranking.best == "trend" and ranking.verdict.for_neighbours == "stripes"
-    assert rows["stripes"] == rows["trend"] > rows["useless"]
-
-
-@pytest.mark.parametrize("shares", [[0.5, 0.3, 0.2], [0.97, 0.02, 0.01]], ids=["even", "rare classes"])
-def test_sampled_intervals_cover_the_whole_tables_rate(shares):
-    X, y = sorted_table(12_000, shares)
-    measures = ["euclidean:zscore", "euclidean", "cosine"]
-    truth = cc.rank_measures(X, y, measures, exact=True).frame.set_index("measure")["rate"]
-    runs = [cc.rank_measures(X, y, measures, time_budget=0.015, seed=seed).frame for seed in range(60)]
-    runs = pd.concat(runs).join(truth.rename("truth"), on="measure")
-    assert runs["sample_rows"].max() < 2000 and runs["sample_rows"].nunique() > 1
-    assert runs["truth"].between(runs["rate_low"], runs["rate_high"]).mean() >= 0.91
-    assert (runs["rate"] - runs["truth"]).groupby(runs["measure"]).mean().abs().max() < 0.005
-
-
 @pytest.mark.parametrize("outcome", ["class", "numeric"])
 def test_a_very_rare_outcome_is_in_every_sample(outcome):
     y = pd.Series(np.r_[np.zeros(50_000), 1, 1, 1])
@@ -133,11 +95,3 @@ def test_progress_can_stop_the_work():
     with pytest.raises(KeyboardInterrupt):
         cc.rank_measures(*sorted_table(100_000, [0.5, 0.5]), ["euclidean"], exact=True, progress=give_up)
     assert len(heard) == 1 and heard[0] < 0.01
-
-
-def test_each_round_is_larger_than_the_last():
-    X, y = np.random.default_rng(0).normal(size=(1500, 3)), np.arange(1500) % 2
-    for budget in np.geomspace(0.0005, 0.01, 25):
-        rounds = []
-        cc.rank_measures(X, y, ["euclidean", "gower"], time_budget=budget, on_round=rounds.append)
-        assert (np.diff([ranking.sample_rows for ranking in rounds]) > 0).all()

@@ -13,11 +13,12 @@ from placing import case_base
 from scipy.spatial.distance import cdist
 
 import coat_core as cc
-from coat_core.inversions.ranks import new_ranker, rank_among
+from coat_core.inversions.ranks import rank_rows
 from coat_core.inversions.running_sums import add_at, new_sums, sum_below
 from coat_core.inversions.sets import AnchorView
-from coat_core.inversions.tally import Z_95, tally
+from coat_core.inversions.tally import tally
 from coat_core.measures.keys import order_keys
+from coat_core.measures.space import ColumnSpace
 
 OUTCOMES = st.sampled_from(["class", "numeric"])
 
@@ -45,8 +46,23 @@ def test_the_jackknife_equals_counting_again_without_each_case(problem, outcome,
     assert counted.rate == pytest.approx(naive.rate(D, R, weights=weights))
     expected = naive.jackknife_error(D, R, weights)
     assert np.linalg.norm(counted.errors) == pytest.approx(expected, abs=1e-9, nan_ok=True)
-    high = 1.0 if np.isnan(expected) else min(counted.rate + Z_95 * expected, 1)
-    assert counted.interval[1] == pytest.approx(high)
+    low, high = counted.interval
+    assert (low, high) == (0, 1) if np.isnan(expected) else 0 <= low <= counted.rate <= high <= 1
+
+
+def test_the_interval_covers_a_low_rate_on_few_rows():
+    rng, shift = np.random.default_rng(3), np.array([4, 0])
+    anchor, same, other = rng.normal(size=(3, 200_000, 2))
+    truth = np.mean(np.linalg.norm(anchor - other - shift, axis=1) < np.linalg.norm(anchor - same, axis=1))
+    outcome = case_base(np.arange(30)[:, None], np.arange(30) % 2).outcome
+    spaces = [ColumnSpace.of_points(rng.normal(size=(30, 2)) + np.outer(outcome.codes, shift)) for _ in range(400)]
+    low, high = np.array([tally(space, outcome).interval for space in spaces]).T
+    assert 0.93 <= np.mean((low <= truth) & (truth <= high)) <= 0.985
+
+
+def test_a_perfect_sample_does_not_prove_a_perfect_measure():
+    found = cc.complexity(np.r_[:10, 100:110][:, None], np.repeat(["a", "b"], 10))
+    assert (found.rate, found.interval) == (0, (0, 3 / 20))
 
 
 @given(naive.tied_problems())
@@ -125,18 +141,18 @@ def test_crowded_buckets_and_threads_change_nothing(shape, outcome):
 )
 def test_ranks_equal_those_of_a_sort(keys, copies):
     keys = np.array(keys * copies) + np.arange(len(keys) * copies) % 3
-    reference, ranker = keys[::2].copy(), new_ranker(len(keys))
-    rank_among(keys, reference, ranker)
-    assert (ranker.smaller == np.searchsorted(np.sort(reference), keys, "left")).all()
-    assert (ranker.not_larger == np.searchsorted(np.sort(reference), keys, "right")).all()
+    first = len(keys) // 3
+    ranks, reference = rank_rows(keys[None], (np.array([first]), np.array([len(keys)]))), np.sort(keys[first:])
+    assert (ranks.smaller == np.searchsorted(reference, keys, "left")).all()
+    assert (ranks.not_larger == np.searchsorted(reference, keys, "right")).all()
 
 
 @pytest.mark.parametrize("places", [1, 15, 16, 17, 255, 256, 4096, 70_000])
 def test_running_sums_at_every_depth(places):
     added, sums = np.random.default_rng(0).integers(0, places, 200), new_sums(places)
     for place in added:
-        add_at(sums, places, place, 1.0)
-    assert all(sum_below(sums, places, place) == (added < place).sum() for place in [0, *added, places])
+        add_at(sums, place, 1.0)
+    assert all(sum_below(sums, place) == (added < place).sum() for place in [0, *added, places])
 
 
 @pytest.mark.parametrize(("measure", "gamma"), [("euclidean", 50141), ("manhattan", 52938), ("chebyshev", 58169)])

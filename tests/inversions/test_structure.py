@@ -11,6 +11,7 @@ import coat_core as cc
 from coat_core.cases.structure import Structure
 from coat_core.inversions.balanced import balanced_estimate
 from coat_core.inversions.profile import profile
+from coat_core.inversions.sets import AnchorView
 from coat_core.inversions.tally import tally
 
 
@@ -40,6 +41,9 @@ def test_an_anchor_counts_only_the_cases_that_it_may_see(problem, horizon):
     assert counted.rate == pytest.approx(naive.rate(D, R, weights=weights, seen=seen))
     assert counted.local_rate == pytest.approx(naive.rate(D, R, horizon, seen=seen))
     assert counted.knn_score == pytest.approx(naive.knn_score(D, outcome.values, outcome.kind, seen))
+    last = len(D) - 1
+    inversions = AnchorView(space, outcome, last, structure).pairs().tolist()
+    assert sorted(inversions) == np.argwhere((naive.inverted(D, R) & pairs)[last]).tolist()
     found = profile(space, outcome, outcome.codes, structure=structure)
     assert found.wrong_at[:horizon].sum() / found.comparable_at[:horizon].sum() == pytest.approx(counted.local_rate)
 

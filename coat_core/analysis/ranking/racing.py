@@ -1,30 +1,30 @@
 """Race measures on growing samples, dropping those that are clearly beaten."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 import pandas as pd
+from scipy.special import ndtri, stdtr
 
+from coat_core.analysis.ranking.schedule import Schedule, TooSlow
 from coat_core.cases.cases import Cases
 from coat_core.cases.sampling import Sample, Sampler
-from coat_core.inversions.tally import Tally, rate_interval, tally, tally_seconds
+from coat_core.inversions.jackknife import rate_interval
+from coat_core.inversions.job import count_range, new_job
+from coat_core.inversions.tally import NothingToCompare, Tally, tally, tally_seconds
 from coat_core.measures import FittedMeasure
-from coat_core.parallel import Progress
+from coat_core.parallel import Progress, cores
 
-FIRST_ROUND = 1_000
-_SMALLEST_ROUND = 200
-_WORTHWHILE_GROWTH = 1.25
+_GLANCED_ROWS = 200
 _TIGHT_WIDTH = 0.01
 _RARE_SHARE = 0.1
 _CLEARLY = 3.3  # Standard errors. It is well above 2 because each measure is looked at in several rounds.
-_REFERENCE_CORES = 2  # The budget is spent by estimate, not by the clock, so every machine gives the same ranking.
 
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """A measure's last count, and the estimate of its rate on the whole table. `errors` is indexed by case."""
+    """A measure's last count, and the estimate of its rate on the whole table. `errors` go by case or group."""
 
     tally: Tally
     rate: float
@@ -36,25 +36,29 @@ class Standing:
 
     def behind(self, leader: "Standing") -> float:
         """How many standard errors this rate lies above the leader's, on paired jackknife terms."""
-        gap = self.rate - leader.rate
-        error = float(np.linalg.norm(_sum(self.errors, -leader.errors)))
-        if gap <= 1e-12 or np.isnan(error):
+        gap, terms = self.rate - leader.rate, _sum(self.errors, -leader.errors)
+        if gap <= 1e-12 or np.isnan(error := float(np.linalg.norm(terms))):
             return 0.0
-        return gap / error if error else np.inf
+        # With few groups the error is itself unsure, so Student's t is turned into the normal score of equal chance.
+        return float(-ndtri(stdtr(len(terms) - 1, -gap / error))) if error else np.inf
 
 
 @dataclass(frozen=True, eq=False)
 class Round:
-    """Every measure's standing after a round. Only the `finalists` were counted on its sample."""
+    """Every measure's standing after a round. Only the `finalists` were counted on its sample.
+
+    With the same seed, `sizes` repeat the race up to here on any machine.
+    """
 
     standings: dict[str, Standing]
     finalists: list[str]
     sample: Sample
+    sizes: tuple[int, ...]
 
 
 def tie_threshold(measures: int) -> float:
     """Standard errors within which a measure is tied with the best: 95%, shared among the best's rivals."""
-    return NormalDist().inv_cdf(1 - 0.025 / max(measures - 1, 1))
+    return float(ndtri(1 - 0.025 / max(measures - 1, 1)))
 
 
 def race(
@@ -64,71 +68,68 @@ def race(
     budget: float,
     seed: int,
     progress: Progress | None,
+    sizes: Sequence[int] | None = None,
 ) -> Iterator[Round]:
-    """Yield rounds until the table is used up, the intervals are tight, or `budget` seconds of counting are spent."""
-    outcome, rows = cases.outcomes, len(cases)
-    sampler, glance = Sampler(outcome, seed), cases.take(slice(None, None, max(rows // _SMALLEST_ROUND, 1)))
-    pair_cost = {
-        name: tally_seconds(measure.space_of(glance), outcome, 1) / _REFERENCE_CORES
-        for name, measure in measures.items()
-    }
-    running, spent = list(measures), 0.0
-    dropped: list[tuple[str, Standing, str, Standing]] = []
-    size = _first_size(rows, sum(pair_cost.values()), budget)
-    while True:
-        sample = sampler.draw(size, _RARE_SHARE)
-        cost = size**2 * sum(pair_cost[name] for name in running)
-        whole = spent + cost if size == rows else max(budget, spent + cost)
-        report = _part_of(progress, spent / whole, cost / whole)
-        standings = _count({name: measures[name] for name in running}, cases, sample, horizon, report)
-        yield Round(_with_dropped(standings, dropped), running, sample)
+    """Yield rounds until the table is used up, the intervals are tight, or `budget` seconds have passed.
 
-        spent += cost
+    `sizes` fixes the rows of each round instead, and the clock then has no say.
+    """
+    sampler, rows = Sampler(cases.outcomes, seed), len(cases)
+    schedule = Schedule(_guessed_pace(measures, cases), rows, budget, sizes, progress)
+    running, size = list(measures), schedule.first_size()
+    dropped: list[tuple[str, Standing, str, Standing]] = []
+    done: tuple[int, ...] = ()
+    while size:
+        sample = sampler.draw(size, _RARE_SHARE)
+        try:
+            standings = _count({name: measures[name] for name in running}, cases, sample, horizon, schedule)
+        except TooSlow:
+            size = schedule.smaller_size()
+            continue
+        except NothingToCompare:  # A small sample of very many classes may hold no two cases of one class.
+            if size == rows or sizes is not None:
+                raise
+            size = schedule.insist_on(min(2 * size, rows))
+            continue
+        # While no measure has stopped, the earlier rounds play no part in the result.
+        done = (*done, size) if len(running) < len(measures) else (size,)
+        yield Round(_with_dropped(standings, dropped), running, sample, done)
+
+        if not dropped and schedule.affords_every_row(running):
+            size = rows
+            continue
         leader = min(running, key=lambda name: standings[name].rate)
         beaten = _beaten(standings, leader, max(_CLEARLY, tie_threshold(len(measures))))
         dropped += [(name, standings[name], leader, standings[leader]) for name in beaten]
         running = [name for name in running if name not in beaten]
-        affordable = np.sqrt(max(budget - spent, 0) / sum(pair_cost[name] for name in running))
         tight = all(np.ptp(standings[name].interval) <= _TIGHT_WIDTH for name in running)
-        if size == rows or not (size := _next_size(size, rows, affordable, tight)):
-            return
+        size = schedule.next_size(running, tight)
+    if progress:
+        progress(1.0)
 
 
-def _first_size(rows: int, pair_cost: float, budget: float) -> int:
-    affordable = np.sqrt(budget / pair_cost)
-    if rows <= max(affordable, FIRST_ROUND):
-        return rows
-    return int(np.clip(affordable / 2 // 100 * 100, _SMALLEST_ROUND, FIRST_ROUND))
-
-
-def _next_size(size: int, rows: int, affordable: float, tight: bool) -> int:
-    """The next round's size, or 0 to stop. The whole table is worth having even when the intervals are tight."""
-    if rows <= min(affordable, np.inf if tight else 4 * size):
-        return rows
-    affordable = affordable // 100 * 100
-    if (tight and size > FIRST_ROUND) or affordable < _WORTHWHILE_GROWTH * size:
-        return 0
-    # Double, unless the round after that would be out of reach: then spend all that is left on this one.
-    return 2 * size if affordable > 3.5 * size else int(affordable)
+def _guessed_pace(measures: dict[str, FittedMeasure], cases: Cases) -> dict[str, float]:
+    """Each measure's seconds a pair, before any is timed. This also compiles the kernels, outside the budget."""
+    few = cases.take(slice(None, None, max(len(cases) // _GLANCED_ROWS, 1)))
+    spaces = {name: measure.space_of(few) for name, measure in measures.items()}
+    for space in spaces.values():
+        count_range(new_job(space, few.outcomes, 1, structure=few.structure), 0, 1)
+    return {name: tally_seconds(space, few.outcomes, 1, few.structure) / cores() for name, space in spaces.items()}
 
 
 def _count(
-    measures: dict[str, FittedMeasure],
-    cases: Cases,
-    sample: Sample,
-    horizon: int,
-    progress: Progress | None,
+    measures: dict[str, FittedMeasure], cases: Cases, sample: Sample, horizon: int, schedule: Schedule
 ) -> dict[str, Standing]:
     """One round. Measures that come to the same space, as scalings do on equal columns, are counted once."""
     standings: dict[str, Standing] = {}
     by_space: dict[bytes | str, Standing] = {}
     drawn = cases.take(sample.cases)
-    for done, (name, measure) in enumerate(measures.items()):
-        space = measure.space_of(drawn)
+    left_out = sample.cases if drawn.structure.groups is None else np.unique(drawn.structure.groups)
+    for name, progress in schedule.timed(list(measures), len(drawn)):
+        space = measures[name].space_of(drawn)
         if (identity := space.fingerprint() or name) not in by_space:
-            report = _part_of(progress, done / len(measures), 1 / len(measures))
-            counted = tally(space, drawn.outcomes, horizon, sample.weights, report)
-            by_space[identity] = Standing(counted, counted.rate, pd.Series(counted.errors, sample.cases))
+            counted = tally(space, drawn.outcomes, horizon, sample.weights, progress, drawn.structure)
+            by_space[identity] = Standing(counted, counted.rate, pd.Series(counted.errors, left_out))
         standings[name] = by_space[identity]
     return standings
 
@@ -160,7 +161,3 @@ def _sum(first: pd.Series, second: pd.Series) -> pd.Series:
     """A case outside a sample adds nothing to its error; an unknown (NaN) error stays unknown."""
     first, second = first.align(second, fill_value=0.0) if not first.index.equals(second.index) else (first, second)
     return first + second
-
-
-def _part_of(progress: Progress | None, start: float, length: float) -> Callable[[float], None] | None:
-    return None if progress is None else lambda share: progress(start + length * share)
