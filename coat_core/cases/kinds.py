@@ -1,5 +1,7 @@
 """The kind of each feature. Free text is a feature only once it is chosen, and that choice is kept in its type."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from pandas.api import types
@@ -30,13 +32,22 @@ def compound_kinds(frame: pd.DataFrame) -> dict[int, str]:
     return {place: kind for place in possible if (kind := feature_kind(frame.iloc[:, place])) in ("text", "vector")}
 
 
+def ordinary_columns(frame: pd.DataFrame) -> tuple[Any, ...]:
+    """The names of the features that hold numbers, dates or categories."""
+    return tuple(name for name, cells in frame.items() if _is_ordinary(feature_kind(cells), cells))
+
+
+def _is_ordinary(kind: str, cells: pd.Series) -> bool:
+    return kind in ("numeric", "date", "categorical") and bool(cells.notna().any())
+
+
 def with_lone_texts(frame: pd.DataFrame) -> pd.DataFrame:
     """Choose the free text of a table that has no other feature."""
     texts = []
     for place, (_, cells) in enumerate(frame.items()):
         if (kind := feature_kind(cells)) == UNCHOSEN_TEXT:
             texts.append(place)
-        elif kind != "identifier" and cells.notna().any():
+        elif kind in ("text", "vector") or _is_ordinary(kind, cells):
             return frame
     return _with_chosen(frame, texts)
 

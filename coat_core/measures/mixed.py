@@ -3,16 +3,18 @@
 A name goes to the columns that it is for, and the other kinds take their usual comparison. The parts are blended.
 """
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
-from coat_core.cases.kinds import compound_kinds, feature_kind, with_any_texts, with_lone_texts
+from coat_core.cases.kinds import compound_kinds, ordinary_columns, with_any_texts, with_lone_texts
 from coat_core.errors import InputError, NotApplicable, unknown_name
-from coat_core.measures.columns import COLUMN_KINDS, COMPOUND_KINDS, TextColumn
+from coat_core.measures.columns import COMPOUND_KINDS, TextColumn
 from coat_core.measures.kinds import BlendedMeasure, CompoundMeasure, FittedMeasure
 from coat_core.measures.metrics import METRICS
 from coat_core.measures.sentences import SENTENCES, is_ready, model_named_in
@@ -59,11 +61,6 @@ def about_measure(name: str) -> str:
     return compound if compound and name not in ALL_MEASURES else Measure.parse(name).about
 
 
-def ordinary_columns(X: pd.DataFrame) -> tuple[Any, ...]:
-    """The features that hold numbers, dates or categories."""
-    return tuple(name for name, cells in X.items() if feature_kind(cells) in COLUMN_KINDS and cells.notna().any())
-
-
 def column_candidates(X: pd.DataFrame, sentences: str | None = None) -> dict[Any, list[OnColumns]]:
     """The ways to compare each text or vector feature. `sentences` adds that measure for texts."""
     X = with_lone_texts(X)
@@ -71,6 +68,21 @@ def column_candidates(X: pd.DataFrame, sentences: str | None = None) -> dict[Any
         X.columns[position]: [OnColumns((X.columns[position],), name) for name in _comparisons(kind, sentences)]
         for position, kind in compound_kinds(X).items()
     }
+
+
+def fit_candidates(cases: Cases, sentences: str | None = None) -> dict[Any, list[FittedMeasure]]:
+    """The `column_candidates` that have a meaning for these cases, fitted."""
+    fitted: dict[Any, list[FittedMeasure]] = {}
+    for column, choices in column_candidates(cases.X, sentences).items():
+        for choice in choices:
+            with suppress(NotApplicable):
+                fitted.setdefault(column, []).append(choice.fit(cases))
+    return fitted
+
+
+def has_compounds(cases: Cases) -> bool:
+    """Whether any feature holds texts or vectors."""
+    return bool(_compounds(cases))
 
 
 def default_measures(X: pd.DataFrame, sentences: str | None = None) -> tuple[str, ...]:
@@ -108,12 +120,16 @@ def blend_equally(parts: list[FittedMeasure], cases: Cases) -> FittedMeasure:
     if len(parts) == 1:
         return parts[0]
     sample = cases.take(np.random.default_rng(0).permutation(len(cases))[:_ROWS_FOR_SPREAD])
-    others = ~np.eye(len(sample), dtype=bool) if len(sample) > 1 else slice(None)
-    spreads = [float(part.space_of(sample).distances(np.arange(len(sample)))[others].std()) for part in parts]
+    weights = tuple(1 / spread_of(part.space_of(sample).distances(np.arange(len(sample)))) for part in parts)
     # Euclidean parts add up as squares, so that the whole still has coordinates.
     power = 2 if all(part.is_minkowski and part.minkowski_power == 2 for part in parts) else 1
-    weights = tuple(1 / spread if spread > 1e-9 else 1.0 for spread in spreads)
     return BlendedMeasure(" + ".join(dict.fromkeys(part.name for part in parts)), tuple(parts), weights, power)
+
+
+def spread_of(distances: Floats) -> float:
+    """How much a square matrix of distances varies. Their mean would mislead, since nearly all texts are far apart."""
+    others = distances[~np.eye(len(distances), dtype=bool)]
+    return float(others.std()) if len(others) and others.std() > 1e-9 * others.mean() else 1.0
 
 
 def _compounds(cases: Cases) -> dict[int, str]:

@@ -8,12 +8,14 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Flags, Floats
-from coat_core.cases.cases import Cases
+from coat_core.cases.cases import Cases, as_frame
 from coat_core.errors import InputError
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import LINEAR
 from coat_core.measures.space import ColumnSpace, Formula, Space
+
+_ROWS_FOR_SHARES = 100
 
 Reader = Callable[[Field], "FittedMeasure"]
 """Reads the record of any kind of measure, for a kind that holds others."""
@@ -77,6 +79,14 @@ class FittedMeasure(ABC):
         return pd.DataFrame(
             shares + 0.0, getattr(others, "index", None) if hasattr(others, "iloc") else None, self.columns
         )
+
+    def column_shares(self, X: Any) -> pd.Series:
+        """Each column's mean share of the distances between some of these rows. Largest first."""
+        rows = as_frame(X).iloc[:_ROWS_FOR_SHARES]
+        shares = sum(
+            self.shares(rows.iloc[[query]], rows).sum() for query in range(0, len(rows), _ROWS_FOR_SHARES // 10)
+        )
+        return (shares / (shares.sum() or 1.0)).sort_values(ascending=False, kind="stable").rename("share")
 
     def _terms(self, query: Any, others: Any) -> Floats:
         """Others × columns, in proportion to the shares."""

@@ -60,18 +60,19 @@ class BlendedMeasure(FittedToOutcome):
     kind = "blend"
 
     def space(self, X: Any) -> Space:
-        return self._blend([part.space(X) for part in self.parts])
+        return self.blend([part.space(X) for part in self.parts])
 
     def space_of(self, cases: Cases) -> Space:
-        return self._blend([part.space_of(cases) for part in self.parts])
+        return self.blend([part.space_of(cases) for part in self.parts])
 
     def keeping(self, cases: Cases, names: Collection[Any]) -> Space:
-        return self._blend([part.keeping(cases, names) for part in self.parts])
+        return self.blend([part.keeping(cases, names) for part in self.parts])
 
     def alone(self, cases: Cases, name: Any) -> Space:
         return next(part for part in self.parts if name in part.columns).alone(cases, name)
 
-    def _blend(self, spaces: list[Space]) -> Space:
+    def blend(self, spaces: list[Space]) -> Space:
+        """The whole space, from the same rows in each part's."""
         points = [space.euclidean_points for space in spaces]
         if self.power == 1 or any(part is None for part in points):
             return BlendedSpace(tuple(spaces), self.weights, self.power)

@@ -9,20 +9,24 @@ import numpy as np
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.kinds import compound_kinds, ordinary_columns
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError, listed, unknown_name
-from coat_core.measures.columns import CategoricalColumn, Column
+from coat_core.measures.columns import COMPOUND_KINDS, CategoricalColumn, Column
 from coat_core.measures.columns.categorical import label_of
 from coat_core.measures.columns.schema import Schema, read_schema, scales_of, schema_of
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, TABLE, THRESHOLD
 from coat_core.measures.kinds.base import EncodedMeasure, Reader
+from coat_core.measures.kinds.blended import BlendedMeasure
 from coat_core.measures.kinds.by_column import ColumnMeasure
+from coat_core.measures.kinds.compound import CompoundMeasure
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import Formula
 
 MOST_TABLE_CATEGORIES = 1_000
 SETTINGS = ("span", "tolerance", "period", "order", "pairs")
+_NO_WEIGHT = "Every column has a weight of 0. Give at least one a weight above 0."
 
 
 @dataclass(frozen=True)
@@ -34,7 +38,8 @@ class ColumnRule:
     comparison : str
         For numbers, and dates in days: 'linear' reaches 1 at `span`; 'threshold' is 1 beyond `tolerance`; 'cyclic'
         wraps at `period`; 'relative' is |x − y| / (|x| + |y|); 'equal' is 0 or 1. For categories: 'equal'; 'ordered'
-        and 'cyclic' count steps along `order`; 'table' looks up `pairs`. 'auto' is 'linear' or 'equal'.
+        and 'cyclic' count steps along `order`; 'table' looks up `pairs`. For texts and vectors: a
+        comparison such as 'words' or 'cosine:centred'. 'auto' is 'linear', 'equal', 'characters' or 'cosine'.
     weight : float
         0 leaves the column out.
     span, tolerance, period : float
@@ -73,6 +78,11 @@ class BuiltMeasure(ColumnMeasure):
     kind = "hand-built"
 
     @property
+    def features(self) -> dict[Any, Any]:
+        """The column that each rule is for."""
+        return {column.name: column for column in self.schema.columns}
+
+    @property
     def gap_rule(self) -> str:
         return f"{self.name!r} skips them."
 
@@ -94,6 +104,14 @@ class BuiltMeasure(ColumnMeasure):
         return compile_rules(record["name"].text(), schema, rules)._checked()
 
 
+@dataclass(frozen=True, eq=False)
+class BuiltBlend(BlendedMeasure):
+    """A hand-built measure with texts or vectors among its `features`. Its file holds a plain blend."""
+
+    rules: Mapping[Any, ColumnRule] = field(default_factory=dict)
+    features: Mapping[Any, Any] = field(default_factory=dict)
+
+
 def _read_rule(column: Field) -> ColumnRule:
     settings: dict[str, Any] = {
         name: given.number() for name in ("span", "tolerance", "period") if (given := column.get(name))
@@ -108,7 +126,7 @@ def _read_rule(column: Field) -> ColumnRule:
 
 def build_measure(
     X: Any, rules: Mapping[Any, ColumnRule | float] | None = None, *, name: str = "hand-built"
-) -> BuiltMeasure:
+) -> BuiltMeasure | BuiltBlend:
     """Build a measure by hand: the weighted mean of each column's difference. With no rules, it is Gower's distance.
 
     Parameters
@@ -130,18 +148,50 @@ def build_measure(
     {'age': ColumnRule('linear', weight=1.0, span=40.0)}
     """
     cases = X if isinstance(X, Cases) else as_cases(X)
-    schema, rules = schema_of(cases), dict(rules or {})
-    names = schema.names
-    if len(set(names)) < len(names):
+    given = {
+        key: rule if isinstance(rule, ColumnRule) else ColumnRule(weight=rule) for key, rule in (rules or {}).items()
+    }
+    if not cases.X.columns.is_unique:
         raise InputError("Two columns have the same name. Rename one, so that each can have its own rule.")
+    kinds = compound_kinds(cases.X)
+    return _build_blend(cases, kinds, given, name) if kinds else _build_ordinary(cases, given, name)
+
+
+def _build_blend(cases: Cases, kinds: dict[int, str], rules: dict[Any, ColumnRule], name: str) -> BuiltBlend:
+    """Each text or vector column is a part, and the ordinary columns are one more, with the sum of their weights."""
+    for key in rules.keys() - set(cases.X.columns):
+        raise unknown_name("column", key, cases.X.columns)
+    parts: dict[Any, float] = {}
+    complete, features, rest = {}, {}, dict(rules)
+    for position, kind in kinds.items():
+        key, owner = cases.X.columns[position], COMPOUND_KINDS[kind]
+        rule, where = rest.pop(key, ColumnRule()), f"The rule for {key!r}"
+        comparison = next(iter(owner.comparisons)) if rule.comparison == "auto" else rule.comparison
+        if not owner.about(comparison) or any(getattr(rule, setting) is not None for setting in SETTINGS):
+            raise InputError(f"{where} takes only a weight and one of {listed(owner.comparisons)}.")
+        if weight := _number(rule.weight, "weight", where):
+            parts[part := CompoundMeasure.fit(cases.X, position, kind, comparison)] = weight
+            complete[key], features[key] = ColumnRule(comparison, weight=weight), part.column
+    if not parts or any(rest.get(key, ColumnRule()).weight for key in ordinary_columns(cases.X)):
+        if not ordinary_columns(cases.X):
+            raise InputError(_NO_WEIGHT)
+        built = _build_ordinary(cases, rest, name)
+        parts[built] = sum(rule.weight for rule in built.rules.values())
+        complete, features = {**built.rules, **complete}, built.features | features
+    weights = tuple(weight / sum(parts.values()) for weight in parts.values())
+    return BuiltBlend(name, tuple(parts), weights, rules=complete, features=features)
+
+
+def _build_ordinary(cases: Cases, rules: dict[Any, ColumnRule], name: str) -> BuiltMeasure:
+    schema = schema_of(cases)
+    names = schema.names
     for key in rules.keys() - set(names):
         if key in cases.X.columns:
             raise InputError(" ".join([f"{key!r} cannot be compared.", *schema.remarks[:1]]))
         raise unknown_name("column", key, names)
     complete = {}
     for column, scale in zip(schema.columns, scales_of(cases, "minmax"), strict=True):
-        given = rules.get(column.name, 1.0)
-        rule = given if isinstance(given, ColumnRule) else ColumnRule(weight=given)
+        rule = rules.get(column.name, ColumnRule())
         if rule.comparison == "auto":
             rule = replace(rule, comparison=next(iter(column.comparisons)))
         ranged = rule.comparison == "linear" and rule.span is None
@@ -154,7 +204,7 @@ def compile_rules(name: str, schema: Schema, rules: Mapping[Any, ColumnRule]) ->
     rules = {column.name: _checked(column, rules[column.name]) for column in schema.columns}
     columns = [_with_listed(column, rules[column.name]) for column in schema.columns if rules[column.name].weight > 0]
     if not columns:
-        raise InputError("Every column has a weight of 0. Give at least one a weight above 0.")
+        raise InputError(_NO_WEIGHT)
     rules = {column.name: rules[column.name] for column in columns}
     tables: list[float] = []
     parts = [_formula_part(column, rules[column.name], tables) for column in columns]
