@@ -20,6 +20,7 @@ DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MODEL_SIZE = "23 MB"
 MOST_TOKENS = 256
 MOST_REMEMBERED = 50_000
+HOW_TO_INSTALL = 'The sentence model needs an extra: in the project\'s folder, run pip install ".[text]".'
 _TOKENIZER = "tokenizer.json"
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
 _TEXTS_A_STEP = 64
@@ -50,8 +51,7 @@ def fetch_sentence_model(model: str = DEFAULT_MODEL, *, say: Callable[[str], obj
     """
     _require_extra()
     if not is_ready(model):
-        size = f" ({DEFAULT_MODEL_SIZE})" if model == DEFAULT_MODEL else ""
-        notice = f"Downloading the sentence model {model!r}{size} from Hugging Face. Your texts stay on this machine."
+        notice = download_notice(model)
         say(notice) if say else print(notice, file=sys.stderr)
         if not _files(model, download=True):
             raise InputError(
@@ -60,6 +60,11 @@ def fetch_sentence_model(model: str = DEFAULT_MODEL, *, say: Callable[[str], obj
             )
     sentence_model(model)
     return sentence_measure_name(model)
+
+
+def download_notice(model: str) -> str:
+    size = f" ({DEFAULT_MODEL_SIZE})" * (model == DEFAULT_MODEL)
+    return f"The sentence model {model!r}{size} will be downloaded from Hugging Face. Your texts stay on this machine."
 
 
 def sentence_measure_name(model: str) -> str:
@@ -134,7 +139,7 @@ class SentenceModel:
 
 def _require_extra() -> None:
     if not is_installed():
-        raise InputError('The sentence model needs an extra: in the project\'s folder, run pip install ".[text]".')
+        raise InputError(HOW_TO_INSTALL)
 
 
 def _files(model: str, download: bool) -> tuple[Path, Path] | None:

@@ -1,9 +1,12 @@
 import os
+from pathlib import Path
 
 import huggingface_hub
 import numpy as np
+import pandas as pd
 import pytest
 
+import coat_core as cc
 from coat_core.errors import InputError
 from coat_core.measures import sentences
 from coat_core.measures.sentences import DEFAULT_MODEL, fetch_sentence_model, is_ready, sentence_model
@@ -71,3 +74,17 @@ def test_without_the_extra_one_sentence_says_how_to_install_it(monkeypatch):
     assert not is_ready()
     with pytest.raises(InputError, match=r'pip install "\.\[text\]"'):
         fetch_sentence_model()
+
+
+def test_the_model_beats_spelling_on_the_help_desk_messages(model, tmp_path):
+    cases = cc.select_cases(cc.load_dataset("help_desk"), "topic")
+    cc.save_measure("sentences", tmp_path / "meaning.json", X=cases.X)
+    ranking = cc.rank_measures(cases.X, cases.y, {"meaning": tmp_path / "meaning.json", "spelling": "characters"})
+    assert ranking.best == "meaning" and ranking.frame["rate"].diff().iloc[1] > 0.1
+
+
+def test_a_loaded_measure_never_downloads(offline):
+    measure = cc.load_measure(Path(__file__).parent / "version_2/sentences.json")
+    with pytest.raises(InputError, match="not on this machine"):
+        measure.space(pd.DataFrame({"message": ["late"]}))
+    assert not offline

@@ -12,7 +12,8 @@ from coat_core.cases.cases import Cases, as_cases, as_series
 from coat_core.cases.kinds import CHOSEN_TEXT
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
-from coat_core.errors import InputError, counted, unknown_name
+from coat_core.cases.vectors import check_rows
+from coat_core.errors import InputError, unknown_name
 from coat_core.inversions.profile import profile
 from coat_core.measures import FittedMeasure, fit_measure
 from coat_core.measures.columns import COMPOUND_KINDS
@@ -34,6 +35,19 @@ class RepresentationRanking(Ranking):
     """`confusions` lists, for each representation, the pairs of classes with the highest rate between just the two."""
 
     confusions: pd.DataFrame = field(repr=False)
+
+    def breakdown(self, pairs: int = 3) -> pd.DataFrame:
+        """A row of text for each representation: its paired gap to the best, and its worst class and pairs."""
+        rows = []
+        for name, gap in self.gaps.iterrows():
+            behind = "best" if name == self.best else "{gap:+.3f} ({gap_low:+.3f} to {gap_high:+.3f})".format(**gap)
+            row = {"name": name, "rate behind the best (95% interval)": behind}
+            if len(rates := self.class_rates.loc[name].dropna()):
+                worst = self.confusions[self.confusions["measure"] == name].head(pairs).to_dict("records")
+                row["hardest class"] = f"{rates.idxmax()} {rates.max():.2f}"
+                row["most confused pairs"] = "; ".join(map("{class} / {confused_with} {rate:.2f}".format_map, worst))
+            rows.append(row)
+        return pd.DataFrame(rows).fillna("")
 
 
 def rank_representations(
@@ -107,12 +121,22 @@ def rank_given(
     return RepresentationRanking(**vars(replace(ranking, notes=notes)), confusions=confusions)
 
 
+def table_representations(
+    frame: pd.DataFrame, kinds: Mapping[Any, str], sentences: str | None = None
+) -> dict[str, tuple[pd.Series, str]]:
+    """A table's vector columns under cosine, and its text columns under each comparison, the `sentences` one too."""
+    found = {str(name): (frame[name], "cosine") for name, kind in kinds.items() if kind == "vector"}
+    comparisons = [*COMPOUND_KINDS["text"].comparisons, *([sentences] if sentences else [])]
+    texts = [name for name, kind in kinds.items() if kind == "text"]
+    return found | {f"{name} ({each})": (frame[name], each) for name in texts for each in comparisons}
+
+
 def confused_classes(
     cases: Cases, measures: Mapping[str, Any], seed: int = 0, progress: Progress | None = None
 ) -> pd.DataFrame:
     """For each measure, the pairs of classes with the highest inversion rate. There are none for a numeric outcome.
 
-    A pair's rate counts the comparisons, seen from a row of either class, that set a row of its own against the other's.
+    A pair's rate is the inversion rate of a table that holds only those two classes.
     """
     records, notes, classes = [], [], cases.outcomes.levels
     if cases.outcomes.has_classes and len(classes) <= _MOST_CLASSES:
@@ -143,10 +167,7 @@ def _checked(name: str, content: Any, rows: int) -> pd.Series | np.ndarray:
         content = content.toarray()
     if isinstance(content, str) or not hasattr(content, "__len__"):
         raise InputError(f"{name!r} must hold a text or a vector for each row, or the distances between the rows.")
-    if len(content) != rows:
-        raise InputError(
-            f"{name!r} has {counted(len(content), 'row')}, and the table has {rows:,}. Give one for each row, in order."
-        )
+    check_rows(name, content, rows)
     if getattr(content, "ndim", 1) == 1 or (isinstance(content, pd.DataFrame) and content.shape[1] == 1):
         cells = as_series(pd.Series(content, dtype=object) if isinstance(content, list | tuple) else content, name)
         if column_kind(cells) == "vector" and not isinstance(content, list | tuple):
@@ -160,10 +181,10 @@ def _checked(name: str, content: Any, rows: int) -> pd.Series | np.ndarray:
         matrix = np.empty(0)
     if matrix.ndim != 2 or not matrix.size:
         raise InputError(f"{name!r} must hold texts, vectors of one length, or a square matrix of distances.")
-    return matrix if _is_pairwise(matrix) else pd.Series(list(matrix), dtype=object)
+    return matrix if is_pairwise(matrix) else pd.Series(list(matrix), dtype=object)
 
 
-def _is_pairwise(matrix: np.ndarray) -> bool:
+def is_pairwise(matrix: np.ndarray) -> bool:
     """Vectors can be as long as the table, but then their matrix is neither symmetric nor 0 on its diagonal."""
     if matrix.shape[0] != matrix.shape[1]:
         return False

@@ -12,8 +12,8 @@ from pandas.api import types
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_frame, has_names
 from coat_core.cases.kinds import UNCHOSEN_TEXT, feature_kind
-from coat_core.cases.patterns import with_runs
 from coat_core.cases.selection import NOT_FEATURES
+from coat_core.cases.vectors import with_runs
 from coat_core.errors import InputError, counted, listed
 from coat_core.measures.columns import COLUMN_KINDS, COMPOUND_KINDS, Column, CompoundColumn
 from coat_core.measures.columns.numeric import LARGEST_NUMBER

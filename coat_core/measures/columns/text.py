@@ -7,12 +7,14 @@ from typing import Any, ClassVar, Self
 import numpy as np
 import pandas as pd
 
+from coat_core.cases.kinds import compound_kinds
 from coat_core.errors import counted
 from coat_core.measures.columns.compound import CompoundColumn, fitting_sample
 from coat_core.measures.file.fields import Field, Record
-from coat_core.measures.sentences import MOST_TOKENS, model_named_in, sentence_model
+from coat_core.measures.sentences import MOST_REMEMBERED, MOST_TOKENS, model_named_in, sentence_model
 from coat_core.measures.space import ColumnSpace, Space
 from coat_core.measures.tfidf import Tfidf
+from coat_core.parallel import Progress
 
 _CHARACTERS_A_TOKEN = 4
 
@@ -81,6 +83,15 @@ class TextColumn(CompoundColumn):
     @property
     def _model(self) -> str:
         return str(model_named_in(self.comparison))
+
+
+def embed_ahead(X: pd.DataFrame, measure: str, progress: Progress | None = None) -> None:
+    """Let a sentence measure's model read the text features now, with progress. It remembers them, unless too many."""
+    columns = [X.iloc[:, position] for position, kind in compound_kinds(X).items() if kind == "text"]
+    if len(columns) * len(X) <= MOST_REMEMBERED:
+        sentence_model(str(model_named_in(measure))).embed(
+            [text for each in columns for text in texts_of(each)], progress
+        )
 
 
 def texts_of(cells: pd.Series) -> list[str]:

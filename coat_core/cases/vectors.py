@@ -1,7 +1,8 @@
-"""Features named by a pattern, such as 'e*'. A run of numbered columns, e0, e1, …, becomes one column of vectors."""
+"""Columns of vectors made from a matrix beside the table, or from a run of columns named by a pattern such as 'e*'."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from typing import Any
 
@@ -9,9 +10,47 @@ import numpy as np
 import pandas as pd
 
 from coat_core.cases.quantities import as_numbers
-from coat_core.errors import InputError
+from coat_core.errors import InputError, counted
+from coat_core.tables.table import Table, as_table
 
 _NUMBERED = re.compile(r"(.*?)(\d+)(\D*)", re.DOTALL)
+
+
+def with_vectors(table: Table | pd.DataFrame, vectors: Mapping[str, Any]) -> Table:
+    """Add columns of vectors, such as embeddings, to a table.
+
+    Parameters
+    ----------
+    table : Table or data frame
+    vectors : dict
+        By the new column's name, a matrix with a row for each of the table's rows, as `read_vectors` gives them.
+
+    Returns
+    -------
+    Table
+
+    Examples
+    --------
+    >>> cc.with_vectors(pd.DataFrame({"topic": ["art", "law"]}), {"embedding": np.eye(2, 3)}).kinds
+    {'topic': 'categorical', 'embedding': 'vector'}
+    """
+    table = as_table(table)
+    frame, kinds = table.frame.copy(deep=False), dict(table.kinds)
+    for name, matrix in vectors.items():
+        if name in frame.columns:
+            raise InputError(f"{table.name} already has a column {name!r}. Give the vectors another name.")
+        if np.ndim(matrix) != 2:
+            raise InputError(f"{name!r} must be a matrix with one vector a row.")
+        check_rows(name, matrix, len(frame))
+        frame[name], kinds[name] = pd.Series(list(np.asarray(matrix)), frame.index, object), "vector"
+    return replace(table, frame=frame, kinds=kinds)
+
+
+def check_rows(name: str, content: Any, rows: int) -> None:
+    if len(content) != rows:
+        raise InputError(
+            f"{name!r} has {counted(len(content), 'row')}, and the table has {rows:,}. Give one for each row, in order."
+        )
 
 
 def matching(pattern: Any, names: Iterable[Any]) -> list[Any]:

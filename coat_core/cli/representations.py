@@ -1,0 +1,79 @@
+"""The flags that bring in vectors from files and the sentence model, and the ranking of `coat rank --vectors`."""
+
+import argparse
+from typing import TYPE_CHECKING, Any
+
+from coat_core.cli.choices import choose_cases
+from coat_core.cli.terminal import note, print_table, progress_bar
+from coat_core.errors import InputError
+
+if TYPE_CHECKING:
+    from coat_core.analysis.ranking.representations import RepresentationRanking
+    from coat_core.cases.cases import Cases
+    from coat_core.tables import Table
+
+_PAIRS_SHOWN = 3
+
+
+def add_representation_options(parser: argparse.ArgumentParser, vectors: bool = True) -> None:
+    add = parser.add_argument_group("texts and vectors").add_argument
+    if vectors:
+        about = "rank these .npy or .npz files, each with a vector for every row or the distances between the rows"
+        add("--vectors", nargs="+", metavar="FILE", help=about)
+    about = "also compare texts by a sentence model, which is downloaded once; default: all-MiniLM-L6-v2, 23 MB"
+    add("--sentence-model", nargs="?", const="", metavar="NAME_OR_FOLDER", help=about)
+
+
+def sentence_measure(args: argparse.Namespace, cases: "Cases") -> str | None:
+    """The name of the sentence measure, if the flag asks for one. The cases' texts are then read by its model."""
+    from coat_core.cases.kinds import compound_kinds
+    from coat_core.measures.columns.text import embed_ahead
+    from coat_core.measures.sentences import DEFAULT_MODEL, fetch_sentence_model
+
+    if args.sentence_model is None:
+        return None
+    if "text" not in compound_kinds(cases.X).values():
+        raise InputError("--sentence-model compares texts, and no feature holds any. Name one with --features.")
+    name = fetch_sentence_model(args.sentence_model or DEFAULT_MODEL, say=note)
+    with progress_bar("Reading the texts") as progress:
+        embed_ahead(cases.X, name, progress)
+    return name
+
+
+def rank_vector_files(args: argparse.Namespace, table: "Table", **options: Any) -> "RepresentationRanking":
+    """Rank each file beside the table's own texts and vectors: all of them, or those that --features names."""
+    from dataclasses import replace
+
+    from coat_core.analysis.ranking.representations import rank_given, table_representations
+    from coat_core.cases.vectors import with_vectors
+    from coat_core.tables import read_vectors
+
+    if args.measures:
+        raise InputError("--vectors ranks the files themselves, so it does not go with --measures. Give one of them.")
+    files: dict[str, Any] = {}
+    for path in args.vectors:
+        for name, matrix in read_vectors(path).items():
+            files[f"{name} ({path})" if name in files or name in table.kinds else name] = matrix
+    whole = with_vectors(table, files)
+    named = choose_cases(args, whole).X.columns if args.features else table.kinds
+    kinds = {name: kind for name, kind in table.kinds.items() if name in named and kind in ("text", "vector")}
+    kinds = {name: kind for name, kind in kinds.items() if name not in (args.target, args.group, args.time)}
+    cases = choose_cases(argparse.Namespace(**vars(args) | {"features": [*kinds, *files]}), whole)
+    representations = files | table_representations(table.frame, kinds, sentence_measure(args, cases))
+    with progress_bar("Ranking") as progress:
+        return rank_given(replace(cases, notes=[]), representations, progress=progress, **options)
+
+
+def representation_details(ranking: "RepresentationRanking") -> dict[str, Any]:
+    """What the JSON output adds."""
+    rates = ranking.class_rates.rename(columns=str)
+    return {
+        "gaps": ranking.gaps.to_dict("index"),
+        "class_rates": {name: row.dropna().to_dict() for name, row in rates.iterrows()},
+        "confusions": ranking.confusions.astype({"class": str, "confused_with": str}).to_dict("records"),
+    }
+
+
+def print_representation_details(ranking: "RepresentationRanking") -> None:
+    print("\nHow far each is behind the best on the same rows, and the classes that it tells apart worst:\n")
+    print_table(ranking.breakdown(_PAIRS_SHOWN))
