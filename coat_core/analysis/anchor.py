@@ -11,6 +11,7 @@ from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases
 from coat_core.inversions.sets import AnchorView
 from coat_core.measures import Space
+from coat_core.tables.display import cell_text
 
 ROLES = ("in order", "intruder", "displaced", "both")
 
@@ -106,7 +107,7 @@ class Anchor:
 
     def _compare_outcomes(self, first: int, second: int) -> str:
         quote = "'" * self.base.outcomes.has_classes
-        one, other, own = (f"{quote}{_cell(self.outcomes[case])}{quote}" for case in (first, second, self.case))
+        one, other, own = (f"{quote}{cell_text(self.outcomes[case])}{quote}" for case in (first, second, self.case))
         grades = self.view.grades
         if grades[first] == grades[second]:
             return f"their outcomes, {one} and {other}, are equally like the anchor's, {own}"
@@ -120,11 +121,11 @@ class Anchor:
 
     def _side_by_side(self, roles: dict[str, int]) -> pd.DataFrame:
         X = self.base.X
-        labels = ["outcome", "distance", *map(str, X.columns)]
+        labels = [f"{self.base.target} (the outcome)".lstrip(), "(how far from the anchor)", *map(str, X.columns)]
         columns = {"column": labels}
         for role, case in roles.items():
             cells = [self.outcomes[case], f"{self.distances[case]:.6g}", *X.iloc[[case]].astype(object).iloc[0]]
-            columns[f"{role} {self.names[case]}"] = [_cell(cell) for cell in cells]
+            columns[f"{role} {self.names[case]}"] = [cell_text(cell, "(missing)") for cell in cells]
         return pd.DataFrame(columns)
 
 
@@ -132,11 +133,3 @@ def _told_apart(first: float, second: float) -> tuple[str, str]:
     """Two numbers with as few digits as show that they differ."""
     digits = next((digits for digits in range(3, 12) if f"{first:.{digits}g}" != f"{second:.{digits}g}"), 3)
     return f"{float(f'{first:.{digits}g}'):,.12g}", f"{float(f'{second:.{digits}g}'):,.12g}"
-
-
-def _cell(value: Any) -> str:
-    if pd.isna(value) is True:
-        return "(missing)"
-    if isinstance(value, pd.Timestamp):
-        return str(value).removesuffix(" 00:00:00")
-    return f"{value:.12g}" if isinstance(value, float) else str(value)

@@ -16,12 +16,13 @@ from coat_core.inversions.sets import case_at
 from coat_core.inversions.tally import Tally, tally
 from coat_core.measures import MeasureChoice, Space, fit_measure, measure_notes
 from coat_core.parallel import Progress
+from coat_core.results import Result
 
 MOST_CLASSES_APART = 20
 
 
-@dataclass(frozen=True, eq=False)
-class Breakdown:
+@dataclass(frozen=True, eq=False, repr=False)
+class Breakdown(Result):
     """`horizons` has the local `rate` at every `horizon` from 1 to n − 1, where it is the rate.
 
     `intrusions` has a row for each `anchor` class and `intruder` class: the `comparable` pairs in which the second is
@@ -32,9 +33,20 @@ class Breakdown:
     horizons: pd.DataFrame
     intrusions: pd.DataFrame
 
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        rates = self.horizons["rate"].dropna()
+        sentence = f"The rate goes from {rates.iloc[0]:.3f} among the nearest rows to {rates.iloc[-1]:.3f} among all."
+        return sentence, self.intrusions.sort_values("rate", ascending=False) if len(self.intrusions) else self.horizons
 
-@dataclass(frozen=True, eq=False)
-class Explorer:
+    def plot(self) -> Any:
+        """The rate at each horizon."""
+        from coat_core.figures.inversions import horizon_figure
+
+        return horizon_figure({"rate": self.horizons})
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Explorer(Result):
     """`cases` has each case's row number, outcome, inversions and rate as the anchor, and place on the `map`."""
 
     base: Cases
@@ -43,6 +55,26 @@ class Explorer:
     counts: Tally
     map: CaseMap
     cases: pd.DataFrame
+
+    @property
+    def headline(self) -> str:
+        rates, subject = self.counts.class_rates, f" for {self.base.target!r}" if self.base.target else ""
+        worst = max(rates, key=lambda label: rates[label], default=None)
+        uneven = len(rates) > 1 and self.counts.rate
+        where = f", and highest for the class '{worst}', at {rates[worst]:.3f}" if uneven else ""
+        return f"The inversion rate{subject} is {self.counts.rate:.3f}{where}."
+
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        worst_first = self.cases.sort_values("rate", ascending=False, kind="stable")
+        return f"{self.headline} Γ = {self.counts.gamma:,}.", worst_first[["row", "outcome", "inversions", "rate"]]
+
+    def plot(self) -> Any:
+        """The map of the cases, with a ring round the one with the highest rate."""
+        from coat_core.figures.case_map import map_figure
+
+        rows, rates = self.cases["row"].to_numpy(), self.counts.case_rates
+        worst, name = [int(np.nanargmax(rates))], self.base.target or "outcome"
+        return map_figure(self.map, rows, self.base.outcomes, rates=rates, marked=worst, outcome_name=name)
 
     def anchor(self, case: int) -> Anchor:
         """The view from the row at this position of X."""
@@ -56,7 +88,7 @@ class Explorer:
     def breakdown(self, progress: Progress | None = None) -> Breakdown:
         """Split the wrong pairs by horizon and by class, in one more pass."""
         groups, names = class_groups(self.base.outcomes, MOST_CLASSES_APART)
-        split = profile(self.space, self.base.outcomes, groups, progress)
+        split = profile(self.space, self.base.outcomes, groups, progress, self.base.structure)
         wrong, comparable = np.cumsum(split.wrong_at), np.cumsum(split.comparable_at)
         horizons = pd.DataFrame({"horizon": np.arange(len(wrong)) + 1, "wrong": wrong, "comparable": comparable})
         anchors, intruders = np.nonzero(split.comparable_between * self.base.outcomes.has_classes)
@@ -107,13 +139,45 @@ def explore_inversions(
     *,
     measure: MeasureChoice = "euclidean",
     outcome: OutcomeChoice = "auto",
+    groups: Any = None,
+    time: Any = None,
     progress: Progress | None = None,
 ) -> Explorer:
-    """Count every case's inversions and map the cases. A row's number is its index + 1, or else its position + 1."""
-    base = as_cases(X, y, outcome)
+    """Count every row's inversions under one measure, and place the rows on a map.
+
+    Parameters
+    ----------
+    X : array or data frame
+        The features. A row's number is its index + 1, or else its position + 1.
+    y : array or series
+        An outcome for each row. Rows without one are left out, with a note.
+    measure : str or measure
+    outcome : str, list or data frame
+        How outcomes are compared, as in `select_cases`.
+    groups, time : str or array, optional
+        A column of X, or a value for each row. An anchor then ignores its own group, and sees only earlier rows.
+    progress : callable, optional
+        Hears the share of the work that is done.
+
+    Returns
+    -------
+    Explorer
+        `cases` has each row's inversions and rate, `anchor(position)` lists one row's inversions, and `breakdown()`
+        splits them all by class and by horizon.
+
+    Examples
+    --------
+    >>> iris = cc.select_cases(cc.load_dataset("iris"), "species")
+    >>> cc.explore_inversions(iris.X, iris.y, measure="euclidean:zscore").headline
+    "The inversion rate for 'species' is 0.102, and highest for the class 'virginica', at 0.157."
+    """
+    return explore_cases(as_cases(X, y, outcome, groups=groups, time=time), measure, progress)
+
+
+def explore_cases(base: Cases, measure: MeasureChoice, progress: Progress | None = None) -> Explorer:
     fitted = fit_measure(measure, base)
     space = fitted.space_of(base)
-    counts, case_map = tally(space, base.outcomes, progress=progress), map_cases(base, fitted)
+    counts, case_map = tally(space, base.outcomes, progress=progress, structure=base.structure), map_cases(base, fitted)
     columns = {
         "row": base.row_numbers,
         "outcome": base.outcomes.values,

@@ -48,14 +48,18 @@ def map_figure(
     marked: Sequence[int] | np.ndarray = (),
     mark_name: str = "anchor",
     outcome_name: str = "outcome",
+    captions: Iterable[Sequence[str]] = (),
     height: int = 460,
 ) -> go.Figure:
     """The cases, coloured by outcome or by their `rates`, with a ring round those at the `marked` positions.
 
     `rows` are their row numbers. Give all of the table's `classes` if the cases are a sample, to keep the colours.
+    Each of the `captions` has a text for every case, to show on hovering.
     """
     points, size = case_map.drawn, len(outcome)
     hovers = case_hovers(rows, outcome, outcome_name)
+    for caption in captions:
+        hovers = hovers + np.array([f"<br>{literal(text, 80)}" for text in caption])
     if rates is not None:
         hovers = hovers + np.array(["" if np.isnan(rate) else f"<br>{rate_name} {rate:.3f}" for rate in rates])
 

@@ -15,6 +15,7 @@ from coat_core.cases.selection import select_cases
 from coat_core.errors import InputError
 from coat_core.tables import Table, read_table
 from coat_core.tables.datasets import load_dataset
+from coat_core.tables.display import cell_text, identifier_of
 from coat_core.ui.cache import Scope, digest, remember
 from coat_core.ui.choices import ROW_ORDER, Choices
 
@@ -90,6 +91,12 @@ class Selection:
     @property
     def notes(self) -> list[str]:
         return [*self.table.notes, *self.cases.notes]
+
+    def captions(self, index: pd.Index) -> dict[str, list[str]]:
+        """By column, what tells a person which rows these are: the table's identifier, and a text that is a feature."""
+        text = next((name for name in self.X if self.table.kinds[name] == "text"), None)
+        names = dict.fromkeys(name for name in (identifier_of(self.table), text) if name is not None)
+        return {name: [cell_text(cell) for cell in self.table.frame[name].loc[index]] for name in names}
 
     def structure_code(self, cases: str = "cases") -> str:
         """The last arguments of a Python call that takes groups and time; empty if there are none."""

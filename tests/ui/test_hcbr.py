@@ -2,9 +2,12 @@
 
 import contextlib
 import io
+import re
 
 import pytest
+from browsing import PATIENCE, shows
 from dashboard import open_page, upload, words
+from playwright.sync_api import expect
 
 from benchmarks.serving import settle
 from coat_core.tables.messages import generated_messages
@@ -48,6 +51,26 @@ def test_every_view_copes_with_a_tiny_gappy_table_of_numbers():
     app = upload(open_page("hcbr"), "tiny.csv", "\n".join(["a,b,price", *rows]))
     for view in DATA_VIEWS:
         assert "cut into 3 ranges" in words(show(app, view)), view
+
+
+@pytest.mark.browser
+def test_abstention_holds_in_every_view_of_held_out_answers(visit):
+    page = visit("/hcbr?view=Confidence&data=Iris&time=(the order of the rows)")
+    page.get_by_role("slider").press("ArrowLeft")
+    expect(page.get_by_role("switch", name="Abstain")).to_be_checked(timeout=PATIENCE)
+    settle(page)
+    accuracy = re.search(r"gets ([\d.]+%) of those right", page.inner_text(".coat-finding"))[1]
+    page.get_by_text("Your table", exact=True).click()
+    shows(page, f"right for {accuracy}")
+    shows(page, "of the 75 held-out rows", ".coat-aside")
+
+
+def test_every_view_tests_only_later_rows_and_abstains():
+    app = open_page("hcbr", view="One row", data="Moons", time="(the order of the rows)", abstain="true", row="400")
+    assert "row 400" in words(app, "finding")
+    for view in DATA_VIEWS:
+        assert "Only later rows are tested" in words(show(app, view)) and not words(app, "error"), view
+    assert "HCBR abstains on" in words(app, "aside")
 
 
 def test_an_uploaded_text_column_is_classified_and_stays_text():

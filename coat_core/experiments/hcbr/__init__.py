@@ -1,7 +1,7 @@
 """HCBR's experiments: a walk through a small example, and studies of a table on rows held out from training."""
 
 from coat_core.experiments.hcbr.agreement import hard_cases
-from coat_core.experiments.hcbr.curves import accuracy_by_coverage, accuracy_by_passes, accuracy_by_size
+from coat_core.experiments.hcbr.curves import accuracy_by_coverage, accuracy_by_passes, accuracy_by_size, answered
 from coat_core.experiments.hcbr.example import Walkthrough, walk_through
 from coat_core.experiments.hcbr.rivals import rival_answers
 from coat_core.experiments.hcbr.scores import score_table, seven_scores
@@ -13,6 +13,7 @@ __all__ = [
     "accuracy_by_coverage",
     "accuracy_by_passes",
     "accuracy_by_size",
+    "answered",
     "hard_cases",
     "held_out_answers",
     "plan_study",

@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 from sklearn.base import clone
 
-from coat_core.arrays import Flags, Integers
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.experiments.hcbr.study import Study
 from coat_core.hcbr.rules import clears_thresholds
 from coat_core.parallel import Progress
@@ -23,21 +23,27 @@ def accuracy_by_coverage(answers: pd.DataFrame) -> pd.DataFrame:
 
     `answers` come from `held_out_answers`. min_share and min_support are rule R2's; a threshold on the margin is ours.
     """
+    rows = []
+    for setting, values in _confidence(answers).items():
+        for threshold in np.unique([0, *np.quantile(values, _QUANTILES)]):
+            if (kept := answered(answers, setting, threshold)).any():
+                rows.append((setting, threshold, kept.mean(), answers["right"][kept].mean()))
+    return pd.DataFrame(rows, columns=["setting", "threshold", "coverage", "accuracy"])
+
+
+def answered(answers: pd.DataFrame, setting: str, threshold: float) -> Flags:
+    """Which of the `held_out_answers` HCBR still gives, with this setting at this threshold."""
+    support, margin = answers["support"].to_numpy(), answers["margin"].to_numpy()
+    limits = (0, threshold) if setting == "min_share" else (threshold, 0)
+    sure = margin > threshold if setting == "margin" else clears_thresholds(support, margin, *limits)
+    return np.asarray(sure | answers["remembered"].to_numpy())
+
+
+def _confidence(answers: pd.DataFrame) -> dict[str, Floats]:
     support, margin = answers["support"].to_numpy(), answers["margin"].to_numpy()
     both = 2 * support - margin
     share = np.divide(support, both, out=np.full(len(both), 0.5), where=both > 0)
-
-    def answered(setting: str, threshold: float) -> Flags:
-        if setting == "margin":
-            return margin > threshold
-        return clears_thresholds(support, margin, *((0, threshold) if setting == "min_share" else (threshold, 0)))
-
-    rows = []
-    for setting, values in {"min_share": share.clip(0, 1), "min_support": support.clip(0), "margin": margin}.items():
-        for threshold in np.unique([0, *np.quantile(values, _QUANTILES)]):
-            if (kept := answered(setting, threshold) | answers["remembered"].to_numpy()).any():
-                rows.append((setting, threshold, kept.mean(), answers["right"][kept].mean()))
-    return pd.DataFrame(rows, columns=["setting", "threshold", "coverage", "accuracy"])
+    return {"min_share": share.clip(0, 1), "min_support": support.clip(0), "margin": margin}
 
 
 def accuracy_by_passes(study: Study, passes: Sequence[int] = PASSES, progress: Progress | None = None) -> pd.DataFrame:

@@ -22,7 +22,7 @@ BASELINE = "Commonest class"
 
 
 def rival_answers(study: Study, progress: Progress | None = None) -> pd.DataFrame:
-    """Each case's held-out answer, a column a method. CoAT and k-NN use the Jaccard distance between sets of atoms."""
+    """Each tested case's answer, a column a method. CoAT and k-NN use the Jaccard distance between sets of atoms."""
     X, outcome = study.cases.X, study.cases.outcomes
     answers = np.empty((len(X), len(RIVALS) + 2), object)
     for train, test in study.each_fold(progress):
@@ -32,7 +32,7 @@ def rival_answers(study: Study, progress: Progress | None = None) -> pd.DataFram
         if can_train(known):
             codes = _rival_codes(model.incidence(X.iloc[train]), known, model.incidence(X.iloc[test]))
             answers[test, 1:-1] = outcome.levels[np.column_stack(codes)]
-    return pd.DataFrame(answers, X.index, ["HCBR", *RIVALS, BASELINE])
+    return pd.DataFrame(answers, X.index, ["HCBR", *RIVALS, BASELINE]).iloc[study.tested]
 
 
 def _rival_codes(atoms: sparse.csr_array, known: Outcome, new_atoms: sparse.csr_array) -> list[np.ndarray]:

@@ -10,10 +10,11 @@ from sklearn.base import clone
 
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases
+from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.outcome import is_numeric
 from coat_core.cases.sampling import sample_cases
 from coat_core.cases.splits import Split, folds
-from coat_core.errors import InputError, counted
+from coat_core.errors import InputError, counted, listed
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
 from coat_core.hcbr.column_atoms import number_column
 from coat_core.parallel import Progress
@@ -37,6 +38,11 @@ class Study:
     def labels(self) -> np.ndarray:
         return self.cases.y.to_numpy()
 
+    @property
+    def tested(self) -> Integers:
+        """The positions of the cases that some fold tests. With time, the earliest cases only ever train."""
+        return np.sort(np.concatenate([test for _, test in self.folds]))
+
     def fit(self, rows: Integers | slice = slice(None)) -> HCBRClassifier:
         """Train a copy of the model on the cases at these positions."""
         model: HCBRClassifier = clone(self.model)
@@ -56,8 +62,20 @@ class Study:
 
 def plan_study(cases: Cases, model: HCBRClassifier | None = None, *, most: int = MOST_ROWS, seed: int = 0) -> Study:
     """Turn the outcome into classes, sample at most `most` rows and deal them into folds, with notes in `.cases`."""
-    cases = sample_cases(_with_classes(cases), most, seed)
+    cases = sample_cases(_with_classes(_without_vectors(cases)), most, seed)
+    if cases.structure:
+        apart = ["Each group is held out whole."] * (cases.groups is not None)
+        later = ["Only later rows are tested, each by a model of earlier ones."] * (cases.time is not None)
+        cases = replace(cases, notes=[*cases.notes, *apart, *later])
     return Study(cases, folds(cases, FOLDS, seed), HCBRClassifier() if model is None else model, seed)
+
+
+def _without_vectors(cases: Cases) -> Cases:
+    names = [cases.X.columns[place] for place, kind in compound_kinds(cases.X).items() if kind == "vector"]
+    if len(names) == cases.X.shape[1]:
+        raise InputError("HCBR works on numbers, categories and words, not on vectors. Add such a feature.")
+    note = f"HCBR does not use vectors, so it leaves out {listed(names)}."
+    return replace(cases, X=cases.X.drop(columns=names), notes=[*cases.notes, note]) if names else cases
 
 
 def _with_classes(cases: Cases) -> Cases:

@@ -10,6 +10,7 @@ import streamlit as st
 from coat_core.analysis.data_checks import DataWarning, data_warnings, describe_columns, distribution
 from coat_core.errors import counted
 from coat_core.tables import Table
+from coat_core.tables.display import readable
 from coat_core.ui.cache import remember
 from coat_core.ui.data.reading_options import KIND_WORDS
 from coat_core.ui.layout import download_csv
@@ -67,9 +68,7 @@ def _overview(table: Table) -> pd.DataFrame:
 
 def show_rows(frame: pd.DataFrame, name: str) -> None:
     """The start of a frame under the row numbers that messages use, and a download of all of it."""
-    shown = frame.iloc[:_ROWS_SHOWN, :_COLUMNS_SHOWN]
-    # Arrow would send every label of a category, used or not.
-    shown = shown.astype(dict.fromkeys(shown.select_dtypes("category"), "str"))
+    shown = readable(frame.iloc[:_ROWS_SHOWN, :_COLUMNS_SHOWN])
     days = [name for name, cells in shown.select_dtypes("datetime").items() if cells.equals(cells.dt.normalize())]
     config = {str(name): st.column_config.DateColumn() for name in days}
     st.dataframe(shown.set_axis(np.asarray(shown.index) + 1), column_config=config, placeholder="")

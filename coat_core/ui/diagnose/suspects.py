@@ -11,6 +11,7 @@ from coat_core.analysis.embedding import map_cases
 from coat_core.cases.cases import Cases
 from coat_core.figures.diagnosis import suspects_figure
 from coat_core.parallel import Progress
+from coat_core.tables.display import readable
 from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.measures import Picked
@@ -88,6 +89,7 @@ def tick_rows(data: Data, checked: Checked, selected: pd.Index, edits: pd.Series
     shown = pd.DataFrame(
         {
             "Row": listed["row"],
+            **{f"{name} ": cells for name, cells in data.captions(listed.index).items()},
             "Flag": listed["kind"],
             "Edit": edits.reindex(listed.index, fill_value=""),
             "Outcome": listed["outcome"].map(spelled),
@@ -126,4 +128,4 @@ def _compare(data: Data, suspect: pd.Series) -> None:
         cut = f" These are the first {len(names)} columns." * (len(names) < data.table.frame.shape[1])
         aside(f"Row {numbers[0]}, then its nearest rows. {suspect['evidence']} Tick another row to see that one.{cut}")
         rows = data.table.frame.loc[numbers - 1, names].set_axis([f"row {number}" for number in numbers])
-        st.dataframe(rows, placeholder="")
+        st.dataframe(readable(rows), placeholder="")

@@ -7,8 +7,10 @@ from coat_core.experiments import hcbr
 from coat_core.experiments.hcbr.rivals import BASELINE, MOST_RIVAL_ROWS
 from coat_core.experiments.hcbr.scores import SCORES
 from coat_core.experiments.hcbr.study import FOLDS
-from coat_core.figures.hcbr.curves import THRESHOLD_NAMES, coverage_figure, passes_figure, scores_figure, size_figure
+from coat_core.figures.hcbr.curves import coverage_figure, passes_figure, scores_figure, size_figure
 from coat_core.figures.hcbr.supports import hard_cases_figure, margins_figure
+from coat_core.tables.display import readable
+from coat_core.ui.hcbr.abstention import answers_given, choose_threshold, only_margins_differ, spelled_threshold
 from coat_core.ui.hcbr.shared import choose_subject, with_row_numbers
 from coat_core.ui.hcbr.supports import answers_of
 from coat_core.ui.layout import chart, controls, download_csv
@@ -19,6 +21,7 @@ from coat_core.ui.text import aside, finding, say
 
 _EACH_CLASS = "Each class in turn"
 _MOST_HARD_CASE_ROWS = 3_000
+_ON_ALL = "  # On all held-out rows. hcbr.answered tells on which HCBR abstains."
 
 
 def show_confidence() -> None:
@@ -33,14 +36,7 @@ def show_confidence() -> None:
     with left:
         place = st.container()
         with controls("hcbr-threshold", horizontal=True, gap="medium"):
-            reach = curves.groupby("setting")["coverage"].nunique()
-            settings = [name for name in THRESHOLD_NAMES if name in reach]
-            flat = "margin" in reach and reach.get("min_share", 0) < reach["margin"] / 2
-            choice = {"options": settings, "index": settings.index("margin") if flat else 0, "width": 150}
-            setting = linked(st.selectbox, "Threshold", key="threshold", scope=subject.scope, **choice)
-            aim = linked(st.slider, "Rows to answer, %", key="coverage", min_value=5, max_value=100, value=80, step=5)
-        own = curves[curves["setting"] == setting]
-        marked = own.loc[(own["coverage"] - aim / 100).abs().idxmin()]
+            marked = choose_threshold(curves)
         with place:
             chart(coverage_figure(curves, marked), "hcbr-coverage", curves)
     with right:
@@ -48,27 +44,23 @@ def show_confidence() -> None:
         aside("The margin is the winner's support minus the runner-up's. The first bar also holds all smaller margins.")
     with top:
         finding(
-            f"With {setting} at {_spelled(marked['threshold'])}, HCBR answers {marked['coverage']:.0%} of the rows "
-            f"and gets {marked['accuracy']:.1%} of those right, against {answers['right'].mean():.1%} of all rows."
+            f"With {marked['setting']} at {spelled_threshold(marked['threshold'])}, HCBR answers "
+            f"{marked['coverage']:.0%} of the rows and gets {marked['accuracy']:.1%} of those right, "
+            f"against {answers['right'].mean():.1%} of all rows."
         )
         say(
             "Rule R2 lets HCBR abstain when the winner has too little support (min_support), or too small a share of "
             "the best two supports (min_share). A support ranks answers by confidence; it is not a probability."
         )
-        if flat:
+        if only_margins_differ(curves):
             aside("Training has left most shares within rounding error of 0.5, so only the margin tells rows apart.")
         subject.state_changes(study)
     subject.finish(study, "answers = hcbr.held_out_answers(study)\nprint(hcbr.accuracy_by_coverage(answers))", [])
 
 
-def _spelled(threshold: float) -> str:
-    """Training pushes shares so close to a half that four digits would hide the threshold."""
-    return f"0.5 + {threshold - 0.5:.2g}" if 0 < threshold - 0.5 < 1e-3 else f"{threshold:.4g}"
-
-
 def show_training() -> None:
     top = st.container()
-    subject = choose_subject(current_data())
+    subject = choose_subject(current_data(), abstains=False)
     study = subject.study()
     left, right = st.columns(2, gap="medium")
     with left:
@@ -84,7 +76,8 @@ def show_training() -> None:
         )
         say(
             "Training need not converge, so more passes can do worse. The first chart tries each number of passes, "
-            f"without the memory. The second uses the settings below. Whiskers are the deviation among {FOLDS} folds."
+            f"without the memory. The second uses the settings below. Neither abstains. "
+            f"Whiskers are the deviation among {FOLDS} folds."
         )
         subject.state_changes(study)
     with right:
@@ -98,6 +91,7 @@ def show_scores() -> None:
     subject = choose_subject(current_data(), MOST_RIVAL_ROWS)
     study = subject.study()
     answers = subject.remember("rivals", lambda p: hcbr.rival_answers(study, p), "Testing five methods")
+    given = answers_given(answers_of(subject, study))
     place = st.container()
     with controls("hcbr-score", horizontal=True, gap="medium"):
         score = linked(st.selectbox, "Score", key="score", options=list(SCORES), width=240)
@@ -106,7 +100,7 @@ def show_scores() -> None:
         named = {str(label): label for label in classes} | {_EACH_CLASS: None}
         choice = {"options": list(named), "index": 0 if len(classes) == 2 else len(named) - 1, "width": 240}
         positive = named[linked(st.selectbox, "Positive class", key="positive", scope=subject.scope, **choice)]
-    table = hcbr.score_table(study.labels, answers, positive=positive)
+    table = hcbr.score_table(study.labels[study.tested][given], answers[given], positive=positive)
     with top:
         rivals, spell = table[score].drop(["HCBR", BASELINE]), "{:.3f}" if score == "Matthews" else "{:.1%}"
         finding(
@@ -125,15 +119,16 @@ def show_scores() -> None:
     st.dataframe(table.rename_axis("Method").style.format(formats), column_config=helps)
     aside(f"{score} is {SCORES[score]}. The calibrated rule is ours.")
     download_csv("Download the scores", table.rename_axis("method").reset_index(), "hcbr-score-table")
-    subject.finish(
-        study, f"print(hcbr.score_table(study.labels, hcbr.rival_answers(study), positive={positive!r}))", []
-    )
+    scored = f"hcbr.score_table(study.labels[study.tested], hcbr.rival_answers(study), positive={positive!r})"
+    subject.finish(study, f"print({scored}){_ON_ALL * (not given.all())}", [])
 
 
 def show_hard_cases() -> None:
     top = st.container()
     subject = choose_subject(current_data(), _MOST_HARD_CASE_ROWS)
     study = subject.study()
+    answers = answers_of(subject, study)
+    given = answers.index[answers_given(answers)]
     plot, side = st.columns([3, 1], gap="medium")
     with side, controls("hcbr-measure"):
         about = "Compare two rows by the share of their atoms that differ, as suits text."
@@ -142,6 +137,7 @@ def show_hard_cases() -> None:
     measure, key, code = (picked.measure, picked.key, picked.code) if picked else (None, None, "None")
     with plot:
         cases = subject.remember(("hard", key), lambda p: hcbr.hard_cases(study, measure, p), "Counting inversions")
+        unrated, cases = len(answers) - len(cases), cases[cases.index.isin(given)]
         if cases.empty:
             raise InputError("No row has both a classmate and another class among its training rows. Add rows.")
         chart(
@@ -159,15 +155,15 @@ def show_hard_cases() -> None:
             "are mostly nearer to it than its classmates. Neither model trained on the row. This view is ours."
         )
         subject.state_changes(study)
-        if unrated := len(study.labels) - len(cases):
+        if unrated:
             aside(f"Not drawn: {counted(unrated, 'row')} with no classmate, or no other class, in the training folds.")
     if not (both := cases[cases["hard_for"] == "both"].sort_values("rate", ascending=False)).empty:
         say("The rows that both find hard are the first to check for a wrong label or a missing column.")
         names = {"class": "Class", "answer": "HCBR says", "own_margin": "HCBR's margin", "rate": "Inversion rate"}
         table = both[list(names)].astype({"class": str, "answer": str}).rename(columns=names)
-        cells = current_data().table.frame.loc[both.index, study.cases.X.columns[:50]]
+        cells = readable(current_data().table.frame.loc[both.index, study.cases.X.columns[:50]])
         formats = {"HCBR's margin": "%.2g", "Inversion rate": "%.3f"}
         config = {name: st.column_config.NumberColumn(format=spelled) for name, spelled in formats.items()}
         cells = cells.rename(columns={name: f"{name} (column)" for name in [*table, "Row"]})
         st.dataframe(with_row_numbers(table.join(cells)), column_config=config, placeholder="")
-    subject.finish(study, f"print(hcbr.hard_cases(study, {code}))", [])
+    subject.finish(study, f"print(hcbr.hard_cases(study, {code})){_ON_ALL * (len(given) < len(answers))}", [])

@@ -13,6 +13,7 @@ from coat_core.experiments.hcbr.study import MOST_ROWS, Study, plan_study
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
 from coat_core.parallel import Progress
 from coat_core.ui.cache import Scope, remember
+from coat_core.ui.hcbr.abstention import abstention_switch
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.state import Data
@@ -64,7 +65,7 @@ class Subject:
         return whole if set(own) <= set(whole) else own
 
 
-def choose_subject(data: Data, most: int = MOST_ROWS) -> Subject:
+def choose_subject(data: Data, most: int = MOST_ROWS, abstains: bool = True) -> Subject:
     """Draw the model's settings for the sidebar's data."""
     with controls("hcbr-settings", horizontal=True, vertical_alignment="bottom", gap="medium"):
         settings: dict[str, Any] = {"passes": choose_passes("passes", 1)}
@@ -76,6 +77,8 @@ def choose_subject(data: Data, most: int = MOST_ROWS) -> Subject:
         settings["paths"] = linked(st.selectbox, "Paths", key="paths", options=[0, 1, 2], help=about, **_NARROW)
         about = "A row with exactly the atoms of some training rows takes their commonest class."
         settings["memory"] = linked(st.toggle, "Exact-case memory", key="memory", help=about, persist_state="session")
+        if abstains:
+            abstention_switch()
     settings["text_columns"] = [name for name in data.cases.X if data.table.kinds[name] == "text"]
     rows = min(most, max(_MOST_CELLS // data.cases.X.shape[1], _FEWEST_ROWS))
     return Subject(data.cases, settings, data.scope, data.code, rows)

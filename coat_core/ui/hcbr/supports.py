@@ -5,8 +5,9 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.errors import listed
-from coat_core.experiments.hcbr.study import FOLDS, Study, held_out_answers, strongest_blocks
+from coat_core.experiments.hcbr.study import Study, held_out_answers, strongest_blocks
 from coat_core.figures.hcbr.supports import block_name, strongest_figure, waterfall_figure
+from coat_core.ui.hcbr.abstention import answers_given
 from coat_core.ui.hcbr.shared import Subject, choose_subject, contributions_table, verdict, with_row_numbers
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.links import linked
@@ -20,15 +21,17 @@ def answers_of(subject: Subject, study: Study) -> pd.DataFrame:
     return subject.remember("answers", lambda progress: held_out_answers(study, progress), "Testing on held-out rows")
 
 
-def commonest_share(study: Study) -> float:
-    return float(study.cases.y.value_counts(normalize=True).iloc[0])
+def commonest_share(answers: pd.DataFrame) -> float:
+    return float(answers["class"].value_counts(normalize=True).iloc[0])
 
 
 def show_blocks() -> None:
     top, data = st.container(), current_data()
     subject = choose_subject(data)
     study = subject.study()
-    answers, commonest = answers_of(subject, study), commonest_share(study)
+    answers = answers_of(subject, study)
+    answers = answers[answers_given(answers)]
+    commonest = commonest_share(answers)
     with top:
         finding(
             f"HCBR gets {data.target!r} right for {answers['right'].mean():.1%} of the rows that it did not train "
@@ -69,15 +72,17 @@ def show_row() -> None:
     subject = choose_subject(current_data())
     study = subject.study()
     answers = answers_of(subject, study)
-    position = choose_row(subject, answers, "row")
+    given, place = answers_given(answers), choose_row(subject, answers, "row")
+    position = int(study.tested[place])
     explanation = subject.remember(("row", position), lambda _: study.explain(position), "Explaining")
-    row = answers.iloc[position]
+    row, name = answers.iloc[place], f"row {answers.index[place] + 1:,}"
     with top:
         truth = "That is right." if row["right"] else f"That is wrong: it is {str(row['class'])!r}."
-        finding(f"{verdict(explanation, f'row {answers.index[position] + 1:,}')} {truth}")
+        unsure = f"HCBR abstains on {name}, being too unsure. Its supports lean to {str(row['answer'])!r}."
+        finding(f"{verdict(explanation, name) if given[place] else unsure} {truth}")
         say(
             "Each bar is a block's weight w in this row, times the gap between its strengths μ for the best two "
-            f"classes. The bars add up to the margin. The model trained on the other {FOLDS - 1} of {FOLDS} folds."
+            "classes. The bars add up to the margin. The model did not train on this row."
         )
         subject.state_changes(study)
     if not explanation.blocks.empty:
@@ -94,7 +99,7 @@ def show_row() -> None:
 
 
 def choose_row(subject: Subject, answers: pd.DataFrame, key: str) -> int:
-    """Let the visitor pick one of the study's rows by its number, and return its position."""
+    """Let the visitor pick one of the answered rows by its number, and return its place among them."""
     numbers, wrong = np.asarray(answers.index) + 1, ~answers["right"].to_numpy()
     with controls(f"hcbr-{key}", horizontal=True, vertical_alignment="bottom", gap="medium"):
         box, switch = st.container(width=130), st.container(width="content")

@@ -1,30 +1,29 @@
 """Classifying a text column by its words, with each word lit by its part in the answer."""
 
 import html
+from functools import cache
 from typing import Any
 
 import pandas as pd
 import streamlit as st
 
-from coat_core.cases.selection import guess_target, select_cases
 from coat_core.errors import InputError
 from coat_core.figures.style import MUTED, class_colours
 from coat_core.hcbr import HCBRExplanation
 from coat_core.tables import Table
 from coat_core.tables.messages import generated_messages
 from coat_core.ui.cache import GENERATED, Scope, remember
+from coat_core.ui.choices import Choices
 from coat_core.ui.hcbr.shared import Subject, choose_passes, contributions_table, verdict
 from coat_core.ui.hcbr.supports import answers_of, choose_row, commonest_share, draw_strongest
 from coat_core.ui.layout import controls
 from coat_core.ui.links import linked
-from coat_core.ui.state import Source, current_source, digest
+from coat_core.ui.selection import select
+from coat_core.ui.state import Source, current_choices, current_source, digest
 from coat_core.ui.text import alert, aside, finding, say
 
 _GENERATED = "Generated help-desk messages"
-_GENERATED_CODE = (
-    "import coat_core as cc\nfrom coat_core.tables.messages import generated_messages\n\n"
-    "table = cc.Table(generated_messages(), {'message': 'text', 'topic': 'categorical'})"
-)
+_IMPORT = f"from {generated_messages.__module__} import generated_messages\n"
 _PASSES = 5
 _MOST_CHARACTERS, _FEWEST_TEXTS, _MOST_TEXTS = 1_500_000, 300, 5_000
 
@@ -35,7 +34,8 @@ def show_words() -> None:
     study = subject.study()
     answers, column = answers_of(subject, study), study.cases.X.columns[0]
     lit = st.container()
-    position = choose_row(subject, answers, "message")
+    place = choose_row(subject, answers, "message")
+    position = int(study.tested[place])
     cell = study.cases.X[column].iloc[position]
     original = "" if pd.isna(cell) else str(cell)
     with controls("hcbr-text"):
@@ -48,14 +48,14 @@ def show_words() -> None:
             f"From its words alone, HCBR gets {study.cases.y.name!r} right for {answers['right'].mean():.1%} of the "
             "texts that it did not train on."
         )
-        if answers["right"].mean() <= (commonest := commonest_share(study)):
+        if answers["right"].mean() <= (commonest := commonest_share(answers)):
             guess = f"Always guessing the commonest class gets {commonest:.1%}"
             alert(f"{guess}. HCBR does no better, so read little into the words that it favours.", "warning")
-        if subject.scope is GENERATED:
+        if subject.code.startswith(_IMPORT):
             aside("These messages are generated from templates. Upload a table with a text column to use your own.")
         subject.state_changes(study)
     with lit:
-        truth = f" Its true class is {str(answers['class'].iloc[position])!r}." if text == original else ""
+        truth = f" Its true class is {str(answers['class'].iloc[place])!r}." if text == original else ""
         say(verdict(explanation, "this text") + truth)
         st.html(highlighted(explanation, text, column, subject.classes(study)))
         aside(
@@ -103,20 +103,26 @@ def _choose_texts(source: Source) -> Subject:
         options = [*free, _GENERATED, *worded]
         column = linked(st.selectbox, "Text", key="text", scope=source.scope, options=options, width=280)
         if column == _GENERATED:
-            column, target, scope, code = "message", "topic", GENERATED, _GENERATED_CODE
-            kinds: Any = {"message": "text", "topic": "categorical"}
-            table = remember(scope, "hcbr-messages", lambda _: Table(generated_messages(), kinds), "Generating")
+            column, source = "message", _generated_source()
+            choices = Choices("topic")
         else:
-            target = _choose_target(source, column)
-            scope = Scope(digest(source.scope.key, column, target), source.scope.private)
-            code = f"import coat_core as cc\n\ntable = {source.code}"
+            target, own = _choose_target(source, column), current_choices()
+            group, time = (None if name in (target, column) else name for name in (own.group, own.time))
+            choices = Choices(target, group=group, time=time)
         settings = {"passes": choose_passes("text_passes", _PASSES), "text_columns": [column]}
-    cases = remember(scope, "hcbr-texts", lambda _: select_cases(table, target, features=[column]), "Reading the texts")
+    table = source.table
+    choices = choices.with_features(add=[column], leave_out=table.frame.columns.drop(column))
+    key = ("hcbr-texts", column, choices.target, choices.group, choices.time)
+    texts = remember(source.scope, key, lambda _: select(source, choices), "Reading the texts")
     length = max(float(table.frame[column].head(1_000).astype(str).str.len().fillna(0).mean()), 1)
     most = int(min(max(_MOST_CHARACTERS / length, _FEWEST_TEXTS), _MOST_TEXTS))
-    return Subject(
-        cases, settings, scope, f"{code}\ncases = cc.select_cases(table, {target!r}, features={[column]!r})", most
-    )
+    return Subject(texts.cases, settings, texts.scope, _IMPORT * (source.scope is GENERATED) + texts.code, most)
+
+
+@cache
+def _generated_source() -> Source:
+    table = Table(generated_messages(), {"message": "text", "topic": "categorical"})
+    return Source(table, GENERATED, f"cc.Table(generated_messages(), {table.kinds!r})", _GENERATED)
 
 
 def _worded_columns(table: Table) -> list[str]:
@@ -129,7 +135,7 @@ def _choose_target(source: Source, column: str) -> str:
     names = [name for name, kind in source.table.kinds.items() if kind in ("categorical", "numeric") and name != column]
     if not names:
         raise InputError(f"The table needs a column of classes beside the text {column!r}.")
-    guess = guess_target(source.table)
+    guess = current_choices().target
     scope = Scope(digest(source.scope.key, column), source.scope.private)
     index = names.index(guess) if guess in names else len(names) - 1
     return str(linked(st.selectbox, "Classify by", key="by", scope=scope, options=names, index=index, width=200))

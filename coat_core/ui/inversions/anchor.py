@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.anchor import Anchor
@@ -16,6 +17,7 @@ from coat_core.ui.state import digest
 from coat_core.ui.text import aside, say
 
 _PAGE = 10
+_LONGEST_TEXT = 600
 _ROWS_A_FILE = 500_000
 _ROLES = " An intruder is at least as near as a row whose outcome is more like the anchor's, and displaces it."
 
@@ -33,7 +35,7 @@ def show_anchor(views: list[View], case: int) -> None:
         with listing:
             pair = _show_page(view, anchor)
         with triple:
-            _show_triple(anchor, pair)
+            _show_triple(view, anchor, pair)
     with strips:
         for each, its_anchor, key in zip(views, anchors, ("neighbours", "neighbours-2"), strict=False):
             say(_summary(each, its_anchor) + (_ROLES if each is view and len(anchor) else ""))
@@ -85,15 +87,26 @@ def _show_page(view: View, anchor: Anchor) -> list[int]:
 def _page_columns() -> dict[str, Any]:
     number = st.column_config.NumberColumn
     columns: dict[str, Any] = {"inversion": "No."}
-    for role in ("intruder", "displaced"):
+    for role, distance in (("intruder", "as near as"), ("displaced", "as far as")):
         columns[role] = number(role.capitalize(), format="row %d")
-        columns[f"{role}_outcome"] = "Outcome"
-        columns[f"{role}_distance"] = number("Distance", format="%.4g")
+        columns[f"{role}_outcome"] = "is"
+        columns[f"{role}_distance"] = number(distance, format="%.4g")
     return columns
 
 
-def _show_triple(anchor: Anchor, pair: list[int]) -> None:
+def _show_triple(view: View, anchor: Anchor, pair: list[int]) -> None:
     triple = anchor.triple(*pair)
     say(triple.sentence)
-    st.dataframe(triple.frame, hide_index=True, column_config={"column": ""})
+    frame, rows = triple.frame, anchor.base.X.index[[anchor.case, *pair]]
+    captions = view.data.captions(rows)
+    named = [[name, *cells] for name, cells in captions.items() if name not in view.data.X]
+    frame = pd.concat([pd.DataFrame(named, columns=frame.columns), frame])
+    st.dataframe(frame, hide_index=True, column_config={"column": ""})
+    for texts in (cells for name, cells in captions.items() if name in view.data.X):  # A grid would cut them short.
+        say(
+            *(
+                f"{role.capitalize()}: {text[:_LONGEST_TEXT]}"
+                for role, text in zip(frame.columns[1:], texts, strict=True)
+            )
+        )
     aside("Click any line of the inversion set to see its triple here.")

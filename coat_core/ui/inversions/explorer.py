@@ -1,13 +1,14 @@
 """The Inversions page's cached counts, its map and its table of rows."""
 
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from coat_core.analysis.explorer import Breakdown, Explorer, explore_inversions
+from coat_core.analysis.explorer import Breakdown, Explorer, explore_cases
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
 from coat_core.figures.case_map import map_figure
@@ -56,9 +57,7 @@ def most_rows(data: Data) -> int:
 
 
 def view_of(data: Data, cases: Cases, measure: Picked) -> View:
-    def count(progress: Any) -> Explorer:
-        return explore_inversions(cases.X, cases.y, measure=measure.measure, outcome=cases.outcome, progress=progress)
-
+    count = partial(explore_cases, cases, measure.measure)
     return View(data, measure, remember(_scope(data, measure), ("explorer", measure.key), count, "Counting inversions"))
 
 
@@ -84,7 +83,7 @@ def anchor_input(view: View) -> int:
     if row is None:
         return worst
     if not len(found := np.flatnonzero(view.rows == row)):
-        reason = "is not in the sample" if row - 1 in view.data.cases.y.index else "has no outcome"
+        reason = "is not in the sample" if row - 1 in view.data.X.index else "has no outcome or no time"
         alert(f"Row {row} {reason}, so row {view.rows[worst]} is the anchor.", "warning")
         return worst
     return int(found[0])
@@ -97,12 +96,8 @@ def headline(views: list[View]) -> str:
             for view in views
         )
         return f"The inversion rate for {views[0].data.target!r} is {' and '.join(each)}."
-    counts = views[0].explorer.counts
-    rates = counts.class_rates
-    worst = max(rates, key=lambda label: rates[label], default=None)
-    where = f", and highest for the class '{worst}', at {rates[worst]:.3f}" if len(rates) > 1 and counts.rate else ""
-    rate = f"The inversion rate for {views[0].data.target!r} is {counts.rate:.3f}{where}."
-    return f"{rate} Under {views[0].measure.words}, Γ = {counts.gamma:,}."
+    view = views[0]
+    return f"{view.explorer.headline} Under {view.measure.words}, Γ = {view.explorer.counts.gamma:,}."
 
 
 def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str) -> None:
@@ -119,6 +114,7 @@ def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str
         rate_range=(np.nanmin(rates), max(np.nanmax(rates), np.nanmin(rates) + 0.05)),
         marked=[anchor],
         outcome_name=view.data.target,
+        captions=view.data.captions(explorer.base.X.index).values(),
     )
     key = (
         f"{key}:{anchor}"  # A chart reports no click on the point that it holds selected, so each anchor gets its own.
@@ -138,6 +134,8 @@ def show_rows(views: list[View], anchor: int, height: int) -> None:
         "rate": st.column_config.ProgressColumn("Rate", **bar, width=120),
         "inversions": number("Inversions", format="localized"),
     }
+    for name, cells in views[0].data.captions(views[0].explorer.base.X.index).items():
+        table, columns[f"caption {name}"] = table.assign(**{f"caption {name}": cells}), name
     urgency = table["rate"]
     if len(views) == 2:
         other = views[1].explorer.cases
@@ -190,7 +188,8 @@ def explorer_code(view: View, anchor: int) -> str:
     return "\n".join(
         [
             *lines,
-            f"explorer = cc.explore_inversions(cases.X, cases.y, measure={view.measure.code}, outcome=cases.outcome)",
+            f"explorer = cc.explore_inversions(cases.X, cases.y, measure={view.measure.code}, outcome=cases.outcome"
+            f"{view.data.structure_code()})",
             f"anchor = explorer.anchor({anchor})  # Row {view.rows[anchor]}.",
             "rows, neighbours, first_page = explorer.cases, anchor.neighbours, anchor.inversions(0, 10)",
             "breakdown = explorer.breakdown()  # .intrusions and .horizons",

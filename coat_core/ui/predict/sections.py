@@ -10,7 +10,10 @@ from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, counted
 from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, compare_rules, decision_regions
 from coat_core.figures.prediction import MOST_BARS, delta_bars, delta_curve, regions_figure, scores_figure
+from coat_core.measures import ALL_MEASURES
 from coat_core.measures.closeness import empty_warning
+from coat_core.measures.mixed import ordinary_columns
+from coat_core.tables.display import cell_text, readable
 from coat_core.transfer.answers import with_predictions
 from coat_core.transfer.estimators import model_for
 from coat_core.transfer.explanation import Explanation
@@ -69,16 +72,16 @@ def show_prediction(data: Data, row: NewRow, explanation: Explanation) -> None:
     finding(_headline(data, row, explanation))
     if warning := empty_warning(row.cells):
         alert(warning, "warning")
-    say(
-        "Similar rows should have similar outcomes. So CoAT tries each outcome for this row, and counts ΔΓ: how many "
-        "more times that principle would be broken. The CoAT paper's rule takes the lowest count. The prediction above "
-        "is by our calibrated rule, which learns how much say near and far rows should have."
-    )
     candidates = explanation.candidates
     if data.classes:
         chart(delta_bars(explanation, data.target), "delta-gamma", candidates.reset_index())
     else:
         chart(delta_curve(explanation, data.target, row.truth), "delta-gamma", candidates.reset_index())
+    say(
+        "Similar rows should have similar outcomes. So CoAT tries each outcome for this row, and counts ΔΓ: how many "
+        "more times that principle would be broken. The CoAT paper's rule takes the lowest count. The prediction above "
+        "is by our calibrated rule, which learns how much say near and far rows should have."
+    )
     cut = len(candidates) > MOST_BARS and data.classes
     aside(
         "Each breach is an inversion of three rows: the intruder is at least as near the anchor as the displaced row "
@@ -97,13 +100,15 @@ def show_reasons(data: Data, row: NewRow, explanation: Explanation) -> None:
         "Row": ["new", *(f"{index + 1:,}" for index in cases.index)],
         "Weight": ["", *(f"{weight:+.3g}".replace("-", "−") for weight in cases["weight"])],
         "Distance": ["", *(f"{distance:.3g}" for distance in cases["distance"])],
-        "Outcome": ["", *map(_cell, cases["outcome"])],
+        "Outcome": ["", *map(cell_text, cases["outcome"])],
     }
-    back = {f"{name} " if name in front else name: list(map(_cell, cells[name])) for name in features}
+    named = {name: ["", *texts] for name, texts in data.captions(cases.index).items() if name not in features}
+    front |= {f"{name} ": texts for name, texts in named.items()}
+    back = {f"{name} " if name in front else name: list(map(cell_text, cells[name])) for name in features}
     st.dataframe(pd.DataFrame(front | back), hide_index=True, height="content")
     with st.expander("Every candidate", icon=":material/list:"):
         names = {"delta_gamma": "ΔΓ", "probability": "probability (ours)"}
-        st.dataframe(explanation.candidates.rename(columns=names, index=_cell).round(4))
+        st.dataframe(explanation.candidates.rename(columns=names, index=cell_text).round(4))
 
 
 def show_predicted_table(data: Data, measure: Picked, new: NewTable) -> None:
@@ -112,7 +117,9 @@ def show_predicted_table(data: Data, measure: Picked, new: NewTable) -> None:
     result = remember(new.scope, key, lambda told: with_predictions(model, new.rows, data.target, told), "Predicting")
     st.subheader(f"Predictions for {counted(len(result), 'new row')}", anchor=False)
     answers_first = [*result.columns[frame.shape[1] :], *frame.columns]
-    st.dataframe(result[answers_first].head(_ROWS_SHOWN).rename(index=lambda index: index + 1), placeholder="")
+    st.dataframe(
+        readable(result[answers_first].head(_ROWS_SHOWN)).rename(index=lambda index: index + 1), placeholder=""
+    )
     if len(result) > _ROWS_SHOWN:
         aside(f"These are the first {_ROWS_SHOWN:,} rows. The download has all of them.")
     download_csv("Download the predictions", result, "predictions")
@@ -140,7 +147,7 @@ def show_scores(data: Data, measure: Picked) -> None:
 
 
 def show_regions(data: Data, measure: Picked) -> None:
-    X = data.cases.X
+    X = data.X[list(ordinary_columns(data.X))]
     if X.shape[1] < 2:
         return
     st.subheader("Decision regions", anchor=False)
@@ -148,9 +155,9 @@ def show_regions(data: Data, measure: Picked) -> None:
     cases = data.sample(_REGION_ROWS[kind])
     names = sorted(X.columns, key=lambda name: (X[name].dtype == "category", cases.X[name].nunique() < _FEW_VALUES))
     with controls("regions", horizontal=True):
-        x = linked(st.selectbox, "Across", key="x", scope=data.scope, options=names, index=0)
-        y = linked(st.selectbox, "Up", key="y", scope=data.scope, options=names, index=1)
-    used = measure if isinstance(measure.measure, str) or X.shape[1] == 2 else _AUTO
+        x = linked(st.selectbox, "Across", key="x", scope=data.source.identity, options=names, index=0)
+        y = linked(st.selectbox, "Up", key="y", scope=data.source.identity, options=names, index=1)
+    used = measure if measure.name in ALL_MEASURES or data.X.shape[1] == 2 else _AUTO
     try:
         regions = remember(
             data.scope,
@@ -166,7 +173,7 @@ def show_regions(data: Data, measure: Picked) -> None:
         with side_by_side.container(width=500):
             st.markdown(f"**{rule}**")
             chart(regions_figure(regions, rule, cases, data.classes), f"regions-{place + 1}", regions.frame)
-    swapped = "" if used is measure else "Your measure needs its other columns, so these use a learned one. "
+    swapped = "" if used is measure else "The current measure needs its other columns, so these use a learned one. "
     sampled = "" if len(cases.y) == len(data.cases.y) else cases.notes[-1]
     aside(f"The background is the prediction of a model trained on these two columns alone. {swapped}{sampled}")
 
@@ -221,13 +228,7 @@ def _verdict(scores: pd.DataFrame) -> str:
     return words
 
 
-def _cell(value: Any) -> str:
-    if pd.isna(value):
-        return ""
-    return f"{value:.12g}" if isinstance(value, float) else str(value).removesuffix(" 00:00:00")
-
-
 def _spell(outcome: Any) -> str:
     if not isinstance(outcome, float):
-        return repr(str(outcome)) if isinstance(outcome, str) else _cell(outcome)
+        return repr(str(outcome)) if isinstance(outcome, str) else cell_text(outcome)
     return (f"{outcome:,.0f}" if 1e3 <= abs(outcome) < 1e15 else f"{outcome:.4g}").replace("-", "−")
