@@ -23,9 +23,7 @@ def add_parser(commands: Any) -> None:
         description="Show how a file is read: each column's kind, gaps and values, and everything that was assumed.",
         epilog="example: coat inspect sensors.csv --missing=-999 --kind station=categorical --target failure",
     )
-    parser.add_argument(
-        "file", metavar="FILE", help="CSV or other text, Excel, ODS, ARFF, Parquet or JSON; - for stdin"
-    )
+    parser.add_argument("file", metavar="FILE", help="the table, in any format that --file-format names; - for stdin")
     parser.add_argument("--target", metavar="COLUMN", help="also check this outcome for giveaways and rare classes")
     parser.add_argument(
         "--format",

@@ -22,7 +22,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Add a flag for each option of `read_table`."""
     add = parser.add_argument_group("reading the file", "Each is guessed unless you give it.").add_argument
     switch = argparse.BooleanOptionalAction
-    add("--file-format", choices=["text", "spreadsheet", "arff", "parquet", "json"], help="what the file holds")
+    add("--file-format", metavar="NAME", help="text, spreadsheet, parquet, json, arff, libsvm, stata, spss or sas")
     add("--member", metavar="NAME", help="the file to read in a zip archive")
     add("--sheet", metavar="NAME", help="the sheet of a workbook: its name, or its number from 1")
     add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or cp1251")
@@ -35,9 +35,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--keep-index", action="store_true", default=None, help="keep an unnamed first column of row numbers")
     add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: '.' or ','")
     add("--day-first", action=switch, help="whether 01/02/2024 is the first of February")
-    add("--missing", action="append", metavar="MARK", help="also read this as missing, such as -999; repeatable")
-    add("--missing-in", action="append", nargs=2, metavar=("COLUMN", "MARK"), help="the same, in one column")
-    add("--not-missing", action="append", metavar="MARK", help="keep this as a label, such as NA; repeatable")
+    add("--missing", action="append", metavar="CELL", help="also read this as missing, such as -999; repeatable")
+    add("--missing-in", action="append", nargs=2, metavar=("COLUMN", "CELL"), help="the same, in one column")
+    add("--not-missing", action="append", metavar="CELL", help="keep this as a label, such as NA; repeatable")
     add("--merge-labels", action=switch, help="whether 'Yes', 'yes' and 'Y' are one label")
     add(
         "--kind",

@@ -8,6 +8,25 @@ from coat_core.errors import listed
 
 _SHOWN = 5
 _QUOTED_LENGTH = 40
+# What to do with each reading option, in words that suit Python, the command line and the dashboard alike.
+_ADVICE = {
+    "member": "choose another member of the archive",
+    "sheet": "choose the sheet",
+    "encoding": "set the encoding option",
+    "separator": "give the separator",
+    "quote": "give the quote character",
+    "skip": "say how many lines to skip",
+    "header": "say whether there is a header",
+    "footer": "say how many rows the footer has",
+    "ragged": "choose to skip or keep ragged rows",
+    "keep_index": "choose to keep the index",
+    "decimal": "give the decimal mark",
+    "day_first": "say whether the day comes first",
+    "missing": "mark it as missing",
+    "not_missing": "mark it as not missing",
+    "merge_labels": "choose not to merge labels",
+    "kinds": "choose the column's kind",
+}
 
 
 class Notes:
@@ -18,18 +37,20 @@ class Notes:
 
     def add(self, text: str, option: str = "") -> None:
         """Note a sentence, and the reading option that overrides what it reports."""
-        self._columns.setdefault((text, hint(option)), [])
+        self._columns.setdefault((text, _hint(option)), [])
 
     def about(self, column: str, before: str, after: str = ".", option: str = "") -> None:
         """Note `before`, a column's name, `after`. Columns with the same words around them share the sentence."""
-        self._columns.setdefault((before, after + hint(option)), []).append(column)
+        self._columns.setdefault((before, after + _hint(option)), []).append(column)
 
     def sentences(self) -> list[str]:
         return [before + listed(columns, 8) + after for (before, after), columns in self._columns.items()]
 
 
-def hint(option: str) -> str:
-    return f" (Reading option: {option}.)" if option else ""
+def _hint(options: str) -> str:
+    """A sentence on how to override a guess. `options` names one reading option, or several between commas."""
+    advice = [_ADVICE[option] for option in options.split(", ") if option]
+    return f" If that is wrong, {' and '.join(advice)}." if advice else ""
 
 
 def quoted(text: str) -> str:

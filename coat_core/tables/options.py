@@ -49,6 +49,8 @@ class Reading:
     """One reading of a file: what the user asked for, and what has been found so far. `Table` explains the fields."""
 
     options: Options
+    training_names: list[str] = field(default_factory=list)
+    """The training table's columns, if the file holds new rows."""
     notes: Notes = field(default_factory=Notes)
     read_as: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)

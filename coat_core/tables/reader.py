@@ -15,7 +15,6 @@ from coat_core.tables.grid import Grid, Plan, Row, check_cell_lengths, contains
 from coat_core.tables.kinds import Kind
 from coat_core.tables.layout import find_table
 from coat_core.tables.layout.names import clean_name, kept_columns, unique_names
-from coat_core.tables.notes import hint
 from coat_core.tables.options import Options, Reading, checked_options
 from coat_core.tables.source import Source, load, source_name
 from coat_core.tables.table import Table, as_table
@@ -28,7 +27,7 @@ def read_table(source: Source, *, name: str | None = None, like: Table | None = 
     Parameters
     ----------
     source : path, bytes or open file
-        Separated text, Excel, ODS, ARFF, Parquet, JSON or JSON Lines. It may be compressed or in an archive.
+        Separated text, a workbook, Parquet, JSON, ARFF, LIBSVM, Stata, SPSS or SAS, also compressed or in an archive.
     name : str, optional
         What messages call the file.
     like : Table or data frame, optional
@@ -55,7 +54,7 @@ def read_table(source: Source, *, name: str | None = None, like: Table | None = 
     name = name or source_name(source)
     given = {option: value for option, value in options.items() if value is not None}
     given = like_training.inherited_options(like) | given if like else given
-    reading = Reading(checked_options(given))
+    reading = Reading(checked_options(given), [str(name) for name in like.kinds] if like else [])
     try:
         return replace(_read(source, reading, like), name=name, options=given)
     except InputError as error:
@@ -69,7 +68,10 @@ def _read(source: Source, reading: Reading, like: Table | None) -> Table:
     check_cell_lengths(grid)
     grid, header = find_table(grid, reading, like)
     if not len(grid):
-        raise InputError(f"There are no rows of data{' below the header' * bool(header)}.{hint('header')}")
+        raise InputError(
+            "There are no rows of data"
+            + (" below the header. If that line is data, say that there is no header." if header else ".")
+        )
     reading.read_as["header"] = header is not None
     written = [clean_name(name) for name in header] if header else [""] * len(grid.columns)
     positions = _positions_by_name(grid, written, reading, like)

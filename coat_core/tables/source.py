@@ -16,7 +16,7 @@ from typing import IO, Any
 
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables import limits
-from coat_core.tables.notes import hint, quoted
+from coat_core.tables.notes import quoted
 from coat_core.tables.options import Reading
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
@@ -33,6 +33,7 @@ _COMPRESSED: dict[bytes, Callable[[IO[bytes]], Any]] = {
 }
 _TABLE_SUFFIXES = {".csv", ".tsv", ".tab", ".data", ".dat", ".arff", ".json", ".jsonl", ".ndjson", ".parquet"}
 _TABLE_SUFFIXES |= {".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".gz", ".zip"}
+_TABLE_SUFFIXES |= {".dta", ".sav", ".zsav", ".por", ".xpt", ".sas7bdat", ".libsvm", ".svm"}
 
 
 def source_name(source: Source) -> str:
@@ -183,7 +184,7 @@ def _choose(files: list[str], member: str | None, reading: Reading) -> str:
     if not tables:
         raise InputError("The archive holds no table.")
     if len(tables) > 1:
-        raise InputError(f"The archive holds several tables: {listed(tables)}. Choose one.{hint('member')}")
+        raise InputError(f"The archive holds several tables: {listed(tables)}. Choose one as the member to read.")
     if len(files) > 1:
         reading.notes.add(f"Read {quoted(tables[0])}, the one table in the archive.", "member")
     return tables[0]

@@ -17,7 +17,9 @@ import openpyxl
 import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
+import pyreadstat
 import pytest
+import xlwt
 
 from coat_core import InputError, read_table
 from coat_core.tables import limits
@@ -78,6 +80,16 @@ def workbook(**sheets):
     return book
 
 
+def old_workbook():
+    book = xlwt.Workbook()
+    sheet, day = book.add_sheet("Data"), xlwt.easyxf(num_format_str="YYYY-MM-DD")
+    for row, cells in enumerate([FRAME.columns, *FRAME.astype(object).to_numpy()]):
+        for column, cell in enumerate(cells):
+            if pd.notna(cell):
+                sheet.write(row, column, cell, *[day] * isinstance(cell, pd.Timestamp))
+    return saved(book.save)
+
+
 def as_json(**options):
     return FRAME.to_json(date_format="iso", **options).encode()
 
@@ -85,6 +97,7 @@ def as_json(**options):
 FILES = {
     "xlsx": saved(FRAME.to_excel, index=False),
     "xlsx with an index, away from the corner": saved(FRAME.to_excel, startrow=3, startcol=2),
+    "xls": old_workbook(),
     "ods": saved(FRAME.to_excel, index=False, engine="odf"),
     "parquet": saved(FRAME.to_parquet),
     "parquet with an index": saved(FRAME.set_axis([1, 0, 3, 2]).to_parquet),
@@ -145,7 +158,7 @@ def test_code_pages_are_found_late_in_a_file(encoding, words):
     text = "n,city\n" + "1,plain\n" * 30_000 + "".join(f"2,{word}\n" for word in words)
     table = read_table(text.encode(encoding))
     assert table.frame["city"].tail(len(words)).tolist() == words
-    assert "option: encoding" in " ".join(table.notes)
+    assert "encoding option" in " ".join(table.notes)
 
 
 def test_a_doubtful_code_page_is_noted_and_can_be_set():
@@ -221,6 +234,42 @@ def test_numbers_that_pandas_saved_as_categories_stay_categories():
     assert read_table(content).kinds == {"grade": "categorical", "x": "numeric"}
 
 
+@pytest.mark.parametrize("suffix", ["dta", "sav", "por", "xport"])
+def test_statistical_packages(suffix, tmp_path):
+    frame = pd.DataFrame({"AGE": [31.5, 99, 45, None], "SHIFT": [1, 2, 1, 3], "PET": ["cat", "", "dog", "cat"]})
+    labels = {"variable_value_labels": {"AGE": {99: "Refused"}, "SHIFT": {1: "day", 2: "night"}}}
+    has_labels = suffix in ("dta", "sav")
+    getattr(pyreadstat, f"write_{suffix}")(frame, tmp_path / "data", **(labels if has_labels else {}))
+    table = read_table(tmp_path / "data")
+    assert table.frame["AGE"].equals(frame["AGE"]) and table.frame["PET"].isna().tolist() == [False, True, False, False]
+    assert table.frame["SHIFT"].tolist() == (["day", "night", "day", "3"] if has_labels else [1, 2, 1, 3])
+    assert ("99 = Refused" in " ".join(table.notes)) == has_labels
+
+
+def test_an_old_stata_file_with_dates_and_one_that_is_cut_short():
+    frame = pd.DataFrame({"rent": pd.Series([0.1, 2], dtype="float32"), "day": FRAME["day"][:2]})
+    content = saved(frame.to_stata, write_index=False, version=114, convert_dates={"day": "td"})
+    assert read_table(content).frame.iloc[0].tolist() == [0.1, pd.Timestamp("2024-01-31")]
+    with pytest.raises(InputError, match="cut short"):
+        read_table(content[:200])
+
+
+def test_libsvm():
+    table = read_table(b"# signs\n+1 2:0.5\n-1\n-1 1:2 3:1e1 # late\n")
+    assert table.frame.to_dict("list") == {"x1": [0, 0, 2], "x2": [0.5, 0, 0], "x3": [0, 0, 10], "label": [1, -1, -1]}
+    assert read_table(b"1 1:4\n", like=table).frame.iloc[0].tolist() == [4, 0, 0, 1]
+    assert read_table(b"1 10:30 11:45\n2 9:15 12:00\n").read_as["file_format"] == "text"
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cells"),
+    [("dd/MM/yyyy", "03/04/2022 01/02/2022"), ("yy-MM-dd", "22-04-03 22-02-01"), ("'d'D-yyyy", "d93-2022 d32-2022")],
+)
+def test_an_arff_date_follows_its_own_pattern(pattern, cells):
+    text = f'@relation r\n@attribute seen date "{pattern}"\n@data\n' + cells.replace(" ", "\n")
+    assert read_table(text.encode()).frame["seen"].astype(str).tolist() == ["2022-04-03", "2022-02-01"]
+
+
 def test_nested_json():
     records = [{"a": {"b": 1}, "tags": ["x"]}, {"a": {"b": 2}, "late": 5}]
     frame = read_table(json.dumps(records).encode()).frame
@@ -247,6 +296,8 @@ def test_an_archive_of_several_tables_needs_a_choice():
         (gzip.compress(CSV)[:-9], "damaged"),
         (FILES["xlsx"][:-30], "damaged"),
         (FILES["parquet"][:-30], "damaged"),
+        (b"1 1:2\n2 oops\n", "LIBSVM"),
+        (b"1 2000000000:2\n", "limit"),
         (b'[{"a": 1},\n{"a": }]', "Line 2"),
         (b'{"a":' * 100_000, "nested too deeply"),
         (b"@relation r\n@attribute a real\n", "no @data"),
@@ -259,7 +310,12 @@ def test_refusals_name_the_file_and_the_cause(content, message):
 
 
 def test_paths_that_are_no_files(tmp_path):
-    for source, message in [(tmp_path, "folder"), (tmp_path / "no.csv", "no such file"), ("a,b\n1,2", "StringIO")]:
+    for source, message in [
+        (tmp_path, "folder"),
+        (tmp_path / "no.csv", "no such file"),
+        ("a,b\n1,2", "StringIO"),
+        ("x" * 300, "too long"),
+    ]:
         with pytest.raises(InputError, match=message):
             read_table(source)
 

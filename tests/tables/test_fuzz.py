@@ -44,6 +44,8 @@ def seeds():
         b"Title\n\n;a;b\n;kg;m\n0;1.234,5;$3\n1;(2);4%\n;a;b\nTotal;3;4\n",
         b'1 2.5 "a b"\n3 4.5 c\n',
         b"x\n1\n",
+        b"+1 1:2.5 3:1\n-1 2:0.5\n",
+        b't,v,e,w\n1:20:47,<0.5,"[1.5, 2]",31JAN2024:10:00:00 EST\n49:32.5,0.7,"[3, 4]",2024-01-31 10:00 Asia/Tokyo\n',
         b"@relation r\n@attribute a real\n@attribute 'b c' {x,'y z'}\n@data\n1,x\n?,'y z'\n{0 2}\n",
         *(frame.to_json(orient=shape, date_format="iso").encode() for shape in ("records", "columns", "split")),
     ]

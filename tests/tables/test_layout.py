@@ -47,6 +47,8 @@ SAME = {
     "group names": ("Body,,Looks,\n" + CLEAN, "line 1 above"),
     "units": (lines(HEADER, "cm,kg,,", *ROWS), "line 2, with what seem to be units"),
     "units in every column": (lines(HEADER, "[cm],[kg],[-],[-]", *ROWS), "line 2, with what seem to be units"),
+    "units with dashes": (lines(HEADER, "cm,-,-,-", *ROWS), "line 2, with what seem to be units"),
+    "Orange": (lines(HEADER, "c,continuous,d,a b", ",,,class", *ROWS).replace(",", "\t"), "lines 2, 3"),
     "survey tool": (lines(HEADER, "How big?,How heavy?,Which?,Is it?", "q1,q2,q3,q4", *ROWS), "lines 2, 3"),
     "doubled tabs": (CLEAN.replace(",", "\t").replace("\t30", "\t\t30"), ""),
     "statistics": (CLEAN + "mean,22.5,,\nstd,11.6,,\n", "lines 8, 9 below"),
@@ -129,7 +131,13 @@ def test_no_row_is_lost_without_a_header(text):
         (lines('"body\nsize",b,c,d', *ROWS), ["body size", "b", "c", "d"]),
         (lines("Left,,Right,", "x,y,x,y", "1,2,3,4", "5,6,7,8"), ["Left x", "Left y", "Right x", "Right y"]),
         (lines("age,Size,,label", ",w,h,", "1,2,3,a", "5,6,7,b", "4,2,1,a"), ["age", "Size w", "Size h", "label"]),
+        (lines(",h,h", ",min,max", "stand,,", "Ash,1,2", "Elm,3,5", "Fir,2,8"), ["stand", "h min", "h max"]),
+        (
+            lines("Town,In,,Out,", ",2021,2022,2021,2022", "A,5,6,7,8", "B,3000,4,1,9"),
+            ["Town", "In 2021", "In 2022", "Out 2021", "Out 2022"],
+        ),
         (lines("height, cm;weight, kg", "1,5;2,5", "3,5;4,5"), ["height, cm", "weight, kg"]),
+        (lines("start", "2024-01-31 10:30", "2024-02-01 11:45"), ["start"]),
         (lines("price", "1,5", "2,25"), ["price"]),
         (lines("city", "New York", "San Diego", "Las Vegas"), ["city"]),
         (lines("full name,home town", "Ann Lee,New York", "Bo Wu,San Diego"), ["full name", "home town"]),
@@ -140,11 +148,19 @@ def test_names(text, names):
     assert list(read(text).frame.columns) == names
 
 
+def test_a_surveys_second_row_is_no_answer_although_every_column_holds_labels():
+    answers = [f"{900 + n},{['Tea', 'Milk'][n % 2]},{['Hot', 'Cold'][n % 3 > 0]}" for n in range(8)]
+    table = read(lines("Respondent,Which?,How?", ",Response,Response", *answers))
+    assert len(table.frame) == 8 and list(table.frame) == ["Respondent", "Which?", "How?"]
+
+
 def test_rows_that_only_resemble_clutter_are_kept():
     assert len(read(lines(HEADER, *ROWS, "3.5,,,")).frame) == 7
     assert len(read(lines("who,age,pet", "Ann,30,cat", "Bo,41,dog", "Max,25,")).frame) == 3
     assert len(read(lines(HEADER, *ROWS, "1,2,red,average")).frame) == 7
     assert len(read(lines(HEADER, "n/a,oops,red,a", *ROWS)).frame) == 7
+    assert len(read(lines("well,lead,zinc", "W1,<0.5,<1", "W2,0.7,2.5", "W3,0.9,3.5")).frame) == 3
+    assert len(read(lines("colour,size", "pink,tiny", *["red,big", "blue,small"] * 5)).frame) == 11
     assert len(read(lines("colour,n,m", "#ff0000,1,2", "#00ff00,2,5", "#0000ff,3,1")).frame) == 3
 
 

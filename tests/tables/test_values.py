@@ -49,12 +49,21 @@ def read(cells, name="value", separator=",", **options):
         (["CHF 12.–", "CHF 1'200.--", "CHF 5.20", "CHF -3.-"], [12, 1200, 5.2, -3], "'CHF'"),
         (["1.299,- €", "49,90 €", "5,00- €"], [1299, 49.9, -5], "'€'"),
         (["1,200円", "300円", "-5円"], [1200, 300, -5], "'円'"),
+        (["1:20:47", "49:32", "1:07:19"], [4847, 2972, 4039], "as seconds"),
+        (["3:45", "12:10", "1:02:03"], [225, 730, 3723], "as seconds"),
+        (["1:31.5", "59.25", "58.5", "2:00"], [91.5, 59.25, 58.5, 120], "as seconds"),
+        (["9:30", "10:15:36", "14:45:36"], [9.5, 10.26, 14.76], "as hours"),
+        (["49:30", "51:15", "38:00"], [49.5, 51.25, 38], "as hours"),
+        (["0.7", "<0.05", "< 0.05", ">90"], [0.7, 0.05, 0.05, 90], "limit itself: '<0.05', '< 0.05', '>90' in lines 3"),
+        (["<0,5", "<0,5", "≤0,5", "0,75"], [0.5, 0.5, 0.5, 0.75], "limit itself"),
+        (["1,5", "2,5", "3,5", "4"], [1.5, 2.5, 3.5, 4], "Decimal commas"),
+        (["'-1'", "'1'", "'1'"], [-1, 1, 1], ""),
         (["1", ".a", "3", ".b"], [1, NAN, 3, NAN], "'.a' as missing"),
     ],
 )
 def test_numbers(cells, values, noted):
     column, kind, notes = read(cells)
-    np.testing.assert_array_equal(column, values)
+    np.testing.assert_allclose(column, values, rtol=1e-15)
     assert kind == "numeric" and noted in notes
 
 
@@ -64,7 +73,7 @@ def test_a_doubtful_number_follows_the_other_columns_or_the_option():
     assert read(["1,234", "2,500"], decimal=",")[0].tolist() == [1.234, 2.5]
     assert read(["1.234", "2.500"], decimal=",")[0].tolist() == [1234, 2500]
     column, _, notes = read(["1.234", "2.500"], separator=";")
-    assert column.tolist() == [1.234, 2.5] and "option: decimal" in notes
+    assert column.tolist() == [1.234, 2.5] and "give the decimal mark" in notes
 
 
 @pytest.mark.parametrize(
@@ -81,6 +90,11 @@ def test_a_doubtful_number_follows_the_other_columns_or_the_option():
         ["2024-01-31T01:00:00+01:00", "2024-02-03T00:00:00Z"],
         ["1/31/2024 12:00 AM", "2/3/2024 0:00"],
         ["2024/01/31 1:00:00 AM GMT+1", "2024/02/03 5:30:00 AM GMT+5:30"],
+        ["2024-01-30 19:00:00 EST", "2024-02-03 01:00 CET"],
+        ["2024-01-31 09:00 Asia/Tokyo", "2024-02-03T01:00:00+01:00[Europe/Paris]"],
+        ["Tue Jan 30 16:00:00 PST 2024", "Sat Feb 03 2024 01:00:00 GMT+0100 (Central European Time)"],
+        ["31JAN2024:00:00:00", "03FEB24:00:00:00.000"],
+        ["31/Jan/2024:01:00:00 +0100", "03FEB2024"],
         ["45322", "45325"],
         ["20240131", "20240203"],
     ],
@@ -88,6 +102,16 @@ def test_a_doubtful_number_follows_the_other_columns_or_the_option():
 def test_dates(cells):
     column, kind, _ = read(cells, name="date")
     assert kind == "date" and column.tolist() == [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-02-03")]
+
+
+def test_zones_are_named_in_the_notes():
+    column, _, notes = read(["2024-01-31 12:00 CST", "2024-02-03 12:00 IST"])
+    assert column.dt.hour.tolist() == [18, 12] and "CST as UTC-6" in notes and "'IST' were taken as written" in notes
+
+
+def test_new_times_keep_the_training_tables_unit():
+    training = read_table(b"finish,club\n1:20:47,a\n49:32,b\n1:07:19,a\n")
+    assert read_table(b"finish\n50:00\n", like=training).frame["finish"].tolist() == [3000]
 
 
 def test_a_doubtful_order_of_dates_is_noted_and_can_be_set():
@@ -114,6 +138,12 @@ def test_a_doubtful_order_of_dates_is_noted_and_can_be_set():
         ["1", "2", "more"] * 5,
         ["$5", "€5", "£7", "€6"],
         ["f", "n", "t"],
+        ["f", "n", "t", "y", "t"],
+        ["n", "t", "y", "t"],
+        ["1,2", "3", "1,3,4", "2"],
+        ["1,2", "3", "2,4", "1,3"],
+        ["1", "2", "3", ">3"] * 5,
+        ["<30", ">30", "<30"],
         ["AA", "Aa", "aa"] * 5,
         ["May", "June", "July"],
         ["0x1F", "0x20", "0x21"],
@@ -136,7 +166,7 @@ def test_labels_stay_as_written(cells):
 )
 def test_spellings_of_one_label_are_merged_with_a_note(cells, labels):
     column, _, notes = read(cells)
-    assert column.tolist() == labels and "merge_labels" in notes
+    assert column.tolist() == labels and "merge labels" in notes
     assert read(cells, merge_labels=False)[0].tolist() == [normalize("NFC", cell.strip()) for cell in cells]
 
 

@@ -9,8 +9,10 @@ from coat_core.tables.formats.arff import ARFF_START, read_arff
 from coat_core.tables.formats.decoding import to_utf8
 from coat_core.tables.formats.delimited import read_delimited
 from coat_core.tables.formats.json_records import JSON_START, read_json
+from coat_core.tables.formats.libsvm import LIBSVM_START, read_libsvm
 from coat_core.tables.formats.parquet import read_parquet
 from coat_core.tables.formats.spreadsheet import read_spreadsheet
+from coat_core.tables.formats.statistical import SAS_START, SPSS_START, STATA_START, read_sas, read_spss, read_stata
 from coat_core.tables.grid import Grid
 from coat_core.tables.options import Reading
 
@@ -28,8 +30,12 @@ class Format(NamedTuple):
 FORMATS = {
     "spreadsheet": Format("a workbook", rb"PK\x03\x04|\xd0\xcf\x11\xe0", read_spreadsheet),
     "parquet": Format("Parquet", rb"PAR1[\x15\x19]", read_parquet),
+    "stata": Format("a Stata file", STATA_START, read_stata),
+    "spss": Format("an SPSS file", SPSS_START, read_spss),
+    "sas": Format("a SAS file", SAS_START, read_sas),
     "json": Format("JSON", JSON_START, read_json, is_text=True),
     "arff": Format("ARFF", ARFF_START, read_arff, is_text=True),
+    "libsvm": Format("LIBSVM", LIBSVM_START, read_libsvm, is_text=True),
     "text": Format("text", rb"", read_delimited, is_text=True),
 }
 _NOT_TABLES = {
@@ -39,7 +45,7 @@ _NOT_TABLES = {
     rb"\x93NUMPY": "a NumPy array, which can be given beside a table as its vectors",
     rb"SQLite format 3": "an SQLite database",
     rb"\x89HDF|MATLAB \d": "an HDF5 or MATLAB file",
-    rb"\$FL[23]|<stata_dta>|RD[XA][23]\n": "an SPSS, Stata or R data file",
+    rb"RD[XA][23]\n|X\n\x00\x00\x00": "an R data file",
     rb"ARROW1": "an Arrow (Feather) file",
     rb"7z\xbc\xaf|Rar!\x1a|\x28\xb5\x2f\xfd": "a 7z, RAR or Zstandard archive",
     rb"\{\\rtf": "a rich text document",

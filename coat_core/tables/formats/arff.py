@@ -4,10 +4,12 @@ import re
 from collections.abc import Iterator
 
 import numpy as np
+import pandas as pd
+import pyarrow as pa
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
-from coat_core.tables.grid import Grid, Plan, text_columns
+from coat_core.tables.grid import Grid, Plan, Spelling, lengths, text_columns
 from coat_core.tables.options import Reading
 
 ARFF_START = rb"(?i)(?:\s*+%.*+)*+\s*@(?:relation|attribute)\s"
@@ -15,13 +17,16 @@ _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)")
 _CELL = re.compile(rf"[ ]*+({_QUOTED}|[^,\t]*+)[ ]*+(?:[,\t]\s*|$|(?=%))")
 _SPARSE_CELL = re.compile(rf"(?<!\d)(\d{{1,9}})\s+({_QUOTED}|[^,}}]*)")
+# The fields of Java's date patterns, by their first letter, or by all their letters where the number matters.
+_DATE_FIELDS = {"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j", "E": "%a"}
+_DATE_FIELDS |= {"H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S", "S": "%f", "Z": "%z", "X": "%z"}
 
 
 def read_arff(text: bytes, reading: Reading) -> Grid:
     limits.check_shape(text.count(b"\n") - limits.MAX_COLUMNS, 1)
     lines = ((number, line.strip()) for number, line in enumerate(text.decode().split("\n"), 1))
     content = ((number, line) for number, line in lines if line and not line.startswith("%"))
-    names, declared = _attributes(content)
+    names, declared, date_formats = _attributes(content)
     limits.check_shape(text.count(b"\n") - len(names), len(names))
     # A sparse row leaves out zeros, and a nominal attribute's zero is its first label.
     zeros = [(declared.get(at, Plan()).labels or ["0"])[0] for at in range(len(names))]
@@ -41,15 +46,20 @@ def read_arff(text: bytes, reading: Reading) -> Grid:
             yield cells
 
     columns = text_columns(rows(), len(names))
+    for at, date_format in date_formats.items():
+        if (dates := _dates(columns[at], date_format)) is not None:
+            day_first = bool(re.match(r"[^%]*%d[^%]*%m", date_format)) if date_format[:2] in ("%d", "%m") else None
+            columns[at], declared[at] = dates, Plan(spelling=Spelling(day_first=day_first))
     return Grid(columns, np.array(numbers, int), ragged=ragged, names=names, declared=declared)
 
 
-def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int, Plan]]:
+def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int, Plan], dict[int, str]]:
     names: list[str] = []
     declared: dict[int, Plan] = {}
+    date_formats: dict[int, str] = {}
     for number, line in content:
         if line.lower().startswith("@data") and names:
-            return names, declared
+            return names, declared, date_formats
         if match := _ATTRIBUTE.match(line):
             kind = [match[2]]
             while kind[0].startswith("{") and "}" not in kind[-1]:
@@ -59,10 +69,29 @@ def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int
             if kind[0].startswith("{"):
                 labels = [cell for cell in _cells(" ".join(kind)[1:].rpartition("}")[0]) if cell]
                 declared[len(names)] = Plan("categorical", labels=labels, declared=True)
+            elif dated := re.match(rf"(?i)date\s+({_QUOTED}|\S+)", kind[0]):
+                date_formats[len(names)] = _strptime_format(_unquoted(dated[1]))
             names.append(_unquoted(match[1]))
         elif not line.lower().startswith(("@relation", "@input", "@output")):
             raise InputError(f"Line {number} of this ARFF file should be an @attribute, or @data after them.")
     raise InputError("This ARFF file has no @data line.")
+
+
+def _strptime_format(pattern: str) -> str:
+    def field(match: re.Match[str]) -> str:
+        return match[1] or _DATE_FIELDS.get(match[0]) or _DATE_FIELDS.get(match[2], match[0])
+
+    return re.sub(r"'([^']+)'|([A-Za-z])\2*", field, pattern)
+
+
+def _dates(cells: pa.Array, date_format: str) -> pa.Array | None:
+    """None if the format has no year or some cell does not follow it. The column is then read as any text is."""
+    try:
+        dates = pd.to_datetime(cells.to_pylist(), format=date_format, errors="coerce", utc=True).tz_localize(None)
+    except (ValueError, re.error):
+        return None
+    follows = "%y" in date_format.lower() and dates.notna().sum() == np.count_nonzero(lengths(cells))
+    return pa.array(dates.as_unit("us")) if follows else None
 
 
 def _cells(line: str) -> list[str]:

@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from coat_core.errors import InputError
-from coat_core.tables.notes import hint, quoted
+from coat_core.tables.notes import quoted
 from coat_core.tables.options import Reading
 
 _SAMPLE_LINES = 2000
@@ -19,7 +19,8 @@ def to_utf8(data: bytes, reading: Reading) -> bytes:
     except UnicodeError as error:
         line = data[: getattr(error, "start", 0)].count(b"\n") + 1
         raise InputError(
-            f"This is not a table in a known format: line {line} is not valid {encoding} text.{hint('encoding')}"
+            f"Line {line} is not valid {encoding} text. Either the file is not a table in a known format, or you "
+            "need to set the encoding option."
         ) from None
     if not reading.options.encoding and not encoding.startswith("utf"):
         example = quoted("".join(re.findall(r"\w{0,20}[^\0-\x7f]\w*", _first_foreign_line(text))[:1]))

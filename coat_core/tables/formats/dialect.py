@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 _USUAL_SEPARATORS, _RARE_SEPARATORS = ",;\t|", " :^~，\x1f\x01"
 _LINES_JUDGED, _CHARACTERS_JUDGED = 60, 1000
+_TIME = re.compile(r"(?:(?<=\d\d[-/.]\d\d) |(?<=[-/.]\d{4}) )?\b\d+(?::[0-5]\d){1,2}\b(?!:)(?: [AP]M)?")
 _LONG_CELL = re.compile(r'\[[^][]*\]|(?<![^\n,;\t|])"[^"]{100,}"')
 # While it detects, CleverCSV changes a setting that all threads share.
 _DETECTING = threading.Lock()
@@ -126,7 +127,8 @@ def _possible_separators(sample: str) -> list[str]:
     if only_between_digits and ";" in everywhere:
         return [";"]
     is_usual = everywhere and not (only_between_digits and everywhere == [","])
-    return [mark for mark in _USUAL_SEPARATORS + ("" if is_usual else _RARE_SEPARATORS) if mark in sample]
+    without_times = _TIME.sub("", sample)
+    return [mark for mark in _USUAL_SEPARATORS + ("" if is_usual else _RARE_SEPARATORS) if mark in without_times]
 
 
 def _is_one_column(lines: list[str]) -> bool:

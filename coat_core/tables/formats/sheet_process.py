@@ -8,7 +8,6 @@ import io
 import json
 import re
 import sys
-from contextlib import suppress
 from datetime import timedelta
 from itertools import islice
 from typing import Any
@@ -27,7 +26,6 @@ _COMMA_NUMBER = re.compile(r"\d,\d")
 
 def main() -> None:
     request, data = json.loads(sys.argv[1]), sys.stdin.buffer.read()
-    _cap_memory(min(1_000_000_000 + 100 * len(data), 8_000_000_000))
     try:
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
@@ -46,15 +44,6 @@ def main() -> None:
         print(json.dumps({"refusal": "empty" if request["sheet"] is None else "no such sheet", "sheets": names}))
     else:
         _write(sheet, names, request)
-
-
-def _cap_memory(size: int) -> None:
-    # Windows has no such limit, and macOS may refuse it.
-    with suppress(ImportError, ValueError, OSError):
-        import resource
-
-        resource.setrlimit(resource.RLIMIT_AS, (size, size))
-        resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
 
 
 def _named(wanted: str | int, names: list[str]) -> str | None:

@@ -1,24 +1,15 @@
-"""Excel and OpenDocument workbooks to a grid.
-
-A sheet is held as a full rectangle, so one cell in its far corner, or a damaged file, can ask for all the memory and
-abort the process that reads it. That process is therefore one of its own: see sheet_process.py.
-"""
+"""Excel and OpenDocument workbooks to a grid. sheet_process.py reads the cells."""
 
 import json
-import subprocess
-import sys
-from pathlib import Path
-from typing import Any
 
 import numpy as np
 
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables import limits
+from coat_core.tables.formats.isolation import run_isolated
 from coat_core.tables.grid import Grid, text_columns
 from coat_core.tables.notes import quoted
 from coat_core.tables.options import Reading
-
-_SECONDS = 600
 
 _REFUSALS = {
     "password": "The workbook needs a password. Save a copy without one.",
@@ -31,7 +22,9 @@ _REFUSALS = {
 
 def read_spreadsheet(data: bytes, reading: Reading) -> Grid:
     options, notes = reading.options, reading.notes
-    lines = _run(data, {"sheet": options.sheet, "cells": limits.MAX_CELLS, "columns": limits.MAX_COLUMNS})
+    request = {"sheet": options.sheet, "cells": limits.MAX_CELLS, "columns": limits.MAX_COLUMNS}
+    if not (lines := run_isolated("sheet_process.py", request, data)):
+        raise InputError(_REFUSALS["damaged"])
     about = json.loads(lines[0])
     if about.get("refusal") == "no such sheet":
         raise unknown_name("sheet", options.sheet, about["sheets"])
@@ -51,19 +44,3 @@ def read_spreadsheet(data: bytes, reading: Reading) -> Grid:
     columns = text_columns((row for batch in lines[1:] for row in json.loads(batch)), about["width"])
     grid = Grid(columns, np.arange(about["height"]) + about["first_row"], "row")
     return grid.where(grid.lines > (options.skip or 0))
-
-
-def _run(data: bytes, request: dict[str, Any]) -> list[bytes]:
-    script = Path(__file__).with_name("sheet_process.py")
-    command = [sys.executable, "-P", str(script), json.dumps(request, default=str)]
-    try:
-        done = subprocess.run(command, input=data, capture_output=True, timeout=_SECONDS, check=False)
-    except subprocess.TimeoutExpired:
-        raise InputError("The workbook takes too long to read. Save its table as CSV.") from None
-    if done.returncode and (b"memory allocation" in done.stderr or b"MemoryError" in done.stderr):
-        raise InputError(_REFUSALS["vast"])
-    if b"ModuleNotFoundError" in done.stderr:
-        raise InputError("Reading workbooks needs the package python-calamine. Install it, or save the table as CSV.")
-    if done.returncode:
-        raise InputError(_REFUSALS["damaged"])
-    return done.stdout.splitlines()

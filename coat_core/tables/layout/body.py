@@ -7,8 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.tables.grid import Grid, Row, spread
-from coat_core.tables.values import is_value
-from coat_core.tables.values.gaps import is_missing_value
+from coat_core.tables.values import is_value, is_word
 
 TOP_ROWS = 500
 _SAMPLE_CELLS = 20_000
@@ -51,7 +50,7 @@ class Body:
 
     def fit(self, row: Row) -> Fit:
         values = len(self.values(row))
-        words = sum(not is_missing_value(row[at]) for at in self.value_columns) - values
+        words = sum(is_word(row[at]) for at in self.value_columns)
         own = tuple(row[at] for at in self._label_columns)
         others = self._label_rows - Counter([own])
         # A header may come again where files were pasted together, so a few copies of a row are no sign of data.
@@ -73,8 +72,9 @@ class Body:
 
 
 def _mostly_values(cells: list[str]) -> bool:
-    present = [cell for cell in cells[:24] + cells[24:][-8:] if not is_missing_value(cell)]
-    return sum(map(is_value, present)) > 0.6 * len(present) or (len(present) == 2 and any(map(is_value, present)))
+    others = [cell for cell in cells[:24] + cells[24:][-8:] if not is_value(cell)]
+    values, words = min(len(cells), 32) - len(others), sum(map(is_word, others))
+    return values > 1.5 * words or values == words == 1
 
 
 def is_comment(row: Row) -> bool:

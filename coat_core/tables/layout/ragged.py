@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 from coat_core.errors import InputError, counted
 from coat_core.tables import limits
 from coat_core.tables.grid import Grid, Row, lengths, text_columns
-from coat_core.tables.notes import hint, places, quoted
+from coat_core.tables.notes import places, quoted
 from coat_core.tables.options import Reading
 from coat_core.tables.values import is_value
 
@@ -37,7 +37,7 @@ def matched_to_header(grid: Grid, names: Row, line: int, reading: Reading) -> tu
         raise InputError(
             f"The header in line {line} has {counted(len(written), 'name')}, but most rows have {width} cells. A cell "
             "that holds the separator, such as a number with a decimal comma, must be in quotes. To read the extra "
-            f"cells as unnamed columns, keep them.{hint('ragged, separator, skip')}"
+            f"cells as unnamed columns, choose to keep ragged rows. Or give the separator, or the lines to skip."
         )
     return grid, names
 
@@ -78,7 +78,7 @@ def without_ragged_rows(grid: Grid, names: Row | None, reading: Reading) -> Grid
     if choice is None and len(long) > max(3, len(grid) / 5):
         raise InputError(
             f"{counted(len(long), 'row')} have more than {width} cells: {places('line', long)}. A cell that holds the "
-            f"separator must be in quotes. You can also skip these rows.{hint('ragged, separator, quote')}"
+            f"separator must be in quotes. Choose to skip such ragged rows, or give the separator or the quote."
         )
     # Some programs leave off the empty cells at the end of every row.
     habit = choice is None and len(short) > max(2, len(grid) / 10)

@@ -15,7 +15,7 @@ from coat_core.tables.values.cells import Cells, Column
 from coat_core.tables.values.column import read_column
 from coat_core.tables.values.dates import parse_date
 from coat_core.tables.values.gaps import is_missing_value, suspected_sentinel
-from coat_core.tables.values.numbers import parse_number
+from coat_core.tables.values.numbers import are_code_lists, parse_limit, parse_number
 from coat_core.tables.values.times import parse_time
 
 _COUNTED_THINGS = {"x", "t", "n", "time", "year", "day", "week", "month", "age", "step", "epoch", "rank", "period"}
@@ -28,12 +28,13 @@ def is_value(cell: str) -> bool:
 
 
 def is_word(cell: str) -> bool:
-    return not is_missing_value(cell) and not is_value(cell)
+    """Whether a cell would be out of place among values. A gap or a limit such as <0.05 would not."""
+    return not is_missing_value(cell) and not is_value(cell) and not parse_limit(cell)
 
 
 def read_columns(grid: Grid, plans: dict[str, Plan], reading: Reading, first_is_named: bool) -> dict[str, Column]:
     """Type each of the grid's columns. `plans` has their names, in order."""
-    habits, columns, notes = _habits(grid), dict[str, Column](), reading.notes
+    habits, columns, notes = _habits(grid, reading), dict[str, Column](), reading.notes
     for (name, plan), text in zip(plans.items(), grid.columns, strict=True):
         column = read_column(Cells(name, text, plan, grid, reading, habits))
         if not columns and plan.kind is None and len(plans) > 2:
@@ -49,7 +50,7 @@ def read_columns(grid: Grid, plans: dict[str, Plan], reading: Reading, first_is_
     return columns
 
 
-def _habits(grid: Grid) -> Spelling:
+def _habits(grid: Grid, reading: Reading) -> Spelling:
     """The decimal mark and the order of dates, if the columns that leave no doubt agree."""
     rows = spread(len(grid), 100 if len(grid.columns) < 50 else 10)
     decimals, orders = Counter[str](), set()
@@ -57,7 +58,7 @@ def _habits(grid: Grid) -> Spelling:
         cells = set(column.take(rows).to_pylist()) if pa.types.is_string(column.type) else set()
         numbers = [number for cell in cells if ("." in cell or "," in cell) and (number := parse_number(cell))]
         votes = Counter("." if comma is None else "," for point, comma, _ in numbers if None in (point, comma))
-        if votes.total() > len(cells) / 10:
+        if votes.total() > len(cells) / 10 and not are_code_lists(list(cells - {""}), reading.has_semicolons):
             decimals[votes.most_common(1)[0][0]] += 1
         dates = [parse_date(cell) for cell in cells if re.match(r"\d\d?[-/.]\d\d?[-/.]", cell)]
         orders |= {date.month_first is None for date in dates if date and None in date}

@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from coat_core.errors import InputError, counted
 from coat_core.tables.grid import Grid, Plan, Spelling, flags, spread
 from coat_core.tables.kinds import Kind
-from coat_core.tables.notes import hint, quoted, some
+from coat_core.tables.notes import quoted, some
 from coat_core.tables.options import Reading
 from coat_core.tables.values.gaps import is_missing_value
 
@@ -80,7 +80,9 @@ class Cells:
         good, bad = int(self.counts[readable].sum()), int(self.counts[strays].sum())
         words = self.distinct.filter(strays).to_pylist()
         if self.plan.kind and bad and not good:
-            raise InputError(f"The column {self.name!r} should hold {what}s, but has {some(words)}.{hint('kinds')}")
+            raise InputError(
+                f"The column {self.name!r} should hold {what}s, but has {some(words)}. Choose another kind for it."
+            )
         # Among a handful of values, a word that keeps coming (2, 3, 4, 5more) is one more level.
         varied = readable.sum() > 10
         slips = bad <= max(1, good / (9 if varied else 100)) and good >= 2 * bad

@@ -11,17 +11,24 @@ import pyarrow.compute as pc
 from coat_core.errors import InputError
 from coat_core.tables.grid import Plan, Spelling, contains, flags
 from coat_core.tables.kinds import column_kind, name_words, names_an_identifier
-from coat_core.tables.notes import hint, quoted
+from coat_core.tables.notes import quoted
 from coat_core.tables.values.cells import Cells, Column
 from coat_core.tables.values.dates import dates_from_numbers, parse_date, read_dates
 from coat_core.tables.values.labels import is_yes_no, read_labels
-from coat_core.tables.values.numbers import number_in, parse_number, read_numbers, read_plain_numbers
-from coat_core.tables.values.times import parse_time, read_times
+from coat_core.tables.values.numbers import (
+    are_code_lists,
+    number_in,
+    parse_limit,
+    parse_number,
+    read_numbers,
+    read_plain_numbers,
+)
+from coat_core.tables.values.times import is_lap_time, parse_time, read_times
 from coat_core.tables.vectors import are_vectors, as_vector, vector_fault
 
 # Each reader of a column, with the function that recognises one of its cells.
 _READERS: dict[Callable[[Cells], tuple[np.ndarray, Spelling] | None], Callable[[str], object]] = {
-    read_numbers: parse_number,
+    read_numbers: lambda cell: parse_number(cell) or parse_limit(cell),
     read_times: parse_time,
     read_dates: parse_date,
 }
@@ -39,7 +46,7 @@ def read_column(cells: Cells) -> Column:
         if cells.plan.kind is None and pa.types.is_integer(stored) and (np.abs(values) > _EXACT_INTEGERS).any():
             cells.plan = Plan("identifier")
         if cells.plan.kind in (None, "date" if pa.types.is_timestamp(stored) else "numeric"):
-            return _value_column(cells, values, Spelling())
+            return _value_column(cells, values, cells.plan.spelling)
         cells.text = pc.fill_null(pc.cast(cells.text, pa.string()), "")
     kind = cells.plan.kind
     if kind == "vector" or (kind is None and _holds_vectors(cells)):
@@ -64,7 +71,7 @@ def _vector_column(cells: Cells, written: list[object]) -> Column:
     lengths = Counter(len(vector) for vector in vectors if vector is not None)
     if not lengths and any(cell is not None for cell in written):
         raise InputError(
-            f"The column {cells.name!r} should hold vectors such as [0.1, 0.2], but has none.{hint('kinds')}"
+            f"The column {cells.name!r} should hold vectors such as [0.1, 0.2], but has none. Choose another kind for it."
         )
     width, faulty = max(lengths, key=lengths.__getitem__, default=0), dict[str, list[int]]()
     for row, cell in enumerate(written):
@@ -77,7 +84,14 @@ def _vector_column(cells: Cells, written: list[object]) -> Column:
 
 
 def _holds_codes(cells: Cells) -> bool:
-    """Whether the digits are no quantity: postcodes, padded identifiers, or more digits than a float holds."""
+    """Whether the digits are no quantity, but ticked boxes, postcodes, or padded or very long identifiers."""
+    if contains(cells.text, ","):
+        present = [cell for cell in cells.distinct[:1000].to_pylist() if not cells.is_gap(cell)]
+        if are_code_lists(present, cells.reading.has_semicolons or cells.habits.decimal == ","):
+            cells.note(
+                "Read cells such as 1,2 in ", " as lists of codes, not as numbers with a decimal comma.", "kinds"
+            )
+            return True
     words = set(name_words(cells.name))
     coded = bool(words & _CODE_WORDS)
     if coded or "code" in words or names_an_identifier(cells.name):
@@ -98,6 +112,8 @@ def _read_values(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     counts = {reader: sum(parse(cell) is not None for cell in sample) for reader, parse in _READERS.items()}
     if kind == "numeric":
         del counts[read_dates]
+    if any(map(is_lap_time, sample)):  # A lap of under a minute is written as a plain number.
+        counts[read_times] += counts.pop(read_numbers)
     best = max(counts, key=counts.__getitem__)
     if kind == "date" and not (best is read_numbers and counts[best]):
         best = read_dates
@@ -115,7 +131,9 @@ def _value_column(cells: Cells, values: np.ndarray, spelling: Spelling) -> Colum
             cells.note("Read the numbers in ", f" as dates: {dates[1]}.", "kinds")
             return Column(pd.Series(dates[0], name=cells.name), "date")
         if kind:
-            raise InputError(f"The column {cells.name!r} should hold dates, but has plain numbers.{hint('kinds')}")
+            raise InputError(
+                f"The column {cells.name!r} should hold dates, but has plain numbers. Choose another kind for it."
+            )
     has_gaps, whole = np.isnan(values).any(), _are_whole(values[:100]) and _are_whole(values)
     series = pd.Series(values.astype(np.int64) if whole and not has_gaps else values, name=cells.name, copy=False)
     if kind is None and whole and has_gaps and column_kind(series.astype("Int64")) == "identifier":

@@ -16,9 +16,9 @@ import pyarrow as pa
 from dateutil import parser
 
 from coat_core.tables.grid import Spelling
-from coat_core.tables.notes import quoted
+from coat_core.tables.notes import quoted, some
 from coat_core.tables.values.cells import Cells, TwoReadings
-from coat_core.tables.values.times import CLOCK, clock_microseconds
+from coat_core.tables.values.times import CLOCK, clock_microseconds, zone_microseconds
 
 # English, German, French, Spanish, Italian, Portuguese and Dutch, without accents.
 _MONTH_NAMES = (
@@ -39,18 +39,18 @@ _YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)\.?|-(\d\d)|年(
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _EPOCH = date(1970, 1, 1).toordinal()
 _MICROSECONDS_A_DAY = 86_400_000_000
-_LONGEST = 60
+_LONGEST = 80
 
 # Days since 1970 if the month is written first, and if the day is.
 Days = tuple[int | None, int | None]
 
 
 class Moment(NamedTuple):
-    """Microseconds since 1970 if the month is written first and if the day is, and whether a zone shifted them."""
+    """Microseconds since 1970 if the month is written first and if the day is, and the zone that the cell names."""
 
     month_first: int | None
     day_first: int | None
-    shifted: bool
+    zone: str
 
 
 class _Vocabulary(parser.parserinfo):
@@ -70,7 +70,7 @@ _VOCABULARY = _Vocabulary()
 
 def read_dates(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     """The user's option settles 01/02/2024. Failing that the column's other cells do, and then the file's."""
-    readings, shifted = _read_both_ways(cells.distinct)
+    readings, zones = _read_both_ways(cells.distinct)
     doubtful = cells.distinct[readings.doubtful[0]].as_py() if len(readings.doubtful) else ""
     evidence = (
         cells.reading.options.day_first,
@@ -92,23 +92,31 @@ def read_dates(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
         )
     elif order_matters:
         cells.note("The dates in ", f" were read {order}.", "day_first")
-    if shifted:
-        cells.note("The times in ", " were converted to UTC.")
+    _note_zones(cells, zones)
     return moments[cells.codes], Spelling(day_first=day_first if order_matters else None)
 
 
-def _read_both_ways(cells: pa.Array) -> tuple[TwoReadings, bool]:
-    """The cells month first and day first, and whether a zone shifted any."""
+def _read_both_ways(cells: pa.Array) -> tuple[TwoReadings, set[str]]:
+    """The cells month first and day first, and the zones that they name."""
     try:
         cells[:20].cast(pa.timestamp("us"))
         iso = cells.cast(pa.timestamp("us")).to_numpy()
-        return TwoReadings(iso, iso), False
+        return TwoReadings(iso, iso), set()
     except pa.ArrowInvalid:
         # Many moments share a day. The cache ends with this call, as it holds a user's cells.
         days = cache(_days)
-    parsed = [parse_date(cell, days) or Moment(None, None, False) for cell in cells.to_pylist()]
-    month_first, day_first, shifted = zip(*parsed, strict=True)
-    return TwoReadings(np.array(month_first, "datetime64[us]"), np.array(day_first, "datetime64[us]")), any(shifted)
+    parsed = [parse_date(cell, days) or Moment(None, None, "") for cell in cells.to_pylist()]
+    month_first, day_first, zones = zip(*parsed, strict=True)
+    return TwoReadings(np.array(month_first, "datetime64[us]"), np.array(day_first, "datetime64[us]")), set(zones)
+
+
+def _note_zones(cells: Cells, zones: set[str]) -> None:
+    hours = {zone: zone_microseconds(zone, 0) for zone in sorted(zones - {""})}
+    if unknown := [zone for zone, ahead in hours.items() if ahead is None]:
+        cells.note("The times in ", f" with the zone {some(unknown)} were taken as written, as that zone is not known.")
+    if any(hours.values()):
+        named = [f"{zone} as UTC{ahead / 3.6e9:+g}" for zone, ahead in hours.items() if ahead and zone.isalpha()]
+        cells.note("The times in ", f" were converted to UTC{', taking ' * bool(named)}{', '.join(named)}.")
 
 
 def _likelier_day_first(cells: Cells, readings: TwoReadings, example: str) -> bool:
@@ -124,11 +132,14 @@ def parse_date(cell: str, read_day: Callable[[str], Days] | None = None) -> Mome
         return None
     clock = CLOCK.search(cell) if ":" in cell else None
     offset = clock_microseconds(clock) if clock else 0
-    days = (read_day or _days)(cell[: clock.start()].rstrip("T ,") if clock else cell)
+    day_text = cell[: clock.start()].rstrip("T ,:") + cell[clock.end() :] if clock else cell
+    days = (read_day or _days)(day_text)
     if offset is None or days == (None, None):
         return None
-    by_month, by_day = (None if day is None else day * _MICROSECONDS_A_DAY + offset for day in days)
-    return Moment(by_month, by_day, bool(clock and re.search("[1-9]", clock["zone"] or "")))
+    moments = [None if day is None else day * _MICROSECONDS_A_DAY + offset for day in days]
+    if zone := (clock["zone"] or "") if clock else "":
+        moments = [None if local is None else local - (zone_microseconds(zone, local) or 0) for local in moments]
+    return Moment(moments[0], moments[1], zone)
 
 
 def _days(text: str) -> Days:

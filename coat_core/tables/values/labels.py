@@ -92,8 +92,8 @@ def is_yes_no(labels: Collection[str]) -> bool:
     answers, others = folded & (_YES | _NO), folded - _YES - _NO
     if len(others) > 2 or any(len(other) < 3 or not other[0].isalpha() for other in others):
         return False
-    # Bare letters are codes unless they pair up: f, n and t may be flat, none and tapering.
-    return any(len(answer) > 1 for answer in answers) or ({"y", "n"} <= answers and answers - {"y", "n"} != {"f"})
+    # Bare letters other than y and n are codes: f, n, t and y may be flat, none, tapering and yellow.
+    return any(len(answer) > 1 for answer in answers) or ({"y", "n"} <= answers and not answers & {"t", "f"})
 
 
 def _merged_spellings(counts: Mapping[str, int]) -> dict[str, str]:
@@ -122,7 +122,7 @@ def _case_is_the_code(key: str, count: int, usual_count: int, keys: Collection[s
 
 def _matched_spellings(labels: Iterable[str], known: Collection[str]) -> dict[str, str]:
     """Map new rows' spellings to the labels of the training table."""
-    yes_no = (bool(known) and {fold(label) for label in known} <= _YES | _NO) or is_yes_no(known)
+    yes_no = (0 < len(known) <= 2 and {fold(label) for label in known} <= _YES | _NO) or is_yes_no(known)
     by_key = {_key(label, yes_no): label for label in known}
     keys = {label: _key(label, yes_no) for label in labels if label not in known}
     return {label: by_key[key] for label, key in keys.items() if key in by_key}

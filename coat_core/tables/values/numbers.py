@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coat_core.tables.grid import Spelling, flags, lengths
-from coat_core.tables.notes import quoted
+from coat_core.tables.notes import quoted, some
 from coat_core.tables.values.cells import Cells, TwoReadings
 
 _CURRENCY = (
@@ -31,6 +31,9 @@ _DIGITS = {
     ",": re.compile(_GROUPED.replace("G", ".") + r"(?:,\d+)?"),
 }
 _PLAIN = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
+# A laboratory writes <0.05 for a value below what it can measure.
+_LIMIT = re.compile(r"(?:[<>]=?|[≤≥]) ?(?=[-−]?[\d.,])")
+_CODES = re.compile(r"(?:0|[1-9]\d?)(?:, ?[1-9]\d?)*")
 _INFINITE = re.compile(r"(?i)([-+]?)(?:inf|infinity|∞)")
 # A dash in place of the cents, as in CHF 12.– and 1.299,- €, is no minus sign.
 _NO_CENTS = re.compile(r"(?<=[0-9][.,])--?(?![-0-9])")
@@ -81,6 +84,24 @@ def _value(digits: str, decimal: str, exponent: str, factor: int) -> float | Non
     return factor * float(plain.replace(",", ".") + exponent)
 
 
+def parse_limit(cell: str) -> Number | None:
+    """The number in a cell such as <0.05 or >90."""
+    return parse_number(cell[sign.end() :]) if (sign := _LIMIT.match(cell)) else None
+
+
+def are_code_lists(distinct: list[str], comma_is_likely: bool) -> bool:
+    """Whether cells such as 1,2 and 1,3,4 list the boxes that were ticked. A pair alone could be a decimal number."""
+    lists = [[int(code) for code in cell.split(",")] for cell in distinct if _CODES.fullmatch(cell)]
+    several = [codes for codes in lists if len(codes) > 1]
+    if len(lists) < 0.8 * len(distinct) or not several:
+        return False
+    long, rising = sum(len(codes) > 2 for codes in several), all(codes == sorted(set(codes)) for codes in several)
+    if long:
+        return long > 1 or rising
+    varied = 2 < len(several) < len(lists) and len({last for _, last in several}) > 1
+    return rising and varied and not comma_is_likely and max(map(max, lists)) <= 20
+
+
 def number_in(cell: str) -> float:
     """A cell's value, read with a decimal point if it can be. It is NaN if the cell is no number."""
     number = parse_number(cell)
@@ -109,7 +130,7 @@ def read_plain_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
 
 def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     """The user's option settles 1,234 and 1.234. Failing that the column's other cells do, and then the file's."""
-    readings, units = _read_both_ways(cells)
+    readings, units, is_limit = _read_both_ways(cells)
     doubtful = cells.distinct[readings.doubtful[0]].as_py() if len(readings.doubtful) else ""
     shown = {True: ",", False: ".", None: None}[readings.shows_second]
     likely = "," if cells.reading.has_semicolons and "," in doubtful else "."
@@ -117,8 +138,17 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     values = readings.values(second=decimal == ",")
     unit = _usual_unit(cells, units, ~np.isnan(values))
     values[(units != "") & (units != unit)] = np.nan
+    measured = values[~is_limit & ~np.isnan(values)]
+    # Beside a few whole numbers, as in 1, 2, 3, >3, a limit is one more level.
+    if not cells.plan.kind and len(measured) <= 5 and (measured == np.floor(measured)).all():
+        values[is_limit] = np.nan
     if not cells.accept(~np.isnan(values), "number"):
         return None
+    if (is_limit := is_limit & ~np.isnan(values)).any():
+        examples = some(cells.distinct.filter(is_limit).to_pylist())
+        cells.note(
+            "In ", f", a value beyond a limit was read as the limit itself: {examples} in {cells.place(is_limit)}."
+        )
     if readings.only_first and readings.only_second:
         cells.note("Both decimal points and decimal commas were read in ", option="decimal")
     elif shown and decimal == ",":
@@ -139,8 +169,8 @@ def _expected_decimal(cells: Cells) -> str | None:
     return cells.reading.options.decimal or cells.plan.spelling.decimal or cells.habits.decimal
 
 
-def _read_both_ways(cells: Cells) -> tuple[TwoReadings, np.ndarray]:
-    """Each distinct cell with a decimal point and with a decimal comma, and its unit."""
+def _read_both_ways(cells: Cells) -> tuple[TwoReadings, np.ndarray, np.ndarray]:
+    """Each distinct cell with a decimal point and with a decimal comma, its unit, and whether it is only a limit."""
     readings, units = np.full((2, len(cells.distinct)), np.nan), np.full(len(cells.distinct), "", object)
     # Arrow takes the bulk, which is digits with at most one point or comma. Python gets the rest.
     simple = flags(pc.match_substring_regex(cells.distinct, r"^-?[0-9]+(?:[.,][0-9]+)?$"))
@@ -152,10 +182,12 @@ def _read_both_ways(cells: Cells) -> tuple[TwoReadings, np.ndarray]:
     as_thousands = np.round(np.where(grouped, as_decimal, np.nan) * 1000)
     for row, other_sign in enumerate(",."):
         readings[row, simple] = np.where(flags(pc.match_substring(bulk, other_sign)), as_thousands, as_decimal)
+    is_limit = np.zeros(len(units), bool)
     for at, cell in zip(np.flatnonzero(~simple).tolist(), cells.distinct.filter(~simple).to_pylist(), strict=True):
-        if number := parse_number(cell):
+        if not cells.is_gap(cell) and (number := (limit := parse_limit(cell)) or parse_number(cell)):
             readings[0, at], readings[1, at], units[at] = number
-    return TwoReadings(*readings), units
+            is_limit[at] = limit is not None
+    return TwoReadings(*readings), units, is_limit
 
 
 def _usual_unit(cells: Cells, units: np.ndarray, readable: np.ndarray) -> str:

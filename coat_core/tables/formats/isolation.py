@@ -1,0 +1,48 @@
+"""Run a compiled reader in a process of its own.
+
+A damaged file can make such a library crash, or ask for all the memory. That must not end the dashboard.
+"""
+
+import json
+import os
+import subprocess
+import sys
+from contextlib import suppress
+from pathlib import Path
+from typing import Any
+
+from coat_core.errors import InputError
+
+_SECONDS = 600
+
+
+def run_isolated(script: str, request: dict[str, Any], data: bytes) -> list[bytes] | None:
+    """Run a script of this folder on `data`, and return the lines that it prints, or None if it fails."""
+    command = [sys.executable, "-P", str(Path(__file__).with_name(script)), json.dumps(request, default=str)]
+    # Each thread of NumPy's would reserve memory, which counts against the cap.
+    environment, pipe = os.environ | {"OPENBLAS_NUM_THREADS": "1"}, subprocess.PIPE
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment) as process:
+        try:
+            _cap_memory(process.pid, min(1_000_000_000 + 100 * len(data), 8_000_000_000))
+            output, errors = process.communicate(data, _SECONDS)
+        except subprocess.TimeoutExpired:
+            raise InputError("The file takes too long to read. Save its table as CSV.") from None
+        finally:
+            process.kill()
+    if process.returncode and (b"memory allocation" in errors or b"MemoryError" in errors):
+        raise InputError(
+            "Reading it takes more memory than the limit, perhaps because of a stray cell far from the table. "
+            "Save the table alone, or as CSV."
+        )
+    if b"ModuleNotFoundError" in errors:
+        raise InputError(f"A package that reads this format is not installed ({errors.splitlines()[-1].decode()}).")
+    return None if process.returncode else output.splitlines()
+
+
+def _cap_memory(process: int, size: int) -> None:
+    if sys.platform == "linux":
+        import resource
+
+        with suppress(ValueError, OSError):  # A lower cap may already be in force.
+            resource.prlimit(process, resource.RLIMIT_CORE, (0, 0))
+            resource.prlimit(process, resource.RLIMIT_AS, (size, size))

@@ -1,0 +1,74 @@
+"""The data files of Stata, SPSS and SAS to a grid, with their value labels. pyreadstat reads them."""
+
+import json
+import re
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from coat_core.errors import InputError
+from coat_core.tables import limits
+from coat_core.tables.formats.isolation import run_isolated
+from coat_core.tables.grid import Grid, Plan, trimmed
+from coat_core.tables.notes import Notes, some
+from coat_core.tables.options import Reading
+
+STATA_START = rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00"
+SPSS_START = rb"(?s)\$FL[23]|.{40}ASCII SPSS PORT FILE|.{456,480}SPSSPORT"
+SAS_START = rb"HEADER RECORD\*{7}LIB|\x00{12}\xc2\xea\x81\x60"
+
+
+def read_stata(data: bytes, reading: Reading) -> Grid:
+    return _read("read_dta", data, reading)
+
+
+def read_spss(data: bytes, reading: Reading) -> Grid:
+    return _read("read_sav" if data.startswith(b"$FL") else "read_por", data, reading)
+
+
+def read_sas(data: bytes, reading: Reading) -> Grid:
+    return _read("read_xport" if data.startswith(b"HEADER") else "read_sas7bdat", data, reading)
+
+
+def _read(reader: str, data: bytes, reading: Reading) -> Grid:
+    encoding = reading.options.encoding
+    options = {"encoding": encoding} if encoding and reader != "read_por" else {}
+    lines = run_isolated("readstat_process.py", {"reader": reader, "options": options}, data)
+    about = json.loads(lines[0]) if lines else {"fault": ""}
+    if re.search("encoding|decode|character set", about.get("fault", "")):
+        raise InputError("The file's text is not in the expected encoding. Set the encoding option, such as cp1252.")
+    if not lines or "fault" in about:
+        raise InputError("The file is damaged or cut short. Download or save it again.")
+    limits.check_shape(about["rows"], about["columns"])
+    names, columns, declared = [], [], {}
+    for at, variable in enumerate(map(json.loads, lines[1:])):
+        column, declared[at] = _column(variable, reading.notes)
+        names.append(variable["name"])
+        columns.append(column)
+    return Grid(columns, np.arange(1, about["rows"] + 1), "row", names=names, declared=declared)
+
+
+def _column(variable: dict[str, Any], notes: Notes) -> tuple[pa.Array, Plan]:
+    name, labels = variable["name"], {code: label.strip() for code, label in variable["labels"] if label.strip()}
+    values = [None if value != value else value for value in variable["values"]]  # Only NaN differs from itself.
+    codes = set(values) - {None, ""}
+    labelled = [code for code in labels if code in codes]
+    # A measurement may have labels for a few special values only, such as 99 for "Refused".
+    if labelled and len(labelled) >= len(codes) / 2:
+        notes.about(name, "Read the value labels of ", " in place of the codes.")
+        cells = [labels.get(value) or _text(value) for value in values]
+        return pa.array(cells, pa.string()), Plan("categorical", labels=list(labels.values()), declared=True)
+    if labelled:
+        meanings = some([f"{_text(code)} = {labels[code]}" for code in labelled])
+        notes.about(name, "Kept the codes in ", f", as only a few of them have labels: {meanings}.")
+    if any(isinstance(code, str) for code in codes) or not codes:
+        return trimmed(pa.array(map(_text, values), pa.string())), Plan()
+    if variable["type"] == "float":
+        # By way of text, so that the single-precision 0.1 stays 0.1.
+        return pa.array(values, pa.float32()).cast(pa.string()).cast(pa.float64()), Plan()
+    return pa.array(values, pa.float64()), Plan()
+
+
+def _text(value: str | float | None) -> str:
+    return "" if value is None else value if isinstance(value, str) else f"{value:.15g}"
