@@ -4,21 +4,22 @@ These checks are ours, not the papers'.
 """
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.selection import select_cases
 from coat_core.errors import counted, listed
 from coat_core.tables.grid import spread
 from coat_core.tables.kinds import Kind
 from coat_core.tables.notes import places, some
-from coat_core.tables.table import Table, check_table
+from coat_core.tables.table import Table, as_table
 
 _GIVEAWAY = 0.98
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 12, 20_000, 5_000_000
@@ -29,6 +30,7 @@ _KIND_WORDS: dict[Kind, str] = {
     "date": "of dates",
     "identifier": "of identifiers",
     "text": "of free text",
+    "vector": "of vectors",
     "constant": "constant",
 }
 
@@ -40,7 +42,7 @@ class DataWarning:
     kind: Literal["giveaway", "conflicts", "rare classes"]
     message: str
     columns: list[str] = field(default_factory=list)
-    rows: list[int] = field(default_factory=list)
+    rows: list[Any] = field(default_factory=list)
 
 
 def describe_table(table: Table) -> str:
@@ -53,24 +55,55 @@ def describe_table(table: Table) -> str:
     return f"{table.name} has {counted(rows, 'row')} and {counted(columns, 'column')} ({mix}), with {gaps}."
 
 
-def describe_columns(table: Table) -> pd.DataFrame:
-    """One row a column: its kind, how many cells are missing and distinct, and its range or commonest values."""
-    check_table(table)
-    rows = [
-        (name, table.kinds[name], int(column.isna().sum()), column.nunique(), _values(column, table.kinds[name]))
-        for name, column in table.frame.items()
-    ]
+def describe_columns(table: Table | pd.DataFrame) -> pd.DataFrame:
+    """Describe each column of a table.
+
+    Parameters
+    ----------
+    table : Table or data frame
+
+    Returns
+    -------
+    DataFrame
+        One row a column: its kind, how many cells are missing and distinct, and its range or commonest values.
+
+    Examples
+    --------
+    >>> cc.describe_columns(pd.DataFrame({"size": [1.5, None, 4]})).iloc[0].tolist()[-1]
+    '1.5 to 4, median 2.75'
+    """
+    table = as_table(table)
+    rows = [(name, table.kinds[name], *_summary(column, table.kinds[name])) for name, column in table.frame.items()]
     return pd.DataFrame(rows, columns=["column", "kind", "missing", "distinct", "values"])
 
 
+def _summary(column: pd.Series, kind: str) -> tuple[int, int, str]:
+    """How many cells are missing and how many distinct, and the values in a few words."""
+    if kind == "numeric" and isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu":
+        # One sort gives all the figures, several times as fast as pandas does on a table of thousands of columns.
+        values = np.sort(column.to_numpy())
+        if count := np.count_nonzero(values == values):
+            median = values[(count - 1) // 2] / 2 + values[count // 2] / 2
+            distinct = 1 + np.count_nonzero(values[1:count] != values[: count - 1])
+            return len(values) - count, distinct, f"{values[0]:.7g} to {values[count - 1]:.7g}, median {median:.7g}"
+    present = column.dropna()
+    missing = len(column) - len(present)
+    if not len(present):
+        return missing, 0, "no values"
+    if kind == "vector":
+        distinct = len({np.asarray(cell).tobytes() for cell in present})
+        return missing, distinct, f"{counted(np.size(present.iloc[0]), 'number')} each"
+    if not isinstance(present.iloc[0], Hashable):
+        present = present.astype(str)
+    return missing, present.nunique(), _values(present, kind)
+
+
 def _values(column: pd.Series, kind: str) -> str:
-    if not column.count():
-        return "no values"
-    if kind == "date":
+    if kind == "date" or types.infer_dtype(column).startswith("timedelta"):
         ends = pd.Series([column.min(), column.max()]).astype(str)
         return " to ".join(ends)
     if kind == "numeric":
-        return f"{column.min():.7g} to {column.max():.7g}, median {column.median():.7g}"
+        return f"{column.min():.7g} to {column.max():.7g}, median {column.astype(float).median():.7g}"
     shown = (
         column.value_counts().loc[lambda counts: counts > 0].index
         if kind == "categorical"
@@ -101,13 +134,43 @@ def distribution(column: pd.Series) -> pd.Series:
 
 
 def data_warnings(
-    table: Table, target: str, *, features: Sequence[str] | None = None, outcome: OutcomeChoice = "auto"
+    table: Table | pd.DataFrame, target: str, *, features: Sequence[str] | None = None, outcome: OutcomeChoice = "auto"
 ) -> list[DataWarning]:
-    """Find features that give the outcome away, equal rows with different outcomes, and classes of one or two rows."""
+    """Find features that give the outcome away, equal rows with different outcomes, and classes of one or two rows.
+
+    Parameters
+    ----------
+    table : Table or data frame
+    target : str
+        The outcome's column.
+    features, outcome
+        As in `select_cases`.
+
+    Returns
+    -------
+    list of DataWarning
+        Each has a `kind`, a `message`, and the `columns` or `rows` that it concerns.
+
+    Examples
+    --------
+    >>> frame = pd.DataFrame({"size": [1, 1, 2, 3, 4, 5], "label": list("abaabb")})
+    >>> [(warning.kind, warning.rows) for warning in cc.data_warnings(frame, "label")]
+    [('conflicts', [0, 1])]
+    """
     cases = select_cases(table, target, features=features, outcome=outcome)
-    outcomes = cases.outcomes
-    found = [_giveaways(cases.X, outcomes, target), _conflicts(cases.X, outcomes), _rare_classes(cases.X, outcomes)]
+    X, outcomes = cases.X.copy(deep=False), cases.outcomes
+    # These checks only ask which cells are equal, so a vector serves as a label.
+    for place, kind in compound_kinds(X).items():
+        if kind == "vector":
+            keys = X.iloc[:, place].map(lambda cell: hash(np.asarray(cell).tobytes()), na_action="ignore")
+            X.isetitem(place, keys.astype("category"))
+    found = [_giveaways(X, outcomes, target), _conflicts(X, outcomes), _rare_classes(X, outcomes)]
     return [warning for warning in found if warning]
+
+
+def _named(rows: np.ndarray) -> str:
+    """Rows are counted from 1 in messages, unless a frame's index names them."""
+    return places("row", rows + 1) if rows.dtype.kind in "iu" else f"row{'s' * (len(rows) > 1)} {listed(rows, 5)}"
 
 
 def _giveaways(X: pd.DataFrame, outcomes: Outcome, target: str) -> DataWarning | None:
@@ -164,7 +227,7 @@ def _conflicts(X: pd.DataFrame, outcomes: Outcome) -> DataWarning | None:
     return DataWarning(
         "conflicts",
         f"{counted(len(rows), 'row')} have the same features as another row but a different outcome, such as "
-        f"{places('row', rows[: np.sum(group == 0)] + 1)}. No measure can tell them apart: a feature may be missing, "
+        f"{_named(rows[: np.sum(group == 0)])}. No measure can tell them apart: a feature may be missing, "
         "or a label wrong.",
         rows=rows.tolist(),
     )
@@ -179,7 +242,7 @@ def _rare_classes(X: pd.DataFrame, outcomes: Outcome) -> DataWarning | None:
     return DataWarning(
         "rare classes",
         f"{counted(len(labels), 'class', 'classes')} {'has' if len(labels) == 1 else 'have'} only one or two rows: "
-        f"{some(labels)}, in {places('row', rows + 1)}. That is too few to learn from. Check the spelling, or merge "
+        f"{some(labels)}, in {_named(rows)}. That is too few to learn from. Check the spelling, or merge "
         "such classes with others.",
         rows=rows.tolist(),
     )

@@ -59,7 +59,14 @@ def run(args: argparse.Namespace) -> None:
     else:
         with progress_bar("Learning") as progress:
             trial = learn_measure(
-                cases.X, cases.y, outcome=cases.outcome, kind=args.kind_of_measure, seed=args.seed, progress=progress
+                cases.X,
+                cases.y,
+                outcome=cases.outcome,
+                kind=args.kind_of_measure,
+                groups=cases.groups,
+                time=cases.time,
+                seed=args.seed,
+                progress=progress,
             )
         save_measure(replace(trial.measure, name=Path(args.output).stem), args.output)
         for text in trial.notes:

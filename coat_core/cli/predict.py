@@ -3,15 +3,14 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from coat_core.cli.choices import add_case_options, choose_cases, split_names
+from coat_core.cli.choices import add_case_options, choose_cases
 from coat_core.cli.output import check_csv_output, write_csv
-from coat_core.cli.reading import add_reading_options, check_one_stdin, read, read_new
+from coat_core.cli.reading import add_reading_options, check_one_stdin, read, read_new, saved_features
 from coat_core.cli.terminal import note, progress_bar
-from coat_core.errors import InputError, counted, listed
+from coat_core.errors import InputError, counted
 
 if TYPE_CHECKING:
     from coat_core.cases.cases import Cases
-    from coat_core.tables import Table
 
 _MOST_TRAINING_ROWS = {"calibrated": 20_000, "paper": 5_000}
 _QUICKLY_TRAINED = 5_000
@@ -49,11 +48,11 @@ def run(args: argparse.Namespace) -> None:
     if args.model == "hcbr" and not args.features:  # HCBR can read free text, word by word.
         usable = ("numeric", "categorical", "date", "text")
         args.features = [name for name, kind in table.kinds.items() if kind in usable and name != args.target]
-    if args.measure and (saved := _saved_features(args, table)):
+    if args.measure and (saved := saved_features(args, table)):
         args.features = args.features or saved
     cases = choose_cases(args, table)
     new = read_new(args, table, cases.X.columns)
-    texts = [name for name in cases.X.columns if table.kinds[name] == "text"]
+    texts = [name for name in cases.X.columns if table.kinds.get(name) == "text"]
     model = _fit_hcbr(args, cases, texts) if args.model == "hcbr" else _fit_coat(args, cases)
     for text in model.notes_:
         note(text)
@@ -72,24 +71,6 @@ def _check_flags(args: argparse.Namespace) -> None:
     if args.seed < 0:
         raise InputError(f"The seed must be 0 or more, not {args.seed}.")
     check_csv_output(args.output, args.train, args.new, args.measure)
-
-
-def _saved_features(args: argparse.Namespace, table: "Table") -> list[str] | None:
-    """The columns that a saved measure compares. The new rows need no others."""
-    from coat_core.measures.file.storage import load_measure
-    from coat_core.measures.registry import is_saved
-
-    schema = getattr(load_measure(args.measure), "schema", None) if is_saved(args.measure) else None
-    if schema is None or not schema.named:
-        return None
-    names = [column.name for column in schema.columns]
-    chosen = split_names(args.features, table.frame.columns) if args.features else table.frame.columns
-    if args.target in names:
-        raise InputError(f"{args.measure} compares rows by {args.target!r}, so it cannot predict that column.")
-    if absent := [name for name in names if name not in chosen]:
-        lacking = "--features" if args.features else table.name
-        raise InputError(f"{lacking} lacks {listed(absent)}, which {args.measure} compares rows by.")
-    return names
 
 
 def _fit_coat(args: argparse.Namespace, cases: "Cases") -> Any:

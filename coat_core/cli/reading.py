@@ -5,8 +5,9 @@ import sys
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
+from coat_core.cli.choices import split_names
 from coat_core.cli.terminal import note
-from coat_core.errors import InputError
+from coat_core.errors import InputError, listed
 
 if TYPE_CHECKING:
     from coat_core.tables import Table
@@ -79,6 +80,24 @@ def read_new(args: argparse.Namespace, table: "Table", features: Collection[Any]
     for text in new.table.notes:
         note(f"{new.table.name}: {text}")
     return new
+
+
+def saved_features(args: argparse.Namespace, table: "Table") -> list[str] | None:
+    """The columns that a saved measure compares. The new rows need no others."""
+    from coat_core.cases.patterns import matching
+    from coat_core.measures.file.storage import load_measure
+    from coat_core.measures.registry import is_saved
+
+    names = load_measure(args.measure).columns if is_saved(args.measure) else []
+    if not names or not all(isinstance(name, str) for name in names):  # It was fitted on an array.
+        return None
+    chosen = split_names(args.features, table.frame.columns) if args.features else table.frame.columns
+    if args.target in names:
+        raise InputError(f"{args.measure} compares rows by {args.target!r}, so it cannot predict that column.")
+    if absent := [name for name in names if name not in chosen and not matching(name, chosen)]:
+        lacking = "--features" if args.features else table.name
+        raise InputError(f"{lacking} lacks {listed(absent)}, which {args.measure} compares rows by.")
+    return names
 
 
 def check_one_stdin(*paths: str | None) -> None:

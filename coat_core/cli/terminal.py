@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # Escape sequences, and the marks that reverse the direction of text.
 _CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029\u202a-\u202e\u2066-\u2069]")
+_NUMBER = re.compile(r"[-−\d.,%]*")
 _QUIET_SECONDS = 0.5
 _LOG_EVERY_SECONDS = 10.0
 
@@ -36,34 +37,41 @@ def discard(stream: TextIO) -> None:
 
 def print_table(frame: "pd.DataFrame") -> None:
     """Print aligned columns, never cut or wrapped. Columns of numbers are aligned to the right."""
-    from rich.cells import cell_len
-
     columns = []
     for name, values in frame.items():
-        cells = [literal(name), *map(literal, values)]
-        width = max(map(cell_len, cells))
+        cells = [literal(name), *map(literal, values.tolist())]
+        width = max(map(_width, cells))
         cells.insert(1, "─" * width)
-        right = all(re.fullmatch(r"[-−\d.,%]*", cell) for cell in cells[2:])
-        pads = [" " * (width - cell_len(cell)) for cell in cells]
+        right = all(_NUMBER.fullmatch(cell) for cell in cells[2:])
+        pads = [" " * (width - _width(cell)) for cell in cells]
         columns.append([pad + cell if right else cell + pad for pad, cell in zip(pads, cells, strict=True)])
     for row in zip(*columns, strict=True):
         print("  ".join(row).rstrip())
 
 
+def _width(cell: str) -> int:
+    if cell.isascii():
+        return len(cell)
+    from rich.cells import cell_len
+
+    return cell_len(cell)
+
+
 @contextmanager
 def progress_bar(doing: str) -> Iterator[Callable[[float], None]]:
     """Show progress and the time left on standard error: a bar on a terminal, and else a line now and then."""
-    from coat_core.parallel import time_left
+    from coat_core.parallel import Countdown
 
-    on_terminal, started = sys.stderr.isatty(), time.monotonic()
+    on_terminal, started, countdown = sys.stderr.isatty(), time.monotonic(), Countdown()
     due = started + (_QUIET_SECONDS if on_terminal else _LOG_EVERY_SECONDS)
 
     def show(share: float) -> None:
         nonlocal due
+        time_left = countdown.words(share)
         if (now := time.monotonic()) < due:
             return
         due = now + (0.1 if on_terminal else max(_LOG_EVERY_SECONDS, (now - started) / 10))
-        status = f"{share:4.0%}, {time_left(share, now - started)}"
+        status = f"{share:4.0%}, {time_left}"
         if on_terminal:
             print(f"\r\x1b[K{doing} {'█' * round(24 * share):░<24} {status}", end="", file=sys.stderr, flush=True)
         else:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import islice, zip_longest
 from typing import NamedTuple
 
@@ -15,7 +16,7 @@ from coat_core.tables.notes import places, quoted
 
 Row = list[str]
 PADDING = " \t\n\r\v\f\xa0\u2002\u2003\u2007\u2009\u200b\u202f\u3000\ufeff"
-_BATCH_CELLS = 500_000
+_BATCH_CELLS, _STACKED_CELLS = 500_000, 5_000_000
 
 
 class Spelling(NamedTuple):
@@ -68,8 +69,25 @@ class Grid:
         return replace(self, columns=columns, lines=self.lines[kept])
 
     def rows(self, positions: Iterable[int]) -> list[Row]:
-        wanted = pa.array(list(positions), pa.int64())
-        return [list(row) for row in zip(*(column.take(wanted).to_pylist() for column in self.columns), strict=True)]
+        wanted = np.fromiter(positions, np.int64)
+        if self._stacked is None:
+            return [
+                list(row) for row in zip(*(column.take(wanted).to_pylist() for column in self.columns), strict=True)
+            ]
+        starts = len(self) * np.arange(len(self.columns))
+        return [self._stacked.take(starts + position).to_pylist() for position in wanted]
+
+    def filled_cells(self) -> np.ndarray:
+        """How many cells of each row hold something."""
+        if self._stacked is None:
+            return sum((lengths(column) > 0 for column in self.columns), np.zeros(len(self), np.int16))
+        return np.count_nonzero(lengths(self._stacked).reshape(len(self.columns), len(self)), axis=0)
+
+    @cached_property
+    def _stacked(self) -> pa.Array | None:
+        """All the columns of a wide, small grid end to end, so that one call to Arrow does the work of thousands."""
+        is_wide = len(self) < len(self.columns) and len(self) * len(self.columns) <= _STACKED_CELLS
+        return pa.concat_arrays(self.columns) if is_wide else None
 
     def place(self, rows: slice | list[int] | np.ndarray) -> str:
         """Name some rows for a message, as in 'lines 7, 9'."""
@@ -103,7 +121,7 @@ def trimmed(column: pa.Array) -> pa.Array:
 
 def contains(column: pa.Array, character: str) -> bool:
     """A quick look for an ASCII character. It may also see cells that were sliced off the column."""
-    return bool((np.frombuffer(column.buffers()[2] or b"", np.uint8) == ord(character)).any())
+    return character.encode() in bytes(column.buffers()[2] or b"")
 
 
 def lengths(column: pa.Array) -> np.ndarray:
@@ -126,7 +144,7 @@ def spread(count: int, most: int) -> np.ndarray:
 
 def check_cell_lengths(grid: Grid) -> None:
     for column in grid.columns:
-        if pa.types.is_string(column.type) and column.nbytes > limits.MAX_CELL_LENGTH:
+        if pa.types.is_string(column.type) and column.get_total_buffer_size() > limits.MAX_CELL_LENGTH:
             for row in np.flatnonzero(lengths(column) > limits.MAX_CELL_LENGTH):
                 if len(column[row].as_py()) > limits.MAX_CELL_LENGTH:
                     raise limits.long_cell(grid.place([int(row)]))

@@ -18,6 +18,7 @@ ROWS_TO_JUDGE = 20
 
 _TIME_KINDS: dict[str, Kind] = dict.fromkeys(("date", "datetime", "datetime64", "period"), "date")
 _TIME_KINDS |= {"timedelta": "numeric", "timedelta64": "numeric"}
+_WORD, _CASE_CHANGE = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "idx", "rowid", "userid", "rownames", "ssn"}
 _ID_NAMES = re.compile(
     r"index|level 0|key|no|nr|unnamed \d+|s no|sl no|sr no|(?:row|record|serial)(?: (?:index|no|nr|num|number))?"
@@ -34,14 +35,14 @@ def column_kind(column: pd.Series) -> Kind:
     stored = getattr(column.dtype, "pyarrow_dtype", pa.null())
     if isinstance(column.dtype, pd.CategoricalDtype) or pa.types.is_dictionary(stored):
         return "categorical"
-    if types.is_numeric_dtype(column) and not types.is_bool_dtype(column):
-        return _number_kind(column)
     present = column.dropna()
+    if types.is_numeric_dtype(column) and not types.is_bool_dtype(column):
+        return number_kind(column.name, present.to_numpy(), types.is_integer_dtype(column))
     if are_vectors(present.head(60).tolist()):
         return "vector"
     content = types.infer_dtype(present)
     if content in ("integer", "floating", "mixed-integer-float", "decimal"):
-        return _number_kind(pd.to_numeric(present))
+        return number_kind(column.name, pd.to_numeric(present).to_numpy(), content == "integer")
     if kind := _TIME_KINDS.get(content):
         return kind if present.nunique() > 1 else "constant"
     words = present.astype(str)
@@ -66,7 +67,7 @@ def words_kind(name: object, sample: list[str], distinct: int, present: int) -> 
 
 def name_words(name: object) -> list[str]:
     """Split 'customerID' or 'customer_id' into lower-case words."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", str(name)).lower())
+    return _WORD.findall(_CASE_CHANGE.sub(" ", str(name)).lower())
 
 
 def names_an_identifier(name: object) -> bool:
@@ -76,12 +77,12 @@ def names_an_identifier(name: object) -> bool:
     return words[0] in _ID_WORDS or words[-1] in _ID_WORDS or bool(_ID_NAMES.fullmatch(" ".join(words)))
 
 
-def _number_kind(column: pd.Series) -> Kind:
-    values = column.to_numpy() if isinstance(column.dtype, np.dtype) else column.dropna().to_numpy()
-    if not len(values) or not np.fmin.reduce(values) < np.fmax.reduce(values):
+def number_kind(name: object, present: np.ndarray, are_integers: bool) -> Kind:
+    """The kind of a column of numbers, given its values without the gaps."""
+    if not len(present) or present.min() == present.max():
         return "constant"
-    named = types.is_integer_dtype(column) and names_an_identifier(column.name)
-    return "identifier" if named and _varied_like_identifiers(column.nunique(), column.count()) else "numeric"
+    named = are_integers and names_an_identifier(name)
+    return "identifier" if named and _varied_like_identifiers(len(pd.unique(present)), len(present)) else "numeric"
 
 
 def _varied_like_identifiers(distinct: int, present: int) -> bool:

@@ -37,7 +37,7 @@ def plan_like(like: Table, name: str) -> Plan:
     return Plan(kind, Spelling(decimal, day_first, spelling.unit))
 
 
-def with_training_labels(columns: dict[str, pd.Series], like: Table) -> dict[str, pd.Series]:
+def with_training_labels(columns: dict[str, Any], like: Table) -> dict[str, Any]:
     """Labels are read as text, but a training table that was made in Python may hold numbers or booleans."""
     for name, column in columns.items():
         if name in like.kinds and isinstance(column.dtype, pd.CategoricalDtype):

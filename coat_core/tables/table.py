@@ -101,11 +101,3 @@ def as_table(table: Any, taker: str = "This call") -> Table:
         vectors = [cell if (vector := as_vector(cell)) is None else vector for cell in frame[name]]
         frame[name] = pd.Series(vectors, frame.index, dtype=object)
     return Table(frame, kinds)
-
-
-def check_table(table: object, taker: str = "This call") -> None:
-    if not isinstance(table, Table):
-        raise InputError(
-            f"{taker} takes a table from read_table or load_dataset, not a {type(table).__name__}. "
-            "A data frame becomes one with read_table(frame.to_parquet())."
-        )

@@ -1,11 +1,13 @@
 """New rows with their predictions beside them."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from coat_core.cases.patterns import with_runs
 from coat_core.errors import InputError, listed
 from coat_core.parallel import Progress
 from coat_core.tables import Table, read_table
@@ -24,7 +26,8 @@ class NewRows(NamedTuple):
 def read_new_rows(source: str | bytes, like: Table, features: Collection[Any], **options: Any) -> NewRows:
     """Read rows to predict. A ragged row is kept, and a missing feature is refused by name."""
     table = read_table(source, like=like, **{"ragged": "keep", **options})
-    if absent := [name for name in features if name not in table.frame.columns]:
+    frame = with_runs(table.frame, features)
+    if absent := [name for name in features if name not in frame.columns]:
         raise InputError(
             f"{table.name} lacks {listed(absent)}, which training used. Add {'it' if len(absent) == 1 else 'them'}, "
             "even if empty, or choose features that both tables have."
@@ -33,7 +36,7 @@ def read_new_rows(source: str | bytes, like: Table, features: Collection[Any], *
     written = table.written.copy(deep=False)
     for name in [name for name, spelling in table.spellings.items() if spelling.decimal == ","]:
         written[name] = table.frame[name]
-    return NewRows(table, written, like)
+    return NewRows(replace(table, frame=frame), written, like)
 
 
 def with_predictions(model: Any, new: NewRows, target: str, progress: Progress | None = None) -> pd.DataFrame:

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from coat_core import InputError, data_warnings, describe_columns, load_dataset, read_table
+from coat_core import data_warnings, describe_columns, load_dataset, read_table
 from coat_core.analysis.data_checks import distribution
 
 RNG = np.random.default_rng(0)
@@ -70,6 +70,17 @@ def test_a_distribution_counts_every_row(values):
     assert counts.sum() == len(values) and len(counts) <= 20
 
 
-def test_a_data_frame_is_refused_with_the_way_to_a_table():
-    with pytest.raises(InputError, match="read_table"):
-        describe_columns(pd.DataFrame({"a": [1]}))
+def test_a_frame_with_vectors_and_named_rows_is_checked():
+    vectors = [[0.5, 1, 2], [0.5, 1, 2], [1, 1, 1], [2, 2, 2], [3, 3, 3], None]
+    frame = pd.DataFrame({"e": vectors, "tags": [["a"]] * 6, "y": list("abaabb")}, index=list("pqrstu"))
+    assert describe_columns(frame).iloc[0].tolist() == ["e", "vector", 1, 4, "3 numbers each"]
+    (warning,) = data_warnings(frame, "y")
+    assert warning.rows == ["p", "q"] and "rows 'p', 'q'" in warning.message
+
+
+@pytest.mark.parametrize("values", [[3, 1, 2, 2], [0.5, np.nan, -1, 7, 7], [1e308, 1.5e308]])
+def test_the_quick_summary_of_numbers_agrees_with_pandas(values):
+    column = pd.Series(values)
+    _, _, missing, distinct, words = describe_columns(column.to_frame("x")).iloc[0]
+    assert (missing, distinct) == (column.isna().sum(), column.nunique())
+    assert words == f"{column.min():.7g} to {column.max():.7g}, median {2 * (column / 2).median():.7g}"

@@ -49,6 +49,12 @@ def test_a_predicted_date_is_written_as_a_date(coat_predict):
     assert re.fullmatch(r"2024-03-1\d", rows[1][1])
 
 
+def test_new_rows_may_hold_a_vector_as_a_run_of_columns(coat_predict):
+    train = "e1,e2,side\n" + "".join(f"{n % 2 * 9 + n / 50},{9 - n % 2 * 9},{'ab'[n % 2]}\n" for n in range(30))
+    _, rows, _ = coat_predict("e1,e2\n9,0.5\n", "--features", "e*", "--measure", "cosine", train=train, target="side")
+    assert rows[1][:3] == ["9", "0.5", "b"]
+
+
 def test_a_saved_measure_chooses_the_features(coat_predict, tmp_path):
     saved = str(tmp_path / "size.json")
     save_measure("gower", saved, X=pd.DataFrame({"size": [0.5, 9.5]}))

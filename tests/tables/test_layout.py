@@ -154,6 +154,12 @@ def test_a_surveys_second_row_is_no_answer_although_every_column_holds_labels():
     assert len(table.frame) == 8 and list(table.frame) == ["Respondent", "Which?", "How?"]
 
 
+def test_a_wide_table_loses_its_clutter_as_a_narrow_one_does():
+    rows = [",".join([row] * 9) for row in [HEADER, ROWS[0], ",,,", *ROWS[1:]]]
+    wide = read(lines("A title", *rows, "Total" + "," * 35)).frame
+    assert wide.shape == (6, 36) and wide.iloc[:, :4].equals(read(CLEAN).frame)
+
+
 def test_rows_that_only_resemble_clutter_are_kept():
     assert len(read(lines(HEADER, *ROWS, "3.5,,,")).frame) == 7
     assert len(read(lines("who,age,pet", "Ann,30,cat", "Bo,41,dog", "Max,25,")).frame) == 3

@@ -86,18 +86,13 @@ class Dialect:
 
 def sniff(lines: list[str], separator: str | None, quote: str | None) -> Dialect:
     """Guess the dialect from a file's first lines. A separator or quote that is given is not guessed."""
-    from clevercsv import Detector  # The built-in tables never need it, so it does not delay the start.
-
     lines = [line for line in lines if not line.startswith(("#", "//", "```"))] or lines
     sample = _sample_for_detection(lines)
-    marks = [mark for mark in _possible_separators(sample) if mark != quote]
-    with _DETECTING:
-        found = Detector().detect(sample, separator[0] if separator else marks or ",", method="consistency")
-    if quote is None:
-        # The first lines may need no quotes although later ones do.
-        quote = "'" if found and found.quotechar == "'" and sample.count("'") > sample.count('"') else '"'
-    guess = found.delimiter if found else next((mark for mark in marks if mark in _USUAL_SEPARATORS), "")
-    dialect = Dialect(separator or guess or "", quote, bool(found and found.escapechar and f"\\{quote}" in sample))
+    found = _detect(
+        sample, [separator[0]] if separator else [mark for mark in _possible_separators(sample) if mark != quote]
+    )
+    guess, quote = found.separator, found.quote if quote is None else quote
+    dialect = Dialect(separator or guess, quote, found.backslash and f"\\{quote}" in sample)
     if separator:
         return dialect
     if not guess or _is_one_column(lines):
@@ -107,6 +102,22 @@ def sniff(lines: list[str], separator: str | None, quote: str | None) -> Dialect
         [guess, " ", "  "] if guess.isspace() else [guess * 2 if guess not in sample.replace(guess * 2, "") else guess]
     )
     return max((replace(dialect, separator=run) for run in runs), key=lambda tried: _evenness(lines, tried))
+
+
+def _detect(sample: str, separators: list[str]) -> Dialect:
+    """Ask CleverCSV, if there is a choice to make. The separator is '' if it finds none."""
+    has_one_separator = len(separators) == 1 and all(separators[0] in line for line in sample.split("\n"))
+    if has_one_separator and "'" not in sample and "\\" not in sample:
+        return Dialect(separators[0])
+    from clevercsv import Detector  # It takes a fifth of a second to import.
+
+    with _DETECTING:
+        found = Detector().detect(sample, separators or ",", method="consistency")
+    if found is None:
+        return Dialect(next((mark for mark in separators if mark in _USUAL_SEPARATORS), ""))
+    # Double quotes are the default even if the sample has none, as later lines may need them.
+    has_single_quotes = found.quotechar == "'" and sample.count("'") > sample.count('"')
+    return Dialect(found.delimiter or "", "'" if has_single_quotes else '"', bool(found.escapechar))
 
 
 def _sample_for_detection(lines: list[str]) -> str:

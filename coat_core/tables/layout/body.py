@@ -49,8 +49,8 @@ class Body:
         return filled <= self.usual_fill / 2 or filled == 1 < self.usual_fill
 
     def fit(self, row: Row) -> Fit:
-        values = len(self.values(row))
-        words = sum(is_word(row[at]) for at in self.value_columns)
+        unlike = [row[at] for at in self.value_columns if not is_value(row[at])]
+        values, words = len(self.value_columns) - len(unlike), sum(map(is_word, unlike))
         own = tuple(row[at] for at in self._label_columns)
         others = self._label_rows - Counter([own])
         # A header may come again where files were pasted together, so a few copies of a row are no sign of data.

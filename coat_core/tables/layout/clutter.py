@@ -16,7 +16,7 @@ _RULE = re.compile(r"[-=+:|_ ]*(?:---|===)[-=+:|_ ]*|```\w*|:--?:?|--?:")
 
 
 def without_blank_rows(grid: Grid, notes: Notes) -> Grid:
-    keep = _filled_cells(grid) > 0
+    keep = grid.filled_cells() > 0
     keep[np.isin(grid.lines, [line for line, cells in grid.ragged.items() if any(cells)])] = True
     filled = np.flatnonzero(keep)
     if len(filled) and (inner := np.flatnonzero(~keep[filled[0] : filled[-1]]) + filled[0]).size:
@@ -41,17 +41,13 @@ def without_inner_headings(grid: Grid, header_rows: list[Row], body: Body, notes
     if len(body.filled_columns) > 1:
         first = body.filled_columns[0]
         holds_values = first in body.value_columns and len(body.filled_columns) > 2
-        for position in np.flatnonzero((_filled_cells(grid) == 1) & (lengths(grid.columns[first]) > 0)):
+        for position in np.flatnonzero((grid.filled_cells() == 1) & (lengths(grid.columns[first]) > 0)):
             cell, above_header = grid.columns[first][position].as_py(), repeats[position + 1 : position + 2].any()
             titles[position] = above_header or is_comment([cell]) or (holds_values and is_word(cell))
         titles = (titles | flags(pc.starts_with(grid.columns[0], "# ")) & grid.is_ragged) & ~repeats
     if titles.any():
         notes.add(f"Left out {grid.place(titles)}, with a title or comment such as {grid.first_cell(titles.argmax())}.")
     return grid.where(~repeats & ~titles)
-
-
-def _filled_cells(grid: Grid) -> np.ndarray:
-    return sum((lengths(column) > 0 for column in grid.columns), np.zeros(len(grid), np.int16))
 
 
 def _refuse_reordered_header(grid: Grid, names: Row, column: int) -> None:

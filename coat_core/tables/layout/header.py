@@ -61,6 +61,8 @@ def _below_titles(grid: Grid, rows: list[Row], body: Body) -> int:
         wide = wide[1:]
     # The first column may lack a name, as it does for a saved index.
     full = next((at for at in wide if all(rows[at][column] for column in body.filled_columns[1:])), None)
+    if full == 0:
+        return 0
     if full is None:
         return next((at for at in wide if not body.is_sparse(rows[at])), 0)
     if _can_be_header(rows[full], body) and (body.value_columns or body.fit(rows[full]).new_labels):

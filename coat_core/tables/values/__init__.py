@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
@@ -18,18 +19,21 @@ from coat_core.tables.values.gaps import is_missing_value, suspected_sentinel
 from coat_core.tables.values.numbers import are_code_lists, parse_limit, parse_number
 from coat_core.tables.values.times import parse_time
 
+_PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _COUNTED_THINGS = {"x", "t", "n", "time", "year", "day", "week", "month", "age", "step", "epoch", "rank", "period"}
 
 
 def is_value(cell: str) -> bool:
     """Whether a cell is a number, a date or a time. '100m' and '2019 sales' may well be names, so they are not."""
+    if _PLAIN_NUMBER.fullmatch(cell):
+        return True
     number = parse_number(cell)
     return bool((number and not number.unit.isalpha()) or parse_date(cell)) or parse_time(cell) is not None
 
 
 def is_word(cell: str) -> bool:
     """Whether a cell would be out of place among values. A gap or a limit such as <0.05 would not."""
-    return not is_missing_value(cell) and not is_value(cell) and not parse_limit(cell)
+    return not is_value(cell) and not is_missing_value(cell) and not parse_limit(cell)
 
 
 def read_columns(grid: Grid, plans: dict[str, Plan], reading: Reading, first_is_named: bool) -> dict[str, Column]:
@@ -41,9 +45,9 @@ def read_columns(grid: Grid, plans: dict[str, Plan], reading: Reading, first_is_
             column = _as_first_column(name, column, first_is_named)
         if column.kind == "identifier" and plan.kind is None:
             notes.about(name, "Read the values of ", " as identifiers, which only name the rows.", "kinds")
-        elif column.kind == "constant" and not column.values.count():
+        elif column.kind == "constant" and pd.isna(column.values).all():
             notes.about(name, "There are no values in ")
-        elif column.kind == "constant" and plan.kind is None and column.values.hasnans:
+        elif column.kind == "constant" and plan.kind is None and pd.isna(column.values).any():
             advice = ". If a gap means 'no', as for a box that was not ticked, fill it in to make a feature."
             notes.about(name, "There is only one value beside the gaps in ", advice)
         columns[name] = column
@@ -54,7 +58,7 @@ def _habits(grid: Grid, reading: Reading) -> Spelling:
     """The decimal mark and the order of dates, if the columns that leave no doubt agree."""
     rows = spread(len(grid), 100 if len(grid.columns) < 50 else 10)
     decimals, orders = Counter[str](), set()
-    for column in grid.columns[:500]:
+    for column in grid.columns[:200]:
         cells = set(column.take(rows).to_pylist()) if pa.types.is_string(column.type) else set()
         numbers = [number for cell in cells if ("." in cell or "," in cell) and (number := parse_number(cell))]
         votes = Counter("." if comma is None else "," for point, comma, _ in numbers if None in (point, comma))
@@ -68,7 +72,7 @@ def _habits(grid: Grid, reading: Reading) -> Spelling:
 
 def _as_first_column(name: str, column: Column, named: bool) -> Column:
     """The first column is an identifier on less evidence: if it counts the rows, or is unnamed and never repeats."""
-    values = column.values
+    values = pd.Series(column.values, copy=False)
     if column.kind == "categorical" and not named and len(values.cat.categories) == len(values) > 2:
         return Column(values.astype("str"), "identifier")
     if column.kind != "numeric" or not types.is_integer_dtype(values) or len(values) < ROWS_TO_JUDGE:
@@ -82,7 +86,7 @@ def _as_first_column(name: str, column: Column, named: bool) -> Column:
 def find_sentinels(columns: dict[str, Column], notes: Notes) -> dict[str, float]:
     found = {}
     for name, column in columns.items():
-        if column.kind == "numeric" and (value := suspected_sentinel(column.values.to_numpy(float))) is not None:
+        if column.kind == "numeric" and (value := suspected_sentinel(np.asarray(column.values, float))) is not None:
             found[name] = int(value) if value.is_integer() else value
             after = ", and may mean 'missing'. It was kept as a number; mark it as missing if so."
             notes.about(name, f"The value {found[name]} stands apart from the others in ", after)

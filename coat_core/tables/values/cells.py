@@ -17,7 +17,8 @@ from coat_core.tables.values.gaps import is_missing_value
 
 
 class Column(NamedTuple):
-    values: pd.Series
+    values: pd.Series | np.ndarray
+    """Numbers stay a bare array, because thousands of series are slow to make."""
     kind: Kind
     spelling: Spelling = Spelling()
 

@@ -9,8 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coat_core.errors import InputError
-from coat_core.tables.grid import Plan, Spelling, contains, flags
-from coat_core.tables.kinds import column_kind, name_words, names_an_identifier
+from coat_core.tables.grid import Plan, Spelling, contains, flags, lengths
+from coat_core.tables.kinds import column_kind, name_words, names_an_identifier, number_kind
 from coat_core.tables.notes import quoted
 from coat_core.tables.values.cells import Cells, Column
 from coat_core.tables.values.dates import dates_from_numbers, parse_date, read_dates
@@ -70,9 +70,7 @@ def _vector_column(cells: Cells, written: list[object]) -> Column:
     vectors = [as_vector(cell) for cell in written]
     lengths = Counter(len(vector) for vector in vectors if vector is not None)
     if not lengths and any(cell is not None for cell in written):
-        raise InputError(
-            f"The column {cells.name!r} should hold vectors such as [0.1, 0.2], but has none. Choose another kind for it."
-        )
+        raise InputError(f"The column {cells.name!r} has no vectors such as [0.1, 0.2]. Choose another kind for it.")
     width, faulty = max(lengths, key=lengths.__getitem__, default=0), dict[str, list[int]]()
     for row, cell in enumerate(written):
         if cell is not None and (fault := vector_fault(vectors[row], width)):
@@ -100,7 +98,7 @@ def _holds_codes(cells: Cells) -> bool:
         if len(digits) > len(cells.sample) / 2 and (padded or (coded and min(map(len, digits)) >= 4)):
             cells.note("Read the digits in ", " as codes, not as quantities.", "kinds")
             return True
-    some_long = any(len(cell) > 15 and cell.isdigit() for cell in cells.text[:5].to_pylist())
+    some_long = any(cells.text[int(at)].as_py().isdigit() for at in np.flatnonzero(lengths(cells.text)[:5] > 15))
     return some_long and all(cell.isdigit() and len(cell) > 15 for cell in cells.sample)
 
 
@@ -134,11 +132,11 @@ def _value_column(cells: Cells, values: np.ndarray, spelling: Spelling) -> Colum
             raise InputError(
                 f"The column {cells.name!r} should hold dates, but has plain numbers. Choose another kind for it."
             )
-    has_gaps, whole = np.isnan(values).any(), _are_whole(values[:100]) and _are_whole(values)
-    series = pd.Series(values.astype(np.int64) if whole and not has_gaps else values, name=cells.name, copy=False)
-    if kind is None and whole and has_gaps and column_kind(series.astype("Int64")) == "identifier":
-        return Column(series.astype("Int64"), "identifier")
-    return Column(series, kind or column_kind(series), spelling)
+    has_gaps, whole = np.isnan(values).any(), _are_whole(values)
+    kind = kind or number_kind(cells.name, values[~np.isnan(values)] if has_gaps else values, whole)
+    if kind == "identifier" and has_gaps:
+        return Column(pd.Series(values).astype("Int64"), kind)
+    return Column(values.astype(np.int64) if whole and not has_gaps else values, kind, spelling)
 
 
 def _with_gaps(cells: Cells, values: np.ndarray) -> np.ndarray:
@@ -154,4 +152,6 @@ def _with_gaps(cells: Cells, values: np.ndarray) -> np.ndarray:
 
 
 def _are_whole(values: np.ndarray) -> bool:
+    if (values[:100] > np.floor(values[:100])).any():
+        return False
     return bool(((values == np.trunc(values)) & (np.abs(values) <= _EXACT_INTEGERS) | np.isnan(values)).all())

@@ -39,6 +39,7 @@ _INFINITE = re.compile(r"(?i)([-+]?)(?:inf|infinity|∞)")
 _NO_CENTS = re.compile(r"(?<=[0-9][.,])--?(?![-0-9])")
 _LOOKALIKES = str.maketrans("−–—‐‑’", "-----'")
 _LONGEST = 400
+_TO_FLOAT = pc.CastOptions(pa.float64())
 
 
 class Number(NamedTuple):
@@ -116,16 +117,18 @@ def read_plain_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     text = pc.if_else(empty, None, cells.text) if empty.any() else cells.text
     try:
         # A cast that fails is slow, so a few cells go first.
-        text[:50].cast(pa.float64())
-        values = text.cast(pa.float64()).to_numpy(zero_copy_only=False)
+        if len(text) > 1000:
+            pc.call_function("cast", [text[:50]], _TO_FLOAT)
+        values = pc.call_function("cast", [text], _TO_FLOAT).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
     decimal = _expected_decimal(cells) or ("," if cells.reading.has_semicolons else ".")
     if np.isnan(values).all() or (decimal == "," and flags(pc.match_substring(cells.text, ".")).any()):
         return None
-    if re.search(r"\n0\d", "\n".join(["", *cells.text[:50].to_pylist()])):
+    has_fractions = (values > np.floor(values)).any()
+    if not has_fractions and re.search(r"\n0\d", "\n".join(["", *cells.text[:50].to_pylist()])):
         cells.note("Read the digits in ", " as numbers, although some start with a zero as codes do.", "kinds")
-    return values, Spelling("." if (values > np.floor(values)).any() else None)
+    return values, Spelling("." if has_fractions else None)
 
 
 def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
