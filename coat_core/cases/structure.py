@@ -34,12 +34,16 @@ class Structure:
 
         The anchors are positions in this structure, or in `source`: other rows taken from the same one.
         """
+        return self.vouches(slice(None), anchors[:, None], source)
+
+    def vouches(self, cases: Integers | slice, anchors: Integers, source: "Structure | None" = None) -> Flags:
+        """Whether each of the cases may vouch for its anchor. The two are matched by broadcasting."""
         source = self if source is None else source
-        allowed = np.ones((1, 1), bool)
+        allowed = np.ones((1,) * anchors.ndim, bool)
         if self.groups is not None and source.groups is not None:
-            allowed = allowed & (source.groups[anchors, None] != self.groups)
+            allowed = allowed & (source.groups[anchors] != self.groups[cases])
         if self.time is not None and source.time is not None:
-            allowed = allowed & (source.time[anchors, None] > self.time)
+            allowed = allowed & (source.time[anchors] > self.time[cases])
         return allowed
 
 

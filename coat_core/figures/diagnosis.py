@@ -22,6 +22,7 @@ _LOOKS = {
     columns.HELPS: (GOOD, "circle"),
     columns.HELPS_NEARBY: (GOOD, "circle-open"),
     columns.USEFUL_ALONE: (ACCENT, "square"),
+    columns.UNUSED: (MUTED, "star"),
     columns.UNCLEAR: (MUTED, "diamond"),
     columns.DILUTES: (CONTRAST, "triangle-down"),
     columns.NOISE: (BAD, "x"),

@@ -123,3 +123,30 @@ def test_a_learned_measure_is_split_on_rows_that_it_did_not_see():
     effects = cc.column_effects(X, y, measure=learned)
     assert effects.rate == pytest.approx(balanced_rate(X[200:], y[200:], learned, "class"), abs=0.02)
     assert "not learned from" in effects.details[-1] and effects.frame["column"][0] == "signal"
+
+
+def test_weak_columns_are_found_among_thousands():
+    y = np.arange(200) % 2
+    X = np.random.default_rng(0).normal(size=(200, 2_000))
+    X[:, :10] += 0.9 * y[:, None]
+    useful = cc.column_effects(X, y).named(columns.USEFUL_ALONE)
+    assert set(range(10)) <= set(useful) and len(useful) <= 12
+
+
+def test_a_column_that_matters_in_part_of_its_range_is_not_called_noise():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(
+        {"sex": random.choice(["f", "m"], 900), "age": random.uniform(0, 70, 900), "luck": random.random(900)}
+    )
+    saved = ((X["sex"] == "f") | (X["age"] < 9)) ^ (random.random(900) < 0.12)
+    verdicts = cc.column_effects(X, saved).frame.set_index("column")["verdict"]
+    assert verdicts["age"] not in (columns.NOISE, columns.UNCLEAR) and verdicts["luck"] == columns.NOISE
+
+
+@pytest.mark.parametrize("most", [120, 1])
+def test_a_column_that_only_names_the_group_does_not_help_other_groups(most, monkeypatch):
+    monkeypatch.setattr(columns, "MOST_COUNTED_COLUMNS", most)
+    who = np.repeat(np.arange(8), 30)
+    X = pd.DataFrame({"site": who.astype(str), "luck": np.random.default_rng(0).random(240)})
+    blind, aware = (cc.column_effects(X, who % 2, groups=groups).frame.set_index("column") for groups in (None, who))
+    assert blind.at["site", "alone"] < 0.4 and aware.at["site", "alone"] == pytest.approx(0.5)

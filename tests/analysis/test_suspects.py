@@ -67,12 +67,37 @@ def test_an_unpredictable_rare_class_is_not_called_wrong():
     assert (found["kind"] == "wrong label").sum() <= 3
 
 
-def test_a_small_class_that_keeps_together_is_not_suspect_but_a_misspelt_label_is():
+def test_a_small_class_that_keeps_together_is_not_suspect_and_no_class_is_relabelled_away():
     X, y = clouds()
     X[:4], y = X[:4] * 0.1 + [5, -2, 0], y.astype(str).astype(object)
     y[:4], y[51] = "rare", "l"
     found = cc.suspect_cases(X, y)
-    assert found.index[found["kind"] == "wrong label"].tolist() == [51]
+    assert not (found["kind"] == "wrong label").any() and "check its spelling" in found.loc[51, "evidence"]
+
+
+def test_the_hard_members_of_a_rare_class_are_not_called_wrong():
+    X, y = clouds(900)[0] * 0, np.arange(900) < 40
+    X += np.random.default_rng(2).normal(size=X.shape) + 1.3 * y[:, None]
+    assert (cc.suspect_cases(X, y).loc[range(40), "kind"] == "wrong label").sum() < 8
+
+
+def test_a_group_does_not_vouch_for_its_own_wrong_label():
+    X, y = clouds(60)
+    y[7], who = 0, np.repeat(np.arange(60), 8)
+    X = X[who] + np.random.default_rng(1).normal(0, 0.01, (480, 3))
+    blind, aware = (flagged(cc.suspect_cases(X, y[who], groups=groups)) for groups in (None, who))
+    assert not (blind["kind"] == "wrong label").any()
+    assert set(who[aware.index[aware["kind"] == "wrong label"]]) == {7}
+
+
+def test_only_earlier_rows_speak_against_a_row():
+    X, y = clouds()
+    y[[2, 150]] = 1
+    found = cc.suspect_cases(X, y, time=np.arange(200)).sort_index()
+    assert (
+        found.index[found["kind"] == "wrong label"].tolist() == [150] and "Too few earlier" in found.at[2, "evidence"]
+    )
+    assert (found["nearest_1"] < found["row"])[10:].all()
 
 
 def test_a_row_of_gaps_is_not_judged_by_the_medians_that_fill_it():

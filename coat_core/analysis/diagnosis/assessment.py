@@ -1,14 +1,17 @@
 """Judge every row of a table against a set of reference rows, in memory that is linear in the rows."""
 
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from coat_core.analysis.diagnosis.coordinates import Coordinates
 from coat_core.analysis.diagnosis.predictors import Ensemble, neighbours_guess
 from coat_core.analysis.diagnosis.stacking import ClassStack, NumberStack
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
 from coat_core.measures import FittedMeasure, Space
 from coat_core.measures.columns.schema import schema_of
@@ -22,13 +25,15 @@ _MOST_PAIRS, _MOST_CELLS, _BLOCK_CELLS = 1e9, 8e6, 4e6
 _TAIL_DEVIATIONS = 1.6
 _SPACING_FROM = 5
 _KNOWN_ENOUGH = 0.5
+_MOST_FLAGGED = 0.4
 _FAR, _FAR_FROM_NEIGHBOURS = 3.0, 2.0
 
 
 class Assessments(NamedTuple):
     """One entry a row. `neighbours` are case positions, and `isolation` is the distance to them against the usual.
 
-    An `incomplete` row lacks too many of the numbers that matter for its outcome to be questioned.
+    An `incomplete` row lacks too many of the numbers that matter for its outcome to be questioned. An `alone`
+    row has too few rows that may vouch for it, being among the earliest or in a group that fills the table.
     """
 
     doubt: Floats
@@ -38,6 +43,7 @@ class Assessments(NamedTuple):
     isolation: Floats
     outlier: Flags
     incomplete: Flags
+    alone: Flags
 
 
 def assess_rows(cases: Cases, measure: FittedMeasure | None, seed: int, progress: Progress) -> tuple[Assessments, int]:
@@ -55,11 +61,24 @@ def assess_rows(cases: Cases, measure: FittedMeasure | None, seed: int, progress
         progress((len(reference) + start) / size)
         parts.append(assessor.assess(others[start : start + step]))
     back = np.argsort(np.concatenate([reference, others]))
-    return Assessments(*(np.concatenate(part)[back] for part in zip(*parts, strict=True))), len(reference)
+    found = Assessments(*(np.concatenate(part)[back] for part in zip(*parts, strict=True)))
+    return found._replace(wrong=_sparing_classes(found, outcome)), len(reference)
+
+
+def _sparing_classes(found: Assessments, outcome: Outcome) -> Flags:
+    """Only the most doubtful rows of a class stay flagged, so that relabelling them all can never remove it."""
+    if not outcome.has_classes:
+        return found.wrong
+    place = pd.Series(found.doubt * found.wrong).groupby(outcome.codes).rank(method="first", ascending=False)
+    return np.asarray(found.wrong & (place.to_numpy() <= _MOST_FLAGGED * outcome.sizes[outcome.codes]))
 
 
 class _Assessor:
-    """Neighbours vouch for an outcome in the `weighted` space. A row is an outlier in the `plain` one."""
+    """Neighbours vouch for an outcome in the `weighted` space. A row is an outlier in the `plain` one.
+
+    With groups or time, only the neighbours that are allowed to vouch guess an outcome. The trees and the ridge fits
+    leave out just the row itself, so its group or its future would give the answer away.
+    """
 
     def __init__(
         self,
@@ -80,7 +99,7 @@ class _Assessor:
             self._usually_known = np.median(self._known(reference))
         progress(0.5)
         _, self._weighted, self._plain = self._place(reference)
-        weighted, plain = self._neighbours(None, None)
+        weighted, plain = self._neighbours(reference, None, None)
         self._spacing = _spacing(plain)
         # Where most rows have duplicates, the usual spacing is that of the rows that have none.
         apart = self._spacing[self._spacing > 0]
@@ -98,7 +117,7 @@ class _Assessor:
 
     def assess(self, cases: Integers) -> Assessments:
         points, weighted, plain = self._place(cases)
-        return self._assess(cases, points, *self._neighbours(weighted, plain))
+        return self._assess(cases, points, *self._neighbours(cases, weighted, plain))
 
     def _encoded(self, cases: Integers) -> Floats:
         return schema_of(self._cases).encode(self._cases.X.iloc[cases])
@@ -111,14 +130,17 @@ class _Assessor:
         space = self._measure.space_of(self._cases.take(cases))
         return None, space, space
 
-    def _neighbours(self, weighted: Space | None, plain: Space | None) -> tuple[Neighbours, Neighbours]:
-        count = min(NEIGHBOURS, len(self._reference) - 1)
-        found = nearest(self._weighted, count, weighted)
-        return found, found if self._plain is self._weighted else nearest(self._plain, count, plain)
+    def _neighbours(
+        self, cases: Integers, weighted: Space | None, plain: Space | None
+    ) -> tuple[Neighbours, Neighbours]:
+        count, structure = min(NEIGHBOURS, len(self._reference) - 1), self._cases.structure
+        allowed = partial(structure.take(self._reference).allows, source=structure.take(cases)) if structure else None
+        found = nearest(self._weighted, count, weighted, allowed=allowed)
+        return found, found if self._plain is self._weighted and not structure else nearest(self._plain, count, plain)
 
     def _guesses(self, points: Floats | None, weighted: Neighbours, plain: Neighbours) -> list[Floats]:
         votes = [neighbours_guess(self._stack.targets, near.cases) for near in (weighted, plain)]
-        return [*votes, *self._ensemble.guesses(points)] if self._ensemble else votes[:1]
+        return [*votes, *self._ensemble.guesses(points)] if self._ensemble and not self._cases.structure else votes[:1]
 
     def _assess(self, cases: Integers, points: Floats | None, weighted: Neighbours, plain: Neighbours) -> Assessments:
         findings = self._stack.findings(
@@ -131,10 +153,13 @@ class _Assessor:
         incomplete = (
             self._known(cases) < _KNOWN_ENOUGH * self._usually_known if self._ensemble else np.zeros(len(cases), bool)
         )
-        doubt, wrong = np.where(incomplete, findings.doubt / 2, findings.doubt), findings.wrong & ~incomplete
-        return Assessments(
-            doubt, findings.suggested, wrong, neighbours, spacing / self._usual_spacing, outlier, incomplete
-        )
+        alone = weighted.cases[:, -1] < 0
+        neighbours[alone] = self._reference[plain.cases[alone]]
+        doubt = np.where(alone, 0.0, np.where(incomplete, findings.doubt / 2, findings.doubt))
+        own = self._cases.outcomes.take(cases)
+        suggested = np.where(alone, own.codes if own.has_classes else own.values, findings.suggested)
+        wrong, isolation = findings.wrong & ~incomplete & ~alone, spacing / self._usual_spacing
+        return Assessments(doubt, suggested, wrong, neighbours, isolation, outlier, incomplete, alone)
 
     def _tail(self) -> float:
         """With few columns, rows pack so closely that the ordinary tail of a bell curve would count as far off."""

@@ -8,27 +8,32 @@ import pandas as pd
 from scipy.stats import false_discovery_control, norm
 
 from coat_core.analysis.diagnosis.ablation import Ablation
+from coat_core.analysis.diagnosis.relevance import correlation_chances, shuffling_chances
 from coat_core.analysis.diagnosis.triples import draw_triples, sampled_effects
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_cases
-from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, listed
 from coat_core.inversions.balanced import Estimate, balanced_estimate
 from coat_core.inversions.tally import CHANCE, Z_95, tally_seconds
-from coat_core.measures import FittedMeasure, MeasureChoice
+from coat_core.measures import FittedMeasure, MeasureChoice, Space
 from coat_core.measures.kinds.seen_rows import unseen_rows
+from coat_core.measures.mixed import ordinary_columns
 from coat_core.parallel import Progress, map_ranges
+from coat_core.results import Result
 
 HELPS, HELPS_NEARBY, USEFUL_ALONE = "helps", "helps up close", "useful alone"
 UNCLEAR, DILUTES, NOISE = "no clear effect", "weighs too much", "only noise"
+UNUSED = "useful if fitted"
 MEANINGS = {
     HELPS: "The rate rises without it.",
     HELPS_NEARBY: "The rate does not rise without it, but the nearest rows get clearly worse.",
     USEFUL_ALONE: "It beats chance alone, but the other columns repeat or drown it.",
+    UNUSED: "It helps to predict new rows, with other columns or in part of its range, but not under this measure.",
     UNCLEAR: "Neither alone nor among the others does it make a clear difference.",
     DILUTES: "It beats chance alone, yet the rate falls without it.",
-    NOISE: "It does not clearly beat chance alone, and the rate falls without it.",
+    NOISE: "It does not clearly beat chance alone or help to predict new rows, and the rate falls without it.",
 }
 USUAL_MEASURE = "euclidean:zscore"
 MOST_COUNTED_COLUMNS = 120
@@ -42,8 +47,8 @@ _SMALLEST_CHANGE = 1e-4  # A column drowned by unscaled ones has an effect that 
 _NAMED = 3
 
 
-@dataclass(frozen=True, eq=False)
-class ColumnEffects:
+@dataclass(frozen=True, eq=False, repr=False)
+class ColumnEffects(Result):
     """`frame` has a row a column, the most helpful first; docs/diagnose.md explains it.
 
     `rate` is the measure's with every column, and `rate_without_noise` without all those that only add noise, if it was
@@ -108,7 +113,18 @@ class ColumnEffects:
         if diluting := self.named(DILUTES)[::-1]:
             weighs = "tells a little but weighs" if len(diluting) == 1 else "tell a little but weigh"
             sentences.append(f"{_names(diluting)} {weighs} too much in this measure.")
+        if unused := self.named(UNUSED):
+            helps = "helps" if len(unused) == 1 else "help"
+            sentences.append(f"{_names(unused)} {helps} to predict new rows, but only a fitted measure can use that.")
         return sentences + self.caveats
+
+    def plot(self) -> Any:
+        from coat_core.figures.diagnosis import columns_figure
+
+        return columns_figure(self)
+
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        return self.headline, self.frame[["column", "verdict", "change", "alone"]]
 
 
 def column_effects(
@@ -117,14 +133,37 @@ def column_effects(
     *,
     measure: MeasureChoice = USUAL_MEASURE,
     outcome: OutcomeChoice = "auto",
+    groups: Any = None,
+    time: Any = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> ColumnEffects:
-    """Each column's rate alone, and the change in the measure's rate without it, with 95% intervals.
+    """Find which columns help a measure, and which only add noise.
 
     A long table is counted on a seeded sample of its rows, and a very wide one on a sample of triples.
+
+    Parameters
+    ----------
+    X, y, measure, outcome
+        As in `complexity`.
+    groups, time : a value for each row, or a column's name
+        A row is then compared only with rows of other groups, or only with earlier rows.
+    seed : int
+    progress : callable, optional
+        Hears the share of the work that is done.
+
+    Returns
+    -------
+    ColumnEffects
+        Its `frame` has each column's rate alone, the change in the measure's rate without it, and a verdict.
+
+    Examples
+    --------
+    >>> cases = cc.select_cases(cc.load_dataset("penguins"), "species")
+    >>> cc.column_effects(cases.X, cases.y).named("only noise")
+    ['year', 'sex']
     """
-    cases = as_cases(X, y, outcome)
+    cases = as_cases(X, y, outcome, groups=groups, time=time)
     sample, weights, caveats = _sample(cases, measure, seed)
     ablation, sampled = Ablation(measure, sample), sample.outcomes
     sampling = f"a random sample of {len(sampled):,} of the {len(cases):,} rows"
@@ -132,7 +171,7 @@ def column_effects(
     where = "In the sample: " * bool(sampling and ablation.fitted is not measure)
     counted = len(ablation.names) <= MOST_COUNTED_COLUMNS
     if counted:
-        rate, effects = _counted_effects(ablation, sampled, weights, progress)
+        rate, effects = _counted_effects(ablation, sample, weights, progress)
     else:
         if ablation.plain_sum is None:
             caveats.append(
@@ -140,7 +179,7 @@ def column_effects(
             )
             ablation = Ablation(USUAL_MEASURE, sample)
         count = int(np.clip(_TRIPLE_STEPS // len(ablation.names), _FEWEST_TRIPLES, _MOST_TRIPLES))
-        triples = draw_triples(sampled, weights, count, seed)
+        triples = draw_triples(sample, weights, count, seed)
         space = ablation.plain_sum
         assert space is not None
         rate, effects = sampled_effects(space, triples, progress)
@@ -149,6 +188,12 @@ def column_effects(
     if not np.isfinite(rate):
         raise InputError("No row has two others whose outcomes differ in their gap to it. Check the outcome.")
     frame = _frame(ablation.names, effects)
+    doubtful = frame["verdict"].isin([NOISE, UNCLEAR]) & frame["column"].isin(ordinary_columns(sample.X))
+    if names := frame["column"][doubtful].tolist():
+        # The rate misses a column that matters only in part of its range, and a weak one among thousands.
+        chances = (shuffling_chances if counted else correlation_chances)(sample, names, seed)
+        useful = false_discovery_control(chances) < _FALSE_DISCOVERIES
+        frame.loc[frame.index[doubtful][useful], "verdict"] = UNUSED if counted else USEFUL_ALONE
     if frame["change"].isna().any():
         caveats.append(f"{ablation.fitted.name} has no meaning with one column fewer, so the changes are left blank.")
     signal = (frame["verdict"] != NOISE).to_numpy()
@@ -157,7 +202,7 @@ def column_effects(
         frame=_most_helpful_first(frame),
         measure=ablation.fitted.name,
         rate=rate,
-        rate_without_noise=None if quieter is None else balanced_estimate(quieter, sampled, weights).rate,
+        rate_without_noise=None if quieter is None else _estimate(quieter, sample, weights).rate,
         balanced=sampled.has_classes,
         sampling=sampling and f"The columns' rates are estimated from {sampling} (seed {seed}).",
         caveats=caveats,
@@ -176,23 +221,27 @@ def _sample(cases: Cases, measure: MeasureChoice, seed: int) -> tuple[Cases, Flo
     return cases.take(drawn), weights, notes
 
 
+def _estimate(space: Space, cases: Cases, weights: Floats | None) -> Estimate:
+    return balanced_estimate(space, cases.outcomes, weights, structure=cases.structure)
+
+
 def _counted_effects(
-    ablation: Ablation, outcome: Outcome, weights: Floats | None, progress: Progress | None
+    ablation: Ablation, cases: Cases, weights: Floats | None, progress: Progress | None
 ) -> tuple[float, Floats]:
-    whole, count = balanced_estimate(ablation.whole, outcome, weights), len(ablation.names)
-    seconds = 2 * count * tally_seconds(ablation.whole, outcome, len(outcome))
-    parts = map_ranges(_count_columns, (ablation, outcome, weights, whole), count, seconds, progress)
+    whole, count = _estimate(ablation.whole, cases, weights), len(ablation.names)
+    seconds = 2 * count * tally_seconds(ablation.whole, cases.outcomes, len(cases))
+    parts = map_ranges(_count_columns, (ablation, cases, weights, whole), count, seconds, progress)
     return whole.rate, np.concatenate(list(parts))
 
 
-def _count_columns(job: tuple[Ablation, Outcome, Floats | None, Estimate], start: int, stop: int) -> Floats:
-    ablation, outcome, weights, whole = job
+def _count_columns(job: tuple[Ablation, Cases, Floats | None, Estimate], start: int, stop: int) -> Floats:
+    ablation, cases, weights, whole = job
     effects = np.full((stop - start, 6), np.nan)
     for place, effect in enumerate(effects, start):
-        alone = balanced_estimate(ablation.alone(place), outcome, weights)
+        alone = _estimate(ablation.alone(place), cases, weights)
         effect[:2] = alone.rate, np.linalg.norm(alone.errors)
         if (others := ablation.keeping(np.arange(len(ablation.names)) != place)) is not None:
-            without = balanced_estimate(others, outcome, weights)
+            without = _estimate(others, cases, weights)
             effect[2:4] = without.rate - whole.rate, np.linalg.norm(without.errors - whole.errors)
             effect[4:] = (
                 without.local_rate - whole.local_rate,

@@ -8,6 +8,7 @@ import pandas as pd
 from coat_core.analysis.diagnosis.assessment import Assessments, assess_rows
 from coat_core.analysis.diagnosis.evidence import describe_neighbours, describe_outliers
 from coat_core.cases.cases import Cases, as_cases, as_frame, row_numbers
+from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import counted
 from coat_core.measures import MeasureChoice, fit_measure
@@ -30,24 +31,53 @@ def suspect_cases(
     *,
     outcome: OutcomeChoice = "auto",
     measure: MeasureChoice | None = None,
+    groups: Any = None,
+    time: Any = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
-    """Every row of X under its own index, most suspect first; docs/diagnose.md explains the columns.
+    """Find the rows whose outcome the other rows contradict, and the rows that lie far from all others.
 
-    Each row's outcome is guessed from the other rows, by a mix of nearest neighbours, a forest and smooth fits. Given
-    a `measure`, only the neighbours under it judge. `.attrs` has `notes` on what was assumed, and any `sampling`.
+    Each row's outcome is guessed from the other rows, by nearest neighbours, a forest and ridge fits together.
+
+    Parameters
+    ----------
+    X, y, outcome
+        As in `complexity`.
+    measure : measure, optional
+        If given, only the neighbours under it guess.
+    groups, time : a value for each row, or a column's name
+        Only neighbours of other groups, or only earlier ones, then guess.
+    seed : int
+    progress : callable, optional
+        Hears the share of the work that is done.
+
+    Returns
+    -------
+    data frame
+        Every row of X under its own index, most suspect first; docs/diagnose.md explains the columns. `.attrs` has
+        `notes` on what was assumed, and any `sampling`.
+
+    Examples
+    --------
+    >>> X, y = np.arange(40.0)[:, None], ["low"] * 20 + ["high"] * 20
+    >>> y[5] = "high"
+    >>> cc.suspect_cases(X, y).iloc[0][["row", "kind", "suggested"]].tolist()
+    [np.int64(6), 'wrong label', 'low']
     """
     index = as_frame(X).index
-    cases = as_cases(X, y, outcome)
+    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    if measure is None and compound_kinds(cases.X):  # Trees and ridge fits need columns of numbers or categories.
+        measure = "gower"
     fitted = None if measure is None else fit_measure(measure, cases)
     assessments, references = assess_rows(cases, fitted, seed, progress or (lambda _: None))
     numbers = row_numbers(index)
     frame = _frame(assessments, cases.outcomes, numbers[cases.rows], cases if fitted is None else None)
     frame = frame.set_axis(cases.rows).iloc[_most_suspect_first(assessments)]
     if len(lacking := np.setdiff1d(np.arange(len(index)), cases.rows)):
+        lacks = "outcome" if time is None else "outcome or no time"
         frame = frame.reindex(np.concatenate([frame.index, lacking]))
-        frame = frame.fillna({"kind": NO_OUTCOME, "evidence": "It has no outcome, so it was not judged."})
+        frame = frame.fillna({"kind": NO_OUTCOME, "evidence": f"It has no {lacks}, so it was not judged."})
     frame.insert(0, "row", numbers[frame.index])
     frame.index = index.take(frame.index)
     frame.attrs["notes"] = [*cases.notes, *(schema_of(cases).notes() if fitted is None else fitted.notes)]
@@ -86,6 +116,11 @@ def _most_suspect_first(assessments: Assessments) -> np.ndarray:
 def _frame(assessments: Assessments, outcome: Outcome, numbers: np.ndarray, cases: Cases | None) -> pd.DataFrame:
     evidence = describe_neighbours(assessments, outcome)
     evidence[assessments.incomplete] = "Too many of its numbers are missing to judge its outcome."
+    evidence[assessments.alone] = "Too few earlier rows, or rows of other groups, can speak for or against its outcome."
+    if outcome.has_classes:
+        evidence[outcome.sizes[outcome.codes] == 1] += (
+            " It is the only row of its class, so check its spelling."
+        )
     far = np.flatnonzero(assessments.outlier)
     evidence[far] = describe_outliers(assessments, far, cases) + evidence[far]
     # Far from all others, a row has no close neighbours to contradict it: its features are the first thing to check.

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.jit import inlined, kernel
 from coat_core.measures.keys import key_of_bits, order_keys
@@ -23,8 +24,9 @@ class Triples(NamedTuple):
     weights: Floats
 
 
-def draw_triples(outcome: Outcome, weights: Floats | None, count: int, seed: int) -> Triples:
+def draw_triples(cases: Cases, weights: Floats | None, count: int, seed: int) -> Triples:
     """Comparable triples, weighted so that their share of wrong ones estimates the balanced rate."""
+    outcome = cases.outcomes
     random, size, sizes = np.random.default_rng(seed), len(outcome), outcome.sizes
     order, starts = np.argsort(outcome.codes, kind="stable"), np.cumsum(sizes) - sizes
     if outcome.kind == "class":
@@ -38,6 +40,9 @@ def draw_triples(outcome: Outcome, weights: Floats | None, count: int, seed: int
         one, other = _gap_keys(outcome, anchors, first), _gap_keys(outcome, anchors, second)
         kept = np.flatnonzero((one != other) & (first != anchors) & (second != anchors))[:count]
         anchors, (alike, unlike) = anchors[kept], np.where(one < other, [first, second], [second, first])[:, kept]
+    allowed = cases.structure.vouches(alike, anchors) & cases.structure.vouches(unlike, anchors)
+    if cases.structure:
+        anchors, alike, unlike = anchors[allowed], alike[allowed], unlike[allowed]
     shares = np.ones(len(anchors)) if weights is None else weights[anchors] * weights[alike] * weights[unlike]
     groups = outcome.codes[anchors] * outcome.has_classes
     shares = shares / np.bincount(groups, shares)[groups]
