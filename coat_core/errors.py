@@ -7,7 +7,14 @@ _NAMES_LISTED = 12
 
 
 class InputError(ValueError):
-    """A refusal of a user's data or choice. The message names the cause and what to do."""
+    """A refusal of a user's data or choice. The message names the cause and what to do.
+
+    Examples
+    --------
+    >>> cc.load_dataset("irs")
+    Traceback (most recent call last):
+    coat_core.errors.InputError: There is no built-in data set 'irs'. Did you mean 'iris'?
+    """
 
 
 class NotApplicable(InputError):

@@ -48,6 +48,12 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
     ----------
     classes_ : the classes in order or, with several labels a case, the labels' names.
     notes_ : what was assumed about the training cases, in plain sentences.
+
+    Examples
+    --------
+    >>> model = cc.HCBRClassifier().fit(["cheap pills", "cheap loans", "lunch today"], ["spam", "spam", "ham"])
+    >>> model.predict(["cheap watches"]).tolist()
+    ['spam']
     """
 
     def __init__(

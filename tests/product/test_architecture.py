@@ -1,4 +1,5 @@
 import ast
+from graphlib import TopologicalSorter
 
 import pytest
 
@@ -21,8 +22,16 @@ HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}
 MODULES = sorted(set((ROOT / "coat_core").rglob("*.py")) - {ROOT / "coat_core/__init__.py"})
 
 
+def nodes(tree):
+    """A result's `plot` method imports its figure when it is called, which is the one exception to the layers."""
+    for child in ast.iter_child_nodes(tree):
+        if not (isinstance(child, ast.FunctionDef) and child.name == "plot"):
+            yield child
+            yield from nodes(child)
+
+
 def imports(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in nodes(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             yield from (alias.name.split(".") for alias in node.names)
         elif isinstance(node, ast.ImportFrom):
@@ -42,6 +51,15 @@ def test_imports_point_one_way():
         if names[0] == "coat_core" and names[1:] and HEIGHT.get(names[1], 0) > HEIGHT[part_of(path)]
     ]
     assert len(MODULES) > 50 and not upward
+
+
+def test_no_modules_import_each_other():
+    names = {".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path for path in MODULES}
+    graph = {}
+    for name, path in names.items():
+        found = (next(filter(names.get, map(".".join, (each, each[:-1]))), None) for each in imports(path))
+        graph[name] = {other for other in found if other and other != name}
+    assert len(list(TopologicalSorter(graph).static_order())) == len(names)
 
 
 @pytest.mark.parametrize(("library", "allowed"), [("streamlit", ("ui/", "cli/app.py")), ("plotly", ("figures/",))])

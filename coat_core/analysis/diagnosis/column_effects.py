@@ -20,7 +20,7 @@ from coat_core.inversions.tally import CHANCE, Z_95, tally_seconds
 from coat_core.measures import FittedMeasure, MeasureChoice, Space
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
-from coat_core.parallel import Progress, map_ranges
+from coat_core.parallel import Progress, map_ranges, notebook_progress
 from coat_core.results import Result
 
 HELPS, HELPS_NEARBY, USEFUL_ALONE = "helps", "helps up close", "useful alone"
@@ -161,9 +161,10 @@ def column_effects(
     --------
     >>> cases = cc.select_cases(cc.load_dataset("penguins"), "species")
     >>> cc.column_effects(cases.X, cases.y).named("only noise")
-    ['year', 'sex']
+    ['year']
     """
     cases = as_cases(X, y, outcome, groups=groups, time=time)
+    progress = progress or notebook_progress("Judging the columns")
     sample, weights, caveats = _sample(cases, measure, seed)
     ablation, sampled = Ablation(measure, sample), sample.outcomes
     sampling = f"a random sample of {len(sampled):,} of the {len(cases):,} rows"

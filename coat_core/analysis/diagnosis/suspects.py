@@ -8,12 +8,13 @@ import pandas as pd
 from coat_core.analysis.diagnosis.assessment import Assessments, assess_rows
 from coat_core.analysis.diagnosis.evidence import describe_neighbours, describe_outliers
 from coat_core.cases.cases import Cases, as_cases, as_frame, row_numbers
-from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import counted
+from coat_core.learning.mixture import fit_mixture
 from coat_core.measures import MeasureChoice, fit_measure
 from coat_core.measures.columns.schema import schema_of
-from coat_core.parallel import Progress
+from coat_core.measures.mixed import has_compounds
+from coat_core.parallel import Progress, notebook_progress
 
 WRONG_LABEL, WRONG_NUMBER, OUTLIER, NO_OUTCOME = "wrong label", "wrong number", "outlier", "no outcome"
 FLAGS = (WRONG_LABEL, WRONG_NUMBER, OUTLIER)
@@ -67,9 +68,10 @@ def suspect_cases(
     """
     index = as_frame(X).index
     cases = as_cases(X, y, outcome, groups=groups, time=time)
-    if measure is None and compound_kinds(cases.X):  # Trees and ridge fits need columns of numbers or categories.
-        measure = "gower"
     fitted = None if measure is None else fit_measure(measure, cases)
+    if fitted is None and has_compounds(cases):  # The trees and ridge fits would not see texts or vectors.
+        fitted = fit_mixture(cases, seed)
+    progress = progress or notebook_progress("Checking the rows")
     assessments, references = assess_rows(cases, fitted, seed, progress or (lambda _: None))
     numbers = row_numbers(index)
     frame = _frame(assessments, cases.outcomes, numbers[cases.rows], cases if fitted is None else None)
@@ -118,9 +120,7 @@ def _frame(assessments: Assessments, outcome: Outcome, numbers: np.ndarray, case
     evidence[assessments.incomplete] = "Too many of its numbers are missing to judge its outcome."
     evidence[assessments.alone] = "Too few earlier rows, or rows of other groups, can speak for or against its outcome."
     if outcome.has_classes:
-        evidence[outcome.sizes[outcome.codes] == 1] += (
-            " It is the only row of its class, so check its spelling."
-        )
+        evidence[outcome.sizes[outcome.codes] == 1] += " It is the only row of its class, so check its spelling."
     far = np.flatnonzero(assessments.outlier)
     evidence[far] = describe_outliers(assessments, far, cases) + evidence[far]
     # Far from all others, a row has no close neighbours to contradict it: its features are the first thing to check.

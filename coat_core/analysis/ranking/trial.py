@@ -14,9 +14,9 @@ from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.splits import Split, checked_seed, holdout
 from coat_core.errors import InputError, counted
 from coat_core.learning.learner import learn
-from coat_core.measures import DEFAULT_MEASURES
-from coat_core.measures.kinds import LearnedMeasure
-from coat_core.parallel import Progress
+from coat_core.measures.kinds import BlendedMeasure, LearnedMeasure
+from coat_core.measures.mixed import default_measures
+from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
 
 FEWEST_ROWS = 30
@@ -28,6 +28,7 @@ _ABOUT = {
     "equal weights": "No weighting beat equal weights on the learning rows, so it keeps them.",
     "weights": "It gives a weight to each numeric column and each category.",
     "half map": "It weighs the columns, and also combines them in a linear map.",
+    "mixture": "It chooses how to compare each text or vector column, and how much each counts.",
     "map": "It combines the columns in a linear map.",
 }
 
@@ -39,7 +40,7 @@ class Trial(Result):
     `kind` and `validation` are as in MeasureLearner. `shares` is each column's part in the distance.
     """
 
-    measure: LearnedMeasure
+    measure: LearnedMeasure | BlendedMeasure
     kind: str
     ranking: Ranking
     held_out: Integers
@@ -143,7 +144,7 @@ def learn_measure(
             f"{len(cases)}. Add rows, or build a measure by hand."
         )
     taught, held = _split(cases, checked_seed(seed))
-    report = progress or (lambda share: None)
+    report = progress or notebook_progress("Learning a measure") or (lambda share: None)
     measure, chosen, validation, notes = learn(cases.take(taught), kind, seed, lambda s: report(s * _LEARNING_SHARE))
     if (copies := measure.has_seen(cases.X)[held]).any():
         notes.append(f"{counted(int(copies.sum()), 'held-out row')} matched a learning row, and did not count.")
@@ -151,7 +152,7 @@ def learn_measure(
     try:
         ranking = rank_cases(
             replace(cases.take(held), notes=[]),
-            [*DEFAULT_MEASURES, measure],
+            [*default_measures(cases.X), measure],
             time_budget=_RANKING_SECONDS,
             seed=seed,
             progress=lambda share: report(_LEARNING_SHARE + share * (1 - _LEARNING_SHARE)),
