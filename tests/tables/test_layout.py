@@ -136,6 +136,16 @@ def test_no_row_is_lost_without_a_header(text):
             lines("Town,In,,Out,", ",2021,2022,2021,2022", "A,5,6,7,8", "B,3000,4,1,9"),
             ["Town", "In 2021", "In 2022", "Out 2021", "Out 2022"],
         ),
+        (lines("Kind,h,h", "Stat,min,max", "stand,,", "Ash,1,2", "Elm,3,5", "Fir,2,8"), ["stand", "h min", "h max"]),
+        (
+            lines(",a,a,b,b", ",1,2,1,2", "p,5,3,2,2", "q,1,1,4,0", "r,2,7,7,1"),
+            ["column_1", "a 1", "a 2", "b 1", "b 2"],
+        ),
+        (lines("y,a,b", "d,c,c", "class,,", "p,1,2", "q,3,5", "p,2,8"), ["y", "a", "b"]),
+        (
+            lines("id,Tools,,Age", ",Excel,R,Response", *["7,Excel,,young", "9,,R,old"] * 4),
+            ["id", "Tools Excel", "Tools R", "Age Response"],
+        ),
         (lines("height, cm;weight, kg", "1,5;2,5", "3,5;4,5"), ["height, cm", "weight, kg"]),
         (lines("start", "2024-01-31 10:30", "2024-02-01 11:45"), ["start"]),
         (lines("price", "1,5", "2,25"), ["price"]),
@@ -158,6 +168,14 @@ def test_a_wide_table_loses_its_clutter_as_a_narrow_one_does():
     rows = [",".join([row] * 9) for row in [HEADER, ROWS[0], ",,,", *ROWS[1:]]]
     wide = read(lines("A title", *rows, "Total" + "," * 35)).frame
     assert wide.shape == (6, 36) and wide.iloc[:, :4].equals(read(CLEAN).frame)
+
+
+def test_oranges_types_are_no_data_even_if_a_label_is_spelled_like_one():
+    assert len(read(lines("cap\thome", "d\td", "\tclass", *["x\td", "b\tg"] * 3)).frame) == 6
+
+
+def test_one_unit_among_dashes_is_no_data():
+    assert len(read(lines("name,length,age", "-,mm,-", "Ann,1.5,3", "Bo,2,4", "Cy,7,1")).frame) == 3
 
 
 def test_rows_that_only_resemble_clutter_are_kept():

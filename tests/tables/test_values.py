@@ -56,6 +56,7 @@ def read(cells, name="value", separator=",", **options):
         (["49:30", "51:15", "38:00"], [49.5, 51.25, 38], "as hours"),
         (["0.7", "<0.05", "< 0.05", ">90"], [0.7, 0.05, 0.05, 90], "limit itself: '<0.05', '< 0.05', '>90' in lines 3"),
         (["<0,5", "<0,5", "≤0,5", "0,75"], [0.5, 0.5, 0.5, 0.75], "limit itself"),
+        (["1,2", "1,4", "1,6"], [1.2, 1.4, 1.6], "Decimal commas"),
         (["1,5", "2,5", "3,5", "4"], [1.5, 2.5, 3.5, 4], "Decimal commas"),
         (["'-1'", "'1'", "'1'"], [-1, 1, 1], ""),
         (["1", ".a", "3", ".b"], [1, NAN, 3, NAN], "'.a' as missing"),
@@ -142,6 +143,7 @@ def test_a_doubtful_order_of_dates_is_noted_and_can_be_set():
         ["n", "t", "y", "t"],
         ["1,2", "3", "1,3,4", "2"],
         ["1,2", "3", "2,4", "1,3"],
+        ["1,2", "1", "2"],
         ["1", "2", "3", ">3"] * 5,
         ["<30", ">30", "<30"],
         ["AA", "Aa", "aa"] * 5,
@@ -213,6 +215,10 @@ def test_sentinels_are_pointed_out_and_kept(values, sentinel):
 )
 def test_kinds(name, cells, kind):
     assert read(list(cells), name)[1] == kind
+
+
+def test_names_that_look_the_same_are_equal():
+    assert read(["Zoe\u0308\xa0Li", "Zo\xeb Li"], kinds={"value": "identifier"})[0].tolist() == ["Zo\xeb Li"] * 2
 
 
 def test_kinds_can_be_set():

@@ -8,7 +8,7 @@ from coat_core.tables.layout.body import Body
 from coat_core.tables.layout.clutter import without_blank_rows, without_inner_headings
 from coat_core.tables.layout.footer import without_footer
 from coat_core.tables.layout.header import Header, find_header
-from coat_core.tables.layout.names import joined_names
+from coat_core.tables.layout.names import joined_names, with_index_names
 from coat_core.tables.layout.ragged import matched_to_header, without_ragged_rows
 from coat_core.tables.notes import Notes, some
 from coat_core.tables.options import Reading
@@ -29,7 +29,7 @@ def find_table(grid: Grid, reading: Reading, like: Table | None) -> tuple[Grid, 
         _note_header(grid, header, header_rows, notes)
         grid, names_line = grid.where(np.arange(len(grid)) >= header.end), int(grid.lines[header.names_end - 1])
         if header_rows:
-            names = joined_names(header_rows[: header.names_end - header.start])
+            names = with_index_names(joined_names(header_rows[: header.names_end - header.start]), header_rows)
             grid, names = matched_to_header(grid, names, names_line, reading)
         grid = without_footer(grid, body, reading)
         grid = without_inner_headings(grid, [row for row in header_rows if not body.is_sparse(row)], body, notes)

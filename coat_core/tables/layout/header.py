@@ -4,13 +4,14 @@ A wrong guess about the first row only misnames the columns, so that row is a he
 row must clearly misfit. Short rows above the header are titles.
 """
 
+import re
 from typing import NamedTuple
 
 import numpy as np
 
 from coat_core.tables.grid import Grid, Row
 from coat_core.tables.layout.body import TOP_ROWS, Body, is_comment
-from coat_core.tables.layout.names import joined_names
+from coat_core.tables.layout.names import are_roles, joined_names
 from coat_core.tables.like_training import has_training_labels, has_training_names
 from coat_core.tables.options import Options
 from coat_core.tables.table import Table
@@ -18,6 +19,8 @@ from coat_core.tables.values.numbers import number_in
 
 _TOP_CELLS = 50_000
 _MOST_HEADER_ROWS = 5
+# A row of units has them in brackets, or has a dash for a column without one.
+_UNIT = re.compile(r"[-–—]+|[(\[].*[)\]]")
 
 
 class Header(NamedTuple):
@@ -78,16 +81,15 @@ def _below_titles(grid: Grid, rows: list[Row], body: Body) -> int:
 def _whole_header(rows: list[Row], first: int, body: Body) -> Header:
     """Extend a row of names by the group names above it, and by the rows below it that are no data either."""
     start, end = first, first + 1
+    # Orange's row of types may look like labels, but the row of roles below it gives it away.
+    if len(rows) > first + 3 and are_roles(rows[first + 2]) and not body.fit(rows[first + 2]).known_labels:
+        return Header(first, first + 1, first + 3)
     while start and end - start < _MOST_HEADER_ROWS and _completes_names(rows[start - 1], rows[start:end], body):
         start -= 1
     while end < min(len(rows) - 1, start + _MOST_HEADER_ROWS) and _continues_header(rows[end], rows[start:end], body):
         end += 1
     complete = (at for at in range(first + 1, end) if _names_every_column(rows[start:at], body))
-    names_end = next(complete, end)
-    # pandas gives the index its name in a row of its own, below two rows of names.
-    if start + 1 < names_end < end and not joined_names(rows[start:names_end])[0]:
-        names_end = end
-    return Header(start, names_end, end)
+    return Header(start, next(complete, end), end)
 
 
 def _can_be_header(row: Row, body: Body) -> bool:
@@ -101,12 +103,27 @@ def _can_be_header(row: Row, body: Body) -> bool:
 def _continues_header(row: Row, header: list[Row], body: Body) -> bool:
     fit = body.fit(row)
     has_blanks = not all(row[at] for at in body.filled_columns)
-    if fit.values:
-        needs_names = not _names_every_column(header, body)
-        return needs_names and not fit.known_labels and _values_are_names(row, body, has_blanks or fit.words > 0)
-    in_brackets = any(row[at].startswith(("(", "[")) for at in body.value_columns)
-    misfit = fit.words + (fit.new_labels + has_blanks + in_brackets) / 2 - 2 * fit.known_labels
-    return misfit > 1 or (misfit > 0 and len(header) > 1 and body.is_sparse(row))
+    lacks_names = not _names_every_column(header, body)
+    if fit.values > fit.words / 4:
+        numbered = _values_are_names(row, body, has_blanks or fit.words > 0) or (
+            has_blanks and _repeat(body.values(row))
+        )
+        return lacks_names and not fit.known_labels and numbered
+    # A word among values counts once, and so do the names that the header lacks. Weaker signs count half.
+    misfit = fit.words + (fit.new_labels + has_blanks) / 2
+    if fit.words + fit.new_labels:
+        misfit += lacks_names and _names_every_column([*header, row], body)
+        misfit += (
+            any(_UNIT.fullmatch(cell) and cell not in below for cell, below in zip(row, body.samples, strict=True)) / 2
+        )
+    misfit -= 2 * fit.known_labels
+    return misfit > 1 or set(row) <= {"", "-"} or (misfit > 0 and len(header) > 1 and body.is_sparse(row))
+
+
+def _repeat(names: Row) -> bool:
+    """Whether the same names come under each of several groups, as in 1, 2, 1, 2."""
+    once = list(dict.fromkeys(names))
+    return 1 < len(once) < len(names) and names == once * (len(names) // len(once))
 
 
 def _completes_names(above: Row, header: list[Row], body: Body) -> bool:
@@ -128,7 +145,7 @@ def _values_are_names(row: Row, body: Body, other_signs: bool) -> bool:
     cells = body.values(row)
     below = np.array([number_in(cell) for at in body.value_columns[:50] for cell in body.samples[at][:20]])
     if cells == [str(at) for at in range(len(cells))] and len(cells) + other_signs > 1:
-        return len(cells) > 3 or other_signs or bool((below % 1 != 0).any() or (below < 0).any())
+        return len(cells) > 3 or other_signs or not ((below == np.floor(below)) & (below >= 0)).all()
     names = np.array([number for number in map(number_in, cells) if not np.isnan(number)])
     if not len(names):
         return not np.isnan(below).any()  # These are dates, which are names only above numbers.

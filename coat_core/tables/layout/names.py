@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
+from itertools import takewhile
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +24,19 @@ def joined_names(header: list[Row]) -> Row:
             group = upper or group
             names.append(f"{group} {lower}".strip() if lower and lower != group else upper or lower)
     return names
+
+
+def with_index_names(names: Row, header: list[Row]) -> Row:
+    """Below two rows of names, pandas gives the names of its index in a row of their own."""
+    index = list(takewhile(bool, header[-1]))
+    is_index = len(header) > 2 and 2 * len(index) <= len(names) and not any(header[-1][len(index) :])
+    return index + names[len(index) :] if is_index and not are_roles(header[-1]) else names
+
+
+def are_roles(row: Row) -> bool:
+    """Whether a row gives the columns their roles, as the third line of Orange's .tab files does."""
+    words = " ".join(row).split()
+    return bool({"class", "meta", "ignore"} & set(words)) and all(re.fullmatch(r"class|meta|ignore|weight|[cmiw]|\S+=\S*", word) for word in words)
 
 
 def clean_name(name: str) -> str:

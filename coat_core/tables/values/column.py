@@ -34,6 +34,7 @@ _READERS: dict[Callable[[Cells], tuple[np.ndarray, Spelling] | None], Callable[[
 }
 _CODE_WORDS = {"zip", "zipcode", "postal", "postcode", "plz", "fips", "phone", "telephone", "isbn", "ean", "sku"}
 _DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "birthdate", "birthday", "at"}
+_DATE_WORDS |= {"when", "created", "updated", "modified", "joined", "born"}
 _EXACT_INTEGERS = 2.0**53
 
 

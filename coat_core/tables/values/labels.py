@@ -8,6 +8,7 @@ from collections.abc import Collection, Iterable, Mapping
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from coat_core.tables.kinds import words_kind
 from coat_core.tables.notes import quoted, some
@@ -23,14 +24,14 @@ _EVERYDAY_INITIALS = {"m", "f", "y", "n", "t", "no", "ok", "ja", "si"}
 def read_labels(cells: Cells) -> Column:
     plan, gaps = cells.plan, cells.among(_missing_labels(cells))
     cells.note_gaps(gaps)
-    present = cells.distinct.filter(~gaps)
+    present = _normalized(cells.distinct.filter(~gaps))
     counts = cells.counts[~gaps]
     kind = plan.kind or words_kind(cells.name, present[:200].to_pylist(), len(present), int(counts.sum()))
     codes = np.where(gaps, -1, np.cumsum(~gaps) - 1)
     if kind in ("identifier", "text"):
         text = present.take(pa.array(codes[cells.codes], mask=gaps[cells.codes]))
         return Column(pd.Series(text, dtype="str", name=cells.name), kind)
-    labels = [unicodedata.normalize("NFC", label) for label in present.to_pylist()]
+    labels = present.to_pylist()
     tally = Counter[str]()
     for label, count in zip(labels, counts.tolist(), strict=True):
         tally[label] += count
@@ -45,6 +46,15 @@ def read_labels(cells: Cells) -> Column:
         series = series.cat.remove_unused_categories()
     alone = len(series.cat.categories) <= 1 and (plan.kind is None or plan.declared)
     return Column(series, "constant" if alone else kind)
+
+
+def _normalized(cells: pa.Array) -> pa.Array:
+    """Make text that looks the same equal: no-break spaces become spaces, and accents join their letters."""
+    if pc.all(pc.string_is_ascii(cells), min_count=0).as_py():
+        return cells
+    return pa.array(
+        [unicodedata.normalize("NFC", cell).replace("\xa0", " ") for cell in cells.to_pylist()], pa.string()
+    )
 
 
 def _missing_labels(cells: Cells) -> set[str]:

@@ -99,8 +99,12 @@ def are_code_lists(distinct: list[str], comma_is_likely: bool) -> bool:
     long, rising = sum(len(codes) > 2 for codes in several), all(codes == sorted(set(codes)) for codes in several)
     if long:
         return long > 1 or rising
-    varied = 2 < len(several) < len(lists) and len({last for _, last in several}) > 1
-    return rising and varied and not comma_is_likely and max(map(max, lists)) <= 20
+    firsts, lasts = (set(part) for part in zip(*several, strict=True))
+    if not rising or lasts == {5} or 0 in firsts or max(lasts) > 20:
+        return False
+    also_alone = max(lasts) <= max((codes[0] for codes in lists if len(codes) == 1), default=0)
+    varied = len(several) > 2 and len(firsts) > 1
+    return also_alone + varied + (not comma_is_likely) > 1
 
 
 def number_in(cell: str) -> float:
