@@ -84,7 +84,7 @@ def read_new(args: argparse.Namespace, table: "Table", features: Collection[Any]
 
 def saved_features(args: argparse.Namespace, table: "Table") -> list[str] | None:
     """The columns that a saved measure compares. The new rows need no others."""
-    from coat_core.cases.patterns import matching
+    from coat_core.cases.vectors import matching
     from coat_core.measures.file.storage import load_measure
     from coat_core.measures.registry import is_saved
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from coat_core.cases.patterns import with_runs
+from coat_core.cases.vectors import with_runs
 from coat_core.errors import InputError, listed
 from coat_core.parallel import Progress
 from coat_core.tables import Table, read_table

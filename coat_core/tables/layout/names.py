@@ -36,7 +36,9 @@ def with_index_names(names: Row, header: list[Row]) -> Row:
 def are_roles(row: Row) -> bool:
     """Whether a row gives the columns their roles, as the third line of Orange's .tab files does."""
     words = " ".join(row).split()
-    return bool({"class", "meta", "ignore"} & set(words)) and all(re.fullmatch(r"class|meta|ignore|weight|[cmiw]|\S+=\S*", word) for word in words)
+    return bool({"class", "meta", "ignore"} & set(words)) and all(
+        re.fullmatch(r"class|meta|ignore|weight|[cmiw]|\S+=\S*", word) for word in words
+    )
 
 
 def clean_name(name: str) -> str:
