@@ -22,7 +22,7 @@ from coat_core.measures.space import Formula
 MOST_INDICATORS = 1_000
 MOST_WHITENED = 1_500
 _SAFE_EXPONENT = 30
-_ROWS_A_BLOCK = 50_000
+_CELLS_A_BLOCK = 1_000_000
 
 
 def minkowski(cases: Cases, name: str, scaling: str, p: float) -> EncodedMeasure:
@@ -86,7 +86,7 @@ def mahalanobis(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     # No linear scaling changes this distance, and z-scores keep the covariance well conditioned.
     plain = VectorMeasure(name, schema_of(cases), scales_of(cases, "rank" if scaling == "rank" else "zscore"))
     sums, products = np.zeros(width), np.zeros((width, width))
-    for block in cases.blocks(_ROWS_A_BLOCK):
+    for block in cases.blocks(_CELLS_A_BLOCK // max(width, 20)):
         vectors = plain.vectors(plain.schema.encoded(block))
         sums += vectors.sum(axis=1)
         products += vectors @ vectors.T

@@ -24,6 +24,15 @@ class Scale:
     def __call__(self, values: Floats) -> Floats:
         return (self.warp(values) - self.centre) / self.spread
 
+    def thinned(self, most: int) -> "Scale":
+        """The same scale with at most so many knots, which are evenly spread over the warped values."""
+        if self.knots is None or len(self.knots[0]) <= most:
+            return self
+        places, warped = self.knots
+        kept = np.zeros(len(warped), bool)
+        kept[np.searchsorted(warped, np.linspace(warped[0], warped[-1], most))] = True
+        return Scale(self.centre, self.spread, (places[kept], warped[kept]))
+
 
 def unscaled(values: Floats) -> Scale:
     """x"""
@@ -55,10 +64,7 @@ def rank(values: Floats) -> Scale:
     """x's rank among the training values, from 0 to 1; ties share their mean rank, and new values are interpolated"""
     distinct, counts = np.unique(values, return_counts=True)
     ranks = np.cumsum(counts) - (counts + 1) / 2
-    if len(distinct) > MOST_KNOTS:
-        kept = np.unique(np.searchsorted(ranks, np.linspace(ranks[0], ranks[-1], MOST_KNOTS)))
-        distinct, ranks = distinct[kept], ranks[kept]
-    return Scale(0.0, max(len(values) - 1.0, 1.0), (distinct, ranks))
+    return Scale(0.0, max(len(values) - 1.0, 1.0), (distinct, ranks)).thinned(MOST_KNOTS)
 
 
 @dataclass(frozen=True)

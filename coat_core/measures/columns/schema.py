@@ -18,11 +18,13 @@ from coat_core.errors import InputError, counted, listed
 from coat_core.measures.columns import COLUMN_KINDS, COMPOUND_KINDS, Column, CompoundColumn
 from coat_core.measures.columns.numeric import LARGEST_NUMBER
 from coat_core.measures.file.fields import Field, Record
-from coat_core.measures.scalings import Scale
+from coat_core.measures.scalings import MOST_KNOTS, Scale
 
 GAP_RULE = (
     "A missing number counts as its column's median and a missing category as a category of its own; Gower skips them."
 )
+_FLOATS = [np.dtype(float), np.dtype(np.float32)]
+_MOST_KNOTS_IN_ALL, _FEWEST_KNOTS = 2_000_000, 2_000
 Scales = tuple[Scale, ...]
 
 
@@ -53,8 +55,8 @@ class Schema:
     def encode(self, X: Any) -> Floats:
         """A columns × rows array of numbers and category codes, with NaN for gaps."""
         features = self.features(X)
-        if all(column.kind == "numeric" for column in self.columns) and (features.dtypes == "float64").all():
-            numbers = np.array(features.to_numpy().T, order="C")  # At once: a wide table has thousands of columns.
+        if all(column.kind == "numeric" for column in self.columns) and features.dtypes.isin(_FLOATS).all():
+            numbers = np.array(features.to_numpy().T, float, order="C")  # At once: a table can be very wide.
             if not (np.abs(numbers) > LARGEST_NUMBER).any():
                 return numbers
         return np.array(list(self._each_encoded(features)))
@@ -145,11 +147,13 @@ def scales_of(cases: Cases, scaling: str) -> Scales:
     if scaling == "none":
         return (Scale(),) * len(schema.columns)
     if ("scales", scaling) not in cases.cache:
-        # A long table is encoded a column at a time, so that it is never held twice.
+        # A long table is encoded a column at a time, and keeps fewer of its ranks, so it is never held twice.
         small = cases.X.size <= 5_000_000
         encoded = schema.encoded(cases) if small else schema._each_encoded(schema.features(cases.X))
         pairs = zip(schema.columns, encoded, strict=True)
-        cases.cache["scales", scaling] = tuple(column.fit_scale(cells, scaling) for column, cells in pairs)
+        knots = MOST_KNOTS if small else max(_MOST_KNOTS_IN_ALL // len(schema.columns), _FEWEST_KNOTS)
+        fitted = (column.fit_scale(cells, scaling).thinned(knots) for column, cells in pairs)
+        cases.cache["scales", scaling] = tuple(fitted)
     return cases.cache["scales", scaling]
 
 
