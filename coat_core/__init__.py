@@ -46,6 +46,8 @@ _HOMES = {
     "suspect_cases": "analysis.diagnosis.suspects",
     "column_effects": "analysis.diagnosis.column_effects",
     "Cleaning": "analysis.diagnosis.cleaning",
+    "CaseFinder": "analysis.similar.finder",
+    "prune_cases": "analysis.similar.pruning",
     "write_report": "figures.report",
 }
 __all__ = ["InputError", *_HOMES]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Flags, Floats, Integers
+from coat_core.cases.structure import Structure
 from coat_core.errors import counted
 from coat_core.measures.keys import order_keys
 from coat_core.measures.neighbours import nearest
@@ -24,14 +25,14 @@ class Closeness:
     limit: float
 
     @classmethod
-    def of(cls, space: Space) -> "Closeness":
+    def of(cls, space: Space, structure: Structure | None = None) -> "Closeness":
         """Measure a seeded sample of the cases. Exact copies are passed over, or they would make all else look far."""
         affordable = _SAMPLE_SECONDS / (len(space) * (space.pair_seconds + 1e-9))
         sampled = np.random.default_rng(0).permutation(len(space))
         sampled = sampled[: int(np.clip(affordable, _FEWEST_SAMPLED, _MOST_SAMPLED))]
 
         def differs(anchors: Integers) -> Flags:
-            return space.separations(sampled[anchors]) > 0
+            return (space.separations(sampled[anchors]) > 0) & (structure or Structure()).allows(sampled[anchors])
 
         distances = nearest(space, _NEIGHBOURS, space.take(sampled), allowed=differs).distances
         first = distances[np.isfinite(distances[:, 0]), 0]

@@ -54,11 +54,12 @@ def knn_votes(
     k: int = 5,
     balanced: bool = False,
     allowed: Allowed | None = None,
+    abstain: bool = False,
 ) -> Floats:
     """Queries × classes shares of the `k` nearest cases' votes, or queries × 1 means of a numeric outcome.
 
     Cases tied with the k-th share the votes that remain. If `balanced`, each class's votes are divided by its share of
-    the cases. A query that is allowed no neighbour gets the vote of all cases.
+    the cases. A query that is allowed no neighbour gets the vote of all cases, or NaN if it may `abstain`.
     """
     if outcome.has_classes:
         unit, ballots = 1.0, _Ballots(outcome.codes, np.ones(len(outcome)), len(outcome.levels))
@@ -67,20 +68,25 @@ def knn_votes(
         ballots = _Ballots(np.zeros(len(outcome), np.int64), outcome.values / unit, 1)
     search = _Search(space, k, queries, allowed)
     votes = np.concatenate(list(map_ranges(_votes_in_range, (search, ballots), search.size, search.seconds)))
+    if not abstain:
+        votes[np.isnan(votes[:, 0])] = np.bincount(ballots.columns, ballots.amounts, ballots.width) / len(outcome)
     if balanced and outcome.has_classes:
         votes /= np.maximum(outcome.sizes, 1)
         votes /= votes.sum(axis=1, keepdims=True)
     return votes * unit
 
 
-def knn_credits(votes: Floats, truth: Outcome) -> Floats:
-    """Each query's part in the score: their mean is the accuracy, or R². Classes that tie for the lead share it."""
+def knn_credits(votes: Floats, truth: Outcome, pooled: Outcome | None = None) -> Floats:
+    """Each query's part in the score: their mean is the accuracy, or R². Classes that tie for the lead share it.
+
+    If the queries are one fold of many, `pooled` holds the outcomes of them all, whose variance R² then uses.
+    """
     if truth.has_classes:
         leaders = votes >= votes.max(axis=1, keepdims=True) - _SAME_VOTE
         return np.asarray(leaders[np.arange(len(truth)), truth.codes] / leaders.sum(axis=1))
     unit = _unit(truth)
-    values = truth.values / unit
-    return np.asarray(1 - (votes[:, 0] / unit - values) ** 2 / (values.var() if np.ptp(values) else 1.0))
+    errors, values = votes[:, 0] / unit - truth.values / unit, (truth if pooled is None else pooled).values / unit
+    return np.asarray(1 - errors**2 / (values.var() if np.ptp(values) else 1.0))
 
 
 def knn_score(votes: Floats, truth: Outcome, balanced: bool = False) -> float:
@@ -167,8 +173,7 @@ class _Ballots(NamedTuple):
 
 def _votes_in_range(job: tuple[_Search, _Ballots], start: int, stop: int) -> Floats:
     search, ballots = job
-    votes = np.empty((stop - start, ballots.width))
-    votes[:] = np.bincount(ballots.columns, ballots.amounts, ballots.width) / len(ballots.columns)
+    votes = np.full((stop - start, ballots.width), np.nan)
     for block in search.blocks(start, stop):
         _vote(block.separations.view(np.int64), block.chosen, block.cases, ballots, block.anchors - start, votes)
     return votes

@@ -1,0 +1,49 @@
+"""Rows in a table's own terms: find them by what they hold, and list found cases as the user wrote them."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.analysis.similar.retrieval import Retrieval
+from coat_core.arrays import Integers
+from coat_core.tables import Table
+
+_WORDED_KINDS = ("identifier", "text", "categorical")
+
+
+def identifier_of(table: Table) -> Any:
+    """The first column that names the rows, or None."""
+    return next((name for name, kind in table.kinds.items() if kind == "identifier"), None)
+
+
+def find_rows(table: Table, text: str) -> Integers:
+    """The positions of the rows with this text in an identifier, a label or a text. Whole cells come first."""
+    wanted, whole, part = text.strip().casefold(), np.zeros(len(table.frame), bool), np.zeros(len(table.frame), bool)
+    for name in (name for name, kind in table.kinds.items() if kind in _WORDED_KINDS):
+        codes, labels = pd.factorize(table.frame[name])
+        words = labels.astype(str).str.casefold()
+        whole |= np.append(words.str.removesuffix(".0") == wanted, False)[codes]
+        part |= np.append(words.str.contains(wanted, regex=False), False)[codes]
+    return np.concatenate([np.flatnonzero(whole), np.flatnonzero(part & ~whole)])
+
+
+def listing(found: Retrieval, table: Table, queries: Table, why: bool = False) -> pd.DataFrame:
+    """A line for each case that was found in `table` for a row of `queries`. Rows are numbered from 1."""
+    frame, each = found.frame, np.repeat(np.arange(len(found.counts)), found.counts)
+    columns = {"query": frame["query"] + 1}
+    if (name := identifier_of(table)) in queries.frame:
+        columns[f"query {name}"] = queries.written[name].loc[frame["query"]].to_numpy()
+    columns |= {"rank": frame["rank"], "case": frame["case"] + 1, "distance": frame["distance"]}
+    columns |= {"percentile": frame["percentile"].round(1), "far": found.answers["far"].to_numpy()[each]}
+    if "suggested" in found.answers:
+        columns["suggested"] = found.answers["suggested"].to_numpy()[each]
+    if why:
+        columns["why"] = found.reasons()
+    return with_cells(pd.DataFrame(columns), table.written.loc[frame["case"]])
+
+
+def with_cells(figures: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:
+    """Our figures on some rows, followed by those rows' own cells. A column of the same name as ours is marked."""
+    cells = cells.rename(columns={name: f"{name} (table)" for name in figures.columns})
+    return pd.concat([figures.reset_index(drop=True), cells.reset_index(drop=True)], axis=1)

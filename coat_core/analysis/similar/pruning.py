@@ -1,0 +1,270 @@
+"""Keep only the cases that matter. The idea is the CoAT authors'; the quick method and its held-out test are ours."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.analysis.advice.scoring import has_rare_class
+from coat_core.analysis.similar.competence import competence_lost
+from coat_core.analysis.similar.curve import Trial, run_trial
+from coat_core.analysis.similar.removal import MOST_JUDGES, Removal, order_cases
+from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.outcome import OutcomeChoice
+from coat_core.cases.splits import Split, checked_seed, folds
+from coat_core.errors import InputError
+from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure, measure_notes
+from coat_core.parallel import Progress, part_of
+from coat_core.results import Result
+
+FEWEST_ROWS, MOST_ROWS = 20, 200_000
+_SHARES = (1, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001)
+_FEWEST_ON_CURVE = 10
+_MOST_TESTED_A_SPLIT, _ENOUGH_TESTED = 4_000, 5_000
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Pruning(Result):
+    """What `prune_cases` kept, and how well five neighbours do on held-out rows with so few cases.
+
+    Attributes
+    ----------
+    kept : array of int
+        Positions in X, rising.
+    score, full_score, random_score, baseline : float
+        With the kept number of cases, with all, with as many random ones, and by always guessing.
+    score_name : str
+        'accuracy', 'balanced_accuracy' or 'r2'.
+    curve : data frame
+        For each `share` and number of `cases`, the `pruned` and the `random` score.
+    influence : series
+        The rise in the neighbours' mean squared error when that case alone is removed. Below 0, it does harm.
+    frame : data frame
+        Each case's `outcome`, `influence`, `rank` (1 is removed last), and whether it is `kept`.
+    headline : str
+    notes : list of str
+    """
+
+    _cases: Cases
+    _measure: FittedMeasure
+    _removal: Removal
+    _splits: list[Split]
+    _trial: Trial
+    _sizes: list[int]
+    _chosen: int | None
+    _remarks: list[str]
+    score_name: str
+
+    @property
+    def kept(self) -> Integers:
+        return np.sort(self._cases.rows[self._removal.order[: self._sizes[self._place]]])
+
+    @property
+    def score(self) -> float:
+        return float(self._trial.score(self._credits))
+
+    @property
+    def full_score(self) -> float:
+        return float(self.curve["pruned"].iloc[0])
+
+    @property
+    def random_score(self) -> float:
+        return float(self.curve["random"].iloc[self._place])
+
+    @property
+    def baseline(self) -> float:
+        return float(self._trial.score(self._trial.guessing))
+
+    @cached_property
+    def curve(self) -> pd.DataFrame:
+        sizes, trial = np.array(self._sizes), self._trial
+        scores = {"pruned": trial.score(trial.pruned), "random": trial.score(trial.random)}
+        return pd.DataFrame({"share": sizes / sizes[0], "cases": sizes, **scores})
+
+    @property
+    def influence(self) -> pd.Series:
+        return pd.Series(self._removal.influence, self._cases.X.index, name="influence")
+
+    @property
+    def frame(self) -> pd.DataFrame:
+        ranks = np.argsort(self._removal.order) + 1
+        columns = {"outcome": self._cases.y.array, "influence": self._removal.influence, "rank": ranks}
+        return pd.DataFrame(columns | {"kept": ranks <= self._sizes[self._place]}, self._cases.X.index)
+
+    @property
+    def headline(self) -> str:
+        kept, rows, spell = self._sizes[self._place], self._sizes[0], self._spell
+        name = {"accuracy": "an accuracy", "balanced_accuracy": "a balanced accuracy", "r2": "an R²"}[self.score_name]
+        if kept == rows:
+            why = ": no smaller set did as well" if self._chosen is None else ""
+            return f"Keep all {rows:,} cases{why}. They give {name} of {spell(self.full_score)} on held-out rows."
+        return (
+            f"{kept:,} of the {rows:,} cases give {name} of {spell(self.score)} on held-out rows. "
+            f"All of them give {spell(self.full_score)}, and {kept:,} random ones {spell(self.random_score)}."
+        )
+
+    @property
+    def warning(self) -> str | None:
+        """Why these scores should not be taken at face value, if there is a reason."""
+        if max(self.score, self.full_score) <= self.baseline + self._trial.noise(self._trial.guessing):
+            return (
+                "Under this measure, neighbours are not clearly better than always giving the same answer, so it means "
+                "little that a few cases are enough. Try another measure first."
+            )
+        if self._measure.is_learned and self._measure.has_seen(self._cases.X).any():
+            return "The measure learned from these outcomes, so all three scores are too high. Only compare them."
+        return None
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [*self._remarks, f"Always giving the same answer scores {self._spell(self.baseline)}."]
+        if self._chosen is None:
+            notes.append(
+                "The size is the smallest that scored about as well as the best. The score that is quoted lets other "
+                "rows choose the size for each held-out part, so it can differ from the curve."
+            )
+        if noise := self._trial.noise(self._credits):
+            amount = f"{noise:.3f}" if self.score_name == "r2" else f"{100 * noise:.1f} points"
+            notes.append(f"A difference of up to {amount} from the score of all cases may be chance.")
+        return [*notes, self.warning] if self.warning else notes
+
+    def keeping(self, share: float) -> "Pruning":
+        """The same pruning, at the size on the curve that is nearest to this share. Nothing is computed again."""
+        return replace(self, _chosen=int(np.abs(self.curve["share"] - _checked_share(share)).argmin()))
+
+    def meatcube_influence(self, margin: float = 1.0, *, progress: Progress | None = None) -> pd.Series:
+        """Each case's influence as the CoAT authors define it, for classes and at most 400 rows.
+
+        It is the mean hinge loss that CoAT gains on held-out rows without the case, where the right class should win by
+        `margin` inversions.
+        """
+        cases = self._cases
+        lost = competence_lost(self._measure.space_of(cases), cases.outcomes, self._splits, margin, progress)
+        return pd.Series(lost, cases.X.index, name="meatcube_influence")
+
+    def plot(self) -> Any:
+        from coat_core.figures.similar import pruning_figure
+
+        return pruning_figure(self)
+
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        return " ".join(filter(None, [self.headline, self.warning])), self.curve
+
+    @cached_property
+    def _place(self) -> int:
+        return self._trial.best_size() if self._chosen is None else self._chosen
+
+    @cached_property
+    def _credits(self) -> Floats:
+        return self._trial.credits_of_best_size() if self._chosen is None else self._trial.pruned[self._chosen]
+
+    def _spell(self, score: float) -> str:
+        return f"{score:z.3f}".replace("-", "−") if self.score_name == "r2" else f"{score:.1%}"
+
+
+def prune_cases(
+    X: Any,
+    y: Any,
+    measure: MeasureChoice = "gower",
+    *,
+    keep: float | str = "auto",
+    outcome: OutcomeChoice = "auto",
+    groups: Any = None,
+    time: Any = None,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> Pruning:
+    """Choose the cases that five nearest neighbours need most, and test the choice on held-out rows.
+
+    Parameters
+    ----------
+    X, y : array or data frame, and array
+        From 20 to 200,000 rows, and their outcomes.
+    measure : measure
+    keep : float or 'auto'
+        The share of the rows to keep, or the smallest that does about as well as any. Each class keeps a case.
+    outcome : str, list or data frame
+        How outcomes are compared.
+    groups, time : array or column name, optional
+        A case is credited only for rows of other groups, and for later rows. Held-out rows are whole groups, or later.
+    seed : int
+    progress : callable, optional
+        Hears the share of the work that is done.
+
+    Returns
+    -------
+    Pruning
+
+    Examples
+    --------
+    >>> iris = cc.load_dataset("iris").frame
+    >>> pruning = cc.prune_cases(iris.iloc[:, :4], iris.iloc[:, 4], keep=0.2)
+    >>> len(iris.iloc[pruning.kept])
+    30
+    """
+    if y is None:
+        raise InputError("Pruning needs an outcome: it keeps the cases that help to predict one.")
+    return prune(as_cases(X, y, outcome, groups=groups, time=time), measure, keep, seed, progress)
+
+
+def prune(
+    cases: Cases, measure: MeasureChoice, keep: float | str = "auto", seed: int = 0, progress: Progress | None = None
+) -> Pruning:
+    if not FEWEST_ROWS <= len(cases) <= MOST_ROWS:
+        remedy = "Keep them all." if len(cases) < FEWEST_ROWS else "Prune a sample."
+        raise InputError(f"Pruning takes {FEWEST_ROWS} to {MOST_ROWS:,} rows, and there are {len(cases):,}. {remedy}")
+    outcome, random = cases.outcomes, np.random.default_rng(checked_seed(seed))
+    classes = int(np.count_nonzero(outcome.sizes)) if outcome.has_classes else 1
+    sizes = {size for share in _SHARES if (size := round(share * len(cases))) >= max(classes, _FEWEST_ON_CURVE)}
+    asked = None if isinstance(keep, str) and keep == "auto" else round(_checked_share(keep) * len(cases))
+    wanted = None if asked is None else max(asked, classes)
+    falling = sorted(sizes | {wanted or len(cases)}, reverse=True)
+
+    fitted, balanced, splits = fit_measure(measure, cases), has_rare_class(outcome), _splits(cases, random)
+    score_name = "balanced_accuracy" if balanced else "accuracy" if outcome.has_classes else "r2"
+    trial_progress = part_of(progress, 0, len(splits) / (len(splits) + 1))
+    trial = run_trial(cases, measure, splits, falling, balanced, random, trial_progress)
+    removal = order_cases(fitted.space_of(cases), outcome, cases.structure, balanced, random)
+
+    notes = [*cases.notes, *measure_notes(measure, fitted, cases), _method_note(cases, splits)]
+    if wanted != asked:
+        notes.append(
+            f"The share asked for is {asked:,} cases. {wanted:,} are kept, so that no outcome is left without one."
+        )
+    if balanced:
+        notes.append(
+            "A class is rare, so each class counts equally in the votes, in the choice of cases and in the score."
+        )
+    if len(cases) > MOST_JUDGES:
+        notes.append(f"Each case is judged by what it does for a random {MOST_JUDGES:,} of the rows (seed {seed}).")
+    chosen = None if wanted is None else falling.index(wanted)
+    return Pruning(cases, fitted, removal, splits, trial, falling, chosen, notes, score_name)
+
+
+def _checked_share(share: Any) -> float:
+    if isinstance(share, bool) or not isinstance(share, Real) or not 0 < float(share) <= 1:
+        raise InputError(f"The share to keep must be 'auto', or above 0 and at most 1, such as 0.1; not {share!r}.")
+    return float(share)
+
+
+def _splits(cases: Cases, random: np.random.Generator) -> list[Split]:
+    """Five folds. A large table needs only some rows of the last two or three."""
+    splits: list[Split] = []
+    for train, test in reversed(folds(cases, 5, random)):
+        if len(splits) < 2 or sum(len(split.test) for split in splits) < _ENOUGH_TESTED:
+            splits.append(Split(train, np.sort(random.permutation(test)[:_MOST_TESTED_A_SPLIT])))
+    return splits
+
+
+def _method_note(cases: Cases, splits: list[Split]) -> str:
+    structure, tested = cases.structure, sum(len(split.test) for split in splits)
+    return (
+        f"The scores are those of five nearest neighbours on {tested:,} rows, held out while the others were pruned."
+        + " Groups were held out whole." * (structure.groups is not None)
+        + " Held-out rows were later than the pruned ones." * (structure.time is not None)
+        + " The kept cases then come from all rows."
+    )

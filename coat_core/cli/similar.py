@@ -1,0 +1,117 @@
+"""`coat similar`: the cases most like each row of a table, or like each new row."""
+
+import argparse
+import functools
+import operator
+from typing import TYPE_CHECKING, Any
+
+from coat_core.cli.choices import add_case_options, choose_cases
+from coat_core.cli.output import check_csv_output, write_csv
+from coat_core.cli.reading import add_reading_options, check_one_stdin, read, read_new
+from coat_core.cli.terminal import note, print_table, progress_bar
+from coat_core.errors import InputError, listed, unknown_name
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from coat_core.tables import Table
+
+_MOST_EXPLAINED_UNASKED = 50
+
+
+def add_parser(commands: Any) -> None:
+    parser = commands.add_parser(
+        "similar",
+        help="find the cases most like each row",
+        description="List the nearest cases of each new row, or of the table's own rows. No outcome is needed; with "
+        "--target, the cases also suggest one. Rows are numbered from 1.",
+        epilog="Example: coat similar customers.csv --row 17 --only region North",
+        usage="coat similar FILE [NEW] [options]",
+    )
+    add = parser.add_argument
+    add("file", metavar="FILE", help="the table of cases, or - for standard input")
+    add("new", metavar="NEW", nargs="?", help="new rows with the same column names; default: the table's own rows")
+    add("--measure", metavar="NAME_OR_FILE", default="gower", help="as in `coat rank`, or a saved one; default: gower")
+    add("--k", type=int, default=5, metavar="N", help="the number of cases for each row; default: 5")
+    add("--row", action="append", metavar="ROW", help="search only for this row, by number or identifier; repeatable")
+    add("--only", action="append", nargs=2, metavar=("COLUMN", "VALUE"), help="find only such cases; repeatable")
+    add("--other-outcome", action="store_true", help="find only cases with another outcome")
+    add("--why", action="store_true", help="name the columns behind each distance; short tables have this anyway")
+    add("--format", choices=["table", "csv"], help="default: table, or csv with --output")
+    add("--output", metavar="FILE", help="the CSV file to write; default: standard output")
+    add_case_options(parser, needs_outcome=False)
+    add_reading_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> None:
+    from coat_core.analysis.similar.finder import CaseFinder
+    from coat_core.analysis.similar.listing import listing
+    from coat_core.cases.selection import select_cases
+    from coat_core.tables.export import to_csv
+
+    if args.other_outcome and not args.target:
+        raise InputError("--other-outcome needs --target, the column that holds the outcome.")
+    if args.output and args.format == "table":
+        raise InputError("--output writes CSV, so it does not go with --format table. Leave one of them out.")
+    check_one_stdin(args.file, args.new)
+    check_csv_output(args.output, args.file, args.new, args.measure)
+    table = read(args, args.file)
+    cases = choose_cases(args, table)
+    X = select_cases(table, None, features=list(cases.X)).X  # Rows without an outcome can be found too.
+    y, groups, time = (
+        name and table.frame.get(name, range(len(X))) for name in (args.target, args.group, args.time)
+    )  # The one name that is no column is that of the file's order.
+    finder = CaseFinder(args.measure, outcome=cases.outcome).fit(X, y, groups=groups, time=time)
+    queries = read_new(args, table, X.columns).table if args.new else table
+    rows = args.row and [_label_of(word, queries) for word in args.row]
+    asked = {"queries": queries.frame.loc[rows or slice(None)]} if args.new else {"rows": rows}
+    with progress_bar("Searching") as progress:
+        filters = {"among": _among(args.only, table), "other_outcome": args.other_outcome}
+        found = finder.retrieve(**asked, k=args.k, **filters, progress=progress)
+    for text in filter(None, [*finder.notes_, *found.notes, found.headline, found.warning]):
+        note(text)
+    if args.output or args.format == "csv":
+        write_csv(to_csv(listing(found, table, queries, args.why), like=table), args.output)
+    elif len(found.frame):
+        _print(listing(found, table, queries, args.why or len(found.queries) <= _MOST_EXPLAINED_UNASKED))
+
+
+def _label_of(word: str, table: "Table") -> int:
+    """An identifier comes before a row's number, since identifiers may be numbers too."""
+    from coat_core.analysis.similar.listing import identifier_of
+
+    if (name := identifier_of(table)) is not None and len(found := table.frame.index[_holds(table, name, word)]):
+        return int(found[0])
+    if word.isdecimal() and 1 <= int(word) <= len(table.frame):
+        return int(word) - 1
+    or_named = "" if name is None else f", or a value of {name!r}"
+    raise InputError(f"{table.name} has no row {word!r}. Give a number from 1 to {len(table.frame):,}{or_named}.")
+
+
+def _among(conditions: list[list[str]] | None, table: "Table") -> "pd.Series | None":
+    """Several values of one column are alternatives, and several columns must all match."""
+    by_column: dict[str, Any] = {}
+    for name, value in conditions or []:
+        if name not in table.frame:
+            raise unknown_name("column", name, table.frame.columns)
+        if not (flags := _holds(table, name, value)).any():
+            raise InputError(
+                f"No row has {value!r} in {name!r}. It holds {listed(table.frame[name].dropna().unique())}."
+            )
+        by_column[name] = by_column.get(name, False) | flags
+    return functools.reduce(operator.and_, by_column.values()) if by_column else None
+
+
+def _holds(table: "Table", name: str, word: str) -> "pd.Series":
+    return (table.written[name].astype(str).str.strip() == word) | (table.frame[name].astype(str) == word)
+
+
+def _print(lines: "pd.DataFrame") -> None:
+    from coat_core.analysis.diagnosis.evidence import spelled
+
+    shown = lines.astype(object).map(spelled, na_action="ignore").fillna("")
+    distances, percentiles = lines["distance"].map("{:.4g}".format), lines["percentile"].map("{:.0f}".format)
+    print_table(
+        shown.assign(distance=distances, percentile=percentiles, far=lines["far"].map({True: "far", False: ""}))
+    )

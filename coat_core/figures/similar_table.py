@@ -1,0 +1,94 @@
+"""A query above its nearest cases, as an HTML table whose cells are coloured by their share of the distance."""
+
+from collections.abc import Mapping
+from html import escape
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from coat_core.analysis.similar.listing import identifier_of
+from coat_core.analysis.similar.retrieval import Retrieval
+from coat_core.measures.words import shared_words
+from coat_core.tables import Table
+
+MOST_COLUMNS = 30
+_LONGEST_TEXT, _LONGEST_LABEL = 600, 60
+_APART, _CLOSER = "230 159 0", "86 180 233"
+# Every colour is translucent, so the table suits a light and a dark page.
+_STYLE = """<style>
+.coat-similar { overflow-x: auto; font-size: 0.875rem; }
+.coat-similar table { border-collapse: collapse; }
+.coat-similar :is(th, td) { padding: 0.3rem 0.6rem; text-align: left; border-bottom: 1px solid #8a939e44; }
+.coat-similar thead th { font-weight: 500; opacity: 0.75; vertical-align: bottom; }
+.coat-similar tbody :is(th, td) { white-space: nowrap; vertical-align: top; }
+.coat-similar td.text { white-space: normal; min-width: 18rem; overflow-wrap: anywhere; }
+.coat-similar .query { font-weight: 600; background: #8a939e22; }
+.coat-similar small { opacity: 0.75; margin-left: 0.4rem; font-weight: 400; }
+.coat-similar i { opacity: 0.6; }
+.coat-similar mark { background: #009e7344; color: inherit; border-radius: 3px; }
+.coat-similar .dot { display: inline-block; width: 0.6em; height: 0.6em; border-radius: 50%; margin-right: 0.4em; }
+</style>"""
+
+
+def similar_table(
+    found: Retrieval,
+    table: Table,
+    query: pd.DataFrame,
+    query_name: str,
+    target: str | None,
+    colours: Mapping[Any, str],
+    other: Retrieval | None = None,
+) -> str:
+    """For one query, whose cells are the one row of `query`. With `other`, each case's rank under that measure too."""
+    rows, shares = table.frame.loc[found.frame["case"]], found.shares
+    features = list(shares.abs().sum().sort_values(ascending=False, kind="stable").index[:MOST_COLUMNS])
+    context = [name for name in dict.fromkeys([identifier_of(table), target]) if name in rows and name not in features]
+    context += [name for name in rows if table.kinds[name] == "text" and name not in (*features, *context)][:1]
+    own = {name: query[name].iloc[0] if name in query else None for name in (*context, *features)}
+    ranks = {} if other is None else dict(zip(other.frame["case"], other.frame["rank"], strict=True))
+
+    def cell(name: Any, value: Any, share: float = 0.0, beside: Any = None) -> str:
+        is_text = table.kinds[name] == "text"
+        words = _marked(value, beside) if is_text and isinstance(value, str) else _spelled(value)
+        if name == target and value in colours:
+            words = f'<span class="dot" style="background:{colours[value]}"></span>{words}'
+        if abs(share) < 0.005 or len(shares.columns) == 1:
+            return f'<td class="{"text" * is_text}">{words}</td>'
+        fill = f"rgb({_APART if share > 0 else _CLOSER} / {0.06 + 0.54 * min(abs(share), 1):.2f})"
+        percent = f"{share:.0%}".replace("-", "−")
+        return f'<td class="{"text" * is_text}" style="background:{fill}">{words}<small>{percent}</small></td>'
+
+    figures = ["Distance", "Percentile", *["Rank by the other"] * (other is not None)]
+    head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in ("Row", *context, *figures, *features))
+    known = [cell(name, own[name]) if name in query else "<td></td>" for name in context]
+    first = "".join([*known, "<td></td>" * len(figures), *(cell(name, own[name]) for name in features)])
+    lines = [f'<tr class="query"><th scope="row">{escape(query_name)}</th>{first}</tr>']
+    for place, line in enumerate(found.frame.itertuples()):
+        values = {name: rows[name].iloc[place] for name in own}
+        parts = [cell(name, values[name], beside=own[name]) for name in context]
+        parts += [f"<td>{line.distance:.3g}</td><td>{line.percentile:.0f}</td>"]
+        parts += [f"<td>{ranks.get(line.case, '<i>not listed</i>')}</td>"] * (other is not None)
+        parts += [cell(name, values[name], shares[name].iloc[place], own[name]) for name in features]
+        lines.append(f'<tr><th scope="row">{line.case + 1:,}</th>{"".join(parts)}</tr>')
+    body = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(lines)}</tbody></table>"
+    return f'{_STYLE}<div class="coat-similar" tabindex="0" role="region" aria-label="Similar cases">{body}</div>'
+
+
+def _marked(text: str, other: Any) -> str:
+    pieces = shared_words(_cut(text, _LONGEST_TEXT), other if isinstance(other, str) else "")
+    return "".join(f"<mark>{escape(piece)}</mark>" if shared else escape(piece) for piece, shared in pieces)
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        return f"<i>{len(value):,} numbers</i>"
+    if pd.isna(value):
+        return "<i>unknown</i>"
+    if isinstance(value, float | np.floating):
+        return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 and value % 1 == 0 else f"{value:.7g}"
+    return escape(_cut(str(value).removesuffix(" 00:00:00"), _LONGEST_LABEL))
+
+
+def _cut(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"

@@ -1,0 +1,58 @@
+import io
+
+import pandas as pd
+import pytest
+
+from coat_core.cli import main
+
+SHOPS = "id;region;rent;grade\n" + "".join(
+    f"s{row:02};{['North', 'South', 'East'][row % 3]};{row},50;{'high' if row >= 20 else 'low'}\n" for row in range(40)
+)
+
+
+@pytest.fixture
+def coat(tmp_path, capsys, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shops.csv").write_text(SHOPS)
+    (tmp_path / "new.csv").write_text("rent;region\n30,40;North\n9000;\n")
+
+    def run(words):
+        return main(words.split()), *capsys.readouterr()
+
+    return run
+
+
+def test_similar_lists_cases_as_they_were_written(coat):
+    code, out, err = coat("similar shops.csv new.csv --target grade --k 2 --format csv --why")
+    lines = pd.read_csv(io.StringIO(out), sep=";", dtype=str)
+    assert code == 0 and lines["id"].tolist() == ["s30", "s27", "s39", "s38"] and lines["rent"][0] == "30,50"
+    assert lines.loc[0, ["case", "suggested", "why"]].tolist() == ["31", "high", "rent 100%"]
+    assert "Nothing is close to 1 of the 2 rows" in err
+
+
+def test_similar_needs_no_outcome_and_filters(coat):
+    code, out, _ = coat("similar shops.csv --row s03 --row 40 --k 1 --only region South --only region East")
+    assert code == 0 and [line.split()[:4] for line in out.splitlines()[2:]] == [
+        ["4", "s03", "1", "3"],
+        ["40", "s39", "1", "39"],
+    ]
+
+
+def test_prune_writes_the_kept_lines_unchanged(coat, tmp_path):
+    code, out, _ = coat("prune shops.csv --target grade --keep 25% --output kept.csv")
+    kept = (tmp_path / "kept.csv").read_text().splitlines()
+    assert code == 0 and len(kept) == 11 and set(kept) < set(SHOPS.splitlines()) and out.startswith("10 of the 40")
+
+
+@pytest.mark.parametrize(
+    ("words", "message"),
+    [
+        ("similar shops.csv --row 41", "from 1 to 40"),
+        ("similar shops.csv --only region West", "'North'"),
+        ("similar shops.csv --other-outcome", "needs --target"),
+        ("prune shops.csv --target grade --output shops.csv", "would be overwritten"),
+    ],
+)
+def test_refusals(coat, words, message):
+    code, out, err = coat(words)
+    assert code == 2 and not out and message in err
