@@ -5,7 +5,7 @@ from typing import Any
 
 from coat_core.cli.choices import add_case_options, choose_cases
 from coat_core.cli.output import check_csv_output, write_csv
-from coat_core.cli.reading import add_reading_options, read
+from coat_core.cli.reading import add_reading_options, read, saved_features
 from coat_core.cli.terminal import note, print_table, progress_bar
 
 
@@ -35,6 +35,7 @@ def run(args: argparse.Namespace) -> None:
 
     check_csv_output(args.output, args.file, args.measure)
     table = read(args, args.file)
+    args.features = args.features or saved_features(args, table)
     cases = choose_cases(args, table)
     with progress_bar("Pruning") as progress:
         pruning = prune(cases, args.measure, args.keep, args.seed, progress)

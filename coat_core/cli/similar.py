@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.choices import add_case_options, choose_cases
 from coat_core.cli.output import check_csv_output, write_csv
-from coat_core.cli.reading import add_reading_options, check_one_stdin, read, read_new
+from coat_core.cli.reading import add_reading_options, check_one_stdin, read, read_new, saved_features
 from coat_core.cli.terminal import note, print_table, progress_bar
 from coat_core.errors import InputError, listed, unknown_name
 
@@ -57,6 +57,7 @@ def run(args: argparse.Namespace) -> None:
     check_one_stdin(args.file, args.new)
     check_csv_output(args.output, args.file, args.new, args.measure)
     table = read(args, args.file)
+    args.features = args.features or saved_features(args, table)
     cases = choose_cases(args, table)
     X = select_cases(table, None, features=list(cases.X)).X  # Rows without an outcome can be found too.
     y, groups, time = (
@@ -79,7 +80,7 @@ def run(args: argparse.Namespace) -> None:
 
 def _label_of(word: str, table: "Table") -> int:
     """An identifier comes before a row's number, since identifiers may be numbers too."""
-    from coat_core.analysis.similar.listing import identifier_of
+    from coat_core.tables.display import identifier_of
 
     if (name := identifier_of(table)) is not None and len(found := table.frame.index[_holds(table, name, word)]):
         return int(found[0])
@@ -108,9 +109,9 @@ def _holds(table: "Table", name: str, word: str) -> "pd.Series":
 
 
 def _print(lines: "pd.DataFrame") -> None:
-    from coat_core.analysis.diagnosis.evidence import spelled
+    from coat_core.tables.display import cell_text
 
-    shown = lines.astype(object).map(spelled, na_action="ignore").fillna("")
+    shown = lines.astype(object).map(cell_text)
     distances, percentiles = lines["distance"].map("{:.4g}".format), lines["percentile"].map("{:.0f}".format)
     print_table(
         shown.assign(distance=distances, percentile=percentiles, far=lines["far"].map({True: "far", False: ""}))

@@ -4,13 +4,12 @@ from collections.abc import Mapping
 from html import escape
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from coat_core.analysis.similar.listing import identifier_of
 from coat_core.analysis.similar.retrieval import Retrieval
 from coat_core.measures.words import shared_words
 from coat_core.tables import Table
+from coat_core.tables.display import cell_text, identifier_of
 
 MOST_COLUMNS = 30
 _LONGEST_TEXT, _LONGEST_LABEL = 600, 60
@@ -49,7 +48,7 @@ def similar_table(
     ranks = {} if other is None else dict(zip(other.frame["case"], other.frame["rank"], strict=True))
 
     def cell(name: Any, value: Any, share: float = 0.0, beside: Any = None) -> str:
-        is_text = table.kinds[name] == "text"
+        is_text = table.kinds.get(name) == "text"
         words = _marked(value, beside) if is_text and isinstance(value, str) else _spelled(value)
         if name == target and value in colours:
             words = f'<span class="dot" style="background:{colours[value]}"></span>{words}'
@@ -81,13 +80,7 @@ def _marked(text: str, other: Any) -> str:
 
 
 def _spelled(value: Any) -> str:
-    if isinstance(value, np.ndarray):
-        return f"<i>{len(value):,} numbers</i>"
-    if pd.isna(value):
-        return "<i>unknown</i>"
-    if isinstance(value, float | np.floating):
-        return f"{value:.0f}" if 1e6 <= abs(value) < 1e15 and value % 1 == 0 else f"{value:.7g}"
-    return escape(_cut(str(value).removesuffix(" 00:00:00"), _LONGEST_LABEL))
+    return escape(_cut(cell_text(value), _LONGEST_LABEL)) or "<i>unknown</i>"
 
 
 def _cut(text: str, longest: int) -> str:

@@ -157,9 +157,7 @@ def _nearest_in_range(search: _Search, start: int, stop: int) -> Neighbours:
         rows, places = np.nonzero(block.chosen >= 0)
         columns, cells = block.chosen[rows, places], (block.anchors[rows] - start, places)
         found.cases[cells] = block.cases[columns]
-        if len(rows):
-            cases, columns = np.unique(found.cases[cells], return_inverse=True)
-            found.distances[cells] = search.space.take(cases).distances(block.anchors, search.source)[rows, columns]
+        found.distances[cells] = search.space.as_distances(block.separations[rows, columns])
     return found
 
 

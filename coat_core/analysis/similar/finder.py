@@ -19,7 +19,7 @@ from coat_core.measures import MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.closeness import Closeness, empty_warning
 from coat_core.measures.keys import order_keys
 from coat_core.measures.neighbours import Neighbours, nearest
-from coat_core.parallel import Progress
+from coat_core.parallel import Progress, notebook_progress
 
 MOST_PAIRS = 50_000_000
 
@@ -166,7 +166,9 @@ class CaseFinder(TableEstimator):
     def spacing(self, *, progress: Progress | None = None) -> Spacing:
         """The near-duplicates and the isolated rows among the cases. Groups and time play no part in this."""
         check_is_fitted(self)
-        return measure_spacing(self._space, self._cases.X.index, self._voters, progress)
+        return measure_spacing(
+            self._space, self._cases.X.index, self._voters, progress or notebook_progress("Comparing")
+        )
 
     @property
     def spacing_seconds(self) -> float:
@@ -181,7 +183,8 @@ class CaseFinder(TableEstimator):
     def _features(self, frame: pd.DataFrame) -> pd.DataFrame:
         check_is_fitted(self)
         if has_names(frame) and has_names(self._cases.X):
-            return frame[[name for name in self._cases.X if name in frame]]
+            # If a feature is absent, the measure decides: it may not need it, or may join it from others.
+            return frame[self._cases.X.columns] if self._cases.X.columns.isin(frame.columns).all() else frame
         return self._new_rows(frame)
 
     def _queries(self, queries: Any, rows: Iterable[Hashable] | None, among: Any, k: int) -> Queries:
@@ -200,6 +203,7 @@ class CaseFinder(TableEstimator):
         return asked if among is None else asked.among(among, self._cases)
 
     def _search(self, asked: Queries, count: int, progress: Progress | None) -> Neighbours:
+        progress = progress or notebook_progress("Searching")
         return nearest(self._space, min(count, len(self._cases)), asked.space, allowed=asked.allowed, progress=progress)
 
     def _listed(self, asked: Queries, found: Neighbours) -> pd.DataFrame:

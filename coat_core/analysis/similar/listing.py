@@ -1,20 +1,14 @@
 """Rows in a table's own terms: find them by what they hold, and list found cases as the user wrote them."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
 from coat_core.analysis.similar.retrieval import Retrieval
 from coat_core.arrays import Integers
 from coat_core.tables import Table
+from coat_core.tables.display import identifier_of
 
 _WORDED_KINDS = ("identifier", "text", "categorical")
-
-
-def identifier_of(table: Table) -> Any:
-    """The first column that names the rows, or None."""
-    return next((name for name, kind in table.kinds.items() if kind == "identifier"), None)
 
 
 def find_rows(table: Table, text: str) -> Integers:

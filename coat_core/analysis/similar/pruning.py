@@ -18,7 +18,7 @@ from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.splits import Split, checked_seed, folds
 from coat_core.errors import InputError
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure, measure_notes
-from coat_core.parallel import Progress, part_of
+from coat_core.parallel import Progress, notebook_progress, part_of
 from coat_core.results import Result
 
 FEWEST_ROWS, MOST_ROWS = 20, 200_000
@@ -142,7 +142,7 @@ class Pruning(Result):
         It is the mean hinge loss that CoAT gains on held-out rows without the case, where the right class should win by
         `margin` inversions.
         """
-        cases = self._cases
+        cases, progress = self._cases, progress or notebook_progress("Counting")
         lost = competence_lost(self._measure.space_of(cases), cases.outcomes, self._splits, margin, progress)
         return pd.Series(lost, cases.X.index, name="meatcube_influence")
 
@@ -208,6 +208,7 @@ def prune_cases(
     """
     if y is None:
         raise InputError("Pruning needs an outcome: it keeps the cases that help to predict one.")
+    progress = progress or notebook_progress("Pruning")
     return prune(as_cases(X, y, outcome, groups=groups, time=time), measure, keep, seed, progress)
 
 

@@ -1,0 +1,1 @@
+"""The Similar cases page, and its views on Data and Diagnose."""

@@ -1,0 +1,74 @@
+"""The Data page's view of near-duplicates and isolated rows. It needs no outcome."""
+
+import numpy as np
+import pandas as pd
+import streamlit as st
+
+from coat_core.analysis.similar.listing import with_cells
+from coat_core.errors import counted
+from coat_core.tables import Table
+from coat_core.tables.display import readable
+from coat_core.ui.cache import remember
+from coat_core.ui.layout import chart, download_csv
+from coat_core.ui.measures import Picked
+from coat_core.ui.similar.search import Filters, finder_for
+from coat_core.ui.state import Selection
+from coat_core.ui.text import aside, finding, say
+
+_UNASKED_SECONDS = 3
+_MOST_LISTED, _MOST_COLUMNS = 200, 40
+
+
+def show_duplicates(selection: Selection, measure: Picked) -> str:
+    """Draw the view, and return the Python that reproduces it."""
+    finder, rows = finder_for(selection, measure, Filters()), len(selection.table.frame)
+    if finder.spacing_seconds > _UNASKED_SECONDS:
+        label = f"Compare every pair of the {rows:,} rows. This takes a while."
+        if not st.toggle(label, key=f"_duplicates:{selection.scope.key}:{measure.key}", persist_state="session"):
+            return ""
+    spacing = remember(
+        selection.scope, ("spacing", measure.key), lambda progress: finder.spacing(progress=progress), "Comparing rows"
+    )
+    finding(spacing.headline)
+    aside(
+        f"Rows are compared on the features, by {measure.words}. A near-duplicate is within a tenth of the usual "
+        "distance between neighbours. This check is ours, not the papers'."
+    )
+    chart(spacing.plot(), "spacing")
+    if len(pairs := spacing.duplicates):
+        say(
+            f"{counted(len(pairs), 'pair')}, the nearest first. A copy in both training and test rows flatters a score."
+        )
+        labels = np.column_stack([pairs["row"], pairs["twin"]]).ravel()
+        figures = {
+            "Pair": np.arange(len(labels)) // 2 + 1,
+            "Row": labels + 1,
+            "Distance": np.repeat(pairs["distance"], 2),
+        }
+        _show_rows(selection.table, labels, figures, "near-duplicates")
+    if len(alone := spacing.isolated):
+        say("Isolated rows, the farthest first. Look for a typing error or a wrong unit.")
+        figures = {
+            "Row": alone["row"] + 1,
+            "Nearest": alone["nearest"] + 1,
+            "Times the usual distance": alone["times_usual"],
+        }
+        _show_rows(selection.table, alone["row"].to_numpy(), figures, "isolated-rows")
+    X = f"cc.select_cases(table, None, features={list(selection.X)!r}).X"
+    return f"spacing = cc.CaseFinder({measure.code}).fit({X}).spacing()\nspacing.duplicates, spacing.isolated"
+
+
+def _show_rows(table: Table, labels: np.ndarray, figures: dict[str, object], name: str) -> None:
+    ours = pd.DataFrame({title: np.asarray(values) for title, values in figures.items()})
+    show_beside_cells(table, labels[:_MOST_LISTED], ours[:_MOST_LISTED])
+    if len(labels) > _MOST_LISTED:
+        aside(f"The first {_MOST_LISTED} lines are shown. The download has them all.")
+    download_csv("Download this list", lambda: with_cells(ours, table.written.loc[labels]), name, type="tertiary")
+
+
+def show_beside_cells(table: Table, labels: np.ndarray, figures: pd.DataFrame) -> None:
+    """Our figures on some rows, followed by those rows' own cells."""
+    cells = readable(table.frame.loc[labels].iloc[:, :_MOST_COLUMNS])
+    config = {name: st.column_config.NumberColumn(format="%.3g") for name in figures.select_dtypes(float)}
+    height = min(35 * len(labels) + 38, 283)
+    st.dataframe(with_cells(figures, cells), hide_index=True, column_config=config, height=height, placeholder="")

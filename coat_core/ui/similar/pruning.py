@@ -1,0 +1,114 @@
+"""The Diagnose page's view of pruning: how few cases are enough, which ones, and each one's influence."""
+
+from pathlib import PurePath
+
+import pandas as pd
+import streamlit as st
+
+from coat_core.analysis.similar.competence import MOST_CASES
+from coat_core.analysis.similar.pruning import Pruning, prune
+from coat_core.errors import InputError
+from coat_core.tables.export import to_csv
+from coat_core.ui.cache import Scope, digest, remember
+from coat_core.ui.layout import chart, controls, download_csv, next_step
+from coat_core.ui.links import linked
+from coat_core.ui.measures import Picked
+from coat_core.ui.new_rows import keep_rows
+from coat_core.ui.similar.duplicates import show_beside_cells
+from coat_core.ui.state import Data
+from coat_core.ui.text import alert, aside, finding, say, show_notes
+
+_MOST_ROWS, _MOST_LISTED = 5_000, 200
+_AUTOMATIC = "chosen for you"
+_ORDERS = ("Most useful first", "Most harmful first")
+
+
+def show_pruning(data: Data, measure: Picked) -> str:
+    """Draw the view, and return the Python that reproduces it."""
+    cases = data.sample(_MOST_ROWS)
+    try:
+        pruning = remember(
+            data.scope,
+            ("prune", measure.key),
+            lambda progress: prune(cases, measure.measure, progress=progress),
+            "Pruning",
+        )
+    except InputError as refusal:
+        alert(str(refusal), "info")
+        return ""
+    top, bar = st.container(), controls("pruning", horizontal=True, vertical_alignment="bottom")
+    with bar:
+        sizes = {f"{size:,}": share for share, size in zip(pruning.curve["share"], pruning.curve["cases"], strict=True)}
+        scope = Scope(digest(data.scope.key, measure.key), data.scope.private)
+        size = linked(st.selectbox, "Cases to keep", key="keep", scope=scope, options=[_AUTOMATIC, *sizes], width=170)
+        pruning = pruning if size == _AUTOMATIC else pruning.keeping(sizes[size])
+        _take_home(data, pruning)
+    with top:
+        finding(pruning.headline)
+        if pruning.warning:
+            alert(pruning.warning, "warning")
+        aside(
+            f"Five nearest cases vote, by {measure.words}. The cases that help least are removed first, and every "
+            "class keeps one. This method and its test on held-out rows are ours."
+            + f" This is a sample of the {len(data.cases):,} rows; the command coat prune takes all."
+            * (cases is not data.cases)
+        )
+        chart(pruning.plot(), "pruning", pruning.curve)
+    if st.session_state.pop("_kept_just_now", False):
+        alert(
+            f"Predict and Similar cases now use these {len(pruning.kept):,} rows. A switch there brings all back.",
+            "info",
+        )
+        next_step("predict", "similar")
+    _show_influence(data, measure, pruning)
+    show_notes(pruning.notes, "on pruning")
+    sample = f"cases = cc.sample_cases(cases, {_MOST_ROWS})\n" * (cases is not data.cases)
+    keeping = "" if size == _AUTOMATIC else f".keeping({sizes[size]:.4g})"
+    roles = f"outcome=cases.outcome{data.structure_code()}"
+    return (
+        f"{sample}pruning = cc.prune_cases(cases.X, cases.y, {measure.code}, {roles}){keeping}\n"
+        "kept = table.frame.loc[cases.X.index[pruning.kept]]"
+    )
+
+
+def _take_home(data: Data, pruning: Pruning) -> None:
+    table, kept = data.table, pruning.frame.index[pruning.frame["kept"]]
+
+    def use() -> None:
+        keep_rows(data, kept)
+        st.session_state["_kept_just_now"] = True
+
+    st.download_button(
+        "Download the kept rows",
+        lambda: to_csv(table.written.loc[kept], like=table),
+        f"{PurePath(table.name).stem}-kept.csv",
+        "text/csv",
+        on_click="ignore",
+        icon=":material/download:",
+    )
+    st.button("Use them on Predict and Similar cases", on_click=use, icon=":material/check:")
+
+
+def _show_influence(data: Data, measure: Picked, pruning: Pruning) -> None:
+    frame = pruning.frame
+    figures = pd.DataFrame({"Row": frame.index + 1, "Kept": frame["kept"], "Influence": frame["influence"]})
+    say(
+        "A case's influence is how much the neighbours' error rises when it alone is removed. Below 0, it does harm. "
+        "A case with little influence may still be kept, once those like it are gone."
+    )
+    with controls("influence", horizontal=True, vertical_alignment="center"):
+        order = st.segmented_control(
+            "Order", _ORDERS, default=_ORDERS[0], required=True, key="_influence_order", label_visibility="collapsed"
+        )
+        about = "The CoAT authors' own influence: the margin that CoAT loses on held-out rows without the case."
+        wanted = data.classes and len(frame) <= MOST_CASES and st.toggle("Add MeATCube's influence", help=about)
+    if wanted:
+        figures["MeATCube"] = remember(
+            data.scope,
+            ("meatcube", measure.key),
+            lambda progress: pruning.meatcube_influence(progress=progress),
+            "Counting",
+        )
+    figures = figures.sort_values("Influence", ascending=order == _ORDERS[1], kind="stable")
+    show_beside_cells(data.table, figures.index[:_MOST_LISTED].to_numpy(), figures[:_MOST_LISTED])
+    download_csv("Download every case's influence", figures, "influence", type="tertiary")

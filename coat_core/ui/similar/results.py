@@ -1,0 +1,108 @@
+"""What the Similar cases page shows: the finding, the distances, and the cases beside the query."""
+
+import pandas as pd
+import streamlit as st
+
+from coat_core.analysis.similar.listing import listing
+from coat_core.analysis.similar.retrieval import Retrieval
+from coat_core.errors import listed
+from coat_core.figures.similar_table import MOST_COLUMNS, similar_table
+from coat_core.figures.style import class_colours
+from coat_core.tables import Table
+from coat_core.tables.display import identifier_of
+from coat_core.ui.interaction import beside, on_row, steer
+from coat_core.ui.layout import chart, controls, download_csv
+from coat_core.ui.measures import Picked, warn_if_fitted
+from coat_core.ui.similar.search import Query, Search
+from coat_core.ui.state import Data, Selection
+from coat_core.ui.text import alert, aside, finding, say
+
+_MOST_ROWS_SHOWN = 1_000
+
+
+def show_cases(search: Search, query: Query, measure: Picked, rival: Picked | None) -> Retrieval:
+    found, selection = search.run(query, measure), search.selection
+    other = search.run(query, rival) if rival and len(found.frame) else None
+    finding(found.headline)
+    if found.warning:
+        alert(found.warning, "warning")
+    if search.filters.words:
+        aside(search.filters.words)
+    if not len(found.frame):
+        return found
+    if other is None or rival is None:
+        chart(found.plot(), "similar")
+        _show_table(selection, query, found, None)
+    else:
+        say(_agreement(found, other, rival))
+        for place, (panel, each, picked) in enumerate(
+            zip(beside("measures", 380, 380), (found, other), (measure, rival), strict=True)
+        ):
+            with panel:
+                aside(f"By {picked.words}")
+                chart(each.plot(), f"similar:{place}")
+        for each, opposite, picked in ((found, other, measure), (other, found, rival)):
+            say(f"By {picked.words}:")
+            _show_table(selection, query, each, opposite)
+    aside(_legend(selection, found))
+    if query.label is not None:
+        warn_if_fitted(measure)
+    with controls("similar-download"):
+        download_csv("Download these cases", lambda: _cases_of(selection.table, found), "similar", type="tertiary")
+    return found
+
+
+def show_all_answers(search: Search, queries: Query, new: Table, measure: Picked) -> None:
+    """A line for each uploaded row. A click on one explains it above."""
+    found, table = search.run(queries, measure), search.selection.table
+    st.subheader("All the uploaded rows", anchor=False)
+    say(found.headline)
+    first = found.frame[found.frame["rank"] == 1].set_index("query").reindex(new.frame.index[:_MOST_ROWS_SHOWN])
+    shown = pd.DataFrame({"Row": first.index + 1}, first.index)
+    if (name := identifier_of(table)) in new.frame:
+        shown["Identifier"] = new.frame[name].astype(str)
+    shown = shown.assign(
+        **{"Nearest case": (first["case"] + 1).astype("Int64"), "Percentile": first["percentile"].round()}
+    )
+    if "suggested" in found.answers:
+        suggested = found.answers["suggested"]
+        shown["Suggested"] = suggested if suggested.dtype.kind == "f" else suggested.astype(str)
+    shown["Nothing close"] = found.answers["far"]
+    clicks = on_row(f"answers:{queries.scope.key}", lambda place: steer("new_row", place + 1))
+    st.dataframe(shown, hide_index=True, height=min(36 * len(shown) + 38, 290), placeholder="", **clicks)
+    cut = f" The first {_MOST_ROWS_SHOWN:,} are shown, and the download has all." * (len(new.frame) > len(shown))
+    aside(f"Click a row to see its cases above.{cut}")
+    with controls("similar-all"):
+        download_csv("Download the cases of every row", lambda: listing(found, table, new), "similar-cases")
+
+
+def _show_table(selection: Selection, query: Query, found: Retrieval, other: Retrieval | None) -> None:
+    target, classes = (selection.target, selection.classes) if isinstance(selection, Data) else (None, [])
+    st.html(similar_table(found, selection.table, query.rows, query.name, target, class_colours(classes), other))
+
+
+def _cases_of(table: Table, found: Retrieval) -> pd.DataFrame:
+    lines = listing(found, table, table, why=True)
+    return lines.iloc[:, lines.columns.get_loc("rank") :]
+
+
+def _agreement(found: Retrieval, other: Retrieval, rival: Picked) -> str:
+    count, common = len(found.frame), len(found.beside(other).dropna())
+    if common == count:
+        stay = "finds the same " + ("cases" if count > 1 else "case")
+    else:
+        stay = f"finds {common or 'none'} of these {count}" if count > 1 else "finds another case"
+    suggestions = [each.answers["suggested"].iloc[0] for each in (found, other) if "vote" in each.answers]
+    change = f", and its cases suggest {listed(suggestions[1:])}" if len(set(map(str, suggestions))) > 1 else ""
+    return f"The other measure, {rival.words}, {stay}{change}."
+
+
+def _legend(selection: Selection, found: Retrieval) -> str:
+    shares, measure = found.shares, found.measure
+    parts = ["Orange shows each column's share of the distance."] * (len(shares.columns) > 1)
+    parts += ["A blue cell brings the rows closer."] * bool((shares.to_numpy() <= -0.005).any())
+    parts += ["Green words occur in both texts."] * ("text" in selection.table.kinds.values())
+    parts += [measure.share_rule] * (len(shares.columns) > 1)
+    parts += ["At percentile 10, only 10% of the distances between the table's own neighbours are smaller."]
+    parts += [f"The {MOST_COLUMNS} columns with the largest shares are shown."] * (len(shares.columns) > MOST_COLUMNS)
+    return " ".join(filter(None, parts))

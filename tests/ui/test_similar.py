@@ -1,0 +1,74 @@
+"""The Similar cases page, and its views on Data and Diagnose."""
+
+import io
+
+import pandas as pd
+import pytest
+from browsing import main_text, pick, shows, upload_file
+from dashboard import labelled, open_page, upload, words
+
+import coat_core as cc
+from coat_core.ui.sidebar import NO_OUTCOME
+
+SHOPS = "id,region,rent,grade\n" + "".join(
+    f"shop-{row:02},{['North', '<b>South</b>'][row % 2]},{row * row}.5,{'high' if row >= 20 else 'low'}\n"
+    for row in range(40)
+)
+
+
+def test_a_link_opens_on_filtered_cases_that_the_shown_python_reproduces():
+    app = open_page("similar", row="200", k="3", where="island", among="Dream", other="true", versus="gower")
+    assert not words(app, "error") and "'island' is 'Dream'" in words(app) and "The other measure" in words(app)
+    names = {}
+    exec(app.code[-1].value, names)
+    found, table = names["found"], cc.load_dataset("penguins").frame
+    assert found.headline == words(app, "finding") and found.frame["query"].tolist() == [199] * 3
+    rows = table.loc[found.frame["case"]]
+    assert set(rows["island"]) == {"Dream"} and table["species"][199] not in set(rows["species"])
+
+
+def test_a_table_needs_no_outcome_and_rows_are_found_by_name():
+    app = upload(open_page("similar"), "shops.csv", SHOPS)
+    labelled(app.selectbox, "Outcome").select(NO_OUTCOME).run()
+    labelled(app.text_input, "Or search").set_value("SHOP-30").run()
+    assert words(app, "finding") == "The case most like row 31 is row 29. They differ most in 'rent'."
+    labelled(app.text_input, "Or search").set_value("nowhere").run()
+    assert "No identifier" in words(app) and not app.exception
+
+
+@pytest.mark.browser
+def test_from_an_upload_to_similar_cases_typed_rows_and_new_rows(visit):
+    page = visit("/similar")
+    upload_file(page, "shops.csv", SHOPS)
+    shows(page, "most like row 1 suggest 'low'")
+    shows(page, "<b>South</b>", ".coat-similar td[style*=background]")
+    pick(page, "Compare with", "hamming")
+    shows(page, "Rank by the other", ".coat-similar th")
+
+    page.get_by_role("radio", name="Type a row").click()
+    page.get_by_role("textbox", name="rent").fill("90000")
+    page.keyboard.press("Enter")
+    shows(page, "Nothing is close to this row", ".coat-warning")
+
+    page.get_by_role("radio", name="Upload rows").click()
+    shows(page, "Upload a file", ".coat-info")
+    upload_file(page, "new.csv", "rent,region\n900,North\n4,\n", within="stMain")
+    shows(page, "suggest 'high'")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the cases of every row").click()
+    lines = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
+    assert len(lines) == 10 and lines["id"][0] == "shop-30" and lines["suggested"][5] == "low"
+
+
+@pytest.mark.browser
+def test_from_a_csv_of_messages_to_similar_messages(visit):
+    page = visit("/similar")
+    messages = cc.load_dataset("help_desk").frame
+    upload_file(page, "messages.csv", messages.to_csv(index=False))
+    shows(page, messages["message"][0], ".coat-similar .query")
+    page.get_by_role("radio", name="Type a row").click()
+    page.get_by_role("textbox", name="message").fill("I forgot my <i>password</i> and cannot log in")
+    page.keyboard.press("Enter")
+    shows(page, "<i>password</i>", ".coat-similar .query")
+    shows(page, "password", ".coat-similar mark")
+    assert "suggest 'account'" in main_text(page)
