@@ -49,6 +49,8 @@ _HOMES = {
     "CaseFinder": "analysis.similar.finder",
     "prune_cases": "analysis.similar.pruning",
     "write_report": "figures.report",
+    "complexity_profile": "analysis.hardness",
+    "compare_profiles": "analysis.hardness",
 }
 __all__ = ["InputError", *_HOMES]
 

@@ -11,7 +11,7 @@ from coat_core import __version__
 from coat_core.cli.terminal import discard, note
 from coat_core.errors import InputError
 
-_COMMANDS = ("app", "rank", "inspect", "predict", "similar", "prune", "learn", "report", "paper")
+_COMMANDS = ("app", "rank", "inspect", "profile", "predict", "similar", "prune", "learn", "report", "paper")
 _REFUSED, _INTERRUPTED = 2, 130
 
 

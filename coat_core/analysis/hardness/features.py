@@ -5,7 +5,7 @@ import numpy as np
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.jit import inlined, kernel
 
-_NO_VARIANCE = 1e-10  # As a share of the largest variance; below it lies rounding error.
+NO_VARIANCE = 1e-10  # As a share of the largest variance; below it lies rounding error.
 
 
 def class_means(points: Floats, codes: Integers) -> Floats:
@@ -44,7 +44,7 @@ def _fisher_ratio(first: Floats, second: Floats) -> float:
     )
     wide = len(gap) > size
     variances, axes = np.linalg.eigh(residuals @ residuals.T if wide else residuals.T @ residuals)
-    kept = variances > _NO_VARIANCE * max(variances[-1], _NO_VARIANCE)
+    kept = variances > NO_VARIANCE * max(variances[-1], NO_VARIANCE)
     along = (residuals @ gap) @ axes[:, kept] / np.sqrt(variances[kept]) if wide else gap @ axes[:, kept]
     return float((along**2 / variances[kept]).sum())
 

@@ -1,0 +1,258 @@
+"""The profiles of several tables side by side, and which measure best tracks a model's held-out score."""
+
+import json
+import os
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from coat_core.analysis.hardness.catalogue import ALL, label
+from coat_core.analysis.hardness.latex import to_latex
+from coat_core.analysis.hardness.linearity import standard_scores
+from coat_core.analysis.hardness.profile import Profile, profile_rows, shown
+from coat_core.analysis.hardness.rows import Rows, check_choices, choose_rows
+from coat_core.analysis.hardness.tracking import Tracking, track
+from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.selection import guess_target, select_cases
+from coat_core.cases.splits import folds
+from coat_core.errors import InputError, counted
+from coat_core.measures import MeasureChoice
+from coat_core.parallel import Progress
+from coat_core.results import Result
+from coat_core.tables import read_table
+from coat_core.tables.table import as_table
+
+_TREES, _ROWS_A_TREE, _FOLDS = 40, 2_000, 3
+
+
+class Assessed(NamedTuple):
+    """`score` is a random forest's held-out accuracy or R², and NaN for texts or bare distances."""
+
+    target: str
+    profile: Profile
+    score: float
+
+    @property
+    def score_name(self) -> str:
+        return "accuracy" if self.profile.has_classes else "R²"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ProfileComparison(Result):
+    """Several tables' profiles, from `compare_profiles`.
+
+    Attributes
+    ----------
+    frame : data frame
+        A row a table: `table`, `target`, `rows`, `sample_rows`, the held-out `score` and its `score_name`, and a column
+        for each measure. A measure that does not apply to a table is empty there; its profile says why.
+    profiles : dict
+        Each table's `Profile`.
+    tracking : Series
+        Each measure's rank correlation with the held-out error, the highest first. Empty with under four tables.
+    headline : str
+    failed : dict
+        Why each table that is left out could not be measured.
+    notes : list of str
+        On the comparison. Each profile has its own.
+    """
+
+    tables: dict[str, Assessed]
+    failed: dict[str, str]
+
+    @property
+    def profiles(self) -> dict[str, Profile]:
+        return {name: table.profile for name, table in self.tables.items()}
+
+    @cached_property
+    def frame(self) -> pd.DataFrame:
+        about = pd.DataFrame(
+            (name, table.target, table.profile.rows, table.profile.sample_rows, table.score, table.score_name)
+            for name, table in self.tables.items()
+        ).set_axis(["table", "target", "rows", "sample_rows", "score", "score_name"], axis="columns")
+        return about.join(self._values.reset_index(drop=True))
+
+    @property
+    def tracking(self) -> pd.Series:
+        return self._tracking.correlations
+
+    @property
+    def headline(self) -> str:
+        scores = self._scores
+        if len(self.tracking) or scores.nunique() < 2:
+            return self._tracking.sentence
+        return (
+            f"A random forest does worst on {scores.idxmin()} (held-out {self._score_name} {scores.min():.2f}), and "
+            f"best on {scores.idxmax()} ({scores.max():.2f}). {self._tracking.sentence}"
+        )
+
+    @property
+    def notes(self) -> list[str]:
+        notes = [
+            f"The held-out score is that of a random forest of {_TREES} trees over {_FOLDS} folds. It uses no "
+            "distance, so it favours no measure by construction."
+        ]
+        if others := len(self.tables) - len(self._scores):
+            notes.append(f"The tracking leaves out {counted(others, 'table')} with no held-out {self._score_name}.")
+        if len({profile.sample_rows for profile in self.profiles.values()}) > 1:
+            notes.append("The tables differ in size, and many measures drift with the number of rows.")
+        return notes
+
+    @property
+    def readable(self) -> pd.DataFrame:
+        """Measures × tables, in words."""
+        tables = self.tables.values()
+        about = {"rows": [f"{table.profile.rows:,}" for table in tables]}
+        if any(table.profile.sample_rows < table.profile.rows for table in tables):
+            about["rows measured"] = [f"{table.profile.sample_rows:,}" for table in tables]
+        for kind in dict.fromkeys(table.score_name for table in tables):
+            scores = [table.score if table.score_name == kind else np.nan for table in tables]
+            about[f"held-out {kind}"] = ["n/a" if np.isnan(score) else f"{score:.3f}" for score in scores]
+        return pd.DataFrame(about, list(self.tables)).join(self._values.map(shown).rename(columns=label)).T
+
+    def to_latex(self) -> str:
+        """Measures × tables, five tables to a tabular, with all names escaped."""
+        return to_latex(self.readable)
+
+    def to_json(self) -> str:
+        tables = [
+            {
+                "table": name,
+                "target": target,
+                "measure": profile.measure,
+                "rows": profile.rows,
+                "sample_rows": profile.sample_rows,
+                "score": None if np.isnan(score) else score,
+                "score_name": "accuracy" if profile.has_classes else "r2",
+                "headline": profile.headline,
+                "diagnosis": profile.diagnosis,
+                "values": profile.values.to_dict(),
+                "not_applicable": {
+                    row.measure: row.not_applicable for row in profile.frame.itertuples() if row.not_applicable
+                },
+                "notes": profile.notes,
+            }
+            for name, (target, profile, score) in self.tables.items()
+        ]
+        whole = {
+            "headline": self.headline,
+            "tracking": self.tracking.to_dict(),
+            "tables": tables,
+            "failed": self.failed,
+        }
+        return json.dumps(whole, indent=2)
+
+    def plot(self) -> Any:
+        from coat_core.figures.hardness import comparison_figure
+
+        return comparison_figure(self)
+
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        first = ["table", "rows", "score", *self.tracking.index[:3], *self._values]
+        failures = [f"{name} is left out: {why}" for name, why in self.failed.items()]
+        return " ".join([self.headline, *failures]), self.frame[list(dict.fromkeys(first))]
+
+    @cached_property
+    def _values(self) -> pd.DataFrame:
+        listed = {name for profile in self.profiles.values() for name in profile.frame["measure"]}
+        values = pd.DataFrame({name: profile.values for name, profile in self.profiles.items()}).T
+        return values.reindex(columns=[name for name in ALL if name in listed])
+
+    @cached_property
+    def _score_name(self) -> str:
+        """Accuracy and R² cannot be ranked together, so the commoner one is tracked."""
+        return max(["accuracy", "R²"], key=[table.score_name for table in self.tables.values()].count)
+
+    @cached_property
+    def _scores(self) -> pd.Series:
+        scores = {name: table.score for name, table in self.tables.items() if table.score_name == self._score_name}
+        return pd.Series(scores).dropna()
+
+    @cached_property
+    def _tracking(self) -> Tracking:
+        return track(self._values.loc[self._scores.index], self._scores, self._score_name)
+
+
+def compare_profiles(
+    tables: Mapping[str, Any], measure: MeasureChoice = "gower", *, seed: int = 0, sample: int | None = None
+) -> ProfileComparison:
+    """Profile several tables, and find which measure of complexity best tracks held-out accuracy across them.
+
+    Parameters
+    ----------
+    tables : dict
+        From a name to a pair (X, y) or to the result of `select_cases`. For a path, a `Table` or a data frame, the
+        outcome is guessed. A table that cannot be measured is left out, with the reason, and the others go on.
+    measure, seed, sample
+        As in `complexity_profile`.
+
+    Returns
+    -------
+    ProfileComparison
+        `frame`, `tracking`, `headline`, `profiles`, `failed` and `notes`; `to_json()` and `to_latex()`.
+
+    Examples
+    --------
+    >>> comparison = cc.compare_profiles({name: cc.load_dataset(name) for name in ["iris", "wine"]})
+    >>> comparison.frame.set_index("table")["N3"].round(2).to_dict()
+    {'iris': 0.06, 'wine': 0.04}
+    """
+    if not isinstance(tables, Mapping) or not tables:
+        raise InputError("Give a dict of tables by name, such as {'iris': (X, y), 'sales': 'sales.csv'}.")
+    check_choices(measure, seed, sample)
+
+    def assess_given(given: Any) -> Assessed:
+        return assess(_cases_of(given), measure, seed, sample)
+
+    return compare({str(name): partial(assess_given, given) for name, given in tables.items()})
+
+
+def compare(work: Mapping[str, Callable[[], Assessed]]) -> ProfileComparison:
+    """Run each table's work. One refusal does not stop the others."""
+    tables, failed = {}, {}
+    for name, assessed in work.items():
+        try:
+            tables[name] = assessed()
+        except InputError as refusal:
+            failed[name] = str(refusal)
+    if not tables:
+        raise InputError(" ".join(why if name in why else f"{name}: {why}" for name, why in failed.items()))
+    return ProfileComparison(tables, failed)
+
+
+def assess(
+    cases: Cases, measure: MeasureChoice, seed: int = 0, sample: int | None = None, progress: Progress | None = None
+) -> Assessed:
+    rows = choose_rows(cases, measure, seed, sample)
+    return Assessed(
+        cases.target, profile_rows(rows, progress), _forest_score(rows) if rows.has_all_in_points else np.nan
+    )
+
+
+def _forest_score(rows: Rows) -> float:
+    from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor  # Slow to import.
+    from sklearn.metrics import accuracy_score, r2_score
+
+    classes, points, truths, answers = rows.outcome.has_classes, standard_scores(rows.points), [], []
+    for train, test in folds(rows.cases, _FOLDS, rows.seed):
+        forest = (RandomForestClassifier if classes else RandomForestRegressor)(
+            _TREES, max_features="sqrt", max_samples=min(len(train), _ROWS_A_TREE), random_state=rows.seed % 2**32
+        )
+        answers.append(forest.fit(points[train], rows.targets[train]).predict(points[test]))
+        truths.append(rows.targets[test])
+    return float((accuracy_score if classes else r2_score)(np.concatenate(truths), np.concatenate(answers)))
+
+
+def _cases_of(given: Any) -> Cases:
+    if isinstance(given, Cases):
+        return given
+    if isinstance(given, tuple) and len(given) == 2:
+        return as_cases(*given)
+    table = read_table(given) if isinstance(given, str | os.PathLike) else as_table(given)
+    cases = select_cases(table, target := guess_target(table))
+    cases.notes[:0] = [*table.notes, f"The outcome is a guess: {target!r}."]
+    return cases

@@ -1,0 +1,125 @@
+"""Complexity profiles as charts. A colour or a length is a value's place among the reference tables."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from coat_core.analysis.hardness import Profile, ProfileComparison
+from coat_core.analysis.hardness.catalogue import ALL, RATE, label
+from coat_core.analysis.hardness.profile import shown
+from coat_core.figures.style import ACCENT, CONTRAST, MUTED, RATE_SCALE, literal, new_figure
+
+_ROW = 20
+_MOST_WITH_TEXT = 14
+# Light enough for dark text in both themes.
+_CELL_SCALE = [[0.0, "#BFE1F6"], [0.5, "#F7DFA6"], [1.0, "#EE8A6B"]]
+_MARGIN = {"l": 10, "r": 10, "t": 10, "b": 10}
+
+
+def profile_figure(profile: Profile) -> go.Figure:
+    """A dot for each measure, by its place among the reference tables, with its value at the side."""
+    frame, words = profile.frame, profile.readable
+    places, rows = frame["harder_than"], list(range(len(frame)))
+    hovers = "<b>" + words["measure"] + " = " + words["value"] + "</b>, harder than " + words["harder than"]
+    stems = {"type": "bar", "orientation": "h", "x": places, "y": rows, "width": 0.12, "marker": {"color": MUTED}}
+    dots = {
+        "type": "scatter",
+        "mode": "markers",
+        "x": places,
+        "y": rows,
+        "marker": {"size": 12, "color": places.fillna(0), "colorscale": RATE_SCALE, "cmin": 0, "cmax": 1},
+        "text": hovers + "<br>" + words["meaning"],
+        "hoverinfo": "text",
+    }
+    values = {"type": "scatter", "mode": "text", "x": [1.06] * len(rows), "y": rows, "text": words["value"]}
+    figure = new_figure(
+        [
+            stems | {"hoverinfo": "skip"},
+            dots,
+            values | {"textposition": "middle right", "cliponaxis": False, "hoverinfo": "skip"},
+        ],
+        height=70 + _ROW * len(frame),
+        x="Harder than this share of reference tables",
+        showlegend=False,
+        margin=_MARGIN | {"r": 50},
+    )
+    figure.update_xaxes(range=[-0.04, 1.06], tickvals=[0, 0.5, 1], tickformat=".0%", showgrid=True, zeroline=False)
+    return _by_family(figure, list(frame["measure"]))
+
+
+def comparison_figure(comparison: ProfileComparison) -> go.Figure:
+    """The tables from the best held-out score to the worst."""
+    order = comparison.frame.sort_values(["score_name", "score"], ascending=False)["table"]
+    return side_by_side({name: comparison.profiles[name] for name in order})
+
+
+def side_by_side(profiles: Mapping[str, Profile], only_by_distance: bool = False) -> go.Figure:
+    """Measures × profiles. Each cell holds the value, and its colour is the value's place."""
+    frames = [profile.frame.set_index("measure") for profile in profiles.values()]
+    names = [name for name in ALL if any(name in frame.index for frame in frames)]
+    names = [name for name in names if ALL[name].by_distance or not only_by_distance]
+    places, values = (
+        pd.concat([frame[part] for frame in frames], axis=1).loc[names] for part in ("harder_than", "value")
+    )
+    hovers = [
+        [
+            f"{literal(table, 60)}<br><b>{label(name)} = {shown(value)}</b><br>{ALL[name].meaning}"
+            for table, value in zip(profiles, row, strict=True)
+        ]
+        for name, row in zip(names, values.to_numpy(), strict=True)
+    ]
+    bar = {"tickvals": [0.08, 0.92], "ticktext": ["easy", "hard"], "thickness": 10, "outlinewidth": 0, "len": 0.5}
+    cells: dict[str, Any] = {"type": "heatmap", "z": places.to_numpy(), "zmin": 0, "zmax": 1, "xgap": 1, "ygap": 1}
+    cells |= {
+        "colorscale": _CELL_SCALE,
+        "colorbar": bar,
+        "hovertext": hovers,
+        "hoverinfo": "text",
+        "hoverongaps": False,
+    }
+    if len(profiles) <= _MOST_WITH_TEXT:
+        texts = values.map(
+            lambda value: "" if pd.isna(value) else f"{value:.2f}" if value >= 0.1 or not value else f"{value:.3f}"
+        )
+        cells |= {"text": texts.to_numpy(), "texttemplate": "%{text}", "textfont": {"color": "#20242A"}}
+    figure = new_figure([cells], height=90 + (32 if only_by_distance else _ROW) * len(names), margin=_MARGIN)
+    ticks = [literal(name, 22) for name in profiles]
+    figure.update_xaxes(tickvals=list(range(len(ticks))), ticktext=ticks, side="top", showgrid=False, zeroline=False)
+    return _by_family(figure, names, bands=False)
+
+
+def tracking_figure(comparison: ProfileComparison) -> go.Figure:
+    """Each measure's rank correlation with the held-out error, with Γ's rate in its own colour."""
+    tracking = comparison.tracking
+    bars = {
+        "type": "bar",
+        "orientation": "h",
+        "x": tracking.to_numpy(),
+        "y": [f"<b>{label(name)}</b>" if name == RATE else name for name in tracking.index],
+        "marker": {"color": [CONTRAST if name == RATE else ACCENT for name in tracking.index]},
+        "hovertext": [f"<b>{label(name)}: {value:.2f}</b><br>{ALL[name].meaning}" for name, value in tracking.items()],
+        "hoverinfo": "text",
+    }
+    figure = new_figure([bars], height=90 + _ROW * len(tracking), x="Rank correlation with the error", margin=_MARGIN)
+    figure.update_xaxes(range=[min(tracking.min(), 0) - 0.05, 1], side="top", showgrid=True)
+    return figure.update_yaxes(autorange="reversed", dtick=1)
+
+
+def _by_family(figure: go.Figure, names: Sequence[str], bands: bool = True) -> go.Figure:
+    """Name the measures down the side, and each family beside its first one."""
+    families = [ALL[name].family for name in names]
+    starts = [place for place, family in enumerate(families) if not place or families[place - 1] != family]
+    ticks = [
+        f"<b>{families[place]}</b>  {name}" if place in starts and name != RATE else label(name)
+        for place, name in enumerate(names)
+    ]
+    figure.update_yaxes(
+        tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.5], showgrid=False, zeroline=False
+    )
+    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": MUTED, "opacity": 0.1, "line": {"width": 0}}
+    spans = list(zip(starts, [*starts[1:], len(names)], strict=True))[1::2] if bands else []
+    return figure.update_layout(
+        shapes=[band | {"y0": start - 0.5, "y1": stop - 0.5, "layer": "below"} for start, stop in spans]
+    )

@@ -1,0 +1,167 @@
+"""The current table's profile: under the current measure, and under several."""
+
+import pandas as pd
+import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
+
+from coat_core.analysis.embedding import map_cases
+from coat_core.analysis.hardness import Profile
+from coat_core.analysis.hardness.profile import profile_rows, shown
+from coat_core.analysis.hardness.reference import reference_values
+from coat_core.analysis.hardness.rows import choose_rows
+from coat_core.cases.cases import Cases
+from coat_core.errors import InputError
+from coat_core.figures.case_map import map_figure
+from coat_core.figures.hardness import side_by_side
+from coat_core.measures import ALL_MEASURES
+from coat_core.ui.cache import remember
+from coat_core.ui.interaction import beside
+from coat_core.ui.layout import chart, controls, download_csv, show_python
+from coat_core.ui.links import linked
+from coat_core.ui.measures import Picked, measure_picker, picked, warn_if_fitted
+from coat_core.ui.state import Data, current_data
+from coat_core.ui.text import alert, aside, finding, say, show_notes
+
+_USUAL_DISTANCES = ["gower", "euclidean", "euclidean:zscore", "hamming"]
+_MOST_DISTANCES = 8
+_ROWS_LISTED = 200
+
+
+def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
+    data = current_data()
+    with bar, st.container(width=260):
+        measure = measure_picker(data, default="gower")
+    with headline:
+        profile = _profile(data, measure)
+        finding(profile.headline)
+        _say_sample(profile)
+    left, right = beside("profile", 430, 330)
+    with left:
+        chart(profile.plot(), "profile", profile.frame)
+    with right:
+        for question, answer in profile.diagnosis.items():
+            with st.container(gap="xxsmall"):
+                st.markdown(f"**{question}**")
+                say(answer)
+        aside(
+            f"The chart places each measure among {len(reference_values(profile.has_classes))} small reference tables "
+            "under Gower's distance, and gives its value at the side. Higher is harder."
+        )
+        warn_if_fitted(measure)
+
+    st.subheader("What each number means", anchor=False)
+    aside("The measures are those of Lorena and others (2018, 2019). Γ counts the triples that a distance gets wrong.")
+    st.dataframe(profile.readable.rename(columns=str.capitalize), hide_index=True, height="content", row_height=28)
+    st.subheader("Which rows are hard", anchor=False)
+    _show_rows(data, measure, profile)
+    with controls("hardness-notes"):
+        show_notes([*data.notes, *profile.notes])
+        show_python(
+            f"{data.code}\nprofile = cc.complexity_profile(cases.X, cases.y, {measure.code}, outcome=cases.outcome)\n"
+            "print(profile.headline, profile.frame, profile.per_case)"
+        )
+
+
+def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
+    data = current_data()
+    with bar:
+        with st.container(width=220):
+            own = measure_picker(data, default="gower")
+        options = {"options": ALL_MEASURES, "default": _USUAL_DISTANCES, "max_selections": _MOST_DISTANCES}
+        names = linked(st.multiselect, "Beside", key="beside", **options)
+    measures, profiles = {own.name: own} | {name: picked(name) for name in names}, {}
+    with headline:
+        refusals = []
+        for name, measure in measures.items():
+            try:
+                profiles[name] = _profile(data, measure)
+            except InputError as refusal:
+                refusals.append(f"{name} is left out. {refusal}")
+        if not profiles:
+            raise InputError(refusals[0])
+        finding(_spread({measures[name].words: profile for name, profile in profiles.items()}))
+        aside("Only the measures that use a distance are shown. A colour is the value's place among reference tables.")
+        _say_sample(min(profiles.values(), key=lambda profile: profile.sample_rows))
+        for text in refusals:
+            alert(text, "warning")
+    values = pd.DataFrame({name: profile.values for name, profile in profiles.items()})
+    chart(
+        side_by_side(profiles, only_by_distance=True), "by-distance", values.reset_index(names="measure of complexity")
+    )
+    warn_if_fitted(own)
+    with controls("hardness-notes"):
+        show_notes([*data.notes, *(note for profile in profiles.values() for note in profile.notes)])
+        show_python(
+            f"{data.code}\nfor measure in [{', '.join(measures[name].code for name in profiles)}]:\n"
+            "    print(cc.complexity_profile(cases.X, cases.y, measure, outcome=cases.outcome).values)"
+        )
+
+
+def _profile(data: Data, measure: Picked) -> Profile:
+    return remember(
+        data.scope,
+        ("profile", measure.key),
+        lambda progress: profile_rows(choose_rows(data.cases, measure.measure, 0, None), progress),
+        "Measuring the table",
+    )
+
+
+def _say_sample(profile: Profile) -> None:
+    if profile.sample_rows < profile.rows:
+        aside(f"From a random sample of {profile.sample_rows:,} of the {profile.rows:,} rows; the notes say more.")
+
+
+def _spread(profiles: dict[str, Profile]) -> str:
+    """How much the nearest neighbour's error depends on the distance. The keys are the distances in words."""
+    classes = next(iter(profiles.values())).has_classes
+    errors = pd.Series({words: profile.values["N3" if classes else "S3"] for words, profile in profiles.items()})
+    subject = "The nearest neighbour's error" if classes else "The nearest neighbour's squared error"
+    best, worst = (f"{value:.1%}" if classes else shown(value) for value in (errors.min(), errors.max()))
+    if len(errors) == 1:
+        return f"{subject} is {best} under {errors.index[0]}. Add another distance to compare."
+    if best == worst:
+        return f"{subject} is {best} under each of these distances."
+    return f"The distance moves {subject.lower()} from {best} to {worst}. It is lowest under {errors.idxmin()}."
+
+
+def _show_rows(data: Data, measure: Picked, profile: Profile) -> None:
+    cases = data.cases.take(data.cases.X.index.get_indexer(profile.per_case.index))
+    hardness = profile.per_case["hardness"].to_numpy()
+    if profile.has_classes:
+        say(
+            "A row's hardness is the share of its five nearest rows that have another class. It is above a half for "
+            f"{(hardness > 0.5).sum():,} of the {len(hardness):,} rows."
+        )
+    else:
+        say("A row's hardness is its mean gap in outcome to its five nearest rows, as a share of the outcome's range.")
+    case_map = remember(
+        data.scope, ("hardness map", measure.key), lambda _: map_cases(cases, measure.measure), "Drawing the map"
+    )
+    left, right = beside("hard-rows", 460, 300)
+    with left:
+        figure = map_figure(
+            case_map,
+            cases.row_numbers,
+            cases.outcomes,
+            rates=hardness,
+            colour_by_rate=True,
+            rate_name="hardness",
+            rate_range=(0, 1 if profile.has_classes else max(hardness.max(), 0.01)),
+            outcome_name=data.target,
+        )
+        chart(figure, "hardness-map")
+        aside(case_map.about)
+    with right:
+        table = _row_table(cases, profile)
+        st.dataframe(
+            table.nlargest(_ROWS_LISTED, "hardness")[["row", "outcome", "hardness"]].rename(columns=str.capitalize),
+            hide_index=True,
+            height=420,
+            column_config={"Hardness": st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)},
+        )
+        download_csv("Every row's hardness (CSV)", table, "row-hardness")
+
+
+def _row_table(cases: Cases, profile: Profile) -> pd.DataFrame:
+    about = pd.DataFrame({"row": cases.row_numbers, "outcome": cases.outcomes.values})
+    return about.join(profile.per_case.reset_index(drop=True))
