@@ -19,5 +19,6 @@ with controls("way"):
         options=list(VIEWS),
         default="Learn",
         required=True,
+        label_visibility="collapsed",
     )
 VIEWS[way](current_data())

@@ -7,24 +7,22 @@ from coat_core.ui.diagnose.cleaning import cleaning_code, current_cleaning, edit
 from coat_core.ui.diagnose.column_effects import effects_code, effects_of, show_effects
 from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, suspects_code, tick_rows
 from coat_core.ui.layout import controls, download_csv, show_python
-from coat_core.ui.measures import measure_picker
+from coat_core.ui.measures import measure_picker, warn_if_fitted
 from coat_core.ui.state import current_data
-from coat_core.ui.text import aside, finding, say, show_notes
+from coat_core.ui.text import finding, say, show_notes
 
 data = current_data()
 columns, settings = st.container(), controls("diagnose", horizontal=True, vertical_alignment="bottom")
-with settings:
+with settings, st.container(width=320):
     measure = measure_picker(data, "The measure behind these rates and the map")
 
 with columns:
-    aside(
-        "Why is the rate this high? This page checks the columns, then the rows. Both checks are ours, not the papers'."
-    )
-    st.header("Which columns help?", anchor=False)
+    st.subheader("Which columns help?", anchor=False)
     effects = effects_of(data, measure)
     show_effects(effects)
+warn_if_fitted(measure)
 
-st.header("Which rows look wrong?", anchor=False)
+st.subheader("Which rows look wrong?", anchor=False)
 headline = st.container()
 checked = check_rows(data)
 with headline:
@@ -40,5 +38,5 @@ with st.container():
 with controls("diagnose-notes"):
     download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
     show_notes([*data.notes, *effects.notes], "on this table")
-    parts = [data.code, effects_code(measure), suspects_code(data, checked), cleaning_code(data, measure)]
+    parts = [data.code, effects_code(data, measure), suspects_code(data, checked), cleaning_code(data, measure)]
     show_python("\n\n".join(filter(None, parts)))

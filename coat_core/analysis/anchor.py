@@ -35,7 +35,7 @@ class Anchor:
         self, base: Cases, space: Space, case: int, names: Sequence[Any] | np.ndarray, noun: str = "row"
     ) -> None:
         self.base, self.case, self.names, self.noun = base, case, np.asarray(names), noun
-        self.view = AnchorView(space, base.outcomes, case)
+        self.view = AnchorView(space, base.outcomes, case, base.structure)
         self.distances = space.distances(np.array([case]))[0]
         self.outcomes = base.outcomes.values
 
@@ -47,7 +47,7 @@ class Anchor:
 
     @property
     def neighbours(self) -> pd.DataFrame:
-        """All other cases, nearest first, indexed by position. Cases at one distance share a `place`.
+        """The other cases that it may see, nearest first, by position. Cases at one distance share a `place`.
 
         `displaces` counts a case's inversions as the intruder, and `intruders` those in which it is displaced.
         """

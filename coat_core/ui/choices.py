@@ -94,8 +94,9 @@ class Choices:
             choices, lost = choices.with_role("target", guess_target(new))
             choices = replace(choices, guessed=True)
             notes += [f"The table no longer has {self.target!r}, so the outcome is a guess: {choices.target!r}.", *lost]
-        if gone := [name for name in old.frame.columns if name in self.left_out and name not in names]:
-            notes.append(f"The table no longer has {listed(gone, 4)}, which you left out. Check the features.")
+        chosen = {*self.features(old), *self.left_out} - names
+        if gone := [name for name in old.frame.columns if name in chosen]:
+            notes.append(f"The table no longer has {listed(gone, 4)}. Check the features.")
         lost = [name for name in self.features(old) if name in choices.candidates(new)]
         if lost := [name for name in lost if new.kinds[name] in NOT_FEATURES and name not in choices.features(new)]:
             notes.append(f"No longer a feature, being {NOT_FEATURES[new.kinds[lost[0]]]}: {listed(lost, 4)}.")

@@ -16,6 +16,7 @@ _STYLE, _PRESENTING, ICON, LOGO = (
     (Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css", "icon.svg", "logo.svg")
 )
 _LARGE_TYPE = 18
+_VIEWS = {"design": {"way": "Build"}}
 _QUESTIONS = {
     "rank": "Which measure should I use?",
     "data": "Was my table read right?",
@@ -90,11 +91,11 @@ def next_step(*names: str) -> None:
         st.html('<p class="coat-next">Next</p>', width="content")
         for name in names:
             if name in st.session_state["_pages"]:
-                link_to(name, _QUESTIONS[name])
+                link_to(name, _QUESTIONS[name], **_VIEWS.get(name, {}))
 
 
-def link_to(name: str, label: str) -> None:
-    st.page_link(st.session_state["_pages"][name], label=label)
+def link_to(name: str, label: str, **query: str) -> None:
+    st.page_link(st.session_state["_pages"][name], label=label, query_params=query)
 
 
 def show_python(code: str) -> None:

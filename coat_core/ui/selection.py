@@ -132,7 +132,7 @@ def select(source: Source, choices: Choices) -> Selection:
         "time": np.arange(len(table.frame)) if choices.time == ROW_ORDER else choices.time,
     }
     given = {name: value for name, value in given.items() if value is not None}
-    arguments = ", ".join([repr(target), *(f"{name}={_in_python(value)}" for name, value in given.items())])
+    arguments = ", ".join([repr(target), *(f"{name}={in_python(value)}" for name, value in given.items())])
     imports = "import coat_core as cc\n" + "import pandas as pd\n" * isinstance(given.get("outcome"), pd.DataFrame)
     code = f"{imports}\ntable = {source.code}\ncases = cc.select_cases(table, {arguments})"
     cases, scope = select_cases(table, target, **given), Scope(digest(source.scope.key, code), source.scope.private)
@@ -140,7 +140,7 @@ def select(source: Source, choices: Choices) -> Selection:
     return Selection(*parts) if target is None else Data(*parts, target)
 
 
-def _in_python(value: Any) -> str:
+def in_python(value: Any) -> str:
     if isinstance(value, pd.DataFrame):
         return f"pd.DataFrame({value.to_numpy().tolist()!r}, index={list(value)!r}, columns={list(value)!r})"
     return f"range({len(value)})" if isinstance(value, np.ndarray) else repr(value)

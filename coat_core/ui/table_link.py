@@ -64,8 +64,8 @@ def write_link() -> None:
     link: dict[str, list[str]] = {
         key: [] for key in ("target", "outcome", "order", "gaps", "features", "group", "time")
     }
-    link["data"] = [_AN_UPLOAD] if source.upload else [title] * (title != state.Visit.title)
-    if not source.upload:
+    link["data"] = [_AN_UPLOAD] if source.scope.private else [title] * (title != state.Visit.title)
+    if not source.scope.private:
         comparison, features = choices.comparison, choices.features(source.table)
         usual = Choices(choices.target, group=choices.group, time=choices.time).features(source.table)
         link["target"] = [choices.target or NO_OUTCOME] * (choices.target != DATASETS[state.BUILT_IN[title]].target)

@@ -9,8 +9,6 @@ import streamlit as st
 
 from coat_core.errors import counted
 
-_READING_OPTION = re.compile(r"\(Reading options?: ([\w, ]+)\.\)")
-
 
 def finding(sentence: str) -> None:
     """The page's result, in one plain sentence."""
@@ -19,7 +17,7 @@ def finding(sentence: str) -> None:
 
 def say(*sentences: str) -> None:
     """Plain paragraphs."""
-    st.html("".join(f'<p class="coat-text">{_shown(sentence)}</p>' for sentence in sentences) or "<p></p>")
+    st.html("".join(f'<p class="coat-text">{html.escape(sentence)}</p>' for sentence in sentences) or "<p></p>")
 
 
 def aside(sentence: str) -> None:
@@ -28,7 +26,7 @@ def aside(sentence: str) -> None:
 
 
 def alert(message: str, level: Literal["error", "warning", "info"] = "error") -> None:
-    st.html(f'<p class="coat-alert coat-{level}" role="alert">{_shown(message)}</p>')
+    st.html(f'<p class="coat-alert coat-{level}" role="alert">{html.escape(message)}</p>')
 
 
 def show_notes(notes: Iterable[str], about: str = "on this result") -> None:
@@ -46,14 +44,4 @@ def in_markdown(text: object) -> str:
 
 
 def _paragraph(text: str, style: str) -> None:
-    st.html(f'<p class="{style}">{_shown(text)}</p>')
-
-
-def _shown(text: str) -> str:
-    """The reader's messages name an option as Python spells it. On a page, they point to its control."""
-
-    def control(option: re.Match[str]) -> str:
-        by_column = option[1] in ("kinds", "missing_in")
-        return f"(To change this, {'pick the column' if by_column else 'open Reading options'} on the Data page.)"
-
-    return html.escape(_READING_OPTION.sub(control, text))
+    st.html(f'<p class="{style}">{html.escape(text)}</p>')

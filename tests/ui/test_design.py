@@ -109,7 +109,7 @@ def test_a_file_is_refused_or_loaded_and_then_edited():
 def test_a_table_too_small_to_learn_from_opens_the_editor():
     rows = "".join(f"{row % 5},{'ab'[row % 2]}\n" for row in range(12))
     app = upload(open_page("design"), "tiny.csv", "![x](http://127.0.0.1/x),label\n" + rows)
-    assert "takes 30 rows" in words(app, "warning") and "Your measure" in words(app, "finding")
+    assert "takes 30 rows" in words(app, "warning") and "your measure" in words(app, "finding")
     assert app.main.slider[0].label.startswith("`")
 
 

@@ -9,9 +9,10 @@ import streamlit as st
 from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
-from coat_core.measures.kinds.hand_built import SETTINGS, BuiltMeasure, ColumnRule, build_measure
+from coat_core.measures import FittedMeasure
+from coat_core.measures.kinds.hand_built import SETTINGS, ColumnRule, build_measure
 from coat_core.ui.cache import remember
-from coat_core.ui.design.editor import edit_rules
+from coat_core.ui.design.editor import choose_start, edit_rules
 from coat_core.ui.design.judging import judge, judge_code
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
@@ -24,7 +25,10 @@ def build_view(data: Data) -> None:
     headline = st.container()
     panel, result = st.columns([2, 3], gap="medium")
     with panel, controls("build"):
-        rules = edit_rules(data, {column.name: column for column in start.schema.columns}, start.rules)
+        editor = st.container()
+        choose_start(data)
+        with editor:
+            rules = edit_rules(data, start.features, start.rules)
         aside("How two outcomes compare holds for every page: set it in the sidebar, under Treat it as.")
     changed = {name: rule for name, rule in rules.items() if rule != start.rules[name]}
     with result:
@@ -36,7 +40,7 @@ def build_view(data: Data) -> None:
             return
         _show_rates(data, rivalry, _first_rate(data, start))
     with headline:
-        finding(rivalry.sentence("Your measure"))
+        finding(rivalry.sentence(f"For {data.target!r}, your measure"))
         explain_rate(data, "Change a weight or a comparison, and the rate follows.")
     with st.expander("Every column's weight and comparison", icon=":material/list:"):
         st.dataframe(_summary(measure.rules), hide_index=True)
@@ -44,7 +48,7 @@ def build_view(data: Data) -> None:
     take_home(data, measure, _code(data, changed, measure.name))
 
 
-def _first_rate(data: Data, start: BuiltMeasure) -> float:
+def _first_rate(data: Data, start: FittedMeasure) -> float:
     return remember(data.scope, "equal weights", lambda _: judge(data, start, "start").own["rate"], "Counting")
 
 

@@ -6,10 +6,13 @@ from typing import Any
 
 import streamlit as st
 
+from coat_core.measures import fit_measure
 from coat_core.measures.columns import Column
 from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule
 from coat_core.ui.choices import MOST_CLASSES
 from coat_core.ui.design.categories import choose_order, edit_pairs
+from coat_core.ui.design.weights import rules_like
+from coat_core.ui.measures import Picked, current_measure
 from coat_core.ui.state import Data, digest, draft
 from coat_core.ui.text import alert, aside, in_markdown
 
@@ -42,23 +45,47 @@ _SIZES = {
 
 @dataclass
 class _Draft:
-    """The rules that were changed, by column. `edition` is in every widget's key: a new one gives fresh widgets."""
+    """The rules by column, and the key of the measure that they started from.
+
+    `edition` is in every widget's key, so that a new one gives fresh widgets.
+    """
 
     edition: int = 0
     rules: dict[Any, ColumnRule] = field(default_factory=dict)
     others_weigh: float = 1.0
+    origin: str | None = None
+    edited: bool = False
 
 
-def start_from(rules: Mapping[Any, ColumnRule] | None = None) -> None:
-    """Begin again: from a measure's rules, or from equal weights."""
+def start_from(data: Data, measure: Picked | None = None) -> None:
+    """Begin again: from a measure, or from equal weights."""
     work = draft("rules", _Draft)
-    work.edition, work.rules, work.others_weigh = work.edition + 1, dict(rules or {}), 0.0 if rules else 1.0
+    work.rules = rules_like(fit_measure(measure.measure, data.cases), data.cases) if measure else {}
+    work.edition, work.others_weigh = work.edition + 1, 0.0 if measure else 1.0
+    work.origin, work.edited = measure.key if measure else None, measure is None
+
+
+def choose_start(data: Data) -> None:
+    """Until the visitor edits a rule, the editor follows the advised measure or their own."""
+    work, measure = draft("rules", _Draft), current_measure(data)
+    if not isinstance(measure.measure, str) and not work.edited and work.origin != measure.key:
+        start_from(data, measure)
+    if work.origin == measure.key and not work.edited and not hasattr(measure.measure, "rules"):
+        aside(
+            f"These weights give each column about the say that it has in {measure.words}. Weights cannot stretch or "
+            "combine columns, so the rates may differ."
+        )
+    with st.container(horizontal=True):
+        st.button("Equal weights", key="start-again", on_click=start_from, args=(data,), icon=":material/restart_alt:")
+        if not isinstance(measure.measure, str):
+            st.button("The current measure's weights", on_click=start_from, args=(data, measure))
 
 
 def edit_rules(data: Data, columns: Mapping[Any, Column], defaults: Mapping[Any, ColumnRule]) -> dict[Any, ColumnRule]:
     """Draw the editor, and return a rule for each column. A column that is left out keeps its rule for its return."""
     work, names = draft("rules", _Draft), list(columns)
-    rules = {name: _rule(work, columns[name], defaults[name]) for name in names}
+    before = {name: _rule(work, columns[name], defaults[name]) for name in names}
+    rules = dict(before)
     prefix = f"{data.source.identity.key}:{work.edition}"
     st.markdown("**How much each column counts**")
     sliders = st.container(height=300 if len(names) > _SLIDERS_IN_VIEW else "content", gap="xsmall", border=True)
@@ -74,7 +101,7 @@ def edit_rules(data: Data, columns: Mapping[Any, Column], defaults: Mapping[Any,
             weight, key = rules[shown].weight, f"weight:{prefix}:{digest(shown)}"
             weight = st.slider(in_markdown(shown), 0.0, max(10.0, weight), weight, 0.5, "%g", key=key)
             rules[shown] = replace(rules[shown], weight=weight)
-    st.button("Start again", key="start-again", on_click=start_from, icon=":material/restart_alt:")
+    work.edited |= rules != before
     for name, rule in rules.items():  # A span that was not changed goes on following the column's range.
         work.rules[name] = replace(rule, span=None) if rule.span == defaults[name].span else rule
     return rules
@@ -92,6 +119,10 @@ def _rule(work: _Draft, column: Any, default: ColumnRule) -> ColumnRule:
     return rule
 
 
+def _title(comparison: str) -> str:
+    return _TITLES.get(comparison, comparison.capitalize())
+
+
 def _labels(column: Any) -> list[str]:
     return list(column.categories) if column.kind == "categorical" else []
 
@@ -99,8 +130,8 @@ def _labels(column: Any) -> list[str]:
 def _edit_comparison(column: Any, rule: ColumnRule, default: ColumnRule, key: str) -> ColumnRule:
     choices = _choices(column, rule)
     index = choices.index(rule.comparison) if rule.comparison in choices else 0
-    comparison = st.selectbox("Comparison", choices, index, format_func=_TITLES.__getitem__, key=f"comparison:{key}")
-    aside(_ABOUT[comparison])
+    comparison = st.selectbox("Comparison", choices, index, format_func=_title, key=f"comparison:{key}")
+    aside(_ABOUT.get(comparison) or f"It measures {column.comparisons[comparison]}.")
     rule = rule if comparison == rule.comparison else ColumnRule(comparison, weight=rule.weight)
     key = f"{comparison}:{key}"
     if comparison == "table":

@@ -10,7 +10,7 @@ from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
 from coat_core.measures import fit_measure
 from coat_core.measures.file.storage import load_measure
-from coat_core.measures.kinds.hand_built import BuiltMeasure
+from coat_core.measures.kinds.hand_built import BuiltBlend, BuiltMeasure
 from coat_core.measures.mixed import default_measures
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
@@ -35,7 +35,7 @@ def files_view(data: Data) -> None:
         with choose:
             chosen = measure_picker(data, "Measure to save", default_ranking(data).best)
     measure = remember(data.scope, ("fitted", chosen.key), lambda _: fit_measure(chosen.measure, data.cases), "Fitting")
-    by_hand, stock = isinstance(measure, BuiltMeasure), isinstance(chosen.measure, str)
+    by_hand, stock = isinstance(measure, BuiltMeasure | BuiltBlend), isinstance(chosen.measure, str)
     rivalry = remember(
         data.scope,
         ("rivalry", chosen.key),
@@ -51,8 +51,7 @@ def files_view(data: Data) -> None:
     for note in dict.fromkeys([*ranking.row_notes, *([] if stock or ranking.rows < len(data.X) else measure.notes)]):
         alert(note, "info")
     explain_rate(data)
-    if isinstance(measure, BuiltMeasure):
-        st.button("Edit it by hand", key="edit-measure", on_click=_edit, args=(measure,), icon=":material/edit:")
+    st.button("Edit it by hand", key="edit-measure", on_click=_edit, args=(data, chosen), icon=":material/edit:")
     show_notes([*data.notes, *ranking.notes])
     fit = f"cc.MeasureDistances({chosen.code}).fit(cases.X).measure_" if stock else chosen.code
     take_home(data, measure, f"measure = {fit}\n{judge_code(data, chosen.name) if by_hand else _code(data, chosen)}")
@@ -76,8 +75,8 @@ def _load() -> None:
         st.session_state[_REFUSAL] = str(refusal)
 
 
-def _edit(measure: BuiltMeasure) -> None:
-    start_from(measure.rules)
+def _edit(data: Data, chosen: Picked) -> None:
+    start_from(data, chosen)
     st.session_state["way"] = "Build"
 
 

@@ -1,10 +1,13 @@
 """Learn a measure, and show how it did on rows that it did not see."""
 
+from functools import partial
+
 import streamlit as st
 
 from coat_core.analysis.ranking.trial import Trial, learn_measure
 from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure, shares_figure
+from coat_core.measures.kinds.learned import LearnedMeasure
 from coat_core.ui.cache import remember
 from coat_core.ui.design.build import build_view
 from coat_core.ui.design.take_home import explain_rate, take_home
@@ -20,13 +23,14 @@ _KINDS = {"Automatic": "auto", "Weights": "weights", "Map": "map"}
 def learn_view(data: Data) -> None:
     result = st.container()
     kind, seed = _settings()
-    X, y, outcome = data.cases.X, data.cases.y, data.cases.outcome
+    cases = data.cases
+    learn = partial(learn_measure, cases.X, cases.y, outcome=cases.outcome, groups=cases.groups, time=cases.time)
     with result:
         try:
             trial = remember(
                 data.scope,
                 ("learned", kind, seed),
-                lambda progress: learn_measure(X, y, outcome=outcome, kind=kind, seed=seed, progress=progress),
+                lambda progress: learn(kind=kind, seed=seed, progress=progress),
                 "Learning a measure",
             )
         except InputError as refusal:
@@ -34,14 +38,16 @@ def learn_view(data: Data) -> None:
             build_view(data)
             return
         finding(trial.finding)
-        explain_rate(data, f"The new one was learned from {trial.measure.rows:,} other rows of your table.")
+        explain_rate(data, "The new one was learned from the other rows of your table.")
         chart(rivalry_figure(trial.ranking, trial.measure.name), "held-out-ranking", trial.ranking.frame)
         for caveat in trial.caveats:
             alert(caveat, "info")
         aside("Learning a measure and the inversion rate are our additions to the CoAT paper.")
     with st.expander("The whole ranking on the held-out rows", icon=":material/leaderboard:"):
         ranking_table(trial.ranking)
-    call = f"cc.learn_measure(cases.X, cases.y, outcome=cases.outcome, kind={kind!r}, seed={seed})"
+    call = (
+        f"cc.learn_measure(cases.X, cases.y, outcome=cases.outcome{data.structure_code()}, kind={kind!r}, seed={seed})"
+    )
     code = f"trial = {call}\nprint(trial.finding)\nprint(trial.ranking.frame)\nmeasure = trial.measure"
     take_home(data, trial.measure, code)
     _show_weights(trial)
@@ -67,6 +73,8 @@ def _show_weights(trial: Trial) -> None:
     )
     say(f"{trial.about} The column {str(trial.shares.index[0])!r} counts most.{trust}")
     chart(shares_figure(trial.shares), "column-shares", trial.shares.rename_axis("column").reset_index())
+    if not isinstance(trial.measure, LearnedMeasure):
+        return
     with st.expander("The weight of each number and category", icon=":material/balance:"):
         aside("How far a row moves when only this changes: a number by one standard deviation, or a category.")
         weights = trial.measure.input_weights.sort_values(ascending=False).rename_axis("input").reset_index()

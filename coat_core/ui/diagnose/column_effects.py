@@ -2,32 +2,38 @@
 
 import streamlit as st
 
-from coat_core.analysis.diagnosis.column_effects import MEANINGS, ColumnEffects, column_effects
+from coat_core.analysis.diagnosis.column_effects import MEANINGS, NOISE, ColumnEffects, column_effects
+from coat_core.errors import counted
 from coat_core.figures.diagnosis import columns_caption, columns_figure
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
-from coat_core.ui.layout import chart, download_csv
+from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.measures import Picked
-from coat_core.ui.state import Data
+from coat_core.ui.state import Data, leave_out
 from coat_core.ui.text import alert, aside, finding, say
 
 
 def effects_of(data: Data, measure: Picked) -> ColumnEffects:
     def count(progress: Progress) -> ColumnEffects:
         cases = data.cases
-        return column_effects(cases.X, cases.y, measure=measure.measure, outcome=cases.outcome, progress=progress)
+        given = {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time}
+        return column_effects(cases.X, cases.y, measure=measure.measure, **given, progress=progress)
 
     return remember(data.scope, ("columns", measure.key), count, "Leaving out each column in turn")
 
 
 def show_effects(effects: ColumnEffects) -> None:
     finding(effects.headline)
+    chart(columns_figure(effects), "columns")
+    if noise := effects.named(NOISE):
+        with controls("noise"):
+            label = f"Leave out the {counted(len(noise), 'noisy column')}"
+            st.button(label, on_click=leave_out, args=tuple(noise), icon=":material/filter_alt:")
     say(
         "The rate is how often the nearer of two rows has the less similar outcome: 0 is perfect and 0.5 is chance. "
         f"A column helps if the rate rises when it is left out. {' '.join(effects.details)}"
     )
-    chart(columns_figure(effects), "columns")
-    aside(f"{columns_caption(effects)} To leave a column out, take it off Features in the sidebar.")
+    aside(f"{columns_caption(effects)} The checks on this page are ours, not the papers'.")
     if effects.sampling:
         alert(effects.sampling, "info")
     with st.expander("Each column's numbers, and what the verdicts mean", icon=":material/table:"):
@@ -37,8 +43,6 @@ def show_effects(effects: ColumnEffects) -> None:
         download_csv("Download the columns' effects", effects.frame, "column-effects")
 
 
-def effects_code(measure: Picked) -> str:
-    return (
-        f"effects = cc.column_effects(cases.X, cases.y, measure={measure.code}, outcome=cases.outcome)\n"
-        "print(effects.frame)"
-    )
+def effects_code(data: Data, measure: Picked) -> str:
+    arguments = f"measure={measure.code}, outcome=cases.outcome{data.structure_code()}"
+    return f"effects = cc.column_effects(cases.X, cases.y, {arguments})\nprint(effects.frame)"

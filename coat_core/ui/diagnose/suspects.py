@@ -40,7 +40,8 @@ def check_rows(data: Data) -> Checked:
     cases = data.sample(most)
 
     def check(progress: Progress) -> pd.DataFrame:
-        return suspect_cases(cases.X, cases.y, outcome=cases.outcome, progress=progress)
+        given = {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time}
+        return suspect_cases(cases.X, cases.y, **given, progress=progress)
 
     return Checked(cases, remember(data.scope, ("suspects", len(cases.y)), check, "Checking each row"))
 
@@ -118,7 +119,8 @@ def tick_rows(data: Data, checked: Checked, selected: pd.Index, edits: pd.Series
 
 def suspects_code(data: Data, checked: Checked) -> str:
     sample = f"cases = cc.sample_cases(cases, {len(checked.cases.y)})\n" * (len(checked.cases.y) < len(data.cases.y))
-    return f"{sample}suspects = cc.suspect_cases(cases.X, cases.y, outcome=cases.outcome)\nprint(suspects.head(20))"
+    arguments = f"outcome=cases.outcome{data.structure_code()}"
+    return f"{sample}suspects = cc.suspect_cases(cases.X, cases.y, {arguments})\nprint(suspects.head(20))"
 
 
 def _compare(data: Data, suspect: pd.Series) -> None:
