@@ -1,12 +1,10 @@
 """HCBR: classify by shared atoms, with no distance at all."""
 
-import streamlit as st
-
 from coat_core.ui.hcbr.accuracy import show_confidence, show_hard_cases, show_scores, show_training
 from coat_core.ui.hcbr.example import show_example
 from coat_core.ui.hcbr.supports import show_blocks, show_row
 from coat_core.ui.hcbr.words import show_words
-from coat_core.ui.links import linked
+from coat_core.ui.layout import switch
 
 VIEWS = {
     "Example": show_example,
@@ -19,13 +17,4 @@ VIEWS = {
     "Text": show_words,
 }
 
-view = linked(
-    st.segmented_control,
-    "View",
-    key="view",
-    options=list(VIEWS),
-    default="Example",
-    required=True,
-    label_visibility="collapsed",
-)
-VIEWS[view]()
+VIEWS[switch("View", "view", VIEWS, label_visibility="collapsed")]()

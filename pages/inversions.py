@@ -8,8 +8,7 @@ from coat_core.figures.inversions import horizon_figure
 from coat_core.ui.interaction import beside
 from coat_core.ui.inversions import explorer
 from coat_core.ui.inversions.anchor import show_anchor
-from coat_core.ui.layout import chart, controls, show_python
-from coat_core.ui.links import linked
+from coat_core.ui.layout import chart, controls, show_python, switch
 from coat_core.ui.measures import measure_picker, warn_if_fitted
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, show_notes
@@ -21,16 +20,14 @@ with controls("inversions"):
 with slots[0]:
     measure = measure_picker(data)
 with slots[2]:
-    colours = ["Outcome", "Rate"]
-    colour = linked(st.segmented_control, "Colour by", key="colour", options=colours, default=colours[0], required=True)
+    colour = switch("Colour by", "colour", ["Outcome", "Rate"])
 
 with headline:
-    cases = data.sample(explorer.most_rows(data))
-    views = [explorer.view_of(data, cases, measure)]
+    views = [explorer.view_of(data, measure)]
     try:
         with slots[1]:
             versus = explorer.second_measure(data, measure)
-        views += [explorer.view_of(data, cases, versus)] if versus else []
+        views += [explorer.view_of(data, versus)] if versus else []
     except InputError as refusal:
         alert(f"The second measure cannot be used. {refusal}", "warning")
     finding(explorer.headline(views))
@@ -39,8 +36,8 @@ with headline:
         "the less similar outcome. Γ, from the CoAT paper, counts them. The rate is ours: their share, where 0.5 is "
         "chance. Click a point or a row to make it the anchor."
     )
-    if len(cases.y) < len(data.cases.y):
-        alert(f"{cases.notes[-1]} Every number on this page is the sample's.", "info")
+    if sampled := data.sample_note(explorer.most_rows(data)):
+        alert(f"{sampled} Every number on this page is the sample's.", "info")
 with slots[3]:
     anchor = explorer.anchor_input(views[0])
 

@@ -2,14 +2,11 @@
 
 import streamlit as st
 
-from coat_core.ui.layout import controls, show_python
-from coat_core.ui.links import linked
+from coat_core.ui.layout import controls, show_python, switch
 from coat_core.ui.new_rows import NewRow, NewTable, kept_only, row_of, type_row, upload_rows
 from coat_core.ui.predict import sections
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, show_notes
-
-SOURCES = ("Pick a row", "Type a row", "Upload rows")
 
 data = current_data()
 new: NewTable | None = None
@@ -17,7 +14,7 @@ row: NewRow | None = None
 with controls("predict"):
     bar = st.container(horizontal=True, vertical_alignment="bottom", gap="medium")
     with bar:
-        source = linked(st.segmented_control, "New row", key="new", options=SOURCES, default=SOURCES[0], required=True)
+        source = switch("New row", "new", ["Pick a row", "Type a row", "Upload rows"])
         which = st.container(width=130) if source != "Type a row" else bar
         measure, training = sections.choose_measure(data), kept_only(data)
     if source == "Type a row":
@@ -37,8 +34,8 @@ else:
         sections.show_predicted_table(training, measure, new)
     explanation = sections.explained(training, measure, row, most)
     sections.show_prediction(training, row, explanation)
-    if len(training.cases.y) > most:
-        aside(training.sample(most).notes[-1])
+    if sampled := training.sample_note(most):
+        aside(sampled)
     sections.show_reasons(training, row, explanation)
     sections.show_scores(data, measure)
     if training is not data:

@@ -6,8 +6,9 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from coat_core.analysis.ranking.ranking import Ranking
+from coat_core.figures.bars import bars_figure
 from coat_core.figures.ranking import ranking_figure
-from coat_core.figures.style import ACCENT, literal, new_figure
+from coat_core.figures.style import literal
 
 
 def rivalry_figure(ranking: Ranking, name: str, rivals: int = 5) -> go.Figure:
@@ -27,18 +28,5 @@ def shares_figure(shares: pd.Series, most: int = 10) -> go.Figure:
     if len(shares) > most:
         values.append(shares.iloc[most:].sum())
         names.append(f"the other {len(shares) - most:,}")
-    places = list(range(len(values)))
-    bars = go.Bar(
-        x=values,
-        y=places,
-        orientation="h",
-        marker_color=ACCENT,
-        text=[f"{value:.0%}" for value in values],
-        textposition="outside",
-        cliponaxis=False,
-        customdata=[literal(name) for name in names],
-        hovertemplate="%{customdata}: %{x:.1%}<extra></extra>",
-    )
-    figure = new_figure(bars, height=90 + 28 * len(values), x="Share of the learned distance", margin={"t": 10})
-    figure.update_xaxes(tickformat=".0%", range=[0, 1.12 * max(values) or 1])
-    return figure.update_yaxes(tickvals=places, ticktext=[literal(name, 32) for name in names], autorange="reversed")
+    figure = bars_figure(names, values, [f"{value:.0%}" for value in values], x="Share of the learned distance")
+    return figure.update_xaxes(tickformat=".0%")

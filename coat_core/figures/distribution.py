@@ -4,6 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from pandas.api import types
 
+from coat_core.figures.bars import bars_figure
 from coat_core.figures.style import ACCENT, MUTED, literal, new_figure
 
 
@@ -18,15 +19,5 @@ def distribution_figure(counts: pd.Series, name: str, missing: int, colours: dic
     fills = [(colours or {}).get(label, ACCENT) for label in labels]
     if missing:
         labels, sizes, fills = [*labels, "(missing)"], [*sizes, missing], [*fills, MUTED]
-    # Bars stand at positions: labels that are cut short may no longer differ.
-    places = list(range(len(labels)))
-    bars = go.Bar(
-        x=sizes,
-        y=places,
-        orientation="h",
-        marker_color=fills,
-        hovertext=[literal(label, 100) for label in labels],
-        hovertemplate="%{hovertext}: %{x:,} rows<extra></extra>",
-    )
-    ticks = {"tickvals": places, "ticktext": [literal(label, 28) for label in labels], "autorange": "reversed"}
-    return new_figure(bars, height=max(320, 60 + 22 * len(labels)), x="Rows", yaxis=ticks, margin_t=20)
+    texts, row = [f"{size:,}" for size in sizes], max(22, 220 // max(len(sizes), 1))
+    return bars_figure(labels, sizes, texts, x="Rows", colours=fills, row=row)

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from coat_core.cases.cases import Cases
 from coat_core.experiments.prediction import Regions
+from coat_core.figures.bars import bars_figure
 from coat_core.figures.style import (
     ACCENT,
     GOOD,
@@ -74,22 +75,10 @@ def scores_figure(scores: pd.DataFrame) -> go.Figure:
     name, values = scores.columns[0], scores.iloc[:, 0].round(3) + 0.0
     labels = [f"{value:.1%}" if name == "accuracy" else f"{value:.3f}".replace("-", "−") for value in values]
     labels = [label + " (cut short)" * (value < _LOWEST_SCORE) for label, value in zip(labels, values, strict=True)]
-    bars = go.Bar(
-        x=values.clip(lower=_LOWEST_SCORE),
-        y=list(scores.index),
-        text=labels,
-        textposition="outside",
-        cliponaxis=False,
-        orientation="h",
-        marker_color=[ACCENT, PALETTE[1], MUTED, MUTED],
-        hoverinfo="skip",
-    )
-    figure = new_figure(bars, height=240, x=f"Cross-validated {name}", margin={"t": 10, "r": 50})
-    figure.update_xaxes(
-        range=[0 if values.min() >= 0 else max(values.min(), _LOWEST_SCORE) - 0.3, 1],
-        tickformat=".0%" if name == "accuracy" else None,
-    )
-    return figure.update_yaxes(autorange="reversed")
+    drawn, colours = list(values.clip(lower=_LOWEST_SCORE)), [ACCENT, PALETTE[1], MUTED, MUTED]
+    figure = bars_figure(list(scores.index), drawn, labels, x=f"Cross-validated {name}", colours=colours, row=38)
+    low = 0 if values.min() >= 0 else min(drawn) - 0.3
+    return figure.update_xaxes(range=[low, 1], tickformat=".0%" if name == "accuracy" else None)
 
 
 def regions_figure(regions: Regions, rule: str, cases: Cases, classes: Sequence[Any]) -> go.Figure:

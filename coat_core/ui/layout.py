@@ -1,6 +1,6 @@
 """The parts that every page is built from."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from typing import Any
 
@@ -49,6 +49,12 @@ def presenting() -> bool:
 def controls(name: str, **options: Any) -> DeltaGenerator:
     """A container for controls. Presentation mode hides it, and a column that holds nothing else."""
     return st.container(key=f"controls-{name}", **options)
+
+
+def switch(label: str, key: str, options: Iterable[str], **more: Any) -> str:
+    """Buttons of which exactly one is on: at first, the first."""
+    names = list(options)
+    return str(linked(st.segmented_control, label, key=key, options=names, default=names[0], required=True, **more))
 
 
 def chart(figure: Any, key: str, data: pd.DataFrame | Callable[[], pd.DataFrame] | None = None, **options: Any) -> Any:

@@ -106,6 +106,13 @@ class Selection:
         """At most this many cases; the last note says so if they are a sample."""
         return remember(self.scope, ("sample", most), lambda _: sample_cases(self.cases, most), "Drawing a sample")
 
+    def sample_note(self, most: int) -> str:
+        return self.sample(most).notes[-1] if len(self.cases) > most else ""
+
+    def sample_code(self, most: int) -> str:
+        """A Python expression for the sample."""
+        return f"cc.sample_cases(cases, {most})" if len(self.cases) > most else "cases"
+
 
 @dataclass(frozen=True, eq=False)
 class Data(Selection):

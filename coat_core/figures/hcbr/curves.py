@@ -3,6 +3,7 @@
 import pandas as pd
 import plotly.graph_objects as go
 
+from coat_core.figures.bars import bars_figure
 from coat_core.figures.style import ACCENT, CONTRAST, GOOD, MUTED, new_figure
 
 THRESHOLD_NAMES = {"min_share": "min_share", "min_support": "min_support", "margin": "margin (ours)"}
@@ -43,16 +44,7 @@ def _held_out(x: pd.Series, curve: pd.DataFrame) -> go.Scatter:
 def scores_figure(scores: pd.Series) -> go.Figure:
     """One score of each method, best first, with HCBR picked out."""
     scores = scores.sort_values(ascending=False, kind="stable")
-    bars = go.Bar(
-        x=scores,
-        y=scores.index,
-        orientation="h",
-        marker_color=[ACCENT if method == "HCBR" else MUTED for method in scores.index],
-        texttemplate="%{x:.3f}" if scores.name == "Matthews" else "%{x:.1%}",
-        textposition="outside",
-        cliponaxis=False,
-        hoverinfo="skip",
-    )
-    figure = new_figure(bars, height=270, x=f"{scores.name} on held-out rows", margin={"t": 10, "r": 50})
-    figure.update_xaxes(range=[min(0, scores.min() * 1.3), 1], tickformat="" if scores.name == "Matthews" else ".0%")
-    return figure.update_yaxes(autorange="reversed")
+    style = ".3f" if scores.name == "Matthews" else ".1%"
+    colours, labels = [ACCENT if name == "HCBR" else MUTED for name in scores.index], [f"{s:{style}}" for s in scores]
+    figure = bars_figure(list(scores.index), list(scores), labels, x=f"{scores.name} on held-out rows", colours=colours)
+    return figure.update_xaxes(range=[min(0, scores.min() * 1.3), 1], tickformat="" if style == ".3f" else ".0%")

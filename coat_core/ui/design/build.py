@@ -63,7 +63,7 @@ def _show_rates(data: Data, rivalry: Comparison, first_rate: float) -> None:
         st.metric("k-NN score", score, help="How well each row's five nearest others predict it: accuracy, or R².")
     figure = rivalry_figure(ranking, rivalry.name).update_xaxes(title_text="Rate (lower is better)")
     chart(figure, "hand-built-ranking", ranking.frame)
-    whole = len(data.cases.y)
+    whole = len(data.cases)
     rows = f"a random {ranking.rows:,} of the {whole:,} rows" if ranking.rows < whole else "all rows"
     aside(
         f"Counted on {rows}. The more you tune on them, the more the rate flatters your measure. "

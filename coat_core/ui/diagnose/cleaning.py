@@ -60,7 +60,7 @@ def show_effect(data: Data, cases: Cases, measure: Picked) -> None:
     except InputError as refusal:
         alert(f"With {cleaning}, no rate can be counted, so undo an edit. {refusal}", "warning")
     else:
-        sample = " on the sample" * (len(cases.y) < len(data.cases.y))
+        sample = " on the sample" * (len(cases) < len(data.cases))
         old, new = f"{before['rate']:.3f}", f"{after['rate']:.3f}"
         finding(f"With {cleaning}, the rate{sample} {'stays at' if old == new else f'goes from {old} to'} {new}.")
         alert(OPTIMISTIC, "warning")
@@ -114,7 +114,7 @@ def _rates(data: Data, cases: Cases, measure: Picked, cleaning: Cleaning) -> pd.
         return cleaning.rates(cases, measure=measure.measure, progress=progress)
 
     own = Scope(data.scope.key, private=True)  # Edits are this visitor's, even on built-in data.
-    return remember(own, ("cleaned", len(cases.y), measure.key, cleaning), count, "Counting again")
+    return remember(own, ("cleaned", len(cases), measure.key, cleaning), count, "Counting again")
 
 
 def _rates_table(data: Data, rates: pd.DataFrame) -> None:

@@ -32,7 +32,7 @@ class Checked(NamedTuple):
 
 
 def check_rows(data: Data) -> Checked:
-    rows, most = len(data.cases.y), _AT_FIRST
+    rows, most = len(data.cases), _AT_FIRST
     if rows > _AT_FIRST:
         label = f"Check all {rows:,} rows" if rows <= _ON_REQUEST else f"Check {_ON_REQUEST:,} rows"
         if controls("more-rows").toggle(label, key=f"more-rows:{data.scope.key}", persist_state="session"):
@@ -43,15 +43,15 @@ def check_rows(data: Data) -> Checked:
         given = {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time}
         return suspect_cases(cases.X, cases.y, **given, progress=progress)
 
-    return Checked(cases, remember(data.scope, ("suspects", len(cases.y)), check, "Checking each row"))
+    return Checked(cases, remember(data.scope, ("suspects", len(cases)), check, "Checking each row"))
 
 
 def show_sampling(data: Data, checked: Checked) -> None:
-    if len(checked.cases.y) < len(data.cases.y):
+    if sampled := data.sample_note(len(checked.cases)):
         rest = (
             "The other rows are not checked here, and stay in the cleaned table; in Python, suspect_cases checks all."
         )
-        alert(f"{checked.cases.notes[-1]} {rest}", "info")
+        alert(f"{sampled} {rest}", "info")
     if against := checked.suspects.attrs["sampling"]:
         aside(against)
 
@@ -62,14 +62,14 @@ def select_on_map(data: Data, checked: Checked, measure: Picked) -> pd.Index:
 
     case_map = remember(
         data.scope,
-        ("suspects' map", len(cases.y), measure.key),
+        ("suspects' map", len(cases), measure.key),
         lambda _: map_cases(cases, measure.measure),
         "Drawing the map",
     )
     figure = suspects_figure(cases, case_map, checked.suspects, data.target, data.classes)
     event = chart(
         figure.update_layout(dragmode="select", selectdirection="d"),
-        f"suspects-map-{digest(data.scope.key, len(cases.y), measure.key)[:8]}",
+        f"suspects-map-{digest(data.scope.key, len(cases), measure.key)[:8]}",
         on_select="rerun",
         selection_mode=("points", "box", "lasso"),
         config={"toImageButtonOptions": {"filename": "suspects-map", "scale": 2}},
@@ -118,7 +118,7 @@ def tick_rows(data: Data, checked: Checked, selected: pd.Index, edits: pd.Series
 
 
 def suspects_code(data: Data, checked: Checked) -> str:
-    sample = f"cases = cc.sample_cases(cases, {len(checked.cases.y)})\n" * (len(checked.cases.y) < len(data.cases.y))
+    sample = f"cases = cc.sample_cases(cases, {len(checked.cases)})\n" * (len(checked.cases) < len(data.cases))
     arguments = f"outcome=cases.outcome{data.structure_code()}"
     return f"{sample}suspects = cc.suspect_cases(cases.X, cases.y, {arguments})\nprint(suspects.head(20))"
 

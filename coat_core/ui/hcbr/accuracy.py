@@ -11,7 +11,7 @@ from coat_core.figures.hcbr.curves import coverage_figure, passes_figure, scores
 from coat_core.figures.hcbr.supports import hard_cases_figure, margins_figure
 from coat_core.tables.display import readable
 from coat_core.ui.hcbr.abstention import answers_given, choose_threshold, only_margins_differ, spelled_threshold
-from coat_core.ui.hcbr.shared import choose_subject, with_row_numbers
+from coat_core.ui.hcbr.shared import start_view, with_row_numbers
 from coat_core.ui.hcbr.supports import answers_of
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
@@ -25,9 +25,7 @@ _ON_ALL = "  # On all held-out rows. hcbr.answered tells on which HCBR abstains.
 
 
 def show_confidence() -> None:
-    top = st.container()
-    subject = choose_subject(current_data())
-    study = subject.study()
+    top, subject, study = start_view()
     answers = answers_of(subject, study)
     curves = hcbr.accuracy_by_coverage(answers)
     if curves.empty:
@@ -59,9 +57,7 @@ def show_confidence() -> None:
 
 
 def show_training() -> None:
-    top = st.container()
-    subject = choose_subject(current_data(), abstains=False)
-    study = subject.study()
+    top, subject, study = start_view(abstains=False)
     left, right = st.columns(2, gap="medium")
     with left:
         passes = subject.remember("passes", lambda p: hcbr.accuracy_by_passes(study, progress=p), "Training for longer")
@@ -87,9 +83,7 @@ def show_training() -> None:
 
 
 def show_scores() -> None:
-    top = st.container()
-    subject = choose_subject(current_data(), MOST_RIVAL_ROWS)
-    study = subject.study()
+    top, subject, study = start_view(MOST_RIVAL_ROWS)
     answers = subject.remember("rivals", lambda p: hcbr.rival_answers(study, p), "Testing five methods")
     given = answers_given(answers_of(subject, study))
     place = st.container()
@@ -124,9 +118,7 @@ def show_scores() -> None:
 
 
 def show_hard_cases() -> None:
-    top = st.container()
-    subject = choose_subject(current_data(), _MOST_HARD_CASE_ROWS)
-    study = subject.study()
+    top, subject, study = start_view(_MOST_HARD_CASE_ROWS)
     answers = answers_of(subject, study)
     given = answers.index[answers_given(answers)]
     plot, side = st.columns([3, 1], gap="medium")

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.cases.cases import Cases
 from coat_core.experiments.hcbr.study import MOST_ROWS, Study, plan_study
@@ -16,7 +17,7 @@ from coat_core.ui.cache import Scope, remember
 from coat_core.ui.hcbr.abstention import abstention_switch
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.links import linked
-from coat_core.ui.state import Data
+from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, show_notes
 
 Result = TypeVar("Result")
@@ -24,7 +25,7 @@ Result = TypeVar("Result")
 # Wide tables get fewer rows, so that a view takes about as long on any table.
 _MOST_CELLS, _FEWEST_ROWS = 300_000, 500
 _MOST_CLASS_COLUMNS = 6
-_NARROW: dict[str, Any] = {"width": 130, "persist_state": "session"}
+_NARROW: dict[str, Any] = {"width": 130}
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,8 +66,9 @@ class Subject:
         return whole if set(own) <= set(whole) else own
 
 
-def choose_subject(data: Data, most: int = MOST_ROWS, abstains: bool = True) -> Subject:
-    """Draw the model's settings for the sidebar's data."""
+def start_view(most: int = MOST_ROWS, abstains: bool = True) -> tuple[DeltaGenerator, Subject, Study]:
+    """Leave a place for the finding, draw the model's settings below it, and plan the study of the current table."""
+    top, data = st.container(), current_data()
     with controls("hcbr-settings", horizontal=True, vertical_alignment="bottom", gap="medium"):
         settings: dict[str, Any] = {"passes": choose_passes("passes", 1)}
         about = "Each column of numbers is cut into this many ranges of equally many rows."
@@ -76,12 +78,13 @@ def choose_subject(data: Data, most: int = MOST_ROWS, abstains: bool = True) -> 
         about = "Blocks up to this many steps from a row add to its support. The weights are ours; it rarely helps."
         settings["paths"] = linked(st.selectbox, "Paths", key="paths", options=[0, 1, 2], help=about, **_NARROW)
         about = "A row with exactly the atoms of some training rows takes their commonest class."
-        settings["memory"] = linked(st.toggle, "Exact-case memory", key="memory", help=about, persist_state="session")
+        settings["memory"] = linked(st.toggle, "Exact-case memory", key="memory", help=about)
         if abstains:
             abstention_switch()
     settings["text_columns"] = [name for name in data.cases.X if data.table.kinds[name] == "text"]
     rows = min(most, max(_MOST_CELLS // data.cases.X.shape[1], _FEWEST_ROWS))
-    return Subject(data.cases, settings, data.scope, data.code, rows)
+    subject = Subject(data.cases, settings, data.scope, data.code, rows)
+    return top, subject, subject.study()
 
 
 def choose_passes(key: str, default: int) -> int:

@@ -8,10 +8,9 @@ from coat_core.errors import listed
 from coat_core.experiments.hcbr.study import Study, held_out_answers, strongest_blocks
 from coat_core.figures.hcbr.supports import block_name, strongest_figure, waterfall_figure
 from coat_core.ui.hcbr.abstention import answers_given
-from coat_core.ui.hcbr.shared import Subject, choose_subject, contributions_table, verdict, with_row_numbers
+from coat_core.ui.hcbr.shared import Subject, contributions_table, start_view, verdict, with_row_numbers
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.links import linked
-from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, say
 
 _BARS = 18
@@ -26,15 +25,13 @@ def commonest_share(answers: pd.DataFrame) -> float:
 
 
 def show_blocks() -> None:
-    top, data = st.container(), current_data()
-    subject = choose_subject(data)
-    study = subject.study()
+    top, subject, study = start_view()
     answers = answers_of(subject, study)
     answers = answers[answers_given(answers)]
     commonest = commonest_share(answers)
     with top:
         finding(
-            f"HCBR gets {data.target!r} right for {answers['right'].mean():.1%} of the rows that it did not train "
+            f"HCBR gets {study.cases.target!r} right for {answers['right'].mean():.1%} of the rows that it did not train "
             f"on; always guessing the commonest class gets {commonest:.1%}."
         )
         say(
@@ -68,9 +65,7 @@ def draw_strongest(subject: Subject, study: Study) -> None:
 
 
 def show_row() -> None:
-    top = st.container()
-    subject = choose_subject(current_data())
-    study = subject.study()
+    top, subject, study = start_view()
     answers = answers_of(subject, study)
     given, place = answers_given(answers), choose_row(subject, answers, "row")
     position = int(study.tested[place])

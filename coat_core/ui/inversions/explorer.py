@@ -9,7 +9,6 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.explorer import Breakdown, Explorer, explore_cases
-from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.inversions import gaps_figure, intrusions_figure
@@ -56,8 +55,8 @@ def most_rows(data: Data) -> int:
     return max(_FEWEST_ROWS, int(round(MOST_ROWS * shrink, -2)))
 
 
-def view_of(data: Data, cases: Cases, measure: Picked) -> View:
-    count = partial(explore_cases, cases, measure.measure)
+def view_of(data: Data, measure: Picked) -> View:
+    count = partial(explore_cases, data.sample(most_rows(data)), measure.measure)
     return View(data, measure, remember(_scope(data, measure), ("explorer", measure.key), count, "Counting inversions"))
 
 
@@ -182,16 +181,12 @@ def show_outcome_chart(view: View, views: list[View], key: str) -> None:
 
 
 def explorer_code(view: View, anchor: int) -> str:
-    most, lines = most_rows(view.data), [view.data.code]
-    if len(view.data.cases.y) > most:
-        lines.append(f"cases = cc.sample_cases(cases, {most})")
-    return "\n".join(
-        [
-            *lines,
-            f"explorer = cc.explore_inversions(cases.X, cases.y, measure={view.measure.code}, outcome=cases.outcome"
-            f"{view.data.structure_code()})",
-            f"anchor = explorer.anchor({anchor})  # Row {view.rows[anchor]}.",
-            "rows, neighbours, first_page = explorer.cases, anchor.neighbours, anchor.inversions(0, 10)",
-            "breakdown = explorer.breakdown()  # .intrusions and .horizons",
-        ]
+    data = view.data
+    arguments = f"measure={view.measure.code}, outcome=some.outcome{data.structure_code('some')}"
+    return (
+        f"{data.code}\nsome = {data.sample_code(most_rows(data))}\n"
+        f"explorer = cc.explore_inversions(some.X, some.y, {arguments})\n"
+        f"anchor = explorer.anchor({anchor})  # Row {view.rows[anchor]}.\n"
+        "rows, neighbours, first_page = explorer.cases, anchor.neighbours, anchor.inversions(0, 10)\n"
+        "breakdown = explorer.breakdown()  # .intrusions and .horizons"
     )

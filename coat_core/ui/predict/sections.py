@@ -140,7 +140,7 @@ def show_scores(data: Data, measure: Picked) -> None:
         if data.classes
         else "R² is 1 for perfect predictions, and 0 for always guessing the mean."
     )
-    sampled = "" if len(cases.y) == len(data.cases.y) else cases.notes[-1]
+    sampled = data.sample_note(SCORED_ROWS)
     warn_if_fitted(measure)
     aside(f"Five-fold cross-validation; the neighbours are found with the same measure as ΔΓ. {meaning} {sampled}")
     download_csv("Download the scores", scores.reset_index(), "scores", type="tertiary")
@@ -174,18 +174,15 @@ def show_regions(data: Data, measure: Picked) -> None:
             st.markdown(f"**{rule}**")
             chart(regions_figure(regions, rule, cases, data.classes), f"regions-{place + 1}", regions.frame)
     swapped = "" if used is measure else "The current measure needs its other columns, so these use a learned one. "
-    sampled = "" if len(cases.y) == len(data.cases.y) else cases.notes[-1]
+    sampled = data.sample_note(len(cases))
     aside(f"The background is the prediction of a model trained on these two columns alone. {swapped}{sampled}")
 
 
 def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: int, new: NewTable | None) -> str:
-    def sampled(rows: Data, size: int) -> str:
-        return "cases" if len(rows.cases.y) <= size else f"cc.sample_cases(cases, {size})"
-
     lines = ["from coat_core.experiments.prediction import compare_rules"]
     lines += [data.code, *([f"new = cc.read_table({new.rows.table.name!r}, like=table, ragged='keep')"] if new else [])]
-    lines += [f"scores = compare_rules({sampled(data, SCORED_ROWS)}, {measure.code})"]
-    lines += [*training.code.removeprefix(data.code).split("\n")[1:], f"train = {sampled(training, most)}"]
+    lines += [f"scores = compare_rules({data.sample_code(SCORED_ROWS)}, {measure.code})"]
+    lines += [*training.code.removeprefix(data.code).split("\n")[1:], f"train = {training.sample_code(most)}"]
     drop = "" if row.held_out is None else f".drop({row.held_out}, errors='ignore')"
     estimator = "CoATClassifier" if data.classes else "CoATRegressor"
     lines += [
@@ -208,7 +205,7 @@ def _model(data: Data, measure: Picked, most: int) -> Any:
 def _headline(data: Data, row: NewRow, explanation: Explanation) -> str:
     answer, by_paper = explanation.prediction, explanation.paper_prediction
     sentence = f"For {row.name}, the predicted {data.target} is {_spell(answer)}"
-    if data.classes and len(data.cases.y) >= _FEWEST_FOR_A_PROBABILITY:
+    if data.classes and len(data.cases) >= _FEWEST_FOR_A_PROBABILITY:
         likelihood = explanation.candidates["probability"].max()
         sentence += ", over 99% likely" if likelihood > 0.99 else f", {likelihood:.0%} likely"
     sentence += ". The paper's rule " + ("agrees." if by_paper == answer else f"says {_spell(by_paper)}.")
