@@ -67,6 +67,19 @@ def test_pages_make_up_the_inversion_set_and_triples_are_judged_alike(outcome):
     assert set(neighbours.index[neighbours["role"].isin(["displaced", "both"])]) == set(whole[:, 1]) - {4}
 
 
+def test_under_groups_and_time_an_anchor_lists_the_inversions_that_were_counted():
+    X, y = tied_table(2)
+    groups, time = np.arange(len(y)) % 4, np.arange(len(y)) // 3
+    explorer = explore_inversions(X, y, groups=groups, time=time)
+    assert 0 < explorer.counts.gamma < explore_inversions(X, y).counts.gamma
+    for case, counted in enumerate(explorer.cases["inversions"]):
+        anchor = explorer.anchor(case)
+        assert len(anchor.inversions()) == counted
+        assert set(anchor.neighbours.index) == set(np.flatnonzero((groups != groups[case]) & (time < time[case])))
+    for result in (explorer, explorer.breakdown()):
+        assert len(repr(result)) < 1_500 and result.plot().data
+
+
 def test_a_triple_speaks_in_the_users_rows_and_columns():
     X = pd.DataFrame({"age": [30, 99, 31, 34, 60], "town": ["Ayr", "Ayr", None, "Ayr", "Rye"]}, index=range(10, 15))
     explorer = explore_inversions(X, ["stays", None, "leaves", "stays", "leaves"], measure="manhattan")

@@ -167,6 +167,13 @@ def test_a_new_version_of_a_file_keeps_the_choices_that_fit_it():
     assert labelled(app.sidebar.multiselect, "The columns").value == ["size", "zone"]
 
 
+def test_a_triple_names_its_rows_and_tells_a_column_from_the_distance():
+    app = upload(open_page("inversions"), "mine.csv", TABLE.rename(columns={"size": "distance"}).to_csv(index=False))
+    triple = next(table.value for table in app.dataframe if "column" in table.value).set_index("column")
+    assert triple.index.is_unique and "distance" in triple.index
+    assert triple.loc["id"].tolist() == [TABLE["id"][int(role.split()[1]) - 1] for role in triple]
+
+
 def test_with_no_outcome_data_works_and_other_pages_say_what_they_need():
     app = open_page("data", target="(no outcome)")
     assert "8 features · no outcome" in words(app, "aside") and not words(app, "error")

@@ -94,6 +94,15 @@ def test_a_kept_learned_measure_is_still_judged_on_unseen_rows():
     assert words(app, "finding").split(":", 1)[1] == learned.split(":", 1)[1]
 
 
+def test_the_editor_opens_on_the_current_measures_weights():
+    app = open_page("design")
+    app.button(key="keep-measure").click().run()
+    app.main.button_group[0].set_value("Build").run()
+    weights, rate = {slider.label.strip("` "): slider.value for slider in app.main.slider}, app.metric[0].value
+    assert weights["bill_length_mm"] > 3 * weights["year"]
+    assert float(app.button(key="start-again").click().run().metric[0].value) > 2 * float(rate)
+
+
 def test_a_file_is_refused_or_loaded_and_then_edited():
     X = cc.load_dataset("penguins").frame.drop(columns="species")
     text = measure_json(cc.build_measure(X, {"year": 0, "bill_length_mm": 12.25}))

@@ -1,6 +1,7 @@
 """When HCBR abstains. The Confidence view sets the threshold, and every view of held-out answers follows it."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,9 +36,9 @@ def only_margins_differ(curves: pd.DataFrame) -> bool:
 def choose_threshold(curves: pd.DataFrame) -> pd.Series:
     """Draw the controls, and return their row of the curves. Using one switches abstention on."""
     aim, settings = draft("abstention", _Aim), _settings(curves)
-    switch_on = {"on_change": st.session_state.update, "kwargs": {"abstain": True}}
+    switch_on: dict[str, Any] = {"on_change": st.session_state.update, "kwargs": {"abstain": True}}
     aim.setting = linked(st.selectbox, "Threshold", key="threshold", options=settings, width=150, **switch_on)
-    limits = {"min_value": 5, "max_value": 100, "value": _USUAL_COVERAGE, "step": 5}
+    limits: dict[str, Any] = {"min_value": 5, "max_value": 100, "value": _USUAL_COVERAGE, "step": 5}
     aim.coverage = linked(st.slider, "Rows to answer, %", key="coverage", **limits, **switch_on)
     return _nearest(curves, aim)
 

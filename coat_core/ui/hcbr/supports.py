@@ -31,8 +31,8 @@ def show_blocks() -> None:
     commonest = commonest_share(answers)
     with top:
         finding(
-            f"HCBR gets {study.cases.target!r} right for {answers['right'].mean():.1%} of the rows that it did not train "
-            f"on; always guessing the commonest class gets {commonest:.1%}."
+            f"HCBR gets {study.cases.target!r} right for {answers['right'].mean():.1%} of the rows that it did "
+            f"not train on; always guessing the commonest class gets {commonest:.1%}."
         )
         say(
             "In a table, an atom is a column's value or range, and a block is the atoms that always occur together. "
