@@ -10,6 +10,8 @@ from coat_core.ui.data.column import show_column
 from coat_core.ui.data.reading_options import file_options, sentinel_button
 from coat_core.ui.data.reading_report import show_columns, show_reading_notes, show_rows, show_warnings, warnings_of
 from coat_core.ui.layout import controls, show_python
+from coat_core.ui.measures import default_measure, picked
+from coat_core.ui.similar.duplicates import show_duplicates
 from coat_core.ui.text import alert, aside, finding, say
 
 source = state.current_source()
@@ -31,10 +33,10 @@ summary = remember(source.scope, "summary", lambda _: describe_table(table), "Lo
 finding(summary + f" {counted(doubts, 'thing')} to check, below the chart." * bool(doubts))
 show_column(source, data)
 
-code = f"import coat_core as cc\n\ntable = {source.code}"
+code = selection.code if selection else f"import coat_core as cc\n\ntable = {source.code}"
 if data:
     show_warnings(data, warnings)
-    code = f"{data.code}\ncc.data_warnings(table, {data.target!r}, features=list(cases.X), outcome=cases.outcome)"
+    code += f"\ncc.data_warnings(table, {data.target!r}, features=list(cases.X), outcome=cases.outcome)"
 if upload and table.sentinels:
     columns = listed(table.sentinels, 4)
     alert(f"A value that stands far from all the others may be a code for 'missing'. See {columns}.", "warning")
@@ -50,6 +52,13 @@ show_reading_notes(table.notes)
 if upload and not refused:
     with controls("file"), st.expander("Reading options", icon=":material/tune:"):
         file_options(upload, table)
+
+if selection:
+    st.subheader("Near-duplicates and isolated rows", anchor=False)
+    try:
+        code += "\n" + show_duplicates(selection, picked(default_measure(selection, "gower")))
+    except InputError as refusal:
+        alert(str(refusal), "info")
 
 st.subheader("Columns", anchor=False)
 show_columns(source)

@@ -1,4 +1,4 @@
-"""Diagnose: why is the rate this high? Which columns are noise, and which rows look wrong?"""
+"""Diagnose: why is the rate this high? Which columns are noise, which rows look wrong, and which cases matter?"""
 
 import streamlit as st
 
@@ -6,37 +6,42 @@ from coat_core.analysis.diagnosis.suspects import ABOUT, suspects_headline
 from coat_core.ui.diagnose.cleaning import cleaning_code, current_cleaning, edit_buttons, edit_words, show_effect
 from coat_core.ui.diagnose.column_effects import effects_code, effects_of, show_effects
 from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, suspects_code, tick_rows
-from coat_core.ui.layout import controls, download_csv, show_python
+from coat_core.ui.layout import controls, download_csv, show_python, switch
 from coat_core.ui.measures import measure_picker, warn_if_fitted
+from coat_core.ui.similar.pruning import show_pruning
 from coat_core.ui.state import current_data
 from coat_core.ui.text import finding, say, show_notes
 
 data = current_data()
-columns, settings = st.container(), controls("diagnose", horizontal=True, vertical_alignment="bottom")
-with settings, st.container(width=320):
-    measure = measure_picker(data, "The measure behind these rates and the map")
+with controls("diagnose", horizontal=True, vertical_alignment="bottom", gap="medium"):
+    view = switch("Check", "view", ["Columns and rows", "Cases to keep"])
+    with st.container(width=280):
+        measure = measure_picker(data)
 
-with columns:
-    st.subheader("Which columns help?", anchor=False)
+if view == "Cases to keep":
+    notes, code = data.notes, [show_pruning(data, measure)]
+else:
     effects = effects_of(data, measure)
     show_effects(effects)
-warn_if_fitted(measure)
+    warn_if_fitted(measure)
 
-st.subheader("Which rows look wrong?", anchor=False)
-headline = st.container()
-checked = check_rows(data)
-with headline:
-    finding(suspects_headline(checked.suspects, data.target))
-    say(ABOUT)
-    show_sampling(data, checked)
-cleaning = current_cleaning(data)
-selected = select_on_map(data, checked, measure)
-edit_buttons(data, tick_rows(data, checked, selected, edit_words(cleaning), len(cleaning.steps)))
-with st.container():
-    show_effect(data, checked.cases, measure)
+    st.subheader("Which rows look wrong?", anchor=False)
+    headline = st.container()
+    checked = check_rows(data)
+    with headline:
+        finding(suspects_headline(checked.suspects, data.target))
+        say(ABOUT)
+        show_sampling(data, checked)
+    cleaning = current_cleaning(data)
+    selected = select_on_map(data, checked, measure)
+    edit_buttons(data, tick_rows(data, checked, selected, edit_words(cleaning), len(cleaning.steps)))
+    with st.container():
+        show_effect(data, checked.cases, measure)
+    with controls("suspects-file"):
+        download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
+    notes = [*data.notes, *effects.notes]
+    code = [effects_code(data, measure), suspects_code(data, checked), cleaning_code(data, measure)]
 
 with controls("diagnose-notes"):
-    download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
-    show_notes([*data.notes, *effects.notes], "on this table")
-    parts = [data.code, effects_code(data, measure), suspects_code(data, checked), cleaning_code(data, measure)]
-    show_python("\n\n".join(filter(None, parts)))
+    show_notes(notes, "on this table")
+    show_python("\n\n".join(filter(None, [data.code, *code])))

@@ -106,10 +106,15 @@ def misfit(measure: Picked, selection: Selection) -> str | None:
     return None
 
 
+def default_measure(selection: Selection, wanted: str) -> str:
+    """The name that is wanted, unless texts or vectors call for another."""
+    return wanted if wanted in offered_measures(selection.X) else default_measures(selection.X)[0]
+
+
 def current_measure(selection: Selection, default: str = USUAL) -> Picked:
     """The visitor's choice. While that cannot be used, `default` stands in, and the page says why."""
     names = measure_names(selection)
-    default = default if default in names else default_measures(selection.X)[0]
+    default = default_measure(selection, default)
     if not st.session_state.get("_measure_link_read"):
         for word in linked_words("measure")[-1:]:
             if word in names:
