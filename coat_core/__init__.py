@@ -31,6 +31,8 @@ _HOMES = {
     "CoATClassifier": "transfer",
     "CoATRegressor": "transfer",
     "HCBRClassifier": "hcbr",
+    "Advice": "analysis.advice.advice",
+    "advise": "analysis.advice.advice",
     "Ranking": "analysis.ranking.ranking",
     "rank_measures": "analysis.ranking.ranking",
     "MeasureLearner": "learning.learner",

@@ -12,6 +12,7 @@ from coat_core.arrays import Flags, Integers
 from coat_core.cases.kinds import with_lone_texts
 from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome, guess_outcome, has_outcome, is_numeric
 from coat_core.cases.quantities import as_days, is_temporal
+from coat_core.cases.stems import group_stems
 from coat_core.cases.structure import Structure, encode_structure
 from coat_core.errors import InputError, counted, unknown_name
 
@@ -99,6 +100,9 @@ def as_cases(X: Any, y: Any = None, outcome: OutcomeChoice = "auto", *, groups: 
         notes.append(f"Left out {counted(untimed, 'row')} whose time is missing; {usable.sum():,} remain.")
     if groups is not None and (ungrouped := int(groups[usable].isna().sum())):
         notes.append(f"Each of the {counted(ungrouped, 'row')} without a group counts as a group of its own.")
+    if groups is not None and (stems := group_stems(groups)) is not None:
+        example = f"{str(groups.iloc[0])!r} is of the group {stems.iloc[0]!r}"
+        groups, notes = stems, [*notes, f"The groups' names all differ, so their last number is ignored: {example}."]
     if not usable.all():
         frame, y, groups, time = (None if part is None else part.iloc[usable] for part in (frame, y, groups, time))
     if y is not None and isinstance(outcome, str) and outcome == "auto":

@@ -11,7 +11,7 @@ from coat_core import __version__
 from coat_core.cli.terminal import discard, note
 from coat_core.errors import InputError
 
-_COMMANDS = ("app", "rank", "inspect", "profile", "predict", "similar", "prune", "learn", "report", "paper")
+_COMMANDS = ("app", "advise", "rank", "inspect", "profile", "predict", "similar", "prune", "learn", "report", "paper")
 _REFUSED, _INTERRUPTED = 2, 130
 
 
@@ -50,7 +50,7 @@ def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="coat",
         description="Which notion of 'similar' fits your data, how hard is it, and where does it break?",
-        epilog="Start with `coat app`, or `coat rank FILE --target COLUMN`. `coat COMMAND --help` explains each.",
+        epilog="Start with `coat app`, or `coat advise FILE --target COLUMN`. `coat COMMAND --help` explains each.",
     )
     parser.add_argument("--version", action="version", version=f"coat {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")

@@ -40,6 +40,7 @@ def add_parser(commands: Any) -> None:
     add("--horizon", type=int, default=10, metavar="N", help="the nearest rows that the local rate uses; default: 10")
     add("--exact", action="store_true", help="count every row for every measure, however long it takes")
     add("--time-budget", type=float, metavar="SECONDS", help="roughly how long to race on a large table; default: 3")
+    add("--sizes", nargs="+", type=int, metavar="N", help="the rows of each round, to repeat a race on any machine")
     add("--seed", type=int, default=0, metavar="N", help="the seed of the samples; default: 0")
     add("--scheduler", metavar="ADDRESS", help="count on the Dask cluster at this address")
     add_reading_options(parser)
@@ -59,6 +60,7 @@ def run(args: argparse.Namespace) -> None:
             horizon=args.horizon,
             exact=args.exact,
             time_budget=TIME_BUDGET if args.time_budget is None else args.time_budget,
+            sizes=args.sizes,
             seed=args.seed,
             progress=progress,
         )
@@ -67,7 +69,7 @@ def run(args: argparse.Namespace) -> None:
     if ranking.sampled:
         note("--exact counts every row for every measure.")
     if args.format == "json":
-        sample = {"sample_rows": ranking.sample_rows} if ranking.sampled else {}
+        sample = {"sample_rows": ranking.sample_rows, "sizes": ranking.sizes} if ranking.sampled else {}
         measures = ranking.frame.to_dict("records")
         print(json.dumps({"rows": ranking.rows, **sample, "target": args.target, "measures": measures}, indent=2))
     elif args.format == "csv":
@@ -94,3 +96,4 @@ def _print_for_reading(ranking: "Ranking") -> None:
     }
     print_table(pd.DataFrame(shown | ({"rows": frame["sample_rows"].map("{:,}".format)} if ranking.sampled else {})))
     print("\n* the best, or tied with it. Γ counts the triples in which a nearer row has the less similar outcome.")
+    print("For one measure to use, with its score on new rows, run `coat advise`.")

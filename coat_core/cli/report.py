@@ -4,6 +4,7 @@ import argparse
 from pathlib import Path
 from typing import Any
 
+from coat_core.cli.advise import add_advice_options
 from coat_core.cli.choices import add_case_options, choose_cases, split_names
 from coat_core.cli.output import check_output
 from coat_core.cli.reading import add_reading_options, read
@@ -14,7 +15,7 @@ def add_parser(commands: Any) -> None:
     parser = commands.add_parser(
         "report",
         help="write an HTML report on a table",
-        description="Write one HTML file that opens offline: how the table was read, which measure fits it, which "
+        description="Write one HTML file that opens offline: how the table was read, which measure to use, which "
         "columns help and which rows look wrong. Prints the report's path.",
         epilog="Example: coat report customers.csv --target churn --output churn.html",
         usage="coat report FILE --target COLUMN [options]",
@@ -23,6 +24,7 @@ def add_parser(commands: Any) -> None:
     about = "where to write, or - for standard output; default: NAME-report.html in this folder"
     parser.add_argument("--output", metavar="PATH", help=about)
     add_case_options(parser)
+    add_advice_options(parser)
     add = parser.add_argument_group("ranking").add_argument
     add("--measures", nargs="+", metavar="NAME", help="as in `coat rank`; default: twenty stock measures")
     add("--seed", type=int, default=0, metavar="N", help="the seed of the samples; default: 0")
@@ -31,21 +33,19 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from coat_core.analysis.ranking.ranking import rank_measures
-    from coat_core.figures.report import report_html, save_report
+    from coat_core.figures.report import report_on
+    from coat_core.files import write_file
 
-    path = None if args.output == "-" else _destination(args.output, args.file)
+    path = None if args.output == "-" else Path(args.output or _usual_name(args.file))
+    if path:
+        check_output(path, args.file, args.measures)
     table = read(args, args.file)
     cases = choose_cases(args, table)
     measures = args.measures and split_names(args.measures)
-    with progress_bar("Ranking") as progress:
-        ranking = rank_measures(cases.X, cases.y, measures, cases.outcome, seed=args.seed, progress=progress)
-    with progress_bar("Checking columns and rows") as progress:
-        page = report_html(table, cases, ranking, seed=args.seed, progress=progress)
-    print(page if path is None else literal(save_report(page, path)))
+    with progress_bar("Writing the report") as progress:
+        page = report_on(table, cases, measures, k=args.k, score=args.score, seed=args.seed, progress=progress)
+    print(page if path is None else literal(write_file(path, page)))
 
 
-def _destination(output: str | None, source: str) -> Path:
-    path = Path(output or f"{'table' if source == '-' else Path(source).stem}-report.html")
-    check_output(path, source)
-    return path
+def _usual_name(source: str) -> str:
+    return f"{'table' if source == '-' else Path(source).stem}-report.html"

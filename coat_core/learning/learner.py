@@ -9,7 +9,6 @@ import pandas as pd
 from sklearn.utils import Tags, check_random_state
 from threadpoolctl import ThreadpoolController
 
-from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.estimator import checked_outcomes
 from coat_core.cases.outcome import OutcomeChoice
@@ -18,7 +17,7 @@ from coat_core.errors import InputError, unknown_name
 from coat_core.learning.descent import Shape
 from coat_core.learning.selection import CANDIDATES, learn_shape
 from coat_core.learning.smooth_count import Singles
-from coat_core.learning.starting_measure import starting_measure
+from coat_core.learning.starting_measure import rounded, starting_measure
 from coat_core.measures.kinds import LearnedMeasure
 from coat_core.measures.transformers import CoordinateTransformer
 from coat_core.parallel import Progress
@@ -26,7 +25,6 @@ from coat_core.parallel import Progress
 MOST_ROWS = 20_000
 _MOST_CELLS = 20_000_000
 _FAINTEST_DIRECTION = 1e-3  # As a share of the squared distance.
-_DIGITS = 6
 
 
 class MeasureLearner(CoordinateTransformer):
@@ -90,7 +88,7 @@ def learn_among(
 ) -> tuple[LearnedMeasure, str, pd.DataFrame, list[str]]:
     """`learn`, choosing among these candidates. A single one needs no validation rows."""
     sampler = Sampler(cases.outcomes, seed)
-    sample = cases.take(sampler.draw(MOST_ROWS, rare_share=0.02).cases)
+    sample = cases if len(cases) <= MOST_ROWS else cases.take(sampler.draw(MOST_ROWS, rare_share=0.02).cases)
     start, encoded = starting_measure(sample)
     if (affordable := max(_MOST_CELLS // len(start.weights), 1_000)) < len(sample):
         sample = cases.take(sampler.draw(affordable, rare_share=0.02).cases)
@@ -99,11 +97,11 @@ def learn_among(
     if not (varies := np.ptp(inputs, axis=1) > 0).any():
         raise InputError("No column varies among these rows, so there is nothing to learn from. Add other columns.")
     centred = np.ascontiguousarray((inputs - inputs.mean(axis=1, keepdims=True))[varies].T, dtype=np.float32)
-    with _libraries().limit(limits=1, user_api="blas"):  # The products are small: threads only wait for each other.
+    with one_blas_thread():
         chosen, shape, validation = learn_shape(centred, sample, names, np.random.default_rng(seed), progress)
         strongest = _strongest_directions(shape, centred)
     weights, directions = np.zeros(len(varies)), np.zeros((len(strongest), len(varies)))
-    weights[varies], directions[:, varies] = _rounded(shape.weights), _rounded(strongest)
+    weights[varies], directions[:, varies] = rounded(shape.weights), rounded(strongest)
     measure = replace(start, weights=weights, directions=directions).remembering(sample)
     sampled = [f"Learned from a random sample of {len(sample):,} of {len(cases):,} rows."] * (len(sample) < len(cases))
     return measure, chosen, validation, [*sampled, *measure.schema.remarks, *measure.notes_on(sample.X)]
@@ -118,9 +116,9 @@ def _strongest_directions(shape: Shape, inputs: Singles) -> Singles:
     return (turn.T @ shape.directions)[spreads > _FAINTEST_DIRECTION][::-1]
 
 
-def _rounded(numbers: np.ndarray) -> Floats:
-    """Short decimals, which keep the measure's file small."""
-    return np.array([float(f"{number:.{_DIGITS}g}") for number in numbers.ravel().tolist()]).reshape(numbers.shape)
+def one_blas_thread() -> Any:
+    """A context for small matrix products, in which several threads would only wait for each other."""
+    return _libraries().limit(limits=1, user_api="blas")
 
 
 @cache

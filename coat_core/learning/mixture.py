@@ -22,10 +22,12 @@ _WEIGHTS = (1.0, 0.5, 0.25, 0.1, 0.01)  # Among equal scores, the earlier one is
 _PASSES = 2
 
 
-def fit_mixture(cases: Cases, seed: int = 0, ordinary: FittedMeasure | None = None) -> BlendedMeasure:
+def fit_mixture(
+    cases: Cases, seed: int = 0, ordinary: FittedMeasure | None = None, sentences: str | None = None
+) -> BlendedMeasure:
     """`ordinary` compares the numbers, dates and categories, if there are any; by default a stock measure does."""
     sample = cases.take(Sampler(cases.outcomes, seed).draw(_MOST_ROWS, rare_share=0.05).cases)
-    candidates = list(fit_candidates(cases).values())
+    candidates = list(fit_candidates(cases, sentences).values())
     if names := ordinary_columns(cases.X):
         candidates.insert(0, [ordinary or fit_measure(OnColumns(names, _ORDINARY), cases)])
     parts, matrices = [], []

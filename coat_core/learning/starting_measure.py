@@ -14,18 +14,25 @@ from coat_core.measures.kinds.learned import LearnedMeasure, input_names
 from coat_core.measures.scalings import Scale, robust, zscore
 
 MOST_CATEGORIES = 100
+_DIGITS = 6
 _LONG_TAIL = 8.0  # The kurtosis beyond which a few rows would set a column's scale; a normal column has 3.
 _WARPED = np.arange(-6.0, 7.0)  # The warp's knots. It is flat beyond them, 200 interquartile ranges from the median.
 
 
 def starting_measure(cases: Cases) -> tuple[LearnedMeasure, Floats]:
     """Euclidean distance on standardised numbers and category indicators, and the cases encoded for it."""
+    if "start" not in cases.cache:
+        cases.cache["start"] = _starting_measure(cases)
+    return cases.cache["start"]
+
+
+def _starting_measure(cases: Cases) -> tuple[LearnedMeasure, Floats]:
     schema = schema_of(cases)
     columns = tuple(map(_common_categories, schema.columns, schema.encoded(cases)))
     schema = replace(schema, columns=columns)
     encoded = schema.encode(cases.X)
     scales = tuple(
-        Scale() if column.labels else _scale(cells[~np.isnan(cells)])
+        Scale() if column.labels else standard_scale(cells[~np.isnan(cells)])
         for column, cells in zip(columns, encoded, strict=True)
     )
     width = sum(len(input_names(column)) for column in columns)
@@ -41,7 +48,7 @@ def _common_categories(column: Any, encoded: Floats) -> Column:
     return column.among([column.categories[code] for code in np.sort(kept)])
 
 
-def _scale(values: Floats) -> Scale:
+def standard_scale(values: Floats) -> Scale:
     """Z-scores. A long tail is first drawn in by asinh, which is linear near the median and logarithmic far out."""
     plain = zscore(values)
     if np.mean(np.square(np.square(plain(values)))) <= _LONG_TAIL:
@@ -52,3 +59,8 @@ def _scale(values: Floats) -> Scale:
     if not (np.abs(knots) < 1e300).all() or not (np.diff(knots) > 0).all():
         return plain
     return replace(zscore(np.interp(values, knots, _WARPED)), knots=(knots, _WARPED))
+
+
+def rounded(numbers: np.ndarray) -> Floats:
+    """Short decimals, which keep a measure's file small."""
+    return np.array([float(f"{number:.{_DIGITS}g}") for number in numbers.ravel().tolist()]).reshape(numbers.shape)

@@ -6,6 +6,7 @@ from scipy.spatial.distance import cdist
 import coat_core as cc
 from coat_core.cases.outcome import encode_outcome
 from coat_core.cases.sampling import Sampler, sample_cases
+from coat_core.measures.naming import measure_words
 
 
 def rank_built_in(name, **options):
@@ -35,7 +36,7 @@ def test_each_row_is_that_measures_complexity():
 def test_the_verdict_names_the_best_its_ties_and_the_choice_for_neighbours():
     _, ranking = rank_built_in("wine")
     frame, verdict = ranking.frame.set_index("measure"), ranking.verdict
-    assert verdict.headline.startswith(f"{ranking.best} is the best overall fit for 'cultivar'")
+    assert f"{measure_words(ranking.best)} has the lowest inversion rate for 'cultivar'" in verdict.headline
     assert frame.index[1] in verdict.details[1] and not frame.loc["euclidean", "tied_with_best"]
     assert frame.loc[verdict.for_neighbours, "knn_score"] == frame["knn_score"].max()
     assert f"choose {verdict.for_neighbours}" in str(verdict)

@@ -36,7 +36,12 @@ def test_the_command_writes_the_same_report_as_python(source, report, tmp_path, 
 def test_it_holds_the_findings_the_reading_and_the_versions(source, report):
     cases = cc.select_cases(cc.read_table(source), "<i>y")
     page = html.unescape(report.read_text(encoding="utf-8").partition("</main>")[0])
-    wanted = [cc.rank_measures(cases.X, cases.y).verdict.headline, "1 may have the wrong '<i>y'", "semicolons"]
+    wanted = [
+        cc.advise(cases.X, cases.y, seed=4).headline,
+        cc.rank_measures(cases.X, cases.y).verdict.headline,
+        "1 may have the wrong '<i>y'",
+        "semicolons",
+    ]
     for words in [*wanted, "Change without it", "seed 4", f"CoAT Explorer {cc.__version__}", f"numpy {np.__version__}"]:
         assert words in page
 
@@ -64,7 +69,7 @@ def test_it_draws_offline_with_text_as_written(browser, report):
     page.on("console", lambda message: message.type == "error" and faults.append(message.text))
     page.goto(report.as_uri(), timeout=90_000)
     page.wait_for_selector("#rows .point")
-    assert page.locator(".js-plotly-plot").count() == 3 and not page.locator("#made, img, main i").count()
+    assert page.locator(".js-plotly-plot").count() == 4 and not page.locator("#made, img, main i").count()
     assert set(LABELS) <= set(page.locator("#rows .legendtext").all_text_contents())
     assert MARKUP in page.locator("#columns td").all_text_contents()
     assert page.locator("#columns .ytick").first.text_content().startswith(MARKUP[:20])
@@ -80,5 +85,5 @@ def test_the_button_downloads_a_report_on_the_current_table(visit):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download a report").click()
     text = download.value.path().read_text(encoding="utf-8").partition("</main>")[0]
-    assert "150 rows and 4 features" in text and text.count("<figure>") == 3
+    assert "150 rows and 4 features" in text and text.count("<figure>") == 4
     assert "#000001" not in text  # A placeholder colour of the dashboard's own chart template.

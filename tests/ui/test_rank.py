@@ -1,24 +1,35 @@
+from functools import cache
+
 import pandas as pd
 import pytest
+from browsing import main_text
 from dashboard import labelled, open_page, switch_page, upload, words
 
 import coat_core as cc
 from benchmarks.serving import settle
 from benchmarks.timing import customers
+from coat_core.analysis.ranking.ranking import rank_cases
 
 TABLE = customers(120)
 CSV = TABLE.to_csv(index=False)
 
 
+@cache
 def expected_headline(content, target="left", **choices):
     cases = cc.select_cases(cc.read_table(content.encode()), target, **choices)
-    return cc.rank_measures(cases.X, cases.y, outcome=cases.outcome).verdict.headline
+    return cc.advise(cases.X, cases.y, outcome=cases.outcome).headline
 
 
-def test_it_opens_on_a_verdict_a_chart_and_a_table():
+def ranking_shown(app):
+    return next(table.value for table in app.dataframe if "gamma" in table.value)
+
+
+def test_it_opens_on_one_sentence_and_one_chart_with_the_ranking_a_click_below():
     app = open_page()
-    assert "best overall fit for 'species'" in words(app, "finding")
-    assert len(app.get("plotly_chart")) == 1 and len(app.dataframe[0].value) == 20
+    assert words(app, "finding").startswith("Use ") and words(app, "finding").count("'species'") == 1
+    full = labelled(app.expander, "The full ranking")
+    assert len(app.get("plotly_chart")) == 1 + len(full.get("plotly_chart")) == 2
+    assert len(ranking_shown(full)) == 20 and not full.proto.expanded
 
 
 def test_the_offered_python_gives_the_pages_numbers(tmp_path, monkeypatch):
@@ -30,11 +41,14 @@ def test_the_offered_python_gives_the_pages_numbers(tmp_path, monkeypatch):
     labelled(app.sidebar.selectbox, "Treat it as").select("ordered").run()
     labelled(app.sidebar.multiselect, "From low").set_value(["no", "basic", "full"])
     labelled(app.sidebar.multiselect, "The columns").set_value(["months", "left"])
+    labelled(app.number_input, "Neighbours").set_value(3)
+    labelled(app.selectbox, "Score").select("balanced_accuracy")
     labelled(app.multiselect, "Measures").set_value(["gower", "cosine:rank"]).run()
     names = {}
     exec(app.code[0].value, names)
     assert names["ranking"].outcome == "ordered" and list(names["cases"].X) == ["months", "left"]
-    assert names["ranking"].frame["gamma"].tolist() == app.dataframe[0].value["gamma"].tolist()
+    assert names["ranking"].frame["gamma"].tolist() == ranking_shown(app)["gamma"].tolist()
+    assert names["advice"].headline == words(app, "finding")
 
 
 def test_the_choice_survives_a_page_switch():
@@ -62,9 +76,7 @@ def test_uploads_that_differ_in_one_cell_share_no_result():
     changed = TABLE.copy()
     changed.loc[60, "monthly"] = 5000
     app = open_page()
-    gammas = [
-        upload(app, "same.csv", t.to_csv(index=False)).dataframe[0].value["gamma"].sum() for t in (TABLE, changed)
-    ]
+    gammas = [ranking_shown(upload(app, "same.csv", t.to_csv(index=False)))["gamma"].sum() for t in (TABLE, changed)]
     assert gammas[0] != gammas[1]
     assert "'species'" in words(open_page(), "finding")
 
@@ -83,7 +95,7 @@ def test_a_wrong_link_falls_back_with_a_note():
 
 
 def test_a_sample_is_stated_and_every_row_can_be_used(monkeypatch):
-    monkeypatch.setitem(cc.rank_measures.__kwdefaults__, "time_budget", 0.02)
+    monkeypatch.setitem(rank_cases.__kwdefaults__, "time_budget", 0.02)
     app = upload(open_page(), "big.csv", customers(1200).to_csv(index=False))
     assert "of the 1,200 rows (seed 0)" in words(app, "info")
     labelled(app.toggle, "Use every row").set_value(True).run()
@@ -101,9 +113,10 @@ def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
         page.get_by_role("heading", name=title).wait_for()
         settle(page)
     assert page.inner_text(".coat-finding") == expected_headline(CSV)
+    page.get_by_text("The full ranking").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the ranking").click()
-    assert pd.read_csv(download.value.path())["measure"][0] == expected_headline(CSV).split()[0]
+    assert f"Its name is {pd.read_csv(download.value.path())['measure'][0]}," in main_text(page)
     assert "'species'" in visit(page.url).inner_text(".coat-finding")
 
 
@@ -120,6 +133,7 @@ def test_the_next_question_keeps_the_table_and_its_link(visit):
 @pytest.mark.browser
 def test_the_python_can_be_copied_and_tables_have_no_unguarded_export(visit):
     page = visit("/")
+    page.get_by_text("How well each class is predicted").click()
     table = page.get_by_test_id("stDataFrame").first
     table.hover()
     table.locator('[aria-label="Search"]').wait_for()

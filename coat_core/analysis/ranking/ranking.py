@@ -14,10 +14,10 @@ from coat_core.analysis.ranking.verdict import Verdict, verdict_on
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError
+from coat_core.inversions.jackknife import rate_interval
 from coat_core.inversions.summary import lone_class_notes
 from coat_core.inversions.tally import HORIZON
 from coat_core.measures import (
-    DEFAULT_MEASURES,
     FittedMeasure,
     MeasureChoice,
     NotApplicable,
@@ -25,20 +25,61 @@ from coat_core.measures import (
     measure_name,
 )
 from coat_core.measures.kinds.seen_rows import unseen_rows
+from coat_core.measures.mixed import default_measures
 from coat_core.measures.registry import measure_notes
-from coat_core.parallel import Progress
+from coat_core.parallel import Progress, notebook_progress
+from coat_core.results import Result
 
 TIME_BUDGET = 3.0
 Measures = Sequence[MeasureChoice] | Mapping[str, MeasureChoice] | None
 
 
-@dataclass(frozen=True, eq=False)
-class Ranking(Standings):
-    """The `Standings` of the measures, and the `verdict` on them."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Ranking(Standings, Result):
+    """Measures in the order of their inversion rate.
+
+    Attributes
+    ----------
+    frame : DataFrame
+        A row for each measure, best first. docs/numbers.md explains its columns.
+    best : str
+        The measure with the lowest rate.
+    verdict
+        What the ranking means in plain words: its `headline` and `details`.
+    gaps : DataFrame
+        By measure, its rate less the best one's (`gap`), with a paired 95% interval (`gap_low`, `gap_high`).
+    class_rates : DataFrame
+        A row for each measure, and a column for each class.
+    rows, sample_rows, sampled : int, int, bool
+        The usable rows, those that the leaders were counted on, and whether any measure saw fewer than all.
+    sizes : tuple of int
+        The rows of each round of the race.
+    baseline : float
+        The k-NN score of always giving the commonest class, or the mean.
+    left_out : dict
+        By measure, the reason why it has no meaning here.
+    notes : list of str
+        What was assumed, and which rows were used.
+
+    Examples
+    --------
+    >>> ranking = cc.rank_measures([[0], [1], [5], [6]], ["a", "a", "b", "b"], ["euclidean", "hamming"])
+    >>> ranking.frame["gamma"].tolist()[0], ranking.best
+    (0, 'euclidean')
+    """
 
     @cached_property
     def verdict(self) -> Verdict:
         return verdict_on(self)
+
+    def plot(self) -> Any:
+        from coat_core.figures.ranking import ranking_figure
+
+        return ranking_figure(self)
+
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        shown = ["measure", "rate", "rate_low", "rate_high", "tied_with_best", "knn_score", "gamma"]
+        return self.verdict.headline, self.frame[shown]
 
 
 def rank_measures(
@@ -47,21 +88,58 @@ def rank_measures(
     measures: Measures = None,
     outcome: OutcomeChoice = "auto",
     *,
+    groups: Any = None,
+    time: Any = None,
     horizon: int = HORIZON,
     exact: bool = False,
     time_budget: float = TIME_BUDGET,
+    sizes: Sequence[int] | None = None,
     seed: int = 0,
     progress: Progress | None = None,
     on_round: Callable[[Ranking], None] | None = None,
 ) -> Ranking:
-    """Rank measures by their inversion rate, lowest first.
+    """Rank measures by their inversion rate, lowest first. To get one measure for finding neighbours, use `advise`.
 
-    `measures` is a list, or a dict that gives each its name; the default is twenty stock measures. A table too large
-    for `time_budget` seconds on two cores is ranked by racing on seeded samples, unless `exact` asks for every row.
-    `progress` hears the share of the work done, and `on_round` the ranking after each round of a race.
+    Parameters
+    ----------
+    X, y, outcome
+        As in `complexity`.
+    measures : list or dict, optional
+        A dict gives each measure its name. The default is twenty stock measures, or those for texts and vectors.
+    groups, time : a value for each row, or a column's name
+        A row is then compared with no row of its own group, and only with earlier rows.
+    horizon : int
+        The nearest rows that the local rate looks at.
+    exact : bool
+        Count every row for every measure, however long that takes.
+    time_budget : float
+        A table too large for this many seconds is ranked by racing on seeded samples.
+    sizes : list of int, optional
+        The rows of each round, in place of the budget. A ranking's own `sizes` repeat it on any machine.
+    seed : int
+    progress, on_round : callable, optional
+        They hear the share of the work that is done, and the ranking after each round of a race.
+
+    Returns
+    -------
+    Ranking
+
+    Examples
+    --------
+    >>> cases = cc.select_cases(cc.load_dataset("wine"), "cultivar")
+    >>> cc.rank_measures(cases.X, cases.y, ["euclidean", "euclidean:zscore"]).best
+    'euclidean:zscore'
     """
-    options: dict[str, Any] = {"horizon": horizon, "exact": exact, "time_budget": time_budget, "seed": seed}
-    return rank_cases(as_cases(X, y, outcome), measures, **options, progress=progress, on_round=on_round)
+    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    progress = progress or notebook_progress("Ranking")
+    options: dict[str, Any] = {
+        "horizon": horizon,
+        "exact": exact,
+        "time_budget": time_budget,
+        "sizes": sizes,
+        "seed": seed,
+    }
+    return rank_cases(cases, measures, **options, progress=progress, on_round=on_round)
 
 
 def rank_cases(
@@ -71,13 +149,14 @@ def rank_cases(
     horizon: int = HORIZON,
     exact: bool = False,
     time_budget: float = TIME_BUDGET,
+    sizes: Sequence[int] | None = None,
     seed: int = 0,
     progress: Progress | None = None,
     on_round: Callable[[Ranking], None] | None = None,
 ) -> Ranking:
     if not time_budget > 0:
         raise InputError(f"The time budget must be a number of seconds above 0, not {time_budget!r}.")
-    named = _by_name(measures)
+    named = _by_name(default_measures(cases.X) if measures is None else measures)
     fitted, left_out = _fit_all(named, cases)
     unseen, fairness_notes = unseen_rows(fitted.values(), cases.X)
     if unseen is not None:  # A learned measure competes only on rows that it did not see.
@@ -86,7 +165,7 @@ def rank_cases(
     assumed = dict.fromkeys(note for name in fitted for note in measure_notes(named[name], fitted[name], cases))
     notes = [*cases.notes, *fairness_notes, *assumed, *lone_class_notes(cases.outcomes)]
     target, rows = repr(cases.target) if cases.target else "the outcome", len(cases)
-    for latest in race(fitted, cases, horizon, np.inf if exact else time_budget, seed, progress):
+    for latest in race(fitted, cases, horizon, np.inf if exact else time_budget, seed, progress, sizes):
         frame = _frame(latest, list(fitted))
         counted = latest.standings[latest.finalists[0]].tally.outcome
         class_rates = {name: latest.standings[name].tally.class_rates for name in frame["measure"]}
@@ -95,10 +174,12 @@ def rank_cases(
             frame=frame,
             rows=rows,
             sample_rows=len(counted),
+            sizes=latest.sizes,
             target=target,
             outcome=counted.kind,
             baseline=float(counted.sizes.max() / len(counted)) if counted.has_classes else 0.0,
             class_rates=pd.DataFrame(list(class_rates.values()), index=list(class_rates)),
+            gaps=_gaps(latest, list(frame["measure"])),
             left_out=left_out,
             notes=notes + sample_notes,
             row_notes=fairness_notes + sample_notes,
@@ -114,7 +195,7 @@ def _by_name(measures: Measures) -> dict[str, MeasureChoice]:
     else:
         named = {}
         single = isinstance(measures, str) or not isinstance(measures, Iterable) or getattr(measures, "ndim", 1) == 2
-        choices: Any = DEFAULT_MEASURES if measures is None else [measures] if single else measures
+        choices: Any = [measures] if single else measures
         for measure in choices:
             name = measure_name(measure)
             if name in named and not isinstance(measure, str):  # Two lambdas, or two matrices.
@@ -168,6 +249,17 @@ def _frame(latest: Round, names: list[str]) -> pd.DataFrame:
     return pd.DataFrame(records)
 
 
+def _gaps(latest: Round, names: list[str]) -> pd.DataFrame:
+    best, rows = latest.standings[names[0]], []
+    for standing in (latest.standings[name] for name in names):
+        errors, leaders = standing.errors.align(best.errors, fill_value=0.0)
+        # A gap runs from −1 to 1, so half of it is taken as a rate around one half.
+        gap = standing.rate - best.rate
+        low, high = rate_interval((1 + gap) / 2, (errors - leaders).to_numpy() / 2)
+        rows.append((gap, 2 * low - 1, 2 * high - 1))
+    return pd.DataFrame(rows, pd.Index(names, name="measure"), ["gap", "gap_low", "gap_high"])
+
+
 def _sample_notes(latest: Round, frame: pd.DataFrame, rows: int, seed: int) -> list[str]:
     size, dropped = len(latest.sample.cases), len(frame) - len(latest.finalists)
     notes = []
@@ -183,6 +275,9 @@ def _sample_notes(latest: Round, frame: pd.DataFrame, rows: int, seed: int) -> l
             "and stopped there: their rates are estimates, and their Γ is their sample's."
         )
     if notes:
+        notes.append(
+            f"The rounds had the sizes {' '.join(map(str, latest.sizes))}, which repeat this ranking anywhere."
+        )
         notes.append("Γ, the local rate and the k-NN score depend on the number of rows: compare them at equal rows.")
     if latest.sample.weights is not None:
         notes.append(

@@ -7,7 +7,8 @@ import pandas as pd
 from coat_core.analysis.ranking.standings import Standings
 from coat_core.errors import InputError
 from coat_core.inversions.tally import CHANCE
-from coat_core.measures import Measure
+from coat_core.measures.mixed import about_measure
+from coat_core.measures.naming import measure_words
 
 NEAR_CHANCE = 0.4
 _FEW_ROWS = 30
@@ -17,11 +18,15 @@ _SLIGHT_GAIN, _CLEAR_GAIN = 0.01, 0.02
 
 @dataclass(frozen=True)
 class Verdict:
-    """Plain text. `for_neighbours` is the measure to find neighbours with, which need not be the best overall fit."""
+    """Plain text. `for_neighbours` is the ranked measure whose neighbours did best, which need not be the first.
+
+    `rate_details` are the `details` without that second choice, for a page on which the advice gives the answer.
+    """
 
     headline: str
     details: list[str]
     for_neighbours: str
+    rate_details: list[str]
 
     def __str__(self) -> str:
         return "\n".join([self.headline, *self.details])
@@ -35,19 +40,20 @@ def verdict_on(ranking: Standings) -> Verdict:
     by_vote = finalists.sort_values(["knn_score", "local_rate"], ascending=[False, True], kind="stable").iloc[0]
     by_local_rate = finalists.sort_values("local_rate", kind="stable").iloc[0]
     chosen = by_vote if by_vote["knn_score"] > best["knn_score"] else by_local_rate
-    details = [_meaning(ranking, best), _ties(frame), _neighbours(ranking, best, chosen, by_local_rate)]
+    neighbours = _neighbours(ranking, best, chosen, by_local_rate)
+    details = [_meaning(ranking, best), _ties(frame), neighbours]
     if best["rate"] >= NEAR_CHANCE:
         details.append(_near_chance(ranking, best, by_vote))
     elif best["rate_high"] >= CHANCE:
         details.append("Its interval reaches chance: too few rows, or too few of a rare outcome, stand behind it.")
     if ranking.rows < _FEW_ROWS:
         details.append(f"With only {ranking.rows} rows, all of this is rough, and the intervals may be too narrow.")
-    headline = (
-        f"{best['measure']} is the best overall fit for {ranking.target}, with an inversion rate of {best['rate']:.3f}"
-    )
+    words = measure_words(best["measure"])
+    headline = f"Of the measures ranked, {words} has the lowest inversion rate for {ranking.target}: {best['rate']:.3f}"
     if best["rate"] >= NEAR_CHANCE:
         headline += ", which is near chance" if best["rate_high"] < CHANCE else ", which is no better than chance"
-    return Verdict(f"{headline}.", [sentence for sentence in details if sentence], chosen["measure"])
+    details = list(filter(None, details))
+    return Verdict(f"{headline}.", details, chosen["measure"], [each for each in details if each != neighbours])
 
 
 def _meaning(ranking: Standings, best: pd.Series) -> str:
@@ -65,7 +71,7 @@ def _meaning(ranking: Standings, best: pd.Series) -> str:
 
 def _about(name: str) -> str:
     try:
-        return f"It measures {Measure.parse(name).about}. "
+        return f"Its name is {name}, and it measures {about_measure(name)}. "
     except InputError:  # The user's own measure.
         return ""
 
@@ -78,9 +84,9 @@ def _ties(frame: pd.DataFrame) -> str:
         [f"Here {_names(rivals[same])} {'gives' if same.sum() == 1 else 'give'} the same counts."] if same.any() else []
     )
     if len(tied):
-        sentences.append(f"Statistically tied with it: {_names(tied)}.")
+        sentences.append(f"Statistically tied with that rate: {_names(tied)}.")
     elif not same.all():
-        sentences.append("No other measure is statistically tied with it.")
+        sentences.append("No other measure's rate is statistically tied with it.")
     return " ".join(sentences)
 
 
@@ -132,7 +138,7 @@ def _near_chance(ranking: Standings, best: pd.Series, by_vote: pd.Series) -> str
         sentences.append("Near neighbours do better than guessing, so there is structure close up.")
     elif not uneven:
         sentences.append(
-            "But neighbours do not clearly beat guessing either: these measures find little in these columns."
+            "But their neighbours do not clearly beat guessing either: these measures find little in these columns."
         )
     sentences.append("Leaving out noisy columns, or learning a measure, may lower it.")
     return " ".join(sentences)

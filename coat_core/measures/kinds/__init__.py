@@ -7,8 +7,17 @@ from coat_core.measures.kinds.by_vector import VectorMeasure
 from coat_core.measures.kinds.compound import CompoundMeasure
 from coat_core.measures.kinds.hand_built import BuiltMeasure
 from coat_core.measures.kinds.learned import LearnedMeasure
+from coat_core.measures.kinds.scored import ScoredMeasure
 
 MEASURE_KINDS: dict[str, type[FittedMeasure]] = {
     each.kind: each
-    for each in (ColumnMeasure, VectorMeasure, BuiltMeasure, LearnedMeasure, CompoundMeasure, BlendedMeasure)
+    for each in (
+        ColumnMeasure,
+        VectorMeasure,
+        BuiltMeasure,
+        LearnedMeasure,
+        ScoredMeasure,
+        CompoundMeasure,
+        BlendedMeasure,
+    )
 }

@@ -16,8 +16,41 @@ from coat_core.measures.kinds.seen_rows import FittedToOutcome
 from coat_core.measures.space import ColumnSpace, Formula
 
 
+class InputMeasure(FittedToOutcome, EncodedMeasure):
+    """A Euclidean measure that was learned on inputs: scaled numbers, and indicators of categories and gaps."""
+
+    def inputs(self, encoded: Floats) -> Floats:
+        """Inputs × rows, in the order of `input_names`."""
+        parts = []
+        each = zip(self.schema.columns, self.scales, encoded, self.schema.filled(encoded), strict=True)
+        for column, scale, cells, filled in each:
+            parts += [column.coordinates(filled, scale), *[np.isnan(cells)[None]] * _flags_gaps(column)]
+        return np.concatenate(parts, dtype=float)
+
+    @property
+    def minkowski_power(self) -> float:
+        return 2.0
+
+    def notes_on(self, X: Any) -> list[str]:
+        notes, with_gaps = [], []
+        for column, cells in zip(self.schema.columns, self.schema.encode(X), strict=True):
+            if np.isnan(cells).any():
+                with_gaps.append(column.name)
+            if rare := int(column.unseen(cells).sum()):
+                notes.append(
+                    f"In {counted(rare, 'row')}, {column.name!r} holds a category that was absent or rare when "
+                    "the measure was learned. All such categories count as one."
+                )
+        if with_gaps:
+            notes.append(
+                f"{listed(with_gaps, 6)}: a missing number counts as its column's median, and a missing category as "
+                "a category of its own."
+            )
+        return notes
+
+
 @dataclass(frozen=True, eq=False)
-class LearnedMeasure(FittedToOutcome, EncodedMeasure):
+class LearnedMeasure(InputMeasure):
     """d² = ‖weights · (u − v)‖² + ‖directions @ (u − v)‖², between the rows' `inputs` u and v."""
 
     name: str
@@ -28,22 +61,10 @@ class LearnedMeasure(FittedToOutcome, EncodedMeasure):
 
     kind = "learned"
 
-    def inputs(self, encoded: Floats) -> Floats:
-        """Inputs × rows, in the order of `input_names`."""
-        parts = []
-        each = zip(self.schema.columns, self.scales, encoded, self.schema.filled(encoded), strict=True)
-        for column, scale, cells, filled in each:
-            parts += [column.coordinates(filled, scale), *[np.isnan(cells)[None]] * _flags_gaps(column)]
-        return np.concatenate(parts, dtype=float)
-
     def place(self, encoded: Floats) -> ColumnSpace:
         inputs, used = self.inputs(encoded), self.weights > 0
         values = np.concatenate([self.weights[used, None] * inputs[used], self.directions @ inputs])
         return ColumnSpace(values, Formula.euclidean(len(values), noise=1e-20))
-
-    @property
-    def minkowski_power(self) -> float:
-        return 2.0
 
     @property
     def coordinate_names(self) -> list[str]:
@@ -81,23 +102,6 @@ class LearnedMeasure(FittedToOutcome, EncodedMeasure):
         differences = self.inputs(self.schema.encode(others)) - self.inputs(self.schema.encode(query))
         effect = self.weights[:, None] ** 2 * differences + self.directions.T @ (self.directions @ differences)
         return by_column(differences * effect, [len(input_names(column)) for column in self.schema.columns])
-
-    def notes_on(self, X: Any) -> list[str]:
-        notes, with_gaps = [], []
-        for column, cells in zip(self.schema.columns, self.schema.encode(X), strict=True):
-            if np.isnan(cells).any():
-                with_gaps.append(column.name)
-            if rare := int(column.unseen(cells).sum()):
-                notes.append(
-                    f"In {counted(rare, 'row')}, {column.name!r} holds a category that was absent or rare when "
-                    f"{self.name!r} was learned. All such categories count as one."
-                )
-        if with_gaps:
-            notes.append(
-                f"{listed(with_gaps, 6)}: a missing number counts as its column's median, and a missing category as "
-                "a category of its own."
-            )
-        return notes
 
     def record(self) -> Record:
         shape = {"weights": self.weights.tolist(), "directions": self.directions.tolist()}

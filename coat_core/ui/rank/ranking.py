@@ -1,21 +1,22 @@
-"""The parts of the Rank page."""
+"""The ranking by inversion rate, on the Rank page."""
 
 from dataclasses import dataclass
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from coat_core.analysis.ranking.ranking import Ranking, rank_measures
+from coat_core.analysis.ranking.ranking import Ranking, rank_cases
+from coat_core.analysis.ranking.schedule import FIRST_ROUND
 from coat_core.figures.ranking import ranking_figure
-from coat_core.measures import ALL_MEASURES, DEFAULT_MEASURES
+from coat_core.measures.mixed import default_measures, offered_measures
+from coat_core.measures.naming import measure_words
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
-from coat_core.ui.layout import chart
+from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, own_measures, picked
+from coat_core.ui.measures import Picked, misfit, own_measures, picked
 from coat_core.ui.state import Data
-from coat_core.ui.text import aside
-
-_DEFAULTS = tuple(map(str, DEFAULT_MEASURES))
+from coat_core.ui.text import alert, aside, finding, say
 
 
 @dataclass(frozen=True)
@@ -23,27 +24,51 @@ class RankingChoice:
     measures: list[Picked]
     exact: bool = False
 
-    def code(self, data: Data) -> str:
+    def call(self, data: Data, ranking: Ranking) -> str:
         """Python that gives the same ranking."""
-        arguments = ["cases.X", "cases.y", "outcome=cases.outcome"]
+        arguments = ["cases.X", "cases.y", f"outcome=cases.outcome{data.structure_code()}"]
         if any(not isinstance(measure.measure, str) for measure in self.measures):
             arguments.append(f"measures={{{', '.join(f'{each.name!r}: {each.code}' for each in self.measures)}}}")
-        elif (names := [measure.name for measure in self.measures]) != list(_DEFAULTS):
+        elif (names := [measure.name for measure in self.measures]) != list(default_measures(data.X)):
             arguments.append(f"measures={names!r}")
-        call = f"cc.rank_measures({', '.join(arguments + ['exact=True'] * self.exact)})"
-        return f"{data.code}\nranking = {call}\nprint(ranking.verdict)\nprint(ranking.frame)"
+        arguments += ["exact=True"] * self.exact + [f"sizes={list(ranking.sizes)}"] * ranking.sampled
+        return f"cc.rank_measures({', '.join(arguments)})"
 
 
-def choose_measures() -> list[Picked]:
-    options = [*ALL_MEASURES, *own_measures()]
-    about = "A name is a metric, then the scaling of the numeric columns: euclidean:zscore."
-    names = linked(st.multiselect, "Measures", key="measures", options=options, default=list(_DEFAULTS), help=about)
-    return [picked(name) for name in names]
+def choose_ranking(data: Data) -> RankingChoice:
+    """The controls. A measure that does not fit the table is left out with its reason, and the others are ranked."""
+    usual, offered, exact_key = list(default_measures(data.X)), offered_measures(data.X), f"exact:{data.scope.key}"
+    about = "A name is a metric, then the scaling of the numeric columns: euclidean:zscore. Empty means the usual ones."
+    with controls("rank"):
+        options = list(dict.fromkeys([*offered, *own_measures()]))
+        names = linked(
+            st.multiselect,
+            "Measures to rank",
+            key="measures",
+            options=options,
+            default=[],
+            help=about,
+            placeholder=f"The usual {len(usual)}",
+        )
+        if len(data.cases) > FIRST_ROUND:  # It is drawn before the count, so that a long one can be called off.
+            about = (
+                "Count every measure on every row. The time grows with the square of the rows; switch it off to stop."
+            )
+            st.toggle("Use every row", key=exact_key, persist_state="session", help=about)
+    measures = []
+    for measure in map(picked, names):
+        if reason := misfit(measure, data):
+            alert(f"{reason} It is left out of the ranking.", "warning")
+        else:
+            measures.append(measure)
+    if not any(isinstance(measure.measure, str) for measure in measures):  # The visitor's own need rivals.
+        measures = [*map(picked, usual), *measures]
+    return RankingChoice(measures, st.session_state.get(exact_key, False))
 
 
 def default_ranking(data: Data) -> Ranking:
     """The stock measures' ranking, as the Rank page opens."""
-    return ranked(data, RankingChoice([picked(name) for name in _DEFAULTS]), live=False)
+    return ranked(data, RankingChoice([picked(name) for name in default_measures(data.X)]), live=False)
 
 
 def ranked(data: Data, choice: RankingChoice, live: bool = True) -> Ranking:
@@ -53,20 +78,45 @@ def ranked(data: Data, choice: RankingChoice, live: bool = True) -> Ranking:
     def show_round(ranking: Ranking) -> None:
         if live and ranking.sample_rows < ranking.rows:
             with interim.container():
-                aside(f"So far, on {ranking.sample_rows:,} of {ranking.rows:,} rows, {ranking.best} leads.")
+                aside(
+                    f"So far, on {ranking.sample_rows:,} of {ranking.rows:,} rows, {measure_words(ranking.best)} leads."
+                )
                 chart(ranking_figure(ranking), f"ranking-on-{ranking.sample_rows}")
 
     def rank(progress: Progress) -> Ranking:
         measures = {measure.name: measure.measure for measure in choice.measures}
-        cases = data.cases
-        return rank_measures(
-            cases.X, cases.y, measures, cases.outcome, exact=choice.exact, progress=progress, on_round=show_round
-        )
+        return rank_cases(data.cases, measures, exact=choice.exact, progress=progress, on_round=show_round)
 
     key = ("ranking", tuple(measure.key for measure in choice.measures), choice.exact)
     ranking = remember(data.scope, key, rank, "Ranking the measures")
     interim.empty()
     return ranking
+
+
+def show_verdict(ranking: Ranking, place: DeltaGenerator, key: str) -> None:
+    """The ranking in the advice's place, until that arrives or if there can be none."""
+    with place:
+        finding(ranking.verdict.headline)
+        chart(ranking_figure(ranking), f"ranking:{key}")
+
+
+def show_ranking(ranking: Ranking) -> None:
+    say(ranking.verdict.headline, *ranking.verdict.rate_details)
+    if ranking.row_notes:
+        alert(" ".join(ranking.row_notes), "info")
+    chart(ranking_figure(ranking), "ranking")
+    aside(
+        "Measures are compared on the same rows, so one can be clearly worse even where the intervals overlap. "
+        "Γ, from the CoAT paper, counts the inversions: the triples in which a row at least as near as another has the "
+        "less similar outcome. The rates, their intervals and the bound for these outcomes are our additions."
+    )
+    ranking_table(ranking)
+    for name, reason in ranking.left_out.items():
+        aside(f"{name} is left out. {reason}")
+    download_csv("Download the ranking", ranking.frame, "ranking")
+    if ranking.class_rates.shape[1]:
+        aside("The rate for each class: low for a tight one, high for a scattered one, and blank with too few rows.")
+        st.dataframe(ranking.class_rates.rename(columns=str).rename_axis("Measure").round(3), placeholder="")
 
 
 def ranking_table(ranking: Ranking) -> None:

@@ -4,21 +4,22 @@ from pathlib import PurePath
 
 import streamlit as st
 
+from coat_core.analysis.advice.advice import Advice
 from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.figures.report import report_html
 from coat_core.ui.state import Data
 
 
-def report_button(data: Data, ranking: Ranking) -> None:
+def report_button(data: Data, ranking: Ranking, advice: Advice | None) -> None:
     """The report is built only when the button is clicked."""
     st.download_button(
         "Download a report",
-        lambda: report_html(data.table, data.cases, ranking).encode(errors="replace"),
+        lambda: report_html(data.table, data.cases, ranking, advice).encode(errors="replace"),
         f"{PurePath(data.table.name).stem}-report.html",
         "text/html",
         key="download-report",
         on_click="ignore",
         icon=":material/description:",
-        help="One HTML file that opens offline: this ranking, the columns' effects and the suspect rows. "
+        help="One HTML file that opens offline: the advice, the ranking, the columns' effects and the suspect rows. "
         "It takes a few seconds to write.",
     )

@@ -1,0 +1,105 @@
+"""Choose among the validated candidates, and correct the winner's score for having been chosen.
+
+The correction is the bootstrap of Tsamardinos, Greasidou and Borboudakis (2018): choose on a resample of the tested
+rows, and score the choice on the rows that the resample left out.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import stats
+
+from coat_core.analysis.advice.candidates import BLEND, MIX
+from coat_core.analysis.advice.scoring import Scoring
+from coat_core.analysis.advice.validation import Validation
+from coat_core.arrays import Floats, Integers
+from coat_core.cases.structure import Structure
+
+_RESAMPLES = 400
+_STRETCHES_OF_TIME = 15
+_SLIGHT_GAIN = 0.0015  # For each step from a stock measure to a learned one, to the blend, and to a mix.
+_DOUBT, _RATE_WORTH_AN_ERROR = (0.25, 1.75), 0.03
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The chosen candidate, its corrected score, and every candidate's uncorrected one in `scores`."""
+
+    name: str
+    score: float
+    interval: tuple[float, float]
+    baseline: float
+    found: bool
+    scores: pd.Series
+
+
+def choose(validation: Validation, scoring: Scoring, seed: int) -> Choice:
+    truth, weights, names = validation.tested.outcomes, validation.weights, list(validation.credits)
+    credits = np.column_stack([validation.credits, scoring.guess_credits(truth, weights)])
+    units = _units(validation.tested.structure, len(truth))
+    count = int(units.max()) + 1
+    drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), _RESAMPLES)[:, units]
+    whole, resampled = scoring.scores(credits, truth, weights[None])[0], scoring.scores(credits, truth, drawn * weights)
+
+    handicaps = _handicaps(validation, resampled[:, :-1])
+    best, picks = int(np.argmax(whole[:-1] - handicaps)), np.argmax(resampled[:, :-1] - handicaps, axis=1)
+    score = float(whole[best])
+    if (partial := (drawn == 0).any(axis=1)).any():
+        left_out = scoring.scores(credits, truth, (drawn[partial] == 0) * weights)
+        score -= max(float(np.mean(left_out[:, best] - left_out[np.arange(len(left_out)), picks[partial]])), 0.0)
+
+    reach = stats.t.ppf(0.975, max(count - 1, 1)) * np.sqrt(count / max(count - 1, 1))
+    error, gain_error = resampled[:, best].std(), np.std(resampled[:, best] - resampled[:, -1])
+    if truth.has_classes:
+        score = max(score, 0.0)
+        interval = _wilson(score, error, count, reach)
+    else:
+        interval = score - reach * error, min(score + reach * error, 1.0)
+    # A few rows that are all right have no error to resample, so the interval must clear the baseline too.
+    found = (
+        count > 1
+        and score - whole[-1] > reach * gain_error
+        and interval[0] > whole[-1] - reach * resampled[:, -1].std()
+    )
+    return Choice(
+        names[best],
+        score,
+        (float(interval[0]), float(interval[1])),
+        float(whole[-1]),
+        bool(found),
+        pd.Series(whole[:-1], names),
+    )
+
+
+def _units(structure: Structure, cases: int) -> Integers:
+    """What is resampled whole: a group, a stretch of time, or else a case."""
+    if structure.groups is not None:
+        units = structure.groups
+    elif structure.time is not None:
+        units = np.searchsorted(np.sort(structure.time), structure.time) * _STRETCHES_OF_TIME // cases
+    else:
+        units = np.arange(cases)
+    return np.asarray(np.unique(units, return_inverse=True)[1])
+
+
+def _handicaps(validation: Validation, resampled: Floats) -> Floats:
+    """What is taken off each score before the highest wins.
+
+    A learned measure must lead a simpler one by a slight gain. And among many measures, some score well by luck. So one
+    whose inversion rate, which is far less noisy, is well above the lowest must lead by more than its standard error.
+    """
+    names, rates = list(validation.credits), validation.rates.fillna(0).to_numpy()
+    learning = np.array([(name in validation.learned) + (name == BLEND) + 2 * name.startswith(MIX) for name in names])
+    usual, excess = names.index(BLEND) if BLEND in names else int(rates.argmin()), rates - rates.min()
+    errors = np.std(resampled - resampled[:, [usual]], axis=0)
+    doubt = np.minimum(_DOUBT[0] + excess / _RATE_WORTH_AN_ERROR, _DOUBT[1])
+    return np.asarray(_SLIGHT_GAIN * (learning + excess) + doubt * errors)
+
+
+def _wilson(share: float, error: float, units: int, reach: float) -> tuple[float, float]:
+    """Wilson's interval, for as many independent trials as would give this error. It has a width at 100% too."""
+    trials = min(share * (1 - share) / error**2, units * 1e6) if error > 1e-9 and 0 < share < 1 else units
+    centre = (share * trials + reach**2 / 2) / (trials + reach**2)
+    margin = reach * np.sqrt(share * (1 - share) * trials + reach**2 / 4) / (trials + reach**2)
+    return max(centre - margin, 0.0), min(centre + margin, 1.0)

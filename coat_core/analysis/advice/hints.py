@@ -1,0 +1,187 @@
+"""Notice groups, time and unused text that the user did not mention. These checks are ours.
+
+A column is reported only if nearest neighbours share it far more often than chance would have it, and the score falls
+when that is forbidden.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from pandas.api import types
+
+from coat_core.analysis.advice.scoring import Scoring
+from coat_core.arrays import Flags, Floats, Integers
+from coat_core.cases.cases import Cases
+from coat_core.cases.kinds import UNCHOSEN_TEXT, feature_kind
+from coat_core.cases.sampling import Sampler
+from coat_core.cases.stems import group_stems
+from coat_core.measures import FittedMeasure, fit_measure
+from coat_core.measures.neighbours import Allowed, knn_credits, nearest
+from coat_core.measures.space import Space
+from coat_core.tables.kinds import name_words, names_an_identifier
+
+_FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS, _MOST_ANCHORS = 40, 10_000, 2_000_000, 800
+_FEWEST_GROUPS, _MOST_CHECKED = 5, 3
+_SHARED, _ADJACENT = 0.4, 0.25  # The least excess over chance, as a share of the most that there could be.
+_NEAR_IN_TIME, _APART_IN_TIME = 0.01, 0.1  # As shares of the rows.
+_LEAST_FALL, _LEAST_SHARE_OF_GAIN, _CLEARLY = 0.05, 0.2, 3.0
+_OUTCOME_BINS = 50
+_UNIT_WORDS = {"patient", "subject", "participant", "customer", "client", "user", "person", "speaker", "session"}
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Something to change before trusting the score. The `column` of a time hint is None for the order of the rows."""
+
+    kind: Literal["groups", "time", "text"]
+    column: Any
+    message: str
+
+
+def find_hints(cases: Cases, table: pd.DataFrame | None = None, seed: int = 0) -> list[Hint]:
+    """`table` holds all the rows that the cases were chosen from, with columns that are no features."""
+    roles = [part.name for part in (cases.y, cases.groups, cases.time) if part is not None]
+    most = int(np.clip(_MOST_CELLS // cases.X.shape[1], 1_000, _MOST_ROWS))
+    sample = cases.take(Sampler(cases.outcomes, seed).draw(most, rare_share=0.02).cases)
+    columns = dict(sample.X.items())
+    if table is not None:
+        columns = {name: table[name].iloc[sample.rows] for name in table if name not in roles} | columns
+    kinds = {name: feature_kind(cells) for name, cells in columns.items()}
+    measure = fit_measure("manhattan:zscore", sample)
+    hints = []
+    if len(sample) >= _FEWEST_ROWS:
+        probe = _Probe(sample, measure, seed)
+        if cases.groups is None:
+            hints += probe.groups({name: cells for name, cells in columns.items() if _may_group(cells, kinds[name])})
+        if cases.time is None and not hints:  # A group's rows often follow each other, which is no sign of time.
+            hints += probe.time({name: cells for name, cells in columns.items() if kinds[name] == "date"})
+    for name in [name for name, kind in kinds.items() if kind == UNCHOSEN_TEXT and name not in measure.columns]:
+        message = f"{str(name)!r} holds text, which is not compared. Adding it to the features may raise the score."
+        hints.append(Hint("text", name, message))
+    return hints
+
+
+def _may_group(cells: pd.Series, kind: str) -> bool:
+    if kind == "numeric":
+        return types.is_numeric_dtype(cells) and not np.any(np.nan_to_num(cells.to_numpy(float, na_value=np.nan)) % 1)
+    return kind in ("categorical", "identifier")
+
+
+class _Probe:
+    """Looks at the neighbours of some anchors, under a measure that has seen no outcome."""
+
+    def __init__(self, cases: Cases, measure: FittedMeasure, seed: int) -> None:
+        self.cases, self.measure, self.scoring = cases, measure, Scoring.of(cases.outcomes)
+        self.anchors = Sampler(cases.outcomes, seed).draw(_MOST_ANCHORS, 0.1 * self.scoring.balanced).cases
+        self.space = measure.space_of(cases)
+
+    def groups(self, columns: dict[Any, pd.Series]) -> list[Hint]:
+        for _, name, groups in sorted(self._shared_columns(columns), key=lambda found: -found[0])[:_MOST_CHECKED]:
+            # Rows that share an ordinary feature are near because of it. Those of a group are near without it too.
+            others = [column for column in self.measure.columns if column != name]
+            a_unit = names_an_identifier(name) or " ".join(name_words(name)) in _UNIT_WORDS
+            whole = a_unit or len(others) == len(self.measure.columns)
+            space = self.space if whole else self.measure.keeping(self.cases, others)
+            share, chance = _sharing(groups, self.anchors, self._neighbours if whole else self._nearest(space))
+            together = groups[self.anchors, None] == groups
+            if _excess(share, chance) >= _SHARED and (fall := self._fall(space, together)):
+                how = " but for its last number" * (group_stems(columns[name]) is not None)
+                message = (
+                    f"{str(name)!r} looks like a group: {share:.0%} of the rows share it{how} with their nearest "
+                    f"neighbour. {fall} If new rows will come from new groups, make it the group."
+                )
+                return [Hint("groups", name, message)]
+        return []
+
+    def time(self, dates: dict[Any, pd.Series]) -> list[Hint]:
+        orders = {name: cells.rank().to_numpy() for name, cells in dates.items() if cells.notna().mean() > 0.9}
+        for name, places in [*orders.items(), (None, np.arange(len(self.cases)))]:
+            lags = np.abs(places[self.anchors, None].astype(np.float32) - places.astype(np.float32))
+            near, each = lags <= max(_NEAR_IN_TIME * len(places), 3), np.arange(len(self.anchors))
+            # In a table that is sorted by its outcome, any two rows of a like outcome are close in the file.
+            alike = self._outcome_bins[self._neighbours, None] == self._outcome_bins
+            alike[each, self.anchors] = False
+            share = float(near[each, self._neighbours].mean())
+            chance = float(np.mean((near & alike).sum(axis=1) / np.maximum(alike.sum(axis=1), 1)))
+            if _excess(share, chance) >= _ADJACENT and (fall := self._fall(self.space, self._around(places, lags))):
+                order = "the file" if name is None else repr(str(name))
+                message = (
+                    f"The rows look like a series in time: {share:.0%} have their nearest neighbour close by in {order}"
+                    f". {fall} If new rows will come later, make {'that order' if name is None else order} the time."
+                )
+                return [Hint("time", name, message)]
+        return []
+
+    def _around(self, places: Floats, lags: Floats) -> Flags:
+        """The rows near each anchor in time. With classes in runs, the stretch is short enough to spare classmates."""
+        reach = np.full(len(self.anchors), _APART_IN_TIME * len(places))
+        if (outcomes := self.cases.outcomes).has_classes:
+            spans = pd.Series(places).groupby(outcomes.codes).transform("std").fillna(0).to_numpy()
+            reach = np.minimum(reach, spans[self.anchors] / 2)
+        return np.asarray(lags <= reach[:, None])
+
+    def _shared_columns(self, columns: dict[Any, pd.Series]) -> Iterator[tuple[float, Any, Integers]]:
+        """The columns that neighbours share, each with how many times more often than by chance, and its codes."""
+        outcomes = self.cases.outcomes
+        for name, cells in columns.items():
+            groups, found = pd.factorize(cells if (stems := group_stems(cells)) is None else stems)
+            groups = np.where(groups < 0, len(found) + np.arange(len(groups)), groups)
+            share, chance = _sharing(groups, self.anchors, self._neighbours)
+            # A column that only renames the outcome is a leak, which `data_warnings` reports.
+            renames = len(np.unique(groups * len(outcomes.levels) + outcomes.codes)) <= np.count_nonzero(outcomes.sizes)
+            if len(found) >= _FEWEST_GROUPS and _excess(share, chance) >= _SHARED:
+                yield from [(share / chance, name, groups)] * (not (renames and outcomes.has_classes))
+
+    def _fall(self, space: Space, forbidden: Flags) -> str:
+        """A sentence on what forbidding these neighbours costs, or nothing if the cost is small or unclear."""
+        outcomes, truth, ones = self.cases.outcomes, self.cases.outcomes.take(self.anchors), np.ones(len(self.anchors))
+        votes = (
+            self.scoring.votes(space, outcomes, space.take(self.anchors), self._allowed(f)) for f in (None, forbidden)
+        )
+        credits = np.column_stack(
+            [*(knn_credits(each, truth) for each in votes), self.scoring.guess_credits(truth, ones)]
+        )
+        resamples = np.random.default_rng(0).multinomial(len(ones), ones / len(ones), 100)
+        free, strict, guess = self.scoring.scores(credits, truth, np.vstack([ones, resamples])).T
+        least = max(_LEAST_FALL, _LEAST_SHARE_OF_GAIN * (free[0] - guess[0]), _CLEARLY * np.std(free - strict))
+        if free[0] - strict[0] < least:
+            return ""
+        before, after = map(self.scoring.format, (free[0], strict[0]))
+        return f"Without such neighbours, a plain measure's {self.scoring.words} falls from {before} to {after}."
+
+    @cached_property
+    def _neighbours(self) -> Integers:
+        return self._nearest(self.space)
+
+    def _nearest(self, space: Space) -> Integers:
+        return nearest(space, 1, space.take(self.anchors), allowed=self._allowed(None)).cases[:, 0]
+
+    def _allowed(self, forbidden: Flags | None) -> Allowed:
+        def allowed(places: Integers) -> Flags:
+            anchors = self.anchors[places]
+            flags = self.cases.structure.allows(anchors) & (anchors[:, None] != np.arange(len(self.cases)))
+            return flags if forbidden is None else flags & ~forbidden[places]
+
+        return allowed
+
+    @cached_property
+    def _outcome_bins(self) -> Integers:
+        outcomes = self.cases.outcomes
+        if outcomes.has_classes:
+            return outcomes.codes
+        below = np.cumsum(outcomes.sizes) - outcomes.sizes
+        return below[outcomes.codes] * min(_OUTCOME_BINS, len(outcomes) // 4) // len(outcomes)
+
+
+def _sharing(groups: Integers, anchors: Integers, neighbours: Integers) -> tuple[float, float]:
+    """How often an anchor's nearest neighbour is of its group, and how often a random other row would be."""
+    chance = (np.bincount(groups)[groups[anchors]] - 1) / (len(groups) - 1)
+    return float(np.mean((groups[anchors] == groups[neighbours]) & (neighbours >= 0))), float(chance.mean())
+
+
+def _excess(share: float, chance: float) -> float:
+    return (share - chance) / max(1 - chance, 0.5)

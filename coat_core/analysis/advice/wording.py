@@ -1,0 +1,126 @@
+"""The advice in plain words."""
+
+import pandas as pd
+
+from coat_core.analysis.advice.candidates import BLEND, MIX
+from coat_core.analysis.advice.choice import Choice
+from coat_core.analysis.advice.scoring import Scoring
+from coat_core.cases.cases import Cases
+from coat_core.errors import counted, listed
+from coat_core.measures import FittedMeasure
+from coat_core.measures.kinds import BlendedMeasure, CompoundMeasure
+from coat_core.measures.naming import measure_words
+
+_LEARNED = {
+    "stretched": (
+        "stretched columns",
+        "It stretches each column where the outcome changes along it, and shrinks the columns that do not matter.",
+    ),
+    "learned": ("learned weights", "It weighs and combines the columns so that near rows have near outcomes."),
+    BLEND: (
+        "the learned blend",
+        "It counts rows as near if they look alike in the columns that matter, and those columns point to the same "
+        "outcome.",
+    ),
+}
+_NOTICEABLE = 0.005
+_COLUMNS_NAMED = 3
+
+
+def candidate_words(name: str, measure: FittedMeasure | None) -> str:
+    """What a sentence calls a candidate. A stock one is known by its name alone."""
+    if name in _LEARNED:
+        return _LEARNED[name][0]
+    if not isinstance(measure, BlendedMeasure) or not measure.is_learned:
+        return measure_words(name)
+    parts = [part for part in measure.parts if isinstance(part, CompoundMeasure)]
+    compared = " and ".join(f"{measure_words(part.name)} in {str(part.columns[0])!r}" for part in parts[:2])
+    compared += " and others" * (len(parts) > 2)
+    if name == MIX:
+        return compared + ", weighed against the other columns" * (len(parts) < len(measure.parts))
+    return f"the learned blend, with {name.split()[-1]} for {compared}"
+
+
+def headline(choice: Choice, words: str, yardstick: tuple[str, float] | None, scoring: Scoring, cases: Cases) -> str:
+    """`yardstick` is the words and the score of the plain measure, unless that is the advised one."""
+    target, show = repr(cases.target) if cases.target else "the outcome", scoring.format
+    figures = f"{show(choice.score)} ({show(choice.interval[0])} to {show(choice.interval[1])})"
+    score = f"{'a' if scoring.balanced else 'an'} {scoring.words} of {figures}"
+    guess = f"{show(choice.baseline)} for always guessing"
+    if not choice.found:
+        return (
+            f"Nothing was found that predicts {target} on {_new_rows(cases)}: the best measure has {score}, which is "
+            f"not clearly above the {guess}."
+        )
+    voters = "the nearest row predicts" if scoring.k == 1 else f"the {scoring.k} nearest rows predict"
+    plain = f"{show(yardstick[1])} for {yardstick[0]} and " if yardstick else ""
+    return f"Use {words}: on {_new_rows(cases)}, {voters} {target} with {score}, against {plain}{guess}."
+
+
+def _new_rows(cases: Cases) -> str:
+    structure = cases.structure
+    rows = "new rows" if structure.time is None else "later rows"
+    if structure.groups is None:
+        return rows
+    group = f"a new {structure.group_name!r}" if structure.group_name else "new groups"
+    return f"{rows.removeprefix('new ')} of {group}"
+
+
+def details(choice: Choice, words: dict[str, str], scoring: Scoring, cases: Cases) -> list[str]:
+    """Why this measure, and what its score means. `words` are those of every candidate."""
+    scores, sentences = choice.scores, []
+    if not choice.found:
+        sentences.append("More rows, or other columns, may show a pattern.")
+        if scoring.name == "accuracy" and choice.baseline > 0.6:
+            sentences.append("One class is common enough to make guessing hard to beat: try the balanced accuracy.")
+    elif choice.name in _LEARNED:
+        sentences.append(_LEARNED[choice.name][1])
+    elif not choice.name.startswith(MIX) and BLEND in scores:
+        sentences.append("No measure that was learned from the outcome did clearly better, so a plain one will do.")
+    if choice.found and scores.max() - scores[choice.name] >= _NOTICEABLE:
+        sentences.append(f"The lead of {words[str(scores.idxmax())]} in the test is small enough to be luck.")
+    if scoring.balanced:
+        sizes, levels = cases.outcomes.sizes, cases.outcomes.levels
+        rarest = min(range(len(sizes)), key=lambda code: sizes[code] or len(cases))
+        sentences.append(
+            f"{str(levels[rarest])!r} has only {counted(int(sizes[rarest]), 'row')}, so each class counts equally in "
+            "the score, and a neighbour's vote is divided by its class's share of the rows."
+            if sizes[rarest] < sizes.max() / 2
+            else "Each class counts equally in the score."
+        )
+    return sentences
+
+
+def leading_columns(weights: pd.Series) -> str:
+    named = [
+        f"{str(column)!r} ({weight:.0%})" for column, weight in weights.head(_COLUMNS_NAMED).items() if weight >= 0.005
+    ]
+    return f"The largest shares of the distance come from {', '.join(named)}." if named else ""
+
+
+def capitalised(words: str) -> str:
+    return words[:1].upper() + words[1:]
+
+
+def method_notes(choice: Choice, scoring: Scoring, tested: Cases, fitted: Cases, cases: Cases, seed: int) -> list[str]:
+    """Which rows stand behind the score. The measures were `fitted` on those of the `cases`."""
+    structure, outcomes = cases.structure, cases.outcomes
+    notes = [
+        f"The score comes from {counted(len(tested), 'row')}, each predicted by a measure that was fitted without it"
+        + " or its group" * (structure.groups is not None)
+        + ", from earlier rows only" * (structure.time is not None)
+        + ". The range in brackets is a 95% interval."
+    ]
+    if (luck := choice.scores[choice.name] - choice.score) >= _NOTICEABLE:
+        notes.append(
+            f"The best of {len(choice.scores)} measures is partly lucky, so its score was lowered by {luck:.3f}. "
+            "The other measures' scores are as measured."
+        )
+    if len(fitted) < len(cases):
+        notes.append(
+            f"The measures were learned and tested on a random sample of {len(fitted):,} of the {len(cases):,} rows "
+            f"(seed {seed}). With all rows to choose neighbours from, the score is usually a little higher."
+        )
+    if outcomes.has_classes and (lone := outcomes.sizes == 1).any():
+        notes.append(f"No measure can predict a class of one row: {listed(outcomes.levels[lone], 5)}.")
+    return notes

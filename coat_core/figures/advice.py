@@ -1,0 +1,71 @@
+"""The advice as a chart: the leading measures' scores against their inversion rates."""
+
+import pandas as pd
+import plotly.graph_objects as go
+
+from coat_core.analysis.advice.advice import Advice
+from coat_core.analysis.advice.scoring import SCORE_WORDS
+from coat_core.analysis.advice.wording import capitalised
+from coat_core.figures.style import ACCENT, MUTED, PALETTE, SYMBOLS, literal, new_figure
+
+_MOST_SHOWN = 6
+_LONGEST_LABEL = 48
+
+
+def advice_figure(advice: Advice) -> go.Figure:
+    """The advised measure with its interval, its closest rivals and both baselines."""
+    shown, percent = _leaders(advice.frame, [advice.name, advice.plain]), advice.score_name != "r2"
+    rated, form = not shown["rate"].hasnans, ".1%" if percent else ".3f"
+    score = SCORE_WORDS[advice.score_name]
+    figure = new_figure(
+        height=370,
+        x="Inversion rate: how often the nearer row is the wrong one" if rated else "",
+        y=f"{capitalised(score)} on new rows",
+    )
+    for place, row in enumerate(shown.itertuples()):
+        advised = row.measure == advice.name
+        colour = ACCENT if advised else MUTED if row.measure == advice.plain else PALETTE[place]
+        reach = {"array": [advice.interval[1] - advice.score], "arrayminus": [advice.score - advice.interval[0]]}
+        label = literal(capitalised(row.words), _LONGEST_LABEL)
+        figure.add_scatter(
+            x=[row.rate if rated else place],
+            y=[row.score],
+            name=f"<b>{label}</b>" if advised else label,
+            mode="markers+text" if advised else "markers",
+            text="  <b>advised</b>" if advice.found else "  best",
+            textposition="middle right",
+            marker={
+                "color": colour,
+                "size": 20 if advised else 11,
+                "symbol": "star" if advised else SYMBOLS[place - 1],
+            },
+            error_y=reach | {"color": colour, "thickness": 1.5, "width": 5} if advised else None,
+            hovertemplate=f"{label}<br>{score} %{{y:{form}}}" + "<br>rate %{x:.3f}" * rated + "<extra></extra>",
+            zorder=int(advised),
+            cliponaxis=False,
+        )
+    low, high = min(shown["score"].min(), advice.interval[0]), max(shown["score"].max(), advice.interval[1])
+    # A baseline far below would squeeze the measures into one line; the headline gives it in any case.
+    if low - advice.baseline <= 2 * (high - low):
+        low, high = min(low, advice.baseline), max(high, advice.baseline)
+        figure.add_hline(advice.baseline, line={"dash": "dash", "color": MUTED, "width": 1.5})
+        figure.add_annotation(
+            x=0,
+            xref="paper",
+            xanchor="left",
+            y=advice.baseline,
+            yanchor="bottom",
+            text="always guessing",
+            showarrow=False,
+        )
+    margin = max(0.1 * (high - low), 0.005)
+    figure.update_yaxes(range=[low - margin, high + margin], tickformat=".1~%" if percent else None, zeroline=False)
+    figure.update_xaxes(showgrid=rated, showticklabels=rated, zeroline=False)
+    return figure.update_layout(showlegend=True)
+
+
+def _leaders(frame: pd.DataFrame, wanted: list[str]) -> pd.DataFrame:
+    """The wanted measures, the one with the lowest rate, and the best of those that differ from each other."""
+    kept = frame["measure"].isin(wanted) | (frame["rate"].rank(method="first") == 1)
+    distinct = ~kept & ~frame.duplicated(["score", "rate"])
+    return frame[kept | (distinct & (distinct.cumsum() <= _MOST_SHOWN - kept.sum()))]

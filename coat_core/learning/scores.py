@@ -1,0 +1,73 @@
+"""Fit scores of the outcome by ridge regression on ramps: of one input each, or of a few at once. This is ours.
+
+Alone, such a score is a classifier in disguise: rows with equal scores need not look alike.
+"""
+
+from contextlib import suppress
+
+import numpy as np
+from sklearn.linear_model import RidgeCV
+
+from coat_core.arrays import Floats
+from coat_core.cases.cases import Cases
+from coat_core.cases.splits import folds
+from coat_core.errors import InputError
+from coat_core.learning.gains import targets_of
+from coat_core.learning.starting_measure import rounded, starting_measure
+from coat_core.measures.kinds.scored import Ramps, ScoredMeasure
+
+_RAMPS_AN_INPUT = 5
+_MOST_RAMPS, _MOST_RAMPS_FOR_FEW_ROWS = 600, 4_000  # A fit costs the square of the rows or the ramps, if fewer.
+_IMPORTANCE_POWER = 0.25
+_JOINT_RAMPS, _INPUTS_A_JOINT_RAMP = 400, 4
+_JOINT_WIDTH = 4.0  # In standard deviations. Most rows lie before its end, so the ramp is mainly one bend.
+_PENALTIES = np.logspace(-3, 3, 13)  # Times the ramps' total variance.
+_NARROWEST = 1e-9
+
+
+def fit_additive(cases: Cases) -> ScoredMeasure:
+    """A score that adds up a broken line of each number, and a value for each category."""
+    start, encoded = starting_measure(cases)
+    inputs = start.inputs(encoded)
+    return additive_score(cases, inputs, targets_of(cases.outcomes), np.ones(len(inputs)))
+
+
+def additive_score(cases: Cases, inputs: Floats, targets: Floats, importance: Floats) -> ScoredMeasure:
+    """The ramps lie between each input's quantiles. Those of an important input are penalised less."""
+    most = _MOST_RAMPS if len(cases) > _MOST_RAMPS else _MOST_RAMPS_FOR_FEW_ROWS
+    graded = ((inputs != 0) & (inputs != 1)).any(axis=1)
+    each = int(np.clip((most - np.sum(~graded)) // max(graded.sum(), 1), 1, _RAMPS_AN_INPUT))
+    knots = np.quantile(inputs, np.linspace(0, 1, each + 1), axis=1, method="nearest").T
+    spans = np.diff(knots, axis=1)
+    usable = spans > _NARROWEST
+    usable[0, 0] |= not usable.any()
+    places, lows, spans = np.nonzero(usable)[0], knots[:, :-1][usable], np.maximum(spans[usable], _NARROWEST)
+    # Among equally important inputs, those that vary most are kept: a rare category would be penalised to nothing.
+    kept = np.sort(np.lexsort((-inputs.var(axis=1)[places], -importance[places]))[:most])
+    ramps = Ramps(places[kept, None], rounded(1 / spans[kept, None]), rounded(-lows[kept] / spans[kept]), len(inputs))
+    return _fitted("additive score", cases, inputs, targets, ramps, importance[places[kept]] ** _IMPORTANCE_POWER)
+
+
+def joint_score(
+    cases: Cases, inputs: Floats, targets: Floats, importance: Floats, random: np.random.Generator
+) -> ScoredMeasure:
+    """Each ramp starts at a random row, and rises in a random direction among a few inputs, drawn by importance."""
+    shape = _JOINT_RAMPS, _INPUTS_A_JOINT_RAMP
+    places = random.choice(len(inputs), shape, p=importance / importance.sum())
+    slopes = random.normal(size=shape) / np.maximum(inputs.std(axis=1), 0.5)[places]
+    along = Ramps(places, slopes, np.zeros(len(places)), len(inputs)).unclipped(inputs)
+    spans = _JOINT_WIDTH * np.maximum(along.std(axis=1), _NARROWEST)
+    starts = along[np.arange(len(places)), random.integers(len(cases), size=len(places))]
+    ramps = Ramps(places, rounded(slopes / spans[:, None]), rounded(-starts / spans), len(inputs))
+    return _fitted("joint score", cases, inputs, targets, ramps, np.ones(len(places)))
+
+
+def _fitted(name: str, cases: Cases, inputs: Floats, targets: Floats, ramps: Ramps, heights: Floats) -> ScoredMeasure:
+    terms = ramps(inputs).T * heights
+    penalties, splits = _PENALTIES * (terms.var(axis=0).sum() or 1.0), None
+    if cases.structure:  # Leaving out one row would reward a score that merely recognises its group or its moment.
+        with suppress(InputError):
+            penalties, splits = penalties[::2], folds(cases, 2)
+    ridge = RidgeCV(penalties, cv=splits, scoring=splits and "neg_mean_squared_error").fit(terms, targets)
+    start, loadings = starting_measure(cases)[0], rounded(np.atleast_2d(ridge.coef_) * heights)
+    return ScoredMeasure(name, start.schema, start.scales, ramps, loadings, target=cases.target, rows=len(cases))

@@ -1,0 +1,97 @@
+"""A measure that compares rows by fitted scores of their outcome. This is ours; `learning.scores` fits it."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from coat_core.arrays import Floats, Integers
+from coat_core.measures.columns.schema import Scales, Schema, read_schema
+from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
+from coat_core.measures.kinds.base import Reader, by_column
+from coat_core.measures.kinds.learned import InputMeasure, input_names
+from coat_core.measures.space import ColumnSpace, Formula
+
+_CELLS_A_BLOCK = 2_000_000
+
+
+@dataclass(frozen=True, eq=False)
+class Ramps:
+    """Ramp r is offsets[r] + Σ slopes[r] · inputs[places[r]], clipped to the range from 0 to 1."""
+
+    places: Integers
+    slopes: Floats
+    offsets: Floats
+    width: int
+
+    def __call__(self, inputs: Floats) -> Floats:
+        """Ramps × rows, from inputs × rows."""
+        return np.clip(self.unclipped(inputs), 0, 1)
+
+    def unclipped(self, inputs: Floats) -> Floats:
+        return np.asarray(self.matrix @ inputs + self.offsets[:, None])
+
+    @cached_property
+    def matrix(self) -> csr_array:
+        ramps = np.repeat(np.arange(len(self.places)), self.places.shape[1])
+        return csr_array((self.slopes.ravel(), (ramps, self.places.ravel())), (len(self.places), self.width))
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredMeasure(InputMeasure):
+    """Euclidean distance between two rows' scores, which are `loadings @ ramps(inputs)`."""
+
+    name: str
+    schema: Schema
+    scales: Scales
+    ramps: Ramps
+    loadings: Floats
+
+    kind = "scores"
+
+    def place(self, encoded: Floats) -> ColumnSpace:
+        step = max(_CELLS_A_BLOCK // self.loadings.shape[1], 1)
+        blocks = (encoded[:, start : start + step] for start in range(0, max(encoded.shape[1], 1), step))
+        scores = np.hstack([self.loadings @ self.ramps(self.inputs(block)) for block in blocks])
+        return ColumnSpace(scores, Formula.euclidean(len(scores), noise=1e-20))
+
+    @property
+    def coordinate_names(self) -> list[str]:
+        return [f"score {number + 1}" for number in range(len(self.loadings))]
+
+    @property
+    def share_rule(self) -> str:
+        return "Each column is credited with its part in the gap between the two rows' scores."
+
+    def _terms(self, query: Any, others: Any) -> Floats:
+        """A ramp's change is divided among its inputs as its unclipped change is, so the terms add up exactly."""
+        own, theirs = (self.inputs(self.schema.encode(rows)) for rows in (query, others))
+        change, unclipped = self.ramps(theirs) - self.ramps(own), self.ramps.matrix @ (theirs - own)
+        passed = np.divide(change, unclipped, out=np.zeros(change.shape), where=unclipped != 0).clip(0, 1)
+        effect = self.ramps.matrix.T @ (passed * (self.loadings.T @ (self.loadings @ change)))
+        return by_column((theirs - own) * effect, [len(input_names(column)) for column in self.schema.columns])
+
+    @property
+    def file_version(self) -> int:
+        return 2
+
+    def record(self) -> Record:
+        ramps = {name: getattr(self.ramps, name).tolist() for name in ("places", "slopes", "offsets")}
+        return super().record() | ramps | {"loadings": self.loadings.tolist()} | self._origin_record()
+
+    @classmethod
+    def read(cls, record: Field, read_part: Reader) -> Self:
+        schema, scales = read_schema(record)
+        width = sum(len(input_names(column)) for column in schema.columns)
+        offsets = record["offsets"].numbers(None, -LARGEST_WEIGHT, LARGEST_WEIGHT)
+        rows = record["places"].each(len(offsets))
+        if not rows or not (reach := len(rows[0].each())):
+            record["places"].refuse("a list of at least one ramp's inputs")
+        places = np.array([[place.whole(0, width - 1) for place in row.each(reach)] for row in rows])
+        slopes = [row.numbers(reach, -LARGEST_WEIGHT, LARGEST_WEIGHT) for row in record["slopes"].each(len(rows))]
+        if not len(loadings := record["loadings"].matrix(len(rows), LARGEST_WEIGHT)):
+            record["loadings"].refuse("a list of at least one score's loadings")
+        ramps = Ramps(places, np.array(slopes), offsets, width)
+        return cls(record["name"].text(), schema, scales, ramps, loadings, **cls._read_origin(record))._checked()

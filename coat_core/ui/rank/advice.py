@@ -1,0 +1,129 @@
+"""The advice on the Rank page, with what to fix before trusting it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import streamlit as st
+
+from coat_core.analysis.advice.advice import Advice, advise_cases
+from coat_core.analysis.advice.hints import Hint
+from coat_core.analysis.advice.scoring import SCORE_WORDS, scores_for
+from coat_core.errors import listed
+from coat_core.measures.file.storage import measure_json
+from coat_core.parallel import Progress
+from coat_core.ui import state
+from coat_core.ui.cache import digest, remember
+from coat_core.ui.data.reading_options import sentinel_button
+from coat_core.ui.data.reading_report import warnings_of
+from coat_core.ui.layout import controls
+from coat_core.ui.links import linked
+from coat_core.ui.measures import ADVISED, Picked
+from coat_core.ui.state import Data
+from coat_core.ui.text import alert, aside
+
+_USUAL_K, _MOST_K = 5, 50
+
+
+@dataclass(frozen=True)
+class AdviceChoice:
+    k: int = _USUAL_K
+    score: str = "auto"
+
+    def advice(self, data: Data, meanwhile: Callable[[], object] = lambda: None) -> Advice:
+        """Advise, or recall the advice. `meanwhile` draws something to look at, if there is work to wait for."""
+
+        def advise(progress: Progress) -> Advice:
+            meanwhile()
+            return advise_cases(data.cases, data.table.frame, k=self.k, score=self._score(data), progress=progress)
+
+        key = ("advice", self.k, self._score(data))
+        return remember(data.scope, key, advise, "Learning measures, and testing them on held-out rows")
+
+    def picked(self, data: Data) -> Picked:
+        call = self.call(data)
+        return Picked(ADVISED, self.advice(data).measure, digest(data.scope.key, call), f"{call}.measure")
+
+    def call(self, data: Data) -> str:
+        """Python that gives the same advice."""
+        options = f", k={self.k}" * (self.k != _USUAL_K) + f", score={self.score!r}" * (self._score(data) != "auto")
+        return f"cc.advise(cases.X, cases.y, outcome=cases.outcome{data.structure_code()}{options})"
+
+    def _score(self, data: Data) -> str:
+        """The outcome may have changed on another page, to one that the chosen score does not suit."""
+        return self.score if self.score in scores_for(data.cases.outcomes)[1:] else "auto"
+
+
+def choose_judging(data: Data) -> AdviceChoice:
+    scores = scores_for(data.cases.outcomes)
+    with st.container(horizontal=True):
+        k = linked(
+            st.number_input, "Neighbours that vote", key="k", min_value=1, max_value=_MOST_K, value=_USUAL_K, width=200
+        )
+        if len(scores) == 1:
+            return AdviceChoice(k)
+        score = linked(
+            st.selectbox,
+            "Score",
+            key="score",
+            options=["auto", *sorted(scores)],
+            format_func=lambda name: SCORE_WORDS.get(name, "automatic").capitalize(),
+            help="Balanced accuracy counts each class equally. It is the automatic choice when a class is rare.",
+            width=220,
+        )
+    return AdviceChoice(k, score)
+
+
+def show_doubts(data: Data, hints: list[Hint]) -> None:
+    """Each thing that may make the score wrong, beside the button that fixes it."""
+    for warning in warnings_of(data):
+        if warning.kind == "giveaway":
+            with _doubt(warning.message, "leak"):
+                label = "Leave it out" if len(warning.columns) == 1 else "Leave them out"
+                st.button(label, on_click=state.leave_out, args=tuple(warning.columns), type="primary")
+    coded = [name for name in data.table.sentinels if name in data.X or name == data.target]
+    if coded and data.source.upload:
+        message = f"In {listed(coded, 4)}, a value stands far from all the others. It may be a code for 'missing'."
+        with _doubt(message, "codes"):
+            sentinel_button(data.source.upload, data.table)
+    for number, hint in enumerate(hints):
+        label, fix = {
+            "groups": ("Make it the group", state.set_group),
+            "time": ("Make it the time", state.set_time),
+            "text": ("Compare this text", state.add_features),
+        }[hint.kind]
+        with _doubt(hint.message, f"hint-{number}", serious=hint.kind != "text"):
+            column = state.ROW_ORDER if hint.column is None else hint.column
+            st.button(label, key=f"fix-{number}", on_click=fix, args=(column,), type="primary")
+
+
+def _doubt(message: str, name: str, serious: bool = True) -> st.delta_generator.DeltaGenerator:
+    """Show the message, and return the place for its button."""
+    words, button = st.columns([4, 1], vertical_alignment="center")
+    with words:
+        alert(message, "warning" if serious else "info")
+    with button:
+        return controls(f"fix-{name}")
+
+
+def show_scores(advice: Advice) -> None:
+    measures, classes = advice.readable()
+    if len(classes):
+        with st.expander(
+            "How well each class is predicted", advice.score_name != "accuracy", icon=":material/category:"
+        ):
+            st.dataframe(classes, hide_index=True)
+    with st.expander("Every measure's score on new rows", icon=":material/checklist:"):
+        aside("Each measure was fitted on some rows and tested on the others. The rate is that among the tested rows.")
+        st.dataframe(measures, hide_index=True)
+
+
+def measure_button(advice: Advice) -> None:
+    st.download_button(
+        "Download the measure",
+        lambda: measure_json(advice.measure),
+        "advised.json",
+        "application/json",
+        on_click="ignore",
+        icon=":material/download:",
+        help="A small file for `coat predict --measure`, `coat similar --measure` and `load_measure`.",
+    )
