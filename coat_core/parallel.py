@@ -144,7 +144,26 @@ class _NotebookBar:
 
 @contextmanager
 def dask_cluster(address: str) -> Iterator[None]:
-    """Inside this block, counts run on the Dask cluster whose scheduler listens at `address`."""
+    """Inside this block, counts run on a Dask cluster. The encoded rows are sent to its workers.
+
+    Parameters
+    ----------
+    address : str
+        Where the cluster's scheduler listens, such as "tcp://127.0.0.1:8786".
+
+    Returns
+    -------
+    context manager
+
+    Examples
+    --------
+    >>> from distributed import LocalCluster
+    >>> iris = cc.load_dataset("iris").frame
+    >>> with LocalCluster(n_workers=1, host="127.0.0.1", dashboard_address=None) as cluster:
+    ...     with cc.dask_cluster(cluster.scheduler_address):
+    ...         cc.complexity(iris.iloc[:, :4], iris["species"]).gamma
+    50141
+    """
     try:
         from distributed import Client
     except ImportError:

@@ -22,7 +22,7 @@ from coat_core.measures.kinds import VectorMeasure
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.parallel import Progress
 from coat_core.tables.datasets import load_dataset
-from coat_core.transfer.calibration import calibrate, rehearse
+from coat_core.transfer.calibration import calibrate_under
 from coat_core.transfer.candidates import default_candidates
 from coat_core.transfer.delta import DeltaGamma
 
@@ -146,6 +146,6 @@ def _predict(space: Space, outcome: Outcome, queries: Space, predictor: str) -> 
     if predictor == "knn":
         return neighbours_predict(space, outcome, queries)
     if predictor == "calibrated":
-        return calibrate([space], [rehearse(space, outcome)], outcome).predict([queries])
+        return calibrate_under(space, outcome).predict([queries])
     candidates = default_candidates(outcome)
     return candidates.values[DeltaGamma(space, candidates).totals(queries).argmin(axis=1)]

@@ -18,7 +18,7 @@ from coat_core.experiments.validation import (
     score,
 )
 from coat_core.measures import MeasureChoice
-from coat_core.parallel import Progress
+from coat_core.parallel import Progress, notebook_progress
 from coat_core.transfer.estimators import model_for
 
 CALIBRATED, PAPER, NEIGHBOURS = "Calibrated rule (ours)", "The paper's rule", "5 nearest neighbours"
@@ -31,26 +31,36 @@ def compare_rules(
 ) -> pd.DataFrame:
     """A row for each rule, for 5-NN under the measure of ΔΓ, and last for a constant guess.
 
-    Classes get `accuracy` and `balanced accuracy`, and numbers get `R²` and `mean error`.
+    Classes get `accuracy` and `balanced accuracy`, and numbers get `R²` and `mean error`. The folds honour the cases'
+    groups and time; with time, only the later rows are scored.
     """
-    outcome = cases.outcomes
+    outcome, parts = cases.outcomes, splits.folds(cases, folds, seed)
+    progress = progress or notebook_progress("Cross-validating")
     answers = np.empty((4, len(outcome)), object if outcome.has_classes else float)
-    for done, (train, test) in enumerate(splits.folds(cases, folds, seed), 1):
-        known, X, new = outcome.take(train), cases.X.iloc[train], cases.X.iloc[test]
-        answers[:, test] = best_guess(known)
-        if can_train(known):
-            model = model_for(cases.outcome, measure, "calibrated").fit(X, cases.y.iloc[train])
+    for done, (train, test) in enumerate(parts, 1):
+        known, new = cases.take(train), cases.X.iloc[test]
+        answers[:, test] = best_guess(known.outcomes)
+        if can_train(known.outcomes):
+            model = _calibrated(known, known.X, measure)
             answers[0, test], answers[1, test] = both_rules(model, new)
-            answers[2, test] = neighbours_predict(model.measure_.space(X), known, model.measure_.space(new))
+            answers[2, test] = neighbours_predict(
+                model.measure_.space(known.X), known.outcomes, model.measure_.space(new)
+            )
         if progress:
-            progress(done / folds)
-    scores = [score(outcome, row) for row in answers]
+            progress(done / len(parts))
+    tested = np.sort(np.concatenate([test for _, test in parts]))
+    answers, truth = answers[:, tested], outcome.take(tested)
+    scores = [score(outcome, row, tested) for row in answers]
     if outcome.has_classes:
-        columns = {"accuracy": scores, "balanced accuracy": [balanced_accuracy(outcome, row) for row in answers]}
+        columns = {"accuracy": scores, "balanced accuracy": [balanced_accuracy(truth, row) for row in answers]}
     else:
-        columns = {"R²": scores, "mean error": list(np.abs(answers - outcome.values).mean(axis=1))}
+        columns = {"R²": scores, "mean error": list(np.abs(answers - truth.values).mean(axis=1))}
     constant = "Always the commonest class" if outcome.has_classes else "Always the mean"
     return pd.DataFrame(columns, pd.Index([CALIBRATED, PAPER, NEIGHBOURS, constant], name="method"))
+
+
+def _calibrated(cases: Cases, X: pd.DataFrame, measure: MeasureChoice) -> Any:
+    return model_for(cases.outcome, measure, "calibrated").fit(X, cases.y, groups=cases.groups, time=cases.time)
 
 
 def both_rules(model: Any, X: pd.DataFrame) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -77,7 +87,7 @@ def decision_regions(cases: Cases, x: str, y: str, measure: MeasureChoice = "aut
     """Train on two columns alone, and predict a grid that covers them. Categories take one step each."""
     if x == y:
         raise InputError("Decision regions need two different columns.")
-    model = model_for(cases.outcome, measure, "calibrated").fit(cases.X[[x, y]], cases.y)
+    model = _calibrated(cases, cases.X[[x, y]], measure)
     across, up = _axis(cases.X[x], steps), _axis(cases.X[y], steps)
     grids = [answers.reshape(len(up), len(across)) for answers in both_rules(model, _grid(across, up))]
     return Regions(across, up, dict(zip((CALIBRATED, PAPER), grids, strict=True)))

@@ -1,25 +1,49 @@
 """The complexity of a table under one measure."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import as_cases
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import listed
 from coat_core.inversions.bounds import gamma_cls, gamma_max
-from coat_core.inversions.tally import HORIZON, tally
+from coat_core.inversions.tally import CHANCE, HORIZON, tally
 from coat_core.measures import MeasureChoice, fit_measure, measure_notes
+from coat_core.parallel import Progress, notebook_progress
+from coat_core.results import Result
 
 
-@dataclass(frozen=True, eq=False)
-class Complexity:
+@dataclass(frozen=True, eq=False, repr=False)
+class Complexity(Result):
     """Γ and its bounds, from the CoAT paper, and our rates. docs/numbers.md explains each.
 
-    `per_case` and `case_rates` follow the rows of X. A row without an outcome has a count of 0; its rate is NaN, as is
-    that of a case alone in its class. `gamma_cls` is None unless the outcome is unordered classes.
+    Attributes
+    ----------
+    gamma : int
+        The number of inverted triples.
+    gamma_max, gamma_cls, bound
+        The paper's two bounds on Γ, and ours. `gamma_cls` is None unless the outcome is unordered classes.
+    rate, interval
+        The share of comparable triples in the wrong order, where 0.5 is chance, and its 95% interval.
+    local_rate, balanced_rate, class_rates
+        The rate among near rows, the mean of the classes' rates, and those rates.
+    knn_score : float
+        The leave-one-out accuracy of five neighbours, or their R² for a numeric outcome.
+    outcome, rows, notes
+        How outcomes were compared, how many rows were counted, and what was assumed.
+    per_case, case_rates : ndarray
+        The inversions and the rate of each row of X as the anchor. A row that was left out has a count of 0. Its rate
+        is NaN, as is that of a row with nothing to compare, such as the only one of its class.
+
+    Examples
+    --------
+    >>> found = cc.complexity([[0], [1], [2], [9]], ["a", "b", "a", "b"])
+    >>> found.gamma, found.per_case.tolist()
+    (5, [1, 2, 1, 1])
     """
 
     gamma: int
@@ -35,21 +59,68 @@ class Complexity:
     outcome: str
     rows: int
     notes: list[str]
-    per_case: Integers = field(repr=False)
-    case_rates: Floats = field(repr=False)
+    per_case: Integers
+    case_rates: Floats
+
+    def plot(self) -> Any:
+        from coat_core.figures.complexity import case_rates_figure
+
+        return case_rates_figure(self.case_rates, self.rate)
+
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        low, high = self.interval
+        sentence = (
+            f"On {self.rows:,} rows, the measure puts {self.rate:.1%} of the comparable triples in the wrong order "
+            f"(95% interval: {low:.1%} to {high:.1%}). Chance is {CHANCE:.0%}."
+        )
+        names = "gamma", "bound", "rate", "balanced_rate", "local_rate", "knn_score"
+        return sentence, pd.DataFrame([{name: getattr(self, name) for name in names}])
 
 
 def complexity(
-    X: Any, y: Any, measure: MeasureChoice = "euclidean", outcome: OutcomeChoice = "auto", horizon: int = HORIZON
+    X: Any,
+    y: Any,
+    measure: MeasureChoice = "euclidean",
+    outcome: OutcomeChoice = "auto",
+    horizon: int = HORIZON,
+    *,
+    groups: Any = None,
+    time: Any = None,
+    progress: Progress | None = None,
 ) -> Complexity:
-    """Count, exactly and on every row, the triples in which a nearer case has the less similar outcome.
+    """Count, exactly and on every row, the triples in which a nearer row has the less similar outcome.
 
-    `X` is an array or a data frame, with mixed columns and gaps. `outcome` is 'class', 'numeric', or the classes in
-    order. The local rate looks at each case's `horizon` nearest others.
+    Parameters
+    ----------
+    X : array or data frame
+        The rows. Columns may be of mixed kinds and have gaps.
+    y : array-like
+        Their outcomes. Rows without one are left out, with a note.
+    measure : measure, default "euclidean"
+        A name, a fitted measure or its file, a function of two rows, or a matrix of distances.
+    outcome : str, list or data frame, default "auto"
+        "class", "numeric", "relative", the classes in order, or a table of the gaps between classes.
+    horizon : int, default 10
+        The local rate looks at this many nearest rows.
+    groups, time : array-like or column name, optional
+        A row is compared neither with its own group, nor with rows that are not earlier than it.
+    progress : callable, optional
+        It is called with the share of the work that is done.
+
+    Returns
+    -------
+    Complexity
+
+    Examples
+    --------
+    >>> iris = cc.load_dataset("iris").frame
+    >>> found = cc.complexity(iris.drop(columns="species"), iris["species"])
+    >>> found.gamma, round(found.knn_score, 2)
+    (50141, 0.97)
     """
-    cases = as_cases(X, y, outcome)
+    cases, progress = as_cases(X, y, outcome, groups=groups, time=time), progress or notebook_progress("Counting")
     fitted = fit_measure(measure, cases)
-    counted = tally(fitted.space_of(cases), cases.outcomes, horizon, structure=cases.structure)
+    counted = tally(fitted.space_of(cases), cases.outcomes, horizon, progress=progress, structure=cases.structure)
     size, given = len(cases), cases.given_rows
     per_case, case_rates = np.zeros(given, np.int64), np.full(given, np.nan)
     per_case[cases.rows], case_rates[cases.rows] = counted.anchors.gamma, counted.case_rates

@@ -7,7 +7,6 @@ from sklearn.linear_model import RidgeCV
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import Outcome
 from coat_core.measures.columns.categorical import commonest, indicators
 from coat_core.measures.columns.schema import Schema, scales_of, schema_of
 from coat_core.measures.kinds.base import EncodedMeasure
@@ -70,8 +69,9 @@ def _commonest(codes: Floats) -> Integers:
     return found[: max(_ALWAYS_KEPT, int((counts >= _FEWEST_IN_THE_TAIL).sum()))]
 
 
-def fit_additive(blank: AdditiveMeasure, encoded: Floats, outcome: Outcome) -> AdditiveMeasure:
+def fit_additive(blank: AdditiveMeasure, cases: Cases) -> AdditiveMeasure:
     """Ridge regression, with the penalty of the lowest leave-one-out error. The cases must come in random order."""
+    encoded, outcome = blank.schema.encoded(cases), cases.outcomes
     used = max(_CELLS_AT_A_TIME // len(blank.terms(encoded[:, :1])), 100)
     ridge = RidgeCV(_PENALTIES).fit(blank.terms(encoded[:, :used]).T, outcome_vectors(outcome)[:used])
     return replace(blank, loadings=np.atleast_2d(ridge.coef_))

@@ -7,14 +7,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Floats
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
+from coat_core.cases.splits import Split, folds
+from coat_core.cases.structure import Structure
 from coat_core.measures import Space
 from coat_core.transfer.combiners import ClassCombiner, NumberCombiner, fit_classes, fit_numbers
-from coat_core.transfer.profiles import on_unit_line, profiles
+from coat_core.transfer.profiles import held_out_profiles, on_unit_line, profiles
 
-_MOST_REHEARSED = 4_000
-_MOST_REHEARSED_CELLS = 200_000  # Cases × classes.
+_FOLDS = 4
+_MOST_HELD_OUT = 4_000
+_MOST_HELD_OUT_CELLS = 200_000  # Cases × classes.
+_HUGE, _SHRINK = 1e300, 2.0**-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,28 +36,43 @@ class Calibration:
         seen = np.concatenate([profiles(space, self.outcome, placed) for space, placed in both], axis=2)
         if self.outcome.has_classes:
             return self.combiner(seen)
-        return np.interp(self.combiner(seen), on_unit_line(self.outcome), self.outcome.levels)
+        levels = self.outcome.levels
+        scale = _SHRINK if np.abs(levels).max() > _HUGE else 1.0  # The slope between two huge numbers would overflow.
+        return np.interp(self.combiner(seen), on_unit_line(self.outcome), levels * scale) / scale
 
     def predict(self, queries: Sequence[Space]) -> NDArray[Any]:
         scores = self.scores(queries)
         return self.outcome.levels[scores.argmax(axis=1)] if self.outcome.has_classes else scores[:, 0]
 
 
-def rehearsed_cases(outcome: Outcome) -> Integers:
-    """The training cases that the weights are fitted on: all, or an even spread over the outcomes."""
-    most = min(_MOST_REHEARSED, _MOST_REHEARSED_CELLS // (len(outcome.levels) if outcome.has_classes else 1))
-    order = np.argsort(outcome.codes, kind="stable")
-    return order if len(order) <= most else order[np.linspace(0, len(order) - 1, most).astype(int)]
+def calibration_splits(cases: Cases) -> list[Split]:
+    """Folds that honour groups and time. Their test cases are those that the rule's weights are fitted on."""
+    return _thinned(folds(cases, _FOLDS), cases.outcomes)
 
 
-def rehearse(space: Space, outcome: Outcome) -> Floats:
-    """The profiles of the rehearsed cases, each with itself left out."""
-    cases = rehearsed_cases(outcome)
-    return profiles(space, outcome, space.take(cases), cases)
+def calibrate_under(
+    space: Space, outcome: Outcome, structure: Structure | None = None, splits: list[Split] | None = None
+) -> Calibration:
+    """Calibrate the rule under one measure that was not fitted to the outcome. By default, every case is tested."""
+    splits = splits or _thinned([Split(np.arange(len(space)), np.arange(len(space)))], outcome)
+    held_out = [held_out_profiles(space, outcome, structure or Structure(), split) for split in splits]
+    return calibrate([space], outcome, splits, held_out)
 
 
-def calibrate(spaces: Sequence[Space], rehearsals: Sequence[Floats], outcome: Outcome) -> Calibration:
-    seen, codes = np.concatenate(rehearsals, axis=2), outcome.codes[rehearsed_cases(outcome)]
+def calibrate(spaces: Sequence[Space], outcome: Outcome, splits: list[Split], held_out: list[Floats]) -> Calibration:
+    """Fit the weights on the profiles of each split's test cases."""
+    seen, codes = np.concatenate(held_out), outcome.codes[np.concatenate([split.test for split in splits])]
     if outcome.has_classes:
         return Calibration(spaces, outcome, fit_classes(seen, codes, outcome.sizes))
     return Calibration(spaces, outcome, fit_numbers(seen, on_unit_line(outcome)[codes]))
+
+
+def _thinned(splits: list[Split], outcome: Outcome) -> list[Split]:
+    """Of too many test cases, keep an even spread over the outcomes."""
+    most = min(_MOST_HELD_OUT, _MOST_HELD_OUT_CELLS // (len(outcome.levels) if outcome.has_classes else 1))
+    tested = np.concatenate([split.test for split in splits])
+    if len(tested) <= most:
+        return splits
+    kept = tested[np.argsort(outcome.codes[tested], kind="stable")][np.linspace(0, len(tested) - 1, most).astype(int)]
+    thinned = [Split(train, np.intersect1d(test, kept)) for train, test in splits]
+    return [split for split in thinned if len(split.test)]

@@ -23,16 +23,29 @@ class CoATClassifier(ClassifierMixin, CoATModel):
 
     Parameters
     ----------
-    measure : any measure, fitted on the training rows only; or "auto" (ours), which fits measures to the outcome.
-    rule : "paper" takes the lowest ΔΓ. "calibrated" (ours) weighs the inversions at several horizons, and gives
-        probabilities.
-    outcome : "auto", "class", the classes in order, or a table of the gaps between classes.
+    measure : measure or "auto", default "auto"
+        Any measure, which is fitted on the training rows only. "auto" (ours) fits measures to the outcome.
+    rule : {"calibrated", "paper"}, default "calibrated"
+        "paper" takes the class with the lowest ΔΓ. "calibrated" (ours) weighs the inversions at several horizons, and
+        gives probabilities.
+    outcome : "auto", "class", list or data frame, default "auto"
+        How classes compare: equal or not, in the order of a list, or by a table of the gaps between them.
 
     Attributes
     ----------
-    classes_ : the classes, sorted: the columns of `delta_gamma` and `predict_proba`.
-    measure_ : the fitted measure under which ΔΓ is counted.
-    notes_ : what was assumed about the training rows, in plain sentences.
+    classes_ : ndarray
+        The classes, sorted. They are the columns of `delta_gamma` and `predict_proba`.
+    measure_ : fitted measure
+        The measure under which ΔΓ is counted.
+    notes_ : list of str
+        What was assumed about the training rows.
+
+    Examples
+    --------
+    >>> cases = cc.select_cases(cc.load_dataset("penguins"), "species")
+    >>> model = cc.CoATClassifier().fit(cases.X[1:], cases.y[1:])
+    >>> model.predict(cases.X[:1]).tolist()
+    ['Adelie']
     """
 
     def __init__(
@@ -40,10 +53,26 @@ class CoATClassifier(ClassifierMixin, CoATModel):
     ) -> None:
         self.measure, self.rule, self.outcome = measure, rule, outcome
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Rows without an outcome are left out, with a note."""
+    def fit(self, X: Any, y: Any, *, groups: Any = None, time: Any = None) -> Self:
+        """Train on rows with known outcomes.
+
+        Parameters
+        ----------
+        X : array or data frame
+            The rows. Columns may be of mixed kinds and have gaps.
+        y : array-like
+            Their outcomes. Rows without one are left out, with a note.
+        groups, time : array-like or column name, optional
+            A value for each row, or a column of X, which is then no feature. While the calibrated rule learns how far
+            to trust near rows, a row then sees neither its own group nor later rows. Give them if new rows will come
+            from new groups, or from later.
+
+        Returns
+        -------
+        self
+        """
         outcomes = checked_outcomes(y)
-        self._fit(X, outcomes, _class_outcome(outcomes, self.outcome))
+        self._fit(X, outcomes, _class_outcome(outcomes, self.outcome), groups, time)
         self.classes_ = self._delta.candidates.values[self._delta.candidates.sorted_order]
         return self
 
@@ -63,17 +92,30 @@ class CoATRegressor(RegressorMixin, CoATModel):
 
     Parameters
     ----------
-    measure : any measure, fitted on the training rows only; or "auto" (ours), which fits measures to the outcome.
-    rule : "paper" takes the candidate with the lowest ΔΓ. "calibrated" (ours) can give any number within the range of
-        the training outcomes.
-    outcome : "numeric" compares outcomes by their difference, and "relative" by their ratio.
-    candidates : the numbers whose ΔΓ is counted. None takes the training outcomes, thinned to 64 quantiles.
+    measure : measure or "auto", default "auto"
+        Any measure, which is fitted on the training rows only. "auto" (ours) fits measures to the outcome.
+    rule : {"calibrated", "paper"}, default "calibrated"
+        "paper" takes the candidate with the lowest ΔΓ. "calibrated" (ours) can give any number within the range of the
+        training outcomes.
+    outcome : {"numeric", "relative"}, default "numeric"
+        Whether outcomes are compared by their difference or by their ratio.
+    candidates : array-like, optional
+        The numbers whose ΔΓ is counted. By default they are the training outcomes, thinned to 64 quantiles.
 
     Attributes
     ----------
-    candidates_ : the candidates, rising: the columns of `delta_gamma`.
-    measure_ : the fitted measure under which ΔΓ is counted.
-    notes_ : what was assumed about the training rows, in plain sentences.
+    candidates_ : ndarray
+        The candidates, rising. They are the columns of `delta_gamma`.
+    measure_ : fitted measure
+        The measure under which ΔΓ is counted.
+    notes_ : list of str
+        What was assumed about the training rows.
+
+    Examples
+    --------
+    >>> X = np.arange(50.0)[:, None]
+    >>> cc.CoATRegressor().fit(X, 2 * X[:, 0]).predict([[20.0]]).round(-1).tolist()
+    [40.0]
     """
 
     def __init__(
@@ -86,9 +128,25 @@ class CoATRegressor(RegressorMixin, CoATModel):
     ) -> None:
         self.measure, self.rule, self.outcome, self.candidates = measure, rule, outcome, candidates
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Rows without an outcome are left out, with a note."""
-        self._fit(X, checked_outcomes(y), _number_outcome(self.outcome))
+    def fit(self, X: Any, y: Any, *, groups: Any = None, time: Any = None) -> Self:
+        """Train on rows with known outcomes.
+
+        Parameters
+        ----------
+        X : array or data frame
+            The rows. Columns may be of mixed kinds and have gaps.
+        y : array-like
+            Their outcomes. Rows without one are left out, with a note.
+        groups, time : array-like or column name, optional
+            A value for each row, or a column of X, which is then no feature. While the calibrated rule learns how far
+            to trust near rows, a row then sees neither its own group nor later rows. Give them if new rows will come
+            from new groups, or from later.
+
+        Returns
+        -------
+        self
+        """
+        self._fit(X, checked_outcomes(y), _number_outcome(self.outcome), groups, time)
         self.candidates_ = self._delta.candidates.values
         return self
 

@@ -1,11 +1,14 @@
 """What the calibrated rule sees of a case: the inversions that it would anchor, at several horizons."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.outcome import Outcome
+from coat_core.cases.splits import Split
+from coat_core.cases.structure import Structure
 from coat_core.jit import kernel
 from coat_core.measures import Space
 from coat_core.parallel import map_ranges
@@ -20,17 +23,33 @@ class _Job:
     space: Space
     outcome: Outcome
     queries: Space
-    left_out: Integers | None
+    hidden: Callable[[Integers], Flags] | None
 
 
-def profiles(space: Space, outcome: Outcome, queries: Space, left_out: Integers | None = None) -> Floats:
+def profiles(
+    space: Space, outcome: Outcome, queries: Space, hidden: Callable[[Integers], Flags] | None = None
+) -> Floats:
     """Queries × classes × horizons; for a numeric outcome, queries × 1 × horizons.
 
-    `left_out` names one training case for each query, which that query does not see.
+    For some queries, `hidden` marks the training cases that each may not see. At least one must remain.
     """
     seconds = len(space) * len(queries) * (space.pair_seconds + _PAIR_SECONDS)
-    job = _Job(space, outcome, queries, left_out)
+    job = _Job(space, outcome, queries, hidden)
     return np.concatenate(list(map_ranges(_profile_range, job, len(queries), seconds)))
+
+
+def held_out_profiles(space: Space, outcome: Outcome, structure: Structure, split: Split) -> Floats:
+    """The profiles of a split's test cases, each of which sees neither itself nor its group.
+
+    With time, they see only the split's training cases, since new rows will not have their own stretch of time either.
+    """
+    places = np.arange(len(space))
+    too_late = np.isin(places, split.train, invert=True) & (structure.time is not None)
+
+    def hidden(queries: Integers) -> Flags:
+        return (split.test[queries, None] == places) | too_late | ~structure.allows(split.test[queries])  # type: ignore[no-any-return]
+
+    return profiles(space, outcome, space.take(split.test), hidden)
 
 
 def on_unit_line(outcome: Outcome) -> Floats:
@@ -42,27 +61,29 @@ def on_unit_line(outcome: Outcome) -> Floats:
 def _profile_range(job: _Job, start: int, stop: int) -> Floats:
     outcome, parts = job.outcome, []
     for block in job.space.blocks(start, stop):
-        left_out = None if job.left_out is None else job.left_out[block]
-        lines = lined_up(job.space.separations(block, job.queries), outcome.codes, left_out)
+        hidden, lengths = job.hidden(block) if job.hidden else None, np.full(len(block), len(outcome))
+        if hidden is not None:
+            lengths -= np.count_nonzero(hidden, axis=1)
+        lines = lined_up(job.space.separations(block, job.queries), outcome.codes, hidden)
         if outcome.has_classes:
-            parts.append(class_rates(lines, len(outcome.levels), HORIZONS))
+            parts.append(class_rates(lines, lengths, len(outcome.levels), HORIZONS))
         else:
-            parts.append(ranked_means(lines, on_unit_line(outcome), HORIZONS)[:, None])
+            parts.append(ranked_means(lines, lengths, on_unit_line(outcome), HORIZONS)[:, None])
     return np.concatenate(parts)
 
 
 @kernel
-def class_rates(lines: Integers, classes: int, horizons: Integers) -> Floats:
+def class_rates(lines: Integers, lengths: Integers, classes: int, horizons: Integers) -> Floats:
     """For each class, the inversions whose intruder is within the horizon, as a share of the most there could be.
 
     A tie counts half, and cases tied with the horizon's last one are all within it. A class with no case has rate 1.
     """
-    size = lines.shape[1]
     rates = np.ones((len(lines), classes, len(horizons)))
     sizes, seen, inside = np.empty(classes), np.empty(classes), np.empty(classes)
     for query in range(len(lines)):
-        line, start, horizon = lines[query], 0, 0
-        sizes[:], seen[:], inside[:] = 0.0, 0.0, 0.0
+        line, size, start, horizon = lines[query], lengths[query], 0, 0
+        for code in range(classes):
+            sizes[code] = seen[code] = inside[code] = 0.0
         for place in range(size):
             sizes[line[place] & CODE_MASK] += 1
         while start < size:
@@ -70,7 +91,7 @@ def class_rates(lines: Integers, classes: int, horizons: Integers) -> Floats:
             while stop < size and line[stop] >> CODE_BITS == line[start] >> CODE_BITS:
                 stop += 1
             for place in range(start, stop):
-                # Its mean rank, less its rank among its classmates, leaves the strangers before it.
+                # A case's mean rank, less its rank in its own class, is the number of nearer cases of other classes.
                 code = line[place] & CODE_MASK
                 inside[code] += (start + stop - 1) / 2 - seen[code]
                 seen[code] += 1
@@ -85,15 +106,14 @@ def class_rates(lines: Integers, classes: int, horizons: Integers) -> Floats:
 
 
 @kernel
-def ranked_means(lines: Integers, values: Floats, horizons: Integers) -> Floats:
+def ranked_means(lines: Integers, lengths: Integers, values: Floats, horizons: Integers) -> Floats:
     """The mean outcome within each horizon, where a case weighs as many of those cases as it could intrude on.
 
     The plain mean is subtracted: otherwise the wide horizons would give away the case that was left out.
     """
-    size = lines.shape[1]
     means = np.empty((len(lines), len(horizons)))
     for query in range(len(lines)):
-        line, start, horizon, total, ranked = lines[query], 0, 0, 0.0, 0.0
+        line, size, start, horizon, total, ranked = lines[query], lengths[query], 0, 0, 0.0, 0.0
         while start < size:
             stop, group = start, 0.0
             while stop < size and line[stop] >> CODE_BITS == line[start] >> CODE_BITS:

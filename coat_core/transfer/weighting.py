@@ -6,6 +6,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from coat_core.arrays import Floats
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.measures.kinds import ColumnMeasure
 from coat_core.transfer.profiles import on_unit_line
@@ -14,7 +15,8 @@ WEIGHTED = "weighted columns"
 _MOST_PAIRS, _FEWEST_PAIRS, _MOST_DIFFERENCES = 250_000, 400, 5_000_000
 _MOST_COORDINATES = 32
 _FIRST_SHARPNESS = 6.0
-_PRICE = 0.5  # Of a unit of weight. It takes useless columns to 0, and keeps the neighbourhoods from shrinking to one.
+# Each unit of weight has this price. It takes useless columns to 0, and keeps a vote from shrinking to one voter.
+_PRICE = 0.5
 _STEPS = 20
 
 
@@ -30,32 +32,35 @@ def outcome_vectors(outcome: Outcome) -> Floats:
     return (vectors - vectors.mean(axis=0)) / (np.sqrt(vectors.var(axis=0).sum()) or 1.0)
 
 
-def weigh_columns(start: ColumnMeasure, encoded: Floats, outcome: Outcome) -> ColumnMeasure:
+def weigh_columns(start: ColumnMeasure, cases: Cases) -> ColumnMeasure:
     """Reweigh `manhattan:rank` so that a soft vote of near cases gives each case's outcome.
 
-    Only the first few hundred cases are used, so they must come in random order.
+    Only the first few hundred cases are used, so they must come in random order. A case gets no vote from its own
+    group, nor from later cases.
     """
-    pairs = min(_MOST_PAIRS, max(_MOST_DIFFERENCES // len(encoded), _FEWEST_PAIRS))
-    voters = min(len(outcome), int(np.sqrt(pairs) * 1.25))
-    anchors = min(voters, pairs // voters)
-    to_unit_range = start.formula.weights * start.formula.unit
-    values = (start.place(encoded[:, :voters]).values * to_unit_range[:, None]).astype(np.float32)
-    differences = np.minimum(np.abs(values[:, :anchors, None] - values[:, None]), 1).reshape(len(values), -1)
-    wanted = outcome_vectors(outcome)[:voters].astype(np.float32)
+    pairs = min(_MOST_PAIRS, max(_MOST_DIFFERENCES // len(start.schema.columns), _FEWEST_PAIRS))
+    voters = cases.take(slice(int(np.sqrt(pairs) * 1.25)))
+    hidden = ~voters.structure.allows(np.arange(len(voters))) | np.eye(len(voters), dtype=bool)
+    if not len(anchors := np.flatnonzero(~hidden.all(axis=1))[: pairs // len(voters)]):
+        return replace(start, name=WEIGHTED)
+    hidden, to_unit_range = hidden[anchors], start.formula.weights * start.formula.unit
+    values = (start.space_of(voters).values * to_unit_range[:, None]).astype(np.float32)
+    differences = np.minimum(np.abs(values[:, anchors, None] - values[:, None]), 1).reshape(len(values), -1)
+    wanted = outcome_vectors(cases.outcomes)[: len(voters)].astype(np.float32)
     spreads = np.maximum(differences.mean(axis=1, dtype=float), 0.1)
 
     def loss(log_weights: Floats) -> tuple[float, Floats]:
         weights = np.exp(log_weights)
-        distances = (weights.astype(np.float32) @ differences).reshape(anchors, voters)
-        np.fill_diagonal(distances, np.inf)
+        distances = (weights.astype(np.float32) @ differences).reshape(hidden.shape)
+        distances[hidden] = np.inf
         votes = np.exp(np.maximum(distances.min(axis=1, keepdims=True) - distances, -30))
         votes /= votes.sum(axis=1, keepdims=True)
         guesses = votes @ wanted
-        errors = guesses - wanted[:anchors]
+        errors = guesses - wanted[anchors]
         by_distance = votes * ((errors * guesses).sum(axis=1, keepdims=True) - errors @ wanted.T)
-        misfit, prices = float((errors**2).sum()) + 1e-3 * anchors, _PRICE * weights * spreads
-        slope = anchors / misfit * (differences @ by_distance.ravel()) * weights
-        return anchors / 2 * np.log(misfit) + prices.sum(), slope + prices
+        misfit, prices = float((errors**2).sum()) + 1e-3 * len(anchors), _PRICE * weights * spreads
+        slope = len(anchors) / misfit * (differences @ by_distance.ravel()) * weights
+        return len(anchors) / 2 * np.log(misfit) + prices.sum(), slope + prices
 
     first = np.log(_FIRST_SHARPNESS / spreads / len(values) ** 0.75)
     bounds, options = np.column_stack([first - 8, first + 5]), {"maxfun": _STEPS, "ftol": 1e-4}

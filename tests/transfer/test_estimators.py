@@ -12,6 +12,9 @@ from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import coat_core as cc
+from coat_core.cases.cases import as_cases
+from coat_core.experiments.prediction import compare_rules
+from coat_core.transfer import calibration
 from coat_core.transfer.profiles import HORIZONS, on_unit_line, profiles
 
 
@@ -91,7 +94,7 @@ def test_profiles_follow_their_definition(outcome):
     rng = np.random.default_rng(0)
     X, y = rng.integers(0, 5, (45, 2)), rng.integers(0, 3, 45)
     base, cases = case_base(X, y, "manhattan", outcome), np.arange(45)
-    found = profiles(base.space, base.outcome, base.space, cases)
+    found = profiles(base.space, base.outcome, base.space, lambda some: some[:, None] == cases)
     for anchor, (column, horizon) in zip(cases, list(enumerate(HORIZONS)) * 8, strict=False):
         d, codes = np.delete(np.abs(X - X[anchor]).sum(axis=1), anchor), np.delete(y, anchor)
         within = d <= np.sort(d)[min(horizon, 44) - 1]
@@ -184,3 +187,66 @@ def test_a_regressors_weights_add_up_to_the_prediction_but_for_a_constant():
     constants = [each.prediction - each.cases["weight"].sum() for each in found]
     assert np.ptp(constants) < 1e-8 and constants[0] == pytest.approx(y[100:].mean(), rel=0.05)
     assert model.score(X[:100], y[:100]) > 0.3
+
+
+@pytest.mark.parametrize("estimator", [cc.CoATClassifier, cc.CoATRegressor])
+@pytest.mark.parametrize(("measure", "grouped"), [("auto", False), ("auto", True), ("gower", False)])
+def test_the_order_of_the_training_rows_changes_nothing(monkeypatch, estimator, measure, grouped):
+    monkeypatch.setattr(calibration, "_MOST_HELD_OUT", 50)  # As on a large table, only a sample calibrates.
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame({"a": rng.integers(0, 4, 90), "b": rng.choice(["u", "v", None], 90), "site": np.arange(90) % 9})
+    y, answers = rng.integers(0, 3, 90), []
+    for rows in (np.arange(90), rng.permutation(90)):
+        model = estimator(measure).fit(X.iloc[rows], y[rows], groups="site" if grouped else None)
+        answers.append(getattr(model, "predict_proba", model.predict)(X))
+    assert np.array_equal(*answers)
+
+
+def patients():
+    """Each patient's visits lie close together, and the outcome has nothing to do with the columns."""
+    rng, who = np.random.default_rng(0), np.repeat(np.arange(60), 4)
+    return rng.normal(size=(60, 4))[who] + rng.normal(0, 0.01, (240, 4)), rng.integers(0, 2, 60)[who], who
+
+
+@pytest.mark.parametrize("measure", ["auto", "euclidean"])
+def test_a_group_does_not_vouch_for_itself_in_the_calibration(measure):
+    (X, y, who), new = patients(), np.random.default_rng(1).normal(size=(100, 4))
+    misled = cc.CoATClassifier(measure).fit(X, y).predict_proba(new)
+    told = cc.CoATClassifier(measure).fit(np.c_[who, X], y, groups=0).predict_proba(np.c_[np.arange(100), new])
+    assert told.max(axis=1).mean() < 0.7 < 0.8 < misled.max(axis=1).mean()
+
+
+def test_validation_honours_groups_and_time():
+    X, y, who = patients()
+    scores = [
+        compare_rules(as_cases(X, y, **structure), "euclidean", folds=3)["accuracy"].iloc[0]
+        for structure in ({}, {"groups": who}, {"time": who})
+    ]
+    assert scores[0] > 0.9 and max(scores[1:]) < 0.7
+
+
+@pytest.mark.parametrize("measure", ["auto", "manhattan:rank"])
+def test_an_empty_or_a_far_row_gets_a_warning(penguins, measure):
+    X, y = penguins
+    model, usual = cc.CoATClassifier(measure).fit(X, y), X.iloc[0].to_dict()
+    assert model.warnings_on(usual) == []
+    assert "no known value" in model.notes_on(dict.fromkeys(X))[0]
+    far = model.explain(usual | {"body_mass_g": 50_000})
+    assert far.warnings == far.notes and far.warnings[0].startswith("Nothing is close")
+    assert "Nothing is close" in repr(far) and far.plot().data
+
+
+@pytest.mark.parametrize("rule", ["calibrated", "paper"])
+def test_huge_outcomes_are_predicted_as_small_ones(rule):
+    rng = np.random.default_rng(0)
+    X, y = rng.normal(size=(40, 2)), rng.uniform(-1.9, 1.9, 40)
+    small, huge = (cc.CoATRegressor(rule=rule).fit(X, y * unit) for unit in (1, 2.0**1023))
+    assert huge.predict(X) / 2.0**1023 == pytest.approx(small.predict(X))
+    assert np.isfinite(huge.explain(X[0]).cases["weight"]).all()
+
+
+@pytest.mark.parametrize("beside", [{}, {"noise": np.arange(60) % 7}], ids=["alone", "beside a number"])
+def test_auto_reads_vectors(beside):
+    y = np.arange(60) % 2
+    X = pd.DataFrame({"vector": list(np.random.default_rng(0).normal(size=(60, 8)) + 3 * np.eye(8)[y])} | beside)
+    assert cc.CoATClassifier().fit(X[:40], y[:40]).score(X[40:], y[40:]) > 0.8

@@ -1,0 +1,40 @@
+"""Put training cases in an order that depends only on what they hold.
+
+Fitting draws samples and folds by position. Without this step, shuffling a table would change its predictions.
+"""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from coat_core.arrays import Integers
+from coat_core.cases.cases import Cases
+from coat_core.cases.kinds import compound_kinds
+from coat_core.tables.vectors import as_matrix
+
+
+def in_standard_order(cases: Cases) -> Cases:
+    """Sort the cases by their outcome and then their cells, and shuffle that order with a fixed seed."""
+    places = cases.outcomes.codes
+    for ranks in _ranked_columns(cases):
+        distinct, places = np.unique(places * (len(cases) + 1) + ranks, return_inverse=True)
+        if len(distinct) == len(cases):
+            break
+    order = np.argsort(places, kind="stable")[np.random.default_rng(0).permutation(len(cases))]
+    return replace(cases.take(order))  # The copy numbers the groups again, in the order in which they now appear.
+
+
+def _ranked_columns(cases: Cases) -> Iterator[Integers]:
+    """Ranks do not depend on a column's unit or type of number. A gap has rank 0."""
+    kinds = compound_kinds(cases.X)
+    for place, (_, cells) in enumerate(cases.X.items()):
+        yield from map(_ranks, as_matrix(cells).T) if kinds.get(place) == "vector" else [_ranks(cells)]
+    yield from (_ranks(values) for values in (cases.time, cases.groups) if values is not None)
+
+
+def _ranks(cells: pd.Series | np.ndarray) -> Integers:
+    if cells.dtype == object:  # Such cells may be of mixed types, which have no common order.
+        cells = pd.Series(cells).astype(str)
+    return np.asarray(pd.factorize(cells, sort=True)[0] + 1)
