@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from itertools import islice
+from itertools import filterfalse, islice
 
 from coat_core.errors import InputError
 from coat_core.tables.notes import quoted
@@ -13,20 +13,11 @@ _SAMPLE_LINES = 2000
 
 
 def to_utf8(data: bytes, reading: Reading) -> bytes:
-    encoding = reading.read_as["encoding"] = reading.options.encoding or _guess_encoding(data)
-    try:
-        text = data.decode(encoding)
-    except UnicodeError as error:
-        line = data[: getattr(error, "start", 0)].count(b"\n") + 1
-        raise InputError(
-            f"Line {line} is not valid {encoding} text. Either the file is not a table in a known format, or you "
-            "need to set the encoding option."
-        ) from None
-    if not reading.options.encoding and not encoding.startswith("utf"):
-        example = quoted("".join(re.findall(r"\w{0,20}[^\0-\x7f]\w*", _first_foreign_line(text))[:1]))
-        reading.notes.add(f"The file is not UTF-8. It was read as {encoding}, which gives {example}.", "encoding")
-    if encoding != "utf-8":
-        data = text.encode(errors="replace")
+    given = reading.options.encoding
+    # Plain ASCII is UTF-8 already, and a large file is not copied for nothing.
+    if given or not _is_plain_ascii(data):
+        data = _decode(data, given or _guess_encoding(data), reading).encode(errors="replace")
+    reading.read_as.setdefault("encoding", "utf-8")
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in data:
@@ -35,16 +26,32 @@ def to_utf8(data: bytes, reading: Reading) -> bytes:
     return data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
 
 
+def _is_plain_ascii(data: bytes) -> bool:
+    """UTF-16 may have no byte beyond ASCII either, but it has NULs."""
+    return data.isascii() and b"\0" not in data
+
+
 def _guess_encoding(data: bytes) -> str:
-    import chardet  # The built-in tables never need it, so it does not delay the start.
+    import chardet  # Most files never need it.
 
-    # chardet weighs only the start of its input, so it gets the lines that are not plain ASCII, wherever they are.
-    lines = io.BytesIO(b"" if data.isascii() and b"\0" not in data else data)
-    sample = b"".join(islice((line for line in lines if not line.isascii() or b"\0" in line), _SAMPLE_LINES))
+    # chardet weighs only the start of its input, so it gets the lines that show the encoding, wherever they are.
+    sample = b"".join(islice(filterfalse(_is_plain_ascii, io.BytesIO(data)), _SAMPLE_LINES))
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
-    guess = chardet.detect(sample, encoding_era=eras, prefer_superset=True, compat_names=False)
-    return guess["encoding"] or "utf-8"
+    return chardet.detect(sample, encoding_era=eras, prefer_superset=True, compat_names=False)["encoding"] or "utf-8"
 
 
-def _first_foreign_line(text: str) -> str:
-    return next((line for line in io.StringIO(text) if not line.isascii()), "")
+def _decode(data: bytes, encoding: str, reading: Reading) -> str:
+    reading.read_as["encoding"] = encoding
+    try:
+        text = data.decode(encoding)
+    except UnicodeError as error:
+        line = data[: getattr(error, "start", 0)].count(b"\n") + 1
+        raise InputError(
+            f"Line {line} is not valid {encoding} text. Either the file is not a table in a known format, or you "
+            "need to set the encoding option."
+        ) from None
+    if not reading.options.encoding and not encoding.startswith("utf") and (foreign := re.search(r"[^\0-\x7f]", text)):
+        nearby = text[max(0, foreign.start() - 20) : foreign.end() + 20]
+        example = quoted(re.findall(r"\w*[^\0-\x7f]+\w*", nearby)[0])
+        reading.notes.add(f"The file is not UTF-8. It was read as {encoding}, which gives {example}.", "encoding")
+    return text
