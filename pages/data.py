@@ -2,7 +2,6 @@
 
 import streamlit as st
 
-from coat_core.analysis.data_checks import describe_table
 from coat_core.errors import InputError, counted, listed
 from coat_core.ui import state
 from coat_core.ui.cache import remember
@@ -29,7 +28,7 @@ except InputError as refusal:
 data = selection if isinstance(selection, state.Data) else None
 warnings = warnings_of(data) if data else []
 doubts = len(warnings) + bool(upload and table.sentinels)
-summary = remember(source.scope, "summary", lambda _: describe_table(table), "Looking at the table")
+summary = remember(source.scope, "summary", lambda _: table.describe_size(), "Looking at the table")
 finding(summary + f" {counted(doubts, 'thing')} to check, below the chart." * bool(doubts))
 show_column(source, data)
 

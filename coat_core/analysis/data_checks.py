@@ -3,7 +3,6 @@
 These checks are ours, not the papers'.
 """
 
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
@@ -17,22 +16,12 @@ from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.selection import select_cases
 from coat_core.errors import counted, listed
 from coat_core.tables.grid import spread
-from coat_core.tables.kinds import Kind
 from coat_core.tables.notes import places, some
 from coat_core.tables.table import Table, as_table
 
 _GIVEAWAY = 0.98
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 12, 20_000, 5_000_000
 _BARS = 20
-_KIND_WORDS: dict[Kind, str] = {
-    "numeric": "of numbers",
-    "categorical": "of categories",
-    "date": "of dates",
-    "identifier": "of identifiers",
-    "text": "of free text",
-    "vector": "of vectors",
-    "constant": "constant",
-}
 
 
 @dataclass(frozen=True)
@@ -43,16 +32,6 @@ class DataWarning:
     message: str
     columns: list[str] = field(default_factory=list)
     rows: list[Any] = field(default_factory=list)
-
-
-def describe_table(table: Table) -> str:
-    """The table's size, kinds and gaps in one sentence."""
-    rows, columns = table.frame.shape
-    kinds = Counter(table.kinds.values())
-    mix = ", ".join(f"{kinds[kind]:,} {words}" for kind, words in _KIND_WORDS.items() if kinds[kind])
-    missing = rows * columns - int(table.frame.count().sum())
-    gaps = f"{counted(missing, 'missing cell')}" if missing else "no missing cells"
-    return f"{table.name} has {counted(rows, 'row')} and {counted(columns, 'column')} ({mix}), with {gaps}."
 
 
 def describe_columns(table: Table | pd.DataFrame) -> pd.DataFrame:

@@ -36,7 +36,7 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from coat_core.analysis.data_checks import data_warnings, describe_columns, describe_table
+    from coat_core.analysis.data_checks import data_warnings, describe_columns
     from coat_core.tables.export import to_csv
 
     table = read(args, args.file, quiet=True)
@@ -46,7 +46,7 @@ def run(args: argparse.Namespace) -> None:
     elif args.format == "csv":
         sys.stdout.write(to_csv(table.frame))
     else:
-        print(literal(describe_table(table)), literal(f"Read as {table.describe_reading()}."), "", sep="\n")
+        print(literal(table.describe_size()), literal(f"Read as {table.describe_reading()}."), "", sep="\n")
         print_table(describe_columns(table))
     sys.stdout.flush()
     for text in [*table.notes, *(f"Warning: {warning.message}" for warning in warnings)]:

@@ -15,7 +15,7 @@ import pandas as pd
 from coat_core import __version__
 from coat_core.analysis.advice.advice import Advice, advise_cases
 from coat_core.analysis.advice.scoring import Scoring
-from coat_core.analysis.data_checks import data_warnings, describe_columns, describe_table
+from coat_core.analysis.data_checks import data_warnings, describe_columns
 from coat_core.analysis.diagnosis.cleaning import OPTIMISTIC
 from coat_core.analysis.diagnosis.column_effects import MEANINGS, USUAL_MEASURE, ColumnEffects, column_effects
 from coat_core.analysis.diagnosis.evidence import spelled
@@ -216,7 +216,7 @@ def _rows(cases: Cases, suspects: pd.DataFrame, sampling: str, seed: int) -> Ite
 
 def _reading(table: Table, cases: Cases, notes: list[str]) -> Iterator[str]:
     how = table.describe_reading()
-    yield text(describe_table(table))
+    yield text(table.describe_size())
     yield text(how and f"It was read as {how}.")
     given = ", ".join(f"{name}={value!r}" for name, value in table.options.items())
     yield text(given and f"Reading options given: {given}.")

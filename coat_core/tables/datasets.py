@@ -37,7 +37,7 @@ def load_dataset(name: str) -> Table:
 
     Examples
     --------
-    >>> load_dataset("balance_scale").frame.shape
+    >>> cc.load_dataset("balance_scale").frame.shape
     (625, 5)
     """
     if name not in DATASETS:

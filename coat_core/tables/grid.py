@@ -1,6 +1,5 @@
 """A file's cells before anything is known about them: what every format is first read into."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -122,7 +121,7 @@ def trimmed(column: pa.Array) -> pa.Array:
 
 def contains(column: pa.Array, character: str) -> bool:
     """A quick look for an ASCII character. It may also see cells that were sliced off the column."""
-    return bool(re.search(re.escape(character.encode()), memoryview(column.buffers()[2] or b"")))
+    return character.encode() in bytes(column.buffers()[2] or b"")
 
 
 def lengths(column: pa.Array) -> np.ndarray:

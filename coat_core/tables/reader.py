@@ -33,7 +33,9 @@ def read_table(source: Source, *, name: str | None = None, like: Table | None = 
     like : Table or data frame, optional
         A training table. The file then holds new rows, which get that table's names, kinds, labels and spellings.
     **options
-        Each overrides a guess. `coat_core.tables.options.Options` lists them.
+        Each overrides a guess. They are `file_format`, `member`, `sheet`, `encoding`, `separator`, `quote`, `skip`,
+        `header`, `footer`, `ragged`, `keep_index`, `decimal`, `day_first`, `missing`, `missing_in`, `not_missing`,
+        `merge_labels` and `kinds`. docs/reading.md explains each.
 
     Returns
     -------
@@ -46,7 +48,7 @@ def read_table(source: Source, *, name: str | None = None, like: Table | None = 
 
     Examples
     --------
-    >>> table = read_table(b"plot;weight\\nA;1,5\\nB;-999\\nA;2,25\\n", missing=[-999])
+    >>> table = cc.read_table(b"plot;weight\\nA;1,5\\nB;-999\\nA;2,25\\n", missing=[-999])
     >>> table.frame["weight"].tolist()
     [1.5, nan, 2.25]
     """

@@ -1,22 +1,34 @@
 """A typed table, and the notes on how it was read."""
 
+from collections import Counter
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from coat_core.errors import InputError, listed
+from coat_core.errors import InputError, counted, listed, unknown_name
+from coat_core.results import Result
 from coat_core.tables.formats import FORMATS
 from coat_core.tables.grid import Spelling
 from coat_core.tables.kinds import Kind, column_kind
 from coat_core.tables.vectors import as_vector
 
 _SEPARATOR_WORDS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces", "  ": "runs of spaces"}
+_KIND_WORDS: dict[Kind, str] = {
+    "numeric": "of numbers",
+    "categorical": "of categories",
+    "date": "of dates",
+    "identifier": "of identifiers",
+    "text": "of free text",
+    "vector": "of vectors",
+    "constant": "constant",
+}
 
 
-@dataclass(frozen=True, eq=False)
-class Table:
+@dataclass(frozen=True, eq=False, repr=False)
+class Table(Result):
     """A typed table, as `read_table` and `load_dataset` return it.
 
     Attributes
@@ -35,11 +47,12 @@ class Table:
         What the options `sheet` and `member` can be for this file.
     sentinels : dict
         By column, a number such as -999 that probably means "missing". It is still in the frame.
+    written : DataFrame
+        The same rows and columns as `frame`, with each cell as the file wrote it.
 
     Examples
     --------
-    >>> from coat_core import read_table
-    >>> read_table(b"size,colour\\n1.5,red\\n2,blue\\n").kinds
+    >>> cc.read_table(b"size,colour\\n1.5,red\\n2,blue\\n").kinds
     {'size': 'numeric', 'colour': 'categorical'}
     """
 
@@ -51,8 +64,8 @@ class Table:
     read_as: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)
     sentinels: dict[str, float] = field(default_factory=dict)
-    spellings: dict[str, Spelling] = field(default_factory=dict, repr=False)
-    cells: dict[str, pa.Array] = field(default_factory=dict, repr=False)
+    spellings: dict[str, Spelling] = field(default_factory=dict)
+    cells: dict[str, pa.Array] = field(default_factory=dict)
 
     @property
     def written(self) -> pd.DataFrame:
@@ -66,6 +79,30 @@ class Table:
             if pa.types.is_string(cells.type) or pa.types.is_integer(cells.type)
         }
         return pd.DataFrame({**self.frame, **columns}, copy=False) if columns else self.frame
+
+    def describe_size(self) -> str:
+        """The table's size, kinds and gaps in one sentence."""
+        rows, columns = self.frame.shape
+        kinds = Counter(self.kinds.values())
+        mix = ", ".join(f"{kinds[kind]:,} {words}" for kind, words in _KIND_WORDS.items() if kinds[kind])
+        missing = rows * columns - int(self.frame.count().sum())
+        gaps = f"{counted(missing, 'missing cell')}" if missing else "no missing cells"
+        return f"{self.name} has {counted(rows, 'row')} and {counted(columns, 'column')} ({mix}), with {gaps}."
+
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        notes = f" Its `notes` say what was assumed in reading it ({len(self.notes)})." * bool(self.notes)
+        return self.describe_size() + notes, self.frame
+
+    def plot(self, column: Any = None) -> Any:
+        """A Plotly figure of how a column's values are spread. By default it is the last column."""
+        from coat_core.analysis.data_checks import distribution
+        from coat_core.figures.distribution import distribution_figure
+
+        name = self.frame.columns[-1] if column is None else column
+        if name not in self.frame.columns:
+            raise unknown_name("column", name, self.frame.columns)
+        cells = self.frame[name].map(np.linalg.norm, "ignore") if self.kinds[name] == "vector" else self.frame[name]
+        return distribution_figure(distribution(cells), str(name), int(cells.isna().sum()))
 
     def describe_reading(self) -> str:
         """How the file was read, in a few words; empty for a table that came from no file."""

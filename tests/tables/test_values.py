@@ -336,3 +336,14 @@ def test_edited_rows_are_exported_as_they_were_written():
     assert Cleaning().exclude([3]).to_csv(table, "ok").splitlines() == lines
     assert Cleaning().relabel({0: "no"}).to_csv(table, "ok").splitlines()[1] == "00202;09:40;<0,5;-1,5;no"
     assert Cleaning().relabel({2: 4.25}).to_csv(table, "weight").splitlines()[3] == "8;7:05;1,250;4,25;YES"
+
+
+def test_a_date_that_was_relabelled_in_days_is_exported_as_a_date():
+    table = read_table(b"x,due\n1,1970-01-05\n2,1970-01-09\n")
+    assert Cleaning().relabel({0: 6.2}).to_csv(table, "due").split() == ["x,due", "1,1970-01-07", "2,1970-01-09"]
+
+
+def test_a_table_shows_itself_briefly():
+    table = read_table(("size,<b>kind\n" + "1,a\n2,b\n2,b\n" * 200).encode())
+    assert repr(table).startswith("table has 600 rows and 2 columns") and len(repr(table)) < 500
+    assert "&lt;b&gt;kind" in table._repr_html_() and sorted(table.plot("size").data[0].y) == [200, 400]

@@ -16,6 +16,7 @@ from coat_core.parallel import Progress
 from coat_core.tables import Table
 from coat_core.tables.export import to_csv
 from coat_core.tables.grid import Spelling
+from coat_core.transfer.answers import as_dates
 
 OPTIMISTIC = (
     "A rate measured after editing such rows is optimistic: they were picked because they disagree with the others, so "
@@ -30,7 +31,17 @@ class Step(NamedTuple):
 
 @dataclass(frozen=True)
 class Cleaning:
-    """Edits in order; each method returns a new Cleaning. Rows are labels of the index. A row's last edit holds."""
+    """Exclusions and relabellings of rows, in order. Each edit returns a new Cleaning, and a row's last edit holds.
+
+    Rows are named by their labels in the table's index.
+
+    Examples
+    --------
+    >>> table = cc.read_table(b"dose,ok\\n0.50,yes\\n<0.1,no\\n2,no\\n")
+    >>> cleaning = cc.Cleaning().exclude([2]).relabel({1: "yes"})
+    >>> cleaning.to_csv(table, "ok").split()
+    ['dose,ok', '0.50,yes', '<0.1,yes']
+    """
 
     steps: tuple[Step, ...] = ()
 
@@ -86,8 +97,9 @@ class Cleaning:
     def rates(self, cases: Cases, *, measure: MeasureChoice, progress: Progress | None = None) -> pd.Series:
         """These cases' figures once edited, which are `OPTIMISTIC`. Edits to other rows are skipped."""
         outcomes = self._outcomes(cases.y)
-        edited = as_cases(cases.X.loc[outcomes.index], outcomes, cases.outcome)
-        counts = tally(space_under(measure, edited), edited.outcomes, progress=progress)
+        kept = cases.take(cases.y.index.get_indexer(outcomes.index))
+        edited = as_cases(kept.X, outcomes, cases.outcome, groups=kept.groups, time=kept.time)
+        counts = tally(space_under(measure, edited), edited.outcomes, structure=edited.structure, progress=progress)
         names = ("rate", "balanced_rate", "local_rate", "knn_score")
         return pd.Series({"rows": len(edited), **{name: getattr(counts, name) for name in names}})
 
@@ -103,6 +115,8 @@ class Cleaning:
             kept = kept.cat.add_categories(
                 [label for label in new.dropna().unique() if label not in kept.cat.categories]
             )
+        elif types.is_datetime64_dtype(kept) and types.is_numeric_dtype(new):  # Cases count dates in days.
+            new = pd.Series(as_dates(new.to_numpy(float), kept), new.index)
         elif types.is_integer_dtype(kept) and types.is_float_dtype(new):
             kept, new = (
                 (kept, new.astype("int64"))
@@ -120,6 +134,8 @@ def _as_written(outcome: Any, typed: pd.Series, written: pd.Series, table: Table
     """Spell a new outcome as the file most often spells that outcome, or else with the file's decimal mark."""
     if len(spellings := written[typed == outcome].mode()):
         return spellings.iloc[0]
+    if isinstance(outcome, pd.Timestamp):
+        return str(outcome).removesuffix(" 00:00:00")
     if isinstance(outcome, float) and not np.isnan(outcome):
         decimal = table.spellings.get(str(typed.name), Spelling()).decimal or "."
         return np.format_float_positional(outcome, trim="-").replace(".", decimal)

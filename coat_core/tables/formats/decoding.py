@@ -3,7 +3,7 @@
 import codecs
 import io
 import re
-from itertools import filterfalse, islice
+from itertools import islice
 
 from coat_core.errors import InputError
 from coat_core.tables.notes import quoted
@@ -35,7 +35,7 @@ def _guess_encoding(data: bytes) -> str:
     import chardet  # Most files never need it.
 
     # chardet weighs only the start of its input, so it gets the lines that show the encoding, wherever they are.
-    sample = b"".join(islice(filterfalse(_is_plain_ascii, io.BytesIO(data)), _SAMPLE_LINES))
+    sample = b"".join(islice((line for line in io.BytesIO(data) if not _is_plain_ascii(line)), _SAMPLE_LINES))
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     return chardet.detect(sample, encoding_era=eras, prefer_superset=True, compat_names=False)["encoding"] or "utf-8"
 

@@ -12,6 +12,9 @@ from coat_core.tables import limits
 from coat_core.tables.source import DAMAGE, Source, read_bytes, source_name
 from coat_core.tables.vectors import as_floats
 
+# NumPy parses a file's header as Python text, and reserves whatever size the header states.
+_FAULTS: tuple[type[Exception], ...] = (*DAMAGE, SyntaxError, TokenError, MemoryError)
+
 
 def read_vectors(source: Source, name: str | None = None) -> dict[str, np.ndarray]:
     """Read a .npy or .npz file of vectors, with one row a case. Pickles are never loaded.
@@ -30,8 +33,8 @@ def read_vectors(source: Source, name: str | None = None) -> dict[str, np.ndarra
 
     Examples
     --------
-    >>> np.save(file := io.BytesIO(), np.eye(3, 2))
-    >>> read_vectors(file, "glove.npy")["glove"].shape
+    >>> np.save("glove.npy", np.eye(3, 2))
+    >>> cc.read_vectors("glove.npy")["glove"].shape
     (3, 2)
     """
     name = name or source_name(source)
@@ -54,7 +57,7 @@ def _matrices(data: bytes) -> dict[str, np.ndarray]:
         arrays = {"": loaded} if isinstance(loaded, np.ndarray) else dict(loaded)
     except InputError:
         raise
-    except (*DAMAGE, MemoryError, SyntaxError, TokenError) as error:
+    except _FAULTS as error:
         if "pickle" in str(error):
             raise InputError(
                 "It holds Python objects, which are never loaded because they can run code. Save a matrix of "

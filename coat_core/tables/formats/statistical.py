@@ -35,7 +35,7 @@ def _read(reader: str, data: bytes, reading: Reading) -> Grid:
     encoding = reading.options.encoding
     options = {"encoding": encoding} if encoding and reader != "read_por" else {}
     lines = run_isolated("readstat_process.py", {"reader": reader, "options": options}, data)
-    about = json.loads(lines[0]) if lines else {"fault": ""}
+    about: dict[str, Any] = json.loads(lines[0]) if lines else {"fault": ""}
     if re.search("encoding|decode|character set", about.get("fault", "")):
         raise InputError("The file's text is not in the expected encoding. Set the encoding option, such as cp1252.")
     if not lines or "fault" in about:
