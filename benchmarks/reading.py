@@ -1,4 +1,4 @@
-"""Time and peak memory of `read_table` beside `pandas.read_csv`, at two sizes; and how quickly it refuses.
+"""Time and peak memory of `read_table` beside `pandas.read_csv`, at two sizes; `coat inspect` on a wide table; refusals.
 
 python -m benchmarks.reading
 """
@@ -8,7 +8,9 @@ import json
 import subprocess
 import sys
 import tempfile
+import timeit
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +61,21 @@ def compare(path: Path) -> None:
         )
 
 
+def wide_inspection(path: Path) -> None:
+    mixed_table(100, 4996).to_csv(path, index=False)
+    programs = {
+        "coat inspect (target: 2 s)": "from coat_core.cli import main; main(['inspect', sys.argv[1]])",
+        "pandas: read_csv and describe": "import pandas; pandas.read_csv(sys.argv[1]).describe(include='all')",
+    }
+    print("\n| 100 × 5,000, with Python's start | Time |\n|---|--:|")
+    for name, program in programs.items():
+        command = [sys.executable, "-c", f"import sys; {program}", str(path)]
+        seconds = min(
+            timeit.repeat(partial(subprocess.run, command, capture_output=True, check=True), number=1, repeat=2)
+        )
+        print(f"| {name} | {seconds:.2f} s |")
+
+
 def refusals(path: Path) -> None:
     too_much: dict[str, Callable[[], bytes]] = {
         "gzip that unpacks to 20 GB": lambda: gzip.compress(b"1,2\n" * 25_000_000) * 200,
@@ -76,4 +93,5 @@ def refusals(path: Path) -> None:
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
         compare(Path(folder, "table.csv"))
+        wide_inspection(Path(folder, "table.csv"))
         refusals(Path(folder, "table.csv"))

@@ -61,9 +61,9 @@ def _summary(column: pd.Series, kind: str) -> tuple[int, int, str]:
     if kind == "numeric" and isinstance(column.dtype, np.dtype) and column.dtype.kind in "fiu":
         # One sort gives all the figures, several times as fast as pandas does on a table of thousands of columns.
         values = np.sort(column.to_numpy())
-        if count := np.count_nonzero(values == values):
+        if count := int(np.count_nonzero(values == values)):
             median = values[(count - 1) // 2] / 2 + values[count // 2] / 2
-            distinct = 1 + np.count_nonzero(values[1:count] != values[: count - 1])
+            distinct = 1 + int(np.count_nonzero(values[1:count] != values[: count - 1]))
             return len(values) - count, distinct, f"{values[0]:.7g} to {values[count - 1]:.7g}, median {median:.7g}"
     present = column.dropna()
     missing = len(column) - len(present)

@@ -68,6 +68,8 @@ def _check_flags(args: argparse.Namespace) -> None:
     check_one_stdin(args.train, args.new)
     if args.model == "hcbr" and (args.rule or args.measure):
         raise InputError("--rule and --measure are for CoAT. HCBR needs no measure, so leave them out.")
+    if args.model == "hcbr" and (args.group or args.time):
+        raise InputError("--group and --time are for CoAT. With HCBR, leave such columns out through --features.")
     if args.seed < 0:
         raise InputError(f"The seed must be 0 or more, not {args.seed}.")
     check_csv_output(args.output, args.train, args.new, args.measure)
@@ -83,7 +85,9 @@ def _fit_coat(args: argparse.Namespace, cases: "Cases") -> Any:
         note(f"{sample.notes[-1]} --exact trains on every row.")
     if len(sample.y) > _QUICKLY_TRAINED:
         note(f"Training on {len(sample.y):,} rows…")
-    return model_for(cases.outcome, args.measure or "auto", rule).fit(sample.X, sample.y)
+    return model_for(cases.outcome, args.measure or "auto", rule).fit(
+        sample.X, sample.y, groups=sample.groups, time=sample.time
+    )
 
 
 def _fit_hcbr(args: argparse.Namespace, cases: "Cases", texts: list[str]) -> Any:

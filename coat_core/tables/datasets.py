@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import metadata
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -139,6 +140,12 @@ DATASETS = {
         "A numeric outcome: the disease a year later. By Efron and others, from scikit-learn.",
         "progression",
         partial(_from_scikit_learn, "diabetes", "progression", scaled=False),
+    ),
+    "help_desk": Dataset(
+        "Help desk messages",
+        "Short texts: 180 messages to an imaginary furniture shop, in six topics. Model-written and model-labelled.",
+        "topic",
+        partial(pd.read_csv, Path(__file__).with_name("help_desk.csv")),
     ),
     "balance_scale": Dataset(
         "Balance Scale",

@@ -14,6 +14,7 @@ from coat_core.inversions.tally import tally
 from coat_core.measures import MeasureChoice, space_under
 from coat_core.parallel import Progress
 from coat_core.tables import Table
+from coat_core.tables.display import cell_text
 from coat_core.tables.export import to_csv
 from coat_core.tables.grid import Spelling
 from coat_core.transfer.answers import as_dates
@@ -135,7 +136,7 @@ def _as_written(outcome: Any, typed: pd.Series, written: pd.Series, table: Table
     if len(spellings := written[typed == outcome].mode()):
         return spellings.iloc[0]
     if isinstance(outcome, pd.Timestamp):
-        return str(outcome).removesuffix(" 00:00:00")
+        return cell_text(outcome)
     if isinstance(outcome, float) and not np.isnan(outcome):
         decimal = table.spellings.get(str(typed.name), Spelling()).decimal or "."
         return np.format_float_positional(outcome, trim="-").replace(".", decimal)
