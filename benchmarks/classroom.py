@@ -4,6 +4,7 @@ python -m benchmarks.classroom [SECONDS]      default 120; exits with 1 on a fau
 """
 
 import asyncio
+import json
 import random
 import sys
 import time
@@ -15,6 +16,7 @@ import psutil
 from benchmarks.serving import serve
 from benchmarks.timing import customers
 from benchmarks.visitor import Visitor
+from coat_core.experiments.overlap import SCALES
 
 STUDENTS, ANALYSTS, PAUSE_SECONDS = 30, 3, 10
 SLOWEST_ANSWER = 2.0
@@ -37,16 +39,20 @@ async def student(address: str, number: int, log: Log) -> None:
     await asyncio.sleep(rng.uniform(0, PAUSE_SECONDS))
     async with Visitor(address, "overlap") as visitor:
         sliders = {label: widget for label, (widget, _) in visitor.widgets.items() if hasattr(widget, "step")}
-        scale, due = int(sliders[SCALE].default[0]), time.monotonic() + PAUSE_SECONDS
+        scale, due = 25, time.monotonic() + PAUSE_SECONDS
         while due < log.until:
             await asyncio.sleep(due - time.monotonic())
-            label = SCALE if rng.random() < 2 / 3 else rng.choice([label for label in sliders if label != SCALE])
-            slider, started = sliders[label], time.monotonic()
-            value = rng.randrange(int(slider.min), int(slider.max) + 1, int(slider.step))
-            await visitor.ask(label, double_array_value={"data": [value]})
+            moves_scale, started = rng.random() < 2 / 3, time.monotonic()
+            if moves_scale:
+                scale = rng.choice(SCALES)
+                await visitor.ask(SCALE, json_value=json.dumps({"value": scale}))
+            else:
+                label, slider = rng.choice(list(sliders.items()))
+                value = rng.randrange(int(slider.min), int(slider.max) + 1, int(slider.step))
+                await visitor.ask(label, double_array_value={"data": [value]})
             await visitor.answer()
-            (log.scale_moves if label == SCALE else log.other_moves).append(time.monotonic() - started)
-            scale, due = value if label == SCALE else scale, due + PAUSE_SECONDS
+            (log.scale_moves if moves_scale else log.other_moves).append(time.monotonic() - started)
+            due += PAUSE_SECONDS
             log.faults += f"scale {scale}," not in visitor.finding
         log.faults += visitor.faults
 

@@ -16,10 +16,11 @@ from playwright.sync_api import Browser, Page
 
 from benchmarks.serving import FINISHED, chromium, serve, settle, streamlit_command
 
-SLIDERS = ("scale", "separation", "balance", "noise", "irrelevant", "seed", "size")
+# The scale's slider is not timed: it repaints while it is dragged, without the server.
+SLIDERS = ("separation", "balance", "noise", "irrelevant", "seed", "size")
 # These two would pass their default, which another tab has had counted.
 STARTS = {"separation": "&separation=0&noise=1", "size": "&size=20&noise=2"}
-SHAPES = ("Gaussians", "Moons")
+VIEWS = {"the lab": "shape=Gaussians", "with N1, N3, F1": "shape=Moons&with=N1&with=N3&with=F1"}
 SHARES = [1 - step / 9 for step in range(9)]  # As many places as the shortest slider has, besides its start.
 TARGET = 2.0
 
@@ -32,7 +33,7 @@ st.plotly_chart(go.Figure(go.Scatter(x=x.tolist(), y=y.tolist(), mode="markers")
 # The clock runs in the page: from the pointer's release to the frame after the chart shows other points or numbers.
 _START_CLOCK = """() => {
     const drawn = () => {
-        const marks = [...document.querySelectorAll(".js-plotly-plot .scatterlayer :is(.point, .textpoint)")];
+        const marks = [...document.querySelectorAll(".js-plotly-plot .point, .coat-live-numbers b")];
         return marks.length ? marks.map(mark => mark.textContent || mark.__data__.x).join() : undefined;
     };
     const before = drawn();
@@ -86,17 +87,17 @@ def main() -> bool:
         baseline.write_text(_BASELINE)
         plain, lab = (stack.enter_context(serve(streamlit_command(script))) for script in (str(baseline), "app.py"))
         browser = stack.enter_context(chromium())
-        for shape in SHAPES:
+        for view, query in VIEWS.items():
             subjects = {"a page with one scatter": (plain.address, "scale")}
             for key in SLIDERS:
-                subjects[f"the lab's {key}"] = f"{lab.address}/overlap?shape={shape}{STARTS.get(key, '')}", key
+                subjects[f"{view}: {key}"] = f"{lab.address}/overlap?{query}{STARTS.get(key, '')}", key
             for name, found in time_sliders(browser, subjects).items():
                 times[name] += found
     medians = {name: median(found) for name, found in times.items()}
     floor = next(iter(medians.values()))
     print(f"The median, its ratio to the first line (the target is {TARGET:g} at most), and the slowest move.")
     for name, milliseconds in medians.items():
-        print(f"{name:25} {milliseconds:6.0f} ms {milliseconds / floor:5.2f}× {max(times[name]):6.0f} ms")
+        print(f"{name:28} {milliseconds:6.0f} ms {milliseconds / floor:5.2f}× {max(times[name]):6.0f} ms")
     return max(medians.values()) <= TARGET * floor
 
 

@@ -1,6 +1,7 @@
 """A visitor without a browser: it speaks Streamlit's WebSocket protocol to a server on this machine."""
 
 import asyncio
+import json
 import re
 from html import unescape
 from typing import Any
@@ -88,6 +89,8 @@ class Visitor:
         kind = element.WhichOneof("type")
         if kind in ("slider", "checkbox", "file_uploader"):
             self.widgets[getattr(element, kind).label] = getattr(element, kind), fragment
+        elif kind == "bidi_component":  # The lab's chart, which holds the scale's slider.
+            self.widgets[json.loads(element.bidi_component.json)["label"]] = element.bidi_component, fragment
         self.faults += kind == "exception" or '<p class="coat-alert coat-error"' in element.html.body
         if found := re.search(r'<p class="coat-finding">(.*?)</p>', element.html.body):
             self.finding = unescape(found[1])

@@ -5,8 +5,9 @@ import streamlit as st
 from coat_core.experiments.overlap import BAND_SCALES, SCALES, overlap_band, overlap_cases, paper_curve, paper_samples
 from coat_core.figures.overlap import curve_figure, samples_figure
 from coat_core.ui.cache import GENERATED, remember
-from coat_core.ui.lab import BAND_SEEDS, LabView, lab_controls
 from coat_core.ui.layout import chart, controls, download_csv
+from coat_core.ui.overlap.settings import CLASSIC_MEANINGS, lab_controls
+from coat_core.ui.overlap.view import BAND_SEEDS, LabView
 from coat_core.ui.text import aside, say
 
 
@@ -37,12 +38,15 @@ def lab_page() -> None:
     view.underflow()
     if figures:
         paper_figures(view.lab.through_exp)
+    say(
+        "The overlap scale is the variance of the noise that scatters the points. Γ counts the triples in which a case "
+        "of the other class is at least as near as one of a case's own. The inversion rate is the share of such "
+        "triples that are in the wrong order, where 0.5 is chance."
+    )
     aside(
-        "Γ counts the triples in which a case of the other class is at least as near as one of a case's own. Γmax and "
-        "Γcls are the CoAT paper's bounds on it. The rate is ours: the share of such triples that are in the wrong "
-        "order, where 0.5 is chance. So are the other shapes and settings. The Bayes error is the least that any "
-        "classifier can have. The band spans five seeds, the chosen one among them. Play and the scrubber run in your "
-        "browser; the link keeps the slider's scale."
+        "Γmax and Γcls are the CoAT paper's bounds on Γ. The rates, and the other shapes and settings, are ours. The "
+        f"Bayes error is the lowest that any classifier can have. {CLASSIC_MEANINGS} They are from the survey by "
+        "Lorena and others (2019)."
     )
     tables = {
         "Points": lambda: overlap_cases(view.scale, view.lab.clouds, seed=view.lab.seed),

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from coat_core.analysis.hardness.neighbourhood import cloud_measures
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import Outcome
@@ -25,6 +26,7 @@ LARGEST_SCALE = 500
 SCALES = (1, 2, 3, 4, 5, 7, 10, 14, 19, 25, 32, 40, 50, 65, 80, 100, 130, 170, 220, 290, 380, 500)
 BAND_SCALES = (1, 2, 4, 10, 25, 65, 170, 500)  # Among SCALES, so that a sweep can join the band.
 PANEL_SCALES = (1, 5, 10, 50, 100, 500)
+CLASSIC = ("N1", "N3", "F1")
 SCORES = ("gamma_over_max", "gamma_over_cls", "rate", "local_rate")
 
 # Γ as Badra, Lesot, Barakat and Marsala published it for their own samples of 100 cases, by scale.
@@ -32,6 +34,8 @@ PUBLISHED_GAMMA = {1: 0, 3: 2803, 5: 13585, 10: 27405, 25: 69065, 50: 86786, 100
 
 _LAST_SQUARE = 745.14  # exp(−x) is 0 in float64 beyond this.
 UNDERFLOW_DISTANCE = _LAST_SQUARE**0.5
+
+Row = dict[str, float]
 
 
 def overlap_cases(scale: float, clouds: Clouds = PAPER, *, seed: int = 0) -> pd.DataFrame:
@@ -48,13 +52,15 @@ def overlap_sweep(
     seeds: Iterable[int] = (0,),
     measure: str = "euclidean",
     through_exp: bool = False,
+    classic: bool = False,
 ) -> pd.DataFrame:
     """A row for each seed and scale: gamma, gamma_over_max, gamma_over_cls, rate, local_rate and knn_score.
 
     The `chance_` columns are the two ratios' means for shuffled labels, without ties. Gaussians get `bayes_error`.
     `through_exp` compares the similarities exp(−d²), as the paper's authors did, and not the distances d.
+    `classic` adds the complexity measures N1, N3 and F1, as `complexity_profile` defines them.
     """
-    samples = (overlap_sample(clouds, scales, seed, measure, through_exp) for seed in seeds)
+    samples = (overlap_sample(clouds, scales, seed, measure, through_exp, classic) for seed in seeds)
     return pd.DataFrame([row for sample in samples for row in sample.rows])
 
 
@@ -62,14 +68,20 @@ class Sample(NamedTuple):
     """One seed's cases, and their rows of `overlap_sweep`. Data frames would slow the lab's sliders."""
 
     draw: Draw
-    rows: list[dict[str, float]]
+    rows: list[Row]
 
 
-def overlap_sample(clouds: Clouds, scales: Sequence[float], seed: int, measure: str, through_exp: bool) -> Sample:
+def overlap_sample(
+    clouds: Clouds, scales: Sequence[float], seed: int, measure: str, through_exp: bool, classic: bool
+) -> Sample:
     draw, rows = clouds.draw(seed), []
     for scale, scores in zip(scales, _scores(draw, scales, measure, through_exp), strict=True):
-        error = clouds.bayes_error(scale)
-        rows.append({"seed": seed, "scale": scale} | scores | ({} if error is None else {"bayes_error": error}))
+        if (error := clouds.bayes_error(scale)) is not None:
+            scores["bayes_error"] = error
+        if classic:
+            space = _place(columns := draw.at(scale), measure)
+            scores |= cloud_measures(ThroughExp(space) if through_exp else space, columns.T, draw.codes)
+        rows.append({"seed": seed, "scale": scale} | scores)
     return Sample(draw, rows)
 
 

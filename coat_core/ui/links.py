@@ -41,7 +41,7 @@ class _Links:
     choices: dict[tuple[str, str], _Choice] = field(default_factory=dict)
     asked: dict[str, Words] = field(default_factory=dict)  # The part of the link that no widget has taken yet.
     mounted: dict[str, "_Spelling"] = field(default_factory=dict)  # The widgets whose values Streamlit still holds.
-    drawn: set[str] = field(default_factory=set)
+    showing: dict[str, Words] = field(default_factory=dict)  # The choices that this run has drawn.
     faults: list[str] = field(default_factory=list)
 
     def knows(self, key: str) -> bool:
@@ -53,8 +53,10 @@ class _Links:
 
     def keep(self, owner: str, key: str, choice: _Choice) -> None:
         self.choices[owner, key] = choice
-        self.drawn.add(key)
-        _show_in_address(key, choice.words)
+        self.showing[key] = choice.words
+        # The browser may have sent its address before the last change reached it, so every parameter is checked.
+        for name, words in self.showing.items():
+            _show_in_address(name, words)
 
 
 def start_run(page: str) -> None:
@@ -69,7 +71,7 @@ def start_run(page: str) -> None:
         links.asked = address
     if arrived:
         links.mounted = {key: widget for key, widget in links.mounted.items() if widget.owner == _EVERY_PAGE}
-    links.owner, links.drawn, links.faults = _EVERY_PAGE, set(), []
+    links.owner, links.showing, links.faults = _EVERY_PAGE, {}, []
     st.html(_HISTORY_SCRIPT, unsafe_allow_javascript=True)
 
 
@@ -82,9 +84,9 @@ def start_page() -> None:
 def finish_run() -> None:
     """Take the choices that left the screen out of the address, and say which part of a link was not valid."""
     links = _links()
-    links.mounted = {key: widget for key, widget in links.mounted.items() if key in links.drawn}
+    links.mounted = {key: widget for key, widget in links.mounted.items() if key in links.showing}
     for key in list(st.query_params):
-        if links.knows(key) and key not in links.drawn and key not in links.asked:
+        if links.knows(key) and key not in links.showing and key not in links.asked:
             del st.query_params[key]
     if links.faults:
         faults = "; ".join(links.faults)
@@ -120,9 +122,6 @@ def keep_choice(key: str) -> None:
     links = _links()
     spelling = links.mounted[key]
     links.keep(spelling.owner, key, _Choice(spelling.write(st.session_state[key]), spelling.scope))
-    for other in links.drawn:  # The browser may have sent its address before the last change reached it.
-        if choice := links.choices.get((spelling.owner, other)):
-            _show_in_address(other, choice.words)
 
 
 def linked_words(key: str) -> Words:

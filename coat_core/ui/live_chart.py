@@ -1,10 +1,11 @@
-"""A chart that changes in place. `st.plotly_chart` builds a new one at each change, which is too slow for a slider."""
+"""A chart with its own slider. `st.plotly_chart` builds a new chart at each change, which is too slow for a slider."""
 
 import gzip
 import json
+from collections.abc import Callable, Sequence
 from functools import cache
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import streamlit as st
 from starlette.requests import Request
@@ -13,17 +14,47 @@ from starlette.routing import Route
 
 from coat_core.figures.script import PLOTLY_FILE, plotly_script
 from coat_core.ui.layout import chart_config
+from coat_core.ui.text import finding
 
-_SCRIPT = (Path(__file__).parent / "live_chart.js").read_text(encoding="utf-8")
-_mount = st.components.v2.component("coat_live_chart", js=_SCRIPT, isolate_styles=False)
+_MARKUP, _STYLE, _SCRIPT = (
+    Path(__file__).with_suffix(suffix).read_text(encoding="utf-8") for suffix in (".html", ".css", ".js")
+)
+_mount = st.components.v2.component("coat_live_chart", html=_MARKUP, css=_STYLE, js=_SCRIPT, isolate_styles=False)
 
 
-def live_chart(figure: dict[str, Any], key: str) -> None:
-    """Draw a figure that is given as plain lists and dicts, with a height."""
-    config = chart_config(key) | {"modeBarButtonsToRemove": ["lasso2d", "select2d"]}
-    # As one string, which Streamlit does not search for data frames.
-    data = {"figure": json.dumps(figure, separators=(",", ":")), "config": config, "library": PLOTLY_FILE}
-    _mount(key=key, data=data, height=figure["layout"]["height"])
+class Caption(NamedTuple):
+    """The words that go with one frame: the page's finding, some numbers by name, and a remark below them."""
+
+    finding: str
+    numbers: dict[str, str]
+    remark: str
+
+
+def live_chart(
+    figure: dict[str, Any],
+    captions: Sequence[Caption],
+    *,
+    key: str,
+    label: str,
+    value: int,
+    on_change: Callable[[int], None],
+) -> None:
+    """Draw the finding and the frame for this `value`, with Play and a slider below the figure's second x axis.
+
+    The figure is made of plain lists and dicts, and has a caption for each frame. The browser moves through the frames
+    by itself, and `on_change` hears of the value at which it stops.
+    """
+    frames = [frame | caption._asdict() for frame, caption in zip(figure["frames"], captions, strict=True)]
+    finding(next(frame["finding"] for frame in frames if frame["value"] == value))
+    data = {
+        # Streamlit would search lists and dicts for data frames, so the figure goes as one string.
+        "figure": json.dumps(figure | {"frames": frames}, separators=(",", ":")),
+        "config": chart_config(key) | {"modeBarButtonsToRemove": ["lasso2d", "select2d"]},
+        "library": PLOTLY_FILE,
+        "label": label,
+        "value": value,
+    }
+    _mount(key=key, data=data, on_value_change=lambda: on_change(st.session_state[key]["value"]))
 
 
 @cache

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy.sparse.csgraph import minimum_spanning_tree
 from scipy.spatial.distance import cdist
 
 from coat_core import InputError, complexity, gamma
@@ -107,3 +108,16 @@ def test_the_papers_panels_are_points_of_its_curve():
 def test_a_wrong_setting_is_refused_by_name(settings):
     with pytest.raises(InputError, match=next(iter(settings))):
         Clouds(**settings)
+
+
+@pytest.mark.parametrize("measure", ["euclidean", "manhattan"])
+def test_the_classic_measures_follow_their_definitions(measure):
+    clouds = Clouds(size=60, balance=0.6, irrelevant=2)
+    cases, row = overlap_cases(40, clouds), overlap_sweep(clouds, scales=[40], measure=measure, classic=True).iloc[0]
+    X, y = cases.drop(columns="class"), cases["class"].to_numpy()
+    distances = cdist(X, X, measure.replace("manhattan", "cityblock"))
+    ends = np.array(minimum_spanning_tree(distances).nonzero())
+    assert row["N1"] == len(np.unique(ends[:, y[ends[0]] != y[ends[1]]])) / 60
+    assert row["N3"] == (y[distances.argsort()[:, 1]] != y).mean()
+    means = X.groupby(y).transform("mean")
+    assert row["F1"] == pytest.approx(1 / (1 + (((means - X.mean()) ** 2).sum() / ((X - means) ** 2).sum()).max()))

@@ -1,24 +1,16 @@
 import json
 import re
-from urllib.parse import parse_qsl
 
 import numpy as np
 import pandas as pd
-import pytest
 from dashboard import open_page, switch_page, upload, words
 
 import coat_core as cc
-from benchmarks.serving import ROOT
-from coat_core.experiments.overlap import BAND_SCALES, Clouds, overlap_band, overlap_cases, overlap_sweep
 from coat_core.measures import ALL_MEASURES, Measure
-from coat_core.ui.lab import BAND_SEEDS
-
-GUIDE_LINKS = re.findall(r"\(http://localhost:8501/(\w+)\?([^)]+)\)", (ROOT / "docs" / "teaching.md").read_text())
 
 
 def figures(app):
-    live = [json.loads(chart.proto.json)["figure"] for chart in app.get("bidi_component")]
-    return [json.loads(spec) for spec in live + [chart.proto.spec for chart in app.get("plotly_chart")]]
+    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
 
 
 def run_shown_python(app):
@@ -26,55 +18,7 @@ def run_shown_python(app):
     return names
 
 
-@pytest.mark.parametrize(("page", "query"), GUIDE_LINKS)
-def test_the_teaching_guides_links_open_as_written(page, query):
-    app = open_page(page, **dict(parse_qsl(query)))
-    assert figures(app)
-    assert not words(app, "(?:warning|error)")
-
-
-def test_the_lab_shows_the_librarys_numbers_and_points_in_every_frame():
-    app = open_page("overlap", scale="37", shape="XOR", size="60", noise="10", seed="4", measure="manhattan")
-    clouds, frames = Clouds(shape="xor", size=60, label_noise=0.1), figures(app)[0]["frames"]
-    sweep = overlap_sweep(clouds, scales=[int(frame["name"]) for frame in frames], seeds=[4], measure="manhattan")
-    assert sweep["scale"].iloc[[0, -1]].tolist() == [1, 500]
-    for frame, row in zip(frames, sweep.itertuples(), strict=True):
-        blue, _, position, readouts = frame["data"]
-        cases = overlap_cases(row.scale, clouds, seed=4)
-        assert blue["x"] == pytest.approx(cases.loc[cases["class"] == "blue", "x"].tolist(), abs=0.006)
-        assert (position["x"], position["y"]) == ([row.scale], [row.gamma_over_max])
-        shown = [f"{row.gamma:,}", f"{row.gamma_over_max:.1%}", f"{row.gamma_over_cls:.1%}", f"{row.rate:.3f}"]
-        assert readouts["text"][4:] == [f"<b>{number}</b>" for number in shown]
-    app.session_state["lab-python"] = True
-    app.run()
-    assert f"At scale 37, Γ = {run_shown_python(app)['numbers']['gamma'].item():,} " in words(app, "finding")
-
-
-def test_the_labs_band_spans_the_chosen_seed_and_the_others():
-    drawn = figures(open_page("overlap", curve="Local rate", seed="7"))[0]["data"][0]
-    band = overlap_band(overlap_sweep(scales=BAND_SCALES, seeds=[7, *BAND_SEEDS]))
-    assert drawn["x"] == [*BAND_SCALES, *BAND_SCALES[::-1]]
-    assert drawn["y"] == [*band["local_rate_low"], *band["local_rate_high"][::-1]]
-
-
-def test_the_preset_restores_the_papers_settings_and_explains_the_switch():
-    app = open_page("overlap", shape="Rings", size="40", irrelevant="2")
-    next(button for button in app.button if button.label == "Reproduce the paper").click().run()
-    assert f"Γ = {overlap_sweep(scales=[25], through_exp=True)['gamma'].item():,} " in words(app, "finding")
-    assert "rises above chance" in words(app, "info")
-    assert len(figures(app)) == 3
-
-
-def test_presenting_keeps_the_animation():
-    plain, large = (figures(open_page("overlap", present=present))[0] for present in ("false", "true"))
-    assert large["frames"] == plain["frames"]
-    assert large["layout"]["font"]["size"] > 14
-
-
 def test_wrong_values_in_a_link_fall_back_with_a_note():
-    app = open_page("overlap", scale="900", shape="Squares", size="ten")
-    assert all(part in words(app, "warning") for part in ("scale=900", "shape=Squares", "size=ten"))
-    assert words(app, "finding") == words(open_page("overlap"), "finding")
     app = open_page("inversions", anchor="9999", inversion="0", versus="nothing")
     assert all(part in words(app, "warning") for part in ("anchor=9999", "inversion=0", "versus=nothing"))
 

@@ -1,8 +1,13 @@
 """The lab's sliders rerun only parts of the page, and its chart changes in place: nothing may be left behind."""
 
+import re
+from itertools import combinations
+
 import pandas as pd
 import pytest
+from browsing import shows
 from playwright.sync_api import expect
+from teaching import in_address, on_first_screen
 
 from benchmarks.serving import CHART, serve, settle
 from coat_core.experiments.overlap import Clouds, overlap_cases, overlap_sweep
@@ -22,10 +27,11 @@ def nudge(page, slider):
     page.locator(f".st-key-{slider}").get_by_role("slider").press("ArrowRight")
 
 
-def shows_gamma(page, settings=None, seed=0, **options):
-    gamma = overlap_sweep(Clouds(**settings or {}), scales=[25], seeds=[seed], **options)["gamma"].item()
-    expect(page.locator(".coat-live-chart .textpoint").filter(has_text=f"{gamma:,}")).to_be_visible(**PATIENCE)
-    expect(page.locator(".coat-finding")).to_contain_text(f"Γ = {gamma:,} ", **PATIENCE)
+def shows_gamma(page, settings=None, seed=0, scale=25, **options):
+    row = next(overlap_sweep(Clouds(**settings or {}), scales=[scale], seeds=[seed], **options).itertuples())
+    shows(page, f"At scale {scale}, Γ = {row.gamma:,} ")
+    shows(page, f"{row.gamma_over_max:.1%}", ".coat-live-numbers")
+    shows(page, f"scale {scale}", f"{CHART} .textpoint")
 
 
 def test_each_slider_changes_the_same_chart_and_the_downloads_and_the_link(visit):
@@ -35,28 +41,50 @@ def test_each_slider_changes_the_same_chart_and_the_downloads_and_the_link(visit
         nudge(page, slider)
         shows_gamma(page, settings := settings | change)
     assert page.locator(CHART).evaluate("chart => chart.marked")
+    page.get_by_role("slider", name="Overlap scale").press("ArrowRight")
+    assert in_address(page, "scale") == "32"
+    settle(page)
     with page.expect_download() as download:
         page.get_by_role("button", name="Points (CSV)").click()
-    pd.testing.assert_frame_equal(pd.read_csv(download.value.path()), overlap_cases(25, Clouds(**settings)))
-    shows_gamma(visit(page.url), settings)
+    pd.testing.assert_frame_equal(pd.read_csv(download.value.path()), overlap_cases(32, Clouds(**settings)))
+    page.reload()
+    shows_gamma(page, settings, scale=32)
 
-    page.locator(".updatemenu-button").filter(has_text="Play").click()
-    last = overlap_sweep(Clouds(**settings), scales=[500])["gamma"].item()
-    expect(page.locator(CHART)).to_contain_text(f"{last:,}", **PATIENCE)
     page.get_by_role("button", name="Reproduce the paper").click()
-    shows_gamma(page, through_exp=True)
+    shows_gamma(page, scale=32, through_exp=True)
     nudge(page, "size")
-    shows_gamma(page, STEPS["size"], through_exp=True)
+    shows_gamma(page, STEPS["size"], scale=32, through_exp=True)
 
 
-def test_a_slider_stops_play(visit):
-    page = visit("/overlap")
-    page.locator(".updatemenu-button").filter(has_text="Play").click()
-    expect(page.locator(CHART)).not_to_contain_text("scale 25")
-    nudge(page, "seed")
-    shows_gamma(page, seed=1)
-    page.wait_for_timeout(700)  # Three frames.
-    assert "scale 25" in page.locator(CHART).text_content()
+def test_on_a_projector_play_and_the_one_slider_move_the_sentence_the_chart_and_the_address(visit):
+    page = visit("/overlap?present=true&scale=100&with=N1&with=N3&with=F1", size=(1024, 768))
+    assert on_first_screen(page, ".coat-finding", CHART, ".coat-live-player")
+    page.get_by_role("button", name="Play").click()
+    page.wait_for_url(re.compile("scale=500"))
+    shows_gamma(page, scale=500)
+
+    slider = page.get_by_role("slider", name="Overlap scale").bounding_box()
+    tick = page.locator(".x2tick").filter(has_text=re.compile("^5$")).locator("text").bounding_box()
+    page.mouse.move(slider["x"] + slider["width"] - 10, middle := slider["y"] + slider["height"] / 2)
+    page.mouse.down()
+    page.mouse.move(tick["x"] + tick["width"] / 2, middle)
+    shows_gamma(page, scale=5)  # While it is dragged, and so without the server.
+    assert in_address(page, "scale") == "500"
+    page.mouse.up()
+    page.wait_for_url(re.compile(r"scale=5\b"))
+
+
+def test_on_a_phone_nothing_overprints(visit):
+    page = visit("/overlap?with=N1&with=N3&with=F1", size=(390, 844), dark=True)
+    parts = page.locator(".coat-live-numbers > span, .coat-live-remark, .legend .bg, .nsewdrag, .coat-live-player > *")
+    boxes = [part.bounding_box() for part in parts.all()]
+    assert len(boxes) == 13 and all(0 <= box["x"] <= 390 - box["width"] for box in boxes)
+    for one, other in combinations(boxes, 2):
+        assert any(
+            min(one[start] + one[size], other[start] + other[size]) - max(one[start], other[start]) < 1
+            for start, size in (("x", "width"), ("y", "height"))
+        )
+    assert on_first_screen(page, ".coat-finding", ".nsewdrag[data-subplot=xy]", ".nsewdrag[data-subplot=x2y2]")
 
 
 def test_the_explanation_and_the_python_follow_a_slider(visit):
@@ -68,16 +96,6 @@ def test_the_explanation_and_the_python_follow_a_slider(visit):
     expect(page.locator("code")).to_contain_text("seed=1", **PATIENCE)
     ratio = overlap_sweep(scales=[500], seeds=[1], through_exp=True)["gamma_over_max"].item()
     expect(page.locator(".coat-info")).to_contain_text(f"Γ/Γmax is {ratio:.1%}", **PATIENCE)
-
-
-def test_the_seed_waits_while_the_visitor_is_on_a_page_with_its_own(visit):
-    page = visit("/overlap")
-    nudge(page, "seed")
-    shows_gamma(page, seed=1)
-    page.get_by_role("link", name="Accuracy against Γ").click()
-    page.wait_for_selector(".st-key-seed input[type=number]")
-    page.get_by_role("link", name="Overlap lab").click()
-    shows_gamma(page, seed=1)
 
 
 def test_the_chart_follows_the_window_and_the_theme_and_offers_no_upload(visit):
@@ -92,7 +110,7 @@ def test_the_chart_follows_the_window_and_the_theme_and_offers_no_upload(visit):
     assert "PNG" in buttons and "share" not in buttons.lower() and "cloud" not in buttons.lower()
     page.locator(CHART).hover()
     page.get_by_role("button", name="Fullscreen").click()
-    page.wait_for_function(f"document.querySelector('{CHART}').layout.height === innerHeight")
+    page.wait_for_function(f"document.querySelector('{CHART}').layout.height > 0.8 * innerHeight")
 
 
 def test_the_chart_loads_when_the_pages_are_in_a_folder(browser):

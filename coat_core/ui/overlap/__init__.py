@@ -1,0 +1,1 @@
+"""The overlap lab: its settings, and the picture that follows them."""

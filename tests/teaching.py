@@ -1,0 +1,67 @@
+"""Read and drive the teaching pages: their charts and buttons in AppTest, and clicks in Chromium."""
+
+import json
+import re
+from urllib.parse import parse_qs, urlparse
+
+from benchmarks.serving import CHART, settle
+
+
+def press(app, label):
+    next(button for button in app.button if button.label == label).click().run()
+    assert not app.exception, [error.message for error in app.exception]
+    return app
+
+
+def plotly_charts(app):
+    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
+
+
+def lab_chart(app):
+    """The lab's figure, with its curves by name and the frame that is `shown`."""
+    sent = json.loads(app.get("bidi_component")[0].proto.json)
+    figure = json.loads(sent["figure"])
+    shown = next(frame for frame in figure["frames"] if frame["value"] == sent["value"])
+    return figure | {"shown": shown, "curves": {trace.get("name"): trace for trace in figure["data"]}}
+
+
+def on_first_screen(page, *selectors):
+    """Whether each of these is whole within the window, with no scrolling."""
+    size, boxes = page.viewport_size, [page.locator(selector).first.bounding_box() for selector in selectors]
+    return all(
+        box["x"] >= 0 <= box["y"]
+        and box["x"] + box["width"] <= size["width"]
+        and box["y"] + box["height"] <= size["height"]
+        for box in boxes
+    )
+
+
+def in_address(page, key):
+    page.wait_for_url(re.compile(f"[?&]{key}="))
+    return parse_qs(urlparse(page.url).query)[key][0]
+
+
+def point_at(page, x, y):
+    """Move the pointer to these data coordinates of the first chart, and return its place."""
+    settle(page)
+    pixels = """(chart, [x, y]) => {
+        const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
+        return [box.x + xaxis._offset + xaxis.c2p(x), box.y + yaxis._offset + yaxis.c2p(y)];
+    }"""
+    left, top = page.locator(CHART).first.evaluate(pixels, [x, y])
+    page.mouse.move(left, top)  # In one step: a click goes to the point last hovered, and hovering is throttled.
+    page.wait_for_selector(".hovertext")
+    return left, top
+
+
+def click_point(page, x, y):
+    page.mouse.click(*point_at(page, x, y))
+
+
+def click_cell(page, table, line, share, clicks=1):
+    settle(page)
+    grid = page.locator('[data-testid="stDataFrame"]').nth(table)
+    grid.scroll_into_view_if_needed()
+    box = grid.bounding_box()
+    page.mouse.move(*(place := (box["x"] + share * box["width"], box["y"] + 35 * (line + 1.5))))
+    page.mouse.click(*place, click_count=clicks, delay=50)
