@@ -1,7 +1,7 @@
 """The lesson's case bases: a few lettered points in a plane, small enough to count by hand.
 
-A case base is a data frame of x, y and outcome, indexed by letter. Outcomes are text; if all are numbers, they count as
-numbers. Distances are Euclidean.
+A case base is a data frame of x, y and outcome, indexed by letter. Outcomes are text in lower case. They count as
+numbers if all of them are numbers and more than two differ. Distances are Euclidean.
 """
 
 import re
@@ -23,12 +23,13 @@ from coat_core.errors import InputError
 from coat_core.experiments.clouds import CLASSES
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
-from coat_core.measures import space_under
+from coat_core.measures import fit_measure, space_under
+from coat_core.measures.neighbours import nearest
 from coat_core.transfer import CoATClassifier, CoATRegressor
 
 MOST_CASES = len(ascii_uppercase)
 SIDE = 10.0
-OUTCOME_PATTERN = r"^[\w.\-]{1,12}$"
+_OUTCOME_PATTERN = r"^[\w.\-]{1,12}$"
 _MOST_LABELLINGS = 70
 BLUE, ORANGE = CLASSES
 
@@ -44,15 +45,24 @@ def lesson_cases(rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
 
 
 def _checked(letter: str, row: Sequence[Any]) -> tuple[float, float, str]:
+    if len(row) != 3:
+        raise InputError(f"Case {letter} needs two numbers and an outcome.")
+    x, y, outcome = ("" if pd.isna(cell) else str(cell).strip() for cell in row)
+    for name, place in (("an x", x), ("a y", y)):
+        if not 0 <= _number(place) <= SIDE:
+            raise InputError(f"Case {letter} needs {name} from 0 to {SIDE:g}, such as 2.5, not {place!r}.")
+    # One spelling for each outcome, so that Blue is blue and 1.0 is 1.
+    spelled = f"{_number(outcome) + 0:.12g}" if np.isfinite(_number(outcome)) else outcome.lower()
+    if not re.fullmatch(_OUTCOME_PATTERN, spelled):
+        raise InputError(f"Case {letter} needs an outcome: a word or number of up to 12 characters, not {outcome!r}.")
+    return float(x), float(y), spelled
+
+
+def _number(text: str) -> float:
     try:
-        x, y, outcome = float(row[0]), float(row[1]), "" if pd.isna(row[2]) else str(row[2]).strip()
-    except (TypeError, ValueError, IndexError):
-        raise InputError(f"Case {letter} needs two numbers and an outcome.") from None
-    if not (0 <= x <= SIDE and 0 <= y <= SIDE):
-        raise InputError(f"Case {letter} needs an x and a y from 0 to {SIDE:g}.")
-    if not re.fullmatch(OUTCOME_PATTERN, outcome):
-        raise InputError(f"Case {letter} needs an outcome: one word or number, of up to 12 characters.")
-    return x, y, outcome
+        return float(text)
+    except ValueError:
+        return np.nan
 
 
 def cases_to_text(cases: pd.DataFrame) -> str:
@@ -83,6 +93,14 @@ def ring_cases() -> pd.DataFrame:
     return _two_classes((SIDE / 2 + 4.6 * outer).round(1), (SIDE / 2 + 2.5 * inner).round(1))
 
 
+def rare_class_cases(rare: int = 2) -> pd.DataFrame:
+    """Two large classes, and up to four cases of a third between them, which the paper's rule predicts far away."""
+    blue = [(1, 4), (1, 7), (2, 9), (3, 6), (4, 8), (6, 9)]
+    large = _two_classes(blue, [(y, x) for x, y in blue])
+    green = [(4.5, 4.5), (5.5, 5.5), (4.5, 5.5), (5.5, 4.5)][:rare]
+    return lesson_cases([*large.to_numpy(), *((x, y, "green") for x, y in green)])
+
+
 def on_one_spot(cases: pd.DataFrame) -> pd.DataFrame:
     """The same outcomes under a measure that calls all cases equally similar."""
     return cases.assign(x=SIDE / 2, y=SIDE / 2)
@@ -104,8 +122,8 @@ def _two_classes(blue: Iterable[Any], orange: Iterable[Any]) -> pd.DataFrame:
 
 
 def explore_lesson(cases: pd.DataFrame) -> Explorer:
-    numbers = pd.to_numeric(cases["outcome"], errors="coerce")
-    if np.isfinite(numbers).all():
+    numbers = cases["outcome"].map(_number)
+    if np.isfinite(numbers).all() and numbers.nunique() > 2:  # Two numbers have the inversions of two classes.
         return explore_inversions(cases[["x", "y"]], numbers.rename(None), outcome="numeric")
     return explore_inversions(cases[["x", "y"]], cases["outcome"].rename(None), outcome="class")
 
@@ -148,6 +166,19 @@ def added_inversions(base: Cases, places: Floats) -> pd.DataFrame:
     estimator: Any = CoATClassifier if base.outcomes.has_classes else CoATRegressor
     model = estimator(measure="euclidean", rule="paper").fit(base.X, base.outcomes.values)
     return pd.DataFrame(model.delta_gamma(pd.DataFrame(places, columns=["x", "y"])), columns=base.outcomes.levels)
+
+
+def plane_shares(base: Cases, added: pd.DataFrame) -> pd.DataFrame:
+    """For each class: its `cases`, and the shares of the square that `coat` and the `nearest` case give it.
+
+    `added` holds the `added_inversions` at the `grid_places`.
+    """
+    measure, levels = fit_measure("euclidean", base), base.outcomes.levels
+    places = measure.space(pd.DataFrame(grid_places(), columns=["x", "y"]))
+    nearest_cases = nearest(measure.space_of(base), 1, places).cases[:, 0]
+    answers = {"coat": added.to_numpy().argmin(axis=1), "nearest": base.outcomes.codes[nearest_cases]}
+    shares = {name: np.bincount(codes, minlength=len(levels)) / len(codes) for name, codes in answers.items()}
+    return pd.DataFrame({"cases": np.bincount(base.outcomes.codes)} | shares, index=levels)
 
 
 def grid_places(step: float = 0.5) -> Floats:

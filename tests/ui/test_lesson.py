@@ -2,8 +2,11 @@ from itertools import product
 
 import numpy as np
 import pytest
+from browsing import shows
 from dashboard import open_page, switch_page, words
+from teaching import click_cell, click_point, in_address, on_first_screen, press
 
+from benchmarks.serving import CHART, settle
 from coat_core import InputError, complexity
 from coat_core.experiments import lesson
 from coat_core.ui.lesson.steps import STEPS
@@ -37,11 +40,6 @@ def test_blind_labels_lower_the_ratio_but_not_the_rate():
     assert chance["gamma_over_max"].iloc[[0, -1]].tolist() == pytest.approx([48 / 224, 21 / 224], abs=0.005)
 
 
-def test_the_rings_are_near_chance_with_perfect_neighbours():
-    curve = lesson.explore_lesson(lesson.ring_cases()).breakdown().horizons["rate"]
-    assert (curve.iloc[1], round(curve.iloc[-1], 1)) == (0, 0.5)
-
-
 @pytest.mark.parametrize("cases", [lesson.starting_cases(), lesson.cases_from_text(AWKWARD["numbers"])])
 def test_added_inversions_are_differences_of_gamma(cases):
     explorer = lesson.explore_lesson(cases)
@@ -61,10 +59,12 @@ def test_a_wrong_case_is_refused_by_its_letter(last):
         lesson.cases_from_text(f"1*1*a~2*2*b~{last}")
 
 
-@pytest.mark.parametrize("cases", [None, *AWKWARD])
+@pytest.mark.parametrize("cases", AWKWARD)
 def test_every_step_shows_a_finding_and_two_charts(cases):
-    app = open_page("lesson", **({"cases": AWKWARD[cases]} if cases else {}))
+    app = open_page("lesson", cases=AWKWARD[cases])
     for number, step in enumerate(STEPS, 1):
+        if step.cases:
+            press(app, "Try your cases")
         assert not app.exception
         assert (app.subheader[0].value, len(app.get("plotly_chart"))) == (step.title, 2)
         assert words(app, "finding") and "nan" not in words(app, "finding")
@@ -72,29 +72,9 @@ def test_every_step_shows_a_finding_and_two_charts(cases):
             press(app, "Next")
 
 
-def press(app, label):
-    return next(button for button in app.button if button.label == label).click().run()
-
-
-def test_the_sum_is_the_librarys_gamma():
-    cases = lesson.starting_cases()
-    expected = complexity(cases[["x", "y"]], cases["outcome"])
-    terms = " + ".join(map(str, expected.per_case))
-    assert words(open_page("lesson", step="3"), "finding") == f"Γ = {terms} = {expected.gamma}."
-
-
-def test_a_build_lasts_for_its_step_and_then_gives_the_readers_cases_back():
-    app = press(open_page("lesson", step="5", cases=AWKWARD["numbers"]), "Build cases that attain Γmax")
-    assert "attain it: Γ = 50." in words(app, "finding")
-    assert "These outcomes are numbers" in words(press(app, "Next"), "finding")
-    assert AWKWARD["numbers"] in app.query_params["cases"]
-    assert "attain it: Γ = 54." in words(press(app, "Build cases that attain Γcls"), "finding")
-
-
 def test_the_readers_cases_outlast_a_visit_to_another_page():
     app = open_page("lesson", cases=AWKWARD["fewest"])
     before = words(app, "finding")
-    app.query_params.clear()
     assert words(switch_page(switch_page(app, "overlap"), "lesson"), "finding") == before
 
 
@@ -108,3 +88,84 @@ def test_cases_of_one_class_are_explained_and_can_be_put_right():
     app = open_page("lesson", cases="1*1*a~2*2*a~3*3*a")
     assert "Change an outcome" in words(app, "error")
     assert words(press(app, "Start again"), "finding")
+
+
+def test_one_outcome_has_one_spelling():
+    assert lesson.cases_from_text("1*1*Blue~2*2*blue~3*3*1.0~4*4*1")["outcome"].tolist() == ["blue", "blue", "1", "1"]
+
+
+def test_two_numbers_are_bounded_as_classes_and_more_are_not():
+    app = open_page("lesson", step="6", cases="5*5*0~5*5*0~5*5*1~5*5*1")
+    assert words(app, "finding") == "Γcls = 4³ / 4 = 16. These cases attain it: Γ = 16."
+    assert "their Γ of 24 may pass Γcls" in words(open_page("lesson", step="6", cases="5*5*1~5*5*2~5*5*4~5*5*8"))
+
+
+def test_a_step_brings_its_own_cases_and_gives_the_students_back_also_after_a_reload():
+    app = open_page("lesson", step="8", cases=AWKWARD["numbers"])
+    assert words(app, "finding") == words(open_page("lesson", step="8"), "finding")
+    app = press(open_page("lesson", step="5", cases=AWKWARD["numbers"]), "Build cases that attain Γmax")
+    reloaded = open_page("lesson", **app.query_params)
+    assert "attain it: Γ = 50." in words(reloaded, "finding")
+    assert "These outcomes are numbers" in words(press(reloaded, "Next"), "finding")
+    assert set(reloaded.query_params) == {"step", "cases"} and AWKWARD["numbers"] in reloaded.query_params["cases"]
+
+
+def shows_gamma(page, cases):
+    shows(page, f"= {complexity(cases[['x', 'y']], cases['outcome']).gamma}.")
+
+
+def type_in_table(page, line, share, text):
+    click_cell(page, 0, line, share, clicks=2)
+    page.locator("#portal textarea").fill(text)
+    page.keyboard.press("Enter")
+
+
+@pytest.mark.browser
+def test_the_table_explains_what_it_refuses_or_changes_and_the_link_follows_it(visit):
+    page, cases = visit("/lesson?step=3&case=H"), lesson.starting_cases()
+    type_in_table(page, 0, 0.4, "12")
+    shows(page, "Case A needs an x from 0 to 10, such as 2.5, not '12'.", ".coat-warning")
+    type_in_table(page, 0, 0.4, "2")
+    cases.loc["A", "x"] = 2
+    shows_gamma(page, cases)
+    type_in_table(page, 4, 0.85, "Blue")
+    cases.loc["E", "outcome"] = "blue"
+    shows_gamma(page, cases)
+    shows(page, "'Blue' is read as 'blue'.", ".coat-info")
+
+    for line in (2, 6):  # The anchor H becomes G, and is then deleted itself.
+        click_cell(page, 0, line, share=0.05)
+        page.keyboard.press("Delete")
+        shows_gamma(page, cases := cases.drop(cases.index[line]))
+        page.wait_for_url(lambda url, line=line: "case=G" in url if line == 2 else "case=" not in url)
+    click_cell(page, 0, line=6, share=0.5)
+    cases.loc["new"] = [5.0, 5.0, "blue"]
+    shows_gamma(page, cases)
+    page.reload()
+    shows_gamma(page, cases)
+    assert not page.locator(".coat-warning").count()
+
+
+@pytest.mark.browser
+def test_on_a_projector_each_step_fits_and_a_moved_case_outlasts_build_reload_and_back(visit):
+    page, cases = visit("/lesson?present=true", size=(1024, 768)), lesson.starting_cases()
+    click_point(page, 8, 2)
+    assert in_address(page, "case") == "F"
+    click_point(page, 1, 6)
+    cases.loc["F", ["x", "y"]] = [1.0, 6.0]
+    assert in_address(page, "cases") == lesson.cases_to_text(cases)
+    for number, step in enumerate(STEPS, 1):
+        shows(page, step.title, "h3")
+        if number == 5:
+            page.get_by_role("button", name=step.build[0]).click()
+            assert in_address(page, "cases5")
+            page.reload()
+            shows(page, "attain it: Γ = 224.")
+        settle(page)
+        assert on_first_screen(page, ".st-key-lesson-steps", ".coat-finding", CHART, ".st-key-step-chart")
+        if number < len(STEPS):
+            page.get_by_role("button", name="Next", exact=True).click()
+    page.go_back()
+    shows(page, "two nearest neighbours, it is 0.000.")
+    page.evaluate("history.go(-5)")
+    shows_gamma(page, cases)

@@ -33,15 +33,15 @@ class Shown(NamedTuple):
 
 @dataclass(frozen=True)
 class Step:
-    """`show` may draw controls and add to the plane. `cases` are used until the reader has their own.
+    """`show` may draw controls and add to the plane. `cases` gives the step's own, if its claim needs them.
 
-    `build` is a button's label, and what makes its cases from the current ones.
+    `build` is a button's label, and the function that makes other cases from the current ones.
     """
 
     title: str
     text: str
     show: Callable[[Explorer, Anchor, Any], Shown]
-    cases: Callable[[], pd.DataFrame] = lesson.starting_cases
+    cases: Callable[[], pd.DataFrame] | None = None
     build: tuple[str, Callable[[pd.DataFrame], pd.DataFrame]] | None = None
     places_new_case: bool = False
 
@@ -51,7 +51,7 @@ def one_triple(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     suggested = anchor.pairs(0, 1)[0] if len(anchor) else others[[-1, 0]]
     pair = []
     for role, case in zip(("intruder", "displaced"), suggested, strict=True):
-        options = {"options": letters, "index": None, "placeholder": letters[case], "width": 120}
+        options = {"options": letters, "index": None, "placeholder": letters[case], "width": 90}
         pair.append(letters.index(linked(st.selectbox, role.capitalize(), key=role, **options) or letters[case]))
     triple = anchor.triple(*pair)
     figures.with_spokes(figures.with_reach(plane, anchor, pair[1:]), anchor, pair)
@@ -95,7 +95,7 @@ def theorem_2(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     size = len(explorer.cases)
     sentence = _against(explorer, f"Γcls = {size}³ / 4", gamma_cls(size))
     if not explorer.base.outcomes.has_classes:
-        sentence = f"These outcomes are numbers, so Γcls does not bound their Γ of {explorer.counts.gamma:,}."
+        sentence = f"These outcomes are numbers, not classes, so their Γ of {explorer.counts.gamma:,} may pass Γcls."
     return Shown(sentence, *_by_case(explorer, (f"at most {size**2 / 4:g} for each, with classes", size**2 / 4)))
 
 
@@ -123,7 +123,7 @@ def rings(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
 
 def prediction(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     limits: dict[str, Any] = {"min_value": 0.0, "max_value": lesson.SIDE, "step": 0.5, "format": "%g", "width": 150}
-    new = [steered(st.slider, f"New case's {key}", key=key, value=at, **limits) for key, at in (("x", 5.5), ("y", 6.5))]
+    new = [steered(st.slider, f"New case's {key}", key=key, value=at, **limits) for key, at in (("x", 7.5), ("y", 9.5))]
     everywhere = lesson.added_inversions(explorer.base, np.vstack([new, lesson.grid_places()]))
     deltas, outcome = everywhere.iloc[0], explorer.base.outcomes
     figures.with_regions(plane, outcome, everywhere.iloc[1:], new)
@@ -134,8 +134,21 @@ def prediction(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
         f"{deltas.iloc[rival]:,}. CoAT predicts {names[best]}"
     )
     sentence += ", the first of those that tie." if deltas.iloc[best] == deltas.iloc[rival] else "."
+    if outcome.has_classes:
+        sentence += _rarest_class(lesson.plane_shares(explorer.base, everywhere.iloc[1:]))
     chart = figures.counts_figure(outcome, deltas, x="The new case's outcome", y="ΔΓ", outcomes=deltas.index)
     return Shown(sentence, chart, deltas.rename_axis("outcome").reset_index(name="delta_gamma"))
+
+
+def _rarest_class(shares: pd.DataFrame) -> str:
+    """How much of the plane the rarest class gets, or nothing if several are equally rare."""
+    if len(rarest := shares.nsmallest(1, "cases", keep="all")) > 1:
+        return ""
+    name, (cases, coat, nearest) = rarest.index[0], rarest.iloc[0]
+    return (
+        f" With {cases:.0f} of the {shares['cases'].sum()} cases, {name} gets {coat:.0%} of the plane; going by the "
+        f"nearest case, it would get {nearest:.0%}."
+    )
 
 
 def _by_case(explorer: Explorer, ceiling: tuple[str, float] | None = None) -> tuple[Any, pd.DataFrame]:
@@ -164,13 +177,13 @@ STEPS = (
     Step(
         "One case's inversion set",
         "Keep the anchor, and try every pair. Its inversion set holds each (intruder, displaced) pair. Read the bars "
-        "from the top: a stranger makes one inversion with each of the anchor's own kind that comes after it.",
+        "from the top: a case of another class makes one inversion with each of the anchor's class that follows it.",
         inversion_set,
     ),
     Step(
         "Γ is their sum",
         "Let each case be the anchor in turn, and add up the sizes of the sets. That is Γ, the complexity of the case "
-        "base. It is 0 when nearer always means more alike. Move a case into the other group, and watch it grow.",
+        "base. It is 0 when there is no intruder anywhere. Move a case into the other group, and watch Γ grow.",
         gamma_sum,
     ),
     Step(
@@ -212,14 +225,16 @@ STEPS = (
         "triples that hold one of the anchor's nearest cases; how many is the horizon.",
         rings,
         lesson.ring_cases,
-        ("Build the rings", lambda _: lesson.ring_cases()),
     ),
     Step(
         "Predicting a new case",
         "Give a new case each outcome in turn, and count the inversions that it adds: ΔΓ. CoAT predicts the outcome "
-        "that adds the fewest; the tint shows its answer everywhere. The rule has a weakness: a small class has few "
-        "triples to invert, so it attracts predictions. Relabel a case or two, and watch the border.",
+        "that adds the fewest, and the tint shows its answer everywhere. The rule has a weakness. Between two large "
+        "classes, a rare third class has few triples to invert, so it is predicted far from its own cases. Give it "
+        "more cases, and it loses ground.",
         prediction,
+        lesson.rare_class_cases,
+        ("Double the green cases", lambda _: lesson.rare_class_cases(4)),
         places_new_case=True,
     ),
 )
