@@ -4,13 +4,14 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.experiments.growth import PUBLISHED, timing_finding
-from coat_core.experiments.timing import ALGORITHMS, ESTIMATORS, TimingPoint
+from coat_core.experiments.timing import ALGORITHMS, ESTIMATORS
 from coat_core.figures.timing import timing_figure
 from coat_core.ui.layout import chart, controls, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.text import aside, finding, say
-from coat_core.ui.timing import forget_timings, growth_table, measured
+from coat_core.ui.timing import forget_timings, growth_table, measurement
 
+headline, picture = st.empty(), st.empty()
 with controls("timing", horizontal=True, vertical_alignment="bottom", gap="medium"):
     about = "Balance Scale has 625 rows. Larger case bases repeat them."
     sizes, seconds = [600, 2000, 4000], [2, 10, 30]
@@ -23,54 +24,46 @@ with controls("timing", horizontal=True, vertical_alignment="bottom", gap="mediu
     compiled = linked(st.toggle, "Compiled", key="compiled", value=True, help=about)
     about = "The curves that the paper fitted to its own Python code, on its authors' machine."
     published = linked(st.toggle, "Published curves", key="published", value=True, help=about)
+    about = "As in the paper's Figure 1. Algorithm 1 then dwarfs the rest: click it in the legend to hide it."
+    linear = linked(st.toggle, "Linear axes", key="linear", help=about)
     st.button("Measure again", on_click=forget_timings, icon=":material/refresh:")
+say(
+    "CoAT predicts the outcome that gives the fewest inversions: triples whose nearer case has the less similar "
+    "outcome. Algorithm 1 counts them all for each possible outcome. Algorithm 3 counts only those that involve "
+    "the new case, and its early discard drops an outcome once it cannot win. Ours sorts the distances beforehand. "
+    "All give the same answer. They are timed here and now, on samples of Balance Scale."
+)
 
-headline, measuring, figures = st.container(), st.container(), st.empty()
+run = measurement(largest, budget, compiled)
+if not run.points:
+    headline.progress(0.0, "Compiling and warming up, which is not timed…")
+for drawing, points in enumerate(run.so_far()):
+    figure = timing_figure(points, ALGORITHMS, log=not linear, published=published)
+    with headline.container():
+        finding(timing_finding(points))
+        if not run.done:
+            st.progress(run.sizes.index(points[-1].size) / len(run.sizes), f"Timing {points[-1].size:,} cases…")
+    with picture.container():
+        chart(figure, "timing" if run.done else f"timing:{drawing}", pd.DataFrame(points) if run.done else None)
 
-
-def draw_so_far(points: list[TimingPoint]) -> None:
-    figures.plotly_chart(timing_figure(points, ALGORITHMS, log=True, published=published), key=f"live-{len(points)}")
-
-
-with measuring:
-    points = measured(largest, budget, compiled, draw_so_far)
-with headline:
-    finding(timing_finding(points))
-    say(
-        "CoAT predicts the outcome that gives the fewest inversions: triples whose nearer case has the less similar "
-        "outcome. Algorithm 1 counts them all for each possible outcome. Algorithm 3 counts only those that involve "
-        "the new case, and its early discard drops an outcome once it cannot win. Ours sorts the distances beforehand. "
-        "All give the same answer. They were just timed here, on samples of Balance Scale, whose rows repeat past 615."
-    )
-with figures.container():
-    chart(timing_figure(points, ALGORITHMS, log=True, published=published), "timing", pd.DataFrame(points))
-    aside(
-        "On these logarithmic axes, a line's slope is the exponent: at 3, twice the cases take eight times as long. "
-        + (
-            "All five are compiled by Numba"
-            if compiled
-            else "Ours is compiled by Numba and the others are plain Python"
-        )
-        + ", and run on one core. Compiling is not timed, nor is preparing the training distances. A point is the "
-        "mean of up to ten predictions, and a variant stops when its seconds run out. Each call has a fixed cost, "
-        "which flattens the fastest curves. The exponents below come from each variant's four largest sizes."
-    )
 growth_table(points, ALGORITHMS)
+languages = "All five are compiled" if compiled else "Ours is compiled, and the others are plain Python"
+aside(
+    "On logarithmic axes, a line's slope is its exponent: at 3, twice the cases take eight times as long. The table's "
+    f"exponents come from each variant's four largest sizes. {languages}. Each runs on one core. Compiling is not "
+    "timed, nor is preparing the training distances. A point is the mean of up to ten predictions, and a variant "
+    "stops when its seconds run out. Each call has a fixed cost, which flattens the fastest curves."
+)
 if published:
     curves = "; ".join(f"{name}, {curve}" for name, curve in PUBLISHED.items())
     aside(f"Dashed: the curves of Badra, Lesot, Barakat and Marsala (2022), for Python on another machine. {curves}.")
-
-st.subheader("On linear axes", anchor=False)
-chart(timing_figure(points, ALGORITHMS), "timing-linear")
-aside("This is the paper's Figure 1. Algorithm 1 dwarfs the rest: click it in the legend to hide it.")
-
-st.subheader("Fitting and querying, beside HCBR", anchor=False)
-chart(timing_figure(points, ESTIMATORS, log=True), "timing-estimators")
-aside(
-    "Both classifiers as you would call them, from a data frame, so reading its columns is part of the time. Both "
-    "have compiled loops. CoAT uses the paper's rule here. A query is one row, and the time of all cores is added up."
-)
-growth_table(points, ESTIMATORS)
+with st.expander("Fitting and querying, beside HCBR", icon=":material/hub:"):
+    chart(timing_figure(points, ESTIMATORS, log=True), "timing-estimators")
+    growth_table(points, ESTIMATORS)
+    aside(
+        "Both classifiers are called with a data frame, so reading its columns is part of the time. Both have "
+        "compiled loops. CoAT uses the paper's rule here. A query is one row, and the time of all cores is added up."
+    )
 show_python(
     "from coat_core.experiments.growth import fit_growth\n"
     "from coat_core.experiments.timing import sizes_up_to, time_predictions\n\n"

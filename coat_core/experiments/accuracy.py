@@ -31,6 +31,7 @@ IN_WORDS = {"gamma": "Γ", "rate": "the inversion rate", "local_rate": "the loca
 EUCLIDEAN = "Euclidean"
 _MOST_AXES = 64
 _STRONG, _SOME = -0.8, -0.3
+_FEWEST_ROWS = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,6 +48,18 @@ class AccuracyStudy:
     baseline: float
     rows: int
     notes: list[str]
+    folds: int = 10
+
+    @property
+    def doubt(self) -> str | None:
+        """Why a correlation would mean little here. Even random outcomes give one, as all maps share the same rows."""
+        if self.rows < _FEWEST_ROWS:
+            return f"{counted(self.rows, 'row')} are too few; it takes at least {_FEWEST_ROWS}"
+        best = self.frame.loc[self.frame["score"].idxmax()]
+        # The best of many maps is lucky, so it must lead by three standard errors and not by two.
+        if best["score"] - self.baseline <= 3 * best["deviation"] / np.sqrt(self.folds):
+            return f"with {PREDICTORS[self.predictor]}, no measure here is clearly better than guessing"
+        return None
 
     def correlation(self, against: str = "gamma") -> float | None:
         """Pearson's r between a complexity and the score; None if either is the same under every measure."""
@@ -64,6 +77,8 @@ class AccuracyStudy:
 
     def finding(self, against: str = "gamma") -> str:
         name, r = IN_WORDS[against], self.correlation(against)
+        if self.doubt:
+            return f"This cannot show whether {name} predicts the {self.score_name}: {self.doubt}."
         if r is None:
             return f"Either {name} or the {self.score_name} is the same under every map, so neither predicts the other."
         link = "goes closely with" if r <= _STRONG else "goes loosely with" if r <= _SOME else "does not go with"
@@ -82,6 +97,8 @@ def accuracy_against_complexity(
     y: Any,
     outcome: OutcomeChoice = "auto",
     *,
+    groups: Any = None,
+    time: Any = None,
     predictor: str = "paper",
     maps: int = 100,
     rows: int = 200,
@@ -93,12 +110,13 @@ def accuracy_against_complexity(
     """Cross-validate a predictor under the Euclidean distance after each of many random linear maps.
 
     A map's entries are uniform from −1 to 1. It acts on the scaled numbers and on an indicator for each category.
+    The folds and the counts honour `groups` and `time`.
     """
     if predictor not in PREDICTORS:
         raise unknown_name("predictor", predictor, PREDICTORS)
     if maps < 2 or rows < 10:
         raise InputError(f"A correlation needs at least 2 maps and 10 rows, not {maps} and {rows}.")
-    cases = as_cases(X, y, outcome)
+    cases = as_cases(X, y, outcome, groups=groups, time=time)
     drawn = cases.take(Sampler(cases.outcomes, seed).draw(rows, rare_share=0.02).cases)
     known, schema = present_only(drawn.outcomes), schema_of(drawn)
     vectors = VectorMeasure(EUCLIDEAN, schema, scales_of(drawn, scaling)).vectors(schema.encoded(drawn))
@@ -107,7 +125,7 @@ def accuracy_against_complexity(
     for number in range(maps + 1):
         mapped = random.uniform(-1, 1, (min(len(vectors), _MOST_AXES), len(vectors))) @ vectors if number else vectors
         space = ColumnSpace(mapped / (np.abs(mapped).max() or 1.0), Formula.euclidean(len(mapped), noise=1e-26))
-        counts, scores = tally(space, known), _fold_scores(space, known, cuts, predictor)
+        counts, scores = tally(space, known, structure=drawn.structure), _fold_scores(space, known, cuts, predictor)
         complexities = counts.gamma, counts.gamma / gamma_max(len(known)), counts.rate, counts.local_rate
         found.append((f"Map {number}" if number else EUCLIDEAN, *complexities, scores.mean(), scores.std()))
         if progress:
@@ -120,7 +138,8 @@ def accuracy_against_complexity(
     names = ["measure", "gamma", "share_of_gamma_max", "rate", "local_rate", "score", "deviation"]
     baseline = score(known, np.full(len(known), best_guess(known)))
     score_name = "accuracy" if known.has_classes else "R²"
-    return AccuracyStudy(pd.DataFrame(found, columns=names), predictor, score_name, baseline, len(known), notes)
+    frame = pd.DataFrame(found, columns=names)
+    return AccuracyStudy(frame, predictor, score_name, baseline, len(known), notes, len(cuts))
 
 
 def present_only(outcome: Outcome) -> Outcome:

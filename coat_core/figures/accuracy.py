@@ -16,7 +16,7 @@ _AXES = {
 def accuracy_figure(study: AccuracyStudy, against: str = "gamma") -> go.Figure:
     frame, (title, spelling) = study.frame, _AXES[against]
     score = ".1%" if study.score_name == "accuracy" else ".3f"
-    figure = new_figure(height=480, x=title, y=f"Cross-validated {study.score_name}")
+    figure = new_figure(height=420, x=title, y=f"Cross-validated {study.score_name}")
     hover = f"%{{text}}<br>{title}: %{{x:{spelling}}}<br>{study.score_name}: %{{y:{score}}}<extra></extra>"
     plain = frame["measure"] == EUCLIDEAN
     for name, rows, marker, bars in [
@@ -33,9 +33,13 @@ def accuracy_figure(study: AccuracyStudy, against: str = "gamma") -> go.Figure:
             marker=marker,
             hovertemplate=hover,
         )
+    # Plotly's hover prefers a small dot to a large mark that covers it. An annotation on the mark takes the pointer.
+    x, y = frame.loc[plain, [against, "score"]].iloc[0]
+    about = f"{EUCLIDEAN}<br>{title}: {x:{spelling.replace(',', ',.0f')}}<br>{study.score_name}: {y:{score}}"
+    figure.add_annotation(x=x, y=y, text=" ", width=16, height=16, showarrow=False, hovertext=about)
     ends = np.array([frame[against].min(), frame[against].max()])
     lines = {"mode": "lines", "hoverinfo": "skip"}
-    if line := study.line(against):
+    if not study.doubt and (line := study.line(against)):
         name = f"Regression line, r = {study.correlation(against):.2f}".replace("-", "−")
         figure.add_scatter(x=ends, y=line[0] * ends + line[1], name=name, line_color=GOOD, **lines)
     guess = "Always the commonest class" if study.score_name == "accuracy" else "Always the mean"

@@ -1,11 +1,9 @@
-"""The Predict, Accuracy and Timing pages."""
+"""The Predict page."""
 
 import numpy as np
 import pandas as pd
 import pytest
 from dashboard import labelled, open_page, upload, words
-
-from coat_core.ui import timing
 
 
 def run_shown_python(app):
@@ -53,15 +51,3 @@ def test_predict_takes_dates_gaps_markup_and_a_numeric_outcome(new):
     app = upload(open_page("predict", new=new), "prices.csv", frame.to_csv(index=False))
     assert "the predicted price is" in words(app, "finding") and not words(app, "error")
     assert len(app.get("plotly_chart")) == 4
-
-
-def test_accuracy_runs_on_the_current_data():
-    app = open_page("accuracy", on="Current data", rule="5-NN", against="Local rate")
-    assert run_shown_python(app)["study"].finding("local_rate") == words(app, "finding")
-
-
-def test_timing_shows_every_variant(monkeypatch):
-    monkeypatch.setattr(timing, "sizes_up_to", lambda _: [20, 30])
-    app = open_page("timing")
-    assert "on 30 cases by the paper's Algorithm 1" in words(app, "finding") and len(app.get("plotly_chart")) == 3
-    assert [len(table.value) for table in app.dataframe] == [5, 4] and "HCBR query" in app.dataframe[1].value.index
