@@ -1,4 +1,4 @@
-"""Time and peak memory of `read_table` beside `pandas.read_csv`, at two sizes; `coat inspect` on a wide table; refusals.
+"""Time and peak memory of `read_table` beside `pandas.read_csv`; `coat inspect` on a wide table; and refusals.
 
 python -m benchmarks.reading
 """
