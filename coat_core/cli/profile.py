@@ -121,5 +121,5 @@ def _print_for_reading(comparison: "ProfileComparison") -> None:
     print_table(cells.reset_index(names="measure", allow_duplicates=True))
     tracking = " 'Tracking' is the rank correlation with the held-out error." if len(comparison.tracking) else ""
     print(f"\nHigher is harder.{tracking}\n")
-    for name, profile in comparison.profiles.items():
-        paragraph(f"{name}: {profile.headline}")
+    for sentence in comparison.diagnoses:
+        paragraph(sentence)

@@ -50,9 +50,12 @@ def profile_figure(profile: Profile) -> go.Figure:
 
 
 def comparison_figure(comparison: ProfileComparison) -> go.Figure:
-    """The tables from the best held-out score to the worst."""
-    order = comparison.frame.sort_values(["score_name", "score"], ascending=False)["table"]
-    return side_by_side({name: comparison.profiles[name] for name in order})
+    """The tables from the best held-out score to the worst, each with that score beside its name."""
+    frame = comparison.frame.sort_values(["score_name", "score"], ascending=False)
+    figure = side_by_side({name: comparison.profiles[name] for name in frame["table"]})
+    scores = [f" · {score:.2f}" if pd.notna(score) else "" for score in frame["score"]]
+    ticks = [literal(name, 18) + score for name, score in zip(frame["table"], scores, strict=True)]
+    return figure.update_xaxes(ticktext=ticks, tickangle=-45 if len(frame) > 3 else None)
 
 
 def side_by_side(profiles: Mapping[str, Profile], only_by_distance: bool = False) -> go.Figure:
@@ -102,7 +105,7 @@ def tracking_figure(comparison: ProfileComparison) -> go.Figure:
         "hovertext": [f"<b>{label(name)}: {value:.2f}</b><br>{ALL[name].meaning}" for name, value in tracking.items()],
         "hoverinfo": "text",
     }
-    figure = new_figure([bars], height=90 + _ROW * len(tracking), x="Rank correlation with the error", margin=_MARGIN)
+    figure = new_figure([bars], height=90 + _ROW * len(tracking), x="Tracks the error", margin=_MARGIN)
     figure.update_xaxes(range=[min(tracking.min(), 0) - 0.05, 1], side="top", showgrid=True)
     return figure.update_yaxes(autorange="reversed", dtick=1)
 

@@ -13,7 +13,7 @@ class Entry(NamedTuple):
 
 
 RATE = "rate"
-_RATE = {RATE: Entry("Inversions", "Γ's rate: how often the nearer of two rows has the less similar outcome", True)}
+_RATE = {RATE: Entry("Inversions", "How often the nearer of two rows has the less similar outcome", True)}
 _DIMENSIONALITY = {
     "T2": Entry("Dimensionality", "Columns per row", by_size=True),
     "T3": Entry("Dimensionality", "Principal components (95% of the variance) per row", by_size=True),

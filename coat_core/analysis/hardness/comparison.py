@@ -55,6 +55,7 @@ class ProfileComparison(Result):
     tracking : Series
         Each measure's rank correlation with the held-out error, the highest first. Empty with under four tables.
     headline : str
+    diagnoses : list of str
     failed : dict
         Why each table that is left out could not be measured.
     notes : list of str
@@ -89,6 +90,11 @@ class ProfileComparison(Result):
             f"A random forest does worst on {scores.idxmin()} (held-out {self._score_name} {scores.min():.2f}), and "
             f"best on {scores.idxmax()} ({scores.max():.2f}). {self._tracking.sentence}"
         )
+
+    @property
+    def diagnoses(self) -> list[str]:
+        """Each table's headline, under its name."""
+        return [profile.headline.replace("This table", name, 1) for name, profile in self.profiles.items()]
 
     @property
     def notes(self) -> list[str]:

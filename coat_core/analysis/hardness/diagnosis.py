@@ -12,18 +12,18 @@ _CLEAR_LEAD = 0.1
 _ROWS_A_COLUMN = 10
 _RARE = 0.25  # As a share of an equal part.
 
-_HARDNESS = ("is easy", "is of medium hardness", "is hard", "is very hard")
+_HARDNESS = ("is easy", "is of medium hardness", "is hard for simple models", "is very hard for simple models")
 _OVERLAP = (
     "the classes are well apart",
     "the classes overlap in part",
-    "the classes overlap heavily",
-    "the classes are told apart little better than by chance",
+    "the classes overlap heavily under this distance",
+    "they tell the classes apart little better than chance",
 )
 _NOISE = (
     "the columns explain most of the outcome",
-    "the columns explain only part of the outcome",
-    "the columns explain little of the outcome",
-    "the columns explain almost none of the outcome",
+    "the columns explain part of the outcome",
+    "they explain little of the outcome",
+    "they explain almost none of the outcome",
 )
 
 

@@ -14,6 +14,7 @@ from coat_core.errors import InputError
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.hardness import side_by_side
 from coat_core.measures import ALL_MEASURES
+from coat_core.measures.mixed import offered_measures
 from coat_core.ui.cache import remember
 from coat_core.ui.interaction import beside
 from coat_core.ui.layout import chart, controls, download_csv, show_python
@@ -22,7 +23,7 @@ from coat_core.ui.measures import Picked, measure_picker, picked, warn_if_fitted
 from coat_core.ui.state import Data, current_data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
-_USUAL_DISTANCES = ["gower", "euclidean", "euclidean:zscore", "hamming"]
+_USUAL_DISTANCES = ("gower", "euclidean", "euclidean:zscore", "manhattan:rank", "cosine")
 _MOST_DISTANCES = 8
 _ROWS_LISTED = 200
 
@@ -35,6 +36,8 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         profile = _profile(data, measure)
         finding(profile.headline)
         _say_sample(profile)
+        if data.group or data.time:
+            aside("These measures ignore your groups and time, so the table can look easier than it is.")
     left, right = beside("profile", 430, 330)
     with left:
         chart(profile.plot(), "profile", profile.frame)
@@ -67,8 +70,11 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     with bar:
         with st.container(width=220):
             own = measure_picker(data, default="gower")
-        options = {"options": ALL_MEASURES, "default": _USUAL_DISTANCES, "max_selections": _MOST_DISTANCES}
-        names = linked(st.multiselect, "Beside", key="beside", **options)
+        offered = offered_measures(data.X)
+        usual = [name for name in offered if name in _USUAL_DISTANCES or name not in ALL_MEASURES]
+        with st.popover("Other measures"):
+            options = {"options": offered, "default": usual[:_MOST_DISTANCES], "max_selections": _MOST_DISTANCES}
+            names = linked(st.multiselect, "Compare with", key="beside", scope=data.scope, width=420, **options)
     measures, profiles = {own.name: own} | {name: picked(name) for name in names}, {}
     with headline:
         refusals = []
@@ -80,7 +86,7 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         if not profiles:
             raise InputError(refusals[0])
         finding(_spread({measures[name].words: profile for name, profile in profiles.items()}))
-        aside("Only the measures that use a distance are shown. A colour is the value's place among reference tables.")
+        aside("Only the numbers that use a distance are shown. Their colour is their place among reference tables.")
         _say_sample(min(profiles.values(), key=lambda profile: profile.sample_rows))
         for text in refusals:
             alert(text, "warning")

@@ -93,7 +93,7 @@ def _show(comparison: ProfileComparison) -> None:
     with panels[0]:
         chart(comparison.plot(), "comparison")
         aside(
-            "The tables run from a random forest's best held-out score to its worst. A colour is the value's place "
+            "Beside each name is a random forest's held-out score. A colour is the value's place "
             "among reference tables; higher is harder. Γ's rate is how often the nearer of two rows has the less "
             "similar outcome."
         )
@@ -105,7 +105,7 @@ def _show(comparison: ProfileComparison) -> None:
         for label, write, name in ("JSON", comparison.to_json, "json"), ("LaTeX", comparison.to_latex, "tex"):
             st.download_button(label, write, f"profiles.{name}", on_click="ignore", icon=":material/download:")
     st.dataframe(comparison.readable.T.reset_index(names="table"), hide_index=True, height="content", row_height=28)
-    say(*(f"{name}: {profile.headline}" for name, profile in comparison.profiles.items()))
+    say(*comparison.diagnoses)
 
 
 def _entrant(name: str, source: Source, target: str, measure: str) -> Entrant:

@@ -90,7 +90,7 @@ def test_the_command_prints_every_format_and_names_a_bad_file(files, capsys):
     assert frame["table"].tolist() == ["'=near_1.csv", "far.csv"] and frame["target"].tolist() == ["kind", "sort"]
     assert frame.loc[0, expected.index].to_dict() == pytest.approx(expected.to_dict())
     assert r"=near\_1.csv & far.csv \\" in printed["latex"]
-    assert "far.csv: This table is easy" in printed["table"] and f"{expected['N1']:.3f}" in printed["table"]
+    assert "far.csv is easy" in printed["table"] and f"{expected['N1']:.3f}" in printed["table"]
 
 
 def test_the_command_on_one_file(files, capsys):

@@ -151,8 +151,8 @@ def test_each_row_keeps_its_label_and_a_wrong_label_is_the_hardest():
     ("table", "measure", "headline"),
     [
         (blobs(gap=6), "gower", "is easy: the classes are well apart."),
-        (blobs(gap=1), "gower", "is hard: the classes overlap heavily."),
-        (blobs(gap=0), "gower", "little better than by chance."),
+        (blobs(gap=1), "gower", "is hard for simple models: the classes overlap heavily under this distance."),
+        (blobs(gap=0), "gower", "little better than chance."),
         (
             datasets.make_circles(300, noise=0.05, factor=0.5, random_state=0),
             "gower",
