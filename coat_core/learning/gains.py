@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from sklearn.ensemble import ExtraTreesRegressor
+from sklearn import config_context
+from sklearn.tree import ExtraTreeRegressor
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.outcome import Outcome
@@ -55,10 +56,14 @@ def targets_of(outcome: Outcome, balanced: bool = False) -> Floats:
 def find_gains(inputs: Floats, targets: Floats, seed: int) -> Gains:
     """`inputs` is inputs × rows. A large table gets fewer trees, since each of them has more splits."""
     count = int(np.clip(_CELLS_FOR_ALL_TREES // inputs.size, *_TREES))
-    forest = ExtraTreesRegressor(count, min_samples_leaf=_LEAF, max_features=0.5, random_state=seed % 2**32)
-    splits = []
-    for estimator in forest.fit(inputs.T, targets if targets.shape[1] > 1 else targets[:, 0]).estimators_:
-        tree = estimator.tree_
+    # The trees are grown one by one and unchecked: on a small table, a forest's set-up takes most of its time.
+    grower = ExtraTreeRegressor(
+        min_samples_leaf=_LEAF, max_features=0.5, random_state=np.random.RandomState(seed % 2**32)
+    )
+    rows, splits = np.asfortranarray(inputs.T, np.float32), []
+    for _ in range(count):
+        with config_context(skip_parameter_validation=True):
+            tree = grower.fit(rows, targets, check_input=False).tree_
         inner, errors = tree.children_left >= 0, tree.impurity * tree.weighted_n_node_samples
         removed = np.maximum(errors - errors[tree.children_left] - errors[tree.children_right], 0)
         splits.append([part[inner] for part in (tree.feature, tree.threshold, removed, tree.impurity)])

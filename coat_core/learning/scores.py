@@ -6,7 +6,6 @@ Alone, such a score is a classifier in disguise: rows with equal scores need not
 from contextlib import suppress
 
 import numpy as np
-from sklearn.linear_model import RidgeCV
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
@@ -63,11 +62,46 @@ def joint_score(
 
 
 def _fitted(name: str, cases: Cases, inputs: Floats, targets: Floats, ramps: Ramps, heights: Floats) -> ScoredMeasure:
-    terms = ramps(inputs).T * heights
-    penalties, splits = _PENALTIES * (terms.var(axis=0).sum() or 1.0), None
+    terms, splits = ramps(inputs).T * heights, []
     if cases.structure:  # Leaving out one row would reward a score that merely recognises its group or its moment.
         with suppress(InputError):
-            penalties, splits = penalties[::2], folds(cases, 2)
-    ridge = RidgeCV(penalties, cv=splits, scoring=splits and "neg_mean_squared_error").fit(terms, targets)
-    start, loadings = starting_measure(cases)[0], rounded(np.atleast_2d(ridge.coef_) * heights)
+            splits = folds(cases, 3)
+    penalties, ridge = _PENALTIES * (terms.var(axis=0).sum() or 1.0), _Ridge(terms, targets)
+    errors = [
+        _Ridge(terms[train], targets[train]).errors(terms[test], targets[test], penalties) for train, test in splits
+    ]
+    coefficients = ridge.coefficients(penalties[np.argmin(np.sum(errors or [ridge.own_errors(penalties)], axis=0))])
+    start, loadings = starting_measure(cases)[0], rounded(coefficients.T * heights)
     return ScoredMeasure(name, start.schema, start.scales, ramps, loadings, target=cases.target, rows=len(cases))
+
+
+class _Ridge:
+    """Ridge regression at any penalty, from one decomposition. scikit-learn's RidgeCV takes six times as long here."""
+
+    def __init__(self, terms: Floats, targets: Floats) -> None:
+        self.term_means, self.target_means = terms.mean(axis=0), targets.mean(axis=0)
+        centred, self.targets = terms - self.term_means, targets - self.target_means
+        wide = centred.shape[1] > len(centred)
+        squares, axes = np.linalg.eigh(centred @ centred.T if wide else centred.T @ centred)
+        kept = squares > 1e-10 * max(squares[-1], 1.0)
+        self.squares = squares[kept]
+        self.axes = centred.T @ axes[:, kept] / np.sqrt(self.squares) if wide else axes[:, kept]
+        self.rotated = centred @ self.axes
+        self.moments = self.rotated.T @ self.targets
+
+    def coefficients(self, penalty: float) -> Floats:
+        return np.asarray(self.axes @ (self.moments / (self.squares + penalty)[:, None]))
+
+    def errors(self, terms: Floats, targets: Floats, penalties: Floats) -> list[float]:
+        """The squared error on other rows, at each penalty."""
+        centred, wanted = terms - self.term_means, targets - self.target_means
+        return [float(np.sum((wanted - centred @ self.coefficients(penalty)) ** 2)) for penalty in penalties]
+
+    def own_errors(self, penalties: Floats) -> list[float]:
+        """The leave-one-out squared error, at each penalty. A row's residual grows by its leverage when it is left out."""
+        shrinks = 1 / (self.squares[:, None] + penalties)
+        leverages = self.rotated**2 @ shrinks + 1 / len(self.targets)
+        residuals = (self.targets - self.rotated @ (self.moments * shrink[:, None]) for shrink in shrinks.T)
+        return [
+            float(np.sum((each / (1 - own)[:, None]) ** 2)) for each, own in zip(residuals, leverages.T, strict=True)
+        ]

@@ -18,7 +18,7 @@ from coat_core.cases.structure import Structure
 
 _RESAMPLES = 400
 _STRETCHES_OF_TIME = 15
-_SLIGHT_GAIN = 0.0015  # For each step from a stock measure to a learned one, to the blend, and to a mix.
+_FOR_LEARNING, _FOR_BLENDING, _RATE_AMONG_STOCK = 0.008, 0.0015, 0.05
 _DOUBT, _RATE_WORTH_AN_ERROR = (0.25, 1.75), 0.03
 
 
@@ -86,15 +86,16 @@ def _units(structure: Structure, cases: int) -> Integers:
 def _handicaps(validation: Validation, resampled: Floats) -> Floats:
     """What is taken off each score before the highest wins.
 
-    A learned measure must lead a simpler one by a slight gain. And among many measures, some score well by luck. So one
-    whose inversion rate, which is far less noisy, is well above the lowest must lead by more than its standard error.
+    A learned measure must lead a simpler one by a margin. But among many measures, some score well by luck, and the
+    inversion rate is far less noisy than the score. So a measure with a high rate must lead by more than its error.
     """
     names, rates = list(validation.credits), validation.rates.fillna(0).to_numpy()
-    learning = np.array([(name in validation.learned) + (name == BLEND) + 2 * name.startswith(MIX) for name in names])
-    usual, excess = names.index(BLEND) if BLEND in names else int(rates.argmin()), rates - rates.min()
-    errors = np.std(resampled - resampled[:, [usual]], axis=0)
-    doubt = np.minimum(_DOUBT[0] + excess / _RATE_WORTH_AN_ERROR, _DOUBT[1])
-    return np.asarray(_SLIGHT_GAIN * (learning + excess) + doubt * errors)
+    stock = ~np.isin(names, list(validation.learned))
+    steps = np.array([(name == BLEND) + 2 * name.startswith(MIX) for name in names])
+    margins = np.where(stock, _RATE_AMONG_STOCK * (rates - rates[stock].min()), _FOR_LEARNING + _FOR_BLENDING * steps)
+    usual = names.index(BLEND) if BLEND in names else int(rates.argmin())
+    doubt = np.minimum(_DOUBT[0] + (rates - rates.min()) / _RATE_WORTH_AN_ERROR, _DOUBT[1])
+    return np.asarray(margins + doubt * np.std(resampled - resampled[:, [usual]], axis=0))
 
 
 def _wilson(share: float, error: float, units: int, reach: float) -> tuple[float, float]:

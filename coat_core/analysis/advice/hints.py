@@ -11,7 +11,6 @@ from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from coat_core.analysis.advice.scoring import Scoring
 from coat_core.arrays import Flags, Floats, Integers
@@ -25,12 +24,16 @@ from coat_core.measures.space import Space
 from coat_core.tables.kinds import name_words, names_an_identifier
 
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS, _MOST_ANCHORS = 40, 10_000, 2_000_000, 800
-_FEWEST_GROUPS, _MOST_CHECKED = 5, 3
+_FEWEST_NAMED_GROUPS, _FEWEST_LABELS, _FEWEST_NUMBERS = 3, 8, 20
+_MOST_CHECKED = 3
 _SHARED, _ADJACENT = 0.4, 0.25  # The least excess over chance, as a share of the most that there could be.
 _NEAR_IN_TIME, _APART_IN_TIME = 0.01, 0.1  # As shares of the rows.
 _LEAST_FALL, _LEAST_SHARE_OF_GAIN, _CLEARLY = 0.05, 0.2, 3.0
 _OUTCOME_BINS = 50
-_UNIT_WORDS = {"patient", "subject", "participant", "customer", "client", "user", "person", "speaker", "session"}
+_UNIT_WORDS = {
+    *("patient", "subject", "participant", "person", "speaker", "customer", "client", "user"),
+    *("site", "hospital", "school", "store", "batch", "session", "device"),
+}
 
 
 @dataclass(frozen=True)
@@ -66,9 +69,19 @@ def find_hints(cases: Cases, table: pd.DataFrame | None = None, seed: int = 0) -
 
 
 def _may_group(cells: pd.Series, kind: str) -> bool:
-    if kind == "numeric":
-        return types.is_numeric_dtype(cells) and not np.any(np.nan_to_num(cells.to_numpy(float, na_value=np.nan)) % 1)
-    return kind in ("categorical", "identifier")
+    """A column of a few values, such as a car's cylinders, is an ordinary feature unless its name says otherwise."""
+    if kind not in ("numeric", "categorical", "identifier"):
+        return False
+    if kind == "numeric" and (cells.dtype.kind not in "iuf" or np.modf(cells.to_numpy(float, na_value=0))[0].any()):
+        return False
+    fewest = (
+        _FEWEST_NAMED_GROUPS if _names_a_unit(cells.name) else _FEWEST_NUMBERS if kind == "numeric" else _FEWEST_LABELS
+    )
+    return cells.nunique() >= fewest
+
+
+def _names_a_unit(name: Any) -> bool:
+    return names_an_identifier(name) or not _UNIT_WORDS.isdisjoint(name_words(name)[-1:])
 
 
 class _Probe:
@@ -83,8 +96,7 @@ class _Probe:
         for _, name, groups in sorted(self._shared_columns(columns), key=lambda found: -found[0])[:_MOST_CHECKED]:
             # Rows that share an ordinary feature are near because of it. Those of a group are near without it too.
             others = [column for column in self.measure.columns if column != name]
-            a_unit = names_an_identifier(name) or " ".join(name_words(name)) in _UNIT_WORDS
-            whole = a_unit or len(others) == len(self.measure.columns)
+            whole = _names_a_unit(name) or len(others) == len(self.measure.columns)
             space = self.space if whole else self.measure.keeping(self.cases, others)
             share, chance = _sharing(groups, self.anchors, self._neighbours if whole else self._nearest(space))
             together = groups[self.anchors, None] == groups
@@ -133,8 +145,8 @@ class _Probe:
             share, chance = _sharing(groups, self.anchors, self._neighbours)
             # A column that only renames the outcome is a leak, which `data_warnings` reports.
             renames = len(np.unique(groups * len(outcomes.levels) + outcomes.codes)) <= np.count_nonzero(outcomes.sizes)
-            if len(found) >= _FEWEST_GROUPS and _excess(share, chance) >= _SHARED:
-                yield from [(share / chance, name, groups)] * (not (renames and outcomes.has_classes))
+            if _excess(share, chance) >= _SHARED and not (renames and outcomes.has_classes):
+                yield share / chance, name, groups
 
     def _fall(self, space: Space, forbidden: Flags) -> str:
         """A sentence on what forbidding these neighbours costs, or nothing if the cost is small or unclear."""
