@@ -56,8 +56,8 @@ if query is None:
     alert("Upload a file of new rows to find the cases like each of them.", "info")
 else:
     search = Search(selection, None if kept is selection else kept, filters, count)
-    found = show_cases(search, query, measure, rival)
+    show_cases(search, query, measure, rival)
     if new:
         show_all_answers(search, Query("", frame, code, new.scope), new.rows.table, measure)
-    show_notes([*found.notes, *search.notes(measure), *selection.table.notes, *(new.rows.table.notes if new else [])])
+    show_notes([*search.notes(measure), *selection.table.notes, *(new.rows.table.notes if new else [])])
     show_python(search.python(query, measure))

@@ -1,57 +1,58 @@
 """Similar cases, the spacing of rows, and the pruning curve."""
 
 import numpy as np
+import pandas as pd
 import plotly.graph_objects as go
 
 from coat_core.analysis.similar.pruning import Pruning
 from coat_core.analysis.similar.retrieval import Retrieval, row_name
 from coat_core.analysis.similar.spacing import Spacing
-from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, PALETTE, literal, new_figure
+from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, literal, new_figure
 
-_NAMED_COLUMNS = 6
+_NAMED_COLUMNS = 8
+_APART, _CLOSER = "#F2CB76", "#A3D5F3"
 _BINS = 60
 
 
 def distances_figure(found: Retrieval) -> go.Figure:
-    """For one query: a bar a case, as long as its distance, and divided by the columns' shares."""
+    """For one query: a bar a case, as long as its distance, and divided by the columns' shares, the largest first."""
     distances = found.frame["distance"].to_numpy()
     shares = found.shares if found.measure.columns else found.shares.assign(distance=1.0)
-    weights = shares.abs().sum().sort_values(ascending=False, kind="stable")
-    named = sorted(weights.index[weights > 0][:_NAMED_COLUMNS], key=shares.columns.get_loc)
-    parts = [(literal(name, 24), shares[name], colour) for name, colour in zip(named, PALETTE, strict=False)]
-    if (weights > 0).sum() > len(named):
-        parts.append(("other columns", shares.drop(columns=named).sum(axis=1), MUTED))
-    places = list(range(len(distances)))
-    bars = [
-        go.Bar(
-            x=share * distances,
-            y=places,
-            customdata=share,
-            name=name,
-            orientation="h",
-            marker_color=colour,
-            hovertemplate=f"{name}: %{{customdata:.0%}} of the distance<extra></extra>",
-        )
-        for name, share, colour in parts
+    pieces = [
+        (place, literal(name, 30), share)
+        for place, (_, row) in enumerate(shares.iterrows())
+        for name, share in _largest(row).items()
     ]
-    names = [literal(row_name(label), 24) for label in found.frame["case"]]
+    places, names, parts = map(np.array, zip(*pieces, strict=True)) if pieces else np.zeros((3, 0), int)
+    bars = go.Bar(
+        x=parts * distances[places],
+        y=places,
+        text=names,
+        customdata=parts,
+        orientation="h",
+        textposition="inside",
+        insidetextanchor="middle",
+        textangle=0,
+        textfont_color="#1f2933",
+        marker={"color": np.where(parts > 0, _APART, _CLOSER), "line": {"color": "#8a6200", "width": 0.7}},
+        hovertemplate="%{text}: %{customdata:.0%} of the distance<extra></extra>",
+    )
+    rows = [literal(row_name(label), 24) for label in found.frame["case"]]
     figure = new_figure(
         bars,
-        height=min(120 + 22 * len(places), 560),
-        x="Distance, divided among the columns",
+        height=min(90 + 26 * len(rows), 600),
+        x="Distance, divided among the columns" if shares.shape[1] > 1 else "Distance",
         barmode="relative",
-        showlegend=True,
-        legend_traceorder="normal",
-        yaxis={"tickvals": places, "ticktext": names, "range": [len(places) - 0.4, -1.4], "showgrid": False},
-        xaxis_rangemode="tozero",
-        margin_t=30,
+        uniformtext={"minsize": 11, "mode": "hide"},
+        showlegend=False,
+        yaxis={"tickvals": np.arange(len(rows)), "ticktext": rows, "range": [len(rows) - 0.4, -0.6], "showgrid": False},
+        margin_t=24,
     )
-    if len(usual := found.closeness.usual):
-        middle = float(np.median(usual))
-        side = "left" if middle > distances.max(initial=0) / 2 else "right"
-        _mark(figure, middle, "usual for neighbours", f"top {side}", MUTED)
-        figure.add_scatter(x=[0, middle * 1.02], y=[0, 0], opacity=0, showlegend=False, hoverinfo="skip")
-    return figure
+    usual = float(np.median(found.closeness.usual)) if len(found.closeness.usual) else 0.0
+    figure.add_vline(usual, line={"color": MUTED, "dash": "dot", "width": 2})
+    side = "right" if usual > distances.max(initial=0) / 2 else "left"
+    above = {"y": 1, "yref": "paper", "yanchor": "bottom", "xanchor": side, "showarrow": False}
+    return figure.add_annotation(x=usual, text="usual between neighbours", **above)
 
 
 def spacing_figure(spacing: Spacing) -> go.Figure:
@@ -116,7 +117,9 @@ def pruning_figure(pruning: Pruning) -> go.Figure:
     return figure
 
 
-def _mark(figure: go.Figure, x: float, words: str, place: str, colour: str) -> None:
-    figure.add_vline(
-        x, line={"color": colour, "dash": "dot", "width": 2}, annotation_text=words, annotation_position=place
-    )
+def _largest(shares: pd.Series) -> pd.Series:
+    """The shares that are not 0, by falling size, with the small ones as one."""
+    shares = shares[shares != 0].sort_values(key=abs, ascending=False, kind="stable")
+    if len(shares) <= _NAMED_COLUMNS:
+        return shares
+    return pd.concat([shares.iloc[:_NAMED_COLUMNS], pd.Series({"other columns": shares.iloc[_NAMED_COLUMNS:].sum()})])

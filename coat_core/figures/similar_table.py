@@ -19,7 +19,7 @@ _STYLE = """<style>
 .coat-similar { overflow-x: auto; font-size: 0.875rem; }
 .coat-similar table { border-collapse: collapse; }
 .coat-similar :is(th, td) { padding: 0.3rem 0.6rem; text-align: left; border-bottom: 1px solid #8a939e44; }
-.coat-similar thead th { font-weight: 500; opacity: 0.75; vertical-align: bottom; }
+.coat-similar thead th { font-weight: 500; opacity: 0.75; white-space: nowrap; }
 .coat-similar tbody :is(th, td) { white-space: nowrap; vertical-align: top; }
 .coat-similar td.text { white-space: normal; min-width: 18rem; overflow-wrap: anywhere; }
 .coat-similar .query { font-weight: 600; background: #8a939e22; }
@@ -58,7 +58,7 @@ def similar_table(
         percent = f"{share:.0%}".replace("-", "−")
         return f'<td class="{"text" * is_text}" style="background:{fill}">{words}<small>{percent}</small></td>'
 
-    figures = ["Distance", "Percentile", *["Rank by the other"] * (other is not None)]
+    figures = ["Distance", "Percentile", *["Other rank"] * (other is not None)]
     head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in ("Row", *context, *figures, *features))
     known = [cell(name, own[name]) if name in query else "<td></td>" for name in context]
     first = "".join([*known, "<td></td>" * len(figures), *(cell(name, own[name]) for name in features)])

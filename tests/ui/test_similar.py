@@ -43,7 +43,7 @@ def test_from_an_upload_to_similar_cases_typed_rows_and_new_rows(visit):
     shows(page, "most like row 1 suggest 'low'")
     shows(page, "<b>South</b>", ".coat-similar td[style*=background]")
     pick(page, "Compare with", "hamming")
-    shows(page, "Rank by the other", ".coat-similar th")
+    shows(page, "Other rank", ".coat-similar th")
 
     page.get_by_role("radio", name="Type a row").click()
     page.get_by_role("textbox", name="rent").fill("90000")

@@ -137,7 +137,9 @@ class CaseFinder(TableEstimator):
         if voters:
             frame["outcome"] = voters.values(positions)
         warning = closeness.warning(first) if len(frame) else None
-        if warning and (among is not None or other_outcome):
+        if warning and other_outcome and len(first) == 1:
+            warning = "No case with another outcome is close to this row, so much would have to differ."
+        elif warning and (among is not None or other_outcome):
             warning = f"With this filter, {warning[0].lower()}{warning[1:]}"
         return Retrieval(
             frame=frame,

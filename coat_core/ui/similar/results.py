@@ -20,21 +20,21 @@ from coat_core.ui.text import alert, aside, finding, say
 _MOST_ROWS_SHOWN = 1_000
 
 
-def show_cases(search: Search, query: Query, measure: Picked, rival: Picked | None) -> Retrieval:
+def show_cases(search: Search, query: Query, measure: Picked, rival: Picked | None) -> None:
     found, selection = search.run(query, measure), search.selection
     other = search.run(query, rival) if rival and len(found.frame) else None
     finding(found.headline)
     if found.warning:
         alert(found.warning, "warning")
-    if search.filters.words:
-        aside(search.filters.words)
+    if remarks := " ".join(filter(None, [search.filters.words, *found.notes])):
+        aside(remarks)
     if not len(found.frame):
-        return found
+        return
     if other is None or rival is None:
         chart(found.plot(), "similar")
         _show_table(selection, query, found, None)
     else:
-        say(_agreement(found, other, rival))
+        say(_agreement(found, other))
         for place, (panel, each, picked) in enumerate(
             zip(beside("measures", 380, 380), (found, other), (measure, rival), strict=True)
         ):
@@ -49,7 +49,6 @@ def show_cases(search: Search, query: Query, measure: Picked, rival: Picked | No
         warn_if_fitted(measure)
     with controls("similar-download"):
         download_csv("Download these cases", lambda: _cases_of(selection.table, found), "similar", type="tertiary")
-    return found
 
 
 def show_all_answers(search: Search, queries: Query, new: Table, measure: Picked) -> None:
@@ -86,7 +85,7 @@ def _cases_of(table: Table, found: Retrieval) -> pd.DataFrame:
     return lines.iloc[:, lines.columns.get_loc("rank") :]
 
 
-def _agreement(found: Retrieval, other: Retrieval, rival: Picked) -> str:
+def _agreement(found: Retrieval, other: Retrieval) -> str:
     count, common = len(found.frame), len(found.beside(other).dropna())
     if common == count:
         stay = "finds the same " + ("cases" if count > 1 else "case")
@@ -94,7 +93,7 @@ def _agreement(found: Retrieval, other: Retrieval, rival: Picked) -> str:
         stay = f"finds {common or 'none'} of these {count}" if count > 1 else "finds another case"
     suggestions = [each.answers["suggested"].iloc[0] for each in (found, other) if "vote" in each.answers]
     change = f", and its cases suggest {listed(suggestions[1:])}" if len(set(map(str, suggestions))) > 1 else ""
-    return f"The other measure, {rival.words}, {stay}{change}."
+    return f"The other measure {stay}{change}."
 
 
 def _legend(selection: Selection, found: Retrieval) -> str:

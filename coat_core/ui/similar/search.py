@@ -46,8 +46,7 @@ class Filters:
     @property
     def words(self) -> str:
         parts = [f"{self.column!r} is {listed(self.values, 4).replace(', ', ' or ')}"] * bool(self.values)
-        parts += ["the outcome is another"] * self.other_outcome + [f"{self.group!r} is another"] * bool(self.group)
-        parts += ["the row is earlier"] * bool(self.time)
+        parts += [f"{self.group!r} differs"] * bool(self.group) + ["the row is earlier"] * bool(self.time)
         return f"Only cases where {', and '.join(parts)}." if parts else ""
 
 
