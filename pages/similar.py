@@ -4,7 +4,7 @@ import streamlit as st
 
 from coat_core.ui.cache import Scope
 from coat_core.ui.interaction import steered
-from coat_core.ui.layout import controls, show_python
+from coat_core.ui.layout import controls, show_python, switch
 from coat_core.ui.links import linked
 from coat_core.ui.measures import measure_names, measure_picker, misfit, picked
 from coat_core.ui.new_rows import NewTable, kept_only, type_row, upload_rows
@@ -22,9 +22,7 @@ query: Query | None = None
 with controls("similar", gap="xsmall"):
     bar = st.container(horizontal=True, vertical_alignment="bottom")
     with bar:
-        source = linked(
-            st.segmented_control, "Cases like", key="new", options=SOURCES, default=SOURCES[0], required=True
-        )
+        source = switch("Cases like", "new", SOURCES)
         if source == "Pick a row":
             query = pick_row(selection)
     if source == "Type a row":

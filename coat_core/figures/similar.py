@@ -59,7 +59,7 @@ def spacing_figure(spacing: Spacing) -> go.Figure:
     """How many rows lie at each distance from their nearest. The counts are on a log scale, so single rows show."""
     distances = spacing.distances.to_numpy()
     edges = np.linspace(0, distances.max() or 1.0, _BINS + 1)
-    twins, alone = distances <= spacing.duplicate_limit, distances > spacing.isolation_limit
+    twins, alone = spacing.has_twin, distances > spacing.isolation_limit
     kinds = ("Near-duplicates", twins, CONTRAST), ("Ordinary rows", ~twins & ~alone, ACCENT), ("Isolated", alone, BAD)
     bars = [
         go.Bar(

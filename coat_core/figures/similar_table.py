@@ -23,7 +23,7 @@ _STYLE = """<style>
 .coat-similar tbody :is(th, td) { white-space: nowrap; vertical-align: top; }
 .coat-similar td.text { white-space: normal; min-width: 18rem; overflow-wrap: anywhere; }
 .coat-similar .query { font-weight: 600; background: #8a939e22; }
-.coat-similar small { opacity: 0.75; margin-left: 0.4rem; font-weight: 400; }
+.coat-similar small { opacity: 0.75; margin-left: 0.2rem; font-weight: 400; }
 .coat-similar i { opacity: 0.6; }
 .coat-similar mark { background: #009e7344; color: inherit; border-radius: 3px; }
 .coat-similar .dot { display: inline-block; width: 0.6em; height: 0.6em; border-radius: 50%; margin-right: 0.4em; }
@@ -56,7 +56,7 @@ def similar_table(
             return f'<td class="{"text" * is_text}">{words}</td>'
         fill = f"rgb({_APART if share > 0 else _CLOSER} / {0.06 + 0.54 * min(abs(share), 1):.2f})"
         percent = f"{share:.0%}".replace("-", "−")
-        return f'<td class="{"text" * is_text}" style="background:{fill}">{words}<small>{percent}</small></td>'
+        return f'<td class="{"text" * is_text}" style="background:{fill}">{words} <small>{percent}</small></td>'
 
     figures = ["Distance", "Percentile", *["Other rank"] * (other is not None)]
     head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in ("Row", *context, *figures, *features))

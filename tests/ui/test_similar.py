@@ -4,10 +4,11 @@ import io
 
 import pandas as pd
 import pytest
-from browsing import main_text, pick, shows, upload_file
+from browsing import go_to, main_text, pick, shows, upload_file
 from dashboard import labelled, open_page, upload, words
 
 import coat_core as cc
+from benchmarks.serving import ROOT
 from coat_core.ui.sidebar import NO_OUTCOME
 
 SHOPS = "id,region,rent,grade\n" + "".join(
@@ -36,12 +37,36 @@ def test_a_table_needs_no_outcome_and_rows_are_found_by_name():
     assert "No identifier" in words(app) and not app.exception
 
 
+def test_data_lists_near_duplicates_and_isolated_rows():
+    app = upload(open_page("data"), "shops.csv", f"{SHOPS}copy,North,16.5,high\nodd,North,99999,low\n")
+    assert "2 rows have a near-duplicate (an exact one for all), and 1 row is far" in words(app, "finding")
+    pairs = next(grid.value for grid in app.dataframe if "Pair" in grid.value)
+    assert pairs["id"].tolist() == ["shop-04", "copy"]
+
+
 @pytest.mark.browser
-def test_from_an_upload_to_similar_cases_typed_rows_and_new_rows(visit):
-    page = visit("/similar")
+def test_from_an_upload_through_pruning_to_picked_typed_and_uploaded_rows(visit):
+    page = visit("/diagnose?view=Cases+to+keep")
     upload_file(page, "shops.csv", SHOPS)
-    shows(page, "most like row 1 suggest 'low'")
-    shows(page, "<b>South</b>", ".coat-similar td[style*=background]")
+    shows(page, " 40 cases")
+    pick(page, "Cases to keep", "12")
+    shows(page, "12 of the 40 cases")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the kept rows").click()
+    kept = download.value.path().read_text().splitlines()
+    assert len(kept) == 13 and set(kept) < set(SHOPS.splitlines())
+    page.get_by_role("button", name="Use them on Predict and Similar cases").click()
+    shows(page, "now use these 12 rows", ".coat-info")
+    go_to(page, "Similar cases")
+    found = page.locator(".coat-similar tbody tr:not(.query) td:first-of-type").all_inner_texts()
+    assert len(found) == 5 and set(found) <= {line.split(",")[0] for line in kept}
+
+    page.get_by_text("Use only the 12 kept rows").click()
+    page.get_by_role("textbox", name="Or search").fill("shop-01")
+    page.keyboard.press("Enter")
+    shows(page, "most like row 2 suggest 'low'")
+    shows(page, "<b>South</b>", ".coat-similar td")
+    shows(page, "9.5 100%", ".coat-similar td[style*=background]")
     pick(page, "Compare with", "hamming")
     shows(page, "Other rank", ".coat-similar th")
 
@@ -63,7 +88,7 @@ def test_from_an_upload_to_similar_cases_typed_rows_and_new_rows(visit):
 @pytest.mark.browser
 def test_from_a_csv_of_messages_to_similar_messages(visit):
     page = visit("/similar")
-    messages = cc.load_dataset("help_desk").frame
+    messages = pd.read_csv(ROOT / "coat_core/tables/help_desk.csv")
     upload_file(page, "messages.csv", messages.to_csv(index=False))
     shows(page, messages["message"][0], ".coat-similar .query")
     page.get_by_role("radio", name="Type a row").click()
@@ -71,4 +96,4 @@ def test_from_a_csv_of_messages_to_similar_messages(visit):
     page.keyboard.press("Enter")
     shows(page, "<i>password</i>", ".coat-similar .query")
     shows(page, "password", ".coat-similar mark")
-    assert "suggest 'account'" in main_text(page)
+    assert "cases most like this row suggest" in main_text(page)

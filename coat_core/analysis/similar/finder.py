@@ -11,7 +11,7 @@ from coat_core.analysis.similar.queries import Queries, positions_of
 from coat_core.analysis.similar.retrieval import Retrieval
 from coat_core.analysis.similar.spacing import Spacing, measure_spacing
 from coat_core.analysis.similar.voters import Voters
-from coat_core.cases.cases import as_cases, has_names
+from coat_core.cases.cases import as_cases, as_series, has_names
 from coat_core.cases.estimator import TableEstimator, checked_rows
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError, counted
@@ -61,7 +61,9 @@ class CaseFinder(TableEstimator):
         frame = checked_rows(X)
         self._cases = cases = as_cases(frame, groups=groups, time=time)
         self._training_rows(cases.X)
-        self._voters = None if y is None else Voters(cases, as_cases(frame, y, self.outcome, groups=groups, time=time))
+        self._given_columns, self._voters = frame.columns, None
+        if y is not None:
+            self._voters = Voters(cases, as_cases(frame, y, self.outcome, groups=groups, time=time), as_series(y))
         self.measure_ = fit_measure(self.measure, cases)
         self._space = self.measure_.space_of(cases)
         self._closeness: Closeness | None = None
@@ -172,11 +174,6 @@ class CaseFinder(TableEstimator):
             self._space, self._cases.X.index, self._voters, progress or notebook_progress("Comparing")
         )
 
-    @property
-    def spacing_seconds(self) -> float:
-        """Roughly how long one core needs for `spacing`, which compares every pair of cases."""
-        return len(self._space) ** 2 * (self._space.pair_seconds + 1e-9)
-
     def _needed_voters(self) -> Voters:
         if self._voters is None:
             raise InputError("Cases with another outcome can be found only if there is an outcome. Give one.")
@@ -184,7 +181,7 @@ class CaseFinder(TableEstimator):
 
     def _features(self, frame: pd.DataFrame) -> pd.DataFrame:
         check_is_fitted(self)
-        if has_names(frame) and has_names(self._cases.X):
+        if (has_names(frame) and has_names(self._cases.X)) or frame.columns.equals(self._given_columns):
             # If a feature is absent, the measure decides: it may not need it, or may join it from others.
             return frame[self._cases.X.columns] if self._cases.X.columns.isin(frame.columns).all() else frame
         return self._new_rows(frame)
@@ -206,7 +203,12 @@ class CaseFinder(TableEstimator):
 
     def _search(self, asked: Queries, count: int, progress: Progress | None) -> Neighbours:
         progress = progress or notebook_progress("Searching")
-        return nearest(self._space, min(count, len(self._cases)), asked.space, allowed=asked.allowed, progress=progress)
+        found = nearest(
+            self._space, min(count, len(self._cases)), asked.space, allowed=asked.allowed, progress=progress
+        )
+        if asked.own is None and asked.allowed is None and (found.cases < 0).any():
+            raise InputError("A new row holds a number so large that its distances overflow. Check its units.")
+        return found
 
     def _listed(self, asked: Queries, found: Neighbours) -> pd.DataFrame:
         queries, places = np.nonzero(found.cases >= 0)

@@ -16,8 +16,9 @@ from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.splits import Split, checked_seed, folds
-from coat_core.errors import InputError
+from coat_core.errors import InputError, counted
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure, measure_notes
+from coat_core.measures.kinds.supplied import MatrixMeasure
 from coat_core.parallel import Progress, notebook_progress, part_of
 from coat_core.results import Result
 
@@ -228,14 +229,14 @@ def prune(
     fitted, balanced, splits = fit_measure(measure, cases), has_rare_class(outcome), _splits(cases, random)
     score_name = "balanced_accuracy" if balanced else "accuracy" if outcome.has_classes else "r2"
     trial_progress = part_of(progress, 0, len(splits) / (len(splits) + 1))
-    trial = run_trial(cases, measure, splits, falling, balanced, random, trial_progress)
+    # A matrix has nothing to fit, and must keep the rows that each split holds out.
+    recipe = fitted if isinstance(fitted, MatrixMeasure) else measure
+    trial = run_trial(cases, recipe, splits, falling, balanced, random, trial_progress)
     removal = order_cases(fitted.space_of(cases), outcome, cases.structure, balanced, random)
 
     notes = [*cases.notes, *measure_notes(measure, fitted, cases), _method_note(cases, splits)]
-    if wanted != asked:
-        notes.append(
-            f"The share asked for is {asked:,} cases. {wanted:,} are kept, so that no outcome is left without one."
-        )
+    if wanted and wanted != asked:
+        notes.append(f"The share is raised to {counted(wanted, 'case')}, so that no outcome is lost.")
     if balanced:
         notes.append(
             "A class is rare, so each class counts equally in the votes, in the choice of cases and in the score."

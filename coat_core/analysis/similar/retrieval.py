@@ -14,6 +14,7 @@ from coat_core.errors import counted
 from coat_core.measures import FittedMeasure
 from coat_core.measures.closeness import Closeness
 from coat_core.results import Result
+from coat_core.tables.display import cell_text
 
 _NOTABLE_SHARE = 0.15
 
@@ -132,4 +133,4 @@ def row_name(label: Hashable) -> str:
 
 
 def _outcome_words(outcome: Any) -> str:
-    return spelled(outcome) if isinstance(outcome, float) else repr(str(outcome))
+    return spelled(outcome) if isinstance(outcome, float) else repr(cell_text(outcome))

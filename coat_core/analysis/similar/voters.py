@@ -11,18 +11,20 @@ from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.measures import Space
 from coat_core.measures.neighbours import Allowed, knn_votes
+from coat_core.transfer.answers import as_dates
 
 
 class Voters:
-    """`codes` holds each case's outcome, or −1. `labelled` are those of the `cases` that have one."""
+    """`codes` holds each case's outcome, or −1. `labelled` are those of the `cases` that have one, and `given` is y."""
 
-    def __init__(self, cases: Cases, labelled: Cases) -> None:
+    def __init__(self, cases: Cases, labelled: Cases, given: pd.Series) -> None:
         self.outcome, self.codes = labelled.outcomes, np.full(len(cases), -1)
         self.codes[np.searchsorted(cases.rows, labelled.rows)] = self.outcome.codes
         self.known = self.codes >= 0
+        self._dates = given if given.dtype.kind == "M" and not self.outcome.has_classes else None
 
     def values(self, positions: Integers) -> Any:
-        return self._levels(self.codes[positions])
+        return self._as_given(self._levels(self.codes[positions]))
 
     def votes(self, space: Space, queries: Queries, k: int) -> Floats:
         """The vote of each query's `k` nearest cases that have an outcome; NaN if it is allowed none."""
@@ -37,7 +39,7 @@ class Voters:
             columns["suggested"] = self._levels(np.where(np.isnan(lead[:, 0]), -1, votes.argmax(axis=1)))
             columns |= {"vote": lead[:, 0], "tied": (votes == lead).sum(axis=1) > 1}
         else:
-            columns["suggested"] = votes[:, 0]
+            columns["suggested"] = self._as_given(votes[:, 0])
         return pd.DataFrame(columns, queries.frame.index)
 
     def unlike(self, queries: Queries, votes: Floats) -> Allowed:
@@ -50,6 +52,9 @@ class Voters:
             gap = numbers[self.known].std()
         own = suggested if queries.own is None else np.where(self.known[queries.own], numbers[queries.own], suggested)
         return lambda anchors: (np.abs(own[anchors, None] - numbers) > gap) & self.known
+
+    def _as_given(self, values: Any) -> Any:
+        return values if self._dates is None else as_dates(values, self._dates)
 
     def _levels(self, codes: Integers) -> Any:
         levels = self.outcome.levels

@@ -15,24 +15,24 @@ from coat_core.ui.similar.search import Filters, finder_for
 from coat_core.ui.state import Selection
 from coat_core.ui.text import aside, finding, say
 
-_UNASKED_SECONDS = 3
+_MOST_UNASKED = 10_000
 _MOST_LISTED, _MOST_COLUMNS = 200, 40
 
 
 def show_duplicates(selection: Selection, measure: Picked) -> str:
     """Draw the view, and return the Python that reproduces it."""
-    finder, rows = finder_for(selection, measure, Filters()), len(selection.table.frame)
-    if finder.spacing_seconds > _UNASKED_SECONDS:
+    if (rows := len(selection.table.frame)) > _MOST_UNASKED:
         label = f"Compare every pair of the {rows:,} rows. This takes a while."
         if not st.toggle(label, key=f"_duplicates:{selection.scope.key}:{measure.key}", persist_state="session"):
             return ""
+    finder = finder_for(selection, measure, Filters())
     spacing = remember(
         selection.scope, ("spacing", measure.key), lambda progress: finder.spacing(progress=progress), "Comparing rows"
     )
     finding(spacing.headline)
     aside(
-        f"Rows are compared on the features, by {measure.words}. A near-duplicate is within a tenth of the usual "
-        "distance between neighbours. This check is ours, not the papers'."
+        f"Rows are compared on the features, by {measure.words}. A near-duplicate is at least ten times as near "
+        "as neighbours usually are. This check is ours, not the papers'."
     )
     chart(spacing.plot(), "spacing")
     if len(pairs := spacing.duplicates):

@@ -71,6 +71,11 @@ def test_the_neighbours_suggest_an_outcome_and_a_row_without_one_has_no_vote():
     assert "suggest 'yes', with 67% of their vote. Its own outcome is 'no'." in found.headline
 
 
+def test_an_outcome_of_dates_is_suggested_as_a_date():
+    found = cc.CaseFinder().fit(AGES, PEOPLE.day).retrieve(rows=["B"], k=2)
+    assert "suggest '2024-01-02'. Its own outcome is '2024-01-02'." in found.headline
+
+
 def test_ties_strangers_and_empty_rows_are_pointed_out():
     finder = cc.CaseFinder("euclidean").fit(AGES)
     assert any("as near as the last" in note for note in finder.retrieve({"age": 22}, k=1).notes)
@@ -98,6 +103,8 @@ def test_spacing_finds_planted_twins_and_strangers_and_no_others():
     assert spacing.duplicates[["row", "twin", "same_outcome"]].to_numpy().tolist() == [[0, 10, True], [2, 21, False]]
     assert spacing.isolated["row"].tolist() == [40]
     assert sum(sum(bars.y) for bars in spacing.plot().data) == 300
+    X[200:] /= 100  # A crowd of different rows.
+    assert len(cc.CaseFinder("euclidean").fit(X).spacing().duplicates) == 2
 
 
 @pytest.mark.parametrize(
@@ -107,10 +114,11 @@ def test_spacing_finds_planted_twins_and_strangers_and_no_others():
         ({"rows": ["Z"]}, "label 'Z'"),
         ({"rows": ["A"], "queries": AGES}, "not for both"),
         ({"among": [True]}, "each of the 8 rows"),
+        ({"queries": {"age": 1e200}}, "overflow"),
         ({"other_outcome": True}, "if there is an outcome"),
         ({"queries": {"height": 3}}, "lack the column 'age'"),
     ],
 )
 def test_a_bad_question_is_refused(arguments, message):
     with pytest.raises(cc.InputError, match=message):
-        cc.CaseFinder().fit(AGES).nearest(**arguments)
+        cc.CaseFinder("euclidean").fit(AGES).nearest(**arguments)

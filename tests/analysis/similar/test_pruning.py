@@ -73,8 +73,15 @@ def test_every_class_is_kept_and_positions_are_those_of_x():
     y = np.array([None] * 10 + ["rare"] * 5 + ["a", "b"] * 42 + ["odd"], dtype=object)
     pruning = cc.prune_cases(X, y, keep=0.01)
     assert sorted(y[pruning.kept]) == ["a", "b", "odd", "rare"] and pruning.score_name == "balanced_accuracy"
-    assert any("4 are kept" in note for note in pruning.notes)
+    assert any("raised to 4 cases" in note for note in pruning.notes)
     assert pruning.frame.index[pruning.frame["kept"]].tolist() == pruning.kept.tolist()
+
+
+def test_a_precomputed_matrix_gives_what_its_measure_gives():
+    X, _ = two_sides(30)
+    matrix = np.sqrt(naive.squared_distances(X))
+    given, named = cc.prune_cases(matrix, X[:, 0], "precomputed"), cc.prune_cases(X, X[:, 0], "euclidean")
+    assert given.curve.to_numpy() == pytest.approx(named.curve.to_numpy()) and given.score_name == "r2"
 
 
 def test_meatcube_influence_follows_its_definition():
