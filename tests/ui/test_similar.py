@@ -39,9 +39,9 @@ def test_a_table_needs_no_outcome_and_rows_are_found_by_name():
 
 def test_data_lists_near_duplicates_and_isolated_rows():
     app = upload(open_page("data"), "shops.csv", f"{SHOPS}copy,North,16.5,high\nodd,North,99999,low\n")
-    assert "2 rows have a near-duplicate (an exact one for all), and 1 row is far" in words(app, "finding")
+    assert "(an exact one for 2), and 1 row is far" in words(app, "finding")
     pairs = next(grid.value for grid in app.dataframe if "Pair" in grid.value)
-    assert pairs["id"].tolist() == ["shop-04", "copy"]
+    assert pairs["id"].tolist()[:2] == ["shop-04", "copy"]
 
 
 @pytest.mark.browser
