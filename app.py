@@ -9,6 +9,8 @@ from coat_core.ui import startup, state
 from coat_core.ui.layout import ICON, LOGO, next_step, page_frame
 from coat_core.ui.links import finish_run, start_page, start_run
 from coat_core.ui.live_chart import PLOTLY_ROUTE
+from coat_core.ui.measures import usual_advice
+from coat_core.ui.rank.advice import AdviceChoice
 from coat_core.ui.sidebar import show_subject, table_controls
 from coat_core.ui.table_link import read_link, write_link
 from coat_core.ui.text import alert
@@ -38,7 +40,6 @@ PAGES = {
         ("timing", "Timing", "timer"),
     ],
 }
-PAGES = {group: [page for page in pages if (FOLDER / f"{page[0]}.py").exists()] for group, pages in PAGES.items()}
 NEXT = {
     "rank": ("similar", "predict", "hardness"),
     "data": ("rank", "similar"),
@@ -79,6 +80,7 @@ def main() -> None:
             read_link()
         if name not in WITHOUT_A_TABLE:
             state.read_waiting_upload()
+            usual_advice(AdviceChoice().picked)
             table_controls()
             write_link()
             show_subject(name)

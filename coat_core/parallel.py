@@ -79,15 +79,6 @@ def part_of(progress: Progress | None, start: float, length: float) -> Progress 
     return None if progress is None else lambda share: progress(min(start + length * share, 1.0))
 
 
-def time_left(share: float, seconds_so_far: float) -> str:
-    """An estimate in words, from the pace so far."""
-    if share <= 0:
-        return "starting"
-    left = seconds_so_far * (1 - share) / share
-    unit, length = ("hour", 3600) if left > 7200 else ("minute", 60) if left > 120 else ("second", 1)
-    return f"about {counted(max(round(left / length), 1), unit)} left"
-
-
 class Countdown:
     """Estimate the time left from the clock, given the share of the work that is done.
 

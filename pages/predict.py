@@ -3,6 +3,7 @@
 import streamlit as st
 
 from coat_core.ui.layout import controls, show_python, switch
+from coat_core.ui.measures import warn_if_fitted
 from coat_core.ui.new_rows import NewRow, NewTable, kept_only, row_of, type_row, upload_rows
 from coat_core.ui.predict import sections
 from coat_core.ui.state import current_data
@@ -34,6 +35,7 @@ else:
         sections.show_predicted_table(training, measure, new)
     explanation = sections.explained(training, measure, row, most)
     sections.show_prediction(training, row, explanation)
+    warn_if_fitted(measure)
     if sampled := training.sample_note(most):
         aside(sampled)
     sections.show_reasons(training, row, explanation)

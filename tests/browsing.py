@@ -96,6 +96,8 @@ def pick(page, label, option):
     box.click()
     box.fill(option)
     page.get_by_role("option", name=re.compile(f"^{re.escape(option)}( \\(guess\\))?$")).click()
+    if page.get_by_role("listbox").and_(page.locator("[aria-multiselectable=true]")).count():
+        page.keyboard.press("Escape")  # A multiselect stays open, and hides the rest of the page from the locators.
     settle(page)
 
 

@@ -171,10 +171,7 @@ def explore_inversions(
     >>> cc.explore_inversions(iris.X, iris.y, measure="euclidean:zscore").headline
     "The inversion rate for 'species' is 0.102, and highest for the class 'virginica', at 0.157."
     """
-    return explore_cases(as_cases(X, y, outcome, groups=groups, time=time), measure, progress)
-
-
-def explore_cases(base: Cases, measure: MeasureChoice, progress: Progress | None = None) -> Explorer:
+    base = as_cases(X, y, outcome, groups=groups, time=time)
     fitted = fit_measure(measure, base)
     space = fitted.space_of(base)
     counts, case_map = tally(space, base.outcomes, progress=progress, structure=base.structure), map_cases(base, fitted)

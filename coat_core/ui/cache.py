@@ -10,7 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 import streamlit as st
 
-from coat_core.parallel import Progress, interruptible, time_left
+from coat_core.parallel import Countdown, Progress, interruptible
 
 Result = TypeVar("Result")
 
@@ -84,16 +84,16 @@ def remember(scope: Scope, key: Hashable, compute: Callable[[Progress], Result],
     slot = st.empty()  # Always there, so that the elements after it keep their places between reruns.
     if future := store.ready((scope.key, key)):
         return future.result()
-    started = time.monotonic()
-    due = started + _SECONDS_AN_UPDATE
+    countdown, due = Countdown(), time.monotonic() + _SECONDS_AN_UPDATE
     bar_holder = slot.container()
     bar = bar_holder.empty()
 
     def progress(share: float) -> None:
         nonlocal due
+        left = countdown.words(share)
         if (now := time.monotonic()) >= due:
             due = now + _SECONDS_AN_UPDATE
-            bar.progress(min(max(share, 0.0), 1.0), time_left(share, now - started).capitalize())
+            bar.progress(min(max(share, 0.0), 1.0), left.capitalize())
 
     try:
         with bar_holder.spinner(f"{doing}…"), interruptible(_checkpoint):

@@ -96,8 +96,7 @@ def next_step(*names: str) -> None:
     with controls(f"next-{'-'.join(names)}", horizontal=True, vertical_alignment="center", gap="small"):
         st.html('<p class="coat-next">Next</p>', width="content")
         for name in names:
-            if name in st.session_state["_pages"]:
-                link_to(name, _QUESTIONS[name], **_VIEWS.get(name, {}))
+            link_to(name, _QUESTIONS[name], **_VIEWS.get(name, {}))
 
 
 def link_to(name: str, label: str, **query: str) -> None:

@@ -10,6 +10,7 @@ import streamlit as st
 from coat_core.errors import InputError, listed
 from coat_core.measures import ALL_MEASURES, FittedMeasure
 from coat_core.measures.mixed import about_measure, default_measures, offered_measures
+from coat_core.measures.naming import measure_words
 from coat_core.ui import state
 from coat_core.ui.interaction import controlled
 from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
@@ -34,7 +35,11 @@ class Picked(NamedTuple):
         """What a sentence calls it."""
         if self.name == ADVISED:
             return "the advised measure"
-        return about_measure(self.measure) if isinstance(self.measure, str) else f"your measure {self.name!r}"
+        return measure_words(self.measure) if isinstance(self.measure, str) else f"your measure {self.name!r}"
+
+    @property
+    def is_learned(self) -> bool:
+        return not isinstance(self.measure, str) and self.measure.is_learned
 
 
 def keep_measure(name: str, measure: FittedMeasure) -> None:
@@ -67,16 +72,21 @@ def follow_advice(advise: Callable[[Data], Picked]) -> None:
         state.workspace().choices = replace(state.current_choices(), measure=ADVISED)
 
 
+def usual_advice(advise: Callable[[Data], Picked]) -> None:
+    """How to advise until the Rank page says otherwise, so that a link can name the advised measure."""
+    st.session_state.setdefault("_advise", advise)
+
+
 def offer_advice() -> None:
     """If the other pages use a measure that the visitor picked, say so, and offer the advised one."""
     if (name := state.current_choices().measure) not in (None, ADVISED):
         with st.container(horizontal=True, vertical_alignment="center"):
-            aside(f"The other pages use {name}, which you picked.")
+            aside(f"The other pages use {picked(name).words}, which you picked.")
             st.button("Use the advised measure", on_click=set_measure, args=(ADVISED,))
 
 
 def measure_names(selection: Selection) -> list[str]:
-    advised = [ADVISED] * (isinstance(selection, Data) and "_advise" in st.session_state)
+    advised = [ADVISED] * isinstance(selection, Data)
     return [*advised, *own_measures(), *offered_measures(selection.X)]
 
 
@@ -125,7 +135,9 @@ def current_measure(selection: Selection, default: str = USUAL) -> Picked:
     name, reason = state.current_choices().measure or default, None
     if name not in names:
         reason = (
-            "The advised measure needs an outcome." if name == ADVISED else f"{name!r} does not suit these features."
+            "The advised measure needs an outcome."
+            if name == ADVISED
+            else f"{name!r} is not on offer for these features."
         )
     else:
         try:
@@ -145,6 +157,7 @@ def measure_picker(selection: Selection, label: str = "Measure", default: str = 
     """The control for the current measure. A change on one page holds on all."""
     box = st.container(gap="xsmall")
     measure = current_measure(selection, default)
+    about = f"It measures {about_measure(measure.measure)}. " if isinstance(measure.measure, str) else ""
     with box:
         controlled(
             st.selectbox,
@@ -153,14 +166,14 @@ def measure_picker(selection: Selection, label: str = "Measure", default: str = 
             shows=measure.name,
             change=set_measure,
             options=measure_names(selection),
-            help="The same on every page. A stock name is a metric, then the scaling of the numeric columns.",
+            help=f"{about}The choice holds on every page.",
         )
     return measure
 
 
 def warn_if_fitted(*measures: Picked) -> None:
-    """For a page that counts on rows which a measure may have learned from."""
+    """For a page that counts on rows which a measure may have been fitted on."""
     for measure in measures:
-        if not isinstance(measure.measure, str) and measure.measure.is_learned:
+        if measure.is_learned:
             words = f"{measure.words[0].upper()}{measure.words[1:]}"
             aside(f"{words} was fitted to an outcome, so it looks too good on its own rows. Rank scores it on others.")

@@ -50,12 +50,12 @@ def test_a_chart_downloads_as_png(visit, path, name):
     assert download.value.path().read_bytes().startswith(b"\x89PNG")
 
 
-def test_each_page_keeps_its_own_measure_while_the_visitor_is_away(visit):
+def test_the_measure_outlasts_a_page_that_has_one_of_its_own(visit):
     page, iris = visit("/inversions?data=Iris&measure=manhattan"), cc.load_dataset("iris").frame
     manhattan = cc.complexity(iris.drop(columns="species"), iris["species"], "manhattan").gamma
     shows(page, f"Γ = {manhattan:,}.")
-    page.get_by_role("link", name="Overlap lab").click()
+    go_to(page, "Overlap lab")
     shows(page, f"Γ = {overlap_sweep(scales=[25])['gamma'].item():,} ")
-    page.get_by_role("link", name="Inversions").click()
+    go_to(page, "Inversions")
     shows(page, f"Γ = {manhattan:,}.")
     assert in_address(page, "measure") == "manhattan"

@@ -93,7 +93,7 @@ def test_rules_the_typed_row_and_the_measure_outlast_a_change_of_features(visit)
     expect(page.get_by_role("textbox", name="petal width")).to_have_value("")
     assert "measure=manhattan" in page.url
     page.get_by_role("button", name="Clear all").last.click()
-    shows(page, re.compile("no known value|every value", re.I), ".coat-warning")
+    shows(page, "no known value", ".coat-warning")
 
     page.get_by_text("Upload rows", exact=True).click()
     shows(page, "Upload a file of new rows", ".coat-info")

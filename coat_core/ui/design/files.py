@@ -15,11 +15,10 @@ from coat_core.measures.mixed import default_measures
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
 from coat_core.ui.design.editor import start_from
-from coat_core.ui.design.judging import judge, judge_code
+from coat_core.ui.design.judging import best_stock, judge, judge_code
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.measures import Picked, keep_measure, measure_picker
-from coat_core.ui.rank.ranking import default_ranking
 from coat_core.ui.state import Data
 from coat_core.ui.text import alert, finding, show_notes
 
@@ -33,7 +32,7 @@ def files_view(data: Data) -> None:
         if refusal := st.session_state.pop(_REFUSAL, None):
             alert(refusal)
         with choose:
-            chosen = measure_picker(data, "Measure to save", default_ranking(data).best)
+            chosen = measure_picker(data, "Measure to save", best_stock(data))
     measure = remember(data.scope, ("fitted", chosen.key), lambda _: fit_measure(chosen.measure, data.cases), "Fitting")
     by_hand, stock = isinstance(measure, BuiltMeasure | BuiltBlend), isinstance(chosen.measure, str)
     rivalry = remember(

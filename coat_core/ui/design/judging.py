@@ -12,12 +12,12 @@ _ROWS = 1_500  # Few enough that a change shows at once.
 
 def judge(data: Data, measure: FittedMeasure, name: str) -> Comparison:
     """The measure beside the best stock one, on a fixed sample."""
-    some, stock = data.sample(_ROWS), _best_stock(data)
+    some, stock = data.sample(_ROWS), best_stock(data)
     return Comparison(rank_cases(some, {name: measure, stock: stock}, exact=True), name)
 
 
 def judge_code(data: Data, name: str) -> str:
-    stock = _best_stock(data)
+    stock = best_stock(data)
     return (
         f"some = cc.sample_cases(cases, {_ROWS})\nmeasures = {{{name!r}: measure, {stock!r}: {stock!r}}}\n"
         f"ranking = cc.rank_measures(some.X, some.y, measures, some.outcome, exact=True{data.structure_code('some')})\n"
@@ -25,7 +25,7 @@ def judge_code(data: Data, name: str) -> str:
     )
 
 
-def _best_stock(data: Data) -> str:
+def best_stock(data: Data) -> str:
     some = data.sample(_ROWS)
 
     def rank(progress: Progress) -> str:

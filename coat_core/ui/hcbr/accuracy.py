@@ -15,7 +15,7 @@ from coat_core.ui.hcbr.shared import start_view, with_row_numbers
 from coat_core.ui.hcbr.supports import answers_of
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.measures import measure_picker
+from coat_core.ui.measures import measure_picker, warn_if_fitted
 from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, finding, say
 
@@ -147,6 +147,7 @@ def show_hard_cases() -> None:
             "are mostly nearer to it than its classmates. Neither model trained on the row. This view is ours."
         )
         subject.state_changes(study)
+        warn_if_fitted(*[picked] if picked else [])
         if unrated:
             aside(f"Not drawn: {counted(unrated, 'row')} with no classmate, or no other class, in the training folds.")
     if not (both := cases[cases["hard_for"] == "both"].sort_values("rate", ascending=False)).empty:

@@ -1,17 +1,17 @@
 """The Inversions page's cached counts, its map and its table of rows."""
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from coat_core.analysis.explorer import Breakdown, Explorer, explore_cases
+from coat_core.analysis.explorer import Breakdown, Explorer, explore_inversions
 from coat_core.errors import InputError
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.inversions import gaps_figure, intrusions_figure
+from coat_core.parallel import Progress
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.interaction import on_point, on_row, steer, steered
 from coat_core.ui.layout import chart
@@ -56,7 +56,12 @@ def most_rows(data: Data) -> int:
 
 
 def view_of(data: Data, measure: Picked) -> View:
-    count = partial(explore_cases, data.sample(most_rows(data)), measure.measure)
+    some = data.sample(most_rows(data))
+
+    def count(progress: Progress) -> Explorer:
+        given = {"outcome": some.outcome, "groups": some.groups, "time": some.time}
+        return explore_inversions(some.X, some.y, measure=measure.measure, **given, progress=progress)
+
     return View(data, measure, remember(_scope(data, measure), ("explorer", measure.key), count, "Counting inversions"))
 
 

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -11,16 +12,15 @@ from coat_core.errors import InputError, counted
 from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, compare_rules, decision_regions
 from coat_core.figures.prediction import MOST_BARS, delta_bars, delta_curve, regions_figure, scores_figure
 from coat_core.measures import ALL_MEASURES
-from coat_core.measures.closeness import empty_warning
 from coat_core.measures.mixed import ordinary_columns
 from coat_core.tables.display import cell_text, readable
-from coat_core.transfer.answers import with_predictions
+from coat_core.transfer.answers import as_dates, with_predictions
 from coat_core.transfer.estimators import model_for
 from coat_core.transfer.explanation import Explanation
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, measure_picker, warn_if_fitted
+from coat_core.ui.measures import Picked, measure_picker
 from coat_core.ui.new_rows import NewRow, NewTable, row_of
 from coat_core.ui.state import Data, current_choices
 from coat_core.ui.text import alert, aside, finding, say, show_notes
@@ -70,13 +70,14 @@ def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanatio
 
 def show_prediction(data: Data, row: NewRow, explanation: Explanation) -> None:
     finding(_headline(data, row, explanation))
-    if warning := empty_warning(row.cells):
+    for warning in explanation.warnings:
         alert(warning, "warning")
     candidates = explanation.candidates
     if data.classes:
         chart(delta_bars(explanation, data.target), "delta-gamma", candidates.reset_index())
     else:
-        chart(delta_curve(explanation, data.target, row.truth), "delta-gamma", candidates.reset_index())
+        truth = data.cases.y.get(row.held_out) if isinstance(row.truth, pd.Timestamp) else row.truth
+        chart(delta_curve(explanation, data.target, truth), "delta-gamma", candidates.reset_index())
     say(
         "Similar rows should have similar outcomes. So CoAT tries each outcome for this row, and counts ΔΓ: how many "
         "more times that principle would be broken. The CoAT paper's rule takes the lowest count. The prediction above "
@@ -122,13 +123,15 @@ def show_predicted_table(data: Data, measure: Picked, new: NewTable) -> None:
     )
     if len(result) > _ROWS_SHOWN:
         aside(f"These are the first {_ROWS_SHOWN:,} rows. The download has all of them.")
+    for warning in model.warnings_on(frame[data.X.columns]):
+        alert(warning, "warning")
     download_csv("Download the predictions", result, "predictions")
     show_notes([*new.rows.table.notes, *model.notes_on(frame[data.cases.X.columns])], "on the new rows")
 
 
 def show_scores(data: Data, measure: Picked) -> None:
     st.subheader("How often is it right?" if data.classes else "How close does it get?", anchor=False)
-    cases = data.sample(SCORED_ROWS)
+    cases, own, measure = data.sample(SCORED_ROWS), measure, _scorable(measure)
     key, doing = ("rules compared", measure.key), "Cross-validating"
     scores = remember(data.scope, key, lambda told: compare_rules(cases, measure.measure, progress=told), doing)
     say(_verdict(scores))
@@ -141,7 +144,11 @@ def show_scores(data: Data, measure: Picked) -> None:
         else "R² is 1 for perfect predictions, and 0 for always guessing the mean."
     )
     sampled = data.sample_note(SCORED_ROWS)
-    warn_if_fitted(measure)
+    if measure is not own:
+        aside(
+            f"These scores are for a measure that is learned anew in each fold, because {own.words} may have been "
+            "fitted on the test rows. The Rank page scores that one fairly."
+        )
     aside(f"Five-fold cross-validation; the neighbours are found with the same measure as ΔΓ. {meaning} {sampled}")
     download_csv("Download the scores", scores.reset_index(), "scores", type="tertiary")
 
@@ -181,20 +188,26 @@ def show_regions(data: Data, measure: Picked) -> None:
 def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: int, new: NewTable | None) -> str:
     lines = ["from coat_core.experiments.prediction import compare_rules"]
     lines += [data.code, *([f"new = cc.read_table({new.rows.table.name!r}, like=table, ragged='keep')"] if new else [])]
-    lines += [f"scores = compare_rules({data.sample_code(SCORED_ROWS)}, {measure.code})"]
+    lines += [f"scores = compare_rules({data.sample_code(SCORED_ROWS)}, {_scorable(measure).code})"]
     lines += [*training.code.removeprefix(data.code).split("\n")[1:], f"train = {training.sample_code(most)}"]
-    drop = "" if row.held_out is None else f".drop({row.held_out}, errors='ignore')"
+    lines += [f"train = train.take(train.X.index != {row.held_out})"] * (row.held_out is not None)
     estimator = "CoATClassifier" if data.classes else "CoATRegressor"
     lines += [
         f"model = cc.{estimator}({measure.code}, outcome=train.outcome)",
-        f"model.fit(train.X{drop}, train.y{drop})",
+        f"model.fit(train.X, train.y{data.structure_code('train')})",
         f"explanation = model.explain({row.code})",
     ]
     return "\n".join(lines)
 
 
+def _scorable(measure: Picked) -> Picked:
+    return _AUTO if measure.is_learned else measure
+
+
 def _fit(cases: Cases, measure: Picked) -> Any:
-    return model_for(cases.outcome, measure.measure, "calibrated").fit(cases.X, cases.y)
+    return model_for(cases.outcome, measure.measure, "calibrated").fit(
+        cases.X, cases.y, groups=cases.groups, time=cases.time
+    )
 
 
 def _model(data: Data, measure: Picked, most: int) -> Any:
@@ -204,6 +217,9 @@ def _model(data: Data, measure: Picked, most: int) -> Any:
 
 def _headline(data: Data, row: NewRow, explanation: Explanation) -> str:
     answer, by_paper = explanation.prediction, explanation.paper_prediction
+    if data.table.kinds[data.target] == "date" and not data.classes:
+        days = np.array([answer, by_paper], float)
+        answer, by_paper = map(pd.Timestamp, as_dates(days, data.table.frame[data.target]))
     sentence = f"For {row.name}, the predicted {data.target} is {_spell(answer)}"
     if data.classes and len(data.cases) >= _FEWEST_FOR_A_PROBABILITY:
         likelihood = explanation.candidates["probability"].max()

@@ -3,10 +3,9 @@ import re
 
 import numpy as np
 import pandas as pd
-from dashboard import open_page, switch_page, upload, words
+from dashboard import labelled, open_page, switch_page, upload, words
 
 import coat_core as cc
-from coat_core.measures import ALL_MEASURES, Measure
 
 
 def figures(app):
@@ -78,14 +77,9 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     assert "is not in the sample" in words(app.number_input[0].set_value(left_out).run(), "warning")
 
 
-def test_a_measures_description_keeps_the_capitals_of_names():
-    name = next(name for name in ALL_MEASURES if "Chebyshev" in Measure.parse(name).about)
-    assert "A distance between Euclidean and Chebyshev" in words(open_page("inversions", data="Iris", measure=name))
-
-
-def test_a_page_forgets_a_measure_that_is_no_longer_offered():
+def test_the_picker_says_what_a_measure_is_and_a_forgotten_one_is_replaced_aloud():
     app = open_page("design", data="Iris", way="Build")
     app.button(key="keep-measure").click().run()
-    switch_page(app, "inversions").selectbox(key="measure").set_value("hand-built").run()
-    switch_page(app, "overlap").session_state["_own_measures"] = {}
-    assert "Under euclidean:zscore" in words(switch_page(app, "inversions"), "finding")
+    app.session_state["_own_measures"] = {}
+    assert "Under Euclidean distance on z-scores" in words(switch_page(app, "inversions"), "finding")
+    assert "'hand-built'" in words(app, "warning") and "straight-line" in labelled(app.selectbox, "Measure").help

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from dashboard import labelled, open_page, upload, words
+from dashboard import labelled, open_page, switch_page, upload, words
 
 
 def run_shown_python(app):
@@ -27,6 +27,20 @@ def test_a_typed_row_changes_the_answer():
     for key, value in {"sepal width": "3.5", "petal length": "1.4", "petal width": "0.2"}.items():
         labelled(app.text_input, f"` {key}").set_value(value)
     assert "For your row, the predicted species is 'setosa'" in words(app.run(), "finding")
+
+
+def test_a_far_row_gets_a_warning_and_a_mistyped_one_a_refusal():
+    app = open_page("predict", data="Iris", new="Type a row", learn="false", cell1="900")
+    assert "Nothing is close" in words(app, "warning")
+    labelled(app.text_input, "` sepal length").set_value("5,1").run()
+    assert "'sepal length (cm)' needs a number" in words(app, "error") and not words(app, "finding")
+
+
+def test_a_predicted_date_is_a_date():
+    days = pd.DataFrame({"size": np.arange(30) / 4, "due": pd.date_range("2024-01-13", periods=30)})
+    app = upload(open_page("data"), "due.csv", days.to_csv(index=False))
+    labelled(app.sidebar.selectbox, "Outcome").select("due").run()
+    assert "the predicted due is 2024-01-" in words(switch_page(app, "predict"), "finding")
 
 
 def test_uploaded_rows_are_predicted_or_refused_by_name():
