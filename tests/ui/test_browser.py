@@ -2,6 +2,7 @@ import re
 
 import pandas as pd
 import pytest
+from browsing import go_to
 from playwright.sync_api import expect
 from teaching import click_cell, click_point, in_address
 
