@@ -9,10 +9,16 @@ from coat_core.ui.measures import follow_advice, offer_advice
 from coat_core.ui.rank.advice import choose_judging, measure_button, show_doubts, show_scores
 from coat_core.ui.rank.ranking import choose_ranking, ranked, show_ranking, show_verdict
 from coat_core.ui.rank.report import report_button
+from coat_core.ui.rank.representations import compare_representations, offer_sentence_model
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, finding, say, show_notes
 
-data = current_data()
+try:
+    data = current_data()
+except InputError as refusal:  # A table of labels alone can still be given vectors.
+    alert(str(refusal))
+    compare_representations()
+    st.stop()
 answer, waiting, below = st.container(), st.empty(), st.container()
 full = st.expander("The full ranking by inversion rate, with Γ and its bounds", icon=":material/leaderboard:")
 with controls("advice"), st.expander("Change how the measures are judged", icon=":material/tune:"):
@@ -41,6 +47,7 @@ with answer:
         chart(advice_figure(advice), "advice")
         say(" ".join([*advice.details, advice.columns_sentence]))
         offer_advice()
+    offer_sentence_model(data)
 
 with below:
     next_step("inversions", "diagnose", "design")
@@ -50,6 +57,7 @@ with below:
         report_button(data, ranking, advice)
     if advice:
         show_scores(advice)
+    compare_representations()
 
 show_notes([*data.notes, *(advice.notes[len(advice.hints) :] if advice else []), *ranking.notes], "on this table")
 advised = f"advice = {judging.call(data)}\nprint(advice)\n" if advice else ""

@@ -8,8 +8,8 @@ import pandas as pd
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.kinds import CHOSEN_TEXT
 from coat_core.cases.outcome import OutcomeChoice
-from coat_core.cases.vectors import as_vectors, matching, numbered_run
 from coat_core.cases.quantities import as_numbers
+from coat_core.cases.vectors import as_vectors, matching, numbered_run
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables.table import Table, as_table
 

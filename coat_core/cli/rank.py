@@ -10,10 +10,18 @@ from typing import TYPE_CHECKING, Any
 
 from coat_core.cli.choices import add_case_options, choose_cases, split_names
 from coat_core.cli.reading import add_reading_options, read
+from coat_core.cli.representations import (
+    add_representation_options,
+    print_representation_details,
+    rank_vector_files,
+    representation_details,
+    sentence_measure,
+)
 from coat_core.cli.terminal import literal, note, print_table, progress_bar
 
 if TYPE_CHECKING:
     from coat_core.analysis.ranking.ranking import Ranking
+    from coat_core.tables import Table
 
 
 def add_parser(commands: Any) -> None:
@@ -35,7 +43,8 @@ def add_parser(commands: Any) -> None:
         metavar="NAME",
         help="METRIC, METRIC:SCALING or a saved measure's .json file; default: twenty stock measures. Metrics: "
         "euclidean manhattan chebyshev minkowski cosine correlation canberra mahalanobis hamming gower. "
-        "Scalings: none zscore minmax robust rank",
+        "Scalings: none zscore minmax robust rank. Texts: characters words word-pairs sentences. "
+        "Vectors: cosine euclidean cosine:centred cosine:whitened",
     )
     add("--horizon", type=int, default=10, metavar="N", help="the nearest rows that the local rate uses; default: 10")
     add("--exact", action="store_true", help="count every row for every measure, however long it takes")
@@ -43,27 +52,20 @@ def add_parser(commands: Any) -> None:
     add("--sizes", nargs="+", type=int, metavar="N", help="the rows of each round, to repeat a race on any machine")
     add("--seed", type=int, default=0, metavar="N", help="the seed of the samples; default: 0")
     add("--scheduler", metavar="ADDRESS", help="count on the Dask cluster at this address")
+    add_representation_options(parser)
     add_reading_options(parser)
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    from coat_core.analysis.ranking.ranking import TIME_BUDGET, rank_cases
+    from coat_core.analysis.ranking.ranking import TIME_BUDGET
     from coat_core.parallel import dask_cluster
     from coat_core.tables.export import to_csv
 
-    cases = choose_cases(args, read(args, args.file))
-    with dask_cluster(args.scheduler) if args.scheduler else nullcontext(), progress_bar("Ranking") as progress:
-        ranking = rank_cases(
-            replace(cases, notes=[]),
-            args.measures and split_names(args.measures),
-            horizon=args.horizon,
-            exact=args.exact,
-            time_budget=TIME_BUDGET if args.time_budget is None else args.time_budget,
-            sizes=args.sizes,
-            seed=args.seed,
-            progress=progress,
-        )
+    table, budget = read(args, args.file), TIME_BUDGET if args.time_budget is None else args.time_budget
+    options = {"horizon": args.horizon, "exact": args.exact, "time_budget": budget, "sizes": args.sizes}
+    with dask_cluster(args.scheduler) if args.scheduler else nullcontext():
+        ranking: Any = (rank_vector_files if args.vectors else _rank_measures)(args, table, seed=args.seed, **options)
     for text in [*ranking.notes, *(f"{name} is left out. {why}" for name, why in ranking.left_out.items())]:
         note(text)
     if ranking.sampled:
@@ -71,11 +73,28 @@ def run(args: argparse.Namespace) -> None:
     if args.format == "json":
         sample = {"sample_rows": ranking.sample_rows, "sizes": ranking.sizes} if ranking.sampled else {}
         measures = ranking.frame.to_dict("records")
-        print(json.dumps({"rows": ranking.rows, **sample, "target": args.target, "measures": measures}, indent=2))
+        result = {"rows": ranking.rows, **sample, "target": args.target, "measures": measures}
+        print(json.dumps(result | (representation_details(ranking) if args.vectors else {}), indent=2))
     elif args.format == "csv":
         print(to_csv(ranking.frame), end="")
     else:
         _print_for_reading(ranking)
+        if args.vectors:
+            print_representation_details(ranking)
+        else:
+            print("For one measure to use, with its score on new rows, run `coat advise`.")
+
+
+def _rank_measures(args: argparse.Namespace, table: "Table", **options: Any) -> "Ranking":
+    from coat_core.analysis.ranking.ranking import rank_cases
+    from coat_core.measures.mixed import default_measures
+
+    cases = choose_cases(args, table)
+    sentences = sentence_measure(args, cases)
+    measures = split_names(args.measures) if args.measures else default_measures(cases.X)
+    with progress_bar("Ranking") as progress:
+        named = [*measures, *filter(None, [sentences])]
+        return rank_cases(replace(cases, notes=[]), named, progress=progress, **options)
 
 
 def _print_for_reading(ranking: "Ranking") -> None:
@@ -96,4 +115,3 @@ def _print_for_reading(ranking: "Ranking") -> None:
     }
     print_table(pd.DataFrame(shown | ({"rows": frame["sample_rows"].map("{:,}".format)} if ranking.sampled else {})))
     print("\n* the best, or tied with it. Γ counts the triples in which a nearer row has the less similar outcome.")
-    print("For one measure to use, with its score on new rows, run `coat advise`.")

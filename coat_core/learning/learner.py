@@ -15,10 +15,12 @@ from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, unknown_name
 from coat_core.learning.descent import Shape
+from coat_core.learning.mixture import fit_mixture
 from coat_core.learning.selection import CANDIDATES, learn_shape
 from coat_core.learning.smooth_count import Singles
 from coat_core.learning.starting_measure import rounded, starting_measure
-from coat_core.measures.kinds import LearnedMeasure
+from coat_core.measures.kinds import BlendedMeasure, LearnedMeasure
+from coat_core.measures.mixed import has_compounds, ordinary_columns
 from coat_core.measures.transformers import CoordinateTransformer
 from coat_core.parallel import Progress
 
@@ -76,11 +78,17 @@ class MeasureLearner(CoordinateTransformer):
 
 def learn(
     cases: Cases, kind: str, seed: int, progress: Progress | None = None
-) -> tuple[LearnedMeasure, str, pd.DataFrame, list[str]]:
+) -> tuple[LearnedMeasure | BlendedMeasure, str, pd.DataFrame, list[str]]:
     """The measure, the candidate that was chosen, all candidates' validation figures, and notes."""
     if not isinstance(kind, str) or kind not in CANDIDATES:
         raise unknown_name("kind of learned measure", kind, CANDIDATES)
-    return learn_among(cases, CANDIDATES[kind], seed, progress)
+    if not has_compounds(cases):
+        return learn_among(cases, CANDIDATES[kind], seed, progress)
+    ordinary, validation, notes = None, pd.DataFrame(), []
+    if ordinary_columns(cases.X):
+        ordinary, _, validation, notes = learn_among(cases, CANDIDATES[kind], seed, progress)
+    mixture = fit_mixture(cases, seed, ordinary and replace(ordinary, seen=None))
+    return replace(mixture, name="learned").remembering(cases), "mixture", validation, notes
 
 
 def learn_among(

@@ -49,7 +49,7 @@ class MatrixMeasure(FittedMeasure):
     name: str
     matrix: Floats
     cases: np.ndarray
-    """The position in the matrix of each of the caller's rows."""
+    """The position in the matrix of each of the caller's rows, or −1 if it lacks the row."""
 
     @classmethod
     def fit(cls, name: str, distances: Any, cases: Cases) -> Self:
@@ -60,7 +60,7 @@ class MatrixMeasure(FittedMeasure):
     def fit_features(cls, name: str, cases: Cases) -> Self:
         """X itself is the matrix. Its rows without an outcome are gone, so their columns must go too."""
         distances = cases.X.iloc[:, cases.rows] if cases.X.shape[1] == cases.given_rows else cases.X
-        places = np.zeros(cases.given_rows, np.int64)
+        places = np.full(cases.given_rows, -1)
         places[cases.rows] = np.arange(len(cases))
         return cls._checked(name, checked_distances(distances, "The precomputed matrix"), len(cases), places)
 
@@ -83,5 +83,6 @@ class MatrixMeasure(FittedMeasure):
         return MatrixSpace(given, np.arange(len(given)), None)
 
     def space_of(self, cases: Cases) -> MatrixSpace:
-        places = self.cases[cases.rows]
+        if ((places := self.cases[cases.rows]) < 0).any():
+            raise InputError("A precomputed matrix cannot place rows that it was not fitted on. Name another measure.")
         return MatrixSpace(self.matrix, places, places)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import streamlit as st
 
@@ -10,6 +11,7 @@ from coat_core.analysis.advice.hints import Hint
 from coat_core.analysis.advice.scoring import SCORE_WORDS, scores_for
 from coat_core.errors import listed
 from coat_core.measures.file.storage import measure_json
+from coat_core.measures.sentences import model_named_in
 from coat_core.parallel import Progress
 from coat_core.ui import state
 from coat_core.ui.cache import digest, remember
@@ -18,6 +20,7 @@ from coat_core.ui.data.reading_report import warnings_of
 from coat_core.ui.layout import controls
 from coat_core.ui.links import linked
 from coat_core.ui.measures import ADVISED, Picked
+from coat_core.ui.rank.representations import chosen_sentences
 from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside
 
@@ -31,12 +34,13 @@ class AdviceChoice:
 
     def advice(self, data: Data, meanwhile: Callable[[], object] = lambda: None) -> Advice:
         """Advise, or recall the advice. `meanwhile` draws something to look at, if there is work to wait for."""
+        options: dict[str, Any] = {"k": self.k, "score": self._score(data), "sentences": chosen_sentences(data)}
 
         def advise(progress: Progress) -> Advice:
             meanwhile()
-            return advise_cases(data.cases, data.table.frame, k=self.k, score=self._score(data), progress=progress)
+            return advise_cases(data.cases, data.table.frame, progress=progress, **options)
 
-        key = ("advice", self.k, self._score(data))
+        key = ("advice", *options.values())
         return remember(data.scope, key, advise, "Learning measures, and testing them on held-out rows")
 
     def picked(self, data: Data) -> Picked:
@@ -46,6 +50,8 @@ class AdviceChoice:
     def call(self, data: Data) -> str:
         """Python that gives the same advice."""
         options = f", k={self.k}" * (self.k != _USUAL_K) + f", score={self.score!r}" * (self._score(data) != "auto")
+        if sentences := chosen_sentences(data):
+            options += f", sentences=cc.fetch_sentence_model({model_named_in(sentences)!r})"
         return f"cc.advise(cases.X, cases.y, outcome=cases.outcome{data.structure_code()}{options})"
 
     def _score(self, data: Data) -> str:

@@ -15,6 +15,7 @@ from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, misfit, own_measures, picked
+from coat_core.ui.rank.representations import chosen_sentences
 from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside, finding, say
 
@@ -37,7 +38,8 @@ class RankingChoice:
 
 def choose_ranking(data: Data) -> RankingChoice:
     """The controls. A measure that does not fit the table is left out with its reason, and the others are ranked."""
-    usual, offered, exact_key = list(default_measures(data.X)), offered_measures(data.X), f"exact:{data.scope.key}"
+    usual, offered = default_measures(data.X, chosen_sentences(data)), offered_measures(data.X)
+    exact_key = f"exact:{data.scope.key}"
     about = "A name is a metric, then the scaling of the numeric columns: euclidean:zscore. Empty means the usual ones."
     with controls("rank"):
         options = list(dict.fromkeys([*offered, *own_measures()]))
