@@ -8,7 +8,7 @@ import warnings
 import weakref
 from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -196,6 +196,8 @@ def _on_threads(work: Callable[[Job, int, int], Result], job: Job, ranges: list[
 def _on_cluster(
     work: Callable[[Job, int, int], Result], job: Job, ranges: list[tuple[int, int]], client: Any
 ) -> Iterator[Result]:
+    from distributed import KilledWorker
+
     # `scatter` sends the job to every worker once; tasks then carry only their range.
     parcel = _Parcel(work, job, uuid.uuid4().hex)
     try:
@@ -206,6 +208,10 @@ def _on_cluster(
     except (TimeoutError, multiprocessing.TimeoutError, ModuleNotFoundError) as error:
         raise InputError(
             f"The Dask cluster gave no result ({error!r}). Check that its workers run, with this package installed."
+        ) from None
+    except (CancelledError, KilledWorker):  # Dask cannot send scattered data again once every copy is lost.
+        raise InputError(
+            "The Dask workers stopped before the count was done. Check their logs and their memory, and try again."
         ) from None
 
 

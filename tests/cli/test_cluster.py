@@ -53,6 +53,20 @@ def test_killing_a_worker_part_way_changes_nothing(cluster, outcome, monkeypatch
     pd.testing.assert_frame_equal(remote.frame, local.frame, check_exact=True)
 
 
+def test_losing_every_worker_is_a_refusal(cluster, monkeypatch):
+    monkeypatch.setattr(parallel, "_SECONDS_A_REMOTE_RANGE", 0.001)
+    with distributed.Client(cluster) as client:
+        client.wait_for_workers(2)
+        workers = list(client.run(os.getpid).values())
+
+    def kill_all(share):
+        while workers:
+            os.kill(workers.pop(), signal.SIGKILL)
+
+    with pytest.raises(cc.InputError, match="workers stopped"), cc.dask_cluster(cluster.scheduler_address):
+        cc.complexity(X, Y, outcome="numeric", progress=kill_all)
+
+
 def test_no_scheduler_is_a_refusal(monkeypatch):
     monkeypatch.setattr(parallel, "_CONNECT_SECONDS", 0.3)
     with pytest.raises(cc.InputError, match="No Dask scheduler"), cc.dask_cluster(f"tcp://127.0.0.1:{free_port()}"):
