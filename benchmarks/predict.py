@@ -6,7 +6,10 @@ Each --table joins the accuracy benchmark, by a sample of 1,000 rows if it is la
 """
 
 import argparse
+import contextlib
+import io
 import sys
+import tempfile
 from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
@@ -22,6 +25,7 @@ from benchmarks.timing import best_seconds, blobs, customers
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.sampling import sample_cases
 from coat_core.cases.splits import folds
+from coat_core.cli import main as coat_command
 from coat_core.experiments.accuracy import figure_2
 from coat_core.experiments.validation import neighbours_predict, score
 from coat_core.measures import fit_measure
@@ -29,6 +33,7 @@ from coat_core.tables.datasets import DATASETS
 from coat_core.transfer.estimators import model_for
 
 LEAST_RATIO, MOST_FIGURE_SECONDS, LEAST_GAIN_ON_NEIGHBOURS = 1.5, 10, 0.03
+MOST_NUMERIC_SECONDS, MOST_WIDE_SECONDS = 2, 5
 MOST_ROWS = 1_000
 PLAIN = "euclidean:zscore"
 
@@ -47,7 +52,28 @@ def speed() -> bool:
     model = cc.CoATClassifier("euclidean", "paper").fit(X[:5_000], y[:5_000])
     print(f"One query on stored distances: {best_seconds(lambda: model.predict(X[-1:]), 20) * 1e3:.1f} ms")
     print(f"Figure 2 in full: {(figure_seconds := best_seconds(figure_2, 2)):.1f} s")
-    return ratios[0] >= LEAST_RATIO and figure_seconds < MOST_FIGURE_SECONDS
+    numeric = baseline / ratios[3]
+    print(f"The paper's rule on a number: {numeric:.1f} s (target: {MOST_NUMERIC_SECONDS} s)")
+    met = ratios[0] >= LEAST_RATIO and figure_seconds < MOST_FIGURE_SECONDS and numeric < MOST_NUMERIC_SECONDS
+    return wide() and met
+
+
+def wide() -> bool:
+    """`coat predict` on 100 rows of 5,000 columns, in this process, beside a forest that pandas reads for."""
+    X, y = blobs(100, columns=5_000, classes=2)
+    with tempfile.TemporaryDirectory() as folder, contextlib.redirect_stderr(io.StringIO()):
+        table, output = f"{folder}/wide.csv", f"{folder}/predicted.csv"
+        pd.DataFrame(X.round(3)).add_prefix("x").assign(y=y).to_csv(table, index=False)
+        ours = best_seconds(lambda: coat_command(["predict", table, table, "--target", "y", "--output", output]), 2)
+        forest = best_seconds(
+            lambda: RandomForestClassifier().fit(pd.read_csv(table), y).predict(pd.read_csv(table)), 2
+        )
+    alone = best_seconds(lambda: cc.CoATClassifier().fit(X, y).predict(X), 2)
+    print(
+        f"coat predict on 100 × 5,000: {ours:.1f} s (target: {MOST_WIDE_SECONDS} s), of which the model takes {alone:.1f} s."
+    )
+    print(f"pandas and a random forest take {forest:.1f} s.")
+    return ours < MOST_WIDE_SECONDS
 
 
 def _fit_and_predict(model: Any, X: np.ndarray, y: np.ndarray) -> None:

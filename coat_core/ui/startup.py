@@ -6,6 +6,7 @@ import pkgutil
 import threading
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
+from types import ModuleType
 from typing import Any
 
 import streamlit as st
@@ -29,7 +30,7 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 
 
 def wait_until_ready(home_page: bool) -> None:
-    """Other pages wait for all imports, because two threads that import a library at once can get half of it."""
+    """A page waits for its imports, because two threads that import a library at once can get half of it."""
     ready, slot = _can_rank if home_page else _all_imported, st.empty()
     if _started.is_set() and not ready.is_set():
         doing = "Getting ready. The first start compiles the counting code for this machine; later ones are quick…"
@@ -42,15 +43,23 @@ def _warm_up() -> None:
         table = coat_core.load_dataset(FIRST_DATASET)
         X, y = table.frame.iloc[_FEW_ROWS, :-1], table.frame.iloc[_FEW_ROWS, -1]
         ranking_figure(coat_core.rank_measures(X, y, ["euclidean", "gower"])).to_json()
+        _import_all(importlib.import_module("coat_core.ui.rank"))
         _can_rank.set()
         importlib.import_module("sklearn.datasets")
-        for module in pkgutil.walk_packages(ui.__path__, f"{ui.__name__}."):
-            importlib.import_module(module.name)
+        _import_all(ui)
     finally:
         _can_rank.set()
         _all_imported.set()
     gc.freeze()  # The libraries' objects live for good. Walking them in each collection would stall every visitor.
+    # Each of these calls compiles the kernels of some page, in the order in which visitors are likely to need them.
+    coat_core.advise(X, y)
     coat_core.read_table(table.frame.to_csv(index=False).encode())
     coat_core.complexity(X, range(len(y)), outcome="numeric")
     coat_core.CoATClassifier(measure="gower").fit(X, y).predict(X)
+    importlib.import_module("coat_core.experiments.overlap").overlap_sweep(scales=[1], classic=True)
     coat_core.HCBRClassifier().fit(X, y).predict(X)
+
+
+def _import_all(package: ModuleType) -> None:
+    for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+        importlib.import_module(module.name)

@@ -13,7 +13,7 @@ from placing import case_base
 from scipy.spatial.distance import cdist
 
 import coat_core as cc
-from coat_core.inversions.ranks import rank_rows
+from coat_core.inversions.ranks import HIDDEN, rank_rows
 from coat_core.inversions.running_sums import add_at, new_sums, sum_below
 from coat_core.inversions.sets import AnchorView
 from coat_core.inversions.tally import tally
@@ -137,7 +137,10 @@ def test_crowded_buckets_and_threads_change_nothing(shape, outcome):
 
 
 @given(
-    st.lists(st.integers(0, 2**42) | st.integers(0, 5) | st.integers(2**30, 2**30 + 99), min_size=1), st.integers(1, 40)
+    st.lists(
+        st.integers(-(2**43), 2**43) | st.integers(0, 5) | st.integers(2**30, 2**30 + 99) | st.just(HIDDEN), min_size=1
+    ),
+    st.integers(1, 40),
 )
 def test_ranks_equal_those_of_a_sort(keys, copies):
     keys = np.array(keys * copies) + np.arange(len(keys) * copies) % 3
