@@ -69,10 +69,8 @@ def wide() -> bool:
             lambda: RandomForestClassifier().fit(pd.read_csv(table), y).predict(pd.read_csv(table)), 2
         )
     alone = best_seconds(lambda: cc.CoATClassifier().fit(X, y).predict(X), 2)
-    print(
-        f"coat predict on 100 × 5,000: {ours:.1f} s (target: {MOST_WIDE_SECONDS} s), of which the model takes {alone:.1f} s."
-    )
-    print(f"pandas and a random forest take {forest:.1f} s.")
+    print(f"coat predict on 100 × 5,000: {ours:.1f} s (target: {MOST_WIDE_SECONDS} s).")
+    print(f"Our model alone takes {alone:.1f} s. Reading with pandas and a random forest take {forest:.1f} s.")
     return ours < MOST_WIDE_SECONDS
 
 

@@ -7,12 +7,13 @@ from contextlib import suppress
 
 import numpy as np
 
-from coat_core.arrays import Floats
+from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.splits import folds
 from coat_core.errors import InputError
 from coat_core.learning.gains import targets_of
 from coat_core.learning.starting_measure import rounded, starting_measure
+from coat_core.measures.kinds.learned import LearnedMeasure
 from coat_core.measures.kinds.scored import Ramps, ScoredMeasure
 
 _RAMPS_AN_INPUT = 5
@@ -24,14 +25,19 @@ _PENALTIES = np.logspace(-3, 3, 13)  # Times the ramps' total variance.
 _NARROWEST = 1e-9
 
 
-def fit_additive(cases: Cases) -> ScoredMeasure:
-    """A score that adds up a broken line of each number, and a value for each category."""
-    start, encoded = starting_measure(cases)
-    inputs = start.inputs(encoded)
-    return additive_score(cases, inputs, targets_of(cases.outcomes), np.ones(len(inputs)))
+def fit_additive(cases: Cases, rows: Integers | slice = slice(None)) -> ScoredMeasure:
+    """A score that adds up a broken line of each number, and a value for each category.
+
+    Only the outcomes of `rows` are used. The columns are scaled once, on all the cases, which a wide table needs.
+    """
+    (start, encoded), known = starting_measure(cases), cases.take(rows)
+    inputs = start.inputs(encoded[:, rows])
+    return additive_score(known, inputs, targets_of(known.outcomes), np.ones(len(inputs)), start)
 
 
-def additive_score(cases: Cases, inputs: Floats, targets: Floats, importance: Floats) -> ScoredMeasure:
+def additive_score(
+    cases: Cases, inputs: Floats, targets: Floats, importance: Floats, start: LearnedMeasure | None = None
+) -> ScoredMeasure:
     """The ramps lie between each input's quantiles. Those of an important input are penalised less."""
     most = _MOST_RAMPS if len(cases) > _MOST_RAMPS else _MOST_RAMPS_FOR_FEW_ROWS
     graded = ((inputs != 0) & (inputs != 1)).any(axis=1)
@@ -44,7 +50,8 @@ def additive_score(cases: Cases, inputs: Floats, targets: Floats, importance: Fl
     # Among equally important inputs, those that vary most are kept: a rare category would be penalised to nothing.
     kept = np.sort(np.lexsort((-inputs.var(axis=1)[places], -importance[places]))[:most])
     ramps = Ramps(places[kept, None], rounded(1 / spans[kept, None]), rounded(-lows[kept] / spans[kept]), len(inputs))
-    return _fitted("additive score", cases, inputs, targets, ramps, importance[places[kept]] ** _IMPORTANCE_POWER)
+    heights = importance[places[kept]] ** _IMPORTANCE_POWER
+    return _fitted("additive score", cases, inputs, targets, ramps, heights, start)
 
 
 def joint_score(
@@ -61,7 +68,15 @@ def joint_score(
     return _fitted("joint score", cases, inputs, targets, ramps, np.ones(len(places)))
 
 
-def _fitted(name: str, cases: Cases, inputs: Floats, targets: Floats, ramps: Ramps, heights: Floats) -> ScoredMeasure:
+def _fitted(
+    name: str,
+    cases: Cases,
+    inputs: Floats,
+    targets: Floats,
+    ramps: Ramps,
+    heights: Floats,
+    start: LearnedMeasure | None = None,
+) -> ScoredMeasure:
     terms, splits = ramps(inputs).T * heights, []
     if cases.structure:  # Leaving out one row would reward a score that merely recognises its group or its moment.
         with suppress(InputError):
@@ -71,7 +86,7 @@ def _fitted(name: str, cases: Cases, inputs: Floats, targets: Floats, ramps: Ram
         _Ridge(terms[train], targets[train]).errors(terms[test], targets[test], penalties) for train, test in splits
     ]
     coefficients = ridge.coefficients(penalties[np.argmin(np.sum(errors or [ridge.own_errors(penalties)], axis=0))])
-    start, loadings = starting_measure(cases)[0], rounded(coefficients.T * heights)
+    start, loadings = start or starting_measure(cases)[0], rounded(coefficients.T * heights)
     return ScoredMeasure(name, start.schema, start.scales, ramps, loadings, target=cases.target, rows=len(cases))
 
 
@@ -98,7 +113,7 @@ class _Ridge:
         return [float(np.sum((wanted - centred @ self.coefficients(penalty)) ** 2)) for penalty in penalties]
 
     def own_errors(self, penalties: Floats) -> list[float]:
-        """The leave-one-out squared error, at each penalty. A row's residual grows by its leverage when it is left out."""
+        """The leave-one-out squared error, at each penalty. Leaving a row out raises its residual by its leverage."""
         shrinks = 1 / (self.squares[:, None] + penalties)
         leverages = self.rotated**2 @ shrinks + 1 / len(self.targets)
         residuals = (self.targets - self.rotated @ (self.moments * shrink[:, None]) for shrink in shrinks.T)

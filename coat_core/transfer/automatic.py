@@ -1,13 +1,11 @@
 """`measure="auto"` (ours): the calibrated rule counts inversions under three measures, two fitted to the outcome."""
 
-from functools import partial
-
 import numpy as np
 
 from coat_core.cases.cases import Cases
+from coat_core.learning.scores import fit_additive
 from coat_core.measures import FittedMeasure, fit_measure
 from coat_core.measures.stock import Measure
-from coat_core.transfer.additive import blank_additive, fit_additive
 from coat_core.transfer.calibration import Calibration, calibrate, calibration_splits
 from coat_core.transfer.profiles import held_out_profiles
 from coat_core.transfer.weighting import weigh_columns
@@ -15,7 +13,7 @@ from coat_core.transfer.weighting import weigh_columns
 AUTO = "auto"
 STANDARD_MEASURE = "euclidean:zscore"
 _STARTING_MEASURE = Measure.parse("manhattan:rank")
-_MOST_LEARNED_FROM = 20_000
+_MOST_LEARNED_FROM = 5_000
 
 
 def weighted_measure(cases: Cases) -> tuple[FittedMeasure, list[str]]:
@@ -26,17 +24,15 @@ def weighted_measure(cases: Cases) -> tuple[FittedMeasure, list[str]]:
 
 def calibrate_automatically(cases: Cases, weighted: FittedMeasure) -> tuple[list[FittedMeasure], Calibration]:
     """The three measures, with `weighted` first, and their calibration. The cases must come in random order."""
-    weighting, additive = (
-        partial(weigh_columns, _STARTING_MEASURE.fit(cases)),
-        partial(fit_additive, blank_additive(cases)),
-    )
-    measures = [weighted, additive(cases.take(slice(_MOST_LEARNED_FROM))), fit_measure(STANDARD_MEASURE, cases)]
+    start = _STARTING_MEASURE.fit(cases)
+    measures = [weighted, fit_additive(cases, slice(_MOST_LEARNED_FROM)), fit_measure(STANDARD_MEASURE, cases)]
     splits, spaces = calibration_splits(cases), [measure.space_of(cases) for measure in measures]
     held_out = []
     for split in splits:
         # The learned measures are fitted again without the cases that judge them, or an overfitted one would win trust.
-        train = cases.take(split.train[:_MOST_LEARNED_FROM])
-        unseen = weighting(train).space_of(cases), additive(train).space_of(cases), spaces[2]
+        train = split.train[:_MOST_LEARNED_FROM]
+        learned = weigh_columns(start, cases.take(train)), fit_additive(cases, train)
+        unseen = *(measure.space_of(cases) for measure in learned), spaces[2]
         held_out.append(
             np.dstack([held_out_profiles(space, cases.outcomes, cases.structure, split) for space in unseen])
         )

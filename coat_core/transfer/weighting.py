@@ -8,12 +8,11 @@ from scipy.optimize import minimize
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
+from coat_core.learning.gains import targets_of
 from coat_core.measures.kinds import ColumnMeasure
-from coat_core.transfer.profiles import on_unit_line
 
 WEIGHTED = "weighted columns"
 _MOST_PAIRS, _FEWEST_PAIRS, _MOST_DIFFERENCES = 250_000, 400, 5_000_000
-_MOST_COORDINATES = 32
 _FIRST_SHARPNESS = 6.0
 # Each unit of weight has this price. It takes useless columns to 0, and keeps a vote from shrinking to one voter.
 _PRICE = 0.5
@@ -22,13 +21,7 @@ _STEPS = 20
 
 def outcome_vectors(outcome: Outcome) -> Floats:
     """Cases × coordinates, centred and of total variance 1: the number, or an indicator for each class."""
-    if not outcome.has_classes:
-        by_level = on_unit_line(outcome)[:, None]
-    elif len(outcome.levels) <= _MOST_COORDINATES:
-        by_level = np.eye(len(outcome.levels))
-    else:  # Random directions are nearly at right angles too.
-        by_level = np.random.default_rng(0).normal(size=(len(outcome.levels), _MOST_COORDINATES))
-    vectors = by_level[outcome.codes]
+    vectors = targets_of(outcome)
     return (vectors - vectors.mean(axis=0)) / (np.sqrt(vectors.var(axis=0).sum()) or 1.0)
 
 
