@@ -12,12 +12,13 @@ from coat_core.hcbr.hypergraph import Hypergraph
 from coat_core.hcbr.rules import Contest
 from coat_core.hcbr.task import Task
 from coat_core.measures.words import WORD, fold
+from coat_core.results import Result
 
 Reason = Literal["support", "memory", "fallback"]
 
 
-@dataclass(frozen=True, eq=False)
-class HCBRExplanation:
+@dataclass(frozen=True, eq=False, repr=False)
+class HCBRExplanation(Result):
     """Why one case got its answer.
 
     `winner` has the most support and `runner_up` the next most. `prediction` differs from `winner` only when `reason`
@@ -49,6 +50,15 @@ class HCBRExplanation:
     def margin(self) -> float:
         """The winner's support minus the runner-up's: the sum of the leads."""
         return float(self.blocks["lead"].sum())
+
+    def plot(self) -> Any:
+        from coat_core.figures.hcbr.supports import waterfall_figure
+
+        return waterfall_figure(self, self.contributions.columns)
+
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        lead = f"{str(self.winner)!r} has the most support, {self.margin:.3g} more than {str(self.runner_up)!r}"
+        return f"The answer is {str(self.prediction)!r}, by {self.reason}. {lead}.", self.blocks
 
     def highlight(self, text: str, column: Hashable = 0) -> pd.DataFrame:
         """Cut the case's text into `piece`s, each of the `kind` "word", "unknown" or "gap", with each word's `lead`.
