@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 _USUAL_SEPARATORS, _RARE_SEPARATORS = ",;\t|", " :^~，\x1f\x01"
 _LINES_JUDGED, _CHARACTERS_JUDGED = 60, 1000
+# A comma between digits may be a decimal comma, if the line could be separated by spaces.
+_SEPARATED = re.compile(r"[;\t|]|(?<!\d),|,(?!\d)|^[^ ,]*,[^ ]*$")
 _TIME = re.compile(r"(?:(?<=\d\d[-/.]\d\d) |(?<=[-/.]\d{4}) )?\b\d+(?::[0-5]\d){1,2}\b(?!:)(?: [AP]M)?")
 _LONG_CELL = re.compile(r'\[[^][]*\]|(?<![^\n,;\t|])"[^"]{100,}"')
 # While it detects, CleverCSV changes a setting that all threads share.
@@ -88,20 +90,21 @@ def sniff(lines: list[str], separator: str | None, quote: str | None) -> Dialect
     """Guess the dialect from a file's first lines. A separator or quote that is given is not guessed."""
     lines = [line for line in lines if not line.startswith(("#", "//", "```"))] or lines
     sample = _sample_for_detection(lines)
-    found = _detect(
-        sample, [separator[0]] if separator else [mark for mark in _possible_separators(sample) if mark != quote]
-    )
-    guess, quote = found.separator, found.quote if quote is None else quote
-    dialect = Dialect(separator or guess, quote, found.backslash and f"\\{quote}" in sample)
+    candidates = [separator[0]] if separator else [mark for mark in _possible_separators(sample) if mark != quote]
+    found = _detect(sample, candidates)
+    quote = found.quote if quote is None else quote
+    dialect = Dialect(separator or found.separator, quote, found.backslash and f"\\{quote}" in sample)
     if separator:
         return dialect
-    if not guess or _is_one_column(lines):
+    # CleverCSV finds a single character, which may stand for a run of blanks, or for a pair such as ::.
+    if found.separator.isspace():
+        runs = [replace(dialect, separator=run) for run in (found.separator, " ", "  ")]
+        dialect = max(runs, key=lambda run: _even_share(lines, run))
+    elif found.separator not in sample.replace(found.separator * 2, ""):
+        dialect = replace(dialect, separator=found.separator * 2)
+    if not found.separator or _is_one_column(lines, dialect):
         return replace(dialect, separator=next((mark for mark in ",;\t" if mark not in sample), "\x1f"))
-    # CleverCSV finds a single character, which may stand for a pair such as :: or for a run of blanks.
-    runs = (
-        [guess, " ", "  "] if guess.isspace() else [guess * 2 if guess not in sample.replace(guess * 2, "") else guess]
-    )
-    return max((replace(dialect, separator=run) for run in runs), key=lambda tried: _evenness(lines, tried))
+    return dialect
 
 
 def _detect(sample: str, separators: list[str]) -> Dialect:
@@ -123,7 +126,7 @@ def _detect(sample: str, separators: list[str]) -> Dialect:
 def _sample_for_detection(lines: list[str]) -> str:
     """The lines without what misleads CleverCSV: lists in a cell, titles, and the spaces that align or pad cells."""
     lines = _LONG_CELL.sub(lambda cell: cell[0][0] + "x" + cell[0][-1], "".join(lines)).rstrip("\n").split("\n")
-    separated = [line for line in lines if any(mark in line for mark in _USUAL_SEPARATORS)]
+    separated = [line for line in lines if _SEPARATED.search(line)]
     if len(separated) > 2 and (len(separated) > len(lines) / 2 or separated[-3:] == lines[-3:]):
         lines = separated
     text = "\n".join(line[:_CHARACTERS_JUDGED].strip(" ") for line in lines[:_LINES_JUDGED])
@@ -131,28 +134,35 @@ def _sample_for_detection(lines: list[str]) -> str:
 
 
 def _possible_separators(sample: str) -> list[str]:
-    """CleverCSV favours whatever gives the most cells, so it would split sentences, times and decimal commas."""
-    lines = re.sub(r'"[^"]*"', "x", sample).split("\n")
-    everywhere = [mark for mark in ",;|" if all(mark in line for line in lines)]
-    only_between_digits = not re.search(r"(?<!\d),|,(?!\d)", "\n".join(lines[1:]))
-    if only_between_digits and ";" in everywhere:
-        return [";"]
-    is_usual = everywhere and not (only_between_digits and everywhere == [","])
+    """CleverCSV favours whatever gives the most cells, so it would split lists, sentences, times and decimal commas."""
+    first, *others = re.sub(r'"[^"]*"', "x", sample).split("\n")
+    counts = {mark: {line.count(mark) for line in others or [first]} for mark in _USUAL_SEPARATORS}
+    likely = [mark for mark, seen in counts.items() if 0 not in seen and (len(seen) == 1 or mark in first)]
+    if not re.search(r"(?<!\d),|,(?!\d)", "\n".join(others or [first])):
+        likely = [mark for mark in likely if mark != ","]
+    if likely:
+        return likely + [" "] * ("\t" in likely)  # Aligned text may mix tabs and spaces.
     without_times = _TIME.sub("", sample)
-    return [mark for mark in _USUAL_SEPARATORS + ("" if is_usual else _RARE_SEPARATORS) if mark in without_times]
+    return [mark for mark in _USUAL_SEPARATORS + _RARE_SEPARATORS if mark in without_times]
 
 
-def _is_one_column(lines: list[str]) -> bool:
-    """Whether one name stands above numbers with decimal commas, or above phrases. CleverCSV would split them."""
+def _is_one_column(lines: list[str], dialect: Dialect) -> bool:
+    """CleverCSV would split a single column of sentences, or of numbers with decimal commas."""
     cell = re.compile(r"\s*[-+]?\d[\d. ]*(?:,\d+)*(?:\.\d+)?\s*|[^\d,;\t|]*")
-    return bool(re.fullmatch(r"\s*\w+\s*", lines[0])) and all(map(cell.fullmatch, lines[1:]))
+    if re.fullmatch(r"\s*\w+\s*", lines[0]) and all(map(cell.fullmatch, lines[1:])):
+        return True
+    if dialect.separator not in _USUAL_SEPARATORS:
+        return _even_share(lines[-20:], dialect) < 0.6
+    # Below any titles, a true separator is in most lines.
+    splits = [len(record.cells) > 1 for record in dialect.records("".join(lines))]
+    return not splits[0] and (sum(splits) < 2 or sum(splits) < len(splits[splits.index(True) :]) / 2)
 
 
-def _evenness(lines: list[str], dialect: Dialect) -> int:
-    """How many rows have the usual number of cells, if that is more than one."""
+def _even_share(lines: list[str], dialect: Dialect) -> float:
+    """The share of the rows that have the usual number of cells, if that is more than one."""
     rows = [record.cells for record in dialect.records("".join(lines))]
     width = usual_width(rows)
-    return sum(len(cells) == width > 1 for cells in rows)
+    return sum(len(cells) == width > 1 for cells in rows) / len(rows)
 
 
 def usual_width(rows: Iterable[list[str]]) -> int:

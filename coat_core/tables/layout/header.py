@@ -7,15 +7,13 @@ row must clearly misfit. Short rows above the header are titles.
 import re
 from typing import NamedTuple
 
-import numpy as np
-
 from coat_core.tables.grid import Grid, Row
 from coat_core.tables.layout.body import TOP_ROWS, Body, is_comment
 from coat_core.tables.layout.names import are_roles, joined_names
+from coat_core.tables.layout.numbered import repeat_by_group, values_are_names
 from coat_core.tables.like_training import has_training_labels, has_training_names
 from coat_core.tables.options import Options
 from coat_core.tables.table import Table
-from coat_core.tables.values.numbers import number_in
 
 _TOP_CELLS = 50_000
 _MOST_HEADER_ROWS = 5
@@ -44,9 +42,7 @@ def find_header(grid: Grid, body: Body, options: Options, like: Table | None) ->
                 return _whole_header(rows, at, body)
         has_header = has_header or (False if has_training_labels(rows[0], like) else None)
     start = 0 if is_placed else _below_titles(grid, rows, body)
-    if has_header is None and _can_be_header(rows[start], body):
-        has_header = True
-    if has_header:
+    if has_header or (has_header is None and _can_be_header(rows[start], body)):
         return _whole_header(rows, start, body)
     if start and has_header is None and _is_commented_header(rows[start - 1], body):
         return Header(start - 1, start, start)
@@ -64,11 +60,9 @@ def _below_titles(grid: Grid, rows: list[Row], body: Body) -> int:
         wide = wide[1:]
     # The first column may lack a name, as it does for a saved index.
     full = next((at for at in wide if all(rows[at][column] for column in body.filled_columns[1:])), None)
-    if full == 0:
-        return 0
     if full is None:
         return next((at for at in wide if not body.is_sparse(rows[at])), 0)
-    if _can_be_header(rows[full], body) and (body.value_columns or body.fit(rows[full]).new_labels):
+    if full == 0 or (_can_be_header(rows[full], body) and (body.value_columns or body.fit(rows[full]).new_labels)):
         return full
     # The first full row is data. Above it may lie a header with unnamed columns, and rows of data with gaps.
     fits = {at: body.fit(rows[at]) for at in wide if at < full and sum(map(bool, rows[at])) > 1}
@@ -95,7 +89,7 @@ def _whole_header(rows: list[Row], first: int, body: Body) -> Header:
 def _can_be_header(row: Row, body: Body) -> bool:
     fit = body.fit(row)
     if fit.values > fit.words and not (fit.words and fit.new_labels > fit.known_labels):
-        return fit.known_labels <= fit.new_labels and _values_are_names(row, body, fit.words + fit.new_labels > 0)
+        return fit.known_labels <= fit.new_labels and values_are_names(row, body, fit.words + fit.new_labels > 0)
     # A rare label is common in data, so it counts half as much as a word among numbers.
     return fit.words + fit.new_labels / 2 >= fit.known_labels + fit.values / 2
 
@@ -105,25 +99,16 @@ def _continues_header(row: Row, header: list[Row], body: Body) -> bool:
     has_blanks = not all(row[at] for at in body.filled_columns)
     lacks_names = not _names_every_column(header, body)
     if fit.values > fit.words / 4:
-        numbered = _values_are_names(row, body, has_blanks or fit.words > 0) or (
-            has_blanks and _repeat(body.values(row))
-        )
-        return lacks_names and not fit.known_labels and numbered
-    # A word among values counts once, and so do the names that the header lacks. Weaker signs count half.
-    misfit = fit.words + (fit.new_labels + has_blanks) / 2
-    if fit.words + fit.new_labels:
-        misfit += lacks_names and _names_every_column([*header, row], body)
-        misfit += (
-            any(_UNIT.fullmatch(cell) and cell not in below for cell, below in zip(row, body.samples, strict=True)) / 2
-        )
-    misfit -= 2 * fit.known_labels
+        numbered = values_are_names(row, body, has_blanks or fit.words > 0)
+        return lacks_names and not fit.known_labels and (numbered or (has_blanks and repeat_by_group(body.values(row))))
+    has_odd_text = fit.words + fit.new_labels > 0
+    gives_lacking_names = has_odd_text and lacks_names and _names_every_column([*header, row], body)
+    units = (cell for cell, below in zip(row, body.samples, strict=True) if cell not in below)
+    has_units = has_odd_text and any(map(_UNIT.fullmatch, units))
+    # Data may have one strong sign of a header, or two weak ones, but no more.
+    strong, weak = fit.words + gives_lacking_names, fit.new_labels + has_blanks + has_units
+    misfit = strong + weak / 2 - 2 * fit.known_labels
     return misfit > 1 or set(row) <= {"", "-"} or (misfit > 0 and len(header) > 1 and body.is_sparse(row))
-
-
-def _repeat(names: Row) -> bool:
-    """Whether the same names come under each of several groups, as in 1, 2, 1, 2."""
-    once = list(dict.fromkeys(names))
-    return 1 < len(once) < len(names) and names == once * (len(names) // len(once))
 
 
 def _completes_names(above: Row, header: list[Row], body: Body) -> bool:
@@ -138,31 +123,6 @@ def _completes_names(above: Row, header: list[Row], body: Body) -> bool:
 def _names_every_column(header: list[Row], body: Body) -> bool:
     names = [name for name, cells in zip(joined_names(header), body.samples, strict=True) if cells]
     return len(set(names)) == len(names) and all(names[1:])
-
-
-def _values_are_names(row: Row, body: Body, other_signs: bool) -> bool:
-    """Columns may be called 0, 1, 2, or by years, wavelengths or dates. `other_signs` is true if other cells misfit."""
-    cells = body.values(row)
-    below = np.array([number_in(cell) for at in body.value_columns[:50] for cell in body.samples[at][:20]])
-    if cells == [str(at) for at in range(len(cells))] and len(cells) + other_signs > 1:
-        return len(cells) > 3 or other_signs or not ((below == np.floor(below)) & (below >= 0)).all()
-    names = np.array([number for number in map(number_in, cells) if not np.isnan(number)])
-    if not len(names):
-        return not np.isnan(below).any()  # These are dates, which are names only above numbers.
-    years = _are_years(names) and not _are_years(below)
-    # Years may start again under each of several group names.
-    steps = np.diff(list(dict.fromkeys(names)) if years else names).round(9)
-    if not len(steps) or steps.min() <= 0 <= steps.max():
-        return False
-    even = len(steps) > 1 and steps.min() == steps.max()
-    apart = not ((names.min() - 1 <= below) & (below <= names.max() + 1)).any()
-    if other_signs:
-        return years or even or (apart and len(names) > 2) or len(names) > 4
-    return (years and apart) or (len(names) > 4 and (apart or even))
-
-
-def _are_years(numbers: np.ndarray) -> bool:
-    return all(1800 < number < 2200 and number % 1 == 0 for number in numbers)
 
 
 def _is_commented_header(row: Row, body: Body) -> bool:
