@@ -29,8 +29,8 @@ BUILT_IN = [
 ]
 
 
-def tables() -> Iterator[tuple[str, Any, Any]]:
-    """The built-in tables are mostly easy, so some also serve with a harder outcome."""
+def tables() -> Iterator[tuple[Any, ...]]:
+    """Each table's name, X and y. The built-in tables are mostly easy, so some also serve with a harder outcome."""
     frames = {name: cc.load_dataset(name).frame for name in [*BUILT_IN, "diabetes"]}
     frames |= {"tips": plotly_data.tips(), "carshare": plotly_data.carshare()}
     frames["gapminder"] = plotly_data.gapminder().query("year == 2007")[["continent", "lifeExp", "pop", "gdpPercap"]]

@@ -1,6 +1,7 @@
 """Complexity profiles as charts. A colour or a length is a value's place among the reference tables."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any
 
 import pandas as pd
@@ -55,7 +56,7 @@ def comparison_figure(comparison: ProfileComparison) -> go.Figure:
     figure = side_by_side({name: comparison.profiles[name] for name in frame["table"]})
     scores = [f" · {score:.2f}" if pd.notna(score) else "" for score in frame["score"]]
     ticks = [literal(name, 18) + score for name, score in zip(frame["table"], scores, strict=True)]
-    return figure.update_xaxes(ticktext=ticks, tickangle=-45 if len(frame) > 3 else None)
+    return figure.update_xaxes(ticktext=ticks, tickangle=-60 if len(frame) > 3 else None, ticklabeloverflow="allow")
 
 
 def side_by_side(profiles: Mapping[str, Profile], only_by_distance: bool = False) -> go.Figure:
@@ -73,11 +74,10 @@ def side_by_side(profiles: Mapping[str, Profile], only_by_distance: bool = False
         ]
         for name, row in zip(names, values.to_numpy(), strict=True)
     ]
-    bar = {"tickvals": [0.08, 0.92], "ticktext": ["easy", "hard"], "thickness": 10, "outlinewidth": 0, "len": 0.5}
     cells: dict[str, Any] = {"type": "heatmap", "z": places.to_numpy(), "zmin": 0, "zmax": 1, "xgap": 1, "ygap": 1}
     cells |= {
         "colorscale": _CELL_SCALE,
-        "colorbar": bar,
+        "showscale": False,
         "hovertext": hovers,
         "hoverinfo": "text",
         "hoverongaps": False,
@@ -90,7 +90,7 @@ def side_by_side(profiles: Mapping[str, Profile], only_by_distance: bool = False
     figure = new_figure([cells], height=90 + (32 if only_by_distance else _ROW) * len(names), margin=_MARGIN)
     ticks = [literal(name, 22) for name in profiles]
     figure.update_xaxes(tickvals=list(range(len(ticks))), ticktext=ticks, side="top", showgrid=False, zeroline=False)
-    return _by_family(figure, names, bands=False)
+    return _down_the_side(figure, [label(name) for name in names])
 
 
 def tracking_figure(comparison: ProfileComparison) -> go.Figure:
@@ -110,19 +110,20 @@ def tracking_figure(comparison: ProfileComparison) -> go.Figure:
     return figure.update_yaxes(autorange="reversed", dtick=1)
 
 
-def _by_family(figure: go.Figure, names: Sequence[str], bands: bool = True) -> go.Figure:
-    """Name the measures down the side, and each family beside its first one."""
+def _by_family(figure: go.Figure, names: Sequence[str]) -> go.Figure:
+    """Name each family beside its first measure, and shade every other one."""
     families = [ALL[name].family for name in names]
     starts = [place for place, family in enumerate(families) if not place or families[place - 1] != family]
     ticks = [
         f"<b>{families[place]}</b>  {name}" if place in starts and name != RATE else label(name)
         for place, name in enumerate(names)
     ]
-    figure.update_yaxes(
-        tickvals=list(range(len(names))), ticktext=ticks, range=[len(names) - 0.5, -0.5], showgrid=False, zeroline=False
-    )
-    band = {"type": "rect", "xref": "paper", "x0": 0, "x1": 1, "fillcolor": MUTED, "opacity": 0.1, "line": {"width": 0}}
-    spans = list(zip(starts, [*starts[1:], len(names)], strict=True))[1::2] if bands else []
-    return figure.update_layout(
-        shapes=[band | {"y0": start - 0.5, "y1": stop - 0.5, "layer": "below"} for start, stop in spans]
+    for start, stop in list(pairwise([*starts, len(names)]))[1::2]:
+        figure.add_hrect(start - 0.5, stop - 0.5, fillcolor=MUTED, opacity=0.1, line_width=0, layer="below")
+    return _down_the_side(figure, ticks)
+
+
+def _down_the_side(figure: go.Figure, ticks: list[str]) -> go.Figure:
+    return figure.update_yaxes(
+        tickvals=list(range(len(ticks))), ticktext=ticks, range=[len(ticks) - 0.5, -0.5], showgrid=False, zeroline=False
     )

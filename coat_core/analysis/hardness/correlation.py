@@ -12,9 +12,8 @@ MOST_TURNS = 100  # Each turn of rC4 ranks every remaining column again.
 
 def correlation_measures(points: Floats, targets: Floats) -> dict[str, float]:
     """rC1 to rC4. The correlations are subtracted from 1, so that higher is harder."""
-    ranks, target_ranks = rankdata(points, axis=0), rankdata(targets)
-    signed = _correlations(ranks, target_ranks)
-    rising = np.where(signed < 0, len(points) + 1 - ranks, ranks)
+    signed, target_ranks = spearman(points.T, targets), rankdata(targets)
+    rising = rankdata(np.where(signed < 0, -points, points), axis=0)
     best = np.argsort(-np.abs(signed), kind="stable")[:MOST_TURNS]
     return {
         "rC1": float(1 - np.abs(signed).max()),
@@ -24,11 +23,11 @@ def correlation_measures(points: Floats, targets: Floats) -> dict[str, float]:
     }
 
 
-def _correlations(columns: Floats, values: Floats) -> Floats:
-    """Pearson's, and 0 where one side never varies."""
-    columns, values = columns - columns.mean(axis=0), values - values.mean()
-    spreads = np.linalg.norm(columns, axis=0) * np.linalg.norm(values)
-    return np.asarray(np.clip(values @ columns / np.where(spreads > 0, spreads, 1.0), -1, 1))
+def spearman(first: Floats, second: Floats) -> Floats:
+    """Along the last axis, and 0 where one side never varies. Rounding makes equal correlations tie."""
+    one, other = (rankdata(side, axis=-1) - (side.shape[-1] + 1) / 2 for side in (first, second))
+    spreads = np.linalg.norm(one, axis=-1) * np.linalg.norm(other, axis=-1)
+    return np.round((one * other).sum(axis=-1) / np.where(spreads > 0, spreads, 1.0), 12)
 
 
 def _share_to_remove(ranks: Floats, target_ranks: Floats) -> float:
@@ -47,7 +46,7 @@ def _share_unexplained(points: Floats, targets: Floats) -> float:
     """Each column in turn, the most correlated first, removes the rows that its straight line predicts closely."""
     size = len(targets)
     while points.size:
-        best = np.abs(_correlations(rankdata(points, axis=0), rankdata(targets))).round(12).argmax()
+        best = np.abs(spearman(points.T, targets)).argmax()
         cells, values = points[:, best] - points[:, best].mean(), targets - targets.mean()
         slope = cells @ values / (cells @ cells) if np.ptp(points[:, best]) else 0.0
         far = np.abs(values - slope * cells) > SMALL_RESIDUAL

@@ -22,7 +22,7 @@ _OVERLAP = (
 _NOISE = (
     "the columns explain most of the outcome",
     "the columns explain part of the outcome",
-    "they explain little of the outcome",
+    "they explain under half of the outcome",
     "they explain almost none of the outcome",
 )
 
@@ -55,7 +55,7 @@ def diagnose(outcome: Outcome, width: int, neighbour: Trial, line: Trial | None)
     winding = line is not None and line.share > neighbour.share + lead and not few
     # Even under a perfect distance, the nearest neighbour errs 2e(1 − e) of the time where the best rule errs e.
     hidden = line is not None and neighbour.share > line.share * (2 - line.share if classes else 1) + lead
-    rare = outcome.levels[outcome.sizes < _RARE * size / len(outcome.levels)] if classes else []
+    rare = outcome.levels[classes & (outcome.sizes < _RARE * size / len(outcome.levels))]
 
     causes = {
         "the boundary between them winds" if classes else "the relation is curved": winding,

@@ -61,7 +61,7 @@ def _rows_left(columns: Floats, orders: Integers, second: Flags) -> int:
                 cells, order, second, left, len(order) - 1, -1
             )
             if outside > most:
-                best, most = column, outside
+                best, most = int(column), outside
         if most == 0:
             return int(left.sum())
         if most >= left.sum():

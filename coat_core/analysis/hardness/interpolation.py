@@ -51,7 +51,7 @@ def rows_between(X: pd.DataFrame, between: Between, rng: np.random.Generator) ->
             columns[place] = list(_moved(as_matrix(cells), between._replace(shares=shares[:, None]), copied))
         elif types.is_any_real_numeric_dtype(cells):
             columns[place] = _moved(cells.to_numpy(float, na_value=np.nan), between, copied)
-        elif cells.dtype.kind in "mM":
+        elif cells.dtype.kind in "mM" and not isinstance(cells.dtype, pd.ArrowDtype):  # Arrow cannot scale time.
             start, end, either = (pd.Series(cells.array.take(rows)) for rows in (starts, ends, copied))
             columns[place] = (start + (end - start) * shares).fillna(either)
         else:

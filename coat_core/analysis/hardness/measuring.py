@@ -26,7 +26,6 @@ from coat_core.cases.splits import folds
 from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
 from coat_core.measures import NotApplicable, Space
-from coat_core.measures.neighbours import nearest
 from coat_core.parallel import Progress, part_of
 
 MOST_PAIRS = 100
@@ -83,7 +82,7 @@ def _classes_by_distance(rows: Rows, found: Survey, result: Measured) -> None:
         result.notes.append(f"The network measures use a random sample of {len(members):,} rows.")
     result.values |= network_measures(rows.space.take(members), codes[members], found.largest_distance)
     shares = rows.outcome.sizes / len(codes)
-    result.neighbour = Trial(result.values["N3"], 1 - shares @ shares)
+    result.neighbour = Trial(result.values["N3"], float(1 - shares @ shares))
 
 
 def _classes_by_columns(rows: Rows, components: Floats, result: Measured) -> None:
@@ -93,7 +92,7 @@ def _classes_by_columns(rows: Rows, components: Floats, result: Measured) -> Non
     _measure_pairs(scores, codes, np.random.default_rng(rows.seed), result)
     answers = _held_out_answers(rows, components).astype(np.int64)
     by_chance = 1 - np.bincount(answers, minlength=len(sizes)) @ sizes / len(codes) ** 2
-    result.line = Trial(float(np.mean(answers != codes)), by_chance)
+    result.line = Trial(float(np.mean(answers != codes)), float(by_chance))
 
 
 def _measure_pairs(points: Floats, codes: Integers, rng: np.random.Generator, result: Measured) -> None:
@@ -158,11 +157,10 @@ def _pair_distances(space: Space, pairs: Between) -> Floats:
 def _error_between(name: str, rows: Rows, between: Between, rng: np.random.Generator, result: Measured) -> None:
     """N4 or S4: the nearest neighbour's squared error at points between rows."""
     try:
-        points = rows.place_between(between, rng)
+        answers = rows.targets[rows.nearest_between(between, rng)]
     except NotApplicable as refusal:
         result.reasons[name] = str(refusal)
         return
-    answers = rows.targets[nearest(rows.space, 1, points).cases[:, 0]]
     if rows.outcome.has_classes:
         result.values[name] = float(np.mean(answers != rows.targets[between.starts]))
     else:

@@ -27,6 +27,8 @@ from coat_core.measures.columns.categorical import commonest, indicators
 from coat_core.measures.columns.schema import schema_of
 from coat_core.measures.columns.vector import VectorColumn
 from coat_core.measures.keys import order_keys
+from coat_core.measures.kinds.supplied import FunctionMeasure
+from coat_core.measures.neighbours import nearest
 from coat_core.measures.registry import PRECOMPUTED
 
 USUAL_SAMPLE, SMALLEST_SAMPLE = 10_000, 100
@@ -66,12 +68,19 @@ class Rows:
         """Whether a model of the `points` sees all that the distance does, so that their scores can be compared."""
         return bool(self.points.size) and "text" not in compound_kinds(self.cases.X).values()
 
-    def place_between(self, between: Between, rng: np.random.Generator) -> Space:
+    def nearest_between(self, between: Between, rng: np.random.Generator) -> Integers:
+        """The nearest row to each point."""
         if self.measure.name == PRECOMPUTED:
             raise NotApplicable("It needs distances to new points between the rows, which a matrix does not hold.")
         if not self.points.size:
             raise NotApplicable("It needs new points between the rows, and nothing lies between two texts.")
-        return self.measure.space(rows_between(self.cases.X, between, rng))
+        points = self.measure.space(rows_between(self.cases.X, between, rng))
+        try:
+            return nearest(self.space, 1, points).cases[:, 0]
+        except (LookupError, TypeError, ValueError) as error:
+            if not isinstance(self.measure, FunctionMeasure):
+                raise
+            raise NotApplicable(f"Your function fails on new points between the rows: {error}") from None
 
 
 def check_choices(measure: MeasureChoice, seed: int, sample: int | None) -> None:
@@ -114,7 +123,7 @@ def _content_order(cases: Cases, measure: MeasureChoice) -> Integers:
         content = pd.DataFrame({"distances": np.concatenate(sums)})
     else:
         content, kinds = cases.X.copy(deep=False), compound_kinds(cases.X)
-        for place in np.flatnonzero([dtype == np.dtype(object) for dtype in content.dtypes]):
+        for place in np.flatnonzero([dtype == np.dtype(object) for dtype in content.dtypes]).tolist():
             cells = content.iloc[:, place]  # Arrays and lists have no hash of their own.
             as_bytes = kinds.get(place) == "vector"
             content.isetitem(place, cells.map((lambda cell: np.asarray(cell).tobytes()) if as_bytes else str))
@@ -124,7 +133,8 @@ def _content_order(cases: Cases, measure: MeasureChoice) -> Integers:
 
 def _as_numbers(cases: Cases, measure: MeasureChoice) -> tuple[Floats, list[str]]:
     """Rows × columns: each number, date and coordinate of a vector as it is, and an indicator for each category."""
-    parts, cut, notes = [np.zeros((0, len(cases)))], [], []
+    parts, cut = [np.zeros((0, len(cases)))], []
+    notes: list[str] = []
     if isinstance(measure, str) and measure == PRECOMPUTED:
         return parts[0].T, notes
     if ordinary_columns(cases.X):

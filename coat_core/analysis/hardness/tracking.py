@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy.stats import rankdata
 
 from coat_core.analysis.hardness.catalogue import ALL, RATE, label
+from coat_core.analysis.hardness.correlation import spearman
 from coat_core.arrays import Floats
 
 FEWEST_TABLES = 4
@@ -33,7 +33,7 @@ def track(values: pd.DataFrame, scores: pd.Series, score_name: str) -> Tracking:
     values, errors = values.loc[:, values.nunique() > 1], -scores.to_numpy()
     if values.empty or scores.nunique() == 1:
         return Tracking(nothing, f"These tables differ too little to tell which measure tracks held-out {score_name}.")
-    found = _spearman(values.to_numpy().T, errors).round(12)
+    found = spearman(values.to_numpy().T, errors)
     correlations = pd.Series(found, values.columns, name="correlation").sort_values(ascending=False, kind="stable")
     best, top = correlations.index[0], correlations.iloc[0]
     opening = f"Across these {size} tables,"
@@ -56,12 +56,5 @@ def track(values: pd.DataFrame, scores: pd.Series, score_name: str) -> Tracking:
 def _leads_clearly(two: Floats, errors: Floats) -> bool:
     """Whether the first measure stays ahead of the second in 95% of bootstrap resamples of the tables."""
     draws = np.random.default_rng(0).integers(len(errors), size=(_RESAMPLES, len(errors)))
-    first, second = _spearman(two[:, draws], errors[draws])
+    first, second = spearman(two[:, draws], errors[draws])
     return bool(np.mean(first > second) >= 0.95)
-
-
-def _spearman(first: Floats, second: Floats) -> Floats:
-    """Along the last axis, and 0 where one side never varies."""
-    one, other = (rankdata(side, axis=-1) - (side.shape[-1] + 1) / 2 for side in (first, second))
-    spreads = np.linalg.norm(one, axis=-1) * np.linalg.norm(other, axis=-1)
-    return np.asarray((one * other).sum(axis=-1) / np.where(spreads > 0, spreads, 1.0))

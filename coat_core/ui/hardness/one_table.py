@@ -86,7 +86,7 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         if not profiles:
             raise InputError(refusals[0])
         finding(_spread({measures[name].words: profile for name, profile in profiles.items()}))
-        aside("Only the numbers that use a distance are shown. Their colour is their place among reference tables.")
+        aside("Only the numbers that use a distance are shown. Blue is easy and red is hard, among reference tables.")
         _say_sample(min(profiles.values(), key=lambda profile: profile.sample_rows))
         for text in refusals:
             alert(text, "warning")

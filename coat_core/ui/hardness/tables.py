@@ -49,8 +49,8 @@ def show_comparison(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     with headline:
         _read_waiting(files)
     with bar:
-        stock = {"options": ALL_MEASURES, "index": ALL_MEASURES.index("gower"), "width": 200}
-        measure = linked(st.selectbox, "Measure", key="distance", **stock)
+        gower = ALL_MEASURES.index("gower")
+        measure = linked(st.selectbox, "Measure", key="distance", options=ALL_MEASURES, index=gower, width=200)
         with st.popover("Built-in tables"):
             usual = [DATASETS[name].title for name in _USUAL_TABLES]
             titles = linked(
@@ -93,8 +93,8 @@ def _show(comparison: ProfileComparison) -> None:
     with panels[0]:
         chart(comparison.plot(), "comparison")
         aside(
-            "Beside each name is a random forest's held-out score. A colour is the value's place "
-            "among reference tables; higher is harder. Γ's rate is how often the nearer of two rows has the less "
+            "Beside each name is a random forest's held-out score. Blue is easy and red is hard, "
+            "among reference tables. Γ's rate is how often the nearer of two rows has the less "
             "similar outcome."
         )
     if len(comparison.tracking):
@@ -146,11 +146,15 @@ def _own_files(files: Files, measure: str) -> dict[str, Entrant]:
                 key=f"_compared-target:{name}:{source.scope.key}",
                 persist_state="session",
             )
-            st.button("Remove", key=f"_compared-remove:{name}", on_click=files.sources.pop, args=(name, None))
+            st.button("Remove", key=f"_compared-remove:{name}", on_click=_remove, args=(files, name))
         entrants[name] = _entrant(name, source, target, measure)
     if files.sources:
         aside("Each outcome starts as a guess. For other features or reading options, open the file in the sidebar.")
     return entrants
+
+
+def _remove(files: Files, name: str) -> None:
+    files.sources.pop(name, None)
 
 
 def _take(files: Files, key: str) -> None:

@@ -133,6 +133,8 @@ def test_a_matrix_or_a_function_serves_as_the_distance():
     assert alone.values.to_dict() == pytest.approx(
         steady.drop(steady.filter(regex="^(F|L[12]|T[234])").index).to_dict(), abs=1e-5
     )
+    looked_up = cc.complexity_profile(np.arange(60)[:, None], y, lambda a, b: distances[a[0], b[0]])
+    assert looked_up.values["N1"] == by_name["N1"] and "Your function fails" in " ".join(looked_up.notes)
     for profile in beside, alone:
         frame = profile.frame.set_index("measure")
         assert "matrix" in frame.loc["N4", "not_applicable"]
