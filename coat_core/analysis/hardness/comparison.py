@@ -100,10 +100,12 @@ class ProfileComparison(Result):
     def notes(self) -> list[str]:
         notes = [
             f"The held-out score is that of a random forest of {_TREES} trees over {_FOLDS} folds. It uses no "
-            "distance, so it favours no measure by construction."
+            "distance, so no measure has a built-in advantage."
         ]
         if others := len(self.tables) - len(self._scores):
             notes.append(f"The tracking leaves out {counted(others, 'table')} with no held-out {self._score_name}.")
+        if len({table.score_name for table in self.tables.values()}) > 1:
+            notes.append("Classes and numeric outcomes have different measures, so each table lacks the other kind's.")
         if len({profile.sample_rows for profile in self.profiles.values()}) > 1:
             notes.append("The tables differ in size, and many measures drift with the number of rows.")
         return notes

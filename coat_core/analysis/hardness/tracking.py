@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from coat_core.analysis.hardness.catalogue import ALL, RATE, label
+from coat_core.analysis.hardness.catalogue import RATE, label
 from coat_core.analysis.hardness.correlation import spearman
 from coat_core.arrays import Floats
 
@@ -47,7 +47,7 @@ def track(values: pd.DataFrame, scores: pd.Series, score_name: str) -> Tracking:
         )
     sentence = f"{opening} {best} tracks held-out {score_name} best (rank correlation {top:.2f}{tied})"
     if RATE not in correlations:
-        return Tracking(correlations, f"{sentence}. {best}: {ALL[best].meaning}.")
+        return Tracking(correlations, f"{sentence}.")
     clear = _leads_clearly(values[[best, RATE]].to_numpy().T, errors)
     doubt = "" if clear else f" With only {size} tables, that lead may be chance."
     return Tracking(correlations, f"{sentence}, not Γ's rate ({correlations[RATE]:.2f}).{doubt}")

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
+from coat_core.analysis.hardness.catalogue import ALL, label
 from coat_core.analysis.hardness.comparison import Assessed, ProfileComparison, assess, compare
 from coat_core.cases.selection import guess_target, select_cases
 from coat_core.errors import InputError
@@ -69,6 +70,8 @@ def show_comparison(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
             raise InputError("Choose some built-in tables, or add your files.")
         comparison = compare({name: entrant.work for name, entrant in entrants.items()})
         finding(comparison.headline)
+        for name in comparison.tracking.index[:1]:
+            aside(f"{label(name)}: {ALL[name].meaning}. Point at a chart for the other measures' meanings.")
         for name, why in comparison.failed.items():
             alert(f"{name} is left out. {why}", "warning")
     _show(comparison)
@@ -102,8 +105,8 @@ def _show(comparison: ProfileComparison) -> None:
             chart(tracking_figure(comparison), "tracking", comparison.tracking.rename_axis("measure").reset_index())
     with controls("comparison-files", horizontal=True):
         download_csv("CSV", comparison.frame, "profiles")
-        for label, write, name in ("JSON", comparison.to_json, "json"), ("LaTeX", comparison.to_latex, "tex"):
-            st.download_button(label, write, f"profiles.{name}", on_click="ignore", icon=":material/download:")
+        for title, write, name in ("JSON", comparison.to_json, "json"), ("LaTeX", comparison.to_latex, "tex"):
+            st.download_button(title, write, f"profiles.{name}", on_click="ignore", icon=":material/download:")
     st.dataframe(comparison.readable.T.reset_index(names="table"), hide_index=True, height="content", row_height=28)
     say(*comparison.diagnoses)
 
