@@ -1,5 +1,6 @@
 """How a text file separates and quotes its cells, and how to split it into rows."""
 
+import csv
 import math
 import re
 import threading
@@ -7,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 _USUAL_SEPARATORS, _RARE_SEPARATORS = ",;\t|", " :^~，\x1f\x01"
 _LINES_JUDGED, _CHARACTERS_JUDGED = 60, 1000
@@ -38,19 +39,25 @@ class Dialect:
     def records(self, text: str) -> Iterator[Record]:
         """Split text into rows. A quoted cell may span lines, and a quote that never closes stays text.
 
-        The csv module would let such a quote swallow the rows below it, and it takes no separator of two characters.
+        The csv module gets one line at a time, or it would let such a quote swallow the rows below.
         """
         start = line = 0
         while start < len(text):
             end = text.find("\n", start) + 1 or len(text)
-            if not self.quote or text.find(self.quote, start, end) < 0:
-                yield Record(line, self._split_plain(text[start:end]))
+            if (cells := self._split_line(text[start:end])) is not None:
+                yield Record(line, cells)
             else:
                 record, end = self._split_quoted(text, start, line)
                 yield record
             start, line = end, line + text.count("\n", start, end)
 
-    def _split_plain(self, line: str) -> list[str]:
+    def _split_line(self, line: str) -> list[str] | None:
+        """None if the line has quotes that the csv module cannot handle."""
+        if self.quote and self.quote in line:
+            try:
+                return next(csv.reader([line], self._for_csv)) if self._for_csv else None
+            except csv.Error:
+                return None
         if line.isspace():
             return []
         if self.separator == "  ":
@@ -71,6 +78,14 @@ class Dialect:
             if line_end is not None:
                 break
         return Record(line, cells, unclosed), match.end()
+
+    @cached_property
+    def _for_csv(self) -> Any:
+        if len(self.separator) > 1 or self.separator in (" ", self.quote) or self.backslash:
+            return None
+        return csv.reader(
+            [], delimiter=self.separator, quotechar=self.quote, skipinitialspace=True, strict=True
+        ).dialect
 
     @property
     def _gap(self) -> str:
