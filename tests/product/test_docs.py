@@ -1,6 +1,8 @@
 import re
 import shlex
 
+import nbclient
+import nbformat
 import pytest
 
 import coat_core as cc
@@ -21,6 +23,13 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     for block in blocks(page, "python"):
         exec(compile(block, page.name, "exec"), names)
     assert len(names) > 1
+
+
+def test_the_notebook_runs_and_its_results_show_themselves(tmp_path):
+    notebook = nbclient.execute(nbformat.read(ROOT / "docs/example.ipynb", 4), cwd=tmp_path, timeout=600)
+    shown = [out["data"] for cell in notebook.cells for out in cell.get("outputs", []) if "execution_count" in out]
+    assert sum("<table" in data.get("text/html", "") for data in shown) == 4
+    assert float(shown[-1]["text/plain"]) > 0.9
 
 
 def test_the_commands_parse():

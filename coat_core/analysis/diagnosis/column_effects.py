@@ -20,6 +20,7 @@ from coat_core.inversions.tally import CHANCE, Z_95, tally_seconds
 from coat_core.measures import FittedMeasure, MeasureChoice, Space
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
+from coat_core.measures.naming import measure_words
 from coat_core.parallel import Progress, map_ranges, notebook_progress
 from coat_core.results import Result
 
@@ -107,7 +108,7 @@ class ColumnEffects(Result):
 
     @property
     def details(self) -> list[str]:
-        sentences = [f"With every column, the {self.rate_name} under {self.measure} is {self.rate:.3f}."]
+        sentences = [f"With every column, the {self.rate_name} under {measure_words(self.measure)} is {self.rate:.3f}."]
         if self.rate_without_noise is not None:
             sentences.append(f"Without the noise it is {self.rate_without_noise:.3f}, though new rows may gain less.")
         if diluting := self.named(DILUTES)[::-1]:
@@ -176,7 +177,8 @@ def column_effects(
     else:
         if ablation.plain_sum is None:
             caveats.append(
-                f"{ablation.fitted.name} cannot be split by column on a table this wide, so {USUAL_MEASURE} stands in."
+                f"On a table this wide, {measure_words(ablation.fitted.name)} cannot be split by column, so "
+                f"{measure_words(USUAL_MEASURE)} stands in."
             )
             ablation = Ablation(USUAL_MEASURE, sample)
         count = int(np.clip(_TRIPLE_STEPS // len(ablation.names), _FEWEST_TRIPLES, _MOST_TRIPLES))
@@ -196,7 +198,7 @@ def column_effects(
         useful = false_discovery_control(chances) < _FALSE_DISCOVERIES
         frame.loc[frame.index[doubtful][useful], "verdict"] = UNUSED if counted else USEFUL_ALONE
     if frame["change"].isna().any():
-        caveats.append(f"{ablation.fitted.name} has no meaning with one column fewer, so the changes are left blank.")
+        caveats.append("This measure has no meaning with one column fewer, so the changes are left blank.")
     signal = (frame["verdict"] != NOISE).to_numpy()
     quieter = ablation.keeping(signal) if counted and signal.any() and not signal.all() else None
     return ColumnEffects(

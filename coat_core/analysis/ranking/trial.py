@@ -16,12 +16,13 @@ from coat_core.errors import InputError, counted
 from coat_core.learning.learner import learn
 from coat_core.measures.kinds import BlendedMeasure, LearnedMeasure
 from coat_core.measures.mixed import default_measures
+from coat_core.measures.naming import measure_words
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
 
 FEWEST_ROWS = 30
 _PARTS = 3
-_RANKING_SECONDS = 1.5
+_RANKING_SIZES = (1_000, 3_000)  # Fixed, and not by the clock, so that a seed gives the same trial everywhere.
 _LEARNING_SHARE = 0.6  # Of the progress bar.
 _CLEAR_LEAD = 0.03
 _ABOUT = {
@@ -85,7 +86,7 @@ class Trial(Result):
             if lead.max() > _CLEAR_LEAD and not (figure == "balanced_rate" and self.ranking.outcome == "numeric"):
                 rival = peers.loc[lead.idxmax()]
                 figures = f"{rival[figure]:.3f}, against {self.learned[figure]:.3f}."
-                caveats.append(f"{purpose.format(rival['measure'])} {figures}")
+                caveats.append(f"{purpose.format(measure_words(rival['measure']))} {figures}")
         return caveats
 
     def plot(self) -> Any:
@@ -153,7 +154,7 @@ def learn_measure(
         ranking = rank_cases(
             replace(cases.take(held), notes=[]),
             [*default_measures(cases.X), measure],
-            time_budget=_RANKING_SECONDS,
+            sizes=_RANKING_SIZES,
             seed=seed,
             progress=lambda share: report(_LEARNING_SHARE + share * (1 - _LEARNING_SHARE)),
         )
