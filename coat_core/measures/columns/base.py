@@ -35,6 +35,11 @@ class Column(ABC):
     """What the cells are called in a message."""
 
     @classmethod
+    def claims(cls, cells: pd.Series, kind: str) -> bool:
+        """Whether cells of this inferred `kind` are its own. Of several claims, the last in the table wins."""
+        return kind == cls.kind
+
+    @classmethod
     @abstractmethod
     def fit(cls, name: Any, position: int, cells: pd.Series) -> Self | None:
         """None if the column is empty."""

@@ -164,7 +164,8 @@ def _fit_schema(frame: pd.DataFrame) -> Schema:
     infinite = []
     for position, (name, cells) in enumerate(frame.items()):
         kind = feature_kind(cells)
-        if column := kind in COLUMN_KINDS and COLUMN_KINDS[kind].fit(name, position, cells):
+        owners = [owner for owner in COLUMN_KINDS.values() if owner.claims(cells, kind)]
+        if column := owners[-1].fit(name, position, cells) if owners else None:
             columns.append(column)
         elif kind not in COMPOUND_KINDS:  # Those have measures of their own.
             left_out.setdefault(NOT_FEATURES.get("text" if kind == UNCHOSEN_TEXT else kind, "empty"), []).append(name)

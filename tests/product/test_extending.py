@@ -1,0 +1,83 @@
+"""A metric, a kind of column, a kind of measure and a file format: each is one definition and one line in a table."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pytest
+
+import coat_core as cc
+from coat_core.cases.cases import as_cases
+from coat_core.measures.columns import COLUMN_KINDS, NumericColumn
+from coat_core.measures.columns.schema import read_schema, scales_of, schema_of
+from coat_core.measures.file.storage import measure_json
+from coat_core.measures.kinds import MEASURE_KINDS
+from coat_core.measures.kinds.base import EncodedMeasure
+from coat_core.measures.metrics import METRICS, Metric, minkowski
+from coat_core.measures.space import ColumnSpace
+from coat_core.tables import formats
+from coat_core.tables.grid import Grid
+
+X = pd.DataFrame({"price": [1.0, 10, 100, 1000], "rooms": [1.0, 2, 2, 5]})
+
+
+def from_first_row(measure, rows=X):
+    return cc.MeasureDistances(measure).fit(rows).transform(rows[:1])[0].tolist()
+
+
+def test_a_metric(monkeypatch):
+    def squared(cases, name, scaling):
+        euclidean = minkowski(cases, name, scaling, p=2)
+        return replace(euclidean, formula=replace(euclidean.formula, root=1.0))
+
+    monkeypatch.setitem(METRICS, "squared", Metric("the squared straight-line distance", squared))
+    assert from_first_row("squared") == [0, 82, 9802, 998017]
+
+
+def test_a_kind_of_column(monkeypatch):
+    @dataclass(frozen=True)
+    class PriceColumn(NumericColumn):
+        kind = "price"
+
+        @classmethod
+        def claims(cls, cells, kind):
+            return kind == "numeric" and cells.name == "price"
+
+        def encode(self, cells):
+            return np.log10(super().encode(cells))
+
+    monkeypatch.setitem(COLUMN_KINDS, "price", PriceColumn)
+    saved = measure_json(cc.MeasureDistances("manhattan").fit(X).measure_)
+    assert from_first_row(cc.load_measure(saved.encode())) == pytest.approx([0, 2, 3, 7])
+
+
+def test_a_kind_of_measure(monkeypatch):
+    @dataclass(frozen=True, eq=False)
+    class TotalMeasure(EncodedMeasure):
+        name: str
+        schema: object
+        scales: tuple
+        kind = "total"
+
+        def place(self, encoded):
+            return ColumnSpace.of_points(self.schema.filled(encoded).sum(axis=0)[:, None])
+
+        @classmethod
+        def read(cls, record, read_part):
+            return cls(record["name"].text(), *read_schema(record))
+
+    monkeypatch.setitem(MEASURE_KINDS, "total", TotalMeasure)
+    cases = as_cases(X)
+    saved = measure_json(TotalMeasure("total", schema_of(cases), scales_of(cases, "none")))
+    assert from_first_row(cc.load_measure(saved.encode())) == [0, 10, 100, 1003]
+
+
+def test_a_file_format(monkeypatch):
+    def read_bars(data, reading):
+        rows = [line.split("|") for line in data.decode().split("//")[1:]]
+        return Grid([pa.array(cells) for cells in zip(*rows, strict=True)], np.arange(1, len(rows) + 1))
+
+    monkeypatch.setattr(formats, "FORMATS", {"bars": formats.Format("bars", rb"BARS", read_bars), **formats.FORMATS})
+    table = cc.read_table(b"BARS//town|rain//Ayr|940//Ely|560")
+    assert table.frame["rain"].tolist() == [940, 560]
