@@ -1,6 +1,5 @@
 """Accuracy against Γ: does a measure with fewer inversions predict better? The CoAT paper's Figure 2."""
 
-from collections.abc import Iterable
 from typing import Any
 
 import streamlit as st
@@ -9,7 +8,7 @@ from coat_core.experiments.accuracy import IN_WORDS, accuracy_against_complexity
 from coat_core.figures.accuracy import accuracy_figure
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui.cache import GENERATED, Scope, remember
-from coat_core.ui.layout import chart, controls, show_python
+from coat_core.ui.layout import chart, controls, show_python, switch
 from coat_core.ui.links import linked
 from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, finding, say, show_notes
@@ -18,24 +17,16 @@ PAPERS, CURRENT = "Balance Scale", "Current data"
 PREDICTORS = {"Paper's rule": "paper", "Calibrated rule": "calibrated", "5-NN": "knn"}
 COMPLEXITIES = {"Γ": "gamma", "Rate": "rate", "Local rate": "local_rate"}
 
-
-def choose(label: str, key: str, options: Iterable[str], about: str, **more: Any) -> str:
-    names = list(options)
-    settings = {"options": names, "default": names[0], "required": True, "help": about} | more
-    return linked(st.segmented_control, label, key=key, **settings)
-
-
 data = current_data()
 # The page opens on the paper's table, and follows the sidebar once the visitor has chosen a table there.
 has_chosen = data.scope.private or data.table.name != next(iter(DATASETS.values())).title
-result = st.container()
+tables, result = (CURRENT, PAPERS) if has_chosen else (PAPERS, CURRENT), st.container()
 with controls("accuracy", horizontal=True, vertical_alignment="bottom", gap="medium"):
     about = "The paper used Balance Scale. The current data is the sidebar's."
-    scope = Scope(f"{data.table.name}:{has_chosen}", private=False)
-    table = choose("Data", "on", (PAPERS, CURRENT), about, default=CURRENT if has_chosen else PAPERS, scope=scope)
-    predictor = PREDICTORS[choose("Predict with", "rule", PREDICTORS, "The calibrated rule is ours, and takes longer.")]
+    table = switch("Data", "on", tables, help=about, scope=Scope(f"{data.table.name}:{tables}", private=False))
+    predictor = PREDICTORS[switch("Predict with", "rule", PREDICTORS, help="The calibrated rule is ours, and slower.")]
     about = "The two rates are ours. The local one counts only the inversions among each row's ten nearest."
-    against = COMPLEXITIES[choose("Against", "against", COMPLEXITIES, about)]
+    against = COMPLEXITIES[switch("Against", "against", COMPLEXITIES, help=about)]
     seed = linked(st.number_input, "Seed", key="seed", min_value=0, max_value=9999, value=0, width=80)
 
 key, doing = ("accuracy", predictor, seed), "Cross-validating 101 measures"

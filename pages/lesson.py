@@ -43,7 +43,7 @@ def show_step(explorer: Explorer) -> None:
 
     with settings:
         letter = "A" if step.places_new_case else steered(st.selectbox, "Anchor", key="case", options=letters, width=90)
-        anchor = lettered_anchor(explorer.base, letter)
+        anchor = lettered_anchor(explorer, letter)
         invitation = "Put the new case at" if step.places_new_case else f"Move {letter} to"
         plane = plane_figure(explorer.base, None if step.places_new_case else anchor.case, invitation=invitation)
         shown = step.show(explorer, anchor, plane)

@@ -23,7 +23,7 @@ from coat_core.errors import InputError
 from coat_core.experiments.clouds import CLASSES
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
-from coat_core.measures import fit_measure, space_under
+from coat_core.measures import fit_measure
 from coat_core.measures.neighbours import nearest
 from coat_core.transfer import CoATClassifier, CoATRegressor
 
@@ -128,34 +128,32 @@ def explore_lesson(cases: pd.DataFrame) -> Explorer:
     return explore_inversions(cases[["x", "y"]], cases["outcome"].rename(None), outcome="class")
 
 
-def lettered_anchor(base: Cases, letter: str) -> Anchor:
-    letters = base.X.index
-    return Anchor(base, space_under("euclidean", base), list(letters).index(letter), letters.to_numpy(), noun="case")
+def lettered_anchor(explorer: Explorer, letter: str) -> Anchor:
+    letters = explorer.base.X.index.tolist()
+    return Anchor(explorer.base, explorer.space, letters.index(letter), letters, noun="case")
 
 
-def inversions_by_case(base: Cases) -> pd.DataFrame:
+def inversions_by_case(explorer: Explorer) -> pd.DataFrame:
     """Each `case`'s `inversions`, split into `strict` ones and those that count because of a `tied` distance."""
-    letters = base.X.index
-    ties = [lettered_anchor(base, letter).inversions()["tied"] for letter in letters]
-    counts = pd.DataFrame({"case": letters, "outcome": base.outcomes.values, "inversions": list(map(len, ties))})
-    tied = [int(flags.sum()) for flags in ties]
-    return counts.assign(strict=counts["inversions"] - tied, tied=tied)
+    letters, gamma = explorer.base.X.index, explorer.counts.anchors.gamma
+    tied = [lettered_anchor(explorer, letter).inversions()["tied"].sum() for letter in letters]
+    counts = {"inversions": gamma, "strict": gamma - tied, "tied": tied}
+    return pd.DataFrame({"case": letters, "outcome": explorer.base.outcomes.values} | counts)
 
 
-def chance_by_split(base: Cases, *, seed: int = 0) -> pd.DataFrame:
+def chance_by_split(explorer: Explorer, *, seed: int = 0) -> pd.DataFrame:
     """Label the same points blindly, for each split into two classes: the mean `gamma_over_max` and `rate`.
 
-    The mean is over every labelling if there are few, which makes `complete` true, else over a seeded sample.
+    If there are few labellings, the mean is over all of them and `complete` is true. Otherwise it is over a sample.
     """
-    size, random, rows = len(base), np.random.default_rng(seed), []
-    space = space_under("euclidean", base)
+    size, random, rows = len(explorer.base), np.random.default_rng(seed), []
     for smaller in np.unique(np.linspace(1, size // 2, 5).round().astype(int))[::-1].tolist():
         complete = comb(size, smaller) <= _MOST_LABELLINGS
         sampled = (random.permutation(size)[:smaller] for _ in range(_MOST_LABELLINGS))
         scores = []
         for chosen in combinations(range(size), smaller) if complete else sampled:
             codes = np.bincount(chosen, minlength=size)
-            counts = tally(space, Outcome("class", codes, np.array(CLASSES)))
+            counts = tally(explorer.space, Outcome("class", codes, np.array(CLASSES)))
             scores.append((counts.gamma / gamma_max(size), counts.rate))
         rows.append((f"{size - smaller} to {smaller}", *np.mean(scores, axis=0), complete))
     return pd.DataFrame(rows, columns=["split", "gamma_over_max", "rate", "complete"])

@@ -17,14 +17,14 @@ from coat_core.experiments.clouds import CLASSES, Clouds, Draw
 from coat_core.inversions.bounds import gamma_cls, gamma_max
 from coat_core.inversions.series import count_series
 from coat_core.inversions.tally import CHANCE
-from coat_core.measures import Space, space_under
+from coat_core.measures import Measure, Space
 from coat_core.measures.columns import NumericColumn
 from coat_core.measures.columns.schema import Schema
 
 PAPER = Clouds()
 LARGEST_SCALE = 500
 SCALES = (1, 2, 3, 4, 5, 7, 10, 14, 19, 25, 32, 40, 50, 65, 80, 100, 130, 170, 220, 290, 380, 500)
-BAND_SCALES = (1, 2, 4, 10, 25, 65, 170, 500)  # Among SCALES, so that a sweep can join the band.
+BAND_SCALES = (1, 2, 4, 10, 25, 65, 170, 500)  # Each is in SCALES, so a sweep can be one of the band's seeds.
 PANEL_SCALES = (1, 5, 10, 50, 100, 500)
 CLASSIC = ("N1", "N3", "F1")
 SCORES = ("gamma_over_max", "gamma_over_cls", "rate", "local_rate")
@@ -65,23 +65,36 @@ def overlap_sweep(
 
 
 class Sample(NamedTuple):
-    """One seed's cases, and their rows of `overlap_sweep`. Data frames would slow the lab's sliders."""
+    """One seed's cases, and their rows of `overlap_sweep`. They are dicts, as frames would slow the lab's sliders."""
 
     draw: Draw
     rows: list[Row]
 
 
 def overlap_sample(
-    clouds: Clouds, scales: Sequence[float], seed: int, measure: str, through_exp: bool, classic: bool
+    clouds: Clouds, scales: Sequence[float], seed: int, measure: str, through_exp: bool, classic: bool = False
 ) -> Sample:
-    draw, rows = clouds.draw(seed), []
-    for scale, scores in zip(scales, _scores(draw, scales, measure, through_exp), strict=True):
+    if not len(scales):
+        raise InputError("Give at least one scale.")
+    draw, size = clouds.draw(seed), clouds.size
+    spaces = [_place(draw.at(scale), measure, through_exp) for scale in scales]
+    totals = count_series(iter(spaces), Outcome("class", draw.codes, np.array(CLASSES)))
+    scores = {
+        "gamma": totals.gamma,
+        "gamma_over_max": totals.gamma / gamma_max(size),
+        "gamma_over_cls": totals.gamma / gamma_cls(size),
+        "rate": totals.wrong / totals.comparable,
+        "local_rate": totals.local_wrong / totals.local_comparable,
+        "knn_score": totals.vote / size,
+        "chance_gamma_over_max": CHANCE * totals.comparable / gamma_max(size),
+        "chance_gamma_over_cls": CHANCE * totals.comparable / gamma_cls(size),
+    }
+    rows = []
+    for place, (scale, space) in enumerate(zip(scales, spaces, strict=True)):
+        row = {"seed": seed, "scale": scale} | {name: values[place].item() for name, values in scores.items()}
         if (error := clouds.bayes_error(scale)) is not None:
-            scores["bayes_error"] = error
-        if classic:
-            space = _place(columns := draw.at(scale), measure)
-            scores |= cloud_measures(ThroughExp(space) if through_exp else space, columns.T, draw.codes)
-        rows.append({"seed": seed, "scale": scale} | scores)
+            row["bayes_error"] = error
+        rows.append(row | cloud_measures(space, draw.at(scale).T, draw.codes) if classic else row)
     return Sample(draw, rows)
 
 
@@ -104,8 +117,9 @@ def paper_curve(*, seed: int = 0, scales: Sequence[int] = range(1, LARGEST_SCALE
     """
     rows = []
     for scale in scales:
-        draw = PAPER.draw(_paper_seed(seed, scale))
-        exact, rounded = (_scores(draw, [scale], "euclidean", through_exp)[0] for through_exp in (False, True))
+        exact, rounded = (
+            overlap_sample(PAPER, [scale], _paper_seed(seed, scale), "euclidean", on).rows[0] for on in (False, True)
+        )
         counts = exact["gamma"], rounded["gamma"], PUBLISHED_GAMMA.get(scale, np.nan)
         rows.append([scale, *(count / gamma_max(PAPER.size) for count in counts), exact["chance_gamma_over_max"]])
     return pd.DataFrame(rows, columns=["scale", "exact", "through_exp", "published", "chance"])
@@ -120,26 +134,6 @@ def paper_samples(*, seed: int = 0, scales: Sequence[int] = PANEL_SCALES) -> pd.
 
 def _paper_seed(seed: int, scale: int) -> int:
     return seed * (LARGEST_SCALE + 1) + scale
-
-
-def _scores(draw: Draw, scales: Sequence[float], measure: str, through_exp: bool) -> list[dict[str, float]]:
-    if not len(scales):
-        raise InputError("Give at least one scale.")
-    spaces, size = (_place(draw.at(scale), measure) for scale in scales), len(draw.codes)
-    classes = Outcome("class", draw.codes, np.array(CLASSES))
-    totals = count_series(map(ThroughExp, spaces) if through_exp else spaces, classes)
-    scores = {
-        "gamma": totals.gamma,
-        "gamma_over_max": totals.gamma / gamma_max(size),
-        "gamma_over_cls": totals.gamma / gamma_cls(size),
-        "rate": totals.wrong / totals.comparable,
-        "local_rate": totals.local_wrong / totals.local_comparable,
-        "knn_score": totals.vote / size,
-        "chance_gamma_over_max": CHANCE * totals.comparable / gamma_max(size),
-        "chance_gamma_over_cls": CHANCE * totals.comparable / gamma_cls(size),
-    }
-    rows = zip(*(values.tolist() for values in scores.values()), strict=True)
-    return [dict(zip(scores, row, strict=True)) for row in rows]
 
 
 @dataclass(frozen=True, eq=False)
@@ -167,12 +161,13 @@ class ThroughExp(Space):
         return self.exact.pair_seconds
 
 
-def _place(columns: Floats, measure: str) -> Space:
+def _place(columns: Floats, measure: str, through_exp: bool = False) -> Space:
     """Generated columns come ready encoded: inspecting them would take far longer than counting a hundred cases."""
     blank, schema = _blank_cases(*columns.shape)
     cases = replace(blank)
     cases.cache.update(schema=schema, encoded=(schema, columns))
-    return space_under(measure, cases)
+    space = Measure.parse(measure).fit(cases).space_of(cases)
+    return ThroughExp(space) if through_exp else space
 
 
 @cache

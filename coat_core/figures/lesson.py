@@ -16,7 +16,6 @@ from coat_core.cases.outcome import Outcome
 from coat_core.experiments.lesson import SIDE, grid_places
 from coat_core.figures.style import ACCENT, BAD, CONTRAST, GOOD, MUTED, NUMBER_SCALE, PALETTE, literal, new_figure
 
-HEIGHT = 430
 EMPTY_SPOT = -1
 _NAMED = {"blue": ACCENT, "orange": CONTRAST, "green": GOOD, "pink": PALETTE[3], "red": BAD, "purple": PALETTE[6]}
 _CLEAR = "rgba(0,0,0,0)"
@@ -41,7 +40,7 @@ def plane_figure(base: Cases, anchor: int | None = None, *, invitation: str = ""
     hover = {"hovertemplate": f"{invitation} %{{x}}, %{{y}}<extra></extra>", "hoverlabel": {"bordercolor": MUTED}}
     traces = [{"mode": "markers", "marker": {"color": _CLEAR, "size": 14}} | spots | hover]
     for code, (level, colour) in enumerate(outcome_colours(outcome).items()):
-        members, name = np.flatnonzero(outcome.codes == code), _shown(level)
+        members, name = np.flatnonzero(outcome.codes == code), level_name(level)
         marker = {
             "color": colour,
             "size": 26,
@@ -53,7 +52,7 @@ def plane_figure(base: Cases, anchor: int | None = None, *, invitation: str = ""
         traces.append(dots | letters | {"mode": "markers+text", "hovertext": hovers, "hoverinfo": "text"})
     axis = {"range": [-0.6, SIDE + 0.6], "dtick": 2, "zeroline": False, "showgrid": True, "fixedrange": True}
     square = axis | {"constrain": "domain", "title": None}
-    figure = new_figure(traces, height=HEIGHT, xaxis=square, yaxis=square | {"scaleanchor": "x"}, hovermode="closest")
+    figure = new_figure(traces, xaxis=square, yaxis=square | {"scaleanchor": "x"}, hovermode="closest")
     if anchor is not None:
         _ring(figure, drawn[anchor], 0.62, line={"color": BAD, "width": 3})
     for (x, y), pile in cases.groupby(["x", "y"]):
@@ -105,7 +104,7 @@ def distances_figure(anchor: Anchor, roles: Mapping[int, str]) -> go.Figure:
         hovertemplate="case %{y}: %{x:.3g}<extra></extra>",
     )
     across = f"Distance from {anchor.name(anchor.case)}"
-    return new_figure([bar], height=HEIGHT, x=across, yaxis={"autorange": "reversed", "title": None, "dtick": 1})
+    return new_figure([bar], x=across, yaxis={"autorange": "reversed", "title": None, "dtick": 1})
 
 
 def counts_figure(
@@ -120,7 +119,7 @@ def counts_figure(
     """A labelled bar for each count, in the colour of its outcome, under a named `ceiling` if there is one."""
     colours = outcome_colours(outcome)
     bar = _bars(counts, marker={"color": [colours[level] for level in outcomes]})
-    figure = new_figure([bar], height=HEIGHT, x=x, y=y, xaxis={"type": "category"})
+    figure = new_figure([bar], x=x, y=y, xaxis={"type": "category"})
     if ceiling:
         line = {"dash": "dash", "color": BAD, "width": 2}
         figure.add_hline(ceiling[1], line=line, annotation_text=ceiling[0], annotation_position="top left")
@@ -135,10 +134,9 @@ def ties_figure(counts: pd.DataFrame) -> go.Figure:
     tied = _bars(
         counts["tied"], name="exactly as near", marker={"color": BAD, "pattern": {"shape": "/", "solidity": 0.85}}
     )
-    figure = new_figure([strict, tied], height=HEIGHT, x="Anchor", y="Inversions", barmode="stack", showlegend=True)
-    return figure.update_traces(text=None).update_yaxes(
-        rangemode="nonnegative", tickformat="d", dtick=_whole_step(counts)
-    )
+    figure = new_figure([strict, tied], x="Anchor", y="Inversions", barmode="stack", showlegend=True)
+    whole_step = max(1, int(counts["inversions"].max()) // 5)
+    return figure.update_traces(text=None).update_yaxes(rangemode="nonnegative", tickformat="d", dtick=whole_step)
 
 
 def chance_figure(chance: pd.DataFrame) -> go.Figure:
@@ -146,20 +144,16 @@ def chance_figure(chance: pd.DataFrame) -> go.Figure:
     chance = chance.set_index("split")
     ratio = _bars(chance["gamma_over_max"], "{:.0%}", name="Γ/Γmax", marker={"color": BAD})
     rate = _bars(chance["rate"], "{:.2f}", name="Inversion rate", marker={"color": MUTED})
-    figure = new_figure([ratio, rate], height=HEIGHT, x="Cases in the two classes", y="Mean score of blind labels")
+    figure = new_figure([ratio, rate], x="Cases in the two classes", y="Mean score of blind labels")
     return figure.update_yaxes(range=[0, 0.6])
 
 
-def _whole_step(counts: pd.DataFrame) -> int:
-    return max(1, int(counts["inversions"].max()) // 5)
-
-
 def _bars(values: pd.Series, form: str = "{:,}", **style: Any) -> go.Bar:
-    texts, names = [form.format(value) for value in values], [_shown(label) for label in values.index]
+    texts, names = [form.format(value) for value in values], [level_name(label) for label in values.index]
     return go.Bar(x=names, y=values, text=texts, textposition="outside", hoverinfo="x+y", cliponaxis=False, **style)
 
 
-def _shown(level: Any) -> str:
+def level_name(level: Any) -> str:
     return f"{level:.12g}" if isinstance(level, float) else literal(level)
 
 

@@ -25,7 +25,7 @@ def test_the_split_into_strict_and_tied_matches_a_loop_over_triples():
     for a, i, j in product(range(8), repeat=3):
         if labels[i] != labels[a] == labels[j]:
             expected[a] += [squares[a, i] < squares[a, j], squares[a, i] == squares[a, j]]
-    assert np.array_equal(lesson.inversions_by_case(lesson.explore_lesson(cases).base)[["strict", "tied"]], expected)
+    assert np.array_equal(lesson.inversions_by_case(lesson.explore_lesson(cases))[["strict", "tied"]], expected)
 
 
 @pytest.mark.parametrize("size", [3, 8, 13, 26])
@@ -35,7 +35,7 @@ def test_the_built_cases_attain_the_bounds(size):
 
 
 def test_blind_labels_lower_the_ratio_but_not_the_rate():
-    chance = lesson.chance_by_split(lesson.explore_lesson(lesson.starting_cases()).base)
+    chance = lesson.chance_by_split(lesson.explore_lesson(lesson.starting_cases()))
     assert chance["rate"].tolist() == pytest.approx([0.5] * 4)
     assert chance["gamma_over_max"].iloc[[0, -1]].tolist() == pytest.approx([48 / 224, 21 / 224], abs=0.005)
 

@@ -77,7 +77,7 @@ def gamma_sum(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
 
 
 def ties(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
-    counts = lesson.inversions_by_case(explorer.base)
+    counts = lesson.inversions_by_case(explorer)
     tied, gamma, pairs = counts["tied"].sum(), explorer.counts.gamma, anchor.pairs()[anchor.inversions()["tied"]]
     figures.with_spokes(figures.with_reach(plane, anchor, pairs[:1, 1]), anchor, np.unique(pairs[:1]))
     sentence = f"Γ = {gamma:,}, and ties make {tied:,} of that. Without them it would be {gamma - tied:,}."
@@ -100,7 +100,7 @@ def theorem_2(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
 
 
 def unequal_classes(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
-    chance = lesson.chance_by_split(explorer.base)
+    chance = lesson.chance_by_split(explorer)
     even, skewed = (chance.iloc[place] for place in (0, -1))
     sentence = f"Labelled blindly, these points average {even['gamma_over_max']:.0%} of Γmax when split {even['split']}"
     if len(chance) > 1:
@@ -118,7 +118,7 @@ def rings(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
         f"The inversion rate is {explorer.counts.rate:.3f}, where 0.5 is chance. Looking only at each case's two "
         f"nearest neighbours, it is {curve['rate'].iloc[1]:.3f}."
     )
-    return Shown(sentence, horizon_figure({"euclidean": curve}, height=figures.HEIGHT), curve)
+    return Shown(sentence, horizon_figure({"euclidean": curve}), curve)
 
 
 def prediction(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
@@ -128,7 +128,7 @@ def prediction(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     deltas, outcome = everywhere.iloc[0], explorer.base.outcomes
     figures.with_regions(plane, outcome, everywhere.iloc[1:], new)
     best, rival = np.argsort(deltas.to_numpy(), kind="stable")[:2]
-    names = [f"{level:.12g}" if isinstance(level, float) else level for level in outcome.levels.tolist()]
+    names = [figures.level_name(level) for level in outcome.levels.tolist()]
     sentence = (
         f"As {names[best]}, the new case adds {counted(deltas.iloc[best], 'inversion')}; as {names[rival]}, "
         f"{deltas.iloc[rival]:,}. CoAT predicts {names[best]}"
@@ -152,7 +152,7 @@ def _rarest_class(shares: pd.DataFrame) -> str:
 
 
 def _by_case(explorer: Explorer, ceiling: tuple[str, float] | None = None) -> tuple[Any, pd.DataFrame]:
-    counts = lesson.inversions_by_case(explorer.base)
+    counts = lesson.inversions_by_case(explorer)
     bars, outcome = counts.set_index("case")["inversions"], explorer.base.outcomes
     chart = figures.counts_figure(
         outcome, bars, x="Anchor", y="Inversions", outcomes=counts["outcome"], ceiling=ceiling
