@@ -5,7 +5,6 @@ from typing import Any
 import streamlit as st
 
 from coat_core.experiments.accuracy import IN_WORDS, accuracy_against_complexity, figure_2
-from coat_core.figures.accuracy import accuracy_figure
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui.cache import GENERATED, Scope, remember
 from coat_core.ui.layout import chart, controls, show_python, switch
@@ -50,8 +49,8 @@ with result:
             f"    cases.X, cases.y, cases.outcome, groups=cases.groups, time=cases.time, {arguments}\n)"
         )
     sentence = study.finding(against)
-    finding(f"On {name}: {sentence[0].lower()}{sentence[1:]}")
-    chart(accuracy_figure(study, against), "accuracy", study.frame)
+    finding(f"On {name}, {sentence[0].lower()}{sentence[1:]}")
+    chart(study.plot(against), "accuracy", study.frame)
 
 say(
     f"Each dot is one measure of similarity on {study.rows} rows: the straight-line distance after a random linear map "

@@ -10,9 +10,10 @@ from numpy.typing import NDArray
 from coat_core.arrays import Floats, Integers
 from coat_core.cases import splits
 from coat_core.cases.cases import as_cases
+from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.sampling import Sampler
-from coat_core.errors import InputError, counted, unknown_name
+from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, score
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
@@ -21,6 +22,7 @@ from coat_core.measures.columns.schema import scales_of, schema_of
 from coat_core.measures.kinds import VectorMeasure
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.parallel import Progress
+from coat_core.results import Result
 from coat_core.tables.datasets import load_dataset
 from coat_core.transfer.calibration import calibrate_under
 from coat_core.transfer.candidates import default_candidates
@@ -34,8 +36,8 @@ _STRONG, _SOME = -0.8, -0.3
 _FEWEST_ROWS = 50
 
 
-@dataclass(frozen=True, eq=False)
-class AccuracyStudy:
+@dataclass(frozen=True, eq=False, repr=False)
+class AccuracyStudy(Result):
     """`frame` has a row for each measure, the Euclidean one first.
 
     Its columns are `measure`, `gamma`, `share_of_gamma_max`, `rate`, `local_rate`, `score` (accuracy, or R² for
@@ -50,15 +52,24 @@ class AccuracyStudy:
     notes: list[str]
     folds: int = 10
 
+    def _summary(self) -> tuple[str, pd.DataFrame]:
+        return self.finding(), self.frame.sort_values("gamma")
+
+    def plot(self, against: str = "gamma") -> Any:
+        """Each measure's score against its `gamma`, `rate` or `local_rate`."""
+        from coat_core.figures.accuracy import accuracy_figure
+
+        return accuracy_figure(self, against)
+
     @property
     def doubt(self) -> str | None:
         """Why a correlation would mean little here. Even random outcomes give one, as all maps share the same rows."""
         if self.rows < _FEWEST_ROWS:
-            return f"{counted(self.rows, 'row')} are too few; it takes at least {_FEWEST_ROWS}"
+            return f"{counted(self.rows, 'row')} are too few (it takes {_FEWEST_ROWS})"
         best = self.frame.loc[self.frame["score"].idxmax()]
         # The best of many maps is lucky, so it must lead by three standard errors and not by two.
         if best["score"] - self.baseline <= 3 * best["deviation"] / np.sqrt(self.folds):
-            return f"with {PREDICTORS[self.predictor]}, no measure here is clearly better than guessing"
+            return f"with {PREDICTORS[self.predictor]} no measure here is clearly better than guessing"
         return None
 
     def correlation(self, against: str = "gamma") -> float | None:
@@ -78,7 +89,7 @@ class AccuracyStudy:
     def finding(self, against: str = "gamma") -> str:
         name, r = IN_WORDS[against], self.correlation(against)
         if self.doubt:
-            return f"This cannot show whether {name} predicts the {self.score_name}: {self.doubt}."
+            return f"This cannot show whether {name} predicts the {self.score_name}, because {self.doubt}."
         if r is None:
             return f"Either {name} or the {self.score_name} is the same under every map, so neither predicts the other."
         link = "goes closely with" if r <= _STRONG else "goes loosely with" if r <= _SOME else "does not go with"
@@ -131,6 +142,8 @@ def accuracy_against_complexity(
         if progress:
             progress((number + 1) / (maps + 1))
     notes = [*cases.notes, *schema.notes()]
+    if others := [cases.X.columns[position] for position in compound_kinds(cases.X)]:
+        notes.append(f"The maps act on numbers, dates and categories, so they leave out {listed(others)}.")
     if len(drawn) < len(cases):
         notes.append(f"This uses a random sample of {len(drawn):,} of {counted(len(cases), 'row')} (seed {seed}).")
     if len(vectors) > _MOST_AXES:

@@ -16,7 +16,7 @@ from coat_core.ui import timing
 def test_accuracy_follows_the_chosen_table_and_gives_no_r_for_a_few_rows():
     app = open_page("accuracy", data="Iris", rule="5-NN", against="Local rate")
     exec(app.code[-1].value, names := {})
-    assert words(app, "finding") == f"On Iris, for 'species': w{names['study'].finding('local_rate')[1:]}"
+    assert words(app, "finding") == f"On Iris, for 'species', w{names['study'].finding('local_rate')[1:]}"
     few = pd.DataFrame({"a": [1, 2, 3, 7, 8, 9.5], "b": [3, 1, 2.5, 5, 9, 4], "kind": list("xxxyyy")})
     upload(app, "few.csv", few.to_csv(index=False))
     assert words(app, "finding").startswith("On few.csv") and "6 rows are too few" in words(app, "finding")
