@@ -34,7 +34,8 @@ arguments = ", ".join(f"{name}={value!r}" for name, value in options.items())
 with result:
     if table == PAPERS:
         study = remember(GENERATED, key, lambda told: figure_2(progress=told, **options), doing)
-        name, columns = "the paper's table, Balance Scale", "the columns"
+        st.html("<style>.st-key-subject { display: none; }</style>")  # That line names the sidebar's table.
+        name, columns = PAPERS, "the columns"
         code = f"from coat_core.experiments.accuracy import figure_2\nstudy = figure_2({arguments})"
     else:
         cases = data.cases

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import shows
+from browsing import go_to, shows
 from dashboard import open_page, upload, words
 from playwright.sync_api import expect
 from teaching import on_first_screen, plotly_charts
@@ -57,13 +57,18 @@ def test_timing_shows_every_variant_and_a_rerun_goes_on_where_it_stopped(monkeyp
 
 
 @pytest.mark.browser
-def test_stop_leaves_the_times_so_far_and_no_progress_bar(browser, server):
+def test_stop_leaves_the_times_so_far_and_no_progress_bar_and_back_finds_the_settings(browser, server):
     with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
         page.set_default_timeout(90_000)
-        page.goto(f"{server}/timing?cases=4000&budget=30&compiled=false")
+        page.goto(address := f"{server}/timing?cases=4000&budget=30&compiled=false")
         shows(page, "Timing", ".stProgress")
         page.get_by_role("button", name="Stop").click()
         page.locator(".stProgress").wait_for(state="hidden")
         shows(page, "One prediction takes")
         page.wait_for_selector(CHART)
         assert on_first_screen(page, ".coat-finding", CHART)
+        go_to(page, "Lesson")  # It has a parameter called `cases` too.
+        assert page.url == f"{server}/lesson" and not page.locator(".coat-warning").count()
+        page.go_back()
+        shows(page, "Timing", ".stProgress")
+        assert page.url == address

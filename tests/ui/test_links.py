@@ -3,12 +3,10 @@
 from urllib.parse import urlparse
 
 import pytest
-from playwright.sync_api import expect
+from browsing import go_to, shows
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.serving import settle
-
-PATIENCE = {"timeout": 90_000}
 
 
 def widgets():
@@ -76,27 +74,27 @@ def test_back_and_forward_find_each_page_as_it_was_left_and_no_parameter_leaks(v
     page = visit(f"/lesson?step=2&{cases}")
     page.get_by_role("button", name="Next", exact=True).click()
     is_at(page, "/lesson", ["step=3", cases])
-    page.locator('[data-testid="stSidebarNav"] a[href$="/overlap"]').click()
+    go_to(page, "Overlap lab")
     is_at(page, "/overlap", [""])
     page.locator(".st-key-shape").get_by_text("Moons").click()
     is_at(page, "/overlap", lab[:1])
     page.locator(".st-key-seed").get_by_role("slider").press("ArrowRight")
     is_at(page, "/overlap", lab)
     finding = page.locator(".coat-finding").inner_text()
-    page.locator('[data-testid="stSidebarNav"] a[href$="/lesson"]').click()
+    go_to(page, "Lesson")
     is_at(page, "/lesson", ["step=3", cases])
 
     page.go_back()
     is_at(page, "/overlap", lab)
-    expect(page.locator(".coat-finding")).to_have_text(finding, **PATIENCE)
+    shows(page, finding)
     page.go_back()
     is_at(page, "/lesson", ["step=3", cases])
     page.go_back()
     is_at(page, "/lesson", ["step=2", cases])
-    expect(page.locator(".coat-finding")).to_contain_text("Case A has 0 inversions", **PATIENCE)
+    shows(page, "Case A has 0 inversions")
     page.reload()
     settle(page)
     page.go_forward()
     is_at(page, "/lesson", ["step=3", cases])
     page.go_forward()
-    expect(page.locator(".coat-finding")).to_have_text(finding, **PATIENCE)
+    shows(page, finding)
