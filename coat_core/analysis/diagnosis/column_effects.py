@@ -108,7 +108,7 @@ class ColumnEffects(Result):
 
     @property
     def details(self) -> list[str]:
-        sentences = [f"With every column, the {self.rate_name} under {measure_words(self.measure)} is {self.rate:.3f}."]
+        sentences = [f"With every column, this measure's {self.rate_name} is {self.rate:.3f}."]
         if self.rate_without_noise is not None:
             sentences.append(f"Without the noise it is {self.rate_without_noise:.3f}, though new rows may gain less.")
         if diluting := self.named(DILUTES)[::-1]:
@@ -217,6 +217,8 @@ def _sample(cases: Cases, measure: MeasureChoice, seed: int) -> tuple[Cases, Flo
     """As many rows as can be counted twice for every column in a moment; for a learned measure, ones it did not see."""
     unseen, notes = unseen_rows([measure] if isinstance(measure, FittedMeasure) else [], cases.X)
     cases = cases if unseen is None else cases.take(unseen)
+    if notes and unseen is None:
+        notes = ["The measure was learned from these very rows, so its rates would be higher on new ones."]
     width, pair_seconds = cases.X.shape[1], 10e-9 if cases.outcomes.kind == "class" else 40e-9
     most = _MOST_CELLS / width if width > MOST_COUNTED_COLUMNS else (_CORE_SECONDS / (2 * width * pair_seconds)) ** 0.5
     size = int(np.clip(most // 100 * 100, _FEWEST_ROWS, _MOST_ROWS))
