@@ -80,7 +80,8 @@ def _fit_and_predict(model: Any, X: np.ndarray, y: np.ndarray) -> None:
 
 def problems(tables: list[list[str]]) -> Iterator[tuple[str, Cases]]:
     for name, dataset in DATASETS.items():
-        yield name, cc.select_cases(cc.load_dataset(name), dataset.target)
+        if "text" not in (table := cc.load_dataset(name)).kinds.values():  # The forest cannot read text.
+            yield name, cc.select_cases(table, dataset.target)
     yield "penguins' mass", cc.select_cases(cc.load_dataset("penguins"), "body_mass_g")
     for name, (X, y, kind) in _generated().items():
         yield name, as_cases(X, y, kind)

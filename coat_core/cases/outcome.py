@@ -171,9 +171,10 @@ def _on_a_line(y: pd.Series, subject: str, relative: bool) -> Outcome:
         raise InputError(f"{subject} holds words such as 'nan' or 'inf'. Empty those cells, or treat it as classes.")
     levels, codes = np.unique(numbers, return_inverse=True)
     if not relative:
-        # The gap between two numbers near the largest float would overflow.
-        factor = 0.25 if np.abs(levels).max() > 1e307 else whole_factor(levels)
-        return Outcome("numeric", codes, levels, in_units(levels, factor))
+        if 1e-290 < (largest := np.abs(levels).max()) < 1e307:
+            return Outcome("numeric", codes, levels, in_units(levels, whole_factor(levels)))
+        # Gaps between such numbers would overflow, or lose their digits. Scaling by a power of two keeps their order.
+        return Outcome("numeric", codes, levels, levels * (0.25 if largest > 1 else 2.0**1000))
     if levels[0] <= 0:
         raise InputError(f"{subject} holds {levels[0]:g}, and a relative comparison needs numbers above zero.")
     return Outcome("numeric", codes, levels, np.log(levels))  # Equal ratios are equal gaps between logarithms.

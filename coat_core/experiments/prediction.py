@@ -54,7 +54,8 @@ def compare_rules(
     if outcome.has_classes:
         columns = {"accuracy": scores, "balanced accuracy": [balanced_accuracy(truth, row) for row in answers]}
     else:
-        columns = {"R²": scores, "mean error": list(np.abs(answers - truth.values).mean(axis=1))}
+        unit = np.abs(outcome.levels).max()  # Differences and sums of huge numbers would overflow.
+        columns = {"R²": scores, "mean error": list(np.abs(answers / unit - truth.values / unit).mean(axis=1) * unit)}
     constant = "Always the commonest class" if outcome.has_classes else "Always the mean"
     return pd.DataFrame(columns, pd.Index([CALIBRATED, PAPER, NEIGHBOURS, constant], name="method"))
 

@@ -19,7 +19,7 @@ def can_train(outcome: Outcome) -> bool:
 
 def best_guess(outcome: Outcome) -> Any:
     """The baseline that ignores every column: the commonest class, or the mean."""
-    return outcome.levels[outcome.sizes.argmax()] if outcome.has_classes else outcome.values.mean()
+    return outcome.levels[outcome.sizes.argmax()] if outcome.has_classes else np.sum(outcome.values / len(outcome))
 
 
 def neighbours_predict(space: Space, outcome: Outcome, queries: Space) -> NDArray[Any]:

@@ -4,7 +4,7 @@ The cases that an anchor may see are visited from the smallest outcome gap to th
 ranks by distance say how many of those already visited are nearer.
 """
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -69,7 +69,7 @@ def count_pairs(
     Γ and the local counts have a meaning only if all weights are 1. Γ and its bound leave out the anchor itself.
     """
     size = len(weights)
-    memory = new_sums(size), *np.empty((5, size + 1)), *np.empty((2, size), np.uint32)
+    memory: Any = new_sums(size), *np.empty((5, size + 1)), *np.empty((2, size), np.uint32)
     _count_pairs(ranked, weights, scales, horizon, memory, counts, roles)
 
 

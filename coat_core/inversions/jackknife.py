@@ -14,7 +14,7 @@ def by_group(counts: Floats, structure: Structure) -> Floats:
     """Add up the cases' counts by group, in rising order of the groups' codes. Without groups, change nothing."""
     if structure.groups is None:
         return counts
-    return np.bincount(np.unique(structure.groups, return_inverse=True)[1], counts)
+    return np.bincount(np.unique(structure.groups, return_inverse=True)[1], counts).astype(float)
 
 
 def shifts_without(wrong: float, comparable: float, wrong_with: Floats, comparable_with: Floats) -> Floats:

@@ -62,7 +62,8 @@ def _new_profile(size: int, groups: Integers) -> Profile:
 
 def _profile_range(job: _Job, start: int, stop: int) -> Profile:
     size = len(job.outcome)
-    counts, memory = _new_profile(size, job.groups), (new_sums(size), *np.empty((3, size), np.int64))
+    counts, (order, filled, visited_of) = _new_profile(size, job.groups), np.empty((3, size), np.int64)
+    memory = new_sums(size), order, filled, visited_of
     for anchors in job.space.blocks(start, stop):
         keys = keys_in_place(job.space.separations(anchors))
         ranked = rank_seen(keys, *gaps_and_hidden(job.outcome, job.structure, anchors))

@@ -18,7 +18,7 @@ _CACHE_LINE = 64
 def new_sums(places: int, dtype: type = np.float64) -> np.ndarray:
     """Zero sums over the places from 0 to `places`. They start at a cache line, so that no vector straddles two."""
     digits, width = max(len(f"{places:x}"), _FEWEST_DIGITS), (places // LANES + 1) * LANES
-    memory = np.zeros(digits * width + _CACHE_LINE, dtype)
+    memory: np.ndarray = np.zeros(digits * width + _CACHE_LINE, dtype)
     return memory[-memory.ctypes.data % _CACHE_LINE // memory.itemsize :][: digits * width].reshape(digits, width)
 
 

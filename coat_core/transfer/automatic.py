@@ -1,30 +1,32 @@
 """`measure="auto"` (ours): the calibrated rule counts inversions under three measures, two fitted to the outcome."""
 
+from typing import cast
+
 import numpy as np
 
 from coat_core.cases.cases import Cases
 from coat_core.learning.scores import fit_additive
 from coat_core.measures import FittedMeasure, fit_measure
-from coat_core.measures.stock import Measure
+from coat_core.measures.kinds import ColumnMeasure
 from coat_core.transfer.calibration import Calibration, calibrate, calibration_splits
 from coat_core.transfer.profiles import held_out_profiles
 from coat_core.transfer.weighting import weigh_columns
 
 AUTO = "auto"
 STANDARD_MEASURE = "euclidean:zscore"
-_STARTING_MEASURE = Measure.parse("manhattan:rank")
+_STARTING_MEASURE = "manhattan:rank"
 _MOST_LEARNED_FROM = 5_000
 
 
 def weighted_measure(cases: Cases) -> tuple[FittedMeasure, list[str]]:
     """The measure that ΔΓ uses, and what it assumes. The cases must come in random order."""
-    start = _STARTING_MEASURE.fit(cases)
+    start = cast(ColumnMeasure, fit_measure(_STARTING_MEASURE, cases))
     return weigh_columns(start, cases), start.notes
 
 
 def calibrate_automatically(cases: Cases, weighted: FittedMeasure) -> tuple[list[FittedMeasure], Calibration]:
     """The three measures, with `weighted` first, and their calibration. The cases must come in random order."""
-    start = _STARTING_MEASURE.fit(cases)
+    start = cast(ColumnMeasure, fit_measure(_STARTING_MEASURE, cases))
     measures = [weighted, fit_additive(cases, slice(_MOST_LEARNED_FROM)), fit_measure(STANDARD_MEASURE, cases)]
     splits, spaces = calibration_splits(cases), [measure.space_of(cases) for measure in measures]
     held_out = []

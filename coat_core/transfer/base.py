@@ -34,6 +34,7 @@ _PAIRS_A_BATCH = 50_000_000  # Queries × training cases: about a second, so tha
 class CoATModel(TableEstimator):
     measure: MeasureChoice
     rule: str
+    measure_: FittedMeasure
 
     def delta_gamma(self, X: Any, *, progress: Progress | None = None) -> Integers:
         """Queries × candidates: the inversions that each row would add to Γ with each outcome, under `measure_`."""

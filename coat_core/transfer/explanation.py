@@ -111,9 +111,11 @@ def _by_calibration(calibration: Calibration, queries: Sequence[Space], order: I
         meaning = "how strongly it speaks for the prediction and against the runner-up, in log-odds"
         return _Weighing(outcome.levels[best], outcome.levels[rival], weights, meaning, np.exp(scores))
     shares, (low, high) = shares_of_place(calibration, queries), outcome.levels[[0, -1]]
-    half_range = high / 2 - low / 2  # The whole range of huge numbers would overflow.
-    if np.allclose(on_unit_line(outcome), (outcome.levels / 2 - low / 2) / half_range):
-        return _Weighing(scores[0], None, 2 * shares * half_range, "how far it moves the prediction from the mean")
+    scaled = outcome.levels / (unit := max(abs(low), abs(high)))  # The range of huge numbers would overflow.
+    if np.allclose(on_unit_line(outcome), (scaled - scaled[0]) / np.ptp(scaled)):
+        return _Weighing(
+            scores[0], None, shares * np.ptp(scaled) * unit, "how far it moves the prediction from the mean"
+        )
     return _Weighing(
         scores[0], None, shares * (np.log(high) - np.log(low)), "how far it moves the prediction's logarithm"
     )

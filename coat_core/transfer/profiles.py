@@ -47,7 +47,7 @@ def held_out_profiles(space: Space, outcome: Outcome, structure: Structure, spli
     too_late = np.isin(places, split.train, invert=True) & (structure.time is not None)
 
     def hidden(queries: Integers) -> Flags:
-        return (split.test[queries, None] == places) | too_late | ~structure.allows(split.test[queries])  # type: ignore[no-any-return]
+        return (split.test[queries, None] == places) | too_late | ~structure.allows(split.test[queries])
 
     return profiles(space, outcome, space.take(split.test), hidden)
 

@@ -171,6 +171,12 @@ def test_balance_scale_agrees_with_the_authors_code():
     assert cc.complexity(cases.X, cases.y).gamma == 19_403_078
 
 
+@pytest.mark.parametrize("unit", [5e-324, 2.0**1021])
+def test_outcomes_at_the_ends_of_the_floats_count_as_ordinary_ones(unit):
+    X, steps = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 15 - 7
+    assert cc.complexity(X, steps * unit, outcome="numeric").gamma == cc.complexity(X, steps, outcome="numeric").gamma
+
+
 def test_decimal_outcomes_tie_exactly():
     X, tenths = np.random.default_rng(0).normal(size=(40, 2)), np.arange(40) % 9
     expected = cc.complexity(X, tenths, outcome="numeric").gamma
