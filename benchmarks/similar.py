@@ -1,15 +1,15 @@
 """Retrieval and pruning beside their peers: python -m benchmarks.similar. It needs `pip install gower`."""
 
 import tracemalloc
+from functools import partial
 
 import gower
-import numpy as np
 from sklearn.neighbors import NearestNeighbors
 
 import coat_core as cc
 from benchmarks.timing import best_seconds, blobs, customers
 
-GOWER_QUERIES = 20  # The peer's time grows in step with the queries, and a thousand would take it minutes.
+GOWER_QUERIES = 10  # The peer's time grows in step with the queries, and a thousand would take it minutes.
 
 
 def numbers() -> None:
@@ -27,7 +27,7 @@ def mixed() -> None:
     queries, cases = frame[:1_000], frame[1_000:]
     ours = best_seconds(lambda: cc.CaseFinder("gower").fit(cases).nearest(queries), repeats=2)
     few, more = (
-        best_seconds(lambda count=count: np.argpartition(gower.gower_matrix(queries[:count], cases), 5), repeats=1)
+        best_seconds(partial(gower.gower_matrix, queries[:count], cases), repeats=1)
         for count in (GOWER_QUERIES, 3 * GOWER_QUERIES)
     )
     theirs = few + (more - few) * (1_000 - GOWER_QUERIES) / (2 * GOWER_QUERIES)
@@ -44,7 +44,7 @@ def mixed() -> None:
 def million() -> None:
     for name, table in (("euclidean:zscore", blobs(1_000_000, 20)[0]), ("gower", customers(1_000_000))):
         finder = cc.CaseFinder(name).fit(table)
-        seconds = best_seconds(lambda finder=finder, table=table: finder.nearest(table[:1]))
+        seconds = best_seconds(partial(finder.nearest, table[:1]))
         print(f"One query on 1,000,000 × 20, {name}: {seconds:.3f} s; target: under 0.2 s")
 
 

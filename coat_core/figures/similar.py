@@ -33,17 +33,18 @@ def distances_figure(found: Retrieval) -> go.Figure:
         textposition="inside",
         insidetextanchor="middle",
         textangle=0,
-        textfont_color="#1f2933",
+        textfont={"color": "#1f2933", "size": 11},
         marker={"color": np.where(parts > 0, _APART, _CLOSER), "line": {"color": "#8a6200", "width": 0.7}},
         hovertemplate="%{text}: %{customdata:.0%} of the distance<extra></extra>",
     )
     rows = [literal(row_name(label), 24) for label in found.frame["case"]]
     figure = new_figure(
         bars,
-        height=min(90 + 26 * len(rows), 600),
+        height=min(90 + 28 * len(rows), 600),
         x="Distance, divided among the columns" if shares.shape[1] > 1 else "Distance",
         barmode="relative",
-        uniformtext={"minsize": 11, "mode": "hide"},
+        uniformtext={"minsize": 9, "mode": "hide"},
+        bargap=0.12,
         showlegend=False,
         yaxis={"tickvals": np.arange(len(rows)), "ticktext": rows, "range": [len(rows) - 0.4, -0.6], "showgrid": False},
         margin_t=24,

@@ -42,7 +42,7 @@ class Closeness:
     def percentiles(self, distances: Floats) -> Floats:
         """From 0 to 100: the share of the usual distances that are smaller, where an equal one counts half."""
         if not len(self.usual):
-            return 100.0 * (distances > 0)
+            return np.where(distances > 0, 100.0, 0.0)
         usual, keys = order_keys(self.usual), order_keys(distances)
         return 50 * (np.searchsorted(usual, keys, "left") + np.searchsorted(usual, keys, "right")) / len(usual)
 

@@ -41,7 +41,7 @@ def test_data_lists_near_duplicates_and_isolated_rows():
     app = upload(open_page("data"), "shops.csv", f"{SHOPS}copy,North,16.5,high\nodd,North,99999,low\n")
     assert "(an exact one for 2), and 1 row is far" in words(app, "finding")
     pairs = next(grid.value for grid in app.dataframe if "Pair" in grid.value)
-    assert pairs["id"].tolist()[:2] == ["shop-04", "copy"]
+    assert pairs[["id", "grade"]][:2].to_numpy().tolist() == [["shop-04", "low"], ["copy", "high"]]
 
 
 @pytest.mark.browser

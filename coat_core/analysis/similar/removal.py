@@ -97,7 +97,8 @@ class _ShrinkingBase:
         leaving, entering, alike = votes[:, :-1], votes[:, -1:], choices[:, :-1] == choices[:, -1:]
         moved = leaving**2 + entering**2 - 2 * leaving * entering * alike
         rises = 2 * (errors[:, -1:] * entering - errors[:, :-1] * leaving) + moved
-        return np.bincount(cases[:, :-1].ravel() + 1, (rises * self.weights[:, None]).ravel(), len(self.amounts))[1:]
+        rises *= self.weights[:, None]
+        return np.asarray(np.bincount(cases[:, :-1].ravel() + 1, rises.ravel(), len(self.amounts))[1:], float)
 
     def remove(self, cases: Integers) -> None:
         self.kept[cases] = False

@@ -6,8 +6,7 @@ import streamlit as st
 
 from coat_core.analysis.similar.listing import with_cells
 from coat_core.errors import counted
-from coat_core.tables import Table
-from coat_core.tables.display import readable
+from coat_core.tables.display import identifier_of, readable
 from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, download_csv
 from coat_core.ui.measures import Picked
@@ -36,16 +35,13 @@ def show_duplicates(selection: Selection, measure: Picked) -> str:
     )
     chart(spacing.plot(), "spacing")
     if len(pairs := spacing.duplicates):
-        say(
-            f"{counted(len(pairs), 'pair')}, the nearest first. A copy in both training and test rows flatters a score."
-        )
-        labels = np.column_stack([pairs["row"], pairs["twin"]]).ravel()
-        figures = {
-            "Pair": np.arange(len(labels)) // 2 + 1,
-            "Row": labels + 1,
-            "Distance": np.repeat(pairs["distance"], 2),
-        }
-        _show_rows(selection.table, labels, figures, "near-duplicates")
+        order = "the nearest first"
+        if "same_outcome" in pairs and pairs["same_outcome"].eq(False).any():
+            pairs, order = pairs.sort_values("same_outcome", kind="stable"), "first those whose outcomes differ"
+        say(f"{counted(len(pairs), 'pair')}, {order}. A copy in both training and test rows flatters a score.")
+        labels, each = pairs[["row", "twin"]].to_numpy().ravel(), np.arange(2 * len(pairs)) // 2
+        figures = {"Pair": each + 1, "Row": labels + 1, "Distance": pairs["distance"].iloc[each]}
+        _show_rows(selection, labels, figures, "near-duplicates")
     if len(alone := spacing.isolated):
         say("Isolated rows, the farthest first. Look for a typing error or a wrong unit.")
         figures = {
@@ -53,22 +49,25 @@ def show_duplicates(selection: Selection, measure: Picked) -> str:
             "Nearest": alone["nearest"] + 1,
             "Times the usual distance": alone["times_usual"],
         }
-        _show_rows(selection.table, alone["row"].to_numpy(), figures, "isolated-rows")
+        _show_rows(selection, alone["row"].to_numpy(), figures, "isolated-rows")
     X = f"cc.select_cases(table, None, features={list(selection.X)!r}).X"
     return f"spacing = cc.CaseFinder({measure.code}).fit({X}).spacing()\nspacing.duplicates, spacing.isolated"
 
 
-def _show_rows(table: Table, labels: np.ndarray, figures: dict[str, object], name: str) -> None:
+def _show_rows(selection: Selection, labels: np.ndarray, figures: dict[str, object], name: str) -> None:
     ours = pd.DataFrame({title: np.asarray(values) for title, values in figures.items()})
-    show_beside_cells(table, labels[:_MOST_LISTED], ours[:_MOST_LISTED])
+    table = selection.table
+    show_beside_cells(selection, labels[:_MOST_LISTED], ours[:_MOST_LISTED])
     if len(labels) > _MOST_LISTED:
         aside(f"The first {_MOST_LISTED} lines are shown. The download has them all.")
     download_csv("Download this list", lambda: with_cells(ours, table.written.loc[labels]), name, type="tertiary")
 
 
-def show_beside_cells(table: Table, labels: np.ndarray, figures: pd.DataFrame) -> None:
-    """Our figures on some rows, followed by those rows' own cells."""
-    cells = readable(table.frame.loc[labels].iloc[:, :_MOST_COLUMNS])
+def show_beside_cells(selection: Selection, labels: np.ndarray, figures: pd.DataFrame) -> None:
+    """Our figures on some rows, followed by those rows' own cells, with the identifier and the outcome first."""
+    table = selection.table
+    first = [name for name in (identifier_of(table), selection.cases.target) if name in table.frame]
+    cells = readable(table.frame.loc[labels, list(dict.fromkeys([*first, *table.frame]))[:_MOST_COLUMNS]])
     config = {name: st.column_config.NumberColumn(format="%.3g") for name in figures.select_dtypes(float)}
     height = min(35 * len(labels) + 38, 283)
     st.dataframe(with_cells(figures, cells), hide_index=True, column_config=config, height=height, placeholder="")

@@ -110,5 +110,5 @@ def _show_influence(data: Data, measure: Picked, pruning: Pruning) -> None:
             "Counting",
         )
     figures = figures.sort_values("Influence", ascending=order == _ORDERS[1], kind="stable")
-    show_beside_cells(data.table, figures.index[:_MOST_LISTED].to_numpy(), figures[:_MOST_LISTED])
+    show_beside_cells(data, figures.index[:_MOST_LISTED].to_numpy(), figures[:_MOST_LISTED])
     download_csv("Download every case's influence", figures, "influence", type="tertiary")

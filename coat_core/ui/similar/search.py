@@ -81,7 +81,15 @@ def choose_filters(selection: Selection) -> Filters:
     with st.popover("Filter", icon=":material/filter_list:"):
         names = [name for name, kind in table.kinds.items() if kind == "categorical"]
         if names:
-            column = linked(st.selectbox, "Only cases where", key="where", scope=scope, options=names, index=None)
+            column = linked(
+                st.selectbox,
+                "Only cases where",
+                key="where",
+                scope=scope,
+                options=names,
+                index=None,
+                placeholder="a column",
+            )
         if column is not None:
             options = table.frame[column].value_counts().index[:_MOST_VALUES].tolist()
             of_column = Scope(digest(scope.key, column), scope.private)
