@@ -8,7 +8,6 @@ from browsing import go_to, main_text, pick, shows, upload_file
 from dashboard import labelled, open_page, upload, words
 
 import coat_core as cc
-from benchmarks.serving import ROOT
 from coat_core.ui.sidebar import NO_OUTCOME
 
 SHOPS = "id,region,rent,grade\n" + "".join(
@@ -88,7 +87,7 @@ def test_from_an_upload_through_pruning_to_picked_typed_and_uploaded_rows(visit)
 @pytest.mark.browser
 def test_from_a_csv_of_messages_to_similar_messages(visit):
     page = visit("/similar")
-    messages = pd.read_csv(ROOT / "coat_core/tables/help_desk.csv")
+    messages = cc.load_dataset("help_desk").frame
     upload_file(page, "messages.csv", messages.to_csv(index=False))
     shows(page, messages["message"][0], ".coat-similar .query")
     page.get_by_role("radio", name="Type a row").click()

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coat_core.analysis.advice.scoring import has_rare_class
+from coat_core.analysis.advice.scoring import scores_for
 from coat_core.analysis.similar.competence import competence_lost
 from coat_core.analysis.similar.curve import Trial, run_trial
 from coat_core.analysis.similar.removal import MOST_JUDGES, Removal, order_cases
@@ -226,8 +226,8 @@ def prune(
     wanted = None if asked is None else max(asked, classes)
     falling = sorted(sizes | {wanted or len(cases)}, reverse=True)
 
-    fitted, balanced, splits = fit_measure(measure, cases), has_rare_class(outcome), _splits(cases, random)
-    score_name = "balanced_accuracy" if balanced else "accuracy" if outcome.has_classes else "r2"
+    fitted, score_name, splits = fit_measure(measure, cases), scores_for(outcome)[0], _splits(cases, random)
+    balanced = score_name == "balanced_accuracy"
     trial_progress = part_of(progress, 0, len(splits) / (len(splits) + 1))
     # A matrix has nothing to fit, and must keep the rows that each split holds out.
     recipe = fitted if isinstance(fitted, MatrixMeasure) else measure
