@@ -9,6 +9,7 @@ from dashboard import labelled, open_page, upload, words
 
 import coat_core as cc
 from coat_core.ui.sidebar import NO_OUTCOME
+from coat_core.ui.state import ROW_ORDER
 
 SHOPS = "id,region,rent,grade\n" + "".join(
     f"shop-{row:02},{['North', '<b>South</b>'][row % 2]},{row * row}.5,{'high' if row >= 20 else 'low'}\n"
@@ -34,6 +35,20 @@ def test_a_table_needs_no_outcome_and_rows_are_found_by_name():
     assert words(app, "finding") == "The case most like row 31 is row 29. They differ most in 'rent'."
     labelled(app.text_input, "Or search").set_value("nowhere").run()
     assert "No identifier" in words(app) and not app.exception
+
+
+def test_groups_and_time_filter_the_cases_until_they_are_switched_off(tmp_path, monkeypatch):
+    app = upload(open_page("similar"), "shops.csv", SHOPS)
+    labelled(app.selectbox, "Group").select("region").run()
+    labelled(app.selectbox, "Time").select(ROW_ORDER).run()
+    assert "No case is allowed for row 1" in words(app, "finding")
+    labelled(app.number_input, "Row").set_value(5).run()
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "shops.csv").write_text(SHOPS)
+    exec(app.code[-1].value, names := {})
+    assert names["found"].frame["case"].tolist() == [3, 1] and names["found"].headline == words(app, "finding")
+    labelled(app.toggle, "Only earlier rows").set_value(False).run()
+    assert "The 5 cases" in words(app, "finding")
 
 
 def test_data_lists_near_duplicates_and_isolated_rows():

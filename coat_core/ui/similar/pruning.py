@@ -6,7 +6,7 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.similar.competence import MOST_CASES
-from coat_core.analysis.similar.pruning import Pruning, prune
+from coat_core.analysis.similar.pruning import MOST_ROWS, Pruning, prune
 from coat_core.errors import InputError
 from coat_core.tables.export import to_csv
 from coat_core.ui.cache import Scope, digest, remember
@@ -18,14 +18,14 @@ from coat_core.ui.similar.duplicates import show_beside_cells
 from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
-_MOST_ROWS, _MOST_LISTED = 5_000, 200
+_SAMPLED, _MOST_LISTED = 5_000, 200
 _AUTOMATIC = "chosen for you"
 _ORDERS = ("Most useful first", "Most harmful first")
 
 
 def show_pruning(data: Data, measure: Picked) -> str:
     """Draw the view, and return the Python that reproduces it."""
-    cases = data.sample(_MOST_ROWS)
+    cases = data.sample(_SAMPLED)
     try:
         pruning = remember(
             data.scope,
@@ -50,9 +50,9 @@ def show_pruning(data: Data, measure: Picked) -> str:
         aside(
             f"Five nearest cases vote, by {measure.words}. The cases that help least are removed first, and every "
             "class keeps one. This method and its test on held-out rows are ours."
-            + f" This is a sample of the {len(data.cases):,} rows; the command coat prune takes all."
-            * (cases is not data.cases)
         )
+        if note := data.sample_note(_SAMPLED):
+            aside(f"{note} The command coat prune takes up to {MOST_ROWS:,}.")
         chart(pruning.plot(), "pruning", pruning.curve)
     if st.session_state.pop("_kept_just_now", False):
         alert(
@@ -62,7 +62,7 @@ def show_pruning(data: Data, measure: Picked) -> str:
         next_step("predict", "similar")
     _show_influence(data, measure, pruning)
     show_notes(pruning.notes, "on pruning")
-    sample = f"cases = cc.sample_cases(cases, {_MOST_ROWS})\n" * (cases is not data.cases)
+    sample = f"cases = cc.sample_cases(cases, {_SAMPLED})\n" * (cases is not data.cases)
     keeping = "" if size == _AUTOMATIC else f".keeping({sizes[size]:.4g})"
     roles = f"outcome=cases.outcome{data.structure_code()}"
     return (
