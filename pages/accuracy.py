@@ -7,7 +7,7 @@ import streamlit as st
 from coat_core.experiments.accuracy import IN_WORDS, accuracy_against_complexity, figure_2
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui.cache import GENERATED, Scope, remember
-from coat_core.ui.layout import chart, controls, show_python, switch
+from coat_core.ui.layout import chart, controls, hide_subject, show_python, switch
 from coat_core.ui.links import linked
 from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, finding, say, show_notes
@@ -34,7 +34,7 @@ arguments = ", ".join(f"{name}={value!r}" for name, value in options.items())
 with result:
     if table == PAPERS:
         study = remember(GENERATED, key, lambda told: figure_2(progress=told, **options), doing)
-        st.html("<style>.st-key-subject { display: none; }</style>")  # That line names the sidebar's table.
+        hide_subject()
         name, columns = PAPERS, "the columns"
         code = f"from coat_core.experiments.accuracy import figure_2\nstudy = figure_2({arguments})"
     else:

@@ -1,10 +1,12 @@
 """HCBR: classify by shared atoms, with no distance at all."""
 
+from coat_core.ui.cache import Scope
 from coat_core.ui.hcbr.accuracy import show_confidence, show_hard_cases, show_scores, show_training
 from coat_core.ui.hcbr.example import show_example
 from coat_core.ui.hcbr.supports import show_blocks, show_row
 from coat_core.ui.hcbr.words import show_words
-from coat_core.ui.layout import switch
+from coat_core.ui.layout import hide_subject, switch
+from coat_core.ui.state import current_source
 
 VIEWS = {
     "Example": show_example,
@@ -17,4 +19,9 @@ VIEWS = {
     "Text": show_words,
 }
 
-VIEWS[switch("View", "view", VIEWS, label_visibility="collapsed")]()
+uploaded = current_source().scope.private
+scope = Scope(f"uploaded: {uploaded}", private=False)  # An upload opens on its own table, and not on the example.
+view = switch("View", "view", VIEWS, first=int(uploaded), scope=scope, label_visibility="collapsed")
+if view == "Example":
+    hide_subject()
+VIEWS[view]()

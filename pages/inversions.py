@@ -16,7 +16,7 @@ from coat_core.ui.text import alert, aside, finding, show_notes
 data = current_data()
 headline = st.container()
 with controls("inversions"):
-    slots = beside("settings", 200, 200, 150, 150)
+    slots = beside("settings", 160, 160, 150, 150)
 with slots[0]:
     measure = measure_picker(data)
 with slots[2]:
@@ -32,9 +32,8 @@ with headline:
         alert(f"The second measure cannot be used. {refusal}", "warning")
     finding(explorer.headline(views))
     aside(
-        "An inversion is a triple of rows: an anchor, and two others, of which one is at least as near to it yet has "
-        "the less similar outcome. Γ, from the CoAT paper, counts them. The rate is ours: their share, where 0.5 is "
-        "chance. Click a point or a row to make it the anchor."
+        "Γ counts inversions: the times that a row is at least as near to an anchor as another, yet less like it in "
+        "outcome. The rate is ours: their share, where 0.5 is chance."
     )
     if sampled := data.sample_note(explorer.most_rows(data)):
         alert(f"{sampled} Every number on this page is the sample's.", "info")
@@ -46,7 +45,7 @@ panels = beside("maps", 420, 420) if len(views) == 2 else beside("maps", 520, 36
 for view, panel, key in zip(views, panels, keys, strict=False):
     with panel:
         if len(views) == 2:
-            finding(view.measure.name)
+            finding(f"Under {view.measure.words}")
         explorer.show_map(view, views, anchor, colour == "Rate", f"map{key}")
 with panels[1] if len(views) == 1 else st.container():
     explorer.show_rows(views, anchor, height=500 if len(views) == 1 else 250)

@@ -19,7 +19,7 @@ def rivalry_figure(ranking: Ranking, name: str, rivals: int = 5) -> go.Figure:
     shown = frame[own | (distinct & (distinct.cumsum() <= rivals))].assign(same_as="")
     figure = ranking_figure(replace(ranking, frame=shown), most=len(shown))
     labels = [f"<b>{literal(each, 32)}</b>" if each == name else literal(each, 32) for each in shown["measure"]]
-    return figure.update_yaxes(ticktext=labels)
+    return figure.update_yaxes(ticktext=labels).update_xaxes(title_text="Inversion rate (lower is better)")
 
 
 def shares_figure(shares: pd.Series, most: int = 10) -> go.Figure:

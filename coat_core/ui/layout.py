@@ -51,10 +51,15 @@ def controls(name: str, **options: Any) -> DeltaGenerator:
     return st.container(key=f"controls-{name}", **options)
 
 
-def switch(label: str, key: str, options: Iterable[str], **more: Any) -> str:
-    """Buttons of which exactly one is on: at first, the first."""
+def switch(label: str, key: str, options: Iterable[str], first: int = 0, **more: Any) -> str:
+    """Buttons of which exactly one is on."""
     names = list(options)
-    return str(linked(st.segmented_control, label, key=key, options=names, default=names[0], required=True, **more))
+    return str(linked(st.segmented_control, label, key=key, options=names, default=names[first], required=True, **more))
+
+
+def hide_subject() -> None:
+    """For a view that shows data of its own, so that the line under the title does not name the current table."""
+    st.html("<style>.st-key-subject { display: none; }</style>")
 
 
 def chart(figure: Any, key: str, data: pd.DataFrame | Callable[[], pd.DataFrame] | None = None, **options: Any) -> Any:

@@ -104,6 +104,8 @@ class Selection:
 
     def sample(self, most: int) -> Cases:
         """At most this many cases; the last note says so if they are a sample."""
+        if len(self.cases) <= most:
+            return self.cases
         return remember(self.scope, ("sample", most), lambda _: sample_cases(self.cases, most), "Drawing a sample")
 
     def sample_note(self, most: int) -> str:

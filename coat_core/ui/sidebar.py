@@ -72,7 +72,7 @@ def _choose_table() -> None:
     about = "Your own table." if upload else DATASETS[state.BUILT_IN[visit.title]].about
     titles = [*reversed(visit.uploads), *state.BUILT_IN]
     controlled(st.selectbox, "Table", key="_table", shows=visit.title, change=state.open_table, options=titles)
-    with st.container(horizontal=True, vertical_alignment="center", gap="small", key="bring-table"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bring-table"):
         key = f"_file:{st.session_state.setdefault('_files_taken', 0)}"
         st.file_uploader("Upload a table", key=key, on_change=_take_file, args=(key,), label_visibility="collapsed")
         with st.popover("Paste", type="tertiary"), st.form("paste", border=False):

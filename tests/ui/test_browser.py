@@ -2,8 +2,7 @@ import re
 
 import pandas as pd
 import pytest
-from browsing import go_to
-from playwright.sync_api import expect
+from browsing import go_to, shows
 from teaching import click_cell, click_point, in_address
 
 import coat_core as cc
@@ -11,11 +10,6 @@ from benchmarks.serving import CHART, settle
 from coat_core.experiments.overlap import overlap_sweep
 
 pytestmark = pytest.mark.browser
-PATIENCE = {"timeout": 90_000}
-
-
-def shows(page, text, selector=".coat-finding"):
-    expect(page.locator(selector).filter(has_text=text).first).to_be_visible(**PATIENCE)
 
 
 def test_clicks_choose_the_anchor_and_the_triple_and_a_link_shares_them(visit):

@@ -26,7 +26,7 @@ def build_view(data: Data) -> None:
     panel, result = st.columns([2, 3], gap="medium")
     with panel, controls("build"):
         editor = st.container()
-        choose_start(data)
+        origin = choose_start(data)
         with editor:
             rules = edit_rules(data, start.features, start.rules)
         aside("How two outcomes compare holds for every page: set it in the sidebar, under Treat it as.")
@@ -41,7 +41,7 @@ def build_view(data: Data) -> None:
         _show_rates(data, rivalry, _first_rate(data, start))
     with headline:
         finding(rivalry.sentence(f"For {data.target!r}, your measure"))
-        explain_rate(data, "Change a weight or a comparison, and the rate follows.")
+        explain_rate(data, origin or "Change a weight or a comparison, and the rate follows.")
     with st.expander("Every column's weight and comparison", icon=":material/list:"):
         st.dataframe(_summary(measure.rules), hide_index=True)
     show_notes([*data.notes, *measure.notes])
@@ -61,7 +61,7 @@ def _show_rates(data: Data, rivalry: Comparison, first_rate: float) -> None:
         st.metric("Local rate", f"{own['local_rate']:.3f}", help="The rate among each row's ten nearest others.")
         score = f"{own['knn_score']:.1%}" if data.classes else f"{own['knn_score']:.3f}"
         st.metric("k-NN score", score, help="How well each row's five nearest others predict it: accuracy, or R².")
-    figure = rivalry_figure(ranking, rivalry.name).update_xaxes(title_text="Rate (lower is better)")
+    figure = rivalry_figure(ranking, rivalry.name)
     chart(figure, "hand-built-ranking", ranking.frame)
     whole = len(data.cases)
     rows = f"a random {ranking.rows:,} of the {whole:,} rows" if ranking.rows < whole else "all rows"

@@ -65,20 +65,18 @@ def start_from(data: Data, measure: Picked | None = None) -> None:
     work.origin, work.edited = measure.key if measure else None, measure is None
 
 
-def choose_start(data: Data) -> None:
-    """Until the visitor edits a rule, the editor follows the advised measure or their own."""
+def choose_start(data: Data) -> str:
+    """Until a rule is edited, the editor follows the advised measure or the visitor's own. Return words that say so."""
     work, measure = draft("rules", _Draft), current_measure(data)
     if not isinstance(measure.measure, str) and not work.edited and work.origin != measure.key:
         start_from(data, measure)
-    if work.origin == measure.key and not work.edited and not hasattr(measure.measure, "rules"):
-        aside(
-            f"These weights give each column about the say that it has in {measure.words}. Weights cannot stretch or "
-            "combine columns, so the rates may differ."
-        )
     with st.container(horizontal=True):
         st.button("Equal weights", key="start-again", on_click=start_from, args=(data,), icon=":material/restart_alt:")
         if not isinstance(measure.measure, str):
             st.button("The current measure's weights", on_click=start_from, args=(data, measure))
+    if work.origin != measure.key or hasattr(measure.measure, "rules"):
+        return ""
+    return f"The weights started from {measure.words}. They cannot stretch or combine columns as it may."
 
 
 def edit_rules(data: Data, columns: Mapping[Any, Column], defaults: Mapping[Any, ColumnRule]) -> dict[Any, ColumnRule]:

@@ -16,7 +16,7 @@ from coat_core.ui.cache import GENERATED, Scope, remember
 from coat_core.ui.choices import Choices
 from coat_core.ui.hcbr.shared import Subject, choose_passes, contributions_table, verdict
 from coat_core.ui.hcbr.supports import answers_of, choose_row, commonest_share, draw_strongest
-from coat_core.ui.layout import controls
+from coat_core.ui.layout import controls, hide_subject
 from coat_core.ui.links import linked
 from coat_core.ui.selection import select
 from coat_core.ui.state import Source, current_choices, current_source, digest
@@ -29,6 +29,7 @@ _MOST_CHARACTERS, _FEWEST_TEXTS, _MOST_TEXTS = 1_500_000, 300, 5_000
 
 
 def show_words() -> None:
+    hide_subject()
     top = st.container()
     subject = _choose_texts(current_source())
     study = subject.study()

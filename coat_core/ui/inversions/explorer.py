@@ -82,7 +82,7 @@ def second_measure(data: Data, first: Picked) -> Picked | None:
 def anchor_input(view: View) -> int:
     """The anchor's position. Until the visitor chooses one, it is the row with the highest rate."""
     worst, limits = view.explorer.worst_case, {"min_value": 1, "max_value": len(view.data.table.frame)}
-    options = {"value": None, "step": 1, "placeholder": f"{view.rows[worst]}, the worst"} | limits
+    options = {"value": None, "step": 1, "placeholder": f"worst: {view.rows[worst]}"} | limits
     row = steered(st.number_input, "Anchor row", key="anchor", scope=view.data.source.rows_scope, **options)
     if row is None:
         return worst
@@ -124,7 +124,7 @@ def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str
         f"{key}:{anchor}"  # A chart reports no click on the point that it holds selected, so each anchor gets its own.
     )
     chart(figure, key, explorer.cases, **view.clickable(key))
-    aside(case_map.about)
+    aside(f"Click a point or a row to make it the anchor. {case_map.about}")
 
 
 def show_rows(views: list[View], anchor: int, height: int) -> None:
