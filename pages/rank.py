@@ -15,10 +15,9 @@ from coat_core.ui.text import alert, finding, say, show_notes
 
 try:
     data = current_data()
-except InputError as refusal:  # A table of labels alone can still be given vectors.
-    alert(str(refusal))
+except InputError:  # A table of labels alone can still be given vectors.
     compare_representations()
-    st.stop()
+    raise
 answer, waiting, below = st.container(), st.empty(), st.container()
 full = st.expander("The full ranking by inversion rate, with Γ and its bounds", icon=":material/leaderboard:")
 with controls("advice"), st.expander("Change how the measures are judged", icon=":material/tune:"):

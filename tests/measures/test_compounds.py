@@ -113,6 +113,12 @@ def test_a_mix_gives_each_part_an_equal_say_and_its_share(mixed):
     np.testing.assert_allclose(measure.shares(mixed.X[:1], mixed.X[1:]), (terms[:, 0, 1:] / terms[:, 0, 1:].sum(0)).T)
 
 
+def test_columns_with_one_name_have_a_share_each(shop):
+    X = pd.concat([shop["age"], shop["age"] ** 2, shop["vector"]], axis=1)
+    shares = fitted("gower", X).shares(X[:1], X[1:3])
+    assert list(shares) == ["age", "age", "vector"] and np.allclose(shares.sum(axis=1), 1)
+
+
 def test_euclidean_parts_keep_their_coordinates(shop):
     step = cc.MeasureTransformer().fit(X := shop[["age", "vector"]])
     points = step.transform(X)
@@ -139,6 +145,18 @@ def test_a_fitted_mixture_leans_on_the_column_that_matters(mixed):
     assert cc.complexity(held.X, held.y, mixture).knn_score > cc.complexity(held.X, held.y, "gower").knn_score
     assert mixture.column_shares(held.X).index[0] == "message"
     assert mixture.has_seen(mixed.X).tolist() == [True] * 30 + [False] * 30
+
+
+def test_the_learner_gives_coordinates_only_where_they_order_pairs_as_it_does(mixed):
+    learner = cc.MeasureLearner().fit(mixed.X[["vector"]], mixed.y)
+    assert (
+        cc.complexity(learner.transform(mixed.X), mixed.y).gamma
+        == cc.complexity(mixed.X, mixed.y, learner.measure_).gamma
+    )
+    learner = cc.MeasureLearner(kind="weights").fit(mixed.X, mixed.y)
+    assert learner.kind_ == "mixture" and learner.measure_.columns == list(mixed.X)
+    with pytest.raises(cc.InputError, match="MeasureDistances"):
+        learner.transform(mixed.X)
 
 
 def test_every_comparison_survives_its_file(mixed):

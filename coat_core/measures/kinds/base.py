@@ -117,7 +117,7 @@ class FittedMeasure(ABC):
 
     def coordinates(self, X: Any) -> Floats:
         """Rows × coordinates."""
-        raise InputError(f"{self.name!r} has no coordinates.")
+        raise InputError(f"{self.name!r} has no coordinates. In scikit-learn, give it to MeasureDistances.")
 
     @property
     def coordinate_names(self) -> list[str]:

@@ -1,11 +1,13 @@
 """A measure that adds up the distances of several others. This is ours, not the papers'."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import count
 from typing import Any, Self
 
 import numpy as np
-import pandas as pd
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
@@ -95,7 +97,12 @@ class BlendedMeasure(FittedToOutcome):
 
     @property
     def columns(self) -> list[Any]:
-        return list(dict.fromkeys(name for part in self.parts for name in part.columns))
+        return [name for name, _ in self._places]
+
+    @cached_property
+    def _places(self) -> dict[tuple[Any, int], int]:
+        keys = dict.fromkeys(key for part in self.parts for key in _numbered(part.columns))
+        return {key: place for place, key in enumerate(keys)}
 
     @property
     def share_rule(self) -> str:
@@ -107,17 +114,26 @@ class BlendedMeasure(FittedToOutcome):
             for rows in (query, others)
         )
         sizes = theirs.terms(np.array([0]), own)
-        total = pd.DataFrame(0.0, range(len(others)), self.columns)
+        total = np.zeros((len(others), len(self._places)))
         for part, size in zip(self.parts, sizes, strict=True):
-            total[part.columns] += part.shares(query, others).to_numpy() * size.T
-        return total.to_numpy()
+            places = [self._places[key] for key in _numbered(part.columns)]
+            total[:, places] += part.shares(query, others).to_numpy() * size.T
+        return total
 
     @property
     def minkowski_power(self) -> float | None:
+        if len(self.parts) == 1:
+            return self.parts[0].minkowski_power
         alike = all(part.is_minkowski and part.minkowski_power == self.power for part in self.parts)
         return float(self.power) if alike else None
 
+    @property
+    def is_minkowski(self) -> bool:
+        return self.minkowski_power is not None and self.parts[0].is_minkowski
+
     def coordinates(self, X: Any) -> Floats:
+        if self.minkowski_power is None:
+            return super().coordinates(X)
         return np.hstack([weight * part.coordinates(X) for part, weight in zip(self.parts, self.weights, strict=True)])
 
     @property
@@ -140,3 +156,9 @@ class BlendedMeasure(FittedToOutcome):
         return cls(
             record["name"].text(), parts, tuple(weights), record["power"].whole(1, 2), **cls._read_origin(record)
         )
+
+
+def _numbered(names: list[Any]) -> list[tuple[Any, int]]:
+    """Tell apart the columns that have the same name."""
+    counters: dict[Any, Iterator[int]] = defaultdict(count)
+    return [(name, next(counters[name])) for name in names]

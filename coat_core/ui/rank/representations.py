@@ -22,7 +22,7 @@ from coat_core.ui import state
 from coat_core.ui.cache import Scope, digest, remember
 from coat_core.ui.layout import chart, controls, download_csv, show_python
 from coat_core.ui.selection import Selection, in_python
-from coat_core.ui.text import alert, aside, finding, show_notes
+from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 
 @dataclass
@@ -78,7 +78,9 @@ def compare_representations() -> None:
     choices = state.current_choices()
     roles = (choices.target, choices.group, choices.time)
     kinds = {name: kind for name, kind in source.table.kinds.items() if name not in roles}
-    begun = bool(extras.uploads) or (choices.target is None and len(kinds) == 1)
+    if labels_only := source.table.frame.shape[1] == 1 and not extras.matrices:
+        say("If this table holds only your labels, add the rows' embeddings here to see which fits the labels best.")
+    begun = labels_only or bool(extras.uploads)
     with st.expander("Compare embeddings, texts and distance matrices", begun, icon=":material/compare_arrows:"):
         key = f"_vectors:{extras.uploads}"
         about = "Each needs a row for every row of the table, in its order. Vectors become a column, for all pages."
@@ -120,7 +122,7 @@ def _take_uploads(key: str) -> None:
         except InputError as refusal:
             extras.refusals.append(str(refusal))
     if workspace.choices.target is None and workspace.choices.guessed:
-        state.set_target(guess_target(workspace.source.table))
+        state.choose(replace(workspace.choices, target=guess_target(workspace.source.table)))
 
 
 def _show_ranking(given: dict[str, Any], extras: _Extras) -> None:
@@ -139,7 +141,7 @@ def _show_ranking(given: dict[str, Any], extras: _Extras) -> None:
     finding(ranking.verdict.headline)
     chart(ranking_figure(ranking), "representations", ranking.frame)
     aside("How far each is behind the best on the same rows, and the classes that it tells apart worst.")
-    st.dataframe(ranking.breakdown(), hide_index=True)
+    st.dataframe(ranking.breakdown(2).rename(columns=str.capitalize), hide_index=True)
     if ranking.class_rates.shape[1]:
         aside("The rate for each class. Blank: too few rows to tell.")
         st.dataframe(ranking.class_rates.rename(columns=str).rename_axis("Name").round(3), placeholder="")
