@@ -3,9 +3,9 @@
 import argparse
 from typing import TYPE_CHECKING, Any
 
-from coat_core.cli.choices import choose_cases
+from coat_core.cli.choices import choose_cases, split_names
 from coat_core.cli.terminal import note, print_table, progress_bar
-from coat_core.errors import InputError
+from coat_core.errors import InputError, listed
 
 if TYPE_CHECKING:
     from coat_core.analysis.ranking.representations import RepresentationRanking
@@ -45,7 +45,10 @@ def rank_vector_files(args: argparse.Namespace, table: "Table", **options: Any) 
     from dataclasses import replace
 
     from coat_core.analysis.ranking.representations import rank_given, table_representations
+    from coat_core.cases.kinds import feature_kind, ordinary_columns
+    from coat_core.cases.selection import select_cases
     from coat_core.cases.vectors import with_vectors
+    from coat_core.measures.columns import COMPOUND_KINDS
     from coat_core.tables import read_vectors
 
     if args.measures:
@@ -54,12 +57,16 @@ def rank_vector_files(args: argparse.Namespace, table: "Table", **options: Any) 
     for path in args.vectors:
         for name, matrix in read_vectors(path).items():
             files[f"{name} ({path})" if name in files or name in table.kinds else name] = matrix
-    whole = with_vectors(table, files)
-    named = choose_cases(args, whole).X.columns if args.features else table.kinds
-    kinds = {name: kind for name, kind in table.kinds.items() if name in named and kind in ("text", "vector")}
-    kinds = {name: kind for name, kind in kinds.items() if name not in (args.target, args.group, args.time)}
-    cases = choose_cases(argparse.Namespace(**vars(args) | {"features": [*kinds, *files]}), whole)
-    representations = files | table_representations(table.frame, kinds, sentence_measure(args, cases))
+    roles = (args.target, args.group, args.time)
+    own = [name for name, kind in table.kinds.items() if kind in COMPOUND_KINDS and name not in roles]
+    own = split_names(args.features, table.frame.columns) if args.features else own
+    whole, features = with_vectors(table, files), [*own, *files]
+    frame = select_cases(whole, None, features=features).X.drop(columns=list(files))
+    if ordinary := ordinary_columns(frame):
+        raise InputError(f"--vectors ranks texts and vectors only. Take {listed(ordinary)} off --features.")
+    cases = choose_cases(argparse.Namespace(**vars(args) | {"features": features}), whole)
+    kinds = {name: feature_kind(cells) for name, cells in frame.items()}
+    representations = files | table_representations(frame, kinds, sentence_measure(args, cases))
     with progress_bar("Ranking") as progress:
         return rank_given(replace(cases, notes=[]), representations, progress=progress, **options)
 

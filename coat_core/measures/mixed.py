@@ -143,7 +143,9 @@ def _stock(name: str) -> Measure:
         return Measure.parse(name)
     except InputError:
         content = next(kind.content for kind in COMPOUND_KINDS.values() if kind.about(name))
-        raise NotApplicable(f"{name!r} compares {content}, and no feature holds any. Choose another measure.") from None
+        raise NotApplicable(
+            f"{name!r} compares {content}, and no feature holds any. Add such a column to them."
+        ) from None
 
 
 def _comparison(kind: str, name: str) -> str:

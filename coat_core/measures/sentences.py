@@ -12,7 +12,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from coat_core.errors import InputError
+from coat_core.errors import InputError, listed
 from coat_core.parallel import Progress, cores
 
 SENTENCES = "sentences"
@@ -51,6 +51,8 @@ def fetch_sentence_model(model: str = DEFAULT_MODEL, *, say: Callable[[str], obj
     """
     _require_extra()
     if not is_ready(model):
+        if _is_folder(model):
+            raise InputError(f"The folder {model!r} needs {_TOKENIZER} and one of {listed(_NETWORKS)}. Add them.")
         notice = download_notice(model)
         say(notice) if say else print(notice, file=sys.stderr)
         if not _files(model, download=True):
@@ -142,6 +144,10 @@ def _require_extra() -> None:
         raise InputError(HOW_TO_INSTALL)
 
 
+def _is_folder(model: str) -> bool:
+    return os.path.isdir(model)  # noqa: PTH112. Path.is_dir raises for a name that is too long.
+
+
 def _files(model: str, download: bool) -> tuple[Path, Path] | None:
     """The model's tokenizer and its network, or None if either cannot be had."""
     if not (tokenizer := _file(model, _TOKENIZER, download)):
@@ -152,9 +158,9 @@ def _files(model: str, download: bool) -> tuple[Path, Path] | None:
 def _file(model: str, name: str, download: bool) -> Path | None:
     from huggingface_hub import hf_hub_download
 
+    if _is_folder(model):
+        return path if (path := Path(model, name)).is_file() else None
     try:
-        if Path(model).is_dir():
-            return path if (path := Path(model, name)).is_file() else None
         return Path(hf_hub_download(model, name, local_files_only=not download))
     except (OSError, ValueError):
         return None

@@ -19,6 +19,8 @@ ROWS_TO_JUDGE = 20
 _TIME_KINDS: dict[str, Kind] = dict.fromkeys(("date", "datetime", "datetime64", "period"), "date")
 _TIME_KINDS |= {"timedelta": "numeric", "timedelta64": "numeric"}
 _WORD, _CASE_CHANGE = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
+# Scripts without spaces, and a word's usual length in each: Chinese and Japanese; Thai, Lao, Burmese and Khmer.
+_UNSPACED = {re.compile("[\u3040-\u30ff\u3400-\u9fff]"): 2, re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"): 5}
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "idx", "rowid", "userid", "rownames", "ssn"}
 _ID_NAMES = re.compile(
     r"index|level 0|key|no|nr|unnamed \d+|s no|sl no|sr no|(?:row|record|serial)(?: (?:index|no|nr|num|number))?"
@@ -55,7 +57,7 @@ def words_kind(name: object, sample: list[str], distinct: int, present: int) -> 
         return "constant"
     if names_an_identifier(name) and _varied_like_identifiers(distinct, present):
         return "identifier"
-    words = np.mean([cell.count(" ") + 1 for cell in sample])
+    words = np.mean([_word_count(cell) for cell in sample])
     if words >= 6 and distinct > present / 2:
         return "text"
     if distinct == present > 4 and name_words(name)[-1:] in (["name"], ["email"]):
@@ -63,6 +65,11 @@ def words_kind(name: object, sample: list[str], distinct: int, present: int) -> 
     if (distinct >= ROWS_TO_JUDGE and distinct > 0.9 * present) or (distinct > 100 and distinct > present / 2):
         return "text" if words >= 2.5 else "identifier"
     return "categorical"
+
+
+def _word_count(cell: str) -> float:
+    unspaced = 0 if cell.isascii() else sum(len(script.findall(cell)) / length for script, length in _UNSPACED.items())
+    return max(cell.count(" ") + 1, unspaced)
 
 
 def name_words(name: object) -> list[str]:

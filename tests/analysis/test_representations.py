@@ -74,4 +74,7 @@ def test_the_command_ranks_files_beside_a_table(tmp_path, capsys):
         "more:distances",
     }
     assert found["confusions"][0]["confused_with"] == "sport" and len(found["class_rates"]["poor"]) == 3
+    pd.DataFrame(GOOD).add_prefix("e").assign(topic=Y).to_csv(tmp_path / "labels.csv", index=False)
+    assert main([*command, "--features", "e0"]) == 2 and "Take 'e0' off" in capsys.readouterr().err
+    assert main([*command, "--features", "e*", "--format", "csv"]) == 0 and "\ne*," in capsys.readouterr().out
     assert main(command) == 0 and "most confused pairs" in capsys.readouterr().out

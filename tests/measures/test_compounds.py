@@ -56,6 +56,15 @@ def test_text_is_a_feature_when_named_or_alone(shop):
     assert cc.complexity(shop["message"].tolist(), shop["topic"]).knn_score > 0.9
 
 
+@pytest.mark.parametrize(
+    "starts", [("我的包裹还没有到", "信用卡被扣了两次"), ("พัสดุของฉันยังไม่มาถึง", "บัตรเครดิตถูกหักเงินสองครั้ง")]
+)
+def test_texts_without_spaces_are_texts(starts):
+    table = pd.DataFrame({"message": [f"{starts[row % 2]}{row}" for row in range(30)], "topic": ["late", "paid"] * 15})
+    cases = cc.select_cases(cc.read_table(table.to_csv(index=False).encode()), "topic")
+    assert cc.complexity(cases.X, cases.y).rate == 0
+
+
 def test_a_few_rows_of_a_chosen_text_are_still_text(shop):
     few = as_cases(shop[["message"]]).take(np.array([0, 0, 1]))
     assert fit_measure("gower", few).name == "characters"

@@ -53,7 +53,9 @@ def test_a_local_folder_gives_the_same_vectors_in_any_company(model, tmp_path):
     assert (among_others[1] == model.embed(["a lamp"])[0]).all()
 
 
-def test_a_damaged_model_is_refused(tmp_path):
+def test_an_incomplete_or_damaged_model_is_refused(tmp_path):
+    with pytest.raises(InputError, match=r"The folder .* needs"):
+        fetch_sentence_model(str(tmp_path), say=pytest.fail)
     for name in ("tokenizer.json", "model.onnx"):
         (tmp_path / name).write_text("{}")
     with pytest.raises(InputError, match="does not work as a sentence model"):
