@@ -84,7 +84,7 @@ def learn(
         raise unknown_name("kind of learned measure", kind, CANDIDATES)
     if not has_compounds(cases):
         return learn_among(cases, CANDIDATES[kind], seed, progress)
-    ordinary, validation, notes = None, pd.DataFrame(), []
+    ordinary, validation, notes = None, pd.DataFrame(), list[str]()
     if ordinary_columns(cases.X):
         ordinary, _, validation, notes = learn_among(cases, CANDIDATES[kind], seed, progress)
     mixture = fit_mixture(cases, seed, ordinary and replace(ordinary, seen=None))

@@ -4,6 +4,8 @@ Equal distances can differ in their last bits, depending on units and column ord
 mantissa, rounded to nearest. The bits of a float that is not negative rise with it, so keys are plain integers.
 """
 
+from typing import Any
+
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
@@ -36,4 +38,5 @@ def key_of_bits(bits: int) -> int:
 @inlined
 def rounded(separation: float) -> float:
     """Inside a kernel: the float in the middle of those that have this one's key."""
-    return np.int64(key_of_bits(np.float64(separation).view(np.int64)) << _DROPPED_BITS).view(np.float64)
+    bits: Any = np.float64(separation).view(np.int64)
+    return np.int64(key_of_bits(bits) << _DROPPED_BITS).view(np.float64)

@@ -145,7 +145,8 @@ def _require_extra() -> None:
 
 
 def _is_folder(model: str) -> bool:
-    return os.path.isdir(model)  # noqa: PTH112. Path.is_dir raises for a name that is too long.
+    # Path.is_dir raises for a name that is too long.
+    return os.path.isdir(model)  # noqa: PTH112
 
 
 def _files(model: str, download: bool) -> tuple[Path, Path] | None:

@@ -123,7 +123,7 @@ class ColumnSpace(Space):
         """1 − cosine between the cases of a coordinates × cases array."""
         units = directions(vectors, centre)
         # A vector of length 0 has no direction. It gets an axis of its own, at right angles to all others.
-        values = np.ascontiguousarray(np.vstack([units, ~units.any(axis=0)]))
+        values = np.ascontiguousarray(np.vstack([units, ~units.any(axis=0)]), dtype=float)
         return cls(values, Formula.euclidean(len(values), root=1.0, unit=0.5, noise=1e-24))
 
     def __len__(self) -> int:

@@ -41,7 +41,7 @@ class VectorColumn(CompoundColumn):
         if not len(present := cells.dropna()):
             raise InputError(f"The column {name!r} holds no vector in these rows. Leave it out.")
         width = as_matrix(present.iloc[:1]).shape[1]
-        mean = sum(block.sum(axis=0) for block in _blocks(present, width)) / len(present)
+        mean = np.sum([block.sum(axis=0) for block in _blocks(present, width)], axis=0) / len(present)
         axes = _whitening_axes(fitting_sample(present), mean) if comparison == "cosine:whitened" else None
         return cls(name, position, len(cells) - len(present), comparison, mean, axes)
 

@@ -83,9 +83,8 @@ class FittedMeasure(ABC):
     def column_shares(self, X: Any) -> pd.Series:
         """Each column's mean share of the distances between some of these rows. Largest first."""
         rows = as_frame(X).iloc[:_ROWS_FOR_SHARES]
-        shares = sum(
-            self.shares(rows.iloc[[query]], rows).sum() for query in range(0, len(rows), _ROWS_FOR_SHARES // 10)
-        )
+        queries = range(0, len(rows), _ROWS_FOR_SHARES // 10)
+        shares = pd.concat([self.shares(rows.iloc[[query]], rows) for query in queries]).sum()
         return (shares / (shares.sum() or 1.0)).sort_values(ascending=False, kind="stable").rename("share")
 
     def _terms(self, query: Any, others: Any) -> Floats:
