@@ -26,7 +26,7 @@ def test_the_ridge_agrees_with_refitting_without_each_row(width):
     slow = sum(np.sum((model.predict(terms[[i]]) - targets[i]) ** 2) for i, model in enumerate(without))
     ridge = _Ridge(terms, targets)
     assert ridge.own_errors(np.array([penalty])) == pytest.approx([slow])
-    assert ridge.coefficients(penalty).T == pytest.approx(Ridge(penalty).fit(terms, targets).coef_)
+    assert ridge.coefficients(penalty) == pytest.approx(Ridge(penalty).fit(terms, targets).coef_.T)
 
 
 def test_a_column_is_stretched_where_the_outcome_changes_and_noise_shrinks():

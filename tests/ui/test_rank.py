@@ -1,14 +1,17 @@
 from functools import cache
 
+import numpy as np
 import pandas as pd
 import pytest
-from browsing import main_text
+from browsing import main_text, shows, upload_file
 from dashboard import labelled, open_page, switch_page, upload, words
 
 import coat_core as cc
 from benchmarks.serving import settle
 from benchmarks.timing import customers
 from coat_core.analysis.ranking.ranking import rank_cases
+from coat_core.measures import fit_measure
+from coat_core.ui.measures import Picked
 
 TABLE = customers(120)
 CSV = TABLE.to_csv(index=False)
@@ -151,3 +154,58 @@ def test_an_outcome_of_dates_is_guessed_to_be_a_number():
     app = upload(open_page(), "due.csv", days.to_csv(index=False))
     labelled(app.sidebar.selectbox, "Outcome").select("due").run()
     assert "1 feature · outcome 'due', a number" in words(app, "aside")
+
+
+def visits():
+    """Four rows a patient, whose outcome no column predicts but `billed`, which is known only afterwards."""
+    random, who = np.random.default_rng(0), np.repeat(np.arange(30), 4)
+    frame = pd.DataFrame(random.normal(size=(30, 4))[who] + random.normal(0, 0.05, (120, 4)), columns=list("abcd"))
+    frame["pulse"] = np.where(np.arange(120) % 15, random.integers(60, 90, 30)[who], -200)
+    return frame.round(3).assign(patient=[f"P{i}" for i in who], billed=who % 2, ill=np.where(who % 2, "yes", "no"))
+
+
+@pytest.mark.browser
+def test_each_doubt_is_fixed_in_one_click_and_other_pages_follow_the_advice(visit):
+    page = visit("/", size=(1280, 800))
+    assert sum(page.locator(".js-plotly-plot").first.bounding_box()[side] for side in ("y", "height")) < 800
+    upload_file(page, "visits.csv", visits().to_csv(index=False))
+    for doubt, fix in (
+        ("'billed' alone tells 'ill'", "Leave it out"),
+        ("code for 'missing'", "Mark -200 as missing"),
+        ("'patient' looks like a group", "Make it the group"),
+    ):
+        shows(page, doubt, ".coat-warning")
+        settle(page)
+        page.get_by_role("button", name=fix).click()
+    shows(page, "Nothing was found that predicts 'ill' on rows of a new 'patient'")
+    settle(page)
+    assert not page.locator(".coat-warning").count()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the measure").click()
+    assert cc.load_measure(download.value.path()).columns == [*"abcd", "pulse"]
+    page.get_by_role("link", name="Where does it break?").click()
+    shows(page, "the advised measure")
+
+
+def test_time_and_an_unused_text_are_offered():
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 4)).cumsum(axis=0), columns=[*"abc", "level"])
+    frame.insert(0, "log", [f"the reading on day {day} was taken by hand" for day in range(150)])
+    app = upload(open_page(), "walk.csv", frame.to_csv(index=False))
+    labelled(app.button, "Make it the time").click().run()
+    assert "on later rows" in words(app, "finding") and "series in time" not in words(app)
+    labelled(app.button, "Compare this text").click().run()
+    assert "holds text" not in words(app) and "'log'" in app.code[0].value
+
+
+def test_an_own_measure_that_does_not_fit_leaves_the_ranking():
+    app = open_page(data="Iris")
+    foreign = fit_measure("gower", cc.select_cases(TABLE, "left"))
+    app.session_state["_own_measures"] = {"mine": Picked("mine", foreign, "key", "")}
+    labelled(app.run().multiselect, "Measures").set_value(["mine", "gower"]).run()
+    assert "'mine' was made for another table" in words(app, "warning")
+    assert ranking_shown(app)["measure"].tolist() == ["gower"]
+
+
+def test_a_table_too_small_for_advice_keeps_its_ranking():
+    app = upload(open_page(), "tiny.csv", "x,label\n1,a\n2,a\n3,a\n7,b\n8,b\n9,b\n")
+    assert "lowest inversion rate for 'label'" in words(app, "finding") and "takes 10 rows" in words(app, "info")
