@@ -3,7 +3,8 @@
 import streamlit as st
 
 from coat_core.errors import InputError
-from coat_core.figures.advice import advice_figure
+from coat_core.figures.advice import RATE_MEANING, advice_figure
+from coat_core.figures.ranking import ranking_figure
 from coat_core.ui.layout import chart, controls, next_step, show_python
 from coat_core.ui.measures import follow_advice, offer_advice
 from coat_core.ui.rank.advice import choose_judging, measure_button, show_doubts, show_scores
@@ -11,14 +12,14 @@ from coat_core.ui.rank.ranking import choose_ranking, ranked, show_ranking, show
 from coat_core.ui.rank.report import report_button
 from coat_core.ui.rank.representations import compare_representations, offer_sentence_model
 from coat_core.ui.state import current_data
-from coat_core.ui.text import alert, finding, say, show_notes
+from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 try:
     data = current_data()
 except InputError:  # A table of labels alone can still be given vectors.
     compare_representations()
     raise
-answer, waiting, below = st.container(), st.empty(), st.container()
+working, answer, below = st.container(), st.empty(), st.container()
 full = st.expander("The full ranking by inversion rate, with Γ and its bounds", icon=":material/leaderboard:")
 with controls("advice"), st.expander("Change how the measures are judged", icon=":material/tune:"):
     judging = choose_judging(data)
@@ -26,26 +27,27 @@ follow_advice(judging.picked)
 
 with full:
     choice = choose_ranking(data)
-with answer:
+with working:
     ranking = ranked(data, choice)
 with full:
     show_ranking(ranking)
+try:
+    with working:
+        advice, reason = judging.advice(data, meanwhile=lambda: show_verdict(ranking, answer.container())), ""
+except InputError as refusal:
+    advice, reason = None, f"No measure can be advised. {refusal}"
 
-with answer:
-    try:
-        advice = judging.advice(data, meanwhile=lambda: show_verdict(ranking, waiting.container(), "waiting"))
-    except InputError as refusal:
-        advice = None
-        show_verdict(ranking, st.container(), "verdict")
-        alert(f"No measure can be advised. {refusal}", "info")
-    waiting.empty()
-    if advice:
-        finding(advice.headline)
+with answer.container():
+    finding(advice.headline if advice else ranking.verdict.headline)
     show_doubts(data, advice.hints if advice else [])
     if advice:
         chart(advice_figure(advice), "advice")
-        say(" ".join([*advice.details, advice.columns_sentence]))
+        say(advice.explanation)
+        aside(RATE_MEANING)
         offer_advice()
+    else:
+        alert(reason, "info")
+        chart(ranking_figure(ranking), "ranking:alone")
     offer_sentence_model(data)
 
 with below:

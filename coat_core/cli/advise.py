@@ -104,7 +104,7 @@ def _record(advice: "Advice", target: str, notes: list[str]) -> dict[str, Any]:
 
 def _print_for_reading(advice: "Advice") -> None:
     width = min(shutil.get_terminal_size().columns, 110)
-    for paragraph in (advice.headline, " ".join([*advice.details, advice.columns_sentence]).strip()):
+    for paragraph in filter(None, (advice.headline, advice.explanation)):
         print(textwrap.fill(literal(paragraph), width), end="\n\n")
     measures, classes = advice.readable()
     print_table(measures[(measures.index < _MEASURES_SHOWN) | (advice.frame["measure"] == advice.plain)])

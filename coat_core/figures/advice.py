@@ -8,6 +8,7 @@ from coat_core.analysis.advice.scoring import SCORE_WORDS
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.figures.style import ACCENT, MUTED, PALETTE, SYMBOLS, literal, new_figure
 
+RATE_MEANING = "The inversion rate is how often the nearer of two rows has the less similar outcome. Chance is 0.5."
 _MOST_SHOWN = 6
 _LONGEST_LABEL = 48
 
@@ -19,7 +20,7 @@ def advice_figure(advice: Advice) -> go.Figure:
     score = SCORE_WORDS[advice.score_name]
     figure = new_figure(
         height=370,
-        x="Inversion rate: how often the nearer row is the wrong one" if rated else "",
+        x="Inversion rate (lower is better)" if rated else "",
         y=f"{capitalised(score)} on new rows",
     )
     for place, row in enumerate(shown.itertuples()):
@@ -31,9 +32,7 @@ def advice_figure(advice: Advice) -> go.Figure:
             x=[row.rate if rated else place],
             y=[row.score],
             name=f"<b>{label}</b>" if advised else label,
-            mode="markers+text" if advised else "markers",
-            text="  <b>advised</b>" if advice.found else "  best",
-            textposition="middle right",
+            mode="markers",
             marker={
                 "color": colour,
                 "size": 20 if advised else 11,
@@ -44,22 +43,15 @@ def advice_figure(advice: Advice) -> go.Figure:
             zorder=int(advised),
             cliponaxis=False,
         )
-    low, high = min(shown["score"].min(), advice.interval[0]), max(shown["score"].max(), advice.interval[1])
-    # A baseline far below would squeeze the measures into one line; the headline gives it in any case.
-    if low - advice.baseline <= 2 * (high - low):
-        low, high = min(low, advice.baseline), max(high, advice.baseline)
-        figure.add_hline(advice.baseline, line={"dash": "dash", "color": MUTED, "width": 1.5})
-        figure.add_annotation(
-            x=0,
-            xref="paper",
-            xanchor="left",
-            y=advice.baseline,
-            yanchor="bottom",
-            text="always guessing",
-            showarrow=False,
-        )
-    margin = max(0.1 * (high - low), 0.005)
-    figure.update_yaxes(range=[low - margin, high + margin], tickformat=".1~%" if percent else None, zeroline=False)
+    mark = "<b>advised</b>" if advice.found else "best"
+    figure.add_annotation(x=figure.data[0].x[0], y=advice.interval[1], yshift=20, text=mark, showarrow=False)
+    figure.add_hline(advice.baseline, line={"dash": "dash", "color": MUTED, "width": 1.5})
+    corner = {"x": 1, "xref": "paper", "xanchor": "right", "yanchor": "top"}
+    figure.add_annotation(**corner, y=advice.baseline, text="always guessing", showarrow=False)
+    heights = [*shown["score"], *advice.interval, advice.baseline]
+    margin = max(0.15 * (max(heights) - min(heights)), 0.005)
+    figure.update_yaxes(range=[min(heights) - margin, max(heights) + margin], zeroline=False)
+    figure.update_yaxes(tickformat=".1~%" if percent else None)
     figure.update_xaxes(showgrid=rated, showticklabels=rated, zeroline=False)
     return figure.update_layout(showlegend=True)
 

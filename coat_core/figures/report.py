@@ -28,7 +28,7 @@ from coat_core.cases.sampling import sample_cases
 from coat_core.cases.selection import select_cases
 from coat_core.errors import InputError, counted, listed
 from coat_core.figures import markup
-from coat_core.figures.advice import advice_figure
+from coat_core.figures.advice import RATE_MEANING, advice_figure
 from coat_core.figures.diagnosis import columns_caption, columns_figure, suspects_figure
 from coat_core.figures.markup import bullets, chart, section, text
 from coat_core.figures.ranking import ranking_figure
@@ -143,8 +143,8 @@ def _advice(advice: Advice | None) -> Iterator[str]:
         yield text("There are too few rows to test a measure on held-out ones, so none is advised.")
         return
     yield text(advice.headline, "finding")
-    yield text(" ".join([*advice.details, advice.columns_sentence]))
-    yield chart(advice_figure(advice), "Each measure was fitted on some rows, and tested on the others.")
+    yield text(advice.explanation)
+    yield chart(advice_figure(advice), f"Each measure was fitted on some rows, and tested on others. {RATE_MEANING}")
     for shown in advice.readable():
         if len(shown):
             yield markup.table(shown, numbers=shown.columns.drop(["Measure", "Name", "Class"], errors="ignore"))

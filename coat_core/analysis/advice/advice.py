@@ -21,7 +21,7 @@ from coat_core.errors import InputError
 from coat_core.learning.learner import one_blas_thread
 from coat_core.measures import FittedMeasure, fit_measure
 from coat_core.measures.kinds.seen_rows import FittedToOutcome
-from coat_core.measures.mixed import default_measures
+from coat_core.measures.mixed import default_measures, has_compounds, ordinary_columns
 from coat_core.parallel import Progress, notebook_progress, part_of
 from coat_core.results import Result
 
@@ -67,8 +67,8 @@ class Advice(Result):
     --------
     >>> cases = cc.select_cases(cc.load_dataset("iris"), "species")
     >>> advice = cc.advise(cases.X, cases.y)
-    >>> advice.score_name, advice.weights.index[0]
-    ('accuracy', 'petal length (cm)')
+    >>> advice.score_name, advice.k, round(advice.baseline, 2)
+    ('accuracy', 5, 0.33)
     """
 
     measure: FittedMeasure
@@ -98,9 +98,10 @@ class Advice(Result):
         return (shares / (shares.sum() or 1.0)).sort_values(ascending=False, kind="stable").rename("weight")
 
     @property
-    def columns_sentence(self) -> str:
-        """Which columns count most, in words; nothing if no pattern was found or there is one column."""
-        return wording.leading_columns(self.weights) if self.found and len(self.weights) > 1 else ""
+    def explanation(self) -> str:
+        """The `details`, and the columns that count most if those were learned."""
+        telling = self.found and self.measure.is_learned and len(self.weights) > 1
+        return " ".join([*self.details, *([wording.leading_columns(self.weights)] if telling else [])])
 
     def readable(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """`frame`, and `class_scores` with the hardest class first, as text under plain headings."""
@@ -206,14 +207,15 @@ def advise_cases(
     measure = validation.learned.get(choice.name) or fit_measure(choice.name, sample)
     if isinstance(measure, FittedToOutcome) and measure.is_learned:
         measure = measure.remembering(sample)
-    words = {name: wording.candidate_words(name, validation.learned.get(name)) for name in validation.credits}
+    mixed = has_compounds(sample) and bool(ordinary_columns(sample.X))
+    words = {name: wording.candidate_words(name, validation.learned.get(name), mixed) for name in validation.credits}
     yardstick = None if choice.name == stock[0] else (words[stock[0]], choice.scores[stock[0]])
     notes = [
         *(hint.message for hint in hints),
         *cases.notes,
         *wording.method_notes(choice, scoring, validation.tested, sample, cases, seed),
         *_gaps_in_the_race(validation, sample),
-        *(note for note in fit_measure(stock[0], sample).notes if not measure.is_learned or "Gower" not in note),
+        *(fit_measure(stock[0], sample) if measure.is_learned else measure).notes,
     ]
     return Advice(
         measure=measure,
@@ -227,7 +229,7 @@ def advise_cases(
         plain=stock[0],
         found=choice.found,
         headline=wording.headline(choice, words[choice.name], yardstick, scoring, cases),
-        details=wording.details(choice, words, scoring, cases),
+        details=wording.details(choice, words, validation.rates, scoring, cases),
         frame=_frame(choice, validation, words),
         class_scores=_class_scores(validation, choice.name, cases),
         hints=hints,

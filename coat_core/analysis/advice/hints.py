@@ -101,10 +101,10 @@ class _Probe:
             share, chance = _sharing(groups, self.anchors, self._neighbours if whole else self._nearest(space))
             together = groups[self.anchors, None] == groups
             if _excess(share, chance) >= _SHARED and (fall := self._fall(space, together)):
-                how = " but for its last number" * (group_stems(columns[name]) is not None)
+                how = ", if its last number is ignored" * (group_stems(columns[name]) is not None)
                 message = (
-                    f"{str(name)!r} looks like a group: {share:.0%} of the rows share it{how} with their nearest "
-                    f"neighbour. {fall} If new rows will come from new groups, make it the group."
+                    f"{str(name)!r} looks like a group: {share:.0%} of the rows share it with their nearest neighbour"
+                    f"{how}. {fall} If new rows will come from new groups, make it the group."
                 )
                 return [Hint("groups", name, message)]
         return []

@@ -19,20 +19,20 @@ _LEARNED = {
     "learned": ("learned weights", "It weighs and combines the columns so that near rows have near outcomes."),
     BLEND: (
         "the learned blend",
-        "It counts rows as near if they look alike in the columns that matter, and those columns point to the same "
-        "outcome.",
+        "It is fitted to this table: two rows are near if they look alike in the columns that matter, and those "
+        "columns point to the same outcome.",
     ),
 }
 _NOTICEABLE = 0.005
 _COLUMNS_NAMED = 3
 
 
-def candidate_words(name: str, measure: FittedMeasure | None) -> str:
-    """What a sentence calls a candidate. A stock one is known by its name alone."""
+def candidate_words(name: str, measure: FittedMeasure | None, mixed: bool) -> str:
+    """What a sentence calls a candidate. On a `mixed` table, a stock one blends all kinds of column equally."""
     if name in _LEARNED:
         return _LEARNED[name][0]
     if not isinstance(measure, BlendedMeasure) or not measure.is_learned:
-        return measure_words(name)
+        return "an even mix with " * mixed + measure_words(name)
     parts = [part for part in measure.parts if isinstance(part, CompoundMeasure)]
     compared = " and ".join(f"{measure_words(part.name)} in {str(part.columns[0])!r}" for part in parts[:2])
     compared += " and others" * (len(parts) > 2)
@@ -66,8 +66,8 @@ def _new_rows(cases: Cases) -> str:
     return f"{rows.removeprefix('new ')} of {group}"
 
 
-def details(choice: Choice, words: dict[str, str], scoring: Scoring, cases: Cases) -> list[str]:
-    """Why this measure, and what its score means. `words` are those of every candidate."""
+def details(choice: Choice, words: dict[str, str], rates: pd.Series, scoring: Scoring, cases: Cases) -> list[str]:
+    """Why this measure, and what its score means. `words` and `rates` are those of every candidate."""
     scores, sentences = choice.scores, []
     if not choice.found:
         sentences.append("More rows, or other columns, may show a pattern.")
@@ -78,7 +78,9 @@ def details(choice: Choice, words: dict[str, str], scoring: Scoring, cases: Case
     elif not choice.name.startswith(MIX) and BLEND in scores:
         sentences.append("No measure that was learned from the outcome did clearly better, so a plain one will do.")
     if choice.found and scores.max() - scores[choice.name] >= _NOTICEABLE:
-        sentences.append(f"The lead of {words[str(scores.idxmax())]} in the test is small enough to be luck.")
+        leader = str(scores.idxmax())
+        worse = ", and its inversion rate is higher" * bool(rates[leader] > rates[choice.name])
+        sentences.append(f"{capitalised(words[leader])} scored a little more in the test, but within luck{worse}.")
     if scoring.balanced:
         sizes, levels = cases.outcomes.sizes, cases.outcomes.levels
         rarest = min(range(len(sizes)), key=lambda code: sizes[code] or len(cases))
@@ -92,10 +94,8 @@ def details(choice: Choice, words: dict[str, str], scoring: Scoring, cases: Case
 
 
 def leading_columns(weights: pd.Series) -> str:
-    named = [
-        f"{str(column)!r} ({weight:.0%})" for column, weight in weights.head(_COLUMNS_NAMED).items() if weight >= 0.005
-    ]
-    return f"The largest shares of the distance come from {', '.join(named)}." if named else ""
+    named = [f"{str(column)!r} ({weight:.0%})" for column, weight in weights.head(_COLUMNS_NAMED).items()]
+    return f"The largest shares of the distance come from {', '.join(named)}."
 
 
 def capitalised(words: str) -> str:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from coat_core.analysis.ranking.ranking import Ranking
+from coat_core.measures.naming import measure_words
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,8 @@ class Comparison:
     def sentence(self, subject: str) -> str:
         """The verdict, for a ranking whose other measures are stock ones."""
         own, rival = self.own, self.others.iloc[0]
-        rates = f"its inversion rate is {own['rate']:.3f}, against {rival['rate']:.3f} for {rival['measure']}"
+        words = measure_words(rival["measure"])
+        rates = f"its inversion rate is {own['rate']:.3f}, against {rival['rate']:.3f} for {words}"
         if self.better:
             return f"{subject} beats the best stock measure: {rates}."
         if own["rate"] < rival["rate"]:

@@ -68,17 +68,12 @@ def choose_ranking(data: Data) -> RankingChoice:
     return RankingChoice(measures, st.session_state.get(exact_key, False))
 
 
-def default_ranking(data: Data) -> Ranking:
-    """The stock measures' ranking, as the Rank page opens."""
-    return ranked(data, RankingChoice([picked(name) for name in default_measures(data.X)]), live=False)
-
-
-def ranked(data: Data, choice: RankingChoice, live: bool = True) -> Ranking:
-    """Rank, or recall the ranking. If `live`, a race is shown as it firms up."""
+def ranked(data: Data, choice: RankingChoice) -> Ranking:
+    """Rank, or recall the ranking. A race is shown as it firms up."""
     interim = st.empty()
 
     def show_round(ranking: Ranking) -> None:
-        if live and ranking.sample_rows < ranking.rows:
+        if ranking.sample_rows < ranking.rows:
             with interim.container():
                 aside(
                     f"So far, on {ranking.sample_rows:,} of {ranking.rows:,} rows, {measure_words(ranking.best)} leads."
@@ -95,11 +90,11 @@ def ranked(data: Data, choice: RankingChoice, live: bool = True) -> Ranking:
     return ranking
 
 
-def show_verdict(ranking: Ranking, place: DeltaGenerator, key: str) -> None:
-    """The ranking in the advice's place, until that arrives or if there can be none."""
+def show_verdict(ranking: Ranking, place: DeltaGenerator) -> None:
+    """The ranking in the advice's place, until that arrives."""
     with place:
         finding(ranking.verdict.headline)
-        chart(ranking_figure(ranking), f"ranking:{key}")
+        chart(ranking_figure(ranking), "ranking:waiting")
 
 
 def show_ranking(ranking: Ranking) -> None:
