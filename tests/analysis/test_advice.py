@@ -119,6 +119,12 @@ def test_the_command_notices_a_group_and_finds_nothing_once_it_is_held_out(tmp_p
     assert cc.load_measure(tmp_path / "m.json").name == fair["measure"]
 
 
+def test_two_sites_give_advice_with_a_caveat():
+    X, y = blobs(28, columns=2, classes=2)
+    advice = cc.advise(X + 9 * y[:, None], y, groups=np.arange(28) % 2)
+    assert advice.found and "range is too narrow" in advice.explanation
+
+
 def test_only_the_past_vouches_for_the_future():
     frame = walks()
     advice = cc.advise(frame.iloc[:, :4], frame["level"], time=frame.index)

@@ -14,17 +14,20 @@ from coat_core.analysis.advice.candidates import BLEND, MIX
 from coat_core.analysis.advice.scoring import Scoring
 from coat_core.analysis.advice.validation import Validation
 from coat_core.arrays import Floats, Integers
-from coat_core.cases.structure import Structure
+from coat_core.cases.cases import Cases
 
 _RESAMPLES = 400
-_STRETCHES_OF_TIME = 15
+_STRETCHES_OF_TIME, _FEWEST_UNITS = 15, 5
 _FOR_LEARNING, _FOR_BLENDING, _RATE_AMONG_STOCK = 0.008, 0.0015, 0.05
 _DOUBT, _RATE_WORTH_AN_ERROR = (0.25, 1.75), 0.03
 
 
 @dataclass(frozen=True, eq=False)
 class Choice:
-    """The chosen candidate, its corrected score, and every candidate's uncorrected one in `scores`."""
+    """The chosen candidate, its corrected score, and every candidate's uncorrected one in `scores`.
+
+    The interval is `rough` if there were too few groups or moments to resample.
+    """
 
     name: str
     score: float
@@ -32,12 +35,13 @@ class Choice:
     baseline: float
     found: bool
     scores: pd.Series
+    rough: bool
 
 
 def choose(validation: Validation, scoring: Scoring, seed: int) -> Choice:
     truth, weights, names = validation.tested.outcomes, validation.weights, list(validation.credits)
     credits = np.column_stack([validation.credits, scoring.guess_credits(truth, weights)])
-    units = _units(validation.tested.structure, len(truth))
+    units, rough = _units(validation.tested)
     count = int(units.max()) + 1
     drawn = np.random.default_rng(seed).multinomial(count, np.full(count, 1 / count), _RESAMPLES)[:, units]
     whole, resampled = scoring.scores(credits, truth, weights[None])[0], scoring.scores(credits, truth, drawn * weights)
@@ -57,30 +61,27 @@ def choose(validation: Validation, scoring: Scoring, seed: int) -> Choice:
     else:
         interval = score - reach * error, min(score + reach * error, 1.0)
     # A few rows that are all right have no error to resample, so the interval must clear the baseline too.
-    found = (
-        count > 1
-        and score - whole[-1] > reach * gain_error
-        and interval[0] > whole[-1] - reach * resampled[:, -1].std()
-    )
-    return Choice(
-        names[best],
-        score,
-        (float(interval[0]), float(interval[1])),
-        float(whole[-1]),
-        bool(found),
-        pd.Series(whole[:-1], names),
-    )
+    baseline, (low, high) = float(whole[-1]), map(float, interval)
+    clear = score - baseline > reach * gain_error and low > baseline - reach * resampled[:, -1].std()
+    scores = pd.Series(whole[:-1], names)
+    return Choice(names[best], score, (low, high), baseline, bool(clear and count > 1), scores, rough)
 
 
-def _units(structure: Structure, cases: int) -> Integers:
-    """What is resampled whole: a group, a stretch of time, or else a case."""
+def _units(cases: Cases) -> tuple[Integers, bool]:
+    """What is resampled whole: a group, a stretch of time, or else a case. The flag says that cases stood in.
+
+    A handful of groups cannot be resampled, so cases stand in for them, unless each group has only one outcome.
+    """
+    structure, each = cases.structure, np.arange(len(cases))
     if structure.groups is not None:
         units = structure.groups
     elif structure.time is not None:
-        units = np.searchsorted(np.sort(structure.time), structure.time) * _STRETCHES_OF_TIME // cases
+        units = np.searchsorted(np.sort(structure.time), structure.time) * _STRETCHES_OF_TIME // len(cases)
     else:
-        units = np.arange(cases)
-    return np.asarray(np.unique(units, return_inverse=True)[1])
+        return each, False
+    found, units = np.unique(units, return_inverse=True)
+    rough = len(found) < _FEWEST_UNITS and bool(pd.Series(cases.outcomes.codes).groupby(units).nunique().max() > 1)
+    return each if rough else units, rough
 
 
 def _handicaps(validation: Validation, resampled: Floats) -> Floats:

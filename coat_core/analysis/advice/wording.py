@@ -81,6 +81,8 @@ def details(choice: Choice, words: dict[str, str], rates: pd.Series, scoring: Sc
         leader = str(scores.idxmax())
         worse = ", and its inversion rate is higher" * bool(rates[leader] > rates[choice.name])
         sentences.append(f"{capitalised(words[leader])} scored a little more in the test, but within luck{worse}.")
+    if choice.rough:
+        sentences.append("Too few groups or moments were tested to tell how much they differ: the range is too narrow.")
     if scoring.balanced:
         sizes, levels = cases.outcomes.sizes, cases.outcomes.levels
         rarest = min(range(len(sizes)), key=lambda code: sizes[code] or len(cases))
