@@ -37,14 +37,17 @@ class CentredRows:
         rows *= weights
         return cls(values, weights, centre, rows, np.einsum("ij,ij->i", rows, rows))
 
-    def squared_distances(self, points: Floats) -> tuple[Floats, Flags]:
-        """A points × cases array, and flags for the points whose rows of it the caller must sum directly instead."""
+    def squared_distances(self, points: Floats, noise: float) -> tuple[Floats, Flags]:
+        """A points × cases array, and flags for the points whose rows of it the caller must sum directly instead.
+
+        Results below `noise` become 0.
+        """
         centred = (points - self.centre) * self.weights
         totals = centred @ self.rows.T
         # In units of ε (‖x‖² + ‖y‖²), the estimate errs by at most the width, and the direct sum by a quarter of it.
         error = (1.25 * len(self.centre) + 16) * _EPSILON
         lengths = np.einsum("ij,ij->i", centred, centred)
-        return totals, _settle(totals, lengths, self.lengths, error, points, self.values, self.weights)
+        return totals, _settle(totals, lengths, self.lengths, (error, float(noise)), points, self.values, self.weights)
 
 
 @kernel
@@ -58,9 +61,16 @@ def round_to_keys(separations: Floats) -> Floats:
 
 @kernel
 def _settle(
-    products: Floats, own: Floats, lengths: Floats, error: float, points: Floats, values: Floats, weights: Floats
+    products: Floats,
+    own: Floats,
+    lengths: Floats,
+    limits: tuple[float, float],
+    points: Floats,
+    values: Floats,
+    weights: Floats,
 ) -> Flags:
     """Turn products into rounded squared distances, in place."""
+    error, noise = limits
     unsettled, doubtful = np.zeros(len(points), np.bool_), np.empty(len(lengths), np.bool_)
     for point in range(len(points)):
         totals, doubts = products[point], 0
@@ -68,13 +78,14 @@ def _settle(
             both = own[point] + lengths[case]
             estimate, margin = both - 2 * totals[case], both * error + _UNDERFLOW
             totals[case] = rounded(estimate - margin)
-            doubtful[case] = (totals[case] != rounded(estimate + margin)) | (not estimate > margin)
+            doubtful[case] = (totals[case] != rounded(estimate + margin)) | (not estimate > margin + noise)
             doubts += doubtful[case]
         unsettled[point] = doubts > 1 + len(lengths) // _DOUBTFUL_SHARE
         if not unsettled[point]:
             for case in range(len(lengths)):
                 if doubtful[case]:
-                    totals[case] = rounded(_direct(points[point], values, case, weights))
+                    total = _direct(points[point], values, case, weights)
+                    totals[case] = 0.0 if total < noise else rounded(total)
     return unsettled
 
 

@@ -135,14 +135,11 @@ class ColumnSpace(Space):
     def separations(self, anchors: Integers, source: Self | None = None) -> Floats:
         source = self if source is None else source
         points = np.ascontiguousarray(source.values[:, anchors].T)
-        if self._is_wide and source._is_wide:
-            totals, unsettled = self._centred.squared_distances(points)
-            if unsettled.any():
-                totals[unsettled] = round_to_keys(self._add_up(points[unsettled], source))
-        else:
-            totals = self._add_up(points, source)
-        if self.formula.noise:
-            totals[totals < self.formula.noise] = 0.0
+        if not (self._is_wide and source._is_wide):
+            return self._add_up(points, source)
+        totals, unsettled = self._centred.squared_distances(points, self.formula.noise)
+        if unsettled.any():
+            totals[unsettled] = round_to_keys(self._add_up(points[unsettled], source))
         return totals
 
     def _add_up(self, points: Floats, source: Self) -> Floats:
@@ -162,6 +159,8 @@ class ColumnSpace(Space):
             shared = float(formula.importance[~gaps].sum())
             with_gaps = np.flatnonzero(gaps)
             kernels.average_over_shared_columns(points, self.values, with_gaps, formula.importance, shared, totals)
+        if formula.noise:
+            totals[totals < formula.noise] = 0.0
         return totals
 
     def as_distances(self, separations: Floats) -> Floats:
@@ -170,7 +169,7 @@ class ColumnSpace(Space):
     @property
     def pair_seconds(self) -> float:
         if self._is_wide:
-            return 3e-9 + 0.025e-9 * len(self.values)
+            return 4e-9 + 0.035e-9 * len(self.values)
         fast, slow = self._split_columns
         return 0.15e-9 * len(fast) + (0.6e-9 if self.formula.power in _FAST_POWERS else 15e-9) * len(slow)
 
