@@ -27,6 +27,11 @@ def inlined(function: Function) -> Function:
     return _compile(function, forceinline=True)
 
 
+def expanded(function: Function) -> Function:
+    """Copy a part of a large kernel into it before compiling, so that the part is not also compiled on its own."""
+    return _compile(function, inline="always")
+
+
 def _compile(function: Function, **options: Any) -> Function:
     try:
         return cast(Function, numba.njit(function, nogil=True, error_model="numpy", cache=True, **options))

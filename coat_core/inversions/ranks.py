@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from coat_core.arrays import Integers
 from coat_core.inversions.window import WINDOW, count_in_window
-from coat_core.jit import inlined, kernel, signed, unsigned
+from coat_core.jit import expanded, kernel, signed, unsigned
 from coat_core.measures.keys import BEYOND_ALL_KEYS
 
 HIDDEN = BEYOND_ALL_KEYS >> 1
@@ -26,6 +26,8 @@ _SORTED_BY_INSERTION = 16
 _TILE = 128
 
 Counters = NDArray[np.uint32]
+Grid = tuple[int, int, int]
+"""Where the buckets begin, the logarithm of their width, and the last bucket."""
 
 
 class Ranks(NamedTuple):
@@ -70,86 +72,113 @@ def _rank_rows(
             grouped[j] = keys[unsigned(first + j)]
         for j in range(WINDOW):
             grouped[unsigned(count + j)] = BEYOND_ALL_KEYS
-
-        # Spread all the reference keys, and then each crowded bucket over its own range, until those are sorted.
-        # `crowded` is a stack of ranges. The first half of `starts` keeps the first spread, and the second is reused.
-        crowded[0], crowded[1], waiting, table = 0, count, 2, 0
-        grid, largest = (0, 0, 0), 0
-        while waiting:
-            waiting -= 2
-            start, size = crowded[waiting], crowded[waiting + 1] - crowded[waiting]
-            if table and size <= _SORTED_BY_INSERTION:
-                _sort_by_insertion(grouped, start, start + size)
-                continue
-            low, high = BEYOND_ALL_KEYS, -BEYOND_ALL_KEYS
-            for j in range(size):
-                spare[j] = key = grouped[unsigned(start + j)]
-                low, high = min(low, key), max(high, key)
-            if table and low == high:
-                continue
-            own_grid = _grid(low, high, size) if table else _usual_grid(spare, size)
-            if not table:
-                grid, largest = own_grid, high
-            for bucket in range(own_grid[2] + 2):
-                starts[unsigned(table + bucket)] = 0
-            for j in range(size):
-                smaller[j] = table + _bucket(spare[j], own_grid)
-            pushed, too_many = waiting, np.uint32(2 if table else WINDOW + 1)
-            for j in range(size):
-                bucket = smaller[j]
-                starts[bucket] = members = np.uint32(starts[bucket] + 1)
-                if members == too_many:
-                    crowded[waiting] = bucket
-                    waiting += 2
-            for bucket in range(own_grid[2] + 2):
-                starts[unsigned(table + bucket)] = start = start + signed(starts[unsigned(table + bucket)])
-            for j in range(size):
-                bucket = smaller[j]
-                starts[bucket] = place = np.uint32(starts[bucket] - 1)
-                grouped[place] = spare[j]
-            for j in range(pushed, waiting, 2):  # Only now is the range of a crowded bucket known.
-                crowded[j], crowded[j + 1] = starts[crowded[j]], starts[crowded[j] + 1]
-            table = len(starts) // 2
-
-        for tile in range(0, lengths[row], _TILE):
-            size, lowest, counted = min(_TILE, lengths[row] - tile), BEYOND_ALL_KEYS, 0
-            for j in range(size):
-                key = keys[unsigned(tile + j)]
-                spare[j], lowest = _bucket(key, grid), min(lowest, key)
-            if lowest > largest:  # With many classes, most cases lie beyond the anchor's farthest classmate.
-                for j in range(size):
-                    smaller[unsigned(tile + j)] = not_larger[unsigned(tile + j)] = count
-                continue
-            for j in range(size):
-                at, start = unsigned(tile + j), signed(starts[unsigned(spare[j])])
-                below, up_to = count_in_window(grouped, start, keys[at])
-                smaller[at], not_larger[at] = start + below, start + up_to
-                counted |= up_to
-            if not counted & WINDOW:
-                continue
-            for j in range(size):  # If a key passed a whole window, its bucket may go on. If so, it has been sorted.
-                at, start = unsigned(tile + j), signed(starts[unsigned(spare[j])])
-                if not_larger[at] == start + WINDOW:
-                    stop = signed(starts[unsigned(spare[j] + 1)])
-                    if smaller[at] == start + WINDOW:
-                        smaller[at] = start = _search(grouped, start, stop, keys[at])
-                    if grouped[unsigned(start)] > keys[at]:
-                        not_larger[at] = start
-                    else:
-                        not_larger[at] = _search(grouped, start, stop, keys[at] + 1)
+        grid, largest = _spread(grouped, count, starts, spare, smaller, crowded)
+        _look_up(keys, lengths[row], grouped, count, largest, grid, starts, spare, smaller, not_larger)
 
 
-@inlined
-def _grid(low: int, high: int, count: int) -> tuple[int, int, int]:
-    """Where the buckets begin, the logarithm of their width, and the last bucket. The first takes keys below `low`."""
+@expanded
+def _spread(
+    grouped: Integers, count: int, starts: Counters, spare: Integers, buckets: Counters, crowded: Integers
+) -> tuple[Grid, int]:
+    """Rearrange the first `count` keys of `grouped` bucket by bucket. Return the grid of buckets and the largest key.
+
+    Each crowded bucket is then spread over its own range, again and again, until it is sorted. `crowded` is the stack
+    of ranges that wait for this. The first half of `starts` keeps where the first buckets start, and the second half
+    serves the later spreads: `table` says which half is in use.
+    """
+    crowded[0], crowded[1], waiting, table = 0, count, 2, 0
+    grid, largest = (0, 0, 0), 0
+    while waiting:
+        waiting -= 2
+        start, size = crowded[waiting], crowded[waiting + 1] - crowded[waiting]
+        if table and size <= _SORTED_BY_INSERTION:
+            _sort_by_insertion(grouped, start, start + size)
+            continue
+        low, high = BEYOND_ALL_KEYS, -BEYOND_ALL_KEYS
+        for j in range(size):
+            spare[j] = key = grouped[unsigned(start + j)]
+            low, high = min(low, key), max(high, key)
+        if table and low == high:
+            continue
+        own_grid = _grid(low, high, size) if table else _usual_grid(spare, size)
+        if not table:
+            grid, largest = own_grid, high
+        for bucket in range(own_grid[2] + 2):
+            starts[unsigned(table + bucket)] = 0
+        for j in range(size):
+            buckets[j] = table + _bucket(spare[j], own_grid)
+        pushed, too_many = waiting, np.uint32(2 if table else WINDOW + 1)
+        for j in range(size):
+            bucket = buckets[j]
+            starts[bucket] = members = np.uint32(starts[bucket] + 1)
+            if members == too_many:
+                crowded[waiting] = bucket
+                waiting += 2
+        for bucket in range(own_grid[2] + 2):
+            starts[unsigned(table + bucket)] = start = start + signed(starts[unsigned(table + bucket)])
+        for j in range(size):
+            bucket = buckets[j]
+            starts[bucket] = place = np.uint32(starts[bucket] - 1)
+            grouped[place] = spare[j]
+        for j in range(pushed, waiting, 2):  # Only now is the range of a crowded bucket known.
+            crowded[j], crowded[j + 1] = starts[crowded[j]], starts[crowded[j] + 1]
+        table = len(starts) // 2
+    return grid, largest
+
+
+@expanded
+def _look_up(
+    keys: Integers,
+    length: int,
+    grouped: Integers,
+    count: int,
+    largest: int,
+    grid: Grid,
+    starts: Counters,
+    buckets: Integers,
+    smaller: Counters,
+    not_larger: Counters,
+) -> None:
+    """Rank the first `length` keys among those that `_spread` arranged. The common steps take no branch."""
+    for tile in range(0, length, _TILE):
+        size, lowest, counted = min(_TILE, length - tile), BEYOND_ALL_KEYS, 0
+        for j in range(size):
+            key = keys[unsigned(tile + j)]
+            buckets[j], lowest = _bucket(key, grid), min(lowest, key)
+        if lowest > largest:  # With many classes, most cases lie beyond the anchor's farthest classmate.
+            for j in range(size):
+                smaller[unsigned(tile + j)] = not_larger[unsigned(tile + j)] = count
+            continue
+        for j in range(size):
+            at, start = unsigned(tile + j), signed(starts[unsigned(buckets[j])])
+            below, up_to = count_in_window(grouped, start, keys[at])
+            smaller[at], not_larger[at] = start + below, start + up_to
+            counted |= up_to
+        if not counted & WINDOW:
+            continue
+        for j in range(size):  # If a key passed a whole window, its bucket may go on. If so, it has been sorted.
+            at, start = unsigned(tile + j), signed(starts[unsigned(buckets[j])])
+            if not_larger[at] == start + WINDOW:
+                stop = signed(starts[unsigned(buckets[j] + 1)])
+                if smaller[at] == start + WINDOW:
+                    smaller[at] = start = _search(grouped, start, stop, keys[at])
+                if grouped[unsigned(start)] > keys[at]:
+                    not_larger[at] = start
+                else:
+                    not_larger[at] = _search(grouped, start, stop, keys[at] + 1)
+
+
+@expanded
+def _grid(low: int, high: int, count: int) -> Grid:
+    """Buckets from `low` to `high`, with one more at each end for the keys beyond."""
     shift = 0
     while (high - low) >> shift > _BUCKETS_A_KEY * count:
         shift += 1
     return low - (1 << shift), shift, ((high - low) >> shift) + 2
 
 
-@inlined
-def _usual_grid(keys: Integers, count: int) -> tuple[int, int, int]:
+@expanded
+def _usual_grid(keys: Integers, count: int) -> Grid:
     """A grid around a sample of the keys. Zeros and outliers would stretch it, and can go in the two end buckets."""
     low, high = HIDDEN, 0
     for j in range(0, count, count // _SAMPLED_KEYS + 1):
@@ -160,13 +189,13 @@ def _usual_grid(keys: Integers, count: int) -> tuple[int, int, int]:
     return _grid(low - (high - low) // 3, high + (high - low) // 8, count)
 
 
-@inlined
-def _bucket(key: int, grid: tuple[int, int, int]) -> int:
+@expanded
+def _bucket(key: int, grid: Grid) -> int:
     origin, shift, last = grid
     return min(max(key - origin, 0) >> shift, last)
 
 
-@inlined
+@expanded
 def _sort_by_insertion(keys: Integers, start: int, stop: int) -> None:
     for j in range(start + 1, stop):
         key, place = keys[unsigned(j)], j
@@ -176,7 +205,7 @@ def _sort_by_insertion(keys: Integers, start: int, stop: int) -> None:
         keys[unsigned(place)] = key
 
 
-@inlined
+@expanded
 def _search(ordered: Integers, start: int, stop: int, key: int) -> int:
     """The first position from `start` to `stop` whose key is not smaller than this one."""
     if ordered[unsigned(stop - 1)] < key:  # This settles a bucket of equal keys at once.
