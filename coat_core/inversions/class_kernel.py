@@ -14,15 +14,17 @@ from coat_core.jit import inlined, kernel, signed, unsigned
 _TILE = 128
 
 
-def count_classes(keys: Integers, anchors: Integers, cases: SortedCases, counts: AnchorCounts, roles: Floats) -> None:
+def count_classes(
+    keys: Integers, anchors: Integers, cases: SortedCases, counts: AnchorCounts, roles: Floats, memory: Counters
+) -> None:
     """Fill in the `counts` of a block of anchors, but for the comparable pairs. The distances' `keys` are used up.
 
     `roles` gains, for each case, the wrong pairs in which it is the intruder or the displaced case.
     """
     own = cases.codes[anchors]
-    ranks = rank_rows(keys, (cases.bounds[own], cases.bounds[own + 1]))
-    lengths, memory = np.empty_like(anchors), (np.empty(2 * keys.shape[1] + 1), np.empty(keys.shape[1], np.int64))
-    _count(keys, ranks, anchors, cases, memory, counts, roles, lengths)
+    ranks = rank_rows(keys, (cases.bounds[own], cases.bounds[own + 1]), memory=memory)
+    lengths, scratch = np.empty_like(anchors), (np.empty(2 * keys.shape[1] + 1), np.empty(keys.shape[1], np.int64))
+    _count(keys, ranks, anchors, cases, scratch, counts, roles, lengths)
     codes, halves = ranks
     nearest = Nearest(lengths, codes, *rank_rows(keys[:, : lengths.max()].copy(), None, lengths))
     _count_locally(nearest, halves, own, cases, counts)

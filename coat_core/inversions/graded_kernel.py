@@ -23,11 +23,13 @@ class Ranked(NamedTuple):
     by_gap: Ranks
 
 
-def rank_seen(keys: Integers, gaps: Integers, hidden: Flags) -> Ranked:
+def rank_seen(keys: Integers, gaps: Integers, hidden: Flags, memory: Counters | None = None) -> Ranked:
     """Rank the keys of distances and gaps, which are used up. Hidden cases come after all the others."""
     np.putmask(keys, hidden, HIDDEN)
     np.putmask(gaps, hidden, HIDDEN)
-    return Ranked(keys.shape[1] - np.count_nonzero(hidden, axis=1), rank_rows(keys), rank_rows(gaps))
+    first, second = np.empty((2, 2, *keys.shape), np.uint32) if memory is None else memory
+    seen = keys.shape[1] - np.count_nonzero(hidden, axis=1)
+    return Ranked(seen, rank_rows(keys, memory=first), rank_rows(gaps, memory=second))
 
 
 def count_graded(
@@ -39,19 +41,20 @@ def count_graded(
     groups: Integers | None,
     counts: AnchorCounts,
     roles: Floats,
+    memory: Counters,
 ) -> None:
     """Fill in the `counts` of a block of anchors, from the keys of their distances and gaps to all cases.
 
     `roles[0]` gains each case's wrong pairs as the intruder or the displaced case, and `roles[1]` its comparable ones.
     With `groups`, numbered from 0, two cases of one group get half of their pair each. The sum over a group then counts
-    each pair once, as the jackknife needs.
+    each pair once, as the jackknife needs. `memory` has room for four `Ranks`.
     """
-    ranked, scales = rank_seen(keys, gaps, hidden), cases.weights[anchors]
+    ranked, scales = rank_seen(keys, gaps, hidden, memory[:2]), cases.weights[anchors]
     count_pairs(ranked, cases.weights, scales, cases.horizon, counts, roles)
     if groups is not None:
         # When both orders go by group first, two cases of different groups are comparable but never wrong.
         by_group = (groups + 1) * keys.shape[1]
-        within = rank_seen(by_group + ranked.by_distance.smaller, by_group + ranked.by_gap.smaller, hidden)
+        within = rank_seen(by_group + ranked.by_distance.smaller, by_group + ranked.by_gap.smaller, hidden, memory[2:])
         count_pairs(within, cases.weights, -scales / 2, cases.horizon, new_anchor_counts(len(anchors)), roles)
         for scale, seen in zip(scales, ~hidden, strict=True):  # That took too much for those of different groups.
             masses = np.bincount(groups, cases.weights * seen)

@@ -10,6 +10,7 @@ from coat_core.cases.structure import Structure
 from coat_core.inversions.class_kernel import count_classes
 from coat_core.inversions.counts import AnchorCounts, SortedCases, new_anchor_counts
 from coat_core.inversions.graded_kernel import count_graded
+from coat_core.inversions.ranks import Counters
 from coat_core.measures import Space
 from coat_core.measures.keys import keys_in_place
 
@@ -45,15 +46,24 @@ def count_range(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
     """These anchors' counts, and what they add to each case's two `roles`, as the kernels define them."""
     counts, roles = new_anchor_counts(stop - start), np.zeros((2, len(job.space)))
     groups = None if job.structure.groups is None else np.unique(job.structure.groups, return_inverse=True)[1]
-    for anchors in job.space.blocks(start, stop):
-        keys = keys_in_place(job.space.separations(anchors))
-        block = AnchorCounts._make(part[anchors[0] - start : anchors[-1] + 1 - start] for part in counts)
-        if job.by_class:
-            count_classes(keys, anchors, job.cases, block, roles[0])
-        else:
-            gaps, hidden = gaps_and_hidden(job.outcome, job.structure, anchors)
-            count_graded(keys, gaps, hidden, anchors, job.cases, groups, block, roles)
+    # The ranks of every block share one array. Memory that is freed and fetched again costs more than it takes to fill.
+    blocks = list(job.space.blocks(start, stop))
+    memory = np.empty((4, 2, len(blocks[0]), len(job.space)), np.uint32)
+    for anchors in blocks:
+        part = AnchorCounts._make(each[anchors[0] - start : anchors[-1] + 1 - start] for each in counts)
+        _count_block(job, anchors, groups, part, roles, memory[:, :, : len(anchors)])
     return counts, roles
+
+
+def _count_block(
+    job: Job, anchors: Integers, groups: Integers | None, counts: AnchorCounts, roles: Floats, memory: Counters
+) -> None:
+    keys = keys_in_place(job.space.separations(anchors))
+    if job.by_class:
+        count_classes(keys, anchors, job.cases, counts, roles[0], memory[0])
+    else:
+        gaps, hidden = gaps_and_hidden(job.outcome, job.structure, anchors)
+        count_graded(keys, gaps, hidden, anchors, job.cases, groups, counts, roles, memory)
 
 
 def gaps_and_hidden(outcome: Outcome, structure: Structure, anchors: Integers) -> tuple[Integers, Flags]:

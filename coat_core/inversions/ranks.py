@@ -38,16 +38,20 @@ class Ranks(NamedTuple):
 
 
 def rank_rows(
-    keys: Integers, references: tuple[Integers, Integers] | None = None, lengths: Integers | None = None
+    keys: Integers,
+    references: tuple[Integers, Integers] | None = None,
+    lengths: Integers | None = None,
+    memory: Counters | None = None,
 ) -> Ranks:
     """Rank the keys of each row among the same row's keys from `references[0][row]` to `references[1][row]`.
 
     With `lengths`, only that many keys of each row are ranked. By default, they are ranked among themselves.
+    The results go in `memory`, if it is given.
     """
     rows, size = keys.shape
     lengths = np.full(rows, size) if lengths is None else lengths
     references = references or (np.zeros(rows, np.int64), lengths)
-    ranks = Ranks(*np.empty((2, rows, size), np.uint32))
+    ranks = Ranks(*(np.empty((2, rows, size), np.uint32) if memory is None else memory))
     starts = np.empty(2 * (_BUCKETS_A_KEY * size + 8), np.uint32)
     _rank_rows(keys, references, lengths, *ranks, starts, *np.empty((3, size + WINDOW), np.int64))
     return ranks
@@ -139,7 +143,12 @@ def _look_up(
     smaller: Counters,
     not_larger: Counters,
 ) -> None:
-    """Rank the first `length` keys among those that `_spread` arranged. The common steps take no branch."""
+    """Rank the first `length` keys among those that `_spread` arranged.
+
+    A tile of keys is first ranked by windows alone, which takes no branch. If that meets a crowded bucket, the tile is
+    done again with care. Where crowded buckets are common, as with categories, the next tile starts with that.
+    """
+    among_crowds = False
     for tile in range(0, length, _TILE):
         size, lowest, counted = min(_TILE, length - tile), BEYOND_ALL_KEYS, 0
         for j in range(size):
@@ -149,23 +158,26 @@ def _look_up(
             for j in range(size):
                 smaller[unsigned(tile + j)] = not_larger[unsigned(tile + j)] = count
             continue
+        if not among_crowds:
+            for j in range(size):
+                at, start = unsigned(tile + j), signed(starts[unsigned(buckets[j])])
+                below, up_to = count_in_window(grouped, start, keys[at])
+                smaller[at], not_larger[at] = start + below, start + up_to
+                counted |= up_to
+            if not counted & WINDOW:  # No key passed a whole window, so no bucket went on beyond what was compared.
+                continue
+        searched = 0
         for j in range(size):
-            at, start = unsigned(tile + j), signed(starts[unsigned(buckets[j])])
-            below, up_to = count_in_window(grouped, start, keys[at])
-            smaller[at], not_larger[at] = start + below, start + up_to
-            counted |= up_to
-        if not counted & WINDOW:
-            continue
-        for j in range(size):  # If a key passed a whole window, its bucket may go on. If so, it has been sorted.
-            at, start = unsigned(tile + j), signed(starts[unsigned(buckets[j])])
-            if not_larger[at] == start + WINDOW:
-                stop = signed(starts[unsigned(buckets[j] + 1)])
-                if smaller[at] == start + WINDOW:
-                    smaller[at] = start = _search(grouped, start, stop, keys[at])
-                if grouped[unsigned(start)] > keys[at]:
-                    not_larger[at] = start
-                else:
-                    not_larger[at] = _search(grouped, start, stop, keys[at] + 1)
+            at = unsigned(tile + j)
+            key, start, stop = keys[at], signed(starts[unsigned(buckets[j])]), signed(starts[unsigned(buckets[j] + 1)])
+            if stop - start <= WINDOW:
+                below, up_to = count_in_window(grouped, start, key)
+                smaller[at], not_larger[at] = start + below, start + up_to
+            else:
+                smaller[at] = start = _search(grouped, start, stop, key)
+                not_larger[at] = _search(grouped, start, stop, key + 1)
+                searched += 1
+        among_crowds = searched > size // 16
 
 
 @expanded
@@ -208,7 +220,9 @@ def _sort_by_insertion(keys: Integers, start: int, stop: int) -> None:
 @expanded
 def _search(ordered: Integers, start: int, stop: int, key: int) -> int:
     """The first position from `start` to `stop` whose key is not smaller than this one."""
-    if ordered[unsigned(stop - 1)] < key:  # This settles a bucket of equal keys at once.
+    if ordered[unsigned(start)] >= key:  # These two tests settle a bucket of equal keys at once.
+        return start
+    if ordered[unsigned(stop - 1)] < key:
         return stop
     size = stop - start
     while size > 1:
