@@ -10,13 +10,13 @@ import numpy as np
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.cases.sampling import Sampler
-from coat_core.measures import FittedMeasure, fit_measure
+from coat_core.measures import FittedMeasure, Measure
 from coat_core.measures.kinds import BlendedMeasure
-from coat_core.measures.mixed import OnColumns, fit_candidates, ordinary_columns, spread_of
+from coat_core.measures.mixed import fit_candidates, ordinary_columns, spread_of
 from coat_core.measures.neighbours import knn_score, knn_votes
 from coat_core.measures.space import MatrixSpace
 
-_ORDINARY = "manhattan:rank"
+_ORDINARY = Measure("manhattan", "rank")
 _MOST_ROWS = 1_000
 _WEIGHTS = (1.0, 0.5, 0.25, 0.1, 0.01)  # Among equal scores, the earlier one is kept.
 _PASSES = 2
@@ -27,9 +27,9 @@ def fit_mixture(
 ) -> BlendedMeasure:
     """`ordinary` compares the numbers, dates and categories, if there are any; by default a stock measure does."""
     sample = cases.take(Sampler(cases.outcomes, seed).draw(_MOST_ROWS, rare_share=0.05).cases)
-    candidates = list(fit_candidates(cases, sentences).values())
-    if names := ordinary_columns(cases.X):
-        candidates.insert(0, [ordinary or fit_measure(OnColumns(names, _ORDINARY), cases)])
+    candidates = fit_candidates(cases, sentences)
+    if ordinary_columns(cases.X):
+        candidates.insert(0, [ordinary or _ORDINARY.fit(cases)])
     parts, matrices = [], []
     for measures in candidates:
         distances = [measure.space_of(sample).distances(np.arange(len(sample))) for measure in measures]

@@ -4,8 +4,7 @@ A name goes to the columns that it is for, and the other kinds take their usual 
 """
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -25,25 +24,6 @@ _STOCK_RIVALS = ("euclidean:zscore", "manhattan:rank")
 _ROWS_FOR_SPREAD = 300
 
 
-@dataclass(frozen=True)
-class OnColumns:
-    """A named measure on only these columns: one column of texts or vectors, or some ordinary ones."""
-
-    columns: tuple[Any, ...]
-    measure: str
-
-    @property
-    def name(self) -> str:
-        return self.measure
-
-    def fit(self, cases: Cases) -> FittedMeasure:
-        for position, kind in _compounds(cases).items():
-            if (cases.X.columns[position],) == self.columns:
-                return CompoundMeasure.fit(cases.X, position, kind, _comparison(kind, self.measure))
-        whole = self.columns == ordinary_columns(cases.X)
-        return Measure.parse(self.measure).fit(cases if whole else replace(cases, X=cases.X[list(self.columns)]))
-
-
 def canonical_name(name: str) -> str:
     """The one spelling of a measure's name. An unknown name is refused, with the nearest known one."""
     folded = name.strip() if model_named_in(name.strip()) else name.strip().lower()
@@ -61,23 +41,15 @@ def about_measure(name: str) -> str:
     return compound if compound and name not in ALL_MEASURES else Measure.parse(name).about
 
 
-def column_candidates(X: pd.DataFrame, sentences: str | None = None) -> dict[Any, list[OnColumns]]:
-    """The ways to compare each text or vector feature. `sentences` adds that measure for texts."""
-    X = with_lone_texts(X)
-    return {
-        X.columns[position]: [OnColumns((X.columns[position],), name) for name in _comparisons(kind, sentences)]
-        for position, kind in compound_kinds(X).items()
-    }
-
-
-def fit_candidates(cases: Cases, sentences: str | None = None) -> dict[Any, list[FittedMeasure]]:
-    """The `column_candidates` that have a meaning for these cases, fitted."""
-    fitted: dict[Any, list[FittedMeasure]] = {}
-    for column, choices in column_candidates(cases.X, sentences).items():
-        for choice in choices:
+def fit_candidates(cases: Cases, sentences: str | None = None) -> list[list[FittedMeasure]]:
+    """For each text or vector feature, every way to compare it. `sentences` adds that measure for texts."""
+    candidates: list[list[FittedMeasure]] = []
+    for position, kind in _compounds(cases).items():
+        candidates.append([])
+        for comparison in _comparisons(kind, sentences):
             with suppress(NotApplicable):
-                fitted.setdefault(column, []).append(choice.fit(cases))
-    return fitted
+                candidates[-1].append(CompoundMeasure.fit(cases.X, position, kind, comparison))
+    return candidates
 
 
 def has_compounds(cases: Cases) -> bool:
@@ -112,10 +84,10 @@ def fit_named(name: str, cases: Cases) -> FittedMeasure:
             about = COMPOUND_KINDS[kind].about(comparison)
             part.remarks.append(f"The {part.column.content} in {part.column.name!r} are compared by {about}.")
         parts.append(part)
-    return blend_equally(parts, cases)
+    return _blend_equally(parts, cases)
 
 
-def blend_equally(parts: list[FittedMeasure], cases: Cases) -> FittedMeasure:
+def _blend_equally(parts: list[FittedMeasure], cases: Cases) -> FittedMeasure:
     """Weigh the parts so that their distances vary alike, and each has the same say in which rows are near."""
     if len(parts) == 1:
         return parts[0]

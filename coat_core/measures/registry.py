@@ -13,21 +13,14 @@ from coat_core.files import write_file
 from coat_core.measures.file.storage import load_measure, measure_json
 from coat_core.measures.kinds import FittedMeasure
 from coat_core.measures.kinds.supplied import FunctionMeasure, MatrixMeasure
-from coat_core.measures.mixed import OnColumns, canonical_name, fit_named
+from coat_core.measures.mixed import canonical_name, fit_named
 from coat_core.measures.space import Space
 from coat_core.measures.stock import Measure
 
 PRECOMPUTED = "precomputed"
 
 MeasureChoice: TypeAlias = (
-    str
-    | os.PathLike[str]
-    | Measure
-    | OnColumns
-    | FittedMeasure
-    | Callable[[Any, Any], float]
-    | np.ndarray
-    | pd.DataFrame
+    str | os.PathLike[str] | Measure | FittedMeasure | Callable[[Any, Any], float] | np.ndarray | pd.DataFrame
 )
 """A name, a Measure, a fitted measure or its .json file, a function of two rows, an n×n matrix, or 'precomputed'."""
 
@@ -41,7 +34,7 @@ def measure_name(measure: MeasureChoice) -> str:
         return str(measure)
     if isinstance(measure, str):
         return measure if measure == PRECOMPUTED else canonical_name(measure)
-    if isinstance(measure, Measure | OnColumns | FittedMeasure):
+    if isinstance(measure, Measure | FittedMeasure):
         return measure.name
     return getattr(measure, "__name__", "function") if callable(measure) else PRECOMPUTED
 
@@ -57,8 +50,6 @@ def fit_measure(measure: MeasureChoice, cases: Cases) -> FittedMeasure:
         return MatrixMeasure.fit_features(name, cases)
     if isinstance(measure, str | Measure):
         return fit_named(name, cases)
-    if isinstance(measure, OnColumns):
-        return measure.fit(cases)
     if callable(measure):
         return FunctionMeasure(name, measure, tuple(cases.X.columns))
     if not isinstance(measure, list | tuple) and getattr(measure, "ndim", 0) != 2:

@@ -80,11 +80,7 @@ class Tfidf:
         holders = np.append(self.holders, 1)[self._listed.get_indexer(ids)]
         rarity = 1 + np.log((1 + self.texts) / (1 + holders))
         weights = (1 + np.log(counts.data)) * rarity[counts.indices]
-        vectors = sparse.csr_array((weights, ids[counts.indices], counts.indptr), shape=(len(texts), _TERM_IDS))
-        vectors.sort_indices()
-        lengths = np.sqrt(np.add.reduceat(vectors.data**2, vectors.indptr[:-1]))
-        vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
-        return SparseSpace(vectors)
+        return SparseSpace.of(sparse.csr_array((weights, ids[counts.indices], counts.indptr), (len(texts), _TERM_IDS)))
 
     @cached_property
     def _listed(self) -> pd.Index:
@@ -99,6 +95,14 @@ class SparseSpace(Space):
     """
 
     vectors: sparse.csr_array
+
+    @classmethod
+    def of(cls, vectors: sparse.csr_array) -> Self:
+        """From rows of any length above 0, which it changes in place."""
+        vectors.sum_duplicates()
+        lengths = np.sqrt(np.add.reduceat(vectors.data**2, vectors.indptr[:-1]))
+        vectors.data /= np.repeat(lengths, np.diff(vectors.indptr))
+        return cls(vectors)
 
     def __len__(self) -> int:
         return self.vectors.shape[0]

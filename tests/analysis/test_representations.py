@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.sparse import csr_matrix
 from scipy.spatial.distance import cdist
 
 import coat_core as cc
@@ -23,6 +24,12 @@ def test_each_kind_counts_as_it_does_by_itself():
     expected = {name: cc.complexity(X, y, measure).gamma for name, (X, measure) in alone.items()}
     assert ranking.frame.set_index("measure")["gamma"].to_dict() == expected and ranking.rows == 89
     assert ranking.gaps.loc["poor", "gap_low"] > 0 and list(ranking.class_rates) == ["art", "law", "sport"]
+
+
+def test_sparse_vectors_count_as_dense_ones():
+    counts = np.maximum(POOR - 5, 0).round()
+    frame = cc.rank_representations({"sparse": csr_matrix(counts), "dense": counts}, Y).frame
+    assert not counts.any(axis=1).all() and frame["gamma"].nunique() == 1
 
 
 def test_a_pair_s_rate_is_that_of_its_two_classes_alone():
@@ -47,6 +54,7 @@ def test_a_numeric_outcome_has_no_confusions():
     [
         (GOOD[1:], "has 89 rows, and the table has 90"),
         (np.where(np.arange(90)[:, None] == 4, np.nan, GOOD), "row 5"),
+        (csr_matrix(np.where(np.arange(90)[:, None] == 4, np.nan, GOOD)), "row 5"),
         ([[1, 2]] * 89 + [[1]], "one length"),
         (GOOD[:, 0], "must hold texts"),
         (1 - cdist(GOOD, GOOD, "cosine") / 2, "similarities"),

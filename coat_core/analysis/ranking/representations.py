@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy import sparse
 
 from coat_core.analysis.ranking.ranking import Ranking, rank_cases
 from coat_core.cases.cases import Cases, as_cases, as_series
@@ -15,10 +16,10 @@ from coat_core.cases.sampling import Sampler
 from coat_core.cases.vectors import check_rows
 from coat_core.errors import InputError, unknown_name
 from coat_core.inversions.profile import profile
-from coat_core.measures import FittedMeasure, fit_measure
+from coat_core.measures import FittedMeasure
 from coat_core.measures.columns import COMPOUND_KINDS
 from coat_core.measures.kinds import CompoundMeasure
-from coat_core.measures.kinds.supplied import MatrixMeasure
+from coat_core.measures.kinds.supplied import MatrixMeasure, SparseMeasure
 from coat_core.parallel import Progress, part_of
 from coat_core.tables.kinds import column_kind
 
@@ -66,8 +67,8 @@ def rank_representations(
     Parameters
     ----------
     representations : dict
-        By name: a list of texts, a matrix with one vector a row, or a square matrix of distances. Texts are compared by
-        'characters' and vectors by 'cosine'. A pair such as `(texts, "words")` names another comparison.
+        By name: a list of texts, a dense or sparse matrix with one vector a row, or a square matrix of distances. Texts
+        are compared by 'characters' and vectors by 'cosine'. A pair such as `(texts, "words")` names another way.
     y, outcome, exact, seed, progress
         As in `rank_measures`.
     groups, time : a value for each row, optional
@@ -106,8 +107,10 @@ def rank_given(
     for key, given in representations.items():
         name, paired = str(key), isinstance(given, tuple) and len(given) == 2 and not isinstance(given[0], str)
         content, comparisons[name] = given if paired else (given, None)
-        content = _checked(name, content, cases.given_rows)
-        if isinstance(content, pd.Series):
+        if sparse.issparse(content) and comparisons[name] in (None, "cosine"):
+            check_rows(name, range(content.shape[0]), cases.given_rows)
+            measures[name] = SparseMeasure.fit(name, content)
+        elif isinstance(content := _checked(name, content, cases.given_rows), pd.Series):
             columns[name] = content.iloc[cases.rows].set_axis(cases.X.index)
         else:
             measures[name] = _matrix_measure(name, content, cases)
@@ -116,7 +119,7 @@ def rank_given(
     measures = {name: measures[name] for name in comparisons}
     ranking = rank_cases(cases, measures, seed=seed, progress=part_of(progress, 0, _RANKING_SHARE), **options)
     ranked = {name: measures[name] for name in ranking.frame["measure"]}
-    confusions = confused_classes(cases, ranked, seed, part_of(progress, _RANKING_SHARE, 1 - _RANKING_SHARE))
+    confusions = _confused_classes(cases, ranked, seed, part_of(progress, _RANKING_SHARE, 1 - _RANKING_SHARE))
     notes = [*ranking.notes, *confusions.attrs["notes"]]
     return RepresentationRanking(**vars(replace(ranking, notes=notes)), confusions=confusions)
 
@@ -131,8 +134,8 @@ def table_representations(
     return found | {f"{name} ({each})": (frame[name], each) for name in texts for each in comparisons}
 
 
-def confused_classes(
-    cases: Cases, measures: Mapping[str, Any], seed: int = 0, progress: Progress | None = None
+def _confused_classes(
+    cases: Cases, measures: Mapping[str, FittedMeasure], seed: int, progress: Progress | None
 ) -> pd.DataFrame:
     """For each measure, the pairs of classes with the highest inversion rate. There are none for a numeric outcome.
 
@@ -146,7 +149,7 @@ def confused_classes(
         outcome = replace(sample, outcome="class").outcomes
         for done, (name, measure) in enumerate(measures.items()):
             space, report = (
-                fit_measure(measure, cases).space_of(sample),
+                measure.space_of(sample),
                 part_of(progress, done / len(measures), 1 / len(measures)),
             )
             counts = profile(space, outcome, outcome.codes, report, sample.structure)
@@ -163,7 +166,7 @@ def confused_classes(
 
 def _checked(name: str, content: Any, rows: int) -> pd.Series | np.ndarray:
     """A column of texts or of vectors, or else a matrix of distances."""
-    if hasattr(content, "toarray"):
+    if sparse.issparse(content):
         content = content.toarray()
     if isinstance(content, str) or not hasattr(content, "__len__"):
         raise InputError(f"{name!r} must hold a text or a vector for each row, or the distances between the rows.")

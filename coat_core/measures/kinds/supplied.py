@@ -1,16 +1,18 @@
-"""Measures that the user supplies: a function of two rows, or a matrix of distances."""
+"""Measures that the user supplies: a function of two rows, a matrix of distances, or sparse vectors."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
+from scipy import sparse
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases, as_frame
 from coat_core.errors import InputError
 from coat_core.measures.kinds.base import FittedMeasure
 from coat_core.measures.space import FunctionSpace, MatrixSpace, checked_distances
+from coat_core.measures.tfidf import SparseSpace
 
 _DIAGONAL_NOISE = 2e-3  # The square root of a single-precision error, as in Euclidean distances from a matrix product.
 
@@ -86,3 +88,27 @@ class MatrixMeasure(FittedMeasure):
         if ((places := self.cases[cases.rows]) < 0).any():
             raise InputError("A precomputed matrix cannot place rows that it was not fitted on. Name another measure.")
         return MatrixSpace(self.matrix, places, places)
+
+
+@dataclass(frozen=True, eq=False)
+class SparseMeasure(FittedMeasure):
+    """The cosine distance between sparse vectors, of which the caller gave one for each row."""
+
+    name: str
+    given: SparseSpace
+
+    @classmethod
+    def fit(cls, name: str, matrix: Any) -> Self:
+        vectors = sparse.csr_array(matrix, dtype=float)
+        if not np.isfinite(squares := (vectors * vectors).sum(axis=1)).all():
+            raise InputError(
+                f"In row {np.isfinite(squares).argmin() + 1}, {name!r} holds a missing or infinite number."
+            )
+        # A vector of length 0 gets an axis of its own, as a dense one does.
+        return cls(name, SparseSpace.of(sparse.hstack([vectors, sparse.csr_array(squares[:, None] == 0)], "csr")))
+
+    def space(self, X: Any) -> SparseSpace:
+        raise InputError(f"{self.name!r} has vectors only for the rows that it was given.")
+
+    def space_of(self, cases: Cases) -> SparseSpace:
+        return self.given.take(cases.rows)
