@@ -2,6 +2,7 @@
 
 import multiprocessing
 import sys
+import threading
 import time
 import uuid
 import warnings
@@ -12,12 +13,13 @@ from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from html import escape
 from itertools import pairwise
 from typing import Any, TypeVar
 
 import joblib
+from threadpoolctl import ThreadpoolController
 
 from coat_core.errors import InputError, counted
 
@@ -33,6 +35,8 @@ _CONNECT_SECONDS, _SILENT_SECONDS = 10, 600
 _SHORTEST_WATCH, _FARTHEST_FORECAST = 0.5, 50
 _QUIET_SECONDS, _SECONDS_A_REDRAW = 1.0, 0.25
 
+_blas_lock = threading.Lock()
+_blas_limits: list[Any] = []
 _cluster: ContextVar[Any] = ContextVar("cluster", default=None)
 _checkpoint: ContextVar[Callable[[], object]] = ContextVar("checkpoint", default=lambda: None)
 
@@ -179,6 +183,27 @@ def cores() -> int:
     return int(joblib.cpu_count())
 
 
+@contextmanager
+def one_blas_thread() -> Iterator[None]:
+    """For work that has threads of its own, or only small matrix products: BLAS's threads would be in the way.
+
+    The limit holds for the whole process. Limits are undone from last to first, whichever caller finishes first.
+    """
+    with _blas_lock:
+        _blas_limits.append(_libraries(len(sys.modules)).limit(limits=1, user_api="blas"))
+    try:
+        yield
+    finally:
+        with _blas_lock:
+            _blas_limits.pop().restore_original_limits()
+
+
+@lru_cache(maxsize=1)
+def _libraries(modules: int) -> ThreadpoolController:
+    """Finding the loaded libraries is slow, so it is done again only when the number of imported modules changes."""
+    return ThreadpoolController()
+
+
 def _split(count: int, parts: int) -> list[tuple[int, int]]:
     parts = max(1, min(parts, count))
     return list(pairwise(count * part // parts for part in range(parts + 1)))
@@ -188,7 +213,8 @@ def _on_threads(work: Callable[[Job, int, int], Result], job: Job, ranges: list[
     # joblib's own threads poll for results every 10 ms, which a ranking would pay for each measure.
     pool = ThreadPoolExecutor(cores())
     try:
-        yield from pool.map(lambda bounds: work(job, *bounds), ranges)
+        with one_blas_thread():
+            yield from pool.map(lambda bounds: work(job, *bounds), ranges)
     finally:
         pool.shutdown(cancel_futures=True)
 

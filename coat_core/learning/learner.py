@@ -1,13 +1,11 @@
 """The learner, as a scikit-learn transformer."""
 
 from dataclasses import replace
-from functools import cache
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils import Tags, check_random_state
-from threadpoolctl import ThreadpoolController
 
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.estimator import checked_outcomes
@@ -22,7 +20,7 @@ from coat_core.learning.starting_measure import rounded, starting_measure
 from coat_core.measures.kinds import BlendedMeasure, LearnedMeasure
 from coat_core.measures.mixed import has_compounds, ordinary_columns
 from coat_core.measures.transformers import CoordinateTransformer
-from coat_core.parallel import Progress
+from coat_core.parallel import Progress, one_blas_thread
 
 MOST_ROWS = 20_000
 _MOST_CELLS = 20_000_000
@@ -122,13 +120,3 @@ def _strongest_directions(shape: Shape, inputs: Singles) -> Singles:
     along = inputs @ shape.directions.T
     spreads, turn = np.linalg.eigh(along.T @ along / len(along))
     return (turn.T @ shape.directions)[spreads > _FAINTEST_DIRECTION][::-1]
-
-
-def one_blas_thread() -> Any:
-    """A context for small matrix products, in which several threads would only wait for each other."""
-    return _libraries().limit(limits=1, user_api="blas")
-
-
-@cache
-def _libraries() -> ThreadpoolController:
-    return ThreadpoolController()

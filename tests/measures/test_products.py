@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
+from threadpoolctl import threadpool_info, threadpool_limits
 
 from coat_core.measures import space as spaces
 from coat_core.measures.keys import order_keys
 from coat_core.measures.space import ColumnSpace, Formula
+from coat_core.parallel import one_blas_thread
 
 ROWS, WIDTH = 300, 131
 
@@ -47,3 +49,16 @@ def test_matrix_products_give_the_keys_of_the_direct_sum(kind, monkeypatch):
     monkeypatch.setattr(spaces, "_WIDE", np.inf)
     for make, separations in zip(makers, found, strict=True):
         assert (order_keys(separations) == order_keys(make().separations(every))).all()
+
+
+def test_overlapping_callers_share_one_limit_on_the_threads_of_blas():
+    def threads():
+        return {library["num_threads"] for library in threadpool_info() if library["user_api"] == "blas"}
+
+    with threadpool_limits(2, "blas"):
+        before, first, second = threads(), one_blas_thread(), one_blas_thread()
+        first.__enter__(), second.__enter__()
+        first.__exit__(None, None, None)
+        assert threads() <= {1}
+        second.__exit__(None, None, None)
+        assert threads() == before
