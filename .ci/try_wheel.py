@@ -1,4 +1,4 @@
-"""Install the project as a user would, away from the checkout, and try `coat rank` and `coat app`.
+"""Install the project as a user would, away from the checkout, and try `coat rank`, `coat advise` and `coat app`.
 
 python .ci/try_wheel.py            builds a wheel and installs that
 python .ci/try_wheel.py git+URL    installs from a git URL
@@ -35,6 +35,9 @@ def main() -> None:
         Path("table.csv").write_text("size,label\n1,a\n2,a\n8,b\n9,b\n")
         ranked = subprocess.check_output([coat, "rank", "table.csv", "--target", "label", "--format", "json"])
         assert json.loads(ranked)["measures"][0]["gamma"] == 0
+        Path("longer.csv").write_text("size,label\n" + "".join(f"{size},{'ab'[size > 20]}\n" for size in range(40)))
+        advised = subprocess.check_output([coat, "advise", "longer.csv", "--target", "label", "--format", "json"])
+        assert json.loads(advised)["found"]
         with serve([str(coat), "app", "--no-browser", "--port"], Path(name)) as server, chromium() as browser:
             page = browser.new_page()
             page.set_default_timeout(120_000)
@@ -43,7 +46,7 @@ def main() -> None:
                 settle(page)
                 assert page.locator(".coat-finding").count() and not page.locator(".coat-error").count(), path
         os.chdir(ROOT)
-    print("Installed away from the checkout, coat rank and coat app work.")
+    print("Installed away from the checkout, coat rank, coat advise and coat app work.")
 
 
 if __name__ == "__main__":

@@ -1,4 +1,4 @@
-"""Retrieval and pruning beside their peers: python -m benchmarks.similar. It needs `pip install gower`."""
+"""Retrieval and pruning beside their peers: python -m benchmarks.similar. It needs the `peers` extra."""
 
 import tracemalloc
 from functools import partial

@@ -61,8 +61,8 @@ def columns_figure(effects: ColumnEffects) -> go.Figure:
     shared = {"zeroline": False, "showgrid": False, "automargin": True, "nticks": 5, "tickangle": 0, "anchor": "y"}
     labels = [literal(column, 24) for column in shown["column"]]
     return figure.update_layout(
-        xaxis=shared | {"domain": [0, 0.5], "title": {"text": "Change without it<br>← hurts · helps →"}},
-        xaxis2=shared | {"domain": [0.58, 1], "title": {"text": "Rate alone<br>← better · 0.5 is chance"}},
+        xaxis=shared | {"domain": [0, 0.5], "title": {"text": "Change without it<br>helps →"}},
+        xaxis2=shared | {"domain": [0.58, 1], "title": {"text": "Rate alone<br>← better"}},
         yaxis={"tickvals": shown.index, "ticktext": labels, "range": [len(shown) - 0.4, -0.6], "zeroline": False},
     )
 
