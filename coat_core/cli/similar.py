@@ -47,7 +47,7 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> None:
     from coat_core.analysis.similar.finder import CaseFinder
     from coat_core.analysis.similar.listing import listing
-    from coat_core.cases.selection import select_cases
+    from coat_core.cases.selection import default_features, select_cases
     from coat_core.tables.export import to_csv
 
     if args.other_outcome and not args.target:
@@ -58,13 +58,17 @@ def run(args: argparse.Namespace) -> None:
     check_csv_output(args.output, args.file, args.new, args.measure)
     table = read(args, args.file)
     args.features = args.features or saved_features(args, table)
+    queries = read_new(args, table, []).table if args.new else table
+    roles = args.target, args.group, args.time
+    absent = [name for name in default_features(table, *roles) if name not in queries.frame]
+    if absent and not args.features and (shared := default_features(table, *roles, *absent)):
+        args.features = shared
+        note(f"Rows are not compared by {listed(absent)}, which {queries.name} lacks.")
     cases = choose_cases(args, table)
     X = select_cases(table, None, features=list(cases.X)).X  # Rows without an outcome can be found too.
-    y, groups, time = (
-        name and table.frame.get(name, range(len(X))) for name in (args.target, args.group, args.time)
-    )  # The one name that is no column is that of the file's order.
+    # The one role that is no column is the order of the file.
+    y, groups, time = (name and table.frame.get(name, range(len(X))) for name in roles)
     finder = CaseFinder(args.measure, outcome=cases.outcome).fit(X, y, groups=groups, time=time)
-    queries = read_new(args, table, X.columns).table if args.new else table
     rows = args.row and [_label_of(word, queries) for word in args.row]
     asked = {"queries": queries.frame.loc[rows or slice(None)]} if args.new else {"rows": rows}
     with progress_bar("Searching") as progress:

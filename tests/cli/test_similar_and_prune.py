@@ -38,6 +38,11 @@ def test_similar_needs_no_outcome_and_filters(coat):
     ]
 
 
+def test_without_a_target_rows_are_compared_by_the_columns_that_both_tables_have(coat):
+    code, _, err = coat("similar shops.csv new.csv")
+    assert code == 0 and "not compared by 'grade', which new.csv lacks" in err
+
+
 def test_prune_writes_the_kept_lines_unchanged(coat, tmp_path):
     code, out, _ = coat("prune shops.csv --target grade --keep 25% --output kept.csv")
     kept = (tmp_path / "kept.csv").read_text().splitlines()

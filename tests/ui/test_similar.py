@@ -51,6 +51,14 @@ def test_groups_and_time_filter_the_cases_until_they_are_switched_off(tmp_path, 
     assert "The 5 cases" in words(app, "finding")
 
 
+def test_rows_are_found_by_their_vectors_and_shown_by_their_texts():
+    rows = [f'note {row} on some things,"[1, {row}, 0.5]",{"ab"[row // 6]}\n' for row in range(12)]
+    app = upload(open_page("similar"), "notes.csv", "".join(["note,embedding,topic\n", *rows]))
+    table = next(html.proto.body for html in app.get("html") if "<table" in html.proto.body)
+    assert "most like row 1 suggest 'a'" in words(app, "finding") and "(3 numbers)" in table
+    assert "<mark>things</mark>" in table
+
+
 def test_data_lists_near_duplicates_and_isolated_rows():
     app = upload(open_page("data"), "shops.csv", f"{SHOPS}copy,North,16.5,high\nodd,North,99999,low\n")
     assert "(an exact one for 2), and 1 row is far" in words(app, "finding")

@@ -39,7 +39,11 @@ class Queries:
         """A new row whose group is not given is a group of its own, and one whose time is not given comes last."""
         queries, size = cls(features, space, None), len(cases)
         if cases.groups is not None and cases.groups.name in rows:
-            both = encode_structure(pd.concat([cases.groups, rows[cases.groups.name]]), None)
+            names = rows[cases.groups.name].astype(object)
+            # The groups may be the stems of names such as 'S01_7', as `group_stems` makes them.
+            stems = names.astype(str).str.replace(r"[\W_]\d+$", "", regex=True)
+            names = names.mask(~names.isin(cases.groups) & stems.isin(cases.groups), stems)
+            both = encode_structure(pd.concat([cases.groups, names]), None)
             queries = queries._honouring(both.take(slice(size)), both.take(slice(size, None)))
         if cases.time is not None and cases.time.name in rows and (timed := rows[cases.time.name].notna()).any():
             both = encode_structure(None, pd.concat([cases.time, rows[cases.time.name].dropna()]))

@@ -10,6 +10,7 @@ import streamlit as st
 from coat_core.analysis.similar.finder import CaseFinder
 from coat_core.analysis.similar.listing import find_rows
 from coat_core.analysis.similar.retrieval import Retrieval
+from coat_core.cases.cases import as_cases
 from coat_core.cases.selection import select_cases
 from coat_core.errors import counted, listed
 from coat_core.parallel import Progress
@@ -116,6 +117,8 @@ def finder_for(selection: Selection, measure: Picked, filters: Filters, kept: Se
     def fit(_: Progress) -> CaseFinder:
         frame = _with_order(selection)
         X = select_cases(selection.table, None, features=list(selection.X)).X
+        if filters.group:  # The groups are decided on the whole table, since the kept rows may not show them.
+            frame = frame.assign(**{filters.group: as_cases(X, groups=frame[filters.group]).groups})
         if kept is not None:
             frame, X = frame.loc[kept.X.index], X.loc[kept.X.index]
         groups, time = (name and frame[name] for name in (filters.group, _time_column(filters)))

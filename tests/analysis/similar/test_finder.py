@@ -57,6 +57,8 @@ def test_groups_and_time_hold_for_new_rows_too():
     grouped = cc.CaseFinder().fit(PEOPLE[["age", "family"]], groups="family")
     assert cases_of(grouped.nearest(k=1)) == "CCBEDDFF"
     assert cases_of(grouped.nearest(pd.DataFrame({"age": 20, "family": ["p", "z", None]}), k=1)) == "CAA"
+    visits = cc.CaseFinder().fit(AGES.assign(visit=PEOPLE.family + ["_1", "_2"] * 4), groups="visit")
+    assert cases_of(visits.nearest({"age": 20, "visit": "p_3"}, k=1)) == "C"
     timed = cc.CaseFinder().fit(PEOPLE[["age", "day"]], PEOPLE.paid, time="day")
     assert cases_of(timed.nearest(k=1)) == "ABCDEFG"
     assert cases_of(timed.nearest(pd.DataFrame({"age": 62, "day": ["2024-01-04", None]}), k=1)) == "CH"
