@@ -52,7 +52,7 @@ def test_groups_and_time_filter_the_cases_until_they_are_switched_off(tmp_path, 
 
 
 def test_rows_are_found_by_their_vectors_and_shown_by_their_texts():
-    rows = [f'note {row} on some things,"[1, {row}, 0.5]",{"ab"[row // 6]}\n' for row in range(12)]
+    rows = [f'note {row} on some things,"[1, {row}, 0.5]",{"ab"[row // 20]}\n' for row in range(40)]
     app = upload(open_page("similar"), "notes.csv", "".join(["note,embedding,topic\n", *rows]))
     table = next(html.proto.body for html in app.get("html") if "<table" in html.proto.body)
     assert "most like row 1 suggest 'a'" in words(app, "finding") and "(3 numbers)" in table
