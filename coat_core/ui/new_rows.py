@@ -1,6 +1,7 @@
 """New rows for Predict and Similar cases: typed or uploaded. Both pages share them, and the rows that pruning kept."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -11,6 +12,7 @@ import streamlit as st
 
 from coat_core.errors import InputError
 from coat_core.tables import Table
+from coat_core.tables.display import cell_text
 from coat_core.transfer.answers import NewRows, read_new_rows
 from coat_core.ui import state
 from coat_core.ui.cache import Scope, digest, remember
@@ -22,6 +24,11 @@ from coat_core.ui.text import aside, in_markdown
 _MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 10, 500
 _TYPICAL_FROM = 3_000
 _UNKNOWN = "(unknown)"
+_PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
+    "number": (float, "a number such as 1234.5"),
+    "date": (partial(pd.to_datetime, format="ISO8601"), "a date such as 2024-01-31"),
+    "duration": (pd.Timedelta, "a duration such as 2 days 03:30:00"),
+}
 
 
 class NewRow(NamedTuple):
@@ -155,7 +162,7 @@ def _texts(present: pd.Series, kind: str) -> list[str]:
     if isinstance(present.dtype, pd.CategoricalDtype):
         return [str(label) for label in present.value_counts().head(_MOST_OPTIONS).index]
     middle = present.sort_values().iloc[len(present) // 2]
-    return [str(middle).removesuffix(" 00:00:00") if present.dtype.kind == "M" else f"{middle:.12g}"]
+    return [cell_text(middle)]
 
 
 def _field(selection: Selection, name: str, offered: list[str], draft: _Draft) -> None:
@@ -192,12 +199,11 @@ def _value(text: str, column: pd.Series, kind: str) -> Any:
         return text
     if isinstance(column.dtype, pd.CategoricalDtype):
         return next((label for label in column.cat.categories.tolist() if str(label) == text), text)
-    is_date = column.dtype.kind == "M"
+    parse, wanted = _PARSERS["duration" if column.dtype.kind == "m" else "date" if kind == "date" else "number"]
     try:
-        value = pd.to_datetime(text.strip(), format="ISO8601") if is_date else float(text.replace("−", "-"))
+        value = parse(text.strip().replace("−", "-"))
     except ValueError:
         value = np.nan
     if pd.isna(value) or value in (np.inf, -np.inf):
-        wanted = "a date such as 2024-01-31" if is_date else "a number such as 1234.5"
         raise InputError(f"{column.name!r} needs {wanted}, not {text!r}. Leave it empty if it is unknown.")
-    return str(value) if is_date else value
+    return value if isinstance(value, float) else str(value)

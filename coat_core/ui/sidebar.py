@@ -32,6 +32,7 @@ def table_controls() -> None:
 def show_subject(page: str) -> None:
     """Name the table, the outcome and the other choices; then say what was refused or dropped."""
     visit = state.visit()
+    visit.notices, visit.page = visit.notices if visit.page in (None, page) else [], page
     with st.container(key="subject"):
         aside(" · ".join(_subject()))
     if visit.refused:

@@ -43,13 +43,14 @@ class Workspace:
 
 @dataclass(eq=False)
 class Visit:
-    """`waiting` is an upload still to be read. `notices` say what the last change had to drop."""
+    """`waiting` is an upload still to be read. `notices` say what the last change dropped, until `page` is left."""
 
     title: str = next(iter(BUILT_IN))
     workspaces: dict[str, Workspace] = field(default_factory=dict)
     waiting: Upload | None = None
     refused: tuple[Upload, str] | None = None
     notices: list[str] = field(default_factory=list)
+    page: str | None = None
 
     @property
     def uploads(self) -> list[str]:

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from dashboard import open_page, upload, words
+from dashboard import labelled, open_page, upload, words
 
 from benchmarks.serving import settle
 from coat_core.ui.diagnose import suspects
@@ -63,6 +63,9 @@ def test_edits_show_their_effect_survive_other_features_and_undo(tmp_path, monke
     assert "With 1 row excluded," in press(app, "Exclude", tick=[0])
     app.sidebar.multiselect[0].unselect("z").run()
     assert "With 1 row relabelled" in press(app, "Undo")
+    outcome = labelled(app.sidebar.selectbox, "Outcome")
+    assert "Your edits were for another outcome" in words(outcome.select("x").run(), "info")
+    labelled(app.sidebar.selectbox, "Outcome").select("label").run()
     assert "With" not in press(app, "Undo")
 
 

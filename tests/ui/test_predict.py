@@ -36,6 +36,16 @@ def test_a_far_row_gets_a_warning_and_a_mistyped_one_a_refusal():
     assert "'sepal length (cm)' needs a number" in words(app, "error") and not words(app, "finding")
 
 
+def test_dates_and_durations_can_be_typed():
+    steps = np.arange(30)
+    frame = pd.DataFrame({"wait": pd.to_timedelta(steps, "h"), "day": pd.to_datetime(steps % 7, unit="D", utc=True)})
+    app = open_page("predict", new="Type a row", learn="false")
+    upload(app, "waits.parquet", frame.assign(label=np.where(steps < 10, "short", "long")).to_parquet())
+    assert "'long'" in words(app, "finding")
+    field = labelled(app.text_input, "` wait")
+    assert "'short'" in words(field.set_value("01:00:00" if ":" in field.value else "0").run(), "finding")
+
+
 def test_a_predicted_date_is_a_date():
     days = pd.DataFrame({"size": np.arange(30) / 4, "due": pd.date_range("2024-01-13", periods=30)})
     app = upload(open_page("data"), "due.csv", days.to_csv(index=False))

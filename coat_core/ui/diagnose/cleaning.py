@@ -15,14 +15,13 @@ from coat_core.parallel import Progress
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.layout import controls, download_csv
 from coat_core.ui.measures import Picked
-from coat_core.ui.state import Data
+from coat_core.ui.state import Data, draft
 from coat_core.ui.text import alert, aside, finding
 
 
 def current_cleaning(data: Data) -> Cleaning:
     """Edits belong to a table and its outcome, so they outlast a change of features or of measure."""
-    kept: Cleaning = st.session_state.get(_key(data), Cleaning())
-    return kept
+    return _edits().get((data.source.rows_key, data.target), Cleaning())
 
 
 def edit_words(cleaning: Cleaning) -> pd.Series:
@@ -54,6 +53,8 @@ def edit_buttons(data: Data, ticked: pd.DataFrame) -> None:
 def show_effect(data: Data, cases: Cases, measure: Picked) -> None:
     """The rates before and after the edits, and the downloads."""
     if not (cleaning := current_cleaning(data)).steps:
+        if any(other.steps for other in _edits().values()):
+            alert("Your edits were for another outcome or another reading of the rows. They return with it.", "info")
         return
     try:
         before, after = (_rates(data, cases, measure, each) for each in (Cleaning(), cleaning))
@@ -94,12 +95,12 @@ def cleaning_code(data: Data, measure: Picked) -> str:
     )
 
 
-def _key(data: Data) -> str:
-    return f"_cleaning:{data.source.rows_key}:{data.target}"
+def _edits() -> dict[tuple[str, str], Cleaning]:
+    return draft("edits", dict)
 
 
 def _keep(data: Data, cleaning: Cleaning) -> None:
-    st.session_state[_key(data)] = cleaning
+    _edits()[data.source.rows_key, data.target] = cleaning
 
 
 def _new_outcome(data: Data) -> Any:
