@@ -28,7 +28,7 @@ from coat_core.results import Result
 PLAIN = "euclidean:zscore"
 FEWEST_ROWS = 10
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
-_ROWS_FOR_WEIGHTS, _QUERIES_FOR_WEIGHTS = 200, 10
+_ROWS_FOR_WEIGHTS, _CELLS_FOR_QUERIES = 200, 1_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -93,7 +93,9 @@ class Advice(Result):
     def weights(self) -> pd.Series:
         """Each column's mean share of the distance between two random rows, largest first. They add up to 1."""
         rows = self._some_rows
-        queries = (rows.iloc[[place]] for place in range(min(_QUERIES_FOR_WEIGHTS, len(rows))))
+        queries = (
+            rows.iloc[[place]] for place in range(int(np.clip(_CELLS_FOR_QUERIES // rows.shape[1], 3, FEWEST_ROWS)))
+        )
         shares = pd.concat(self.measure.shares(query, rows) for query in queries).mean().clip(lower=0)
         return (shares / (shares.sum() or 1.0)).sort_values(ascending=False, kind="stable").rename("weight")
 

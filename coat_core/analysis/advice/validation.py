@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -12,13 +12,14 @@ from coat_core.analysis.advice.candidates import fit_learned, fit_stock, own_sco
 from coat_core.analysis.advice.scoring import Scoring
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
 from coat_core.cases.splits import Split, folds
 from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
 from coat_core.measures import FittedMeasure
 from coat_core.measures.kinds import BlendedMeasure
-from coat_core.measures.neighbours import knn_credits
+from coat_core.measures.neighbours import knn_credits, nearest
 from coat_core.measures.space import Space
 from coat_core.parallel import Progress, map_ranges
 
@@ -110,7 +111,7 @@ def _screened(stock: Sequence[str], cases: Cases, untested: Integers, scoring: S
     return [name for name in stock if name == stock[0] or name in leaders]
 
 
-def _work(job: _Job, start: int, stop: int) -> list[dict]:
+def _work(job: _Job, start: int, stop: int) -> list[dict[str, Any]]:
     """The first piece fits the learned candidates on all the cases, and each other piece is a fold."""
     return [
         _fold(job, job.splits[piece - 1]) if piece else fit_learned(job.cases, job.scoring, job.seed, job.sentences)
@@ -123,6 +124,7 @@ def _fold(job: _Job, split: Split) -> dict[str, _Result]:
     counted = Sampler(test.outcomes, job.seed).draw(_ROWS_FOR_RATE, 0.1)
     outcome, structure = test.outcomes.take(counted.cases), test.structure.take(counted.cases)
     measures = fit_stock(job.stock, train) | fit_learned(train, job.scoring, job.seed, job.sentences)
+    shuffled = np.random.default_rng(job.seed).permutation(len(train))
     results: dict[str, _Result] = {}
     placed: dict[FittedMeasure, list[Space]] = {}
     for name, measure in measures.items():
@@ -131,8 +133,23 @@ def _fold(job: _Job, split: Split) -> dict[str, _Result]:
         with suppress(InputError):  # The fold has no comparable triple.
             counts = tally(new.take(counted.cases), outcome, weights=counted.weights, structure=structure).anchors
             wrong, comparable = counts.wrong.sum(), counts.comparable.sum()
-        results[name] = _Result(job.scoring.votes(known, train.outcomes, new), wrong, comparable)
+        results[name] = _Result(
+            _votes(known.take(shuffled), train.outcomes.take(shuffled), new, job.scoring), wrong, comparable
+        )
     return results
+
+
+def _votes(known: Space, outcome: Outcome, new: Space, scoring: Scoring) -> Floats:
+    """The votes of exactly k cases, as a user will get them.
+
+    `knn_votes` lets all tied cases share the vote. A coarse measure would then score as if k were far larger.
+    """
+    voters = outcome.codes[nearest(known, scoring.k, new).cases]
+    if not outcome.has_classes:
+        return np.asarray((outcome.levels[voters] / scoring.k).sum(axis=1, keepdims=True))
+    votes = np.zeros((len(voters), len(outcome.levels)))
+    np.add.at(votes, (np.arange(len(voters))[:, None], voters), 1)
+    return votes / np.maximum(outcome.sizes, 1) if scoring.balanced else votes
 
 
 def _place(measure: FittedMeasure, train: Cases, test: Cases, placed: dict[FittedMeasure, list[Space]]) -> list[Space]:
