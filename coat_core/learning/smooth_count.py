@@ -34,7 +34,7 @@ class Gaps(NamedTuple):
         elif outcome.positions is not None:
             positions = outcome.positions / (np.abs(outcome.positions).max() or 1.0)
             deviations = np.abs(positions[outcome.codes] - np.median(positions[outcome.codes]))
-            positions /= 1.5 * np.median(deviations[deviations > 0]) if deviations.any() else 1.0
+            positions /= max(1.5 * np.median(deviations[deviations > 0]), 1e-30) if deviations.any() else 1.0
         return cls(positions, table)
 
 

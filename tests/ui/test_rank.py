@@ -170,7 +170,7 @@ def test_each_doubt_is_fixed_in_one_click_and_other_pages_follow_the_advice(visi
     assert sum(page.locator(".js-plotly-plot").first.bounding_box()[side] for side in ("y", "height")) < 800
     upload_file(page, "visits.csv", visits().to_csv(index=False))
     for doubt, fix in (
-        ("'billed' alone tells 'ill'", "Leave it out"),
+        ("'billed' alone tells 'ill'", "Leave them out"),
         ("code for 'missing'", "Mark -200 as missing"),
         ("'patient' looks like a group", "Make it the group"),
     ):

@@ -18,11 +18,10 @@ from coat_core.cases.kinds import feature_kind, with_lone_texts
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError
-from coat_core.learning.learner import one_blas_thread
 from coat_core.measures import FittedMeasure, fit_measure
 from coat_core.measures.kinds.seen_rows import FittedToOutcome
 from coat_core.measures.mixed import default_measures, has_compounds, ordinary_columns
-from coat_core.parallel import Progress, notebook_progress, part_of
+from coat_core.parallel import Progress, notebook_progress, one_blas_thread, part_of
 from coat_core.results import Result
 
 PLAIN = "euclidean:zscore"

@@ -36,7 +36,7 @@ def fit_learned(cases: Cases, scoring: Scoring, seed: int, sentences: str | None
     fitted: dict[str, FittedMeasure] = {}
     if len(cases) < FEWEST_TO_LEARN or not np.ptp(cases.outcomes.codes):
         return fitted
-    if ordinary_columns(cases.X):
+    if not has_compounds(cases) or ordinary_columns(cases.X):
         with suppress(InputError):  # No column varies.
             blend = fit_blend(cases, scoring.balanced, seed)
             fitted = {measure.name: measure for measure in (*blend.parts[:2], blend)}

@@ -111,7 +111,7 @@ class _Probe:
 
     def time(self, dates: dict[Any, pd.Series]) -> list[Hint]:
         orders = {name: cells.rank().to_numpy() for name, cells in dates.items() if cells.notna().mean() > 0.9}
-        for name, places in [*orders.items(), (None, np.arange(len(self.cases)))]:
+        for name, places in [*orders.items(), (None, np.arange(len(self.cases), dtype=float))]:
             lags = np.abs(places[self.anchors, None].astype(np.float32) - places.astype(np.float32))
             near, each = lags <= max(_NEAR_IN_TIME * len(places), 3), np.arange(len(self.anchors))
             # In a table that is sorted by its outcome, any two rows of a like outcome are close in the file.

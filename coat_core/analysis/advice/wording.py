@@ -24,6 +24,7 @@ _LEARNED = {
     ),
 }
 _NOTICEABLE = 0.005
+_HARD_TO_BEAT = 0.6
 _COLUMNS_NAMED = 3
 
 
@@ -69,10 +70,10 @@ def _new_rows(cases: Cases) -> str:
 def details(choice: Choice, words: dict[str, str], rates: pd.Series, scoring: Scoring, cases: Cases) -> list[str]:
     """Why this measure, and what its score means. `words` and `rates` are those of every candidate."""
     scores, sentences = choice.scores, []
-    if not choice.found:
+    if not choice.found and scoring.name == "accuracy" and choice.baseline > _HARD_TO_BEAT:
+        sentences.append("One class is so common that guessing it is hard to beat: try the balanced accuracy.")
+    elif not choice.found:
         sentences.append("More rows, or other columns, may show a pattern.")
-        if scoring.name == "accuracy" and choice.baseline > 0.6:
-            sentences.append("One class is common enough to make guessing hard to beat: try the balanced accuracy.")
     elif choice.name in _LEARNED:
         sentences.append(_LEARNED[choice.name][1])
     elif not choice.name.startswith(MIX) and BLEND in scores:

@@ -81,8 +81,9 @@ def choose_judging(data: Data) -> AdviceChoice:
 
 def show_doubts(data: Data, hints: list[Hint]) -> None:
     """Each thing that may make the score wrong, beside the button that fixes it."""
+    groups = {hint.column for hint in hints if hint.kind == "groups"}  # Their own hint has the better fix.
     for warning in warnings_of(data):
-        if warning.kind == "giveaway":
+        if warning.kind == "giveaway" and not groups.issuperset(warning.columns):
             with _doubt(warning.message, "leak"):
                 label = "Leave it out" if len(warning.columns) == 1 else "Leave them out"
                 st.button(label, on_click=state.leave_out, args=tuple(warning.columns), type="primary")
