@@ -96,3 +96,8 @@ def test_progress_can_stop_the_work():
     with pytest.raises(KeyboardInterrupt):
         cc.rank_measures(*sorted_table(100_000, [0.5, 0.5]), ["euclidean"], exact=True, progress=give_up)
     assert len(heard) == 1 and heard[0] < 0.01
+
+
+def test_a_ranking_shows_itself_as_its_headline():
+    ranking = cc.rank_measures([[0], [1], [5], [6]], list("aabb"), "euclidean")
+    assert repr(ranking).startswith(ranking.verdict.headline)

@@ -38,7 +38,7 @@ def test_the_three_formats_hold_the_librarys_ranking(penguins, capsys):
         "measures": expected.frame.to_dict("records"),
     }
     assert pd.read_csv(io.StringIO(printed["csv"]))["gamma"].tolist() == expected.frame["gamma"].tolist()
-    assert printed["table"].startswith(expected.best) and f"{expected.frame['gamma'][0]:,}" in printed["table"]
+    assert f"Its name is {expected.best}," in printed["table"] and f"{expected.frame['gamma'][0]:,}" in printed["table"]
 
 
 def test_features_order_and_measures_reach_the_count(penguins, capsys):

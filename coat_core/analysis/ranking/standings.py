@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import pandas as pd
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Standings:
     """`Ranking` explains the fields. `row_notes` are those of the `notes` that say which rows were used."""
 
