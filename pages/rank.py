@@ -31,11 +31,12 @@ with working:
     ranking = ranked(data, choice)
 with full:
     show_ranking(ranking)
+advice, reason = None, ""
 try:
     with working:
-        advice, reason = judging.advice(data, meanwhile=lambda: show_verdict(ranking, answer.container())), ""
+        advice = judging.advice(data, meanwhile=lambda: show_verdict(ranking, answer.container()))
 except InputError as refusal:
-    advice, reason = None, f"No measure can be advised. {refusal}"
+    reason = f"No measure can be advised. {refusal}"
 
 with answer.container():
     finding(advice.headline if advice else ranking.verdict.headline)

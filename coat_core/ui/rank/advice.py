@@ -25,6 +25,11 @@ from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside
 
 _USUAL_K, _MOST_K = 5, 50
+_FIXES: dict[str, tuple[str, Callable[..., None]]] = {
+    "groups": ("Make it the group", state.set_group),
+    "time": ("Make it the time", state.set_time),
+    "text": ("Compare this text", state.add_features),
+}
 
 
 @dataclass(frozen=True)
@@ -93,11 +98,7 @@ def show_doubts(data: Data, hints: list[Hint]) -> None:
         with _doubt(message, "codes"):
             sentinel_button(data.source.upload, data.table)
     for number, hint in enumerate(hints):
-        label, fix = {
-            "groups": ("Make it the group", state.set_group),
-            "time": ("Make it the time", state.set_time),
-            "text": ("Compare this text", state.add_features),
-        }[hint.kind]
+        label, fix = _FIXES[hint.kind]
         with _doubt(hint.message, f"hint-{number}", serious=hint.kind != "text"):
             column = state.ROW_ORDER if hint.column is None else hint.column
             st.button(label, key=f"fix-{number}", on_click=fix, args=(column,), type="primary")
