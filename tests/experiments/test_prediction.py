@@ -62,7 +62,7 @@ def test_the_study_runs_on_mixed_columns(predictor, target):
 
 
 def test_one_column_gives_no_correlation():
-    study = accuracy_against_complexity(np.arange(40.0)[:, None], [0, 0, 1, 1] * 10, maps=4)
+    study = accuracy_against_complexity(np.arange(60.0)[:, None], [0] * 30 + [1] * 30, maps=4)
     assert study.correlation() is None and "the same under every map" in study.finding()
 
 

@@ -192,4 +192,4 @@ def test_it_says_where_a_stock_measure_does_better(shop):
     assert not trial.caveats
     frame = trial.ranking.frame
     frame.loc[frame["measure"] == "gower", ["knn_score", "balanced_rate"]] = 1.0, 0.0
-    assert [("gower did better" in caveat) for caveat in trial.caveats] == [True, True]
+    assert [("Gower's distance did better" in caveat) for caveat in trial.caveats] == [True, True]

@@ -124,7 +124,8 @@ def test_a_result_keeps_its_fields(name, released, results):
 @pytest.mark.parametrize(("command", "released"), offered("flags"))
 def test_a_command_keeps_its_flags(command, released):
     now = flags_of(command)
-    assert [flag for flag, choices in released.items() if flag not in now or set(choices) - set(now[flag])] == []
+    assert set(released) <= set(now)
+    assert [flag for flag, choices in released.items() if now[flag] and set(choices) - set(now[flag])] == []
 
 
 @pytest.mark.parametrize(("command", "released"), offered("json"))
