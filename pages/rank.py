@@ -52,7 +52,7 @@ with answer.container():
     offer_sentence_model(data)
 
 with below:
-    next_step("inversions", "diagnose", "design")
+    next_step("similar", "inversions", "diagnose", "design")
     with controls("downloads", horizontal=True):
         if advice:
             measure_button(advice)

@@ -193,3 +193,13 @@ def test_it_says_where_a_stock_measure_does_better(shop):
     frame = trial.ranking.frame
     frame.loc[frame["measure"] == "gower", ["knn_score", "balanced_rate"]] = 1.0, 0.0
     assert [("Gower's distance did better" in caveat) for caveat in trial.caveats] == [True, True]
+
+
+def test_a_saved_measure_is_judged_on_the_same_rows_as_in_its_trial(shop, tmp_path):
+    rows = np.r_[0:360, 0:9]  # A few rows are there twice, so some held-out ones match a learning row.
+    X, fate = shop[0].iloc[rows], shop[2].iloc[rows]
+    trial = cc.learn_measure(X, fate)
+    cc.save_measure(trial.measure, tmp_path / "learned.json")
+    again = cc.rank_measures(X, fate, [cc.load_measure(tmp_path / "learned.json")])
+    assert any("matched a learning row" in note for note in trial.notes)
+    assert again.rows == trial.ranking.rows and again.frame["rate"][0] == trial.learned["rate"]

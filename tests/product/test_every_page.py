@@ -23,7 +23,7 @@ TABLES = {
     "huge numbers as the outcome": pd.DataFrame({"on": RNG.choice(["yes", "no"], ROWS), "size": NUMBERS[:, 1] * 1e30}),
 }
 VIEWS = {"rank": "", "data": "", "inversions": "colour", "diagnose": "view", "design": "way", "predict": "new"}
-VIEWS |= {"hcbr": "view", "accuracy": "on"}
+VIEWS |= {"hcbr": "view", "accuracy": "on", "similar": "", "hardness": ""}
 
 
 def every_view(app):

@@ -69,6 +69,8 @@ def test_text_stays_text(visit):
     page.locator("[data-testid=stSidebar] input[type=file]").first.set_input_files(file)
     page.get_by_text("_x_ <u>.csv has 21 rows").wait_for()
     settle(page)
-    assert sorted(page.locator(".ytick").all_text_contents()) == sorted([*labels, ":red[c]"])
+    assert sorted(page.locator(".js-plotly-plot").first.locator(".ytick").all_text_contents()) == sorted(
+        [*labels, ":red[c]"]
+    )
     assert "':red[c]'" in page.locator("[data-testid=stMain]").inner_text()
     assert not page.locator("[data-testid=stMain] :is(img, u, strong)").count()

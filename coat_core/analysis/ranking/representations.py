@@ -103,7 +103,8 @@ def rank_given(
     """Rank representations of all the rows that the cases were chosen from. `options` are those of `rank_cases`."""
     if not isinstance(representations, Mapping) or not representations:
         raise InputError("Give the representations as a dict with at least one, such as {'mine': vectors}.")
-    columns, comparisons, measures = {}, {}, {}
+    columns, comparisons = {}, {}
+    measures: dict[str, FittedMeasure] = {}
     for key, given in representations.items():
         name, paired = str(key), isinstance(given, tuple) and len(given) == 2 and not isinstance(given[0], str)
         content, comparisons[name] = given if paired else (given, None)

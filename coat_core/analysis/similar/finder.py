@@ -18,6 +18,7 @@ from coat_core.errors import InputError, counted
 from coat_core.measures import MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.closeness import Closeness, empty_warning
 from coat_core.measures.keys import order_keys
+from coat_core.measures.kinds import ColumnMeasure
 from coat_core.measures.neighbours import Neighbours, nearest
 from coat_core.parallel import Progress, notebook_progress
 
@@ -170,9 +171,11 @@ class CaseFinder(TableEstimator):
     def spacing(self, *, progress: Progress | None = None) -> Spacing:
         """The near-duplicates and the isolated rows among the cases. Groups and time play no part in this."""
         check_is_fitted(self)
-        return measure_spacing(
-            self._space, self._cases.X.index, self._voters, progress or notebook_progress("Comparing")
-        )
+        space, measure = self._space, self.measure_
+        if isinstance(measure, ColumnMeasure):
+            # Gower skips gaps, which would make an almost empty row the exact copy of many others.
+            space = measure.place(measure.schema.filled(measure.schema.encoded(self._cases)))
+        return measure_spacing(space, self._cases.X.index, self._voters, progress or notebook_progress("Comparing"))
 
     def _needed_voters(self) -> Voters:
         if self._voters is None:

@@ -124,3 +124,8 @@ def test_spacing_finds_planted_twins_and_strangers_and_no_others():
 def test_a_bad_question_is_refused(arguments, message):
     with pytest.raises(cc.InputError, match=message):
         cc.CaseFinder("euclidean").fit(AGES).nearest(**arguments)
+
+
+def test_an_almost_empty_row_is_no_copy_of_the_others():
+    X = cc.load_dataset("penguins").frame.drop(columns="species")
+    assert X.isna().sum(axis=1).max() == 5 and cc.CaseFinder("gower").fit(X).spacing().duplicates.empty
