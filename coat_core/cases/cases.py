@@ -126,7 +126,8 @@ def as_frame(X: Any) -> pd.DataFrame:
         if isinstance(X, list | tuple) and len({len(row) for row in X if isinstance(row, list | tuple)}) > 1:
             raise ValueError("its rows differ in length")
         known = isinstance(X, list | dict | pd.Series | pd.DataFrame | np.ma.MaskedArray)  # A mask marks gaps.
-        frame = pd.DataFrame(X if known else np.asarray(X)).infer_objects()
+        # A large array is not copied: nothing here writes to it.
+        frame = (pd.DataFrame(X) if known else pd.DataFrame(np.asarray(X), copy=False)).infer_objects()
     except (TypeError, ValueError) as error:
         raise InputError(f"X must be a table with one row a case, and is not: {error}.") from None
     if unreal := [name for name, dtype in frame.dtypes.items() if dtype.kind == "c"]:

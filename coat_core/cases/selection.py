@@ -108,7 +108,7 @@ def guess_target(table: Table) -> str:
 
 def _as_feature(column: pd.Series, kind: str) -> pd.Series:
     """Fix a chosen column's role in its type, so that no later step guesses again on fewer rows."""
-    if kind in ("date", "vector") or column.dtype.kind == "m":
+    if kind in ("date", "vector") or column.dtype.kind == "m" or (kind == "numeric" and column.dtype == "float64"):
         return column
     if kind == "text":
         return column.astype(CHOSEN_TEXT)

@@ -21,12 +21,13 @@ def to_csv(frame: pd.DataFrame, index: bool = False, *, like: Table | None = Non
     `written` cells should be written `like` that table, whose semicolons tell a reader that its commas are decimal.
     """
     separator = ";" if like and like.read_as.get("separator") == ";" else ","
-    safe = frame.set_axis(_guarded_names(frame.columns), axis="columns")
-    if index:
-        safe = safe.set_axis(_guarded_names(frame.index), axis="index")
-    for position, dtype in enumerate(safe.dtypes):
-        if not types.is_numeric_dtype(dtype) and not types.is_datetime64_any_dtype(dtype):
-            safe.isetitem(position, safe.iloc[:, position].astype(object).map(_guarded, na_action="ignore"))
+    safe = frame.reset_index(drop=True).set_axis(range(frame.shape[1]), axis="columns")
+    plain = [types.is_numeric_dtype(dtype) or types.is_datetime64_any_dtype(dtype) for dtype in safe.dtypes]
+    # All the text is guarded as one array, because a wide table has thousands of columns.
+    texts = safe.loc[:, ~np.array(plain, bool)]
+    guarded = pd.DataFrame(np.frompyfunc(_guarded, 1, 1)(texts.to_numpy(object)), columns=texts.columns, dtype=object)
+    safe = pd.concat([safe.drop(columns=texts.columns), guarded], axis="columns")[safe.columns]
+    safe.columns, safe.index = _guarded_names(frame.columns), _guarded_names(frame.index) if index else frame.index
     return safe.to_csv(index=index, sep=separator, lineterminator="\n")
 
 
