@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import stdtrit
 
 from coat_core.analysis.advice.candidates import BLEND, MIX
 from coat_core.analysis.advice.scoring import Scoring
@@ -53,7 +53,7 @@ def choose(validation: Validation, scoring: Scoring, seed: int) -> Choice:
         left_out = scoring.scores(credits, truth, (drawn[partial] == 0) * weights)
         score -= max(float(np.mean(left_out[:, best] - left_out[np.arange(len(left_out)), picks[partial]])), 0.0)
 
-    reach = stats.t.ppf(0.975, max(count - 1, 1)) * np.sqrt(count / max(count - 1, 1))
+    reach = stdtrit(max(count - 1, 1), 0.975) * np.sqrt(count / max(count - 1, 1))
     error, gain_error = resampled[:, best].std(), np.std(resampled[:, best] - resampled[:, -1])
     if truth.has_classes:
         score = max(score, 0.0)
