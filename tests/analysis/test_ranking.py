@@ -37,9 +37,10 @@ def test_the_verdict_names_the_best_its_ties_and_the_choice_for_neighbours():
     _, ranking = rank_built_in("wine")
     frame, verdict = ranking.frame.set_index("measure"), ranking.verdict
     assert f"{measure_words(ranking.best)} has the lowest inversion rate for 'cultivar'" in verdict.headline
-    assert frame.index[1] in verdict.details[1] and not frame.loc["euclidean", "tied_with_best"]
+    assert measure_words(frame.index[1]) in verdict.details[1] and not frame.loc["euclidean", "tied_with_best"]
     assert frame.loc[verdict.for_neighbours, "knn_score"] == frame["knn_score"].max()
-    assert f"choose {verdict.for_neighbours}" in str(verdict)
+    assert f"choose {measure_words(verdict.for_neighbours)}" in str(verdict)
+    assert ":zscore" not in " ".join(verdict.details[1:])
 
 
 def test_a_rate_near_chance_is_explained():

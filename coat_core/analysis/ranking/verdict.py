@@ -98,20 +98,20 @@ def _neighbours(ranking: Standings, best: pd.Series, chosen: pd.Series, by_local
         if chosen["knn_score"] - best["knn_score"] < _SLIGHT_GAIN:
             reason += " The difference is slight."
         if by_local_rate["local_rate"] < chosen["local_rate"]:
-            reason += f" The lowest local rate is that of {by_local_rate['measure']}."
+            reason += f" The lowest local rate is that of {measure_words(by_local_rate['measure'])}."
     else:
         reason = (
             f"its local rate, among the nearest rows only, is {chosen['local_rate']:.3f} against "
             f"{best['local_rate']:.3f}, and {_score(ranking, chosen, best)}."
         )
-    return f"For finding neighbours, choose {chosen['measure']}: {reason}"
+    return f"For finding neighbours, choose {measure_words(chosen['measure'])}: {reason}"
 
 
 def _score(ranking: Standings, row: pd.Series, rival: pd.Series | None = None) -> str:
     numeric = ranking.outcome == "numeric"
     form = "{:.3f}" if numeric else "{:.1%}"
     score = form.format(row["knn_score"])
-    others = [] if rival is None else [f"{rival['measure']}: {form.format(rival['knn_score'])}"]
+    others = [] if rival is None else [f"{measure_words(rival['measure'])}: {form.format(rival['knn_score'])}"]
     others.append("guessing the mean: 0" if numeric else f"guessing the commonest class: {ranking.baseline:.1%}")
     claim = f"predict the outcome with an R² of {score}" if numeric else f"give the right class for {score} of the rows"
     return f"its five nearest neighbours {claim} ({'; '.join(others)})"
@@ -145,7 +145,7 @@ def _near_chance(ranking: Standings, best: pd.Series, by_vote: pd.Series) -> str
 
 
 def _names(rows: pd.DataFrame) -> str:
-    names = list(rows["measure"])
+    names = list(map(measure_words, rows["measure"]))
     if len(names) > _NAMES_LISTED:
         names[_NAMES_LISTED - 1 :] = [f"{len(names) - _NAMES_LISTED + 1} more"]
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
