@@ -25,6 +25,8 @@ class FittedMeasure(ABC):
     name: str
     kind: ClassVar[str] = ""
     """Its name in the measure file."""
+    needs_all_columns: ClassVar[bool] = False
+    """Whether each column's part depends on the others, as in an angle, so that fewer columns need a new fit."""
 
     @abstractmethod
     def space(self, X: Any) -> Space:
@@ -33,6 +35,10 @@ class FittedMeasure(ABC):
     def space_of(self, cases: Cases) -> Space:
         """Place the cases that it was fitted on, some of them, or other cases with their columns."""
         return self.space(cases.X)
+
+    def filled_space(self, cases: Cases) -> Space:
+        """Like `space_of`, but every gap is filled. If gaps are skipped, an almost empty row is a copy of many."""
+        return self.space_of(cases)
 
     @property
     def notes(self) -> list[str]:
@@ -101,6 +107,10 @@ class FittedMeasure(ABC):
     def alone(self, cases: Cases, name: Any) -> Space:
         """The cases compared by one column."""
         return self.keeping(cases, [name])
+
+    def plain_sum(self, cases: Cases) -> ColumnSpace | None:
+        """The cases' space if a separation in it is a plain sum of one difference a column, and else None."""
+        return None
 
     # Coordinates, for tools that take no measure.
 

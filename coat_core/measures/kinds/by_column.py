@@ -45,6 +45,14 @@ class ColumnMeasure(EncodedMeasure):
         values[decimal] = in_units(values[decimal], self.factors[decimal, None])
         return ColumnSpace(values, self.formula)
 
+    def filled_space(self, cases: Cases) -> ColumnSpace:
+        return self.place(self.schema.filled(self.schema.encoded(cases)))
+
+    def plain_sum(self, cases: Cases) -> ColumnSpace | None:
+        space = self.space_of(cases)
+        plain = np.isfinite(self.formula.power) and (self.formula.comparisons == LINEAR).all()
+        return space if plain and not np.isnan(space.values).any() else None
+
     @property
     def share_rule(self) -> str:
         if self.formula.power == np.inf:

@@ -26,6 +26,7 @@ class VectorMeasure(EncodedMeasure):
     unit_length: bool = False
 
     kind = "vectors"
+    needs_all_columns = True
 
     def vectors(self, encoded: Floats) -> Floats:
         """Coordinates × rows: each scaled number, and an indicator for each category."""
