@@ -35,7 +35,7 @@ _HOMES = {
     "advise": "analysis.advice.advice",
     "Ranking": "analysis.ranking.ranking",
     "rank_measures": "analysis.ranking.ranking",
-    "MeasureLearner": "learning.learner",
+    "MeasureLearner": "learning.estimator",
     "rank_representations": "analysis.ranking.representations",
     "read_vectors": "tables",
     "with_vectors": "cases.vectors",

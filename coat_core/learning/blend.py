@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 import numpy as np
-from scipy.spatial.distance import pdist
 
 from coat_core.cases.cases import Cases
 from coat_core.learning.gains import find_gains, targets_of
@@ -33,6 +32,7 @@ def fit_blend(cases: Cases, balanced: bool, seed: int) -> BlendedMeasure:
         joint_score(cases, inputs, targets, gains.importance, random),
     )
     sample = encoded[:, random.permutation(len(cases))[:_ROWS_FOR_SIZE]]
-    sizes = np.array([pdist(part.place(sample).values.T).mean() for part in parts])
+    every = np.arange(sample.shape[1])
+    sizes = np.array([part.place(sample).distances(every).sum() for part in parts]) / (len(every) * (len(every) - 1))
     weights = np.sqrt(_SHARES) / np.where(sizes > 1e-12, sizes, 1.0)
     return BlendedMeasure("blend", parts, tuple(weights.tolist()), 2, target=cases.target, rows=len(cases))

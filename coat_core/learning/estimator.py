@@ -1,0 +1,58 @@
+"""The learner as a scikit-learn transformer. Nothing else in this package imports scikit-learn, which loads slowly."""
+
+from typing import Any, Self
+
+from sklearn.utils import Tags, check_random_state
+
+from coat_core.cases.cases import as_cases
+from coat_core.cases.estimator import checked_outcomes
+from coat_core.cases.outcome import OutcomeChoice
+from coat_core.learning.learner import learn
+from coat_core.measures.transformers import CoordinateTransformer
+
+
+class MeasureLearner(CoordinateTransformer):
+    """Learn a measure under which similar rows have similar outcomes. This is ours, not the CoAT paper's.
+
+    Euclidean distance between the rows of `transform(X)` is the measure. X may have mixed columns and gaps, and a table
+    of more than 20,000 rows is sampled. Judge the measure on other rows only, as `learn_measure` does.
+
+    Parameters
+    ----------
+    kind : str
+        'weights' learns one for each numeric column and each category, and 'map' a linear map as well. 'auto' chooses
+        on validation rows, by their rate and k-NN score.
+    outcome : str, list or data frame
+        As in `complexity`.
+    random_state : int or RandomState
+
+    Attributes
+    ----------
+    measure_ : the measure itself.
+    kind_, validation_ : what was chosen, and the figures behind that choice.
+    notes_ : what was assumed.
+
+    Examples
+    --------
+    >>> cases = cc.select_cases(cc.load_dataset("iris"), "species")
+    >>> cc.MeasureLearner(kind="weights").fit_transform(cases.X, cases.y).shape
+    (150, 4)
+    """
+
+    def __init__(self, *, kind: str = "auto", outcome: OutcomeChoice = "auto", random_state: Any = 0) -> None:
+        self.kind = kind
+        self.outcome = outcome
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None) -> Self:
+        """With `groups` or `time`, a row learns nothing from its own group or from later rows."""
+        cases = as_cases(self._training_rows(X), checked_outcomes(y), self.outcome, groups=groups, time=time)
+        seed = int(check_random_state(self.random_state).randint(2**31 - 1))
+        self.measure_, self.kind_, self.validation_, notes = learn(cases, self.kind, seed)
+        self.notes_ = cases.notes + notes
+        return self
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
