@@ -1,17 +1,15 @@
-"""The `coat` command. Each subcommand imports the heavy libraries only when it runs, so help is instant."""
+"""The `coat` command. `parser` has the flags of each subcommand, and the module of its name runs it."""
 
-import argparse
 import errno
 import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from coat_core import __version__
+from coat_core.cli.parser import build_parser
 from coat_core.cli.terminal import discard, note
 from coat_core.errors import InputError
 
-_COMMANDS = ("app", "advise", "rank", "inspect", "profile", "predict", "similar", "prune", "learn", "report", "paper")
 _REFUSED, _INTERRUPTED = 2, 130
 
 
@@ -22,9 +20,9 @@ def main(argv: Sequence[str] | None = None) -> int:
         stream = getattr(sys, name)
         if isinstance(stream, io.TextIOWrapper):  # A Windows pipe would otherwise fail on Γ, or on a user's label.
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
-    args = _parser().parse_args(argv)
+    args = build_parser().parse_args(argv)
     try:
-        args.run(args)
+        import_module(f"{__name__}.{args.command}").run(args)
         sys.stdout.flush()
     except InputError as refusal:
         note(f"coat {args.command}: {refusal}")
@@ -44,16 +42,3 @@ def main(argv: Sequence[str] | None = None) -> int:
         discard(sys.stdout)
         return _REFUSED
     return 0
-
-
-def _parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
-        prog="coat",
-        description="Which notion of 'similar' fits your data, how hard is it, and where does it break?",
-        epilog="Start with `coat app`, or `coat advise FILE --target COLUMN`. `coat COMMAND --help` explains each.",
-    )
-    parser.add_argument("--version", action="version", version=f"coat {__version__}")
-    commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for name in _COMMANDS:
-        import_module(f"{__name__}.{name}").add_parser(commands)
-    return parser

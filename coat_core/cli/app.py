@@ -2,7 +2,8 @@
 
 import argparse
 from pathlib import Path
-from typing import Any
+
+from streamlit.web import cli
 
 from coat_core.cli.terminal import note
 from coat_core.errors import InputError
@@ -10,25 +11,7 @@ from coat_core.errors import InputError
 _THIS_MACHINE = ("127.0.0.1", "localhost", "::1")
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "app",
-        help="open the dashboard",
-        description="Start the dashboard. It answers only on this machine unless you give --host.",
-    )
-    parser.add_argument("--port", type=int, metavar="N", help="default: 8501, or the next one that is free")
-    parser.add_argument(
-        "--host",
-        metavar="NAME",
-        help="serve a class: this machine's name or address on the network. Anyone who can reach it can use it",
-    )
-    parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
-    parser.set_defaults(run=run)
-
-
 def run(args: argparse.Namespace) -> None:
-    from streamlit.web import cli
-
     flags = []
     if args.port is not None:
         if not 0 < args.port < 65536:

@@ -1,36 +1,24 @@
-"""The flags that choose a table's outcome and features, shared by the commands that need them."""
+"""A table's outcome and features, as the flags choose them."""
 
 import argparse
 import csv
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+from typing import Any
 
+from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import describe_outcome
+from coat_core.cases.selection import select_cases
+from coat_core.cases.vectors import matching
+from coat_core.cli.flags import ROW_ORDER
 from coat_core.cli.terminal import note
-from coat_core.errors import InputError, counted
-
-if TYPE_CHECKING:
-    from coat_core.cases.cases import Cases
-    from coat_core.tables import Table
-
-ROW_ORDER = "row-order"
+from coat_core.errors import InputError, counted, listed
+from coat_core.measures.file.storage import load_measure
+from coat_core.measures.registry import is_saved
+from coat_core.tables import Table
 
 
-def add_case_options(parser: argparse.ArgumentParser, needs_outcome: bool = True) -> None:
-    add = parser.add_argument_group("outcome and features").add_argument
-    add("--target", required=needs_outcome, metavar="COLUMN", help="the column that holds the outcome")
-    add("--features", nargs="+", metavar="COLUMN", help="the columns to compare; default: all but identifiers and text")
-    add("--outcome", choices=["auto", "class", "numeric", "relative"], default="auto", help="default: a guess")
-    add("--order", nargs="+", metavar="CLASS", help="treat the outcome as classes in this order: low mid high")
-    add("--group", metavar="COLUMN", help="rows that share this value, such as a patient, never vouch for each other")
-    about = f"only earlier rows vouch for later ones; {ROW_ORDER} takes the order of the file"
-    add("--time", metavar="COLUMN", help=about)
-
-
-def choose_cases(args: argparse.Namespace, table: "Table") -> "Cases":
+def choose_cases(args: argparse.Namespace, table: Table) -> Cases:
     """The cases that the flags choose. Says on standard error how the outcome is treated, and what is left out."""
-    from coat_core.cases.outcome import describe_outcome
-    from coat_core.cases.selection import select_cases
-
     if args.order and args.outcome in ("numeric", "relative"):
         raise InputError(f"--order is for classes, so it does not go with --outcome {args.outcome}. Give one of them.")
     features = args.features and split_names(args.features, table.frame.columns)
@@ -42,10 +30,22 @@ def choose_cases(args: argparse.Namespace, table: "Table") -> "Cases":
     if args.target is not None:
         guessed = " (a guess: --outcome or --order changes it)" if outcome == "auto" else ""
         summary += f" The outcome {args.target!r} is treated as {describe_outcome(cases.y, cases.outcome)}{guessed}."
-    note(summary)
-    for text in cases.notes:
-        note(text)
+    note(summary, *cases.notes)
     return cases
+
+
+def features_for_measure(args: argparse.Namespace, table: Table) -> Any:
+    """Those of --features, or else the columns that a saved --measure compares. New rows need no others."""
+    names = load_measure(args.measure).columns if is_saved(args.measure) else []
+    if not names or not all(isinstance(name, str) for name in names):  # It was fitted on an array.
+        return args.features
+    chosen = split_names(args.features, table.frame.columns) if args.features else table.frame.columns
+    if args.target in names:
+        raise InputError(f"{args.measure} compares rows by {args.target!r}, so it cannot predict that column.")
+    if absent := [name for name in names if name not in chosen and not matching(name, chosen)]:
+        lacking = "--features" if args.features else table.name
+        raise InputError(f"{lacking} lacks {listed(absent)}, which {args.measure} compares rows by.")
+    return args.features or names
 
 
 def split_names(words: list[str], known: Collection[str] = ()) -> list[str]:

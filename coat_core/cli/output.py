@@ -1,12 +1,17 @@
-"""A command's --output. A bad one is refused before the work, not after it."""
+"""A command's result as CSV or JSON, and its --output. A bad one is refused before the work, not after it."""
 
+import json
 import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from coat_core.errors import InputError
 from coat_core.files import check_writable, write_file
+from coat_core.tables.export import to_csv
 
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".gz", ".zip")
 
@@ -34,11 +39,22 @@ def check_csv_output(path: str | None, *inputs: str | Sequence[str] | None) -> N
             raise InputError(f"The result is written as CSV, not as {suffix}. End --output in .csv.")
 
 
-def write_csv(text: str, path: str | None) -> None:
+def check_measure_output(path: str, *inputs: str | None) -> None:
+    if Path(path).suffix.lower() != ".json":
+        raise InputError(f"--output must end in .json, which is how other commands know a measure: {path!r}.")
+    check_output(path, *inputs)
+
+
+def write_csv(frame: pd.DataFrame, path: str | Path | None = None, **options: Any) -> None:
+    """Write to the file, or else to standard output. The options are those of `to_csv`."""
     if path:
-        write_file(path, text)
+        write_file(path, to_csv(frame, **options))
     else:
-        print(text, end="", flush=True)
+        print(to_csv(frame, **options), end="", flush=True)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    print(json.dumps(result, indent=2))
 
 
 def _is_same_file(path: Path, name: str) -> bool:

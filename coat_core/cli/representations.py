@@ -1,35 +1,27 @@
-"""The flags that bring in vectors from files and the sentence model, and the ranking of `coat rank --vectors`."""
+"""What --sentence-model and `coat rank --vectors` do."""
 
 import argparse
-from typing import TYPE_CHECKING, Any
+from dataclasses import replace
+from typing import Any
 
+from coat_core.analysis.ranking.representations import RepresentationRanking, rank_given, table_representations
+from coat_core.cases.cases import Cases
+from coat_core.cases.kinds import compound_kinds, feature_kind, ordinary_columns
+from coat_core.cases.selection import select_cases
+from coat_core.cases.vectors import with_vectors
 from coat_core.cli.choices import choose_cases, split_names
 from coat_core.cli.terminal import note, print_table, progress_bar
 from coat_core.errors import InputError, listed
-
-if TYPE_CHECKING:
-    from coat_core.analysis.ranking.representations import RepresentationRanking
-    from coat_core.cases.cases import Cases
-    from coat_core.tables import Table
+from coat_core.measures.columns import COMPOUND_KINDS
+from coat_core.measures.columns.text import embed_ahead
+from coat_core.measures.sentences import DEFAULT_MODEL, fetch_sentence_model
+from coat_core.tables import Table, read_vectors
 
 _PAIRS_SHOWN = 3
 
 
-def add_representation_options(parser: argparse.ArgumentParser, vectors: bool = True) -> None:
-    add = parser.add_argument_group("texts and vectors").add_argument
-    if vectors:
-        about = "rank these .npy or .npz files, each with a vector for every row or the distances between the rows"
-        add("--vectors", nargs="+", metavar="FILE", help=about)
-    about = "also compare texts by a sentence model, which is downloaded once; default: all-MiniLM-L6-v2, 23 MB"
-    add("--sentence-model", nargs="?", const="", metavar="NAME_OR_FOLDER", help=about)
-
-
-def sentence_measure(args: argparse.Namespace, cases: "Cases") -> str | None:
+def sentence_measure(args: argparse.Namespace, cases: Cases) -> str | None:
     """The name of the sentence measure, if the flag asks for one. The cases' texts are then read by its model."""
-    from coat_core.cases.kinds import compound_kinds
-    from coat_core.measures.columns.text import embed_ahead
-    from coat_core.measures.sentences import DEFAULT_MODEL, fetch_sentence_model
-
     if args.sentence_model is None:
         return None
     if "text" not in compound_kinds(cases.X).values():
@@ -40,17 +32,8 @@ def sentence_measure(args: argparse.Namespace, cases: "Cases") -> str | None:
     return name
 
 
-def rank_vector_files(args: argparse.Namespace, table: "Table", **options: Any) -> "RepresentationRanking":
+def rank_vector_files(args: argparse.Namespace, table: Table, **options: Any) -> RepresentationRanking:
     """Rank each file beside the table's own texts and vectors: all of them, or those that --features names."""
-    from dataclasses import replace
-
-    from coat_core.analysis.ranking.representations import rank_given, table_representations
-    from coat_core.cases.kinds import feature_kind, ordinary_columns
-    from coat_core.cases.selection import select_cases
-    from coat_core.cases.vectors import with_vectors
-    from coat_core.measures.columns import COMPOUND_KINDS
-    from coat_core.tables import read_vectors
-
     if args.measures:
         raise InputError("--vectors ranks the files themselves, so it does not go with --measures. Give one of them.")
     files: dict[str, Any] = {}
@@ -71,7 +54,7 @@ def rank_vector_files(args: argparse.Namespace, table: "Table", **options: Any) 
         return rank_given(replace(cases, notes=[]), representations, progress=progress, **options)
 
 
-def representation_details(ranking: "RepresentationRanking") -> dict[str, Any]:
+def representation_details(ranking: RepresentationRanking) -> dict[str, Any]:
     """What the JSON output adds."""
     rates = ranking.class_rates.rename(columns=str)
     return {
@@ -81,6 +64,6 @@ def representation_details(ranking: "RepresentationRanking") -> dict[str, Any]:
     }
 
 
-def print_representation_details(ranking: "RepresentationRanking") -> None:
+def print_representation_details(ranking: RepresentationRanking) -> None:
     print("\nHow far each is behind the best on the same rows, and the classes that it tells apart worst:\n")
     print_table(ranking.breakdown(_PAIRS_SHOWN))

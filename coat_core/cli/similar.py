@@ -1,55 +1,25 @@
 """`coat similar`: the cases most like each row of a table, or like each new row."""
 
 import argparse
-import functools
-import operator
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from coat_core.cli.choices import add_case_options, choose_cases
+import pandas as pd
+
+from coat_core.analysis.similar.finder import CaseFinder
+from coat_core.analysis.similar.listing import listing
+from coat_core.cases.selection import default_features, select_cases
+from coat_core.cli.choices import choose_cases, features_for_measure
 from coat_core.cli.output import check_csv_output, write_csv
-from coat_core.cli.reading import add_reading_options, check_one_stdin, read, read_new, saved_features
+from coat_core.cli.reading import check_one_stdin, read, read_new
 from coat_core.cli.terminal import note, print_table, progress_bar
 from coat_core.errors import InputError, listed, unknown_name
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from coat_core.tables import Table
+from coat_core.tables import Table
+from coat_core.tables.display import cell_text, identifier_of
 
 _MOST_EXPLAINED_UNASKED = 50
 
 
-def add_parser(commands: Any) -> None:
-    parser = commands.add_parser(
-        "similar",
-        help="find the cases most like each row",
-        description="List the nearest cases of each new row, or of the table's own rows. No outcome is needed; with "
-        "--target, the cases also suggest one. Rows are numbered from 1.",
-        epilog="Example: coat similar customers.csv --row 17 --only region North",
-        usage="coat similar FILE [NEW] [options]",
-    )
-    add = parser.add_argument
-    add("file", metavar="FILE", help="the table of cases, or - for standard input")
-    add("new", metavar="NEW", nargs="?", help="new rows with the same column names; default: the table's own rows")
-    add("--measure", metavar="NAME_OR_FILE", default="gower", help="as in `coat rank`, or a saved one; default: gower")
-    add("--k", type=int, default=5, metavar="N", help="the number of cases for each row; default: 5")
-    add("--row", action="append", metavar="ROW", help="search only for this row, by number or identifier; repeatable")
-    add("--only", action="append", nargs=2, metavar=("COLUMN", "VALUE"), help="find only such cases; repeatable")
-    add("--other-outcome", action="store_true", help="find only cases with another outcome")
-    add("--why", action="store_true", help="name the columns behind each distance; short tables have this anyway")
-    add("--format", choices=["table", "csv"], help="default: table, or csv with --output")
-    add("--output", metavar="FILE", help="the CSV file to write; default: standard output")
-    add_case_options(parser, needs_outcome=False)
-    add_reading_options(parser)
-    parser.set_defaults(run=run)
-
-
 def run(args: argparse.Namespace) -> None:
-    from coat_core.analysis.similar.finder import CaseFinder
-    from coat_core.analysis.similar.listing import listing
-    from coat_core.cases.selection import default_features, select_cases
-    from coat_core.tables.export import to_csv
-
     if args.other_outcome and not args.target:
         raise InputError("--other-outcome needs --target, the column that holds the outcome.")
     if args.output and args.format == "table":
@@ -57,7 +27,7 @@ def run(args: argparse.Namespace) -> None:
     check_one_stdin(args.file, args.new)
     check_csv_output(args.output, args.file, args.new, args.measure)
     table = read(args, args.file)
-    args.features = args.features or saved_features(args, table)
+    args.features = features_for_measure(args, table)
     queries = read_new(args, table, []).table if args.new else table
     roles = args.target, args.group, args.time
     absent = [name for name in default_features(table, *roles) if name not in queries.frame]
@@ -74,18 +44,15 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar("Searching") as progress:
         filters = {"among": _among(args.only, table), "other_outcome": args.other_outcome}
         found = finder.retrieve(**asked, k=args.k, **filters, progress=progress)
-    for text in filter(None, [*finder.notes_, *found.notes, found.headline, found.warning]):
-        note(text)
+    note(*filter(None, [*finder.notes_, *found.notes, found.headline, found.warning]))
     if args.output or args.format == "csv":
-        write_csv(to_csv(listing(found, table, queries, args.why), like=table), args.output)
+        write_csv(listing(found, table, queries, args.why), args.output, like=table)
     elif len(found.frame):
         _print(listing(found, table, queries, args.why or len(found.queries) <= _MOST_EXPLAINED_UNASKED))
 
 
-def _label_of(word: str, table: "Table") -> int:
+def _label_of(word: str, table: Table) -> int:
     """An identifier comes before a row's number, since identifiers may be numbers too."""
-    from coat_core.tables.display import identifier_of
-
     if (name := identifier_of(table)) is not None and len(found := table.frame.index[_holds(table, name, word)]):
         return int(found[0])
     if word.isdecimal() and 1 <= int(word) <= len(table.frame):
@@ -94,7 +61,7 @@ def _label_of(word: str, table: "Table") -> int:
     raise InputError(f"{table.name} has no row {word!r}. Give a number from 1 to {len(table.frame):,}{or_named}.")
 
 
-def _among(conditions: list[list[str]] | None, table: "Table") -> "pd.Series | None":
+def _among(conditions: list[list[str]] | None, table: Table) -> pd.Series | None:
     """Several values of one column are alternatives, and several columns must all match."""
     by_column: dict[str, Any] = {}
     for name, value in conditions or []:
@@ -105,16 +72,14 @@ def _among(conditions: list[list[str]] | None, table: "Table") -> "pd.Series | N
                 f"No row has {value!r} in {name!r}. It holds {listed(table.frame[name].dropna().unique())}."
             )
         by_column[name] = by_column.get(name, False) | flags
-    return functools.reduce(operator.and_, by_column.values()) if by_column else None
+    return pd.DataFrame(by_column).all(axis="columns") if by_column else None
 
 
-def _holds(table: "Table", name: str, word: str) -> "pd.Series":
+def _holds(table: Table, name: str, word: str) -> pd.Series:
     return (table.written[name].astype(str).str.strip() == word) | (table.frame[name].astype(str) == word)
 
 
-def _print(lines: "pd.DataFrame") -> None:
-    from coat_core.tables.display import cell_text
-
+def _print(lines: pd.DataFrame) -> None:
     shown = lines.astype(object).map(cell_text)
     distances, percentiles = lines["distance"].map("{:.4g}".format), lines["percentile"].map("{:.0f}".format)
     print_table(

@@ -2,7 +2,9 @@
 
 import os
 import re
+import shutil
 import sys
+import textwrap
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -22,10 +24,11 @@ def literal(text: object) -> str:
     return _CONTROLS.sub(lambda found: found[0].encode("unicode_escape").decode(), str(text))
 
 
-def note(text: str) -> None:
-    """Say something on standard error, which keeps standard output for the result."""
+def note(*texts: str, about: str = "") -> None:
+    """Say each text on standard error, which keeps standard output for the result. `about` names a file."""
     try:
-        print(literal(text), file=sys.stderr)
+        for text in texts:
+            print(literal(f"{about}: {text}" if about else text), file=sys.stderr)
     except OSError:  # The result is still wanted when nobody reads the notes.
         discard(sys.stderr)
 
@@ -33,6 +36,11 @@ def note(text: str) -> None:
 def discard(stream: TextIO) -> None:
     """Send the rest of a broken stream nowhere, or Python would fail on it again at exit."""
     os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def print_paragraphs(*paragraphs: str, end: str = "\n\n") -> None:
+    for paragraph in filter(None, paragraphs):
+        print(textwrap.fill(literal(paragraph), min(shutil.get_terminal_size().columns, 110)), end=end)
 
 
 def print_table(frame: "pd.DataFrame") -> None:

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from coat_core.cli import main
-from coat_core.cli.reading import add_reading_options
+from coat_core.cli.flags import add_reading_options
 from coat_core.tables.options import Options
 
 TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n-999;1;a\n3,5;2;b\n4,5;1;c\n"

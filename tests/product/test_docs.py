@@ -7,7 +7,7 @@ import pytest
 
 import coat_core as cc
 from benchmarks.serving import ROOT
-from coat_core.cli import _parser
+from coat_core.cli import build_parser
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
@@ -37,7 +37,7 @@ def test_the_commands_parse():
     commands = re.findall(r"^(?:    )?coat ([a-z][^|<>\n]*)", text.replace("\\\n", " "), re.M)
     assert len(commands) > 10
     for command in commands:
-        assert _parser().parse_args(shlex.split(command, comments=True)).run
+        assert build_parser().parse_args(shlex.split(command, comments=True)).command
 
 
 def test_links_lead_somewhere():

@@ -13,7 +13,7 @@ import pytest
 from dashboard import open_page, words
 
 import coat_core as cc
-from coat_core.cli import _parser, main
+from coat_core.cli import build_parser, main
 
 RELEASES = [json.loads(path.read_text("utf-8")) for path in sorted((Path(__file__).parent / "releases").glob("*.json"))]
 
@@ -37,7 +37,7 @@ def spelled(default):
 
 
 def flags_of(command):
-    (commands,) = _parser()._subparsers._group_actions
+    (commands,) = build_parser()._subparsers._group_actions
     return {
         flag: sorted(map(str, action.choices or []))
         for action in commands.choices[command]._actions

@@ -1,0 +1,75 @@
+"""The flags that several commands share."""
+
+import argparse
+
+OUTCOMES = ("auto", "class", "numeric", "relative")
+ROW_ORDER = "row-order"
+
+
+def add_file(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", help="the table, or - for standard input")
+
+
+def add_seed(parser: argparse.ArgumentParser, of: str) -> None:
+    parser.add_argument("--seed", type=int, default=0, metavar="N", help=f"the seed of {of}; default: 0")
+
+
+def add_measure(parser: argparse.ArgumentParser) -> None:
+    about = "a name as in `coat rank`, or a saved .json file; default: gower"
+    parser.add_argument("--measure", metavar="NAME_OR_FILE", default="gower", help=about)
+
+
+def add_case_options(parser: argparse.ArgumentParser, needs_outcome: bool = True) -> None:
+    add = parser.add_argument_group("outcome and features").add_argument
+    add("--target", required=needs_outcome, metavar="COLUMN", help="the column that holds the outcome")
+    add("--features", nargs="+", metavar="COLUMN", help="the columns to compare; default: all but identifiers and text")
+    add("--outcome", choices=OUTCOMES, default="auto", help="default: a guess")
+    add("--order", nargs="+", metavar="CLASS", help="treat the outcome as classes in this order: low mid high")
+    add("--group", metavar="COLUMN", help="rows that share this value, such as a patient, never vouch for each other")
+    about = f"only earlier rows vouch for later ones; {ROW_ORDER} takes the order of the file"
+    add("--time", metavar="COLUMN", help=about)
+
+
+def add_advice_options(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("advice")
+    group.add_argument("--k", type=int, default=5, metavar="N", help="the neighbours that vote; default: 5")
+    scores = ["auto", "accuracy", "balanced_accuracy", "r2"]
+    group.add_argument("--score", choices=scores, default="auto", help="default: balanced if a class is rare")
+
+
+def add_representation_options(parser: argparse.ArgumentParser, vectors: bool = True) -> None:
+    add = parser.add_argument_group("texts and vectors").add_argument
+    if vectors:
+        about = "rank these .npy or .npz files, each with a vector for every row or the distances between the rows"
+        add("--vectors", nargs="+", metavar="FILE", help=about)
+    about = "also compare texts by a sentence model, which is downloaded once; default: all-MiniLM-L6-v2, 23 MB"
+    add("--sentence-model", nargs="?", const="", metavar="NAME_OR_FOLDER", help=about)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """Add a flag for each option of `read_table`."""
+    add = parser.add_argument_group("reading the file", "Each is guessed unless you give it.").add_argument
+    switch = argparse.BooleanOptionalAction
+    add("--file-format", metavar="NAME", help="text, spreadsheet, parquet, json, arff, libsvm, stata, spss or sas")
+    add("--member", metavar="NAME", help="the file to read in a zip archive")
+    add("--sheet", metavar="NAME", help="the sheet of a workbook: its name, or its number from 1")
+    add("--encoding", metavar="NAME", help="such as utf-8, cp1252 or cp1251")
+    add("--separator", metavar="TEXT", help="what stands between cells, such as ';', tab or space")
+    add("--quote", metavar="MARK", help="the mark around cells; '' for none")
+    add("--skip", type=int, metavar="N", help="lines to leave out above the table")
+    add("--header", action=switch, help="whether the table's first line holds the column names")
+    add("--footer", type=int, metavar="N", help="rows to leave out at the end; 0 keeps a totals row")
+    add("--ragged", choices=["skip", "keep"], help="what to do with a row that has too many or too few cells")
+    add("--keep-index", action="store_true", default=None, help="keep an unnamed first column of row numbers")
+    add("--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark: '.' or ','")
+    add("--day-first", action=switch, help="whether 01/02/2024 is the first of February")
+    add("--missing", action="append", metavar="CELL", help="also read this as missing, such as -999; repeatable")
+    add("--missing-in", action="append", nargs=2, metavar=("COLUMN", "CELL"), help="the same, in one column")
+    add("--not-missing", action="append", metavar="CELL", help="keep this as a label, such as NA; repeatable")
+    add("--merge-labels", action=switch, help="whether 'Yes', 'yes' and 'Y' are one label")
+    add(
+        "--kind",
+        action="append",
+        metavar="COLUMN=KIND",
+        help="read a column as numeric, categorical, date, identifier, text or vector; repeatable",
+    )
