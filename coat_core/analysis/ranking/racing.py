@@ -10,12 +10,14 @@ from scipy.special import ndtri, stdtr
 from coat_core.analysis.ranking.schedule import Schedule, TooSlow
 from coat_core.cases.cases import Cases
 from coat_core.cases.sampling import Sample, Sampler
+from coat_core.errors import InputError
 from coat_core.inversions.jackknife import rate_interval
 from coat_core.inversions.job import count_range, new_job
-from coat_core.inversions.tally import NothingToCompare, Tally, tally, tally_seconds
+from coat_core.inversions.tally import HORIZON, NothingToCompare, Tally, tally, tally_seconds
 from coat_core.measures import FittedMeasure
 from coat_core.parallel import Progress, cores
 
+TIME_BUDGET = 3.0
 _GLANCED_ROWS = 200
 _TIGHT_WIDTH = 0.01
 _RARE_SHARE = 0.1
@@ -34,9 +36,13 @@ class Standing:
     def interval(self) -> tuple[float, float]:
         return rate_interval(self.rate, self.errors.to_numpy())
 
+    def errors_against(self, other: "Standing") -> pd.Series:
+        """The paired jackknife terms of this rate less the other's."""
+        return _sum(self.errors, -other.errors)
+
     def behind(self, leader: "Standing") -> float:
-        """How many standard errors this rate lies above the leader's, on paired jackknife terms."""
-        gap, terms = self.rate - leader.rate, _sum(self.errors, -leader.errors)
+        """How many standard errors this rate lies above the leader's."""
+        gap, terms = self.rate - leader.rate, self.errors_against(leader)
         if gap <= 1e-12 or np.isnan(error := float(np.linalg.norm(terms))):
             return 0.0
         # With few groups the error is itself unsure, so Student's t is turned into the normal score of equal chance.
@@ -47,13 +53,14 @@ class Standing:
 class Round:
     """Every measure's standing after a round. Only the `finalists` were counted on its sample.
 
-    With the same seed, `sizes` repeat the race up to here on any machine.
+    The `seed` and the `sizes` repeat the race up to here on any machine.
     """
 
     standings: dict[str, Standing]
     finalists: list[str]
     sample: Sample
     sizes: tuple[int, ...]
+    seed: int
 
 
 def tie_threshold(measures: int) -> float:
@@ -64,18 +71,21 @@ def tie_threshold(measures: int) -> float:
 def race(
     measures: dict[str, FittedMeasure],
     cases: Cases,
-    horizon: int,
-    budget: float,
-    seed: int,
-    progress: Progress | None,
+    horizon: int = HORIZON,
+    time_budget: float = TIME_BUDGET,
+    seed: int = 0,
+    progress: Progress | None = None,
     sizes: Sequence[int] | None = None,
+    exact: bool = False,
 ) -> Iterator[Round]:
-    """Yield rounds until the table is used up, the intervals are tight, or `budget` seconds have passed.
+    """Yield rounds until the table is used up, the intervals are tight, or `time_budget` seconds have passed.
 
     `sizes` fixes the rows of each round instead, and the clock then has no say.
     """
+    if not time_budget > 0:
+        raise InputError(f"The time budget must be a number of seconds above 0, not {time_budget!r}.")
     sampler, rows = Sampler(cases.outcomes, seed), len(cases)
-    schedule = Schedule(_guessed_pace(measures, cases), rows, budget, sizes, progress)
+    schedule = Schedule(_guessed_pace(measures, cases), rows, np.inf if exact else time_budget, sizes, progress)
     running, size = list(measures), schedule.first_size()
     dropped: list[tuple[str, Standing, str, Standing]] = []
     done: tuple[int, ...] = ()
@@ -93,7 +103,7 @@ def race(
             continue
         # While no measure has stopped, the earlier rounds play no part in the result.
         done = (*done, size) if len(running) < len(measures) else (size,)
-        yield Round(_with_dropped(standings, dropped), running, sample, done)
+        yield Round(_with_dropped(standings, dropped), running, sample, done, seed)
 
         if not dropped and schedule.affords_every_row(running):
             size = rows
@@ -152,7 +162,7 @@ def _with_dropped(
     standings = dict(finalists)
     for name, then, leader, leader_then in reversed(dropped):
         rate = min(then.rate - leader_then.rate + standings[leader].rate, 1.0)
-        errors = _sum(_sum(then.errors, -leader_then.errors), standings[leader].errors)
+        errors = _sum(then.errors_against(leader_then), standings[leader].errors)
         standings[name] = Standing(then.tally, rate, errors)
     return standings
 

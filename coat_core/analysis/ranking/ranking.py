@@ -2,40 +2,29 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from coat_core.analysis.ranking.racing import Round, race, tie_threshold
-from coat_core.analysis.ranking.standings import Standings
-from coat_core.analysis.ranking.verdict import Verdict, verdict_on
+from coat_core.analysis.ranking.racing import TIME_BUDGET, Round, race, tie_threshold
+from coat_core.analysis.ranking.verdict import Verdict, guessing_score, verdict_on
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError
 from coat_core.inversions.jackknife import rate_interval
 from coat_core.inversions.summary import lone_class_notes
 from coat_core.inversions.tally import HORIZON
-from coat_core.measures import (
-    FittedMeasure,
-    MeasureChoice,
-    NotApplicable,
-    fit_measure,
-    measure_name,
-)
+from coat_core.measures import FittedMeasure, MeasureChoice, NotApplicable, fit_measure, measure_name, measure_notes
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import default_measures
-from coat_core.measures.registry import measure_notes
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
 
-TIME_BUDGET = 3.0
 Measures = Sequence[MeasureChoice] | Mapping[str, MeasureChoice] | None
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Ranking(Standings, Result):
+class Ranking(Result):
     """Measures in the order of their inversion rate.
 
     Attributes
@@ -59,7 +48,7 @@ class Ranking(Standings, Result):
     left_out : dict
         By measure, the reason why it has no meaning here.
     notes : list of str
-        What was assumed, and which rows were used.
+        What was assumed, and which rows were used. `row_notes` are only the latter.
 
     Examples
     --------
@@ -68,9 +57,27 @@ class Ranking(Standings, Result):
     (0, 'euclidean')
     """
 
-    @cached_property
-    def verdict(self) -> Verdict:
-        return verdict_on(self)
+    frame: pd.DataFrame
+    verdict: Verdict
+    gaps: pd.DataFrame
+    class_rates: pd.DataFrame
+    rows: int
+    sample_rows: int
+    sizes: tuple[int, ...]
+    target: str
+    outcome: str
+    baseline: float
+    left_out: dict[str, str]
+    notes: list[str]
+    row_notes: list[str]
+
+    @property
+    def best(self) -> str:
+        return str(self.frame["measure"].iloc[0])
+
+    @property
+    def sampled(self) -> bool:
+        return bool((self.frame["sample_rows"] < self.rows).any())
 
     def plot(self) -> Any:
         from coat_core.figures.ranking import ranking_figure
@@ -131,55 +138,38 @@ def rank_measures(
     'euclidean:zscore'
     """
     cases = as_cases(X, y, outcome, groups=groups, time=time)
-    progress = progress or notebook_progress("Ranking")
-    options: dict[str, Any] = {
-        "horizon": horizon,
-        "exact": exact,
-        "time_budget": time_budget,
-        "sizes": sizes,
-        "seed": seed,
-    }
-    return rank_cases(cases, measures, **options, progress=progress, on_round=on_round)
+    rules = {"horizon": horizon, "exact": exact, "time_budget": time_budget, "sizes": sizes, "seed": seed}
+    return rank_cases(cases, measures, on_round, progress=progress or notebook_progress("Ranking"), **rules)
 
 
 def rank_cases(
-    cases: Cases,
-    measures: Measures = None,
-    *,
-    horizon: int = HORIZON,
-    exact: bool = False,
-    time_budget: float = TIME_BUDGET,
-    sizes: Sequence[int] | None = None,
-    seed: int = 0,
-    progress: Progress | None = None,
-    on_round: Callable[[Ranking], None] | None = None,
+    cases: Cases, measures: Measures = None, on_round: Callable[[Ranking], None] | None = None, **options: Any
 ) -> Ranking:
-    if not time_budget > 0:
-        raise InputError(f"The time budget must be a number of seconds above 0, not {time_budget!r}.")
+    """`options` are those of `race`, which `rank_measures` explains."""
     named = _by_name(default_measures(cases.X) if measures is None else measures)
-    fitted, left_out = _fit_all(named, cases)
+    fitted, left_out = fit_applicable(named, cases)
     unseen, fairness_notes = unseen_rows(fitted.values(), cases.X)
     if unseen is not None:  # A learned measure competes only on rows that it did not see.
         cases = cases.take(unseen)
-        fitted, left_out = _fit_all(named, cases)
+        fitted, left_out = fit_applicable(named, cases)
     assumed = dict.fromkeys(note for name in fitted for note in measure_notes(named[name], fitted[name], cases))
     notes = [*cases.notes, *fairness_notes, *assumed, *lone_class_notes(cases.outcomes)]
     target, rows = repr(cases.target) if cases.target else "the outcome", len(cases)
-    for latest in race(fitted, cases, horizon, np.inf if exact else time_budget, seed, progress, sizes):
+    for latest in race(fitted, cases, **options):
         frame = _frame(latest, list(fitted))
-        counted = latest.standings[latest.finalists[0]].tally.outcome
-        class_rates = {name: latest.standings[name].tally.class_rates for name in frame["measure"]}
-        sample_notes = _sample_notes(latest, frame, rows, seed)
+        names, sample_notes = frame["measure"].tolist(), _sample_notes(latest, rows)
+        leader = latest.standings[names[0]].tally
         ranking = Ranking(
             frame=frame,
+            verdict=verdict_on(frame, leader, rows, target),
+            gaps=_gaps(latest, names),
+            class_rates=pd.DataFrame([latest.standings[name].tally.class_rates for name in names], names),
             rows=rows,
-            sample_rows=len(counted),
+            sample_rows=len(leader.outcome),
             sizes=latest.sizes,
             target=target,
-            outcome=counted.kind,
-            baseline=float(counted.sizes.max() / len(counted)) if counted.has_classes else 0.0,
-            class_rates=pd.DataFrame(list(class_rates.values()), index=list(class_rates)),
-            gaps=_gaps(latest, list(frame["measure"])),
+            outcome=leader.outcome.kind,
+            baseline=guessing_score(leader.outcome),
             left_out=left_out,
             notes=notes + sample_notes,
             row_notes=fairness_notes + sample_notes,
@@ -206,7 +196,8 @@ def _by_name(measures: Measures) -> dict[str, MeasureChoice]:
     return named
 
 
-def _fit_all(named: dict[str, MeasureChoice], cases: Cases) -> tuple[dict[str, FittedMeasure], dict[str, str]]:
+def fit_applicable(named: Mapping[str, MeasureChoice], cases: Cases) -> tuple[dict[str, FittedMeasure], dict[str, str]]:
+    """The measures that have a meaning for these cases, and for each of the others the reason why it has none."""
     fitted, left_out = {}, {}
     for name, measure in named.items():
         try:
@@ -252,26 +243,25 @@ def _frame(latest: Round, names: list[str]) -> pd.DataFrame:
 def _gaps(latest: Round, names: list[str]) -> pd.DataFrame:
     best, rows = latest.standings[names[0]], []
     for standing in (latest.standings[name] for name in names):
-        errors, leaders = standing.errors.align(best.errors, fill_value=0.0)
         # A gap runs from −1 to 1, so half of it is taken as a rate around one half.
         gap = standing.rate - best.rate
-        low, high = rate_interval((1 + gap) / 2, (errors - leaders).to_numpy() / 2)
+        low, high = rate_interval((1 + gap) / 2, standing.errors_against(best).to_numpy() / 2)
         rows.append((gap, 2 * low - 1, 2 * high - 1))
     return pd.DataFrame(rows, pd.Index(names, name="measure"), ["gap", "gap_low", "gap_high"])
 
 
-def _sample_notes(latest: Round, frame: pd.DataFrame, rows: int, seed: int) -> list[str]:
-    size, dropped = len(latest.sample.cases), len(frame) - len(latest.finalists)
+def _sample_notes(latest: Round, rows: int) -> list[str]:
+    size, seed, measures = len(latest.sample.cases), latest.seed, len(latest.standings)
     notes = []
     if size < rows:
         notes.append(
             f"Ranked on a random sample of {size:,} of the {rows:,} rows (seed {seed}). The rates estimate the whole "
             "table's; Γ is the sample's own."
         )
-    if dropped:
+    if dropped := measures - len(latest.finalists):
         notes.append(
             (f"The leaders were counted on all {rows:,} rows. " if size == rows else "")
-            + f"{dropped} of the {len(frame)} measures were clearly beaten on smaller random samples (seed {seed}), "
+            + f"{dropped} of the {measures} measures were clearly beaten on smaller random samples (seed {seed}), "
             "and stopped there: their rates are estimates, and their Γ is their sample's."
         )
     if notes:

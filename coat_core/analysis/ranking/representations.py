@@ -1,7 +1,7 @@
 """Which representation fits these labels? Rank texts, embeddings and distance matrices of the same rows."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -35,7 +35,7 @@ _ROUNDING = 2e-3
 class RepresentationRanking(Ranking):
     """`confusions` lists, for each representation, the pairs of classes with the highest rate between just the two."""
 
-    confusions: pd.DataFrame = field(repr=False)
+    confusions: pd.DataFrame
 
     def breakdown(self, pairs: int = 3) -> pd.DataFrame:
         """A row of text for each representation: its paired gap to the best, and its worst class and pairs."""
@@ -93,12 +93,7 @@ def rank_representations(
 
 
 def rank_given(
-    cases: Cases,
-    representations: Mapping[Any, Any],
-    *,
-    seed: int = 0,
-    progress: Progress | None = None,
-    **options: Any,
+    cases: Cases, representations: Mapping[Any, Any], *, seed: int = 0, progress: Progress | None = None, **options: Any
 ) -> RepresentationRanking:
     """Rank representations of all the rows that the cases were chosen from. `options` are those of `rank_cases`."""
     if not isinstance(representations, Mapping) or not representations:
@@ -120,9 +115,8 @@ def rank_given(
     measures = {name: measures[name] for name in comparisons}
     ranking = rank_cases(cases, measures, seed=seed, progress=part_of(progress, 0, _RANKING_SHARE), **options)
     ranked = {name: measures[name] for name in ranking.frame["measure"]}
-    confusions = _confused_classes(cases, ranked, seed, part_of(progress, _RANKING_SHARE, 1 - _RANKING_SHARE))
-    notes = [*ranking.notes, *confusions.attrs["notes"]]
-    return RepresentationRanking(**vars(replace(ranking, notes=notes)), confusions=confusions)
+    confusions, notes = _confused_classes(cases, ranked, seed, part_of(progress, _RANKING_SHARE, 1 - _RANKING_SHARE))
+    return RepresentationRanking(**vars(replace(ranking, notes=ranking.notes + notes)), confusions=confusions)
 
 
 def table_representations(
@@ -137,8 +131,8 @@ def table_representations(
 
 def _confused_classes(
     cases: Cases, measures: Mapping[str, FittedMeasure], seed: int, progress: Progress | None
-) -> pd.DataFrame:
-    """For each measure, the pairs of classes with the highest inversion rate. There are none for a numeric outcome.
+) -> tuple[pd.DataFrame, list[str]]:
+    """For each measure, the pairs of classes with the highest inversion rate, and notes. A number has no such pairs.
 
     A pair's rate is the inversion rate of a table that holds only those two classes.
     """
@@ -149,20 +143,15 @@ def _confused_classes(
             notes.append(f"The confused pairs of classes come from a sample of {len(sample):,} rows (seed {seed}).")
         outcome = replace(sample, outcome="class").outcomes
         for done, (name, measure) in enumerate(measures.items()):
-            space, report = (
-                measure.space_of(sample),
-                part_of(progress, done / len(measures), 1 / len(measures)),
-            )
-            counts = profile(space, outcome, outcome.codes, report, sample.structure)
+            report = part_of(progress, done / len(measures), 1 / len(measures))
+            counts = profile(measure.space_of(sample), outcome, outcome.codes, report, sample.structure)
             wrong, comparable = (part + part.T for part in (counts.wrong_between, counts.comparable_between))
             common = outcome.sizes >= _FEWEST_OF_A_CLASS
             first, second = np.nonzero(np.triu(comparable * np.outer(common, common), 1))
             rates = wrong[first, second] / comparable[first, second]
             worst = np.argsort(-rates, kind="stable")[:_PAIRS_LISTED]
             records += [(name, *outcome.levels[[first[at], second[at]]], rates[at]) for at in worst if rates[at] > 0]
-    frame = pd.DataFrame(records, columns=["measure", "class", "confused_with", "rate"])
-    frame.attrs["notes"] = notes
-    return frame
+    return pd.DataFrame(records, columns=["measure", "class", "confused_with", "rate"]), notes
 
 
 def _checked(name: str, content: Any, rows: int) -> pd.Series | np.ndarray:

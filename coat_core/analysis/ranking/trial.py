@@ -17,7 +17,7 @@ from coat_core.learning.learner import learn
 from coat_core.measures.kinds import BlendedMeasure, LearnedMeasure
 from coat_core.measures.mixed import default_measures
 from coat_core.measures.naming import measure_words
-from coat_core.parallel import Progress, notebook_progress
+from coat_core.parallel import Progress, notebook_progress, part_of
 from coat_core.results import Result
 
 FEWEST_ROWS = 30
@@ -55,10 +55,6 @@ class Trial(Result):
         return self._comparison.own
 
     @property
-    def best_stock(self) -> pd.Series:
-        return self._comparison.others.iloc[0]
-
-    @property
     def better(self) -> bool:
         """Whether its rate is lower than every stock measure's, by more than chance would explain."""
         return self._comparison.better
@@ -69,9 +65,8 @@ class Trial(Result):
 
     @property
     def finding(self) -> str:
-        return self._comparison.sentence(
-            f"On {counted(len(self.held_out), 'row')} that it never saw, the learned measure"
-        )
+        unseen = counted(len(self.held_out), "row")
+        return self._comparison.sentence(f"On {unseen} that it never saw, the learned measure")
 
     @property
     def caveats(self) -> list[str]:
@@ -145,8 +140,8 @@ def learn_measure(
             f"{len(cases)}. Add rows, or build a measure by hand."
         )
     taught, held = _split(cases, checked_seed(seed))
-    report = progress or notebook_progress("Learning a measure") or (lambda share: None)
-    measure, chosen, validation, notes = learn(cases.take(taught), kind, seed, lambda s: report(s * _LEARNING_SHARE))
+    progress = progress or notebook_progress("Learning a measure")
+    measure, chosen, validation, notes = learn(cases.take(taught), kind, seed, part_of(progress, 0, _LEARNING_SHARE))
     if (copies := measure.has_seen(cases.X)[held]).any():
         notes.append(f"{counted(int(copies.sum()), 'held-out row')} matched a learning row, and did not count.")
         held = held[~copies]
@@ -156,7 +151,7 @@ def learn_measure(
             [*default_measures(cases.X), measure],
             sizes=_RANKING_SIZES,
             seed=seed,
-            progress=lambda share: report(_LEARNING_SHARE + share * (1 - _LEARNING_SHARE)),
+            progress=part_of(progress, _LEARNING_SHARE, 1 - _LEARNING_SHARE),
         )
     except InputError as error:
         raise InputError(f"The {len(held):,} held-out rows are too few to judge a learned measure. {error}") from None

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from coat_core.analysis.ranking.standings import Standings
+from coat_core.cases.outcome import Outcome
 from coat_core.errors import InputError
-from coat_core.inversions.tally import CHANCE
+from coat_core.inversions.tally import CHANCE, Tally
 from coat_core.measures.mixed import about_measure
 from coat_core.measures.naming import measure_words
 
@@ -32,35 +32,40 @@ class Verdict:
         return "\n".join([self.headline, *self.details])
 
 
-def verdict_on(ranking: Standings) -> Verdict:
-    frame = ranking.frame
+def guessing_score(outcome: Outcome) -> float:
+    """The k-NN score of always giving the commonest class, or the mean."""
+    return float(outcome.sizes.max() / len(outcome)) if outcome.has_classes else 0.0
+
+
+def verdict_on(frame: pd.DataFrame, counts: Tally, rows: int, target: str) -> Verdict:
+    """`frame` is a ranking's, of a table with so many `rows`, and `counts` are those of its best measure."""
     best = frame.iloc[0]
     # A local rate or a k-NN score can be compared only at one number of rows.
-    finalists = frame[frame["sample_rows"] == ranking.sample_rows]
+    finalists = frame[frame["sample_rows"] == best["sample_rows"]]
     by_vote = finalists.sort_values(["knn_score", "local_rate"], ascending=[False, True], kind="stable").iloc[0]
     by_local_rate = finalists.sort_values("local_rate", kind="stable").iloc[0]
     chosen = by_vote if by_vote["knn_score"] > best["knn_score"] else by_local_rate
-    neighbours = _neighbours(ranking, best, chosen, by_local_rate)
-    details = [_meaning(ranking, best), _ties(frame), neighbours]
+    neighbours = _neighbours(counts.outcome, best, chosen, by_local_rate)
+    details = [_meaning(counts.outcome, best), _ties(frame), neighbours]
     if best["rate"] >= NEAR_CHANCE:
-        details.append(_near_chance(ranking, best, by_vote))
+        details.append(_near_chance(counts, best, by_vote))
     elif best["rate_high"] >= CHANCE:
         details.append("Its interval reaches chance: too few rows, or too few of a rare outcome, stand behind it.")
-    if ranking.rows < _FEW_ROWS:
-        details.append(f"With only {ranking.rows} rows, all of this is rough, and the intervals may be too narrow.")
+    if rows < _FEW_ROWS:
+        details.append(f"With only {rows} rows, all of this is rough, and the intervals may be too narrow.")
     words = measure_words(best["measure"])
-    headline = f"Of the measures ranked, {words} has the lowest inversion rate for {ranking.target}: {best['rate']:.3f}"
+    headline = f"Of the measures ranked, {words} has the lowest inversion rate for {target}: {best['rate']:.3f}"
     if best["rate"] >= NEAR_CHANCE:
         headline += ", which is near chance" if best["rate_high"] < CHANCE else ", which is no better than chance"
     details = list(filter(None, details))
     return Verdict(f"{headline}.", details, chosen["measure"], [each for each in details if each != neighbours])
 
 
-def _meaning(ranking: Standings, best: pd.Series) -> str:
+def _meaning(outcome: Outcome, best: pd.Series) -> str:
     share = 100 * best["rate"]
     how_often = "never" if share == 0 else f"in {share:.{1 if share < 10 else 0}f}% of the comparisons"
     how_often = "in under 0.1% of the comparisons" if 0 < share < 0.1 else how_often
-    if ranking.outcome == "class":
+    if outcome.kind == "class":
         fault = f"a row of another class looks nearer than a row of the same class {how_often}"
     else:
         fault = f"the nearer of two rows has the more different outcome {how_often}"
@@ -90,11 +95,11 @@ def _ties(frame: pd.DataFrame) -> str:
     return " ".join(sentences)
 
 
-def _neighbours(ranking: Standings, best: pd.Series, chosen: pd.Series, by_local_rate: pd.Series) -> str:
+def _neighbours(outcome: Outcome, best: pd.Series, chosen: pd.Series, by_local_rate: pd.Series) -> str:
     if chosen["measure"] == best["measure"]:
-        return f"It is also the choice for finding neighbours: {_score(ranking, best)}."
+        return f"It is also the choice for finding neighbours: {_score(outcome, best)}."
     if chosen["knn_score"] > best["knn_score"]:
-        reason = f"{_score(ranking, chosen, best)}."
+        reason = f"{_score(outcome, chosen, best)}."
         if chosen["knn_score"] - best["knn_score"] < _SLIGHT_GAIN:
             reason += " The difference is slight."
         if by_local_rate["local_rate"] < chosen["local_rate"]:
@@ -102,39 +107,36 @@ def _neighbours(ranking: Standings, best: pd.Series, chosen: pd.Series, by_local
     else:
         reason = (
             f"its local rate, among the nearest rows only, is {chosen['local_rate']:.3f} against "
-            f"{best['local_rate']:.3f}, and {_score(ranking, chosen, best)}."
+            f"{best['local_rate']:.3f}, and {_score(outcome, chosen, best)}."
         )
     return f"For finding neighbours, choose {measure_words(chosen['measure'])}: {reason}"
 
 
-def _score(ranking: Standings, row: pd.Series, rival: pd.Series | None = None) -> str:
-    numeric = ranking.outcome == "numeric"
-    form = "{:.3f}" if numeric else "{:.1%}"
-    score = form.format(row["knn_score"])
-    others = [] if rival is None else [f"{measure_words(rival['measure'])}: {form.format(rival['knn_score'])}"]
-    others.append("guessing the mean: 0" if numeric else f"guessing the commonest class: {ranking.baseline:.1%}")
-    claim = f"predict the outcome with an R² of {score}" if numeric else f"give the right class for {score} of the rows"
-    return f"its five nearest neighbours {claim} ({'; '.join(others)})"
+def _score(outcome: Outcome, row: pd.Series, rival: pd.Series | None = None) -> str:
+    if outcome.has_classes:
+        form, guess = ".1%", f"guessing the commonest class: {guessing_score(outcome):.1%}"
+        claim = f"give the right class for {row['knn_score']:{form}} of the rows"
+    else:
+        form, guess = ".3f", "guessing the mean: 0"
+        claim = f"predict the outcome with an R² of {row['knn_score']:{form}}"
+    other = "" if rival is None else f"{measure_words(rival['measure'])}: {rival['knn_score']:{form}}; "
+    return f"its five nearest neighbours {claim} ({other}{guess})"
 
 
-def _near_chance(ranking: Standings, best: pd.Series, by_vote: pd.Series) -> str:
+def _near_chance(counts: Tally, best: pd.Series, by_vote: pd.Series) -> str:
     sentences = [
         "A rate near chance need not mean that the outcome is unpredictable: far rows count as much as near ones."
     ]
-    rates = ranking.class_rates.iloc[0].dropna()
+    rates, baseline = pd.Series(counts.class_rates), guessing_score(counts.outcome)
     uneven = len(rates) > 1 and best["balanced_rate"] < min(best["rate"] - _CLEAR_GAIN, CHANCE - 2 * _CLEAR_GAIN)
     if uneven:
         sentences.append(
             f"Here it is {rates.min():.2f} for the rows of {str(rates.idxmin())!r} and {rates.max():.2f} for those of "
             f"{str(rates.idxmax())!r}; with classes counted equally, the balanced rate is {best['balanced_rate']:.2f}."
         )
-    # The best of many scores beats the baseline a little by luck alone.
-    luck = (
-        2
-        * max(ranking.baseline * (1 - ranking.baseline), 0.25 * (not ranking.baseline)) ** 0.5
-        / ranking.sample_rows**0.5
-    )
-    if by_vote["knn_score"] > ranking.baseline + max(_CLEAR_GAIN, luck):
+    # The best of many scores beats the baseline a little by luck alone, so it must do so by two standard errors.
+    variance = baseline * (1 - baseline) if counts.outcome.has_classes else 0.25
+    if by_vote["knn_score"] > baseline + max(_CLEAR_GAIN, 2 * (variance / len(counts.outcome)) ** 0.5):
         sentences.append("Near neighbours do better than guessing, so there is structure close up.")
     elif not uneven:
         sentences.append(
