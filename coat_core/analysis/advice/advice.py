@@ -1,6 +1,6 @@
 """From a table to one measure, with a score that holds on new rows. This is ours, not the papers'."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 
 from coat_core.analysis.advice import wording
-from coat_core.analysis.advice.candidates import FEWEST_TO_LEARN
 from coat_core.analysis.advice.choice import Choice, choose
 from coat_core.analysis.advice.hints import Hint, find_hints
 from coat_core.analysis.advice.scoring import SCORE_WORDS, Scoring
@@ -27,7 +26,7 @@ from coat_core.results import Result
 PLAIN = "euclidean:zscore"
 FEWEST_ROWS = 10
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
-_ROWS_FOR_WEIGHTS, _CELLS_FOR_QUERIES = 200, 1_000
+_ROWS_FOR_WEIGHTS, _CELLS_FOR_QUERIES, _MOST_QUERIES = 200, 1_000, 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,16 +85,14 @@ class Advice(Result):
     class_scores: pd.DataFrame
     hints: list[Hint]
     notes: list[str]
-    _some_rows: pd.DataFrame = field(repr=False)
+    _some_rows: pd.DataFrame
 
     @cached_property
     def weights(self) -> pd.Series:
         """Each column's mean share of the distance between two random rows, largest first. They add up to 1."""
         rows = self._some_rows
-        queries = (
-            rows.iloc[[place]] for place in range(int(np.clip(_CELLS_FOR_QUERIES // rows.shape[1], 3, FEWEST_ROWS)))
-        )
-        shares = pd.concat(self.measure.shares(query, rows) for query in queries).mean().clip(lower=0)
+        queries = range(int(np.clip(_CELLS_FOR_QUERIES // rows.shape[1], 3, _MOST_QUERIES)))
+        shares = pd.concat(self.measure.shares(rows.iloc[[query]], rows) for query in queries).mean().clip(lower=0)
         return (shares / (shares.sum() or 1.0)).sort_values(ascending=False, kind="stable").rename("weight")
 
     @property
@@ -106,10 +103,8 @@ class Advice(Result):
 
     def readable(self) -> tuple[pd.DataFrame, pd.DataFrame]:
         """`frame`, and `class_scores` with the hardest class first, as text under plain headings."""
-        form, classes = (
-            "{:.3f}" if self.score_name == "r2" else "{:.1%}",
-            self.class_scores.sort_values("right", kind="stable"),
-        )
+        form = "{:.3f}" if self.score_name == "r2" else "{:.1%}"
+        classes = self.class_scores.sort_values("right", kind="stable")
         measures = {
             "Measure": self.frame["words"].map(wording.capitalised),
             "Name": self.frame["measure"],
@@ -214,8 +209,7 @@ def advise_cases(
     notes = [
         *(hint.message for hint in hints),
         *cases.notes,
-        *wording.method_notes(choice, scoring, validation.tested, sample, cases, seed),
-        *_gaps_in_the_race(validation, sample),
+        *wording.method_notes(choice, validation, len(sample), cases, seed),
         *(fit_measure(stock[0], sample) if measure.is_learned else measure).notes,
     ]
     return Advice(
@@ -248,15 +242,6 @@ def _with_fixed_kinds(cases: Cases) -> Cases:
     fixed = replace(cases, X=X)
     vars(fixed).update(outcomes=cases.outcomes, structure=cases.structure)
     return fixed
-
-
-def _gaps_in_the_race(validation: Validation, cases: Cases) -> list[str]:
-    notes = []
-    if len(cases) < 1.25 * FEWEST_TO_LEARN:
-        notes.append(f"With only {len(cases)} rows, no measure was learned, and all of this is rough.")
-    if validation.rates.isna().any():
-        notes.append("No fold held out rows that can be compared with each other, so there are no inversion rates.")
-    return notes
 
 
 def _frame(choice: Choice, validation: Validation, words: dict[str, str]) -> pd.DataFrame:

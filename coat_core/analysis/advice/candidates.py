@@ -1,20 +1,17 @@
-"""The measures that compete for the advice: stock ones, fitted ones, and mixes with texts or vectors."""
+"""The learned measures that compete with the stock ones for the advice, and their mixes with texts or vectors."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
 
-from coat_core.analysis.advice.scoring import Scoring
 from coat_core.cases.cases import Cases
-from coat_core.errors import InputError, NotApplicable
+from coat_core.errors import InputError
 from coat_core.learning.blend import fit_blend
 from coat_core.learning.mixture import fit_mixture
-from coat_core.measures import FittedMeasure, fit_measure
+from coat_core.measures import FittedMeasure
 from coat_core.measures.kinds import BlendedMeasure
 from coat_core.measures.mixed import has_compounds, ordinary_columns, spread_of
-from coat_core.measures.neighbours import knn_score
 
 BLEND, MIX = "blend", "mix"
 FEWEST_TO_LEARN = 24
@@ -22,34 +19,18 @@ _MIXED_SHARES = (0.05, 0.2, 0.5, 0.8)
 _ROWS_FOR_SPREAD = 300
 
 
-def fit_stock(names: Iterable[str], cases: Cases) -> dict[str, FittedMeasure]:
-    """Those of the named measures that have a meaning for these cases."""
-    fitted = {}
-    for name in names:
-        with suppress(NotApplicable):
-            fitted[name] = fit_measure(name, cases)
-    return fitted
-
-
-def fit_learned(cases: Cases, scoring: Scoring, seed: int, sentences: str | None) -> dict[str, FittedMeasure]:
+def fit_learned(cases: Cases, balanced: bool, seed: int, sentences: str | None) -> dict[str, FittedMeasure]:
     """The candidates that are fitted to the outcome. There are none if the cases give nothing to learn from."""
     fitted: dict[str, FittedMeasure] = {}
     if len(cases) < FEWEST_TO_LEARN or not np.ptp(cases.outcomes.codes):
         return fitted
     if not has_compounds(cases) or ordinary_columns(cases.X):
         with suppress(InputError):  # No column varies.
-            blend = fit_blend(cases, scoring.balanced, seed)
+            blend = fit_blend(cases, balanced, seed)
             fitted = {measure.name: measure for measure in (*blend.parts[:2], blend)}
     if has_compounds(cases) and len(cases.X.columns) > 1:
         fitted |= _mixes(fit_mixture(cases, seed, sentences=sentences), fitted.get(BLEND), cases, seed)
     return fitted
-
-
-def own_score(measure: FittedMeasure, cases: Cases, scoring: Scoring) -> float:
-    """The score when each case is predicted from the others. It is fair only to a measure that saw no outcome."""
-    allowed = cases.structure.allows if cases.structure else None
-    votes = scoring.votes(measure.space_of(cases), cases.outcomes, allowed=allowed)
-    return knn_score(votes, cases.outcomes, scoring.balanced)
 
 
 def _mixes(mix: BlendedMeasure, blend: FittedMeasure | None, cases: Cases, seed: int) -> dict[str, FittedMeasure]:

@@ -6,7 +6,6 @@ when that is forbidden.
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any, Literal
 
 import numpy as np
@@ -16,6 +15,7 @@ from coat_core.analysis.advice.scoring import Scoring
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.kinds import UNCHOSEN_TEXT, feature_kind
+from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
 from coat_core.cases.stems import group_stems
 from coat_core.measures import FittedMeasure, fit_measure
@@ -74,10 +74,8 @@ def _may_group(cells: pd.Series, kind: str) -> bool:
         return False
     if kind == "numeric" and (cells.dtype.kind not in "iuf" or np.modf(cells.to_numpy(float, na_value=0))[0].any()):
         return False
-    fewest = (
-        _FEWEST_NAMED_GROUPS if _names_a_unit(cells.name) else _FEWEST_NUMBERS if kind == "numeric" else _FEWEST_LABELS
-    )
-    return cells.nunique() >= fewest
+    fewest = _FEWEST_NUMBERS if kind == "numeric" else _FEWEST_LABELS
+    return cells.nunique() >= (_FEWEST_NAMED_GROUPS if _names_a_unit(cells.name) else fewest)
 
 
 def _names_a_unit(name: Any) -> bool:
@@ -91,6 +89,7 @@ class _Probe:
         self.cases, self.measure, self.scoring = cases, measure, Scoring.of(cases.outcomes)
         self.anchors = Sampler(cases.outcomes, seed).draw(_MOST_ANCHORS, 0.1 * self.scoring.balanced).cases
         self.space = measure.space_of(cases)
+        self._neighbours = self._nearest(self.space)
 
     def groups(self, columns: dict[Any, pd.Series]) -> list[Hint]:
         for _, name, groups in sorted(self._shared_columns(columns), key=lambda found: -found[0])[:_MOST_CHECKED]:
@@ -111,11 +110,12 @@ class _Probe:
 
     def time(self, dates: dict[Any, pd.Series]) -> list[Hint]:
         orders = {name: cells.rank().to_numpy() for name, cells in dates.items() if cells.notna().mean() > 0.9}
+        bins = _outcome_bins(self.cases.outcomes)
         for name, places in [*orders.items(), (None, np.arange(len(self.cases), dtype=float))]:
             lags = np.abs(places[self.anchors, None].astype(np.float32) - places.astype(np.float32))
             near, each = lags <= max(_NEAR_IN_TIME * len(places), 3), np.arange(len(self.anchors))
             # In a table that is sorted by its outcome, any two rows of a like outcome are close in the file.
-            alike = self._outcome_bins[self._neighbours, None] == self._outcome_bins
+            alike = bins[self._neighbours, None] == bins
             alike[each, self.anchors] = False
             share = float(near[each, self._neighbours].mean())
             chance = float(np.mean((near & alike).sum(axis=1) / np.maximum(alike.sum(axis=1), 1)))
@@ -151,12 +151,9 @@ class _Probe:
     def _fall(self, space: Space, forbidden: Flags) -> str:
         """A sentence on what forbidding these neighbours costs, or nothing if the cost is small or unclear."""
         outcomes, truth, ones = self.cases.outcomes, self.cases.outcomes.take(self.anchors), np.ones(len(self.anchors))
-        votes = (
-            self.scoring.votes(space, outcomes, space.take(self.anchors), self._allowed(f)) for f in (None, forbidden)
-        )
-        credits = np.column_stack(
-            [*(knn_credits(each, truth) for each in votes), self.scoring.guess_credits(truth, ones)]
-        )
+        queries, rules = space.take(self.anchors), (self._allowed(None), self._allowed(forbidden))
+        voted = [knn_credits(self.scoring.votes(space, outcomes, queries, allowed), truth) for allowed in rules]
+        credits = np.column_stack([*voted, self.scoring.guess_credits(truth, ones)])
         resamples = np.random.default_rng(0).multinomial(len(ones), ones / len(ones), 100)
         free, strict, guess = self.scoring.scores(credits, truth, np.vstack([ones, resamples])).T
         least = max(_LEAST_FALL, _LEAST_SHARE_OF_GAIN * (free[0] - guess[0]), _CLEARLY * np.std(free - strict))
@@ -164,10 +161,6 @@ class _Probe:
             return ""
         before, after = map(self.scoring.format, (free[0], strict[0]))
         return f"Without such neighbours, a plain measure's {self.scoring.words} falls from {before} to {after}."
-
-    @cached_property
-    def _neighbours(self) -> Integers:
-        return self._nearest(self.space)
 
     def _nearest(self, space: Space) -> Integers:
         return nearest(space, 1, space.take(self.anchors), allowed=self._allowed(None)).cases[:, 0]
@@ -180,13 +173,12 @@ class _Probe:
 
         return allowed
 
-    @cached_property
-    def _outcome_bins(self) -> Integers:
-        outcomes = self.cases.outcomes
-        if outcomes.has_classes:
-            return outcomes.codes
-        below = np.cumsum(outcomes.sizes) - outcomes.sizes
-        return below[outcomes.codes] * min(_OUTCOME_BINS, len(outcomes) // 4) // len(outcomes)
+
+def _outcome_bins(outcomes: Outcome) -> Integers:
+    if outcomes.has_classes:
+        return outcomes.codes
+    below = np.cumsum(outcomes.sizes) - outcomes.sizes
+    return below[outcomes.codes] * min(_OUTCOME_BINS, len(outcomes) // 4) // len(outcomes)
 
 
 def _sharing(groups: Integers, anchors: Integers, neighbours: Integers) -> tuple[float, float]:

@@ -15,19 +15,16 @@ _FEWEST_IN_A_CLASS = 5  # A smaller class may well be a misspelling, and little 
 _RARE_SHARE, _RARE_RATIO = 0.1, 0.25
 
 
-def has_rare_class(outcome: Outcome) -> bool:
-    """Whether some class has under a tenth of the rows, and under a quarter as many as the largest class."""
-    sizes = outcome.sizes[outcome.sizes >= _FEWEST_IN_A_CLASS]
-    if not outcome.has_classes or not len(sizes):
-        return False
-    return bool(sizes.min() < min(_RARE_SHARE * len(outcome), _RARE_RATIO * sizes.max()))
-
-
 def scores_for(outcome: Outcome) -> tuple[str, ...]:
-    """The scores that suit this outcome, the usual one first."""
+    """The scores that suit this outcome, the usual one first.
+
+    That is the balanced one if a class has under a tenth of the rows, and under a quarter as many as the largest.
+    """
     if not outcome.has_classes:
         return ("r2",)
-    return ("balanced_accuracy", "accuracy") if has_rare_class(outcome) else ("accuracy", "balanced_accuracy")
+    sizes = outcome.sizes[outcome.sizes >= _FEWEST_IN_A_CLASS]
+    rare = (sizes < min(_RARE_SHARE * len(outcome), _RARE_RATIO * outcome.sizes.max())).any()
+    return ("balanced_accuracy", "accuracy") if rare else ("accuracy", "balanced_accuracy")
 
 
 @dataclass(frozen=True)
@@ -86,5 +83,9 @@ class Scoring:
         leaders = sizes > 0 if self.balanced else sizes == sizes.max()
         return np.asarray(leaders[truth.codes] / leaders.sum())
 
-    def format(self, score: float) -> str:
-        return f"{score:.2f}".replace("-0.00", "0.00").replace("-", "−") if self.name == "r2" else f"{score:.0%}"
+    def quote(self, figures: str) -> str:
+        """Say 'an accuracy of 93%'."""
+        return f"{'a' if self.balanced else 'an'} {self.words} of {figures}"
+
+    def format(self, score: float, extra_digits: int = 0) -> str:
+        return f"{score:z.{2 + extra_digits}f}".replace("-", "−") if self.name == "r2" else f"{score:.{extra_digits}%}"

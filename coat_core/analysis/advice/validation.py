@@ -1,15 +1,17 @@
 """Cross-validate the candidates. Every part of a measure, its scaling included, is fitted again in each fold."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from coat_core.analysis.advice.candidates import fit_learned, fit_stock, own_score
+from coat_core.analysis.advice.candidates import fit_learned
 from coat_core.analysis.advice.scoring import Scoring
+from coat_core.analysis.ranking.ranking import fit_applicable
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
@@ -19,7 +21,7 @@ from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
 from coat_core.measures import FittedMeasure
 from coat_core.measures.kinds import BlendedMeasure
-from coat_core.measures.neighbours import knn_credits, nearest
+from coat_core.measures.neighbours import knn_credits, knn_score, nearest
 from coat_core.measures.space import Space
 from coat_core.parallel import Progress, map_ranges
 
@@ -45,15 +47,6 @@ class Validation:
     learned: dict[str, FittedMeasure]
 
 
-class _Job(NamedTuple):
-    cases: Cases
-    splits: list[Split]
-    stock: Sequence[str]
-    scoring: Scoring
-    seed: int
-    sentences: str | None
-
-
 class _Result(NamedTuple):
     """One candidate's votes in one fold, and its wrong and comparable triples there."""
 
@@ -69,8 +62,10 @@ def validate(
     splits, weights = _splits(cases, scoring, seed)
     tested = np.concatenate([split.test for split in splits])
     stock = _screened(stock, cases, np.setdiff1d(np.arange(len(cases)), tested), scoring, seed)
-    job = _Job(cases, splits, stock, scoring, seed, sentences)
-    learned, *by_fold = (part for parts in map_ranges(_work, job, len(splits) + 1, 1.0, progress) for part in parts)
+    learn = partial(fit_learned, balanced=scoring.balanced, seed=seed, sentences=sentences)
+    tasks: list[Callable[[], Any]] = [partial(learn, cases)]
+    tasks += [partial(_fold, cases, split, stock, learn, scoring, seed) for split in splits]
+    learned, *by_fold = (result for part in map_ranges(_run, tasks, len(tasks), 1.0, progress) for result in part)
     names = [name for name in by_fold[0] if name in (*stock, *learned) and all(name in fold for fold in by_fold)]
     truth, credits, rates = cases.outcomes.take(tested), {}, {}
     for name in names:
@@ -106,25 +101,26 @@ def _screened(stock: Sequence[str], cases: Cases, untested: Integers, scoring: S
     if len(untested) < _FEWEST_TO_SCREEN or len(cases) < _ENOUGH_TESTED or len(stock) <= 1 + _STOCK_FINALISTS:
         return stock
     sample = cases.take(untested[Sampler(cases.outcomes.take(untested), seed).draw(_MOST_TO_SCREEN, 0.1).cases])
-    scores = {name: own_score(measure, sample, scoring) for name, measure in fit_stock(stock[1:], sample).items()}
+    allowed, scores = sample.structure.allows if sample.structure else None, {}
+    for name, measure in fit_applicable({name: name for name in stock[1:]}, sample)[0].items():
+        votes = scoring.votes(measure.space_of(sample), sample.outcomes, allowed=allowed)
+        scores[name] = knn_score(votes, sample.outcomes, scoring.balanced)
     leaders = sorted(scores, key=lambda name: -scores[name])[:_STOCK_FINALISTS]
     return [name for name in stock if name == stock[0] or name in leaders]
 
 
-def _work(job: _Job, start: int, stop: int) -> list[dict[str, Any]]:
-    """The first piece fits the learned candidates on all the cases, and each other piece is a fold."""
-    return [
-        _fold(job, job.splits[piece - 1]) if piece else fit_learned(job.cases, job.scoring, job.seed, job.sentences)
-        for piece in range(start, stop)
-    ]
+def _run(tasks: Sequence[Callable[[], Any]], start: int, stop: int) -> list[Any]:
+    return [task() for task in tasks[start:stop]]
 
 
-def _fold(job: _Job, split: Split) -> dict[str, _Result]:
-    train, test = job.cases.take(split.train), job.cases.take(split.test)
-    counted = Sampler(test.outcomes, job.seed).draw(_ROWS_FOR_RATE, 0.1)
+def _fold(
+    cases: Cases, split: Split, stock: Sequence[str], learn: Callable[[Cases], Any], scoring: Scoring, seed: int
+) -> dict[str, _Result]:
+    train, test = cases.take(split.train), cases.take(split.test)
+    counted = Sampler(test.outcomes, seed).draw(_ROWS_FOR_RATE, 0.1)
     outcome, structure = test.outcomes.take(counted.cases), test.structure.take(counted.cases)
-    measures = fit_stock(job.stock, train) | fit_learned(train, job.scoring, job.seed, job.sentences)
-    shuffled = np.random.default_rng(job.seed).permutation(len(train))
+    measures = fit_applicable({name: name for name in stock}, train)[0] | learn(train)
+    shuffled = np.random.default_rng(seed).permutation(len(train))  # Ties then owe nothing to the order of the file.
     results: dict[str, _Result] = {}
     placed: dict[FittedMeasure, list[Space]] = {}
     for name, measure in measures.items():
@@ -133,9 +129,8 @@ def _fold(job: _Job, split: Split) -> dict[str, _Result]:
         with suppress(InputError):  # The fold has no comparable triple.
             counts = tally(new.take(counted.cases), outcome, weights=counted.weights, structure=structure).anchors
             wrong, comparable = counts.wrong.sum(), counts.comparable.sum()
-        results[name] = _Result(
-            _votes(known.take(shuffled), train.outcomes.take(shuffled), new, job.scoring), wrong, comparable
-        )
+        votes = _votes(known.take(shuffled), train.outcomes.take(shuffled), new, scoring)
+        results[name] = _Result(votes, wrong, comparable)
     return results
 
 

@@ -2,9 +2,10 @@
 
 import pandas as pd
 
-from coat_core.analysis.advice.candidates import BLEND, MIX
+from coat_core.analysis.advice.candidates import BLEND, FEWEST_TO_LEARN, MIX
 from coat_core.analysis.advice.choice import Choice
 from coat_core.analysis.advice.scoring import Scoring
+from coat_core.analysis.advice.validation import Validation
 from coat_core.cases.cases import Cases
 from coat_core.errors import counted, listed
 from coat_core.measures import FittedMeasure
@@ -45,8 +46,7 @@ def candidate_words(name: str, measure: FittedMeasure | None, mixed: bool) -> st
 def headline(choice: Choice, words: str, yardstick: tuple[str, float] | None, scoring: Scoring, cases: Cases) -> str:
     """`yardstick` is the words and the score of the plain measure, unless that is the advised one."""
     target, show = repr(cases.target) if cases.target else "the outcome", scoring.format
-    figures = f"{show(choice.score)} ({show(choice.interval[0])} to {show(choice.interval[1])})"
-    score = f"{'a' if scoring.balanced else 'an'} {scoring.words} of {figures}"
+    score = scoring.quote(f"{show(choice.score)} ({show(choice.interval[0])} to {show(choice.interval[1])})")
     guess = f"{show(choice.baseline)} for always guessing"
     if not choice.found:
         return (
@@ -105,9 +105,9 @@ def capitalised(words: str) -> str:
     return words[:1].upper() + words[1:]
 
 
-def method_notes(choice: Choice, scoring: Scoring, tested: Cases, fitted: Cases, cases: Cases, seed: int) -> list[str]:
-    """Which rows stand behind the score. The measures were `fitted` on those of the `cases`."""
-    structure, outcomes = cases.structure, cases.outcomes
+def method_notes(choice: Choice, validation: Validation, fitted: int, cases: Cases, seed: int) -> list[str]:
+    """Which rows stand behind the score. The measures were `fitted` on so many of the `cases`."""
+    structure, outcomes, tested = cases.structure, cases.outcomes, validation.tested
     notes = [
         f"The score comes from {counted(len(tested), 'row')}, each predicted by a measure that was fitted without it"
         + " or its group" * (structure.groups is not None)
@@ -119,11 +119,15 @@ def method_notes(choice: Choice, scoring: Scoring, tested: Cases, fitted: Cases,
             f"The best of {len(choice.scores)} measures is partly lucky, so its score was lowered by {luck:.3f}. "
             "The other measures' scores are as measured."
         )
-    if len(fitted) < len(cases):
+    if fitted < len(cases):
         notes.append(
-            f"The measures were learned and tested on a random sample of {len(fitted):,} of the {len(cases):,} rows "
+            f"The measures were learned and tested on a random sample of {fitted:,} of the {len(cases):,} rows "
             f"(seed {seed}). With all rows to choose neighbours from, the score is usually a little higher."
         )
     if outcomes.has_classes and (lone := outcomes.sizes == 1).any():
         notes.append(f"No measure can predict a class of one row: {listed(outcomes.levels[lone], 5)}.")
+    if fitted < 1.25 * FEWEST_TO_LEARN:
+        notes.append(f"With only {fitted} rows, no measure was learned, and all of this is rough.")
+    if validation.rates.isna().any():
+        notes.append("No fold held out rows that can be compared with each other, so there are no inversion rates.")
     return notes

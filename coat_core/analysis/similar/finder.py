@@ -18,7 +18,6 @@ from coat_core.errors import InputError, counted
 from coat_core.measures import MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.closeness import Closeness, empty_warning
 from coat_core.measures.keys import order_keys
-from coat_core.measures.kinds import ColumnMeasure
 from coat_core.measures.neighbours import Neighbours, nearest
 from coat_core.parallel import Progress, notebook_progress
 
@@ -70,9 +69,8 @@ class CaseFinder(TableEstimator):
         self._closeness: Closeness | None = None
         self.notes_ = cases.notes + measure_notes(self.measure, self.measure_, cases)
         if self._voters and (unknown := int((~self._voters.known).sum())):
-            self.notes_.append(
-                f"The vote leaves out {counted(unknown, 'row')} without an outcome. The search does not."
-            )
+            lacking = counted(unknown, "row")
+            self.notes_.append(f"The vote leaves out {lacking} without an outcome. The search does not.")
         cases.cache.clear()  # It holds a second copy of the numbers.
         return self
 
@@ -171,10 +169,7 @@ class CaseFinder(TableEstimator):
     def spacing(self, *, progress: Progress | None = None) -> Spacing:
         """The near-duplicates and the isolated rows among the cases. Groups and time play no part in this."""
         check_is_fitted(self)
-        space, measure = self._space, self.measure_
-        if isinstance(measure, ColumnMeasure):
-            # Gower skips gaps, which would make an almost empty row the exact copy of many others.
-            space = measure.place(measure.schema.filled(measure.schema.encoded(self._cases)))
+        space = self.measure_.filled_space(self._cases)
         return measure_spacing(space, self._cases.X.index, self._voters, progress or notebook_progress("Comparing"))
 
     def _needed_voters(self) -> Voters:
@@ -206,9 +201,8 @@ class CaseFinder(TableEstimator):
 
     def _search(self, asked: Queries, count: int, progress: Progress | None) -> Neighbours:
         progress = progress or notebook_progress("Searching")
-        found = nearest(
-            self._space, min(count, len(self._cases)), asked.space, allowed=asked.allowed, progress=progress
-        )
+        count = min(count, len(self._cases))
+        found = nearest(self._space, count, asked.space, allowed=asked.allowed, progress=progress)
         if asked.own is None and asked.allowed is None and (found.cases < 0).any():
             raise InputError("A new row holds a number so large that its distances overflow. Check its units.")
         return found

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coat_core.analysis.advice.scoring import scores_for
+from coat_core.analysis.advice.scoring import Scoring
 from coat_core.analysis.similar.competence import competence_lost
 from coat_core.analysis.similar.curve import Trial, run_trial
 from coat_core.analysis.similar.removal import MOST_JUDGES, Removal, order_cases
@@ -58,7 +58,11 @@ class Pruning(Result):
     _sizes: list[int]
     _chosen: int | None
     _remarks: list[str]
-    score_name: str
+    _scoring: Scoring
+
+    @property
+    def score_name(self) -> str:
+        return self._scoring.name
 
     @property
     def kept(self) -> Integers:
@@ -99,12 +103,12 @@ class Pruning(Result):
     @property
     def headline(self) -> str:
         kept, rows, spell = self._sizes[self._place], self._sizes[0], self._spell
-        name = {"accuracy": "an accuracy", "balanced_accuracy": "a balanced accuracy", "r2": "an R²"}[self.score_name]
+        score = self._scoring.quote(spell(self.full_score if kept == rows else self.score))
         if kept == rows:
             why = ": no smaller set did as well" if self._chosen is None else ""
-            return f"Keep all {rows:,} cases{why}. They give {name} of {spell(self.full_score)} on held-out rows."
+            return f"Keep all {rows:,} cases{why}. They give {score} on held-out rows."
         return (
-            f"{kept:,} of the {rows:,} cases give {name} of {spell(self.score)} on held-out rows. "
+            f"{kept:,} of the {rows:,} cases give {score} on held-out rows. "
             f"All of them give {spell(self.full_score)}, and {kept:,} random ones {spell(self.random_score)}."
         )
 
@@ -164,7 +168,7 @@ class Pruning(Result):
         return self._trial.credits_of_best_size() if self._chosen is None else self._trial.pruned[self._chosen]
 
     def _spell(self, score: float) -> str:
-        return f"{score:z.3f}".replace("-", "−") if self.score_name == "r2" else f"{score:.1%}"
+        return self._scoring.format(score, extra_digits=1)
 
 
 def prune_cases(
@@ -226,25 +230,22 @@ def prune(
     wanted = None if asked is None else max(asked, classes)
     falling = sorted(sizes | {wanted or len(cases)}, reverse=True)
 
-    fitted, score_name, splits = fit_measure(measure, cases), scores_for(outcome)[0], _splits(cases, random)
-    balanced = score_name == "balanced_accuracy"
+    fitted, scoring, splits = fit_measure(measure, cases), Scoring.of(outcome), _splits(cases, random)
     trial_progress = part_of(progress, 0, len(splits) / (len(splits) + 1))
     # A matrix has nothing to fit, and must keep the rows that each split holds out.
     recipe = fitted if isinstance(fitted, MatrixMeasure) else measure
-    trial = run_trial(cases, recipe, splits, falling, balanced, random, trial_progress)
-    removal = order_cases(fitted.space_of(cases), outcome, cases.structure, balanced, random)
+    trial = run_trial(cases, recipe, splits, falling, scoring.balanced, random, trial_progress)
+    removal = order_cases(fitted.space_of(cases), outcome, cases.structure, scoring.balanced, random)
 
     notes = [*cases.notes, *measure_notes(measure, fitted, cases), _method_note(cases, splits)]
     if wanted and wanted != asked:
         notes.append(f"The share is raised to {counted(wanted, 'case')}, so that no outcome is lost.")
-    if balanced:
-        notes.append(
-            "A class is rare, so each class counts equally in the votes, in the choice of cases and in the score."
-        )
+    if scoring.balanced:
+        notes.append("A class is rare, so each class counts equally in the votes, the choice of cases and the score.")
     if len(cases) > MOST_JUDGES:
         notes.append(f"Each case is judged by what it does for a random {MOST_JUDGES:,} of the rows (seed {seed}).")
     chosen = None if wanted is None else falling.index(wanted)
-    return Pruning(cases, fitted, removal, splits, trial, falling, chosen, notes, score_name)
+    return Pruning(cases, fitted, removal, splits, trial, falling, chosen, notes, scoring)
 
 
 def _checked_share(share: Any) -> float:
