@@ -1,44 +1,51 @@
-"""The same cases under one measure, with only some of its columns."""
+"""Column effects from every triple: the rate with each column alone, and how the rate changes without it."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from coat_core.arrays import Flags
+from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
-from coat_core.errors import InputError
-from coat_core.measures import MeasureChoice, NotApplicable, Space, fit_measure, space_under
-from coat_core.measures.kernels import LINEAR
-from coat_core.measures.kinds import ColumnMeasure, VectorMeasure
-from coat_core.measures.space import ColumnSpace
+from coat_core.inversions.balanced import Estimate, balanced_estimate
+from coat_core.inversions.tally import tally_seconds
+from coat_core.measures import FittedMeasure, MeasureChoice, NotApplicable, Space, space_under
+from coat_core.parallel import Progress, map_ranges
 
 
 class Ablation:
-    def __init__(self, measure: MeasureChoice, cases: Cases) -> None:
-        self.fitted, self._choice, self._cases = fit_measure(measure, cases), measure, cases
-        self.names = self.fitted.columns
-        if not self.fitted.kind:
-            raise InputError("A function or a matrix has no columns to leave out. Give a measure such as 'gower'.")
-        self.whole = self.fitted.space_of(cases)
+    """A `measure`, as it was `fitted` on some cases, each of which stands for `weights` rows."""
 
-    @property
-    def plain_sum(self) -> ColumnSpace | None:
-        """The whole space, if a separation in it is a plain sum of one difference a column."""
-        if not isinstance(self.fitted, ColumnMeasure):
-            return None
-        space = self.fitted.space_of(self._cases)
-        plain = np.isfinite(space.formula.power) and (space.formula.comparisons == LINEAR).all()
-        return space if plain and not np.isnan(space.values).any() else None
+    def __init__(self, measure: MeasureChoice, fitted: FittedMeasure, cases: Cases, weights: Floats | None) -> None:
+        self._measure, self._fitted, self._cases, self._weights = measure, fitted, cases, weights
+        self._space = fitted.space_of(cases)
+        self.whole = self._estimate(self._space)
 
-    def alone(self, place: int) -> Space:
-        return self.fitted.alone(self._cases, self.names[place])
+    def effects(self, progress: Progress | None) -> Floats:
+        """For each column: its rate alone, and the changes in the rate and the local rate, each before its error."""
+        count = len(self._fitted.columns)
+        seconds = 2 * count * tally_seconds(self._space, self._cases.outcomes, len(self._cases))
+        return np.concatenate(list(map_ranges(Ablation._effects_in_range, self, count, seconds, progress)))
 
-    def keeping(self, kept: Flags) -> Space | None:
-        """None if the measure has no meaning on so few columns."""
-        names = [name for name, keep in zip(self.names, kept, strict=True) if keep]
-        if self._choice is self.fitted or self.fitted.kind != VectorMeasure.kind or not names:
-            return self.fitted.keeping(self._cases, names)
+    def keeping(self, names: list[Any]) -> Estimate | None:
+        """The rate with only these columns, or None if the measure has no meaning on so few."""
+        if self._measure is self._fitted or not self._fitted.needs_all_columns or not names:
+            return self._estimate(self._fitted.keeping(self._cases, names))
         try:  # An angle or a whitening depends on all its columns, so a stock one is fitted again.
-            return space_under(self._choice, replace(self._cases, X=self._cases.X[names]))
+            return self._estimate(space_under(self._measure, replace(self._cases, X=self._cases.X[names])))
         except NotApplicable:
             return None
+
+    def _estimate(self, space: Space) -> Estimate:
+        return balanced_estimate(space, self._cases.outcomes, self._weights, self._cases.structure)
+
+    def _effects_in_range(self, start: int, stop: int) -> Floats:
+        names, whole, effects = self._fitted.columns, self.whole, np.full((stop - start, 6), np.nan)
+        for place, effect in enumerate(effects, start):
+            alone = self._estimate(self._fitted.alone(self._cases, names[place]))
+            effect[:2] = alone.rate, np.linalg.norm(alone.errors)
+            if without := self.keeping(names[:place] + names[place + 1 :]):
+                effect[2:4] = without.rate - whole.rate, np.linalg.norm(without.errors - whole.errors)
+                effect[4] = without.local_rate - whole.local_rate
+                effect[5] = np.linalg.norm(without.local_errors - whole.local_errors)
+        return effects

@@ -81,12 +81,7 @@ class _Assessor:
     """
 
     def __init__(
-        self,
-        cases: Cases,
-        reference: Integers,
-        measure: FittedMeasure | None,
-        seed: int,
-        progress: Progress,
+        self, cases: Cases, reference: Integers, measure: FittedMeasure | None, seed: int, progress: Progress
     ) -> None:
         self._cases, self._reference, self._measure, outcome = cases, reference, measure, cases.outcomes
         known = outcome.take(reference)
@@ -96,7 +91,7 @@ class _Assessor:
             encoded = self._encoded(reference)
             self._coordinates = Coordinates.fit(schema_of(cases), encoded)
             self._ensemble = Ensemble(self._coordinates(encoded), stack.targets, seed)
-            self._usually_known = np.median(self._known(reference))
+        self._usually_known = np.median(self._known(reference))
         progress(0.5)
         _, self._weighted, self._plain = self._place(reference)
         weighted, plain = self._neighbours(reference, None, None)
@@ -104,9 +99,8 @@ class _Assessor:
         # Where most rows have duplicates, the usual spacing is that of the rows that have none.
         apart = self._spacing[self._spacing > 0]
         self._usual_spacing = float(np.median(apart)) if len(apart) else 1.0
-        self._far = max(
-            _FAR * self._usual_spacing, _FAR_FROM_NEIGHBOURS * np.quantile(self._spacing, 0.9), self._tail()
-        )
+        outskirts = _FAR_FROM_NEIGHBOURS * np.quantile(self._spacing, 0.9)
+        self._far = max(_FAR * self._usual_spacing, outskirts, self._tail())
         stack.fit(self._guesses(None, weighted, plain))
         progress(0.7)
         if self._ensemble and not outcome.has_classes:  # Wrong numbers bend a fit far more than wrong labels do.
@@ -143,20 +137,16 @@ class _Assessor:
         return [*votes, *self._ensemble.guesses(points)] if self._ensemble and not self._cases.structure else votes[:1]
 
     def _assess(self, cases: Integers, points: Floats | None, weighted: Neighbours, plain: Neighbours) -> Assessments:
-        findings = self._stack.findings(
-            self._guesses(points, weighted, plain), self._cases.outcomes.codes[cases], weighted.cases
-        )
+        own = self._cases.outcomes.take(cases)
+        findings = self._stack.findings(self._guesses(points, weighted, plain), own.codes, weighted.cases)
         spacing, around = _spacing(plain), np.median(self._spacing[plain.cases], axis=1)
         # Far for this table, and not merely one of many in a thin region.
         outlier = spacing > np.maximum(self._far, _FAR_FROM_NEIGHBOURS * around)
         neighbours = self._reference[np.where(outlier[:, None], plain.cases, weighted.cases)]
-        incomplete = (
-            self._known(cases) < _KNOWN_ENOUGH * self._usually_known if self._ensemble else np.zeros(len(cases), bool)
-        )
+        incomplete = self._known(cases) < _KNOWN_ENOUGH * self._usually_known
         alone = weighted.cases[:, -1] < 0
         neighbours[alone] = self._reference[plain.cases[alone]]
         doubt = np.where(alone, 0.0, np.where(incomplete, findings.doubt / 2, findings.doubt))
-        own = self._cases.outcomes.take(cases)
         suggested = np.where(alone, own.codes if own.has_classes else own.values, findings.suggested)
         wrong, isolation = findings.wrong & ~incomplete & ~alone, spacing / self._usual_spacing
         return Assessments(doubt, suggested, wrong, neighbours, isolation, outlier, incomplete, alone)
@@ -169,11 +159,11 @@ class _Assessor:
 
     def _known(self, cases: Integers) -> Floats:
         """The importance of the coordinates that each case really has, since a gap is filled with a typical number."""
-        assert self._ensemble is not None
+        if self._ensemble is None:
+            return np.ones(len(cases))
         present = ~np.isnan(self._encoded(cases)) | schema_of(self._cases).categorical[:, None]
-        return np.asarray(
-            (self._ensemble.weighted(present[self._coordinates.sources].T.astype(float)) ** 2).sum(axis=1)
-        )
+        weights = self._ensemble.weighted(present[self._coordinates.sources].T.astype(float))
+        return np.asarray((weights**2).sum(axis=1))
 
 
 def _spacing(neighbours: Neighbours) -> Floats:

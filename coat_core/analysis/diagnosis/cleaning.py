@@ -23,6 +23,7 @@ OPTIMISTIC = (
     "A rate measured after editing such rows is optimistic: they were picked because they disagree with the others, so "
     "it falls even if every one of them was right. Check them against their source, and judge a model on unedited rows."
 )
+_EXCLUDED = object()
 
 
 class Step(NamedTuple):
@@ -58,16 +59,11 @@ class Cleaning:
 
     def net(self) -> tuple[list[Hashable], dict[Hashable, Any]]:
         """The rows that end up excluded, and the new outcomes of those that end up relabelled."""
-        excluded: dict[Hashable, None] = {}
-        relabelled: dict[Hashable, Any] = {}
+        last_edits: dict[Hashable, Any] = {}
         for step in self.steps:
-            for row in step.excluded:
-                excluded[row] = None
-                relabelled.pop(row, None)
-            for row, outcome in step.relabelled:
-                relabelled[row] = outcome
-                excluded.pop(row, None)
-        return list(excluded), relabelled
+            last_edits |= dict.fromkeys(step.excluded, _EXCLUDED) | dict(step.relabelled)
+        relabelled = {row: outcome for row, outcome in last_edits.items() if outcome is not _EXCLUDED}
+        return [row for row in last_edits if row not in relabelled], relabelled
 
     def __str__(self) -> str:
         excluded, relabelled = self.net()
@@ -113,17 +109,13 @@ class Cleaning:
         if not len(new):
             return kept
         if isinstance(kept.dtype, pd.CategoricalDtype):
-            kept = kept.cat.add_categories(
-                [label for label in new.dropna().unique() if label not in kept.cat.categories]
-            )
+            unknown = [label for label in new.dropna().unique() if label not in kept.cat.categories]
+            kept = kept.cat.add_categories(unknown)
         elif types.is_datetime64_dtype(kept) and types.is_numeric_dtype(new):  # Cases count dates in days.
             new = pd.Series(as_dates(new.to_numpy(float), kept), new.index)
         elif types.is_integer_dtype(kept) and types.is_float_dtype(new):
-            kept, new = (
-                (kept, new.astype("int64"))
-                if ((new % 1 == 0) & (new.abs() < 2**53)).all()
-                else (kept.astype(float), new)
-            )
+            whole = ((new % 1 == 0) & (new.abs() < 2**53)).all()
+            kept, new = (kept, new.astype("int64")) if whole else (kept.astype(float), new)
         try:
             kept.loc[new.index] = new.tolist()
         except (TypeError, ValueError):

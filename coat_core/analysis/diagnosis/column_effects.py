@@ -15,13 +15,12 @@ from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, listed
-from coat_core.inversions.balanced import Estimate, balanced_estimate
-from coat_core.inversions.tally import CHANCE, Z_95, tally_seconds
-from coat_core.measures import FittedMeasure, MeasureChoice, Space
+from coat_core.inversions.tally import CHANCE, Z_95
+from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
 from coat_core.measures.naming import measure_words
-from coat_core.parallel import Progress, map_ranges, notebook_progress
+from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
 
 HELPS, HELPS_NEARBY, USEFUL_ALONE = "helps", "helps up close", "useful alone"
@@ -40,7 +39,6 @@ USUAL_MEASURE = "euclidean:zscore"
 MOST_COUNTED_COLUMNS = 120
 _CORE_SECONDS = 1.2
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS = 300, 5_000, 8_000_000
-_TRIPLE_STEPS, _FEWEST_TRIPLES, _MOST_TRIPLES = 100_000_000, 10_000, 300_000
 _FALSE_DISCOVERIES = 0.05
 _LOCAL_CAUTION = 2.0  # The local errors leave out two of a row's three roles.
 _LOCAL_GAIN = 0.05  # With few categories, dropping any column makes duplicates and moves the local rate a little.
@@ -79,15 +77,16 @@ class ColumnEffects(Result):
         def spelled(name: str, form: str) -> pd.Series:
             return self.frame[name].map(form.format, na_action="ignore").astype("str")
 
+        def interval(name: str, form: str) -> pd.Series:
+            return spelled(f"{name}_low", form) + " to " + spelled(f"{name}_high", form)
+
         shown = {
             "Column": self.frame["column"].map(str),
             "Verdict": self.frame["verdict"],
             "Change without it": spelled("change", "{:+z.4f}"),
-            "95% interval of the change": spelled("change_low", "{:+z.4f}")
-            + " to "
-            + spelled("change_high", "{:+z.4f}"),
+            "95% interval of the change": interval("change", "{:+z.4f}"),
             "Rate alone": spelled("alone", "{:.3f}"),
-            "95% interval alone": spelled("alone_low", "{:.3f}") + " to " + spelled("alone_high", "{:.3f}"),
+            "95% interval alone": interval("alone", "{:.3f}"),
         }
         return pd.DataFrame(shown).fillna("")
 
@@ -167,30 +166,29 @@ def column_effects(
     cases = as_cases(X, y, outcome, groups=groups, time=time)
     progress = progress or notebook_progress("Judging the columns")
     sample, weights, caveats = _sample(cases, measure, seed)
-    ablation, sampled = Ablation(measure, sample), sample.outcomes
-    sampling = f"a random sample of {len(sampled):,} of the {len(cases):,} rows"
-    sampling *= len(sampled) < len(cases)
-    where = "In the sample: " * bool(sampling and ablation.fitted is not measure)
-    counted = len(ablation.names) <= MOST_COUNTED_COLUMNS
-    if counted:
-        rate, effects = _counted_effects(ablation, sample, weights, progress)
+    fitted = fit_measure(measure, sample)
+    if not fitted.kind:
+        raise InputError("A function or a matrix has no columns to leave out. Give a measure such as 'gower'.")
+    sampling = f"a random sample of {len(sample):,} of the {len(cases):,} rows" if len(sample) < len(cases) else ""
+    where = "In the sample: " if sampling and fitted is not measure else ""
+    if counted := len(fitted.columns) <= MOST_COUNTED_COLUMNS:
+        ablation = Ablation(measure, fitted, sample, weights)
+        rate, effects = ablation.whole.rate, ablation.effects(progress)
     else:
-        if ablation.plain_sum is None:
+        if fitted.plain_sum(sample) is None:
             caveats.append(
-                f"On a table this wide, {measure_words(ablation.fitted.name)} cannot be split by column, so "
+                f"On a table this wide, {measure_words(fitted.name)} cannot be split by column, so "
                 f"{measure_words(USUAL_MEASURE)} stands in."
             )
-            ablation = Ablation(USUAL_MEASURE, sample)
-        count = int(np.clip(_TRIPLE_STEPS // len(ablation.names), _FEWEST_TRIPLES, _MOST_TRIPLES))
-        triples = draw_triples(sample, weights, count, seed)
-        space = ablation.plain_sum
+            fitted = fit_measure(USUAL_MEASURE, sample)
+        space = fitted.plain_sum(sample)
         assert space is not None
+        triples = draw_triples(sample, weights, len(fitted.columns), seed)
         rate, effects = sampled_effects(space, triples, progress)
-        effects = np.pad(effects, ((0, 0), (0, 2)), constant_values=np.nan)  # Random triples say nothing of neighbours.
         sampling = f"{len(triples.anchors):,} random triples" + f" from {sampling}" * bool(sampling)
     if not np.isfinite(rate):
         raise InputError("No row has two others whose outcomes differ in their gap to it. Check the outcome.")
-    frame = _frame(ablation.names, effects)
+    frame = _frame(fitted.columns, effects)
     doubtful = frame["verdict"].isin([NOISE, UNCLEAR]) & frame["column"].isin(ordinary_columns(sample.X))
     if names := frame["column"][doubtful].tolist():
         # The rate misses a column that matters only in part of its range, and a weak one among thousands.
@@ -199,17 +197,17 @@ def column_effects(
         frame.loc[frame.index[doubtful][useful], "verdict"] = UNUSED if counted else USEFUL_ALONE
     if frame["change"].isna().any():
         caveats.append("This measure has no meaning with one column fewer, so the changes are left blank.")
-    signal = (frame["verdict"] != NOISE).to_numpy()
-    quieter = ablation.keeping(signal) if counted and signal.any() and not signal.all() else None
+    signal = frame["column"][frame["verdict"] != NOISE].tolist()
+    quieter = ablation.keeping(signal) if counted and 0 < len(signal) < len(frame) else None
     return ColumnEffects(
         frame=_most_helpful_first(frame),
-        measure=ablation.fitted.name,
+        measure=fitted.name,
         rate=rate,
-        rate_without_noise=None if quieter is None else _estimate(quieter, sample, weights).rate,
-        balanced=sampled.has_classes,
+        rate_without_noise=None if quieter is None else quieter.rate,
+        balanced=sample.outcomes.has_classes,
         sampling=sampling and f"The columns' rates are estimated from {sampling} (seed {seed}).",
         caveats=caveats,
-        notes=[*cases.notes, *(where + note for note in ablation.fitted.notes)],
+        notes=[*cases.notes, *(where + note for note in fitted.notes)],
     )
 
 
@@ -224,35 +222,6 @@ def _sample(cases: Cases, measure: MeasureChoice, seed: int) -> tuple[Cases, Flo
     size = int(np.clip(most // 100 * 100, _FEWEST_ROWS, _MOST_ROWS))
     drawn, weights = Sampler(cases.outcomes, seed).draw(size, rare_share=0.1)
     return cases.take(drawn), weights, notes
-
-
-def _estimate(space: Space, cases: Cases, weights: Floats | None) -> Estimate:
-    return balanced_estimate(space, cases.outcomes, weights, structure=cases.structure)
-
-
-def _counted_effects(
-    ablation: Ablation, cases: Cases, weights: Floats | None, progress: Progress | None
-) -> tuple[float, Floats]:
-    whole, count = _estimate(ablation.whole, cases, weights), len(ablation.names)
-    seconds = 2 * count * tally_seconds(ablation.whole, cases.outcomes, len(cases))
-    parts = map_ranges(_count_columns, (ablation, cases, weights, whole), count, seconds, progress)
-    return whole.rate, np.concatenate(list(parts))
-
-
-def _count_columns(job: tuple[Ablation, Cases, Floats | None, Estimate], start: int, stop: int) -> Floats:
-    ablation, cases, weights, whole = job
-    effects = np.full((stop - start, 6), np.nan)
-    for place, effect in enumerate(effects, start):
-        alone = _estimate(ablation.alone(place), cases, weights)
-        effect[:2] = alone.rate, np.linalg.norm(alone.errors)
-        if (others := ablation.keeping(np.arange(len(ablation.names)) != place)) is not None:
-            without = _estimate(others, cases, weights)
-            effect[2:4] = without.rate - whole.rate, np.linalg.norm(without.errors - whole.errors)
-            effect[4:] = (
-                without.local_rate - whole.local_rate,
-                np.linalg.norm(without.local_errors - whole.local_errors),
-            )
-    return effects
 
 
 def _frame(names: list[Any], effects: Floats) -> pd.DataFrame:

@@ -4,8 +4,6 @@ Targets are rows × outputs: an indicator for each class, or one column of numbe
 the rows that it was fitted on, and never use the row's own target. Calling it gives guesses for other rows.
 """
 
-from typing import Protocol
-
 import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
@@ -17,12 +15,6 @@ _TREES, _FEWEST_TREES, _FOREST_CELLS = 80, 25, 15_000_000
 _PENALTIES = np.logspace(-9, 1, 16)
 _CLIPPED = 4.0
 _MOST_COORDINATES, _MOST_OUTPUTS = 200, 200
-
-
-class Predictor(Protocol):
-    own: Floats
-
-    def __call__(self, points: Floats) -> Floats: ...
 
 
 def neighbours_guess(targets: Floats, neighbours: Integers) -> Floats:
@@ -55,10 +47,6 @@ class Forest:
 
     def __call__(self, points: Floats) -> Floats:
         return np.asarray(self._trees.predict(points)).reshape(len(points), -1)
-
-    @staticmethod
-    def fits_in_memory(targets: Floats) -> bool:
-        return targets.size * _FEWEST_TREES <= _FOREST_CELLS
 
 
 class Smooth:
@@ -102,11 +90,8 @@ class Ensemble:
         relevance = _explained(points, targets)
         self._kept = np.sort(np.argsort(-relevance, kind="stable")[:_MOST_COORDINATES])
         self._points, self._targets = points[:, self._kept], targets
-        self._forests: list[Predictor] = []
-        importance = relevance[self._kept]
-        if Forest.fits_in_memory(targets):
-            forest = Forest(self._points, targets, seed)
-            self._forests, importance = [forest], forest.importance
+        self._forests = [Forest(self._points, targets, seed)] if targets.size * _FEWEST_TREES <= _FOREST_CELLS else []
+        importance = self._forests[0].importance if self._forests else relevance[self._kept]
         self._weights = np.sqrt(importance) if importance.any() else np.ones(len(importance))
         self.refit(np.ones(len(points)))
 
@@ -116,7 +101,8 @@ class Ensemble:
         shapes = [(even, None), (even, 2.0), (self._weights, 2.0), (self._weights, 0.4)]
         if self._targets.shape[1] > _MOST_OUTPUTS:  # Classes this many are small, and neighbours judge them as well.
             shapes = []
-        self._predictors = [*self._forests, *(Smooth(self._points, self._targets, trust, *shape) for shape in shapes)]
+        smooth = [Smooth(self._points, self._targets, trust, *shape) for shape in shapes]
+        self._predictors: list[Forest | Smooth] = [*self._forests, *smooth]
 
     def weighted(self, points: Floats) -> Floats:
         return self._chosen(points) * self._weights

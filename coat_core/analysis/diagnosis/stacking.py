@@ -45,9 +45,8 @@ class ClassStack:
             chance = (1 - _SLIPS) * own + _SLIPS / len(self._sizes)
             pull = ((1 - _SLIPS) * own / chance)[:, None] * (clean - targets)
             away = weights - start
-            return -np.log(chance).sum() + _SHRINKAGE * away @ away, np.tensordot(
-                pull, scores, 2
-            ) + 2 * _SHRINKAGE * away
+            slopes = np.tensordot(pull, scores, 2) + 2 * _SHRINKAGE * away
+            return -np.log(chance).sum() + _SHRINKAGE * away @ away, slopes
 
         bounds = [(0, None)] * len(guesses) + [(None, None)]
         self._weights = minimize(loss, start, jac=True, method="L-BFGS-B", bounds=bounds).x

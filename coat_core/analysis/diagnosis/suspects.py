@@ -83,10 +83,8 @@ def suspect_cases(
     frame.insert(0, "row", numbers[frame.index])
     frame.index = index.take(frame.index)
     frame.attrs["notes"] = [*cases.notes, *(schema_of(cases).notes() if fitted is None else fitted.notes)]
-    sampling = (
-        f"Each of the {len(cases.rows):,} rows is judged against a random sample of {references:,} (seed {seed})."
-    )
-    frame.attrs["sampling"] = sampling * (references < len(cases.rows))
+    sampling = f"Each of the {len(cases):,} rows is judged against a random sample of {references:,} (seed {seed})."
+    frame.attrs["sampling"] = sampling if references < len(cases) else ""
     return frame
 
 
@@ -133,9 +131,7 @@ def _frame(assessments: Assessments, outcome: Outcome, numbers: np.ndarray, case
         {
             "kind": np.where(assessments.outlier, OUTLIER, wrong),
             "outcome": outcome.values,
-            "suggested": outcome.levels[assessments.suggested]
-            if outcome.has_classes
-            else _rounded(assessments, outcome),
+            "suggested": _suggestions(assessments, outcome),
             "doubt": assessments.doubt,
             "isolation": assessments.isolation,
             "evidence": evidence,
@@ -144,8 +140,10 @@ def _frame(assessments: Assessments, outcome: Outcome, numbers: np.ndarray, case
     )
 
 
-def _rounded(assessments: Assessments, outcome: Outcome) -> np.ndarray:
-    """A suggestion has no more decimals than the outcomes themselves."""
+def _suggestions(assessments: Assessments, outcome: Outcome) -> np.ndarray:
+    """The labels, or numbers with no more decimals than the outcomes themselves."""
+    if outcome.has_classes:
+        return outcome.levels[assessments.suggested]
     for decimals in range(7):
         if np.array_equal(outcome.levels, np.round(outcome.levels, decimals)):
             return np.round(assessments.suggested, decimals) + 0.0

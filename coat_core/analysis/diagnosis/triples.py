@@ -13,6 +13,7 @@ from coat_core.measures.space import ColumnSpace
 from coat_core.parallel import Progress, map_ranges
 
 _STEP_SECONDS = 12e-9
+_STEPS, _FEWEST_TRIPLES, _MOST_TRIPLES = 100_000_000, 10_000, 300_000
 
 
 class Triples(NamedTuple):
@@ -24,9 +25,9 @@ class Triples(NamedTuple):
     weights: Floats
 
 
-def draw_triples(cases: Cases, weights: Floats | None, count: int, seed: int) -> Triples:
-    """Comparable triples, weighted so that their share of wrong ones estimates the balanced rate."""
-    outcome = cases.outcomes
+def draw_triples(cases: Cases, weights: Floats | None, columns: int, seed: int) -> Triples:
+    """Comparable triples, fewer for more columns, weighted so that the share of wrong ones is the balanced rate."""
+    outcome, count = cases.outcomes, int(np.clip(_STEPS // columns, _FEWEST_TRIPLES, _MOST_TRIPLES))
     random, size, sizes = np.random.default_rng(seed), len(outcome), outcome.sizes
     order, starts = np.argsort(outcome.codes, kind="stable"), np.cumsum(sizes) - sizes
     if outcome.kind == "class":
@@ -50,7 +51,7 @@ def draw_triples(cases: Cases, weights: Floats | None, count: int, seed: int) ->
 
 
 def sampled_effects(space: ColumnSpace, triples: Triples, progress: Progress | None) -> tuple[float, Floats]:
-    """The rate, and for each column: its rate alone, that one's error, the change without it, and that one's error."""
+    """The rate, and the same figures as `Ablation.effects`. Those of the local rate are NaN: few triples are local."""
     formula, totals = space.formula, np.zeros((2, len(triples.anchors)))
     columns = space.values, formula.weights, formula.parameters, float(formula.power)
     _add_terms(*columns, triples, totals)
@@ -71,10 +72,10 @@ def _gap_keys(outcome: Outcome, anchors: Integers, others: Integers) -> Integers
 
 def _range(job: tuple[tuple[Floats, Floats, Floats, float], Triples, Floats, Floats], start: int, stop: int) -> Floats:
     (values, weights, caps, power), triples, totals, wrong = job
-    effects, scores = np.empty((stop - start, 4)), np.empty((2, len(wrong)))
+    effects, scores = np.full((stop - start, 6), np.nan), np.empty((2, len(wrong)))
     for place in range(start, stop):
         _score_column(values[place], weights[place], caps[place], power, triples, totals, wrong, scores)
-        effects[place - start] = [part for row in scores for part in _mean_and_error(row, triples, values.shape[1])]
+        effects[place - start, :4] = [part for row in scores for part in _mean_and_error(row, triples, values.shape[1])]
     return effects
 
 
