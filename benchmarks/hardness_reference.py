@@ -8,9 +8,8 @@ from plotly import data as plotly_data
 from sklearn import datasets
 
 import coat_core as cc
-from coat_core.analysis.hardness.catalogue import ALL
+from coat_core.analysis.hardness.catalogue import ALL, DIGITS, REFERENCE_FILE
 from coat_core.analysis.hardness.measuring import measure_all
-from coat_core.analysis.hardness.reference import DIGITS, REFERENCE_FILE
 from coat_core.analysis.hardness.rows import choose_rows
 from coat_core.cases.cases import as_cases
 from coat_core.files import write_file

@@ -51,8 +51,8 @@ _HOMES = {
     "CaseFinder": "analysis.similar.finder",
     "prune_cases": "analysis.similar.pruning",
     "write_report": "figures.report",
-    "complexity_profile": "analysis.hardness",
-    "compare_profiles": "analysis.hardness",
+    "complexity_profile": "analysis.hardness.profile",
+    "compare_profiles": "analysis.hardness.comparison",
 }
 __all__ = ["InputError", *_HOMES]
 

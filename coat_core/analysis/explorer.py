@@ -183,9 +183,8 @@ def explore_inversions(
         "map_x": case_map.points[:, 0],
         "map_y": case_map.points[:, 1],
     }
-    return Explorer(
-        base, space, base.notes + measure_notes(measure, fitted, base), counts, case_map, pd.DataFrame(columns)
-    )
+    notes = base.notes + measure_notes(measure, fitted, base)
+    return Explorer(base, space, notes, counts, case_map, pd.DataFrame(columns))
 
 
 def class_groups(outcome: Outcome, most: int, keep: int | None = None) -> tuple[Integers, list[str]]:
@@ -200,7 +199,7 @@ def class_groups(outcome: Outcome, most: int, keep: int | None = None) -> tuple[
         names = [repr(level) for level in outcome.levels.tolist()]
     if len(names) <= most:
         return outcome.codes, names
-    priority = outcome.sizes
+    priority = outcome.sizes.copy()
     if keep is not None:
         priority[outcome.codes[keep]] += len(outcome)
     kept = np.sort(np.argsort(-priority, kind="stable")[: most - 1])

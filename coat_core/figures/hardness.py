@@ -7,9 +7,9 @@ from typing import Any
 import pandas as pd
 import plotly.graph_objects as go
 
-from coat_core.analysis.hardness import Profile, ProfileComparison
 from coat_core.analysis.hardness.catalogue import ALL, RATE, label
-from coat_core.analysis.hardness.profile import shown
+from coat_core.analysis.hardness.comparison import ProfileComparison
+from coat_core.analysis.hardness.profile import Profile, shown
 from coat_core.figures.style import ACCENT, CONTRAST, MUTED, RATE_SCALE, literal, new_figure
 
 _ROW = 20

@@ -1,6 +1,13 @@
-"""The measures of complexity by name: the family of each, what it means, and what it depends on."""
+"""The measures of complexity by name: the family of each, what it means, and its values on the reference tables."""
 
+from functools import cache
+from pathlib import Path
 from typing import NamedTuple
+
+import pandas as pd
+
+REFERENCE_FILE = Path(__file__).with_name("reference.csv")  # `python -m benchmarks.hardness_reference` writes it.
+DIGITS = 5
 
 
 class Entry(NamedTuple):
@@ -66,3 +73,10 @@ ALL = FOR_CLASSES | FOR_NUMBERS
 def label(name: str) -> str:
     """A measure's name for a sentence or a chart."""
     return "Γ's rate" if name == RATE else name
+
+
+@cache
+def reference_values(classes: bool) -> pd.DataFrame:
+    """Tables × measures under Gower's distance, for the tables with classes or for those with a numeric outcome."""
+    stored = pd.read_csv(REFERENCE_FILE, index_col="table")
+    return stored[(stored["outcome"] == "classes") == classes].drop(columns="outcome").dropna(axis="columns", how="all")

@@ -11,8 +11,8 @@ import numpy as np
 import pandas as pd
 
 from coat_core.analysis.hardness.catalogue import ALL, label
+from coat_core.analysis.hardness.features import standard_scores
 from coat_core.analysis.hardness.latex import to_latex
-from coat_core.analysis.hardness.linearity import standard_scores
 from coat_core.analysis.hardness.profile import Profile, profile_rows, shown
 from coat_core.analysis.hardness.rows import Rows, check_choices, choose_rows
 from coat_core.analysis.hardness.tracking import Tracking, track
@@ -146,13 +146,8 @@ class ProfileComparison(Result):
             }
             for name, (target, profile, score) in self.tables.items()
         ]
-        whole = {
-            "headline": self.headline,
-            "tracking": self.tracking.to_dict(),
-            "tables": tables,
-            "failed": self.failed,
-        }
-        return json.dumps(whole, indent=2)
+        findings = {"headline": self.headline, "tracking": self.tracking.to_dict()}
+        return json.dumps(findings | {"tables": tables, "failed": self.failed}, indent=2)
 
     def plot(self) -> Any:
         from coat_core.figures.hardness import comparison_figure
@@ -236,15 +231,15 @@ def assess(
     cases: Cases, measure: MeasureChoice, seed: int = 0, sample: int | None = None, progress: Progress | None = None
 ) -> Assessed:
     rows = choose_rows(cases, measure, seed, sample)
-    return Assessed(
-        cases.target, profile_rows(rows, progress), _forest_score(rows) if rows.has_all_in_points else np.nan
-    )
+    return Assessed(cases.target, profile_rows(rows, progress), _forest_score(rows))
 
 
 def _forest_score(rows: Rows) -> float:
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor  # Slow to import.
     from sklearn.metrics import accuracy_score, r2_score
 
+    if not rows.has_all_in_points:
+        return np.nan
     classes, points, truths, answers = rows.outcome.has_classes, standard_scores(rows.points), [], []
     for train, test in folds(rows.cases, _FOLDS, rows.seed):
         forest = (RandomForestClassifier if classes else RandomForestRegressor)(

@@ -38,15 +38,11 @@ class Trial(NamedTuple):
         return min(self.error / self.guess, 1.0) if self.guess else 1.0
 
 
-class Diagnosis(NamedTuple):
-    """One sentence, and an answer with its evidence to each question."""
+def diagnose(outcome: Outcome, width: int, neighbour: Trial, line: Trial | None) -> tuple[str, dict[str, str]]:
+    """One sentence, and an answer with its evidence to each question.
 
-    headline: str
-    answers: dict[str, str]
-
-
-def diagnose(outcome: Outcome, width: int, neighbour: Trial, line: Trial | None) -> Diagnosis:
-    """`outcome` covers all rows. `width` counts the columns of numbers. Texts and bare distances have no `line`."""
+    `outcome` covers all rows. `width` counts the columns of numbers. Texts and bare distances have no `line`.
+    """
     classes, size = outcome.has_classes, len(outcome)
     level = int(np.searchsorted(_LEVELS, min(neighbour.share, (line or neighbour).share), side="right"))
     few = size < _ROWS_A_COLUMN * width
@@ -93,7 +89,7 @@ def diagnose(outcome: Outcome, width: int, neighbour: Trial, line: Trial | None)
             f"{'Yes' if len(rare) else 'No'}. The smallest, {listed([outcome.levels[smallest]])}, has "
             f"{outcome.sizes[smallest]:,} of the {size:,} rows."
         )
-    return Diagnosis(headline, answers)
+    return headline, answers
 
 
 def _noise(level: int, classes: bool, neighbour: Trial, line: Trial | None) -> str:

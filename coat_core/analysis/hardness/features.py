@@ -8,6 +8,23 @@ from coat_core.jit import inlined, kernel
 NO_VARIANCE = 1e-10  # As a share of the largest variance; below it lies rounding error.
 
 
+def standard_scores(points: Floats) -> Floats:
+    """Each column as z-scores. One that never varies is all 0."""
+    shifted = points - points[0]  # A constant column is now exactly 0, which subtracting its mean would not ensure.
+    shifted /= np.where((widest := np.abs(shifted).max(axis=0)) > 0, widest, 1.0)  # Squares cannot overflow now.
+    shifted -= shifted.mean(axis=0)
+    return np.asarray(shifted / np.where(widest > 0, shifted.std(axis=0), 1.0))
+
+
+def principal_components(points: Floats) -> Floats:
+    """Rows × components of the z-scores, the largest first, without those that hold only rounding error."""
+    scores = standard_scores(points)
+    wide = scores.shape[1] > len(scores)
+    variances, axes = np.linalg.eigh(scores @ scores.T if wide else scores.T @ scores)
+    kept = np.flatnonzero(variances > NO_VARIANCE * variances[-1])[::-1]
+    return np.asarray(axes[:, kept] * np.sqrt(variances[kept]) if wide else scores @ axes[:, kept])
+
+
 def class_means(points: Floats, codes: Integers) -> Floats:
     """Classes × columns. A class without rows has a mean of 0."""
     sizes = np.bincount(codes)
@@ -57,9 +74,7 @@ def _rows_left(columns: Floats, orders: Integers, second: Flags) -> int:
         best, most = 0, 0
         for column in np.flatnonzero(unused):
             cells, order = columns[column], orders[column]
-            outside = _outside(cells, order, second, left, 0, 1) + _outside(
-                cells, order, second, left, len(order) - 1, -1
-            )
+            outside = _outside(cells, order, second, left) + _outside(cells, order[::-1], second, left)
             if outside > most:
                 best, most = int(column), outside
         if most == 0:
@@ -72,13 +87,11 @@ def _rows_left(columns: Floats, orders: Integers, second: Flags) -> int:
 
 
 @inlined
-def _outside(cells: Floats, order: Integers, second: Flags, left: Flags, place: int, step: int) -> int:
-    """Walk in from one end, and count the remaining rows that lie strictly before the first of the other class."""
+def _outside(cells: Floats, order: Integers, second: Flags, left: Flags) -> int:
+    """Count the remaining rows that lie, in this order, strictly before the first of the other class."""
     seen = before = 0
     side, value = False, 0.0
-    while 0 <= place < len(order):
-        row = order[place]
-        place += step
+    for row in order:
         if left[row]:
             if seen == 0:
                 side = second[row]

@@ -2,17 +2,9 @@
 
 import numpy as np
 
-from coat_core.analysis.hardness.features import NO_VARIANCE, class_means
+from coat_core.analysis.hardness.features import class_means, standard_scores
 from coat_core.analysis.hardness.interpolation import Between, between_classmates
 from coat_core.arrays import Flags, Floats
-
-
-def standard_scores(points: Floats) -> Floats:
-    """Each column as z-scores. One that never varies is all 0."""
-    shifted = points - points[0]  # A constant column is now exactly 0, which subtracting its mean would not ensure.
-    shifted /= np.where((widest := np.abs(shifted).max(axis=0)) > 0, widest, 1.0)  # Squares cannot overflow now.
-    shifted -= shifted.mean(axis=0)
-    return np.asarray(shifted / np.where(widest > 0, shifted.std(axis=0), 1.0))
 
 
 def pair_linearity(points: Floats, second: Flags, rng: np.random.Generator) -> dict[str, float]:
@@ -41,15 +33,6 @@ def linear_fit_errors(components: Floats, targets: Floats, between: Between) -> 
     }
 
 
-def principal_components(points: Floats) -> Floats:
-    """Rows × components of the z-scores, the largest first, without those that hold only rounding error."""
-    scores = standard_scores(points)
-    wide = scores.shape[1] > len(scores)
-    variances, axes = np.linalg.eigh(scores @ scores.T if wide else scores.T @ scores)
-    kept = np.flatnonzero(variances > NO_VARIANCE * variances[-1])[::-1]
-    return np.asarray(axes[:, kept] * np.sqrt(variances[kept]) if wide else scores @ axes[:, kept])
-
-
 def straight_answers(train: Floats, targets: Floats, test: Floats, classes: bool) -> Floats:
     """Predict from principal components: by Fisher's linear discriminant for class codes, else by least squares.
 
@@ -58,9 +41,8 @@ def straight_answers(train: Floats, targets: Floats, test: Floats, classes: bool
     ridge = np.eye(train.shape[1]) * max(train.shape[1], 1)
     if not classes:
         centre, centred = train.mean(axis=0), train - train.mean(axis=0)
-        return np.asarray(
-            targets.mean() + (test - centre) @ np.linalg.solve(centred.T @ centred + ridge, targets @ centred)
-        )
+        slopes = np.linalg.solve(centred.T @ centred + ridge, targets @ centred)
+        return np.asarray(targets.mean() + (test - centre) @ slopes)
     present, codes, sizes = np.unique(targets, return_inverse=True, return_counts=True)
     means = class_means(train, codes)
     within = train - means[codes]

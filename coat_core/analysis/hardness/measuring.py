@@ -7,15 +7,9 @@ import numpy as np
 from coat_core.analysis.hardness.catalogue import FOR_CLASSES, FOR_NUMBERS, RATE
 from coat_core.analysis.hardness.correlation import correlation_measures
 from coat_core.analysis.hardness.diagnosis import Trial
-from coat_core.analysis.hardness.features import fisher_overlap, pair_overlaps
+from coat_core.analysis.hardness.features import fisher_overlap, pair_overlaps, principal_components, standard_scores
 from coat_core.analysis.hardness.interpolation import Between, between_classmates, between_successors
-from coat_core.analysis.hardness.linearity import (
-    linear_fit_errors,
-    pair_linearity,
-    principal_components,
-    standard_scores,
-    straight_answers,
-)
+from coat_core.analysis.hardness.linearity import linear_fit_errors, pair_linearity, straight_answers
 from coat_core.analysis.hardness.neighbourhood import covering_share, distance_ratio, on_border
 from coat_core.analysis.hardness.network import network_measures
 from coat_core.analysis.hardness.rows import Rows
@@ -140,9 +134,8 @@ def _numbers_by_distance(rows: Rows, found: Survey, result: Measured) -> None:
 def _numbers_by_columns(rows: Rows, components: Floats, result: Measured) -> None:
     targets = rows.targets
     result.values |= correlation_measures(standard_scores(rows.points), targets)
-    result.values |= linear_fit_errors(
-        components, targets, between_successors(targets, np.random.default_rng(rows.seed))
-    )
+    between = between_successors(targets, np.random.default_rng(rows.seed))
+    result.values |= linear_fit_errors(components, targets, between)
     result.line = Trial(float(np.mean((_held_out_answers(rows, components) - targets) ** 2)), targets.var())
 
 
@@ -168,10 +161,8 @@ def _error_between(name: str, rows: Rows, between: Between, rng: np.random.Gener
 
 
 def _held_out_answers(rows: Rows, components: Floats) -> Floats:
-    answers = np.empty(len(components))
+    answers, classes = np.empty(len(components)), rows.outcome.has_classes
     # The neighbours that it is compared with know nothing of groups and time either.
     for train, test in folds(replace(rows.cases, groups=None, time=None), seed=rows.seed):
-        answers[test] = straight_answers(
-            components[train], rows.targets[train], components[test], rows.outcome.has_classes
-        )
+        answers[test] = straight_answers(components[train], rows.targets[train], components[test], classes)
     return answers

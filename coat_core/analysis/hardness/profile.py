@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coat_core.analysis.hardness.catalogue import FOR_CLASSES, FOR_NUMBERS, Entry, label
+from coat_core.analysis.hardness.catalogue import DIGITS, FOR_CLASSES, FOR_NUMBERS, Entry, label, reference_values
 from coat_core.analysis.hardness.diagnosis import diagnose
 from coat_core.analysis.hardness.measuring import Measured, measure_all
-from coat_core.analysis.hardness.reference import DIGITS, reference_values
 from coat_core.analysis.hardness.rows import Rows, choose_rows
 from coat_core.cases.cases import as_cases
 from coat_core.cases.outcome import OutcomeChoice
@@ -85,15 +84,9 @@ def shown(value: float) -> str:
     """Three decimals, or two digits for a smaller number."""
     if np.isnan(value):
         return "n/a"
-    return (
-        f"{value:.3f}"
-        if value >= 0.01
-        else f"{value:.4f}"
-        if value >= 0.00005
-        else "0"
-        if value < 1e-12
-        else f"{value:.0e}"
-    )
+    if value >= 0.00005:
+        return f"{value:.3f}" if value >= 0.01 else f"{value:.4f}"
+    return "0" if value < 1e-12 else f"{value:.0e}"
 
 
 def complexity_profile(

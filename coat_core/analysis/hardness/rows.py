@@ -14,22 +14,14 @@ from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
 from coat_core.cases.splits import checked_seed
 from coat_core.errors import InputError, counted, listed
-from coat_core.measures import (
-    FittedMeasure,
-    MeasureChoice,
-    NotApplicable,
-    Space,
-    fit_measure,
-    measure_name,
-    measure_notes,
-)
+from coat_core.measures import FittedMeasure, MeasureChoice, NotApplicable, Space, fit_measure
 from coat_core.measures.columns.categorical import commonest, indicators
 from coat_core.measures.columns.schema import schema_of
 from coat_core.measures.columns.vector import VectorColumn
 from coat_core.measures.keys import order_keys
 from coat_core.measures.kinds.supplied import FunctionMeasure
 from coat_core.measures.neighbours import nearest
-from coat_core.measures.registry import PRECOMPUTED
+from coat_core.measures.registry import PRECOMPUTED, measure_name, measure_notes
 
 USUAL_SAMPLE, SMALLEST_SAMPLE = 10_000, 100
 MOST_CATEGORIES = 50

@@ -41,7 +41,7 @@ def survey(space: Space, targets: Floats) -> Survey:
         keys = order_keys(distances)
         largest = max(largest, distances.max())
         _extend_tree(keys, anchors[0], pointers, heights, edges)
-        _look_around(distances, keys, anchors[0], targets, *nearby)
+        _look_around(distances, keys, anchors[0], targets, nearby)
     return Survey(nearby, np.array(np.divmod(edges[:-1], size)), float(largest))
 
 
@@ -78,18 +78,9 @@ def _shorter(length: int, edge: int, other_length: int, other_edge: int) -> bool
 
 
 @kernel
-def _look_around(
-    distances: Floats,
-    keys: Integers,
-    first: int,
-    targets: Floats,
-    classmate_distance: Floats,
-    enemy_distance: Floats,
-    enemy: Integers,
-    local_set: Integers,
-    nearest_error: Floats,
-    local_error: Floats,
-) -> None:
+def _look_around(distances: Floats, keys: Integers, first: int, targets: Floats, nearby: Nearby) -> None:
+    """Fill in `nearby` for a block of rows, which starts at `first`."""
+    classmate_distance, enemy_distance, enemy, local_set, nearest_error, local_error = nearby
     size = len(targets)
     smallest = np.empty(min(NEIGHBOURS, size - 1), np.int64)
     for row in range(first, first + len(keys)):
@@ -128,9 +119,7 @@ def _look_around(
 @inlined
 def _keep_smallest(keys: Integers, smallest: Integers) -> None:
     last = len(smallest) - 1
-    for place in range(last + 1):
-        smallest[place] = BEYOND_ALL_KEYS
-    limit = BEYOND_ALL_KEYS
+    smallest[:] = limit = BEYOND_ALL_KEYS
     for key in keys:
         if key < limit:
             place = last

@@ -23,16 +23,13 @@ class Tracking(NamedTuple):
 def track(values: pd.DataFrame, scores: pd.Series, score_name: str) -> Tracking:
     """`values` are tables × measures. A measure that some table lacks, or that never varies, is left out."""
     nothing, size = pd.Series(name="correlation", dtype=float), len(values)
+    purpose = f"to tell which measure tracks held-out {score_name}"
     if size < FEWEST_TABLES:
-        return Tracking(
-            nothing,
-            f"It takes at least {FEWEST_TABLES} tables with one kind of outcome to tell which measure tracks "
-            f"held-out {score_name}.",
-        )
+        return Tracking(nothing, f"It takes at least {FEWEST_TABLES} tables with one kind of outcome {purpose}.")
     values = values.dropna(axis="columns")
     values, errors = values.loc[:, values.nunique() > 1], -scores.to_numpy()
     if values.empty or scores.nunique() == 1:
-        return Tracking(nothing, f"These tables differ too little to tell which measure tracks held-out {score_name}.")
+        return Tracking(nothing, f"These tables differ too little {purpose}.")
     found = spearman(values.to_numpy().T, errors)
     correlations = pd.Series(found, values.columns, name="correlation").sort_values(ascending=False, kind="stable")
     best, top = correlations.index[0], correlations.iloc[0]
@@ -41,12 +38,8 @@ def track(values: pd.DataFrame, scores: pd.Series, score_name: str) -> Tracking:
         return Tracking(correlations, f"{opening} no measure rises as held-out {score_name} falls.")
     equals = [label(name) for name in correlations.index[1:][correlations.iloc[1:] == top]]
     tied = f", tied with {', '.join(equals)}" if equals else ""
-    if correlations.get(RATE) == top:
-        return Tracking(
-            correlations, f"{opening} Γ's rate tracks held-out {score_name} best (rank correlation {top:.2f}{tied})."
-        )
-    sentence = f"{opening} {best} tracks held-out {score_name} best (rank correlation {top:.2f}{tied})"
-    if RATE not in correlations:
+    sentence = f"{opening} {label(best)} tracks held-out {score_name} best (rank correlation {top:.2f}{tied})"
+    if best == RATE or RATE not in correlations:
         return Tracking(correlations, f"{sentence}.")
     clear = _leads_clearly(values[[best, RATE]].to_numpy().T, errors)
     doubt = "" if clear else f" With only {size} tables, that lead may be chance."

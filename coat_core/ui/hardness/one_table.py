@@ -5,9 +5,8 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.analysis.embedding import map_cases
-from coat_core.analysis.hardness import Profile
-from coat_core.analysis.hardness.profile import profile_rows, shown
-from coat_core.analysis.hardness.reference import reference_values
+from coat_core.analysis.hardness.catalogue import reference_values
+from coat_core.analysis.hardness.profile import Profile, profile_rows, shown
 from coat_core.analysis.hardness.rows import choose_rows
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError

@@ -12,9 +12,9 @@ from scipy.spatial.distance import cdist
 from scipy.stats import rankdata, spearmanr, zscore
 
 from coat_core.analysis.hardness.correlation import correlation_measures
-from coat_core.analysis.hardness.features import fisher_overlap, pair_overlaps
+from coat_core.analysis.hardness.features import fisher_overlap, pair_overlaps, principal_components
 from coat_core.analysis.hardness.interpolation import between_classmates, between_successors
-from coat_core.analysis.hardness.linearity import linear_fit_errors, pair_linearity, principal_components
+from coat_core.analysis.hardness.linearity import linear_fit_errors, pair_linearity
 from coat_core.analysis.hardness.neighbourhood import covering_share, distance_ratio
 from coat_core.analysis.hardness.network import network_measures
 from coat_core.analysis.hardness.survey import survey

@@ -12,9 +12,8 @@ from sklearn.decomposition import PCA
 import coat_core as cc
 from benchmarks.hardness_reference import reference_row, tables
 from coat_core.analysis.hardness import measuring
-from coat_core.analysis.hardness.catalogue import FOR_CLASSES, FOR_NUMBERS
+from coat_core.analysis.hardness.catalogue import FOR_CLASSES, FOR_NUMBERS, reference_values
 from coat_core.analysis.hardness.interpolation import Between, between_classmates, between_successors, rows_between
-from coat_core.analysis.hardness.reference import reference_values
 from coat_core.analysis.hardness.rows import choose_rows
 from coat_core.cases.cases import as_cases
 
