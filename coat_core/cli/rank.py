@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from coat_core.analysis.ranking.ranking import TIME_BUDGET, Ranking, rank_cases
+from coat_core.analysis.ranking.racing import TIME_BUDGET
+from coat_core.analysis.ranking.ranking import Ranking, rank_cases
 from coat_core.cli.choices import choose_cases, split_names
 from coat_core.cli.output import print_json, write_csv
 from coat_core.cli.reading import read
