@@ -161,6 +161,12 @@ def test_code_pages_are_found_late_in_a_file(encoding, words):
     assert "encoding option" in " ".join(table.notes)
 
 
+@pytest.mark.parametrize("cell", ["{} °", "it’s {}"])
+def test_windows_signs_are_not_taken_for_letters_of_a_rare_code_page(cell):
+    text = "id,kind,says,score\r\n" + "".join(f"{n},open,{cell.format(7 * n)},{n}.5\r\n" for n in range(20))
+    assert read_table(text.encode("cp1252")).read_as["encoding"] == "cp1252"
+
+
 def test_a_doubtful_code_page_is_noted_and_can_be_set():
     content = "n,says\n1,25 °C\n2,it’s\n".encode("cp1252")
     assert "encoding" in " ".join(read_table(content).notes)

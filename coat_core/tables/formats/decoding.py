@@ -10,6 +10,8 @@ from coat_core.tables.notes import quoted
 from coat_core.tables.options import Reading
 
 _SAMPLE_LINES = 2000
+# Few files have these encodings, but chardet often takes a Windows file's signs and curly quotes for their letters.
+_RARE = ("mac-cyrillic", "mac-greek", "mac-latin2")
 
 
 def to_utf8(data: bytes, reading: Reading) -> bytes:
@@ -37,7 +39,8 @@ def _guess_encoding(data: bytes) -> str:
     # chardet weighs only the start of its input, so it gets the lines that show the encoding, wherever they are.
     sample = b"".join(islice((line for line in io.BytesIO(data) if not _is_plain_ascii(line)), _SAMPLE_LINES))
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
-    return chardet.detect(sample, encoding_era=eras, prefer_superset=True, compat_names=False)["encoding"] or "utf-8"
+    found = chardet.detect(sample, encoding_era=eras, exclude_encodings=_RARE, prefer_superset=True, compat_names=False)
+    return found["encoding"] or "utf-8"
 
 
 def _decode(data: bytes, encoding: str, reading: Reading) -> str:
