@@ -1,6 +1,6 @@
 """A file's cells before anything is known about them: what every format is first read into."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice, zip_longest
@@ -98,6 +98,21 @@ class Grid:
         return quoted(next(filter(None, self.rows([int(position)])[0]), ""))
 
 
+def grid_of_rows(numbered_rows: Iterable[tuple[int, Row]], width: int, unit: str = "line") -> Grid:
+    """Gather rows, each with its place in the file. Most should have `width` cells, and a blank line has none."""
+    lines: list[int] = []
+    ragged: dict[int, Row] = {}
+
+    def rows() -> Iterator[Row]:
+        for line, cells in numbered_rows:
+            lines.append(line)
+            if cells and len(cells) != width:
+                ragged[line] = [cell.strip(PADDING) for cell in cells]
+            yield cells
+
+    return Grid(text_columns(rows(), width), np.array(lines, int), unit, ragged)
+
+
 def text_columns(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
     """Turn rows of at most `width` cells into columns, a batch at a time to spare memory."""
     pieces: list[list[pa.Array]] = [[] for _ in range(width)]
@@ -128,7 +143,8 @@ def lengths(column: pa.Array) -> np.ndarray:
     """Each cell's length in bytes."""
     if not len(column):
         return np.zeros(0, np.int32)
-    return np.diff(np.frombuffer(column.buffers()[1], np.int32, len(column) + 1, 4 * column.offset))
+    offsets = np.frombuffer(column.buffers()[1], np.int32, len(column) + 1, 4 * column.offset)
+    return offsets[1:] - offsets[:-1]
 
 
 def flags(truths: pa.Array) -> np.ndarray:

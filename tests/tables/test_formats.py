@@ -301,6 +301,7 @@ def test_an_archive_of_several_tables_needs_a_choice():
         (bytes(range(256)) * 4, "not a table"),
         (gzip.compress(CSV)[:-9], "damaged"),
         (FILES["xlsx"][:-30], "damaged"),
+        (FILES["xls"][:600], "damaged"),
         (FILES["parquet"][:-30], "damaged"),
         (b"1 1:2\n2 oops\n", "LIBSVM"),
         (b"1 2000000000:2\n", "limit"),

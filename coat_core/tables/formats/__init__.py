@@ -12,7 +12,7 @@ from coat_core.tables.formats.json_records import JSON_START, read_json
 from coat_core.tables.formats.libsvm import LIBSVM_START, read_libsvm
 from coat_core.tables.formats.parquet import read_parquet
 from coat_core.tables.formats.spreadsheet import read_spreadsheet
-from coat_core.tables.formats.statistical import SAS_START, SPSS_START, STATA_START, read_sas, read_spss, read_stata
+from coat_core.tables.formats.statistical import SAS_START, SPSS_START, STATA_START, read_statistical
 from coat_core.tables.grid import Grid
 from coat_core.tables.options import Reading
 
@@ -30,9 +30,9 @@ class Format(NamedTuple):
 FORMATS = {
     "spreadsheet": Format("a workbook", rb"PK\x03\x04|\xd0\xcf\x11\xe0", read_spreadsheet),
     "parquet": Format("Parquet", rb"PAR1[\x15\x19]", read_parquet),
-    "stata": Format("a Stata file", STATA_START, read_stata),
-    "spss": Format("an SPSS file", SPSS_START, read_spss),
-    "sas": Format("a SAS file", SAS_START, read_sas),
+    "stata": Format("a Stata file", STATA_START, read_statistical),
+    "spss": Format("an SPSS file", SPSS_START, read_statistical),
+    "sas": Format("a SAS file", SAS_START, read_statistical),
     "json": Format("JSON", JSON_START, read_json, is_text=True),
     "arff": Format("ARFF", ARFF_START, read_arff, is_text=True),
     "libsvm": Format("LIBSVM", LIBSVM_START, read_libsvm, is_text=True),

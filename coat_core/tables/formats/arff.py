@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pyarrow as pa
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
-from coat_core.tables.grid import Grid, Plan, Spelling, lengths, text_columns
+from coat_core.tables.grid import Grid, Plan, Spelling, grid_of_rows, lengths
 from coat_core.tables.options import Reading
 
 ARFF_START = rb"(?i)(?:\s*+%.*+)*+\s*@(?:relation|attribute)\s"
@@ -30,27 +31,12 @@ def read_arff(text: bytes, reading: Reading) -> Grid:
     limits.check_shape(text.count(b"\n") - len(names), len(names))
     # A sparse row leaves out zeros, and a nominal attribute's zero is its first label.
     zeros = [(declared.get(at, Plan()).labels or ["0"])[0] for at in range(len(names))]
-    numbers: list[int] = []
-    ragged: dict[int, list[str]] = {}
-
-    def rows() -> Iterator[list[str]]:
-        for number, line in content:
-            cells = _sparse_cells(line, zeros, number) if line.startswith("{") else _cells(line)
-            if len(cells) == len(names) + 1 and re.fullmatch(r"\{[\d. ]+\}", cells[-1]):
-                raise InputError(f"Line {number} gives its row a weight, which is not supported. Remove the weights.")
-            if len(cells) == 1 < len(names):
-                cells = [_unquoted(cell) for cell in re.findall(rf"{_QUOTED}|\S+", line)]
-            if len(cells) != len(names):
-                ragged[number] = cells
-            numbers.append(number)
-            yield cells
-
-    columns = text_columns(rows(), len(names))
+    grid = grid_of_rows(((number, _row(line, zeros, number)) for number, line in content), len(names))
     for at, date_format in date_formats.items():
-        if (dates := _dates(columns[at], date_format)) is not None:
+        if (dates := _dates(grid.columns[at], date_format)) is not None:
             day_first = bool(re.match(r"[^%]*%d[^%]*%m", date_format)) if date_format[:2] in ("%d", "%m") else None
-            columns[at], declared[at] = dates, Plan(spelling=Spelling(day_first=day_first))
-    return Grid(columns, np.array(numbers, int), ragged=ragged, names=names, declared=declared)
+            grid.columns[at], declared[at] = dates, Plan(spelling=Spelling(day_first=day_first))
+    return replace(grid, names=names, declared=declared)
 
 
 def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int, Plan], dict[int, str]]:
@@ -94,6 +80,15 @@ def _dates(cells: pa.Array, date_format: str) -> pa.Array | None:
     return pa.array(dates.as_unit("us")) if follows else None
 
 
+def _row(line: str, zeros: list[str], number: int) -> list[str]:
+    cells = _sparse_cells(line, zeros, number) if line.startswith("{") else _cells(line)
+    if len(cells) == len(zeros) + 1 and re.fullmatch(r"\{[\d. ]+\}", cells[-1]):
+        raise InputError(f"Line {number} gives its row a weight, which is not supported. Remove the weights.")
+    if len(cells) == 1 < len(zeros):  # The cells are separated by spaces.
+        return [_unquoted(cell) for cell in re.findall(rf"{_QUOTED}|\S+", line)]
+    return cells
+
+
 def _cells(line: str) -> list[str]:
     if not re.search("['\"\t%]", line):
         return ["" if cell == "?" else cell for cell in map(str.strip, line.split(","))]
@@ -110,9 +105,9 @@ def _cells(line: str) -> list[str]:
 def _sparse_cells(line: str, zeros: list[str], number: int) -> list[str]:
     cells = zeros.copy()
     for position, cell in _SPARSE_CELL.findall(line):
-        if float(position) >= len(cells):  # `int` refuses thousands of digits.
+        if int(position) >= len(cells):
             raise InputError(f"Line {number} sets attribute {position}, but only {len(cells)} are declared.")
-        cells[int(float(position))] = "" if cell.strip() == "?" else _unquoted(cell)
+        cells[int(position)] = "" if cell.strip() == "?" else _unquoted(cell)
     return cells
 
 

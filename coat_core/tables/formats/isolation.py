@@ -7,6 +7,7 @@ import json
 import os
 import subprocess
 import sys
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -16,8 +17,11 @@ from coat_core.errors import InputError
 _SECONDS = 600
 
 
-def run_isolated(script: str, request: dict[str, Any], data: bytes) -> list[bytes] | None:
-    """Run a script of this folder on `data`, and return the lines that it prints, or None if it fails."""
+def run_isolated(script: str, request: dict[str, Any], data: bytes) -> Iterator[Any]:
+    """Run a script of this folder on `data`, and give the JSON value in each line that it prints.
+
+    A script refuses a file by printing a JSON text as its first line.
+    """
     command = [sys.executable, "-P", str(Path(__file__).with_name(script)), json.dumps(request, default=str)]
     # Each thread of NumPy's would reserve memory, which counts against the cap.
     environment, pipe = os.environ | {"OPENBLAS_NUM_THREADS": "1"}, subprocess.PIPE
@@ -36,7 +40,11 @@ def run_isolated(script: str, request: dict[str, Any], data: bytes) -> list[byte
         )
     if b"ModuleNotFoundError" in errors:
         raise InputError(f"A package that reads this format is not installed ({errors.splitlines()[-1].decode()}).")
-    return None if process.returncode else output.splitlines()
+    if process.returncode or not output:
+        raise InputError("The file is damaged or cut short, or holds no table. Download or save it again.")
+    if output.startswith(b'"'):
+        raise InputError(json.loads(output))
+    return map(json.loads, output.splitlines())
 
 
 def _cap_memory(process: int, size: int) -> None:

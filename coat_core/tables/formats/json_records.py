@@ -11,7 +11,7 @@ import pyarrow as pa
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
-from coat_core.tables.grid import Grid, text_columns, trimmed
+from coat_core.tables.grid import Grid, grid_of_rows, trimmed
 from coat_core.tables.notes import Notes, quoted
 from coat_core.tables.options import Reading
 
@@ -102,9 +102,7 @@ def _grid(rows: Iterable[Any], notes: Notes) -> Grid:
         raise InputError(_NO_TABLE)
     width = max(map(len, table))
     limits.check_shape(len(table), width)
-    cells = [[_text(value) for value in row] for row in table]
-    ragged = {number: row for number, row in enumerate(cells, 1) if len(row) != width}
-    return Grid(text_columns(cells, width), np.arange(1, len(table) + 1), "record", ragged)
+    return grid_of_rows(enumerate(([_text(value) for value in row] for row in table), 1), width, "record")
 
 
 def _from_records(records: Iterator[Any], notes: Notes) -> Grid:

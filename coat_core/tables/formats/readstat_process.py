@@ -1,10 +1,11 @@
 """Run as a script by statistical.py: a Stata, SPSS or SAS file on standard input, and JSON on standard output.
 
-The first line gives the table's size, or a fault. Each further line is one column.
+The first line gives the table's size, or a refusal. Each further line is one column.
 """
 
 import io
 import json
+import re
 import sys
 
 import pyreadstat
@@ -16,7 +17,9 @@ def main() -> None:
     try:
         columns, about = read(io.BytesIO(data), output_format="dict", **request["options"])
     except (pyreadstat.ReadstatError, UnicodeError) as error:
-        print(json.dumps({"fault": str(error)}))
+        if not re.search("encoding|decode|character set", str(error)):
+            raise
+        print(json.dumps("The file's text is not in the expected encoding. Set the encoding option, such as cp1252."))
         return
     print(json.dumps({"rows": max(map(len, columns.values()), default=0), "columns": len(columns)}))
     for name, values in columns.items():

@@ -12,14 +12,7 @@ from datetime import timedelta
 from itertools import islice
 from typing import Any
 
-from python_calamine import (
-    CalamineError,
-    CalamineSheet,
-    CalamineWorkbook,
-    PasswordError,
-    SheetTypeEnum,
-    SheetVisibleEnum,
-)
+import python_calamine as calamine
 
 _COMMA_NUMBER = re.compile(r"\d,\d")
 
@@ -27,21 +20,24 @@ _COMMA_NUMBER = re.compile(r"\d,\d")
 def main() -> None:
     request, data = json.loads(sys.argv[1]), sys.stdin.buffer.read()
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in worksheets]
         if request["sheet"] is None:
-            visible = [sheet.name for sheet in worksheets if sheet.visible == SheetVisibleEnum.Visible]
+            visible = [sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
             sheet = _likeliest([workbook.get_sheet_by_name(name) for name in visible or names])
         else:
             name = _named(request["sheet"], names)
             sheet = None if name is None else workbook.get_sheet_by_name(name)
-    except CalamineError as error:
-        refusal = "password" if isinstance(error, PasswordError) else "vast" if "limit" in str(error) else "damaged"
-        print(json.dumps({"refusal": refusal}))
+    except calamine.PasswordError:
+        print(json.dumps("The workbook needs a password. Save a copy without one."))
         return
+    except calamine.CalamineError as error:
+        if "limit" in str(error):  # The sheet spans more cells than calamine will hold.
+            raise MemoryError from error
+        raise
     if sheet is None:
-        print(json.dumps({"refusal": "empty" if request["sheet"] is None else "no such sheet", "sheets": names}))
+        print(json.dumps("The workbook is empty." if request["sheet"] is None else {"sheets": names}))
     else:
         _write(sheet, names, request)
 
@@ -55,13 +51,13 @@ def _named(wanted: str | int, names: list[str]) -> str | None:
     )
 
 
-def _likeliest(sheets: list[CalamineSheet]) -> CalamineSheet | None:
+def _likeliest(sheets: list[calamine.CalamineSheet]) -> calamine.CalamineSheet | None:
     """The first sheet that is not a mere cover or legend beside the largest."""
     sizes = [sheet.height * max(sheet.width - 1, 0.01) for sheet in sheets]
     return next((sheet for sheet, size in zip(sheets, sizes, strict=True) if size > max(sizes) / 5), None)
 
 
-def _write(sheet: CalamineSheet, names: list[str], request: dict[str, Any]) -> None:
+def _write(sheet: calamine.CalamineSheet, names: list[str], request: dict[str, Any]) -> None:
     top, left = sheet.start or (0, 0)
     fits = sheet.height * sheet.width <= request["cells"] and sheet.width <= request["columns"]
     rows = sheet.to_python() if fits else []

@@ -1,13 +1,10 @@
 """The data files of Stata, SPSS and SAS to a grid, with their value labels. pyreadstat reads them."""
 
-import json
-import re
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from coat_core.errors import InputError
 from coat_core.tables import limits
 from coat_core.tables.formats.isolation import run_isolated
 from coat_core.tables.grid import Grid, Plan, trimmed
@@ -19,30 +16,18 @@ SPSS_START = rb"(?s)\$FL[23]|.{40}ASCII SPSS PORT FILE|.{456,480}SPSSPORT"
 SAS_START = rb"HEADER RECORD\*{7}LIB|\x00{12}\xc2\xea\x81\x60"
 
 
-def read_stata(data: bytes, reading: Reading) -> Grid:
-    return _read("read_dta", data, reading)
-
-
-def read_spss(data: bytes, reading: Reading) -> Grid:
-    return _read("read_sav" if data.startswith(b"$FL") else "read_por", data, reading)
-
-
-def read_sas(data: bytes, reading: Reading) -> Grid:
-    return _read("read_xport" if data.startswith(b"HEADER") else "read_sas7bdat", data, reading)
-
-
-def _read(reader: str, data: bytes, reading: Reading) -> Grid:
+def read_statistical(data: bytes, reading: Reading) -> Grid:
+    reader = {
+        "stata": "read_dta",
+        "spss": "read_sav" if data.startswith(b"$FL") else "read_por",
+        "sas": "read_xport" if data.startswith(b"HEADER") else "read_sas7bdat",
+    }[reading.read_as["file_format"]]
     encoding = reading.options.encoding
     options = {"encoding": encoding} if encoding and reader != "read_por" else {}
-    lines = run_isolated("readstat_process.py", {"reader": reader, "options": options}, data)
-    about: dict[str, Any] = json.loads(lines[0]) if lines else {"fault": ""}
-    if re.search("encoding|decode|character set", about.get("fault", "")):
-        raise InputError("The file's text is not in the expected encoding. Set the encoding option, such as cp1252.")
-    if not lines or "fault" in about:
-        raise InputError("The file is damaged or cut short. Download or save it again.")
+    about = next(variables := run_isolated("readstat_process.py", {"reader": reader, "options": options}, data))
     limits.check_shape(about["rows"], about["columns"])
     names, columns, declared = [], [], {}
-    for at, variable in enumerate(map(json.loads, lines[1:])):
+    for at, variable in enumerate(variables):
         column, declared[at] = _column(variable, reading.notes)
         names.append(variable["name"])
         columns.append(column)
