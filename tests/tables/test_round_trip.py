@@ -15,6 +15,7 @@ from coat_core.tables.formats import delimited
 
 NAMES = ["size", "body mass", "höhe", "a,b", "p;q", 'the "best"', "rate (%)", "it's", "x|y"]
 LABELS = ["red", "dark blue", "café", "a, b", "x;y", 'say "hi"', "it's", "none", "+", "two\nlines", "p|q", "<b>"]
+ODD_LINES = [b"", b"\n", b"1\n", b"1,2;3\t4|5,6;7\t8|9,,,,;;;;x\n", b'"open\n', b'"a\nremark"\n']
 ROUNDS = settings(max_examples=80, derandomize=True, deadline=None, database=None)
 
 
@@ -71,7 +72,7 @@ def test_random_dialects(case):
 
 
 @ROUNDS
-@given(files(), st.sampled_from([b"", b"\n", b"1\n", b"1,2;3\t4|5,6;7\t8|9,,,,;;;;x\n", b'"open\n']), st.integers(3, 6))
+@given(files(), st.sampled_from(ODD_LINES), st.integers(3, 6))
 def test_arrow_splits_as_python_does(case, odd_line, position):
     lines = case[1].splitlines(keepends=True)
     content = b"".join([*lines[:position], odd_line * (b"\0" not in case[1]), *lines[position:]])
@@ -79,6 +80,11 @@ def test_arrow_splits_as_python_does(case, odd_line, position):
     with patch.object(delimited, "ARROW_FROM_BYTES", 0):
         fast = read_table(content, ragged="skip")
     assert cells(fast.frame) == cells(slow.frame) and fast.notes == slow.notes
+
+
+def test_a_large_file_keeps_the_quotes_around_a_part_of_a_cell():
+    table = read_table(b"n,who\n" + b"1,Ann Lee\n2,Bo Wu\n" * 20_000 + b'3,"Big" Joe\n4,Bo Wu\n')
+    assert table.frame["who"].iloc[-2] == '"Big" Joe'
 
 
 FORMULAS = ["=1+1", "+SUM(A1)", "-2+3", "@cmd", "\t=1", " =1", "'=quoted", "=a\r=b"]

@@ -2,16 +2,16 @@
 
 import io
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
 from coat_core.tables.formats.dialect import Dialect, sniff, usual_width
-from coat_core.tables.grid import PADDING, Grid, text_columns, trimmed
+from coat_core.tables.grid import Grid, grid_of_rows, trimmed
 from coat_core.tables.notes import Notes, places
 from coat_core.tables.options import Options, Reading
 
@@ -38,12 +38,15 @@ def read_delimited(text: bytes, reading: Reading) -> Grid:
         dialect = sniff(sample, separator, options.quote)
     reading.read_as |= {"separator": dialect.separator, "quote": dialect.quote}
     rows = dialect.records("".join(line for line in sample if not line.startswith("# ")))
-    width = usual_width(row.cells for row in rows)
+    width = usual_width(cells for _, cells in rows)
     limits.check_shape(line_count - 1, width)
     grid = None
     if len(text) >= ARROW_FROM_BYTES and _suits_arrow(text, dialect):
         grid = _split_with_arrow(text, dialect, width, skipped + 1, line_count - skipped)
-    return grid or _split_with_python(text, dialect, width, skipped + 1, notes)
+    grid = grid or _split_with_python(text, dialect, width, skipped + 1, notes)
+    if len(spanning := np.flatnonzero(np.diff(grid.lines) > 1)):
+        notes.add(f"A quoted cell runs over several lines from {grid.place(spanning)}.", "quote")
+    return grid
 
 
 def _check_line_lengths(text: bytes) -> None:
@@ -83,84 +86,65 @@ def _undo_resave(text: bytes, sample: list[str], dialect: Dialect, options: Opti
 
 
 def _split_with_python(text: bytes, dialect: Dialect, width: int, first_line: int, notes: Notes) -> Grid:
-    lines: list[int] = []
-    ragged: dict[int, list[str]] = {}
     unclosed: list[int] = []
-    spanning: list[int] = []
-
-    def rows() -> Iterator[list[str]]:
-        for position, cells, is_unclosed in dialect.records(text.decode()):
-            if lines and position + first_line - lines[-1] > 1:
-                spanning.append(lines[-1])
-            lines.append(position + first_line)
-            if is_unclosed:
-                unclosed.append(lines[-1])
-            if cells and len(cells) != width:
-                ragged[lines[-1]] = [cell.strip(PADDING) for cell in cells]
-            yield cells
-
-    columns = text_columns(rows(), width)
+    grid = grid_of_rows(dialect.records(text.decode(), first_line, unclosed), width)
     if unclosed:
         notes.add(f"A quote opens in {places('line', unclosed)} and is never closed. It was kept as text.", "quote")
-    if spanning:
-        notes.add(f"A quoted cell runs over several lines from {places('line', spanning)}.", "quote")
-    return Grid(columns, np.array(lines), ragged=ragged)
+    return grid
 
 
 def _suits_arrow(text: bytes, dialect: Dialect) -> bool:
-    """Arrow splits on one byte, and does not see a quote that has a space before it."""
+    """Arrow splits on one byte, and needs each quote that opens a cell to be its first character and to close it."""
     if not dialect.separator.isascii() or dialect.backslash or len(dialect.separator) > 1:
         return False
-    if dialect.separator == " ":
-        return not any(gap in text for gap in (b"  ", b"\t", b"\n ", b" \n")) and not text.startswith(b" ")
-    quote = dialect.quote.encode()
-    if not quote or quote not in text or b" " not in text:
+    if dialect.separator == " " and (text[:1] == b" " or any(gap in text for gap in (b"  ", b"\t", b"\n ", b" \n"))):
+        return False
+    if not dialect.quote or dialect.quote.encode() not in text:
         return True
-    return b" " + quote not in text or not re.search(
-        rb"[\n" + re.escape(dialect.separator.encode()) + b"] +" + quote, text
-    )
+    mark, gap = (rf"\x{ord(character):02x}" for character in (dialect.quote, dialect.separator))
+    cell = rf"(?:{mark}(?:[^{mark}]|{mark}{mark})*{mark} *| *(?:[^{mark} {gap}\n][^{gap}\n]*)?)"
+    return bool(pc.match_substring_regex(pa.scalar(text, pa.large_binary()), rf"^{cell}(?:[{gap}\n]{cell})*$").as_py())
 
 
 def _split_with_arrow(text: bytes, dialect: Dialect, width: int, first_line: int, line_count: int) -> Grid | None:
-    """None unless each line turns out to be one row."""
+    """None if Arrow gives up, as it does on a row that is larger than its blocks."""
     from pyarrow import csv
 
-    ragged: dict[int, list[str]] = {}
+    aside: dict[int, str] = {}
 
     def set_aside(row: Any) -> str:
-        ragged[row.number - 1 + first_line] = [cell.strip(PADDING) for cell in next(dialect.records(row.text)).cells]
+        aside[row.number - 1] = row.text
         return "skip"
 
     names = [str(position) for position in range(width)]
     block = min(max(1 << 22, 4000 * width), 1 << 26)
     try:
-        table = csv.read_csv(
+        pieces = csv.read_csv(
             pa.BufferReader(text),
-            # Without threads, Arrow numbers the rows that it sets aside.
+            # Without threads, Arrow numbers the rows that it sets aside for having another width.
             csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
             csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char=dialect.quote or False,
+                newlines_in_values=dialect.quote.encode() in text,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
-        )
+        ).columns
     except pa.ArrowInvalid:
         return None
-    last_line = text[text.rfind(b"\n", 0, len(text) - 1) + 1 :]
-    if table.num_rows + len(ragged) != line_count or (dialect.quote and last_line.count(dialect.quote.encode()) % 2):
-        return None
-    pieces, lines = table.columns, np.arange(first_line, first_line + line_count)
-    del table
-    order = None
-    if ragged:
-        aside = np.isin(lines, list(ragged))
-        order = np.argsort(np.concatenate([lines[~aside], lines[aside]]), kind="stable")
-        extras = text_columns(ragged.values(), width)
-        pieces = [pa.chunked_array([*piece.chunks, extra]) for piece, extra in zip(pieces, extras, strict=True)]
+    heights = np.ones(len(pieces[0]) + len(aside), int)
+    is_aside = np.isin(np.arange(len(heights)), list(aside))
+    if len(heights) < line_count:
+        heights[~is_aside] += sum(pc.count_substring(piece, "\n").to_numpy() for piece in pieces)
+        heights[is_aside] += np.array([row.count("\n") for row in aside.values()], int)
+    lines = first_line + np.cumsum(heights) - heights
+    odd = grid_of_rows((next(dialect.records(row, int(lines[at]))) for at, row in aside.items()), width)
+    order = np.argsort(np.concatenate([lines[~is_aside], odd.lines]), kind="stable")
     columns = []
-    while pieces:
-        column = trimmed(pieces.pop(0).combine_chunks())
-        columns.append(column if order is None else column.take(order))
-    return Grid(columns, lines, ragged=ragged)
+    # Each piece is let go once it is joined, so that the file's cells are never held twice.
+    for extra in odd.columns:
+        column = trimmed(pa.concat_arrays([*pieces.pop(0).chunks, extra]))
+        columns.append(column.take(order) if aside else column)
+    return Grid(columns, lines, ragged=odd.ragged)

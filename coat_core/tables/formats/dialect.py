@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 _USUAL_SEPARATORS, _RARE_SEPARATORS = ",;\t|", " :^~，\x1f\x01"
 _LINES_JUDGED, _CHARACTERS_JUDGED = 60, 1000
@@ -20,14 +20,6 @@ _LONG_CELL = re.compile(r'\[[^][]*\]|(?<![^\n,;\t|])"[^"]{100,}"')
 _DETECTING = threading.Lock()
 
 
-class Record(NamedTuple):
-    line: int
-    """Where the row starts, counted from 0."""
-    cells: list[str]
-    unclosed: bool = False
-    """Whether a quote opens in the row and never closes."""
-
-
 @dataclass(frozen=True)
 class Dialect:
     separator: str = ","
@@ -36,19 +28,20 @@ class Dialect:
     backslash: bool = False
     """Whether a quote inside a cell is written \\" and not doubled."""
 
-    def records(self, text: str) -> Iterator[Record]:
-        """Split text into rows. A quoted cell may span lines, and a quote that never closes stays text.
+    def records(self, text: str, line: int = 1, unclosed: list[int] | None = None) -> Iterator[tuple[int, list[str]]]:
+        """Each row's first line, counted from `line`, and its cells. A quoted cell may span lines.
 
-        The csv module gets one line at a time, or it would let such a quote swallow the rows below.
+        A quote that never closes stays text, and its line is added to `unclosed`. The csv module gets one line at a
+        time, or it would let such a quote swallow the rows below.
         """
-        start = line = 0
+        start = 0
         while start < len(text):
             end = text.find("\n", start) + 1 or len(text)
-            if (cells := self._split_line(text[start:end])) is not None:
-                yield Record(line, cells)
-            else:
-                record, end = self._split_quoted(text, start, line)
-                yield record
+            if (cells := self._split_line(text[start:end])) is None:
+                cells, end, is_unclosed = self._split_quoted(text, start)
+                if is_unclosed and unclosed is not None:
+                    unclosed.append(line)
+            yield line, cells
             start, line = end, line + text.count("\n", start, end)
 
     def _split_line(self, line: str) -> list[str] | None:
@@ -64,7 +57,8 @@ class Dialect:
             return re.split(self._gap, line.strip())
         return line.split() if self.separator == " " else line.rstrip("\n").split(self.separator)
 
-    def _split_quoted(self, text: str, start: int, line: int) -> tuple[Record, int]:
+    def _split_quoted(self, text: str, start: int) -> tuple[list[str], int, bool]:
+        """The cells of the row at `start`, where the row ends, and whether a quote was left open."""
         cells, unclosed = [], False
         for match in self._cell.finditer(text, start):
             inside, bare, line_end = match.groups()
@@ -77,7 +71,7 @@ class Dialect:
                 cells.append(inside.replace(self.quote * 2, self.quote))
             if line_end is not None:
                 break
-        return Record(line, cells, unclosed), match.end()
+        return cells, match.end(), unclosed
 
     @cached_property
     def _for_csv(self) -> Any:
@@ -169,13 +163,13 @@ def _is_one_column(lines: list[str], dialect: Dialect) -> bool:
     if dialect.separator not in _USUAL_SEPARATORS:
         return _even_share(lines[-20:], dialect) < 0.6
     # Below any titles, a true separator is in most lines.
-    splits = [len(record.cells) > 1 for record in dialect.records("".join(lines))]
+    splits = [len(cells) > 1 for _, cells in dialect.records("".join(lines))]
     return not splits[0] and (sum(splits) < 2 or sum(splits) < len(splits[splits.index(True) :]) / 2)
 
 
 def _even_share(lines: list[str], dialect: Dialect) -> float:
     """The share of the rows that have the usual number of cells, if that is more than one."""
-    rows = [record.cells for record in dialect.records("".join(lines))]
+    rows = [cells for _, cells in dialect.records("".join(lines))]
     width = usual_width(rows)
     return sum(len(cells) == width > 1 for cells in rows) / len(rows)
 
