@@ -12,8 +12,7 @@ from coat_core.arrays import Flags, Integers
 from coat_core.cases.kinds import with_lone_texts
 from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome, guess_outcome, has_outcome, is_numeric
 from coat_core.cases.quantities import as_days, is_temporal
-from coat_core.cases.stems import group_stems
-from coat_core.cases.structure import Structure, encode_structure
+from coat_core.cases.structure import Structure, encode_structure, group_stems
 from coat_core.errors import InputError, counted, unknown_name
 
 
@@ -127,12 +126,14 @@ def as_frame(X: Any) -> pd.DataFrame:
             raise ValueError("its rows differ in length")
         known = isinstance(X, list | dict | pd.Series | pd.DataFrame | np.ma.MaskedArray)  # A mask marks gaps.
         # A large array is not copied: nothing here writes to it.
-        frame = (pd.DataFrame(X) if known else pd.DataFrame(np.asarray(X), copy=False)).infer_objects()
+        frame = pd.DataFrame(X) if known else pd.DataFrame(np.asarray(X), copy=False)
     except (TypeError, ValueError) as error:
         raise InputError(f"X must be a table with one row a case, and is not: {error}.") from None
-    if unreal := [name for name, dtype in frame.dtypes.items() if dtype.kind == "c"]:
+    if np.dtype(object) in (dtypes := frame.dtypes.tolist()):
+        dtypes = (frame := frame.infer_objects()).dtypes.tolist()
+    if unreal := [place for place, dtype in enumerate(dtypes) if dtype.kind == "c"]:
         raise InputError(
-            f"Complex data not supported: the column {unreal[0]!r} holds complex numbers. "
+            f"Complex data not supported: the column {frame.columns[unreal[0]]!r} holds complex numbers. "
             "Split it into real and imaginary parts."
         )
     return frame
@@ -153,7 +154,7 @@ def as_series(values: Any, name: str = "y") -> pd.Series:
 
 def has_names(frame: pd.DataFrame) -> bool:
     """Whether its columns can be found by name. Otherwise they are found by position."""
-    return bool(frame.columns.is_unique) and all(isinstance(name, str) for name in frame.columns)
+    return bool(frame.columns.is_unique) and all(isinstance(name, str) for name in frame.columns.tolist())
 
 
 def row_numbers(index: pd.Index, positions: Integers | None = None) -> Integers:

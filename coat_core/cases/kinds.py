@@ -6,11 +6,12 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from coat_core.tables.kinds import column_kind
+from coat_core.tables.kinds import column_kind, type_kind
 
 # It behaves as any column of strings. pandas picks it only where PyArrow is absent, so it marks our own choice.
 CHOSEN_TEXT = pd.StringDtype("python", na_value=np.nan)
 UNCHOSEN_TEXT = "unchosen text"
+_ORDINARY = ("numeric", "date", "categorical")
 
 
 def feature_kind(cells: pd.Series) -> str:
@@ -19,11 +20,8 @@ def feature_kind(cells: pd.Series) -> str:
         return "numeric"
     if cells.dtype == CHOSEN_TEXT:
         return "text"
-    if (kind := column_kind(cells)) != "constant":
-        return UNCHOSEN_TEXT if kind == "text" else kind
-    content = types.infer_dtype(cells.dropna())
-    numbers = content.startswith(("integer", "floating", "decimal", "timedelta"))
-    return "numeric" if numbers else "date" if content.startswith(("date", "period")) else "categorical"
+    kind = column_kind(cells)
+    return type_kind(cells) if kind == "constant" else UNCHOSEN_TEXT if kind == "text" else kind
 
 
 def compound_kinds(frame: pd.DataFrame) -> dict[int, str]:
@@ -34,11 +32,12 @@ def compound_kinds(frame: pd.DataFrame) -> dict[int, str]:
 
 def ordinary_columns(frame: pd.DataFrame) -> tuple[Any, ...]:
     """The names of the features that hold numbers, dates or categories."""
-    return tuple(name for name, cells in frame.items() if _is_ordinary(feature_kind(cells), cells))
-
-
-def _is_ordinary(kind: str, cells: pd.Series) -> bool:
-    return kind in ("numeric", "date", "categorical") and bool(cells.notna().any())
+    columns = enumerate(zip(frame.columns, frame.dtypes, frame.count(), strict=True))
+    return tuple(
+        name
+        for place, (name, dtype, filled) in columns
+        if filled and (dtype.kind == "f" or feature_kind(frame.iloc[:, place]) in _ORDINARY)
+    )
 
 
 def with_lone_texts(frame: pd.DataFrame) -> pd.DataFrame:
@@ -47,7 +46,7 @@ def with_lone_texts(frame: pd.DataFrame) -> pd.DataFrame:
     for place, (_, cells) in enumerate(frame.items()):
         if (kind := feature_kind(cells)) == UNCHOSEN_TEXT:
             texts.append(place)
-        elif kind in ("text", "vector") or _is_ordinary(kind, cells):
+        elif kind in ("text", "vector") or (kind in _ORDINARY and not pd.isna(cells.array).all()):
             return frame
     return _with_chosen(frame, texts)
 

@@ -4,9 +4,13 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
+from pandas.api import types
 
 from coat_core.arrays import Flags, Integers
 from coat_core.errors import InputError, listed
+
+_NUMBERED = r"^(.+)[-_./: ]\d+$"
+_FIRST_LOOK = 50
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,16 @@ def encode_structure(groups: pd.Series | None, time: pd.Series | None) -> Struct
     group_codes = None if groups is None else _group_codes(groups, group_name or "groups")
     moments = None if time is None else _moments(time, time_name or "time")
     return Structure(group_codes, moments, group_name, time_name)
+
+
+def group_stems(names: pd.Series) -> pd.Series | None:
+    """Names such as 'S01_1' and 'S01_2' without their last number, if all of them differ and the stems repeat."""
+    if not types.is_string_dtype(names.head(_FIRST_LOOK).astype(object).dropna()):
+        return None
+    if not names.head(_FIRST_LOOK).astype(str).str.match(_NUMBERED).all() or not names.is_unique:
+        return None
+    stems = names.astype(str).str.extract(_NUMBERED)[0].rename(names.name)
+    return stems if stems.notna().all() and 1 < stems.nunique() <= len(stems) / 2 else None
 
 
 def _group_codes(groups: pd.Series, name: str) -> Integers:

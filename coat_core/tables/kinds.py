@@ -16,8 +16,9 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 # In fewer rows than this, values that all differ are no sign of an identifier.
 ROWS_TO_JUDGE = 20
 
-_TIME_KINDS: dict[str, Kind] = dict.fromkeys(("date", "datetime", "datetime64", "period"), "date")
-_TIME_KINDS |= {"timedelta": "numeric", "timedelta64": "numeric"}
+# What pandas' `infer_dtype` calls the contents of a column.
+_NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal", "complex")
+_DATES, _DURATIONS = ("date", "datetime", "datetime64", "period"), ("timedelta", "timedelta64")
 _WORD, _CASE_CHANGE = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Scripts without spaces, and a word's usual length in each: Chinese and Japanese; Thai, Lao, Burmese and Khmer.
 _UNSPACED = {re.compile("[\u3040-\u30ff\u3400-\u9fff]"): 2, re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"): 5}
@@ -38,17 +39,20 @@ def column_kind(column: pd.Series) -> Kind:
     if isinstance(column.dtype, pd.CategoricalDtype) or pa.types.is_dictionary(stored):
         return "categorical"
     present = column.dropna()
-    if types.is_numeric_dtype(column) and not types.is_bool_dtype(column):
-        return number_kind(column.name, present.to_numpy(), types.is_integer_dtype(column))
+    if (content := types.infer_dtype(present)) in _NUMBERS:
+        return number_kind(column.name, pd.to_numeric(present).to_numpy(), content == "integer")
+    if content in _DATES + _DURATIONS:
+        return type_kind(present) if present.nunique() > 1 else "constant"
     if are_vectors(present.head(60).tolist()):
         return "vector"
-    content = types.infer_dtype(present)
-    if content in ("integer", "floating", "mixed-integer-float", "decimal"):
-        return number_kind(column.name, pd.to_numeric(present).to_numpy(), content == "integer")
-    if kind := _TIME_KINDS.get(content):
-        return kind if present.nunique() > 1 else "constant"
     words = present.astype(str)
     return words_kind(column.name, words.head(200).tolist(), words.nunique(), len(words))
+
+
+def type_kind(column: pd.Series) -> Kind:
+    """The kind that the type of a column's values suggests, whatever their name and however few of them differ."""
+    content = types.infer_dtype(column.dropna())
+    return "numeric" if content in _NUMBERS + _DURATIONS else "date" if content in _DATES else "categorical"
 
 
 def words_kind(name: object, sample: list[str], distinct: int, present: int) -> Kind:

@@ -17,7 +17,7 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.kinds import UNCHOSEN_TEXT, feature_kind
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
-from coat_core.cases.stems import group_stems
+from coat_core.cases.structure import group_stems
 from coat_core.measures import FittedMeasure, fit_measure
 from coat_core.measures.neighbours import Allowed, knn_credits, nearest
 from coat_core.measures.space import Space
