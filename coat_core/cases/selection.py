@@ -75,14 +75,19 @@ def select_cases(
             f"{table.name} has no column to compare rows by{beside}. "
             "Choose at least one feature that holds numbers, categories, dates, texts or vectors."
         )
-    chosen = {}
-    for feature in features:
-        names = [feature] if feature in others.columns else matching(feature, others.columns)
-        if feature not in others.columns and (run := numbered_run(feature, others)):
-            chosen[feature], names = as_vectors(others, run, feature), [name for name in names if name not in run]
+    names, vectors = [], []
+    for feature in dict.fromkeys(features):
+        if feature in others.columns:
+            names.append(feature)
+            continue
+        if run := numbered_run(feature, others):
+            names.append(feature)
+            vectors.append(as_vectors(others, run, feature))
             notes.append(f"The {len(run):,} columns from {run[0]!r} to {run[-1]!r} are compared as one vector.")
-        chosen |= {name: _as_feature(frame[name], table.kinds[name]) for name in names}
-    X = pd.DataFrame(chosen, copy=False)
+        names += [name for name in matching(feature, others.columns) if name not in run]
+    names = list(dict.fromkeys(names))
+    parts = _typed_features(table, [name for name in names if name in others.columns])
+    X = pd.concat([*parts, *vectors], axis="columns").reindex(columns=names)
     y, group_cells, time_cells = (
         frame[name] if isinstance(name, str | int) else name for name in (target, groups, time)
     )
@@ -106,9 +111,20 @@ def guess_target(table: Table) -> str:
     return str((named or possible)[-1])
 
 
+def _typed_features(table: Table, names: list[str]) -> list[pd.DataFrame | pd.Series]:
+    """These columns, in any order. Plain numbers are taken together, since a wide table has thousands of them."""
+    numbers = table.frame.reindex(columns=[name for name in names if table.kinds[name] == "numeric"])
+    floats, integers = numbers.select_dtypes("float64"), numbers.select_dtypes("int64")
+    # `as_numbers` must look at the integers that a float cannot hold exactly.
+    integers = integers.loc[:, ((integers > -(2**53)) & (integers < 2**53)).all()]
+    taken = {*floats.columns.tolist(), *integers.columns.tolist()}
+    others = [_as_feature(table.frame[name], table.kinds[name]) for name in names if name not in taken]
+    return [floats.astype(float), integers.astype(float), *others]
+
+
 def _as_feature(column: pd.Series, kind: str) -> pd.Series:
     """Fix a chosen column's role in its type, so that no later step guesses again on fewer rows."""
-    if kind in ("date", "vector") or column.dtype.kind == "m" or (kind == "numeric" and column.dtype == "float64"):
+    if kind in ("date", "vector") or column.dtype.kind == "m":
         return column
     if kind == "text":
         return column.astype(CHOSEN_TEXT)

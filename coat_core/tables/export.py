@@ -4,14 +4,13 @@ import re
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from coat_core.tables.table import Table
 
 # Apostrophes already there count as part of the danger, so that the reader can always take exactly one off.
 # A cell in single quotes, such as '-1', is neither a formula nor a guarded one.
 _FORMULA = re.compile(r"(?s)(?!'.*'$)'*(?:\t|\s*[=+\-@])")
-_HARMLESS = re.compile(r"[-+=@/]+|[-+](?:[\d.,']+(?:[eE][-+]?\d+)?%?|inf)")
+_HARMLESS = re.compile(r"[-+=@/]+|[-+]?(?:[\d.,][\d.,']*(?:[eE][-+]?\d+)?%?|inf)")
 
 
 def to_csv(frame: pd.DataFrame, index: bool = False, *, like: Table | None = None) -> str:
@@ -21,12 +20,12 @@ def to_csv(frame: pd.DataFrame, index: bool = False, *, like: Table | None = Non
     `written` cells should be written `like` that table, whose semicolons tell a reader that its commas are decimal.
     """
     separator = ";" if like and like.read_as.get("separator") == ";" else ","
-    safe = frame.reset_index(drop=True).set_axis(range(frame.shape[1]), axis="columns")
-    plain = [types.is_numeric_dtype(dtype) or types.is_datetime64_any_dtype(dtype) for dtype in safe.dtypes]
+    is_plain = np.array([dtype.kind in "biufM" for dtype in frame.dtypes], bool)
     # All the text is guarded as one array, because a wide table has thousands of columns.
-    texts = safe.loc[:, ~np.array(plain, bool)]
-    guarded = pd.DataFrame(np.frompyfunc(_guarded, 1, 1)(texts.to_numpy(object)), columns=texts.columns, dtype=object)
-    safe = pd.concat([safe.drop(columns=texts.columns), guarded], axis="columns")[safe.columns]
+    texts = np.frompyfunc(_guarded, 1, 1)(frame.iloc[:, ~is_plain].to_numpy(object))
+    parts = [frame.iloc[:, is_plain].reset_index(drop=True), pd.DataFrame(texts, dtype=object, copy=False)]
+    positions = np.concatenate([np.flatnonzero(is_plain), np.flatnonzero(~is_plain)])
+    safe = pd.concat(parts, axis="columns", ignore_index=True).iloc[:, np.argsort(positions)]
     safe.columns, safe.index = _guarded_names(frame.columns), _guarded_names(frame.index) if index else frame.index
     return safe.to_csv(index=index, sep=separator, lineterminator="\n")
 
@@ -40,13 +39,14 @@ def _guarded_names(names: pd.Index) -> pd.Index:
 
 
 def _guarded(cell: object) -> object:
-    if isinstance(cell, np.ndarray):
-        return f"[{', '.join(map(str, cell))}]"  # NumPy would round a vector, and cut a long one short.
     if not isinstance(cell, str):
+        # NumPy would round a vector, and cut a long one short.
+        return f"[{', '.join(map(str, cell))}]" if isinstance(cell, np.ndarray) else cell
+    if _HARMLESS.fullmatch(cell):
         return cell
     # A lone carriage return is written without quotes, and would start a new row with a cell of its own.
     text = cell.replace("\r\n", "\n").replace("\r", "\n")
-    return f"'{text}" if _FORMULA.match(text) and not _HARMLESS.fullmatch(text) else text
+    return f"'{text}" if _FORMULA.match(text) else text
 
 
 def unguarded(cell: str) -> str:

@@ -24,12 +24,11 @@ def inherited_options(like: Table) -> dict[str, Any]:
 
 
 def plan_like(like: Table, name: str) -> Plan:
-    column, kind = like.frame[name], like.kinds[name]
-    spelling = like.spellings.get(name, Spelling())
-    if kind == "constant" or (kind == "identifier" and types.is_numeric_dtype(column)):
+    kind, spelling = like.kinds[name], like.spellings.get(name, Spelling())
+    if kind == "constant" or (kind == "identifier" and types.is_numeric_dtype(like.frame[name])):
         return Plan()
     if kind == "categorical":
-        return Plan(kind, labels=sorted({str(label) for label in column.dropna().unique()}))
+        return Plan(kind, labels=sorted(_labels(like, name)))
     if kind in ("identifier", "text", "vector"):
         return Plan(kind)
     decimal = spelling.decimal or like.options.get("decimal")
@@ -37,12 +36,16 @@ def plan_like(like: Table, name: str) -> Plan:
     return Plan(kind, Spelling(decimal, day_first, spelling.unit))
 
 
+def _labels(like: Table, name: str) -> dict[str, Any]:
+    """A training column's labels, by the text that a file would have for them."""
+    return {str(label): label for label in like.frame[name].dropna().unique()}
+
+
 def with_training_labels(columns: dict[str, Any], like: Table) -> dict[str, Any]:
     """Labels are read as text, but a training table that was made in Python may hold numbers or booleans."""
     for name, column in columns.items():
         if name in like.kinds and isinstance(column.dtype, pd.CategoricalDtype):
-            own = {str(label): label for label in like.frame[name].dropna().unique() if not isinstance(label, str)}
-            columns[name] = column.cat.rename_categories(own) if own else column
+            columns[name] = column.cat.rename_categories(_labels(like, name))
     return columns
 
 
@@ -53,14 +56,15 @@ def has_training_names(row: Row, like: Table) -> bool:
 
 def has_training_labels(row: Row, like: Table) -> bool:
     """Whether most cells of a row are values, or labels that the training table has."""
-    columns = [like.frame[name] for name, kind in like.kinds.items() if kind == "categorical"]
-    labels = {fold(str(label)) for column in columns for label in column.unique()}
+    columns = [name for name, kind in like.kinds.items() if kind == "categorical"]
+    labels = {fold(label) for name in columns for label in _labels(like, name)}
     return sum(fold(cell) in labels or is_value(cell) for cell in row) > len(row) / 2
 
 
 def matched_names(names: list[str], like: Table, notes: Notes) -> list[str]:
     """Give a column its training name if it differs only in case or spacing."""
-    free = {fold(str(known)): known for known in like.frame.columns if known not in names}
+    given = set(names)
+    free = {fold(str(known)): known for known in like.kinds if known not in given}
     matched = [name if name in like.kinds else free.pop(fold(name), name) for name in names]
     for old, new in zip(names, matched, strict=True):
         if old != new:
@@ -95,7 +99,7 @@ def _fit(cells: list[str], like: Table, name: str) -> float:
     """The share of the cells that could come from a training column."""
     column = like.frame[name]
     if like.kinds[name] == "categorical":
-        labels = {fold(str(label)) for label in column.dropna().unique()}
+        labels = set(map(fold, _labels(like, name)))
         fits = [float(fold(cell) in labels) for cell in cells]
     elif like.kinds[name] == "numeric":
         middle, span = (column.min() + column.max()) / 2, column.max() - column.min()

@@ -73,12 +73,15 @@ class Table(Result):
 
         Use it to give users their own rows back. A table that came from no file gives its frame.
         """
-        columns = {
+        spelled = {
             name: pd.arrays.ArrowExtensionArray(cells)
             for name, cells in self.cells.items()
             if pa.types.is_string(cells.type) or pa.types.is_integer(cells.type)
         }
-        return pd.DataFrame({**self.frame, **columns}, copy=False) if columns else self.frame
+        if not spelled:
+            return self.frame
+        columns = {name: spelled[name] if name in spelled else self.frame[name] for name in self.frame.columns}
+        return pd.DataFrame(columns, self.frame.index, copy=False)
 
     def describe_size(self) -> str:
         """The table's size, kinds and gaps in one sentence."""

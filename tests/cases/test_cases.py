@@ -41,6 +41,15 @@ def test_integers_that_floats_cannot_tell_apart_are_refused():
     assert cc.complexity((2**58 * STEPS)[:, None], LABELS).gamma == cc.complexity(STEPS[:, None], LABELS).gamma
 
 
+def test_features_keep_their_order_and_whole_numbers_become_floats():
+    frame = pd.DataFrame({"n": STEPS, "side": np.where(LABELS, "a", "b"), "x": POINTS[:, 0], "huge": 2**62 + STEPS})
+    X = cc.select_cases(frame.set_axis(np.arange(30) % 7), None, features=["x", "side", "n", "x"]).X
+    assert X.dtypes.astype(str).to_dict() == {"x": "float64", "side": "category", "n": "float64"}
+    assert list(X) == ["x", "side", "n"] and X["n"].tolist() == STEPS.tolist()
+    with pytest.raises(cc.InputError, match="16th digit"):
+        cc.select_cases(frame, None, features=["huge"])
+
+
 def test_named_groups_and_time_are_no_features_and_gaps_get_notes():
     X = pd.DataFrame({"x": range(5), "who": ["a", "a", None, "b", "b"], "day": [5, 1, 3, None, 1]})
     cases = as_cases(X, list("ppqqq"), groups="who", time="day")
