@@ -12,7 +12,6 @@ from coat_core.cases.vectors import with_vectors
 from coat_core.cli.choices import choose_cases, split_names
 from coat_core.cli.terminal import note, print_table, progress_bar
 from coat_core.errors import InputError, listed
-from coat_core.measures.columns import COMPOUND_KINDS
 from coat_core.measures.columns.text import embed_ahead
 from coat_core.measures.sentences import DEFAULT_MODEL, fetch_sentence_model
 from coat_core.tables import Table, read_vectors
@@ -41,7 +40,7 @@ def rank_vector_files(args: argparse.Namespace, table: Table, **options: Any) ->
         for name, matrix in read_vectors(path).items():
             files[f"{name} ({path})" if name in files or name in table.kinds else name] = matrix
     roles = (args.target, args.group, args.time)
-    own = [name for name, kind in table.kinds.items() if kind in COMPOUND_KINDS and name not in roles]
+    own = [name for name, kind in table.kinds.items() if kind in ("text", "vector") and name not in roles]
     own = split_names(args.features, table.frame.columns) if args.features else own
     whole, features = with_vectors(table, files), [*own, *files]
     frame = select_cases(whole, None, features=features).X.drop(columns=list(files))

@@ -61,11 +61,11 @@ def targets_of(outcome: Outcome, balanced: bool = False) -> Floats:
 def find_gains(inputs: Floats, targets: Floats, seed: int) -> Gains:
     """`inputs` is inputs × rows. A large table gets fewer trees, since each of them has more splits."""
     count = int(np.clip(_CELLS_FOR_ALL_TREES // inputs.size, *_TREES))
-    inputs, targets = np.ascontiguousarray(inputs, np.float32), np.ascontiguousarray(targets)
+    singles, targets = np.ascontiguousarray(inputs, np.float32), np.ascontiguousarray(targets)
     random, splits = np.random.default_rng(seed), []
     for _ in range(count):
         tree = np.empty((len(targets) // _LEAF, 4))
-        splits.append(tree[: _grow(inputs, targets, random, tree)])
+        splits.append(tree[: _grow(singles, targets, random, tree)])
     places, thresholds, removed, variances = np.concatenate(splits).T
     return Gains(places.astype(np.int64), thresholds, removed, np.maximum(removed - _LUCK * variances, 0), len(inputs))
 

@@ -10,7 +10,7 @@ from coat_core.cases.cases import Cases
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.categorical import commonest
 from coat_core.measures.columns.schema import schema_of
-from coat_core.measures.kinds.learned import LearnedMeasure, input_names
+from coat_core.measures.kinds.learned import LearnedMeasure, input_counts
 from coat_core.measures.scalings import Scale, robust, zscore
 
 MOST_CATEGORIES = 100
@@ -32,10 +32,10 @@ def _starting_measure(cases: Cases) -> tuple[LearnedMeasure, Floats]:
     schema = replace(schema, columns=columns)
     encoded = schema.encode(cases.X)
     scales = tuple(
-        Scale() if column.labels else standard_scale(cells[~np.isnan(cells)])
+        standard_scale(cells[~np.isnan(cells)]) if column.scaled else Scale()
         for column, cells in zip(columns, encoded, strict=True)
     )
-    width = sum(len(input_names(column)) for column in columns)
+    width = sum(input_counts(schema))
     return LearnedMeasure("learned", schema, scales, np.ones(width), np.zeros((0, width))), encoded
 
 

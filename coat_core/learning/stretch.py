@@ -7,7 +7,7 @@ import numpy as np
 from coat_core.arrays import Floats
 from coat_core.learning.gains import Gains
 from coat_core.learning.starting_measure import rounded
-from coat_core.measures.kinds.learned import LearnedMeasure, input_names
+from coat_core.measures.kinds.learned import LearnedMeasure, input_counts
 from coat_core.measures.scalings import Scale
 
 _KNOTS = np.linspace(0, 1, 33)
@@ -19,13 +19,11 @@ def stretched(start: LearnedMeasure, encoded: Floats, gains: Gains) -> LearnedMe
     """The starting measure, with each number warped to run from 0 to 1 and each input weighted by its gain."""
     totals = np.bincount(gains.places, gains.beyond_luck, gains.width)
     weights = (totals / totals.max()) ** _WEIGHT_POWER if totals.any() else np.ones(gains.width)
-    scales, place = [], 0
-    for column, scale, cells in zip(start.schema.columns, start.scales, start.schema.filled(encoded), strict=True):
-        if not column.labels and weights[place]:
-            own = gains.places == place
-            scale = _stretch(np.sort(cells), scale, gains.thresholds[own], gains.beyond_luck[own])
-        scales.append(scale)
-        place += len(input_names(column))
+    scales, first_inputs = list(start.scales), np.cumsum([0, *input_counts(start.schema)])
+    for number, (column, cells) in enumerate(zip(start.schema.columns, start.schema.filled(encoded), strict=True)):
+        if column.scaled and weights[first_inputs[number]]:
+            own = gains.places == first_inputs[number]
+            scales[number] = _stretch(np.sort(cells), scales[number], gains.thresholds[own], gains.beyond_luck[own])
     return replace(start, scales=tuple(scales), weights=rounded(weights))
 
 

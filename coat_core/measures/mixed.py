@@ -12,33 +12,16 @@ import pandas as pd
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.cases.kinds import compound_kinds, ordinary_columns, with_any_texts, with_lone_texts
-from coat_core.errors import InputError, NotApplicable, unknown_name
-from coat_core.measures.columns import COMPOUND_KINDS, TextColumn
+from coat_core.errors import InputError, NotApplicable
+from coat_core.measures.columns import COLUMN_KINDS, Column, TextColumn
+from coat_core.measures.columns.schema import compound_columns
 from coat_core.measures.kinds import BlendedMeasure, CompoundMeasure, FittedMeasure
-from coat_core.measures.metrics import METRICS
-from coat_core.measures.sentences import SENTENCES, is_ready, model_named_in
+from coat_core.measures.sentences import SENTENCES, is_ready
 from coat_core.measures.stock import ALL_MEASURES, DEFAULT_MEASURES, Measure
 
 _USUAL_STOCK = "gower"
 _STOCK_RIVALS = ("euclidean:zscore", "manhattan:rank")
 _ROWS_FOR_SPREAD = 300
-
-
-def canonical_name(name: str) -> str:
-    """The one spelling of a measure's name. An unknown name is refused, with the nearest known one."""
-    folded = name.strip() if model_named_in(name.strip()) else name.strip().lower()
-    if any(kind.about(folded) for kind in COMPOUND_KINDS.values()):
-        return folded
-    if folded.replace("(", ":").partition(":")[0].strip() not in METRICS:
-        raise unknown_name("measure", name.partition(":")[0], [*METRICS, *TextColumn.comparisons, SENTENCES])
-    return Measure.parse(name).name
-
-
-def about_measure(name: str) -> str:
-    """What a named measure compares, as words that can follow "It measures"."""
-    name = canonical_name(name)
-    compound = next(filter(None, (kind.about(name) for kind in COMPOUND_KINDS.values())), None)
-    return compound if compound and name not in ALL_MEASURES else Measure.parse(name).about
 
 
 def fit_candidates(cases: Cases, sentences: str | None = None) -> list[list[FittedMeasure]]:
@@ -73,17 +56,16 @@ def fit_named(name: str, cases: Cases) -> FittedMeasure:
     if TextColumn.about(name):
         cases = replace(cases, X=with_any_texts(cases.X))
     kinds = _compounds(cases)
-    taken = any(COMPOUND_KINDS[kind].about(name) for kind in kinds.values())
+    taken = any(kind.about(name) for kind in kinds.values())
     stock = Measure.parse(_USUAL_STOCK) if taken else _stock(name)
     if not kinds:
         return stock.fit(cases)
     parts: list[FittedMeasure] = [stock.fit(cases)] if ordinary_columns(cases.X) else []
     for position, kind in kinds.items():
-        part = CompoundMeasure.fit(cases.X, position, kind, comparison := _comparison(kind, name))
-        if comparison != name:
-            about = COMPOUND_KINDS[kind].about(comparison)
-            part.remarks.append(f"The {part.column.content} in {part.column.name!r} are compared by {about}.")
-        parts.append(part)
+        # The name itself, or its metric, if this kind of column has such a comparison; otherwise the usual one.
+        comparison = next(filter(kind.about, (name, name.partition(":")[0], *kind.comparisons)))
+        remark = f"The {kind.content} in {cases.X.columns[position]!r} are compared by {kind.about(comparison)}."
+        parts.append(CompoundMeasure.fit(cases.X, position, kind, comparison, remark if comparison != name else ""))
     return _blend_equally(parts, cases)
 
 
@@ -104,9 +86,9 @@ def spread_of(distances: Floats) -> float:
     return float(others.std()) if len(others) and others.std() > 1e-9 * others.mean() else 1.0
 
 
-def _compounds(cases: Cases) -> dict[int, str]:
+def _compounds(cases: Cases) -> dict[int, type[Column]]:
     if "compounds" not in cases.cache:
-        cases.cache["compounds"] = compound_kinds(cases.X)
+        cases.cache["compounds"] = compound_columns(cases.X)
     return cases.cache["compounds"]
 
 
@@ -114,21 +96,14 @@ def _stock(name: str) -> Measure:
     try:
         return Measure.parse(name)
     except InputError:
-        content = next(kind.content for kind in COMPOUND_KINDS.values() if kind.about(name))
+        content = next(kind.content for kind in COLUMN_KINDS.values() if kind.about(name))
         raise NotApplicable(
             f"{name!r} compares {content}, and no feature holds any. Add such a column to them."
         ) from None
 
 
-def _comparison(kind: str, name: str) -> str:
-    """The name itself, or its metric, if this kind of column has such a comparison; otherwise the usual one."""
-    owner = COMPOUND_KINDS[kind]
-    return next(filter(owner.about, (name, name.partition(":")[0], *owner.comparisons)))
-
-
-def _comparisons(kind: str, sentences: str | None) -> list[str]:
-    owner = COMPOUND_KINDS[kind]
-    return [*owner.comparisons, *([sentences] if sentences and owner.about(sentences) else [])]
+def _comparisons(kind: type[Column], sentences: str | None) -> list[str]:
+    return [*kind.comparisons, *([sentences] if sentences and kind.about(sentences) else [])]
 
 
 def _names_for(
@@ -136,7 +111,7 @@ def _names_for(
 ) -> tuple[str, ...]:
     """The stock measures `alone` for an ordinary table; else the columns' own, and those `beside` if any apply."""
     X = with_lone_texts(X)
-    if not (kinds := compound_kinds(X).values()):
+    if not (kinds := compound_columns(X).values()):
         return alone
     own = [name for kind in kinds for name in _comparisons(kind, sentences)]
     return tuple(dict.fromkeys([*own, *(beside if ordinary_columns(X) else ())]))

@@ -1,8 +1,10 @@
-"""What a sentence calls a named measure."""
+"""The names of measures: their one spelling, what they compare, and what a sentence calls them."""
 
-from coat_core.errors import InputError
-from coat_core.measures.sentences import model_named_in
-from coat_core.measures.stock import Measure
+from coat_core.errors import InputError, unknown_name
+from coat_core.measures.columns import COLUMN_KINDS, TextColumn
+from coat_core.measures.metrics import METRICS
+from coat_core.measures.sentences import SENTENCES, model_named_in
+from coat_core.measures.stock import ALL_MEASURES, Measure
 
 _METRICS = {"cosine": "cosine distance", "correlation": "correlation distance", "gower": "Gower's distance"}
 _SCALINGS = {
@@ -19,6 +21,23 @@ _OTHERS = {
     "cosine:centred": "centred cosine distance",
     "cosine:whitened": "whitened cosine distance",
 }
+
+
+def canonical_name(name: str) -> str:
+    """The one spelling of a measure's name. An unknown name is refused, with the nearest known one."""
+    folded = name.strip() if model_named_in(name.strip()) else name.strip().lower()
+    if any(kind.about(folded) for kind in COLUMN_KINDS.values()):
+        return folded
+    if folded.replace("(", ":").partition(":")[0].strip() not in METRICS:
+        raise unknown_name("measure", name.partition(":")[0], [*METRICS, *TextColumn.comparisons, SENTENCES])
+    return Measure.parse(name).name
+
+
+def about_measure(name: str) -> str:
+    """What a named measure compares, as words that can follow "It measures"."""
+    name = canonical_name(name)
+    compound = next(filter(None, (kind.about(name) for kind in COLUMN_KINDS.values())), None)
+    return compound if compound and name not in ALL_MEASURES else Measure.parse(name).about
 
 
 def measure_words(name: str) -> str:

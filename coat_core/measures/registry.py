@@ -13,7 +13,8 @@ from coat_core.files import write_file
 from coat_core.measures.file.storage import load_measure, measure_json
 from coat_core.measures.kinds import FittedMeasure
 from coat_core.measures.kinds.supplied import FunctionMeasure, MatrixMeasure
-from coat_core.measures.mixed import canonical_name, fit_named
+from coat_core.measures.mixed import fit_named
+from coat_core.measures.naming import canonical_name
 from coat_core.measures.space import Space
 from coat_core.measures.stock import Measure
 

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coat_core.arrays import Floats
+from coat_core.measures.file.fields import LARGEST_NUMBER, Field, Record
 
 MOST_KNOTS = 50_000
 
@@ -32,6 +33,20 @@ class Scale:
         kept = np.zeros(len(warped), bool)
         kept[np.searchsorted(warped, np.linspace(warped[0], warped[-1], most))] = True
         return Scale(self.centre, self.spread, (places[kept], warped[kept]))
+
+    def record(self) -> Record:
+        record: Record = {"centre": self.centre, "spread": self.spread}
+        return record if self.knots is None else record | {"knots": [part.tolist() for part in self.knots]}
+
+    @classmethod
+    def read(cls, record: Field) -> "Scale":
+        knots = None
+        if given := record.get("knots"):
+            places, warped = given.each(2)
+            if (np.diff(inputs := places.numbers(None, -LARGEST_NUMBER, LARGEST_NUMBER)) <= 0).any():
+                places.refuse("a list of rising numbers")
+            knots = inputs, warped.numbers(len(inputs))
+        return cls(record["centre"].number(), record["spread"].positive(), knots)
 
 
 def unscaled(values: Floats) -> Scale:

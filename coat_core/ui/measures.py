@@ -9,8 +9,8 @@ import streamlit as st
 
 from coat_core.errors import InputError, listed
 from coat_core.measures import ALL_MEASURES, FittedMeasure
-from coat_core.measures.mixed import about_measure, default_measures, offered_measures
-from coat_core.measures.naming import measure_words
+from coat_core.measures.mixed import default_measures, offered_measures
+from coat_core.measures.naming import about_measure, measure_words
 from coat_core.ui import state
 from coat_core.ui.interaction import controlled
 from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link

@@ -1,6 +1,7 @@
 """A metric, a kind of column, a kind of measure and a file format: each is one definition and one line in a table."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
+from typing import ClassVar
 
 import numpy as np
 import pandas as pd
@@ -9,7 +10,7 @@ import pytest
 
 import coat_core as cc
 from coat_core.cases.cases import as_cases
-from coat_core.measures.columns import COLUMN_KINDS, NumericColumn
+from coat_core.measures.columns import COLUMN_KINDS, NumericColumn, TextColumn
 from coat_core.measures.columns.schema import read_schema, scales_of, schema_of
 from coat_core.measures.file.storage import measure_json
 from coat_core.measures.kinds import MEASURE_KINDS
@@ -36,7 +37,6 @@ def test_a_metric(monkeypatch):
 
 
 def test_a_kind_of_column(monkeypatch):
-    @dataclass(frozen=True)
     class PriceColumn(NumericColumn):
         kind = "price"
 
@@ -52,12 +52,33 @@ def test_a_kind_of_column(monkeypatch):
     assert from_first_row(cc.load_measure(saved.encode())) == pytest.approx([0, 2, 3, 7])
 
 
+def test_a_kind_of_column_that_compares_itself(monkeypatch):
+    class RemarkColumn(TextColumn):
+        kind = "remark"
+        descriptions: ClassVar = {"length": "the difference in length"}
+        comparisons: ClassVar = {"length": None}
+
+        @classmethod
+        def claims(cls, cells, kind):
+            return kind == "text" and cells.name == "remark"
+
+        def fit(self, cells):
+            return self
+
+        def space(self, cells):
+            return ColumnSpace.of_points(cells.str.len().to_numpy()[:, None])
+
+        def read(self, record):
+            return self
+
+    monkeypatch.setitem(COLUMN_KINDS, "remark", RemarkColumn)
+    rows = pd.DataFrame({"remark": [f"the parcel came {'very ' * count}late again" for count in range(30)]})
+    saved = measure_json(cc.MeasureDistances("length").fit(rows).measure_)
+    assert from_first_row(cc.load_measure(saved.encode()), rows)[:3] == [0, 5, 10]
+
+
 def test_a_kind_of_measure(monkeypatch):
-    @dataclass(frozen=True, eq=False)
     class TotalMeasure(EncodedMeasure):
-        name: str
-        schema: object
-        scales: tuple
         kind = "total"
 
         def place(self, encoded):

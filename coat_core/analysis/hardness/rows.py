@@ -19,6 +19,7 @@ from coat_core.measures.columns.categorical import commonest, indicators
 from coat_core.measures.columns.schema import schema_of
 from coat_core.measures.columns.vector import VectorColumn
 from coat_core.measures.keys import order_keys
+from coat_core.measures.kinds import CompoundMeasure
 from coat_core.measures.kinds.supplied import FunctionMeasure
 from coat_core.measures.neighbours import nearest
 from coat_core.measures.registry import PRECOMPUTED, measure_name, measure_notes
@@ -142,11 +143,10 @@ def _as_numbers(cases: Cases, measure: MeasureChoice) -> tuple[Floats, list[str]
         notes += ["A category counts as a column of 0 and 1."] * bool(schema.categorical.any())
         notes += [f"Only the {MOST_CATEGORIES} commonest categories of {listed(cut)} get one."] * bool(cut)
     for place, kind in compound_kinds(cases.X).items():
-        name, cells = cases.X.columns[place], cases.X.iloc[:, place]
         if kind == "vector":
-            parts.append(VectorColumn.fit(name, place, cells, "euclidean").space(cells).values)
+            parts.append(CompoundMeasure.fit(cases.X, place, VectorColumn, "euclidean").coordinates(cases.X).T)
         else:
-            notes.append(f"They leave out the text in {name!r}.")
+            notes.append(f"They leave out the text in {cases.X.columns[place]!r}.")
     points = np.ascontiguousarray(np.concatenate(parts).T)
     if not np.ptp(points, axis=0).any():
         return points[:, :0], []

@@ -17,7 +17,7 @@ from coat_core.cases.vectors import check_rows
 from coat_core.errors import InputError, unknown_name
 from coat_core.inversions.profile import profile
 from coat_core.measures import FittedMeasure
-from coat_core.measures.columns import COMPOUND_KINDS
+from coat_core.measures.columns import COLUMN_KINDS
 from coat_core.measures.kinds import CompoundMeasure
 from coat_core.measures.kinds.supplied import MatrixMeasure, SparseMeasure
 from coat_core.parallel import Progress, part_of
@@ -124,7 +124,7 @@ def table_representations(
 ) -> dict[str, tuple[pd.Series, str]]:
     """A table's vector columns under cosine, and its text columns under each comparison, the `sentences` one too."""
     found = {str(name): (frame[name], "cosine") for name, kind in kinds.items() if kind == "vector"}
-    comparisons = [*COMPOUND_KINDS["text"].comparisons, *([sentences] if sentences else [])]
+    comparisons = [*COLUMN_KINDS["text"].comparisons, *([sentences] if sentences else [])]
     texts = [name for name, kind in kinds.items() if kind == "text"]
     return found | {f"{name} ({each})": (frame[name], each) for name in texts for each in comparisons}
 
@@ -194,7 +194,8 @@ def _matrix_measure(name: str, distances: np.ndarray, cases: Cases) -> FittedMea
 
 def _column_measure(cases: Cases, name: str, comparison: str | None) -> FittedMeasure:
     kind = "text" if cases.X[name].dtype == CHOSEN_TEXT else "vector"
-    known = COMPOUND_KINDS[kind].comparisons
-    if comparison is not None and not COMPOUND_KINDS[kind].about(str(comparison)):
+    known = COLUMN_KINDS[kind].comparisons
+    if comparison is not None and not COLUMN_KINDS[kind].about(str(comparison)):
         raise InputError(f"{name!r} holds {kind}s. {unknown_name('comparison', comparison, known)}")
-    return CompoundMeasure.fit(cases.X, list(cases.X.columns).index(name), kind, comparison or next(iter(known)))
+    position = list(cases.X.columns).index(name)
+    return CompoundMeasure.fit(cases.X, position, COLUMN_KINDS[kind], comparison or next(iter(known)))

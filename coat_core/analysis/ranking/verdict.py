@@ -7,8 +7,7 @@ import pandas as pd
 from coat_core.cases.outcome import Outcome
 from coat_core.errors import InputError
 from coat_core.inversions.tally import CHANCE, Tally
-from coat_core.measures.mixed import about_measure
-from coat_core.measures.naming import measure_words
+from coat_core.measures.naming import about_measure, measure_words
 
 NEAR_CHANCE = 0.4
 _FEW_ROWS = 30

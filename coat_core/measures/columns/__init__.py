@@ -1,12 +1,12 @@
-"""The kinds of feature column, and the tables that name them."""
+"""The kinds of feature column, and the one table that names them."""
 
 from coat_core.measures.columns.base import Column
 from coat_core.measures.columns.categorical import CategoricalColumn
-from coat_core.measures.columns.compound import CompoundColumn
 from coat_core.measures.columns.date import DateColumn
 from coat_core.measures.columns.numeric import NumericColumn
 from coat_core.measures.columns.text import TextColumn
 from coat_core.measures.columns.vector import VectorColumn
 
-COLUMN_KINDS: dict[str, type[Column]] = {each.kind: each for each in (NumericColumn, DateColumn, CategoricalColumn)}
-COMPOUND_KINDS: dict[str, type[CompoundColumn]] = {each.kind: each for each in (TextColumn, VectorColumn)}
+COLUMN_KINDS: dict[str, type[Column]] = {
+    each.kind: each for each in (NumericColumn, DateColumn, CategoricalColumn, TextColumn, VectorColumn)
+}

@@ -1,6 +1,8 @@
 """What every kind of column does: it fits, encodes, compares and saves itself."""
 
+import zlib
 from abc import ABC, abstractmethod
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -9,14 +11,19 @@ import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.measures.file.fields import Field, Record
+from coat_core.measures.kernels import LINEAR
 from coat_core.measures.scalings import Scale
+from coat_core.measures.space import ColumnSpace, Formula, Space
+
+_MOST_FITTED = 20_000
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Column(ABC):
-    """One feature, as the training rows showed it. Each cell is encoded as one number.
+    """One feature. It starts as a name and a position, and `fit` or `read` adds what the training rows showed.
 
-    `gaps` counts the missing cells, and `fill` stands in for one. `factor` makes the training numbers whole.
+    `gaps` counts the missing cells, and `fill` stands in for one. `factor` makes the training numbers whole. A compound
+    column is fitted for one `comparison`.
     """
 
     name: Any
@@ -24,15 +31,23 @@ class Column(ABC):
     gaps: int = 0
     fill: float = 0.0
     factor: float = 1.0
+    comparison: str = ""
 
     kind: ClassVar[str]
-    file_version: ClassVar[int] = 1
-    cap: ClassVar[float] = np.inf
-    """Two cells differ by the gap between their numbers, and at most by this."""
-    comparisons: ClassVar[dict[str, tuple[str, ...]]]
-    """What a hand-built measure may use, the usual one first, each with the settings that it takes."""
     content: ClassVar[str]
     """What the cells are called in a message."""
+    compound: ClassVar[bool] = False
+    """Whether a cell holds many values, as a text does. No metric can use it then, so it is compared by its `space`."""
+    scaled: ClassVar[bool] = False
+    """Whether a measure's scaling applies to its numbers."""
+    cap: ClassVar[float] = np.inf
+    """Two cells differ by the gap between their numbers, and at most by this."""
+    comparisons: ClassVar[dict[str, str | None]]
+    """What a hand-built measure may use, the usual one first, each with the setting that it needs."""
+    descriptions: ClassVar[dict[str, str]] = {}
+    """The comparisons that are measures by name, each with what it measures."""
+    gap_rule: ClassVar[str] = "A missing cell counts as a typical one."
+    file_version: ClassVar[int] = 1
 
     @classmethod
     def claims(cls, cells: pd.Series, kind: str) -> bool:
@@ -40,25 +55,29 @@ class Column(ABC):
         return kind == cls.kind
 
     @classmethod
+    def about(cls, measure: str) -> str | None:
+        """What the named measure compares, or None if it is not one of this kind's own."""
+        return cls.descriptions.get(measure)
+
     @abstractmethod
-    def fit(cls, name: Any, position: int, cells: pd.Series) -> Self | None:
+    def fit(self, cells: pd.Series) -> Self | None:
         """None if the column is empty."""
 
     @abstractmethod
     def encode(self, cells: pd.Series) -> Floats:
-        """A number for each cell, and NaN for a gap."""
+        """A number for each cell, and NaN for a gap. A compound column gives its cells' `checksums`."""
+
+    def space(self, cells: pd.Series) -> Space:
+        """The rows compared by this column alone."""
+        numbers = np.nan_to_num(self.encode(cells), nan=self.fill)
+        return ColumnSpace(numbers[None], Formula(np.full(1, LINEAR), np.array([self.cap]), np.ones(1), 1.0))
 
     @abstractmethod
-    def coordinates(self, filled: Floats, scale: Scale, height: float = 1.0) -> Floats:
-        """Coordinates × rows, for measures that need vectors. An indicator is `height` high."""
-
-    @abstractmethod
-    def record(self, scale: Scale) -> Record:
+    def record(self) -> Record:
         """This kind's own fields in the measure file."""
 
-    @classmethod
     @abstractmethod
-    def read(cls, name: Any, position: int, gaps: int, record: Field) -> tuple[Self, Scale]:
+    def read(self, record: Field) -> Self:
         """The reverse of `record`."""
 
     @property
@@ -66,12 +85,14 @@ class Column(ABC):
         """The labels of its indicators; none for a column that is one coordinate."""
         return ()
 
+    def coordinates(self, filled: Floats, scale: Scale, height: float = 1.0) -> Floats:
+        """Coordinates × rows, for metrics that need vectors. An indicator is `height` high."""
+        return scale(filled)[None]
+
     @property
     def coordinate_names(self) -> list[str]:
+        """For a compound column these are the coordinates of its `space`, which need not have any."""
         return [f"{self.name} = {label}" for label in self.labels] or [str(self.name)]
-
-    def fit_scale(self, encoded: Floats, scaling: str) -> Scale:
-        return Scale()
 
     def unseen(self, encoded: Floats) -> np.ndarray:
         """Which cells hold a category that training did not see."""
@@ -81,7 +102,21 @@ class Column(ABC):
         """Names for places on an axis that shows these cells; none if the numbers speak for themselves."""
         return {}
 
+    def remarks_on(self, cells: pd.Series) -> list[str]:
+        """What a user should know about how `space` compares these cells."""
+        return []
+
     @classmethod
     def remark(cls, names: list[Any]) -> str:
-        """What a user should know about how these columns of this kind are compared."""
+        """What a user should know about how the metrics compare these columns of this kind."""
         return ""
+
+
+def checksums(contents: Iterable[bytes]) -> Floats:
+    """Two numbers for each cell's content, by which the cell can be recognised. Each is exact in single precision."""
+    return np.array(np.divmod(np.fromiter(map(zlib.crc32, contents), np.int64), 1 << 16), float)
+
+
+def fitting_sample(cells: pd.Series) -> pd.Series:
+    """Enough cells to fit on: more would change neither a word's rarity nor a vector's spread by much."""
+    return cells if len(cells) <= _MOST_FITTED else cells.sample(_MOST_FITTED, random_state=0)

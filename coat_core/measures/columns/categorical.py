@@ -16,7 +16,7 @@ _GAP_LABEL = "(missing)"
 _MOST_TICKS = 20
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class CategoricalColumn(Column):
     """Categories are matched by their text and coded by their place. Gaps share the code after the last."""
 
@@ -25,12 +25,11 @@ class CategoricalColumn(Column):
     kind = "categorical"
     content = "categories"
     cap = 1.0
-    comparisons: ClassVar = {"equal": (), "ordered": ("order",), "cyclic": ("order",), "table": ("pairs",)}
+    comparisons: ClassVar = {"equal": None, "ordered": "order", "cyclic": "order", "table": "pairs"}
 
-    @classmethod
-    def fit(cls, name: Any, position: int, cells: pd.Series) -> Self | None:
+    def fit(self, cells: pd.Series) -> Self | None:
         codes, labels = _factorize(cells)
-        return cls(name, position, int((codes < 0).sum())).among(sorted(set(labels))) if labels else None
+        return replace(self, gaps=int((codes < 0).sum())).among(sorted(set(labels))) if labels else None
 
     def among(self, categories: list[str]) -> Self:
         """The same column, knowing only these categories."""
@@ -56,15 +55,11 @@ class CategoricalColumn(Column):
     def ticks(self, encoded: Floats) -> dict[float, str]:
         return dict(list(enumerate(self.labels))[:: -(-len(self.labels) // _MOST_TICKS)])
 
-    def record(self, scale: Scale) -> Record:
+    def record(self) -> Record:
         return {"categories": list(self.categories)}
 
-    @classmethod
-    def read(cls, name: Any, position: int, gaps: int, record: Field) -> tuple[Self, Scale]:
-        categories = [label.text() for label in record["categories"].each()]
-        if not categories or len(set(categories)) < len(categories):
-            record["categories"].refuse("a list of at least one category, each named once")
-        return cls(name, position, gaps).among(categories), Scale()
+    def read(self, record: Field) -> Self:
+        return self.among(record["categories"].distinct_texts())
 
 
 def indicators(filled: Floats, codes: np.ndarray) -> Floats:

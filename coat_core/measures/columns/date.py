@@ -1,6 +1,5 @@
 """A column of dates or periods, which are compared as numbers of days."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,6 @@ from coat_core.errors import listed
 from coat_core.measures.columns.numeric import NumericColumn
 
 
-@dataclass(frozen=True)
 class DateColumn(NumericColumn):
     kind = "date"
     content = "dates"

@@ -1,7 +1,7 @@
 """A column of numbers. Durations count as numbers of days."""
 
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import replace
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
@@ -10,32 +10,29 @@ from coat_core.arrays import Floats
 from coat_core.cases.quantities import as_numbers, whole_factor
 from coat_core.errors import InputError
 from coat_core.measures.columns.base import Column
-from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
-from coat_core.measures.scalings import SCALINGS, Scale
-
-LARGEST_NUMBER = 1e300  # Two larger numbers could not be subtracted.
+from coat_core.measures.file.fields import LARGEST_NUMBER, Field, Record
 
 
-@dataclass(frozen=True)
 class NumericColumn(Column):
     """A gap or an infinite number is filled with the median."""
 
     kind = "numeric"
     content = "numbers"
+    scaled = True
     comparisons: ClassVar = {
-        "linear": ("span",),
-        "threshold": ("tolerance",),
-        "cyclic": ("period",),
-        "relative": (),
-        "equal": (),
+        "linear": "span",
+        "threshold": "tolerance",
+        "cyclic": "period",
+        "relative": None,
+        "equal": None,
     }
 
-    @classmethod
-    def fit(cls, name: Any, position: int, cells: pd.Series) -> Self | None:
-        numbers = cls(name, position).encode(cells)
+    def fit(self, cells: pd.Series) -> Self | None:
+        numbers = self.encode(cells)
         if not len(present := numbers[~np.isnan(numbers)]):
             return None
-        return cls(name, position, len(numbers) - len(present), float(np.median(present)), whole_factor(present))
+        gaps = len(numbers) - len(present)
+        return replace(self, gaps=gaps, fill=float(np.median(present)), factor=whole_factor(present))
 
     def encode(self, cells: pd.Series) -> Floats:
         try:
@@ -56,24 +53,9 @@ class NumericColumn(Column):
     def _numbers(self, cells: pd.Series) -> Floats:
         return as_numbers(cells)
 
-    def fit_scale(self, encoded: Floats, scaling: str) -> Scale:
-        return SCALINGS[scaling].fit(encoded[~np.isnan(encoded)] if self.gaps else encoded)
+    def record(self) -> Record:
+        return {"fill": self.fill, "factor": self.factor}
 
-    def coordinates(self, filled: Floats, scale: Scale, height: float = 1.0) -> Floats:
-        return scale(filled)[None]
-
-    def record(self, scale: Scale) -> Record:
-        record = {"fill": self.fill, "factor": self.factor, "centre": scale.centre, "spread": scale.spread}
-        return record if scale.knots is None else {**record, "knots": [part.tolist() for part in scale.knots]}
-
-    @classmethod
-    def read(cls, name: Any, position: int, gaps: int, record: Field) -> tuple[Self, Scale]:
-        fill, factor = record["fill"].number(-LARGEST_NUMBER, LARGEST_NUMBER), record["factor"].number(1, 1e9)
-        knots = None
-        if given := record.get("knots"):
-            places, warped = given.each(2)
-            if not len(inputs := places.numbers(None, -LARGEST_NUMBER, LARGEST_NUMBER)) or (np.diff(inputs) <= 0).any():
-                places.refuse("a list of rising numbers")
-            knots = inputs, warped.numbers(len(inputs), -LARGEST_WEIGHT, LARGEST_WEIGHT)
-        scale = Scale(record["centre"].number(), record["spread"].positive(), knots)
-        return cls(name, position, gaps, fill, factor), scale
+    def read(self, record: Field) -> Self:
+        fill = record["fill"].number(-LARGEST_NUMBER, LARGEST_NUMBER)
+        return replace(self, fill=fill, factor=record["factor"].number(1, 1e9))

@@ -1,7 +1,7 @@
-"""The numbers, dates and categories of a training table together, and how any rows become numbers."""
+"""The columns of a training table together, and how any rows become numbers."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,14 +11,13 @@ from pandas.api import types
 
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_frame, has_names
-from coat_core.cases.kinds import UNCHOSEN_TEXT, feature_kind
+from coat_core.cases.kinds import UNCHOSEN_TEXT, compound_kinds, feature_kind
 from coat_core.cases.selection import NOT_FEATURES
 from coat_core.cases.vectors import with_runs
 from coat_core.errors import InputError, counted, listed
-from coat_core.measures.columns import COLUMN_KINDS, COMPOUND_KINDS, Column, CompoundColumn
-from coat_core.measures.columns.numeric import LARGEST_NUMBER
-from coat_core.measures.file.fields import Field, Record
-from coat_core.measures.scalings import MOST_KNOTS, Scale
+from coat_core.measures.columns import COLUMN_KINDS, Column
+from coat_core.measures.file.fields import LARGEST_NUMBER, Field, Record
+from coat_core.measures.scalings import MOST_KNOTS, SCALINGS, Scale
 
 GAP_RULE = (
     "A missing number counts as its column's median and a missing category as a category of its own; Gower skips them."
@@ -50,7 +49,24 @@ class Schema:
         return np.array([column.cap for column in self.columns])
 
     def features(self, X: Any) -> pd.DataFrame:
-        return find_features(X, self.columns, self.width, self.named)
+        """These columns of any rows: found by name if both sides have names, and else by position."""
+        frame = as_frame(X)
+        if self.named and has_names(frame):
+            frame = with_runs(frame, self.names)
+            if absent := [name for name in self.names if name not in frame.columns]:
+                raise InputError(
+                    f"These rows lack the column {listed(absent)}, which the measure was fitted on. "
+                    "Keep it among the features, or add it even if it is empty."
+                )
+            return frame[self.names]
+        if frame.shape[1] != self.width:
+            raise InputError(
+                f"The new rows have {counted(frame.shape[1], 'column')}, not {self.width:,} as in training."
+            )
+        return frame.iloc[:, [column.position for column in self.columns]]
+
+    def cells(self, X: Any, column: Column) -> pd.Series:
+        return replace(self, columns=(column,)).features(X).iloc[:, 0]
 
     def encode(self, X: Any) -> Floats:
         """A columns × rows array of numbers and category codes, with NaN for gaps."""
@@ -59,7 +75,7 @@ class Schema:
             numbers = np.array(features.to_numpy().T, float, order="C")  # At once: a table can be very wide.
             if not (np.abs(numbers) > LARGEST_NUMBER).any():
                 return numbers
-        return np.array(list(self._each_encoded(features)))
+        return np.vstack(list(self._each_encoded(features)))
 
     def encoded(self, cases: Cases) -> Floats:
         """`encode`, kept with the cases, because all the measures of a ranking ask for it. Do not change it."""
@@ -76,9 +92,9 @@ class Schema:
 
     def notes(self, gap_rule: str = GAP_RULE) -> list[str]:
         """The `remarks` on the training columns, and their gaps with the rule by which a measure treats them."""
-        return [*self.remarks, *_gap_notes({column.name: column.gaps for column in self.columns}, gap_rule)]
+        return [*self.remarks, *gap_notes({column.name: column.gaps for column in self.columns}, gap_rule)]
 
-    def notes_on(self, X: Any, gap_rule: str = GAP_RULE) -> list[str]:
+    def notes_on(self, X: Any, gap_rule: str) -> list[str]:
         """What is unusual in new rows: unseen categories and gaps."""
         notes, gaps, features = [], {}, self.features(X)
         for place, (column, encoded) in enumerate(zip(self.columns, self.encode(X), strict=True)):
@@ -88,50 +104,46 @@ class Schema:
                     f"{column.name!r} holds {listed(features.iloc[unseen, place].unique(), 5)}, not seen in training, "
                     f"in {counted(int(unseen.sum()), 'row')}. It counts as different from every known category."
                 )
-        return notes + _gap_notes(gaps, gap_rule)
+        return notes + gap_notes(gaps, gap_rule)
 
     def record(self, scales: Scales) -> Record:
-        columns = [column_record(each) | each.record(scale) for each, scale in zip(self.columns, scales, strict=True)]
-        return {"width": self.width, "named": self.named, "columns": columns}
+        return {"width": self.width, "named": self.named, "columns": list(map(_column_record, self.columns, scales))}
 
 
-def find_features(X: Any, columns: Sequence[Column | CompoundColumn], width: int, named: bool) -> pd.DataFrame:
-    """These columns of any rows: found by name if both sides have names, and else by position."""
-    frame, names = as_frame(X), [column.name for column in columns]
-    if named and has_names(frame):
-        frame = with_runs(frame, names)
-        if absent := [name for name in names if name not in frame.columns]:
-            raise InputError(
-                f"These rows lack the column {listed(absent)}, which the measure was fitted on. "
-                "Keep it among the features, or add it even if it is empty."
-            )
-        return frame[names]
-    if frame.shape[1] != width:
-        raise InputError(f"The new rows have {counted(frame.shape[1], 'column')}, not {width:,} as in training.")
-    return frame.iloc[:, [column.position for column in columns]]
-
-
-def column_record(column: Column | CompoundColumn) -> Record:
-    """The fields that every kind of column has in the measure file."""
+def _column_record(column: Column, scale: Scale) -> Record:
     name = int(column.name) if isinstance(column.name, int | np.integer) else str(column.name)
-    return {"name": name, "position": column.position, "type": column.kind, "gaps": column.gaps}
+    record = {"name": name, "position": column.position, "type": column.kind, "gaps": column.gaps}
+    if column.compound:
+        record["comparison"] = column.comparison
+    return record | column.record() | (scale.record() if column.scaled else {})
 
 
-def read_column(record: Field, width: int, named: bool) -> tuple[Any, int, int]:
-    """The name, position and gaps that `column_record` wrote."""
-    name = record["name"].value if type(record["name"].value) is int and not named else record["name"].text()
-    return name, record["position"].whole(0, width - 1), record["gaps"].whole()
+def read_schema(file: Field, *, compound: bool = False) -> tuple[Schema, Scales]:
+    """The reverse of `Schema.record`. A file holds either ordinary columns, or one that is `compound`."""
+    width, named, columns, scales = file["width"].whole(1), file["named"].flag(), [], []
+    kinds = {name: kind for name, kind in COLUMN_KINDS.items() if kind.compound == compound}
+    for record in file["columns"].each(1 if compound else None):
+        kind, comparison = record["type"].choice(kinds), record["comparison"].text() if compound else ""
+        if compound and not kind.about(comparison):
+            record["comparison"].refuse(f"a comparison of {kind.content}, such as {listed(kind.comparisons)}")
+        name = record["name"].value if type(record["name"].value) is int and not named else record["name"].text()
+        position, gaps = record["position"].whole(0, width - 1), record["gaps"].whole()
+        columns.append(kind(name, position, gaps, comparison=comparison).read(record))
+        scales.append(Scale.read(record) if kind.scaled else Scale())
+    if len({column.name if named else column.position for column in columns}) < len(columns):
+        file["columns"].refuse("a list that holds each column once")
+    return Schema(tuple(columns), width, named), tuple(scales)
 
 
-def read_schema(file: Field) -> tuple[Schema, Scales]:
-    width, named, pairs = file["width"].whole(1), file["named"].flag(), []
-    for record in file["columns"].each():
-        kind = COLUMN_KINDS[record["type"].choice(COLUMN_KINDS)]
-        pairs.append(kind.read(*read_column(record, width, named), record))
-    if not pairs or len({column.name if named else column.position for column, _ in pairs}) < len(pairs):
-        file["columns"].refuse("a list that holds at least one column, and each column once")
-    columns, scales = zip(*pairs, strict=True)
-    return Schema(columns, width, named), scales
+def compound_columns(frame: pd.DataFrame) -> dict[int, type[Column]]:
+    """By position, the kind of each feature whose cells hold many values."""
+    claimed = {place: _kind_of(frame.iloc[:, place], inferred) for place, inferred in compound_kinds(frame).items()}
+    return {place: kind for place, kind in claimed.items() if kind}
+
+
+def _kind_of(cells: pd.Series, inferred: str) -> type[Column] | None:
+    """The kind of column that claims these cells. None does for identifiers and for text that was not chosen."""
+    return next((kind for kind in reversed(COLUMN_KINDS.values()) if kind.claims(cells, inferred)), None)
 
 
 def schema_of(cases: Cases) -> Schema:
@@ -152,7 +164,8 @@ def scales_of(cases: Cases, scaling: str) -> Scales:
         encoded = schema.encoded(cases) if small else schema._each_encoded(schema.features(cases.X))
         pairs = zip(schema.columns, encoded, strict=True)
         knots = MOST_KNOTS if small else max(_MOST_KNOTS_IN_ALL // len(schema.columns), _FEWEST_KNOTS)
-        fitted = (column.fit_scale(cells, scaling).thinned(knots) for column, cells in pairs)
+        fit = SCALINGS[scaling].fit
+        fitted = (fit(cells[~np.isnan(cells)]).thinned(knots) if column.scaled else Scale() for column, cells in pairs)
         cases.cache["scales", scaling] = tuple(fitted)
     return cases.cache["scales", scaling]
 
@@ -163,12 +176,14 @@ def _fit_schema(frame: pd.DataFrame) -> Schema:
     left_out: dict[str, list[Any]] = {}
     infinite = []
     for position, (name, cells) in enumerate(frame.items()):
-        kind = feature_kind(cells)
-        owners = [owner for owner in COLUMN_KINDS.values() if owner.claims(cells, kind)]
-        if column := owners[-1].fit(name, position, cells) if owners else None:
+        kind = _kind_of(cells, inferred := feature_kind(cells))
+        if kind and kind.compound:  # It has a measure of its own.
+            continue
+        if kind and (column := kind(name, position).fit(cells)):
             columns.append(column)
-        elif kind not in COMPOUND_KINDS:  # Those have measures of their own.
-            left_out.setdefault(NOT_FEATURES.get("text" if kind == UNCHOSEN_TEXT else kind, "empty"), []).append(name)
+        else:
+            reason = NOT_FEATURES.get("text" if inferred == UNCHOSEN_TEXT else inferred, "empty")
+            left_out.setdefault(reason, []).append(name)
         if types.is_float_dtype(cells) and np.isinf(cells.to_numpy(dtype=float, na_value=np.nan)).any():
             infinite.append(name)
     notes = [f"Not used as a feature, being {reason}: {listed(names)}." for reason, names in left_out.items()]
@@ -176,13 +191,13 @@ def _fit_schema(frame: pd.DataFrame) -> Schema:
         raise InputError(" ".join(["No column holds numbers, categories or dates to compare rows by.", *notes]))
     if infinite:
         notes.append(f"Infinite values in {listed(infinite)} count as missing.")
-    for kind, owner in COLUMN_KINDS.items():
-        if names := [column.name for column in columns if column.kind == kind]:
-            notes.append(owner.remark(names))
+    for kind in COLUMN_KINDS.values():
+        if names := [column.name for column in columns if type(column) is kind]:
+            notes.append(kind.remark(names))
     return Schema(tuple(columns), frame.shape[1], has_names(frame), tuple(filter(None, notes)))
 
 
-def _gap_notes(gaps: dict[Any, int], rule: str) -> list[str]:
+def gap_notes(gaps: dict[Any, int], rule: str) -> list[str]:
     if not (names := [name for name, count in gaps.items() if count]):
         return []
     return [f"{counted(sum(gaps.values()), 'missing cell')} in {listed(names, 6)}. {rule}"]

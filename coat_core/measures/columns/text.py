@@ -1,15 +1,15 @@
 """A column of free text, compared by the cosine between TF-IDF vectors or between a sentence model's vectors."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, replace
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
+from coat_core.arrays import Floats
 from coat_core.cases.kinds import compound_kinds
 from coat_core.errors import counted
-from coat_core.measures.columns.compound import CompoundColumn, fitting_sample
+from coat_core.measures.columns.base import Column, checksums, fitting_sample
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.sentences import MOST_REMEMBERED, MOST_TOKENS, model_named_in, sentence_model
 from coat_core.measures.space import ColumnSpace, Space
@@ -20,44 +20,46 @@ _CHARACTERS_A_TOKEN = 4
 
 
 @dataclass(frozen=True, eq=False)
-class TextColumn(CompoundColumn):
+class TextColumn(Column):
     """`tfidf` is None under a sentence model, which learns nothing from the rows and is loaded only when used."""
 
     tfidf: Tfidf | None = None
 
     kind = "text"
     content = "texts"
-    comparisons: ClassVar = {
+    compound = True
+    file_version = 2
+    descriptions: ClassVar = {
         "characters": "the runs of two to four characters that two texts share, with rare ones counting most",
         "words": "the words that two texts share, with rare ones counting most",
         "word-pairs": "the words and pairs of words that two texts share, with rare ones counting most",
     }
+    comparisons: ClassVar = dict.fromkeys(descriptions)
     gap_rule = "A missing text counts as an empty one."
 
     @classmethod
-    def about(cls, comparison: str) -> str | None:
-        if model := model_named_in(comparison):
+    def about(cls, measure: str) -> str | None:
+        if model := model_named_in(measure):
             return f"how close two texts are in meaning, by the sentence model {model}"
-        return super().about(comparison)
+        return super().about(measure)
 
-    @classmethod
-    def fit(cls, name: Any, position: int, cells: pd.Series, comparison: str) -> Self:
-        tfidf = None if model_named_in(comparison) else Tfidf.fit(comparison, texts_of(fitting_sample(cells)))
-        return cls(name, position, int(cells.isna().sum()), comparison, tfidf)
+    def fit(self, cells: pd.Series) -> Self:
+        return self if self._model else replace(self, tfidf=Tfidf.fit(self.comparison, texts_of(fitting_sample(cells))))
+
+    def encode(self, cells: pd.Series) -> Floats:
+        return checksums(text.strip().encode() for text in texts_of(cells))
 
     def space(self, cells: pd.Series) -> Space:
         if self.tfidf:
             return self.tfidf.space(texts_of(cells))
         return ColumnSpace.of_directions(sentence_model(self._model).embed(texts_of(cells)).T)
 
-    def contents(self, cells: pd.Series) -> Iterator[bytes]:
-        return (text.strip().encode() for text in texts_of(cells))
-
     @property
-    def coordinate_count(self) -> int:
-        return 0 if self.tfidf else sentence_model(self._model).width + 1
+    def coordinate_names(self) -> list[str]:
+        width = 0 if self.tfidf else sentence_model(self._model).width + 1
+        return [f"{self.name} {number + 1}" for number in range(width)]
 
-    def remarks(self, cells: pd.Series) -> list[str]:
+    def remarks_on(self, cells: pd.Series) -> list[str]:
         if self.tfidf or not (long := sum(len(text) > _CHARACTERS_A_TOKEN * MOST_TOKENS for text in texts_of(cells))):
             return []
         return [
@@ -70,19 +72,16 @@ class TextColumn(CompoundColumn):
             return {}
         return {"texts": self.tfidf.texts, "terms": list(self.tfidf.terms), "holders": self.tfidf.holders.tolist()}
 
-    @classmethod
-    def read(cls, name: Any, position: int, gaps: int, comparison: str, record: Field) -> Self:
-        if model_named_in(comparison):
-            return cls(name, position, gaps, comparison)
-        texts, terms = record["texts"].whole(1), [term.text() for term in record["terms"].each()]
-        if len(set(terms)) < len(terms):
-            record["terms"].refuse("a list that holds each term once")
+    def read(self, record: Field) -> Self:
+        if self._model:
+            return self
+        texts, terms = record["texts"].whole(1), record["terms"].distinct_texts(or_empty=True)
         holders = np.array([count.whole(1, texts) for count in record["holders"].each(len(terms))], np.int64)
-        return cls(name, position, gaps, comparison, Tfidf(comparison, terms, holders, texts))
+        return replace(self, tfidf=Tfidf(self.comparison, terms, holders, texts))
 
     @property
     def _model(self) -> str:
-        return str(model_named_in(self.comparison))
+        return model_named_in(self.comparison) or ""
 
 
 def embed_ahead(X: pd.DataFrame, measure: str, progress: Progress | None = None) -> None:

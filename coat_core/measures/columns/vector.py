@@ -1,15 +1,15 @@
 """A column whose cells are vectors of one length, such as embeddings."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, ClassVar, Self
+from dataclasses import dataclass, field, replace
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.errors import InputError, NotApplicable
-from coat_core.measures.columns.compound import CompoundColumn, fitting_sample
+from coat_core.measures.columns.base import Column, checksums, fitting_sample
 from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.tables.vectors import as_matrix
@@ -20,30 +20,36 @@ _ROWS_A_BLOCK = 4_096
 
 
 @dataclass(frozen=True, eq=False)
-class VectorColumn(CompoundColumn):
+class VectorColumn(Column):
     """`mean` is the training vectors' mean. `axes` are the directions that whitening keeps, each over its spread."""
 
-    mean: Floats
+    mean: Floats = field(default_factory=lambda: np.zeros(0))
     axes: Floats | None = None
 
     kind = "vector"
     content = "vectors"
-    comparisons: ClassVar = {
+    compound = True
+    file_version = 2
+    descriptions: ClassVar = {
         "cosine": "the angle between two vectors",
         "euclidean": "the straight-line distance between two vectors",
         "cosine:centred": "the angle between two vectors, once the average vector is taken from each",
         "cosine:whitened": "the angle between two vectors, once they are centred and spread alike in all directions",
     }
+    comparisons: ClassVar = dict.fromkeys(descriptions)
     gap_rule = "A missing vector counts as the average one."
 
-    @classmethod
-    def fit(cls, name: Any, position: int, cells: pd.Series, comparison: str) -> Self:
+    def fit(self, cells: pd.Series) -> Self | None:
         if not len(present := cells.dropna()):
-            raise InputError(f"The column {name!r} holds no vector in these rows. Leave it out.")
+            return None
         width = as_matrix(present.iloc[:1]).shape[1]
         mean = np.sum([block.sum(axis=0) for block in _blocks(present, width)], axis=0) / len(present)
-        axes = _whitening_axes(fitting_sample(present), mean) if comparison == "cosine:whitened" else None
-        return cls(name, position, len(cells) - len(present), comparison, mean, axes)
+        axes = _whitening_axes(fitting_sample(present), mean) if self.comparison == "cosine:whitened" else None
+        return replace(self, mean=mean, axes=axes)
+
+    def encode(self, cells: pd.Series) -> Floats:
+        # Single precision, so that a vector is still known after a trip through a text file.
+        return checksums(row.tobytes() for block in self._filled(cells) for row in block.astype("<f4"))
 
     def space(self, cells: pd.Series) -> ColumnSpace:
         values = np.empty((len(self.mean if self.axes is None else self.axes), len(cells)))
@@ -54,24 +60,18 @@ class VectorColumn(CompoundColumn):
             return ColumnSpace(values, Formula.euclidean(len(values)))
         return ColumnSpace.of_directions(values)
 
-    def contents(self, cells: pd.Series) -> Iterator[bytes]:
-        return (row.tobytes() for block in self._filled(cells) for row in block.astype("<f4"))
-
     @property
-    def coordinate_count(self) -> int:
-        return len(self.mean if self.axes is None else self.axes) + (self.comparison != "euclidean")
+    def coordinate_names(self) -> list[str]:
+        width = len(self.mean if self.axes is None else self.axes) + (self.comparison != "euclidean")
+        return [f"{self.name} {number + 1}" for number in range(width)]
 
     def record(self) -> Record:
         return {"mean": self.mean.tolist()} | ({} if self.axes is None else {"axes": self.axes.tolist()})
 
-    @classmethod
-    def read(cls, name: Any, position: int, gaps: int, comparison: str, record: Field) -> Self:
-        if not len(mean := record["mean"].numbers(None, -LARGEST_WEIGHT, LARGEST_WEIGHT)):
-            record["mean"].refuse("a list of at least one number")
-        axes = None
-        if comparison == "cosine:whitened" and not len(axes := record["axes"].matrix(len(mean), LARGEST_WEIGHT)):
-            record["axes"].refuse("a list of at least one row")
-        return cls(name, position, gaps, comparison, mean, axes)
+    def read(self, record: Field) -> Self:
+        mean = record["mean"].numbers()
+        axes = record["axes"].matrix(len(mean)) if self.comparison == "cosine:whitened" else None
+        return replace(self, mean=mean, axes=axes)
 
     def _filled(self, cells: pd.Series) -> Iterator[Floats]:
         return (np.where(np.isnan(block), self.mean, block) for block in _blocks(cells, len(self.mean)))

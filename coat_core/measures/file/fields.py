@@ -1,12 +1,13 @@
 """Read values out of parsed JSON, refusing any that has the wrong type, size or range.
 
-The kernels check no bounds, so every size must be checked here. Most sizes depend on other fields, which a schema
-library such as jsonschema cannot express.
+The kernels check no bounds, so every size must be checked here. Most sizes and ranges depend on other fields, such as a
+matrix's width on the columns before it. jsonschema, pydantic and msgspec cannot declare that, so with one of them each
+kind would need both a model of its record and these checks.
 """
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
@@ -14,8 +15,10 @@ from coat_core.arrays import Floats
 from coat_core.errors import InputError, listed
 
 LARGEST = float(np.finfo(float).max)
+LARGEST_NUMBER = 1e300  # Two larger numbers could not be subtracted.
 LARGEST_WEIGHT = 1e100  # Its square, summed over any number of columns, is finite.
 Record = dict[str, Any]
+Choice = TypeVar("Choice")
 
 
 @dataclass(frozen=True)
@@ -38,9 +41,12 @@ class Field:
             self.refuse("an object")
         return None if self.value.get(key) is None else Field(self.value[key], self._path_to(key))
 
-    def each(self, count: int | None = None) -> list["Field"]:
+    def each(self, count: int | None = None, *, or_empty: bool = False) -> list["Field"]:
+        """The items of a list that has `count` of them or, without a count, at least one."""
         if not isinstance(self.value, list) or count not in (None, len(self.value)):
             self.refuse("a list" if count is None else f"a list of {count:,}")
+        if not self.value and count is None and not or_empty:
+            self.refuse("a list that is not empty")
         return [Field(item, f"{self.path}[{index}]") for index, item in enumerate(self.value)]
 
     def text(self) -> str:
@@ -48,10 +54,17 @@ class Field:
             self.refuse("a text")
         return self.value
 
-    def choice(self, choices: Collection[str]) -> str:
-        if self.text() not in choices:
-            self.refuse(f"one of {listed(choices)}")
-        return self.text()
+    def distinct_texts(self, *, or_empty: bool = False) -> list[str]:
+        texts = [item.text() for item in self.each(or_empty=or_empty)]
+        if len(set(texts)) < len(texts):
+            self.refuse("a list that holds each text once")
+        return texts
+
+    def choice(self, table: Mapping[str, Choice]) -> Choice:
+        """The entry of the table that this text names."""
+        if self.text() not in table:
+            self.refuse(f"one of {listed(table)}")
+        return table[self.value]
 
     def flag(self) -> bool:
         if not isinstance(self.value, bool):
@@ -75,11 +88,11 @@ class Field:
             self.refuse("above 0")
         return self.number()
 
-    def numbers(self, count: int | None = None, low: float = -LARGEST, high: float = LARGEST) -> Floats:
+    def numbers(self, count: int | None = None, low: float = -LARGEST_WEIGHT, high: float = LARGEST_WEIGHT) -> Floats:
         return np.array([item.number(low, high) for item in self.each(count)], dtype=float)
 
-    def matrix(self, width: int, largest: float) -> Floats:
-        return np.array([row.numbers(width, -largest, largest) for row in self.each()], dtype=float).reshape(-1, width)
+    def matrix(self, width: int, rows: int | None = None, *, or_empty: bool = False) -> Floats:
+        return np.array([row.numbers(width) for row in self.each(rows, or_empty=or_empty)]).reshape(-1, width)
 
     def _path_to(self, key: str) -> str:
         return f"{self.path}.{key}" if self.path else key

@@ -59,7 +59,7 @@ def load_measure(source: Source) -> FittedMeasure:
 
 
 def _read(record: Field) -> FittedMeasure:
-    return MEASURE_KINDS[record["kind"].choice(MEASURE_KINDS)].read(record, _read)
+    return record["kind"].choice(MEASURE_KINDS).read(record, _read)
 
 
 def _lines(value: Any) -> str:

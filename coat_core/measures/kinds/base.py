@@ -1,8 +1,9 @@
 """What every fitted measure does: it places rows in a space, explains a distance by column, and saves itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection
-from typing import Any, ClassVar, Self
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,7 @@ from coat_core.cases.cases import Cases, as_frame
 from coat_core.errors import InputError
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
 from coat_core.measures.file.fields import Field, Record
-from coat_core.measures.kernels import LINEAR
-from coat_core.measures.space import ColumnSpace, Formula, Space
+from coat_core.measures.space import ColumnSpace, Space
 
 _ROWS_FOR_SHARES = 100
 
@@ -21,8 +21,12 @@ Reader = Callable[[Field], "FittedMeasure"]
 """Reads the record of any kind of measure, for a kind that holds others."""
 
 
+@dataclass(frozen=True, eq=False)
 class FittedMeasure(ABC):
     name: str
+    rules: Mapping[Any, Any] = field(default_factory=dict, kw_only=True)
+    """If it was built by hand, each column's `ColumnRule`."""
+
     kind: ClassVar[str] = ""
     """Its name in the measure file."""
     needs_all_columns: ClassVar[bool] = False
@@ -126,7 +130,13 @@ class FittedMeasure(ABC):
 
     def coordinates(self, X: Any) -> Floats:
         """Rows × coordinates."""
-        raise InputError(f"{self.name!r} has no coordinates. In scikit-learn, give it to MeasureDistances.")
+        if self.minkowski_power is None:
+            raise InputError(f"{self.name!r} has no coordinates. In scikit-learn, give it to MeasureDistances.")
+        return np.ascontiguousarray(self._coordinates(X).T)
+
+    def _coordinates(self, X: Any) -> Floats:
+        """Coordinates × rows. Most measures that have coordinates place the rows by them."""
+        return cast(ColumnSpace, self.space(X)).values
 
     @property
     def coordinate_names(self) -> list[str]:
@@ -141,10 +151,12 @@ class FittedMeasure(ABC):
 
     def record(self) -> Record:
         """Its kind, its name and its own fields, as plain data."""
-        raise InputError(
-            f"{self.name!r} cannot be saved: a measure file holds a stock, learned or hand-built measure, "
-            "but no function and no precomputed matrix."
-        )
+        if not self.kind:
+            raise InputError(
+                f"{self.name!r} cannot be saved: a measure file holds a stock, learned or hand-built measure, "
+                "but no function and no precomputed matrix."
+            )
+        return {"kind": self.kind, "name": self.name}
 
     @classmethod
     def read(cls, record: Field, read_part: Reader) -> Self:
@@ -152,21 +164,12 @@ class FittedMeasure(ABC):
         raise NotImplementedError
 
 
-class EncodedMeasure(FittedMeasure):
-    """A measure that works on the schema's numbers and category codes."""
+@dataclass(frozen=True, eq=False)
+class SchemaMeasure(FittedMeasure):
+    """A measure that knows the columns of its training table, and has a scale for each."""
 
     schema: Schema
     scales: Scales
-
-    @abstractmethod
-    def place(self, encoded: Floats) -> ColumnSpace:
-        """Place a columns × rows array from `schema.encode`, which it must not change."""
-
-    def space(self, X: Any) -> ColumnSpace:
-        return self.place(self.schema.encode(X))
-
-    def space_of(self, cases: Cases) -> ColumnSpace:
-        return self.place(self.schema.encoded(cases))
 
     @property
     def gap_rule(self) -> str:
@@ -186,25 +189,35 @@ class EncodedMeasure(FittedMeasure):
     def columns(self) -> list[Any]:
         return self.schema.names
 
-    def keeping(self, cases: Cases, names: Collection[Any]) -> Space:
-        encoded, kept = self.schema.encoded(cases), np.array([name in names for name in self.columns])
-        return self.place(np.where(kept[:, None], encoded, encoded[:, :1]))
-
     def alone(self, cases: Cases, name: Any) -> Space:
-        """By plain difference, since one column has no angle and needs no linear map."""
-        column = self.schema.columns[place := self.columns.index(name)]
-        cells = np.nan_to_num(self.schema.encoded(cases)[[place]], nan=column.fill)
-        return ColumnSpace(cells, Formula(np.full(1, LINEAR), np.array([column.cap]), np.ones(1), 1.0))
-
-    def coordinates(self, X: Any) -> Floats:
-        return np.ascontiguousarray(self.space(X).values.T)
+        """By the column's own comparison, since one number has no angle and needs no linear map."""
+        column = self.schema.columns[self.columns.index(name)]
+        return column.space(self.schema.cells(cases.X, column))
 
     @property
     def file_version(self) -> int:
         return max(column.file_version for column in self.schema.columns)
 
     def record(self) -> Record:
-        return {"kind": self.kind, "name": self.name, **self.schema.record(self.scales)}
+        return super().record() | self.schema.record(self.scales)
+
+
+class EncodedMeasure(SchemaMeasure):
+    """A measure that works on the schema's numbers and category codes."""
+
+    @abstractmethod
+    def place(self, encoded: Floats) -> ColumnSpace:
+        """Place a columns × rows array from `schema.encode`, which it must not change."""
+
+    def space(self, X: Any) -> ColumnSpace:
+        return self.place(self.schema.encode(X))
+
+    def space_of(self, cases: Cases) -> ColumnSpace:
+        return self.place(self.schema.encoded(cases))
+
+    def keeping(self, cases: Cases, names: Collection[Any]) -> Space:
+        encoded, kept = self.schema.encoded(cases), np.array([name in names for name in self.columns])
+        return self.place(np.where(kept[:, None], encoded, encoded[:, :1]))
 
     def typical_row(self) -> ColumnSpace:
         return self.place(np.array([[column.fill] for column in self.schema.columns]))

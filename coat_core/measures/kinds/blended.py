@@ -54,12 +54,12 @@ class BlendedSpace(Space):
 class BlendedMeasure(FittedToOutcome):
     """distance = (Σ (weight · the part's distance) ^ power) ^ (1 / power), where the power is 1 or 2."""
 
-    name: str
     parts: tuple[FittedMeasure, ...]
     weights: tuple[float, ...]
     power: int = 1
 
     kind = "blend"
+    share_rule = "The measure adds up several distances, and a column's share is the sum of its parts in them."
 
     def space(self, X: Any) -> Space:
         return self.blend([part.space(X) for part in self.parts])
@@ -104,10 +104,6 @@ class BlendedMeasure(FittedToOutcome):
         keys = dict.fromkeys(key for part in self.parts for key in _numbered(part.columns))
         return {key: place for place, key in enumerate(keys)}
 
-    @property
-    def share_rule(self) -> str:
-        return "The measure adds up several distances, and a column's share is the sum of its parts in them."
-
     def _terms(self, query: Any, others: Any) -> Floats:
         own, theirs = (
             BlendedSpace(tuple(part.space(rows) for part in self.parts), self.weights, self.power)
@@ -131,10 +127,8 @@ class BlendedMeasure(FittedToOutcome):
     def is_minkowski(self) -> bool:
         return self.minkowski_power is not None and self.parts[0].is_minkowski
 
-    def coordinates(self, X: Any) -> Floats:
-        if self.minkowski_power is None:
-            return super().coordinates(X)
-        return np.hstack([weight * part.coordinates(X) for part, weight in zip(self.parts, self.weights, strict=True)])
+    def _coordinates(self, X: Any) -> Floats:
+        return np.vstack([weight * part._coordinates(X) for part, weight in zip(self.parts, self.weights, strict=True)])
 
     @property
     def coordinate_names(self) -> list[str]:
@@ -146,16 +140,14 @@ class BlendedMeasure(FittedToOutcome):
 
     def record(self) -> Record:
         parts = {"power": self.power, "weights": list(self.weights), "parts": [part.record() for part in self.parts]}
-        return {"kind": self.kind, "name": self.name, **parts, **self._origin_record()}
+        return super().record() | parts | self._origin_record()
 
     @classmethod
     def read(cls, record: Field, read_part: Reader) -> Self:
-        if not (parts := tuple(map(read_part, record["parts"].each()))):
-            record["parts"].refuse("a list of at least one measure")
-        weights = record["weights"].numbers(len(parts), 1 / LARGEST_WEIGHT, LARGEST_WEIGHT).tolist()
-        return cls(
-            record["name"].text(), parts, tuple(weights), record["power"].whole(1, 2), **cls._read_origin(record)
-        )
+        parts = tuple(map(read_part, record["parts"].each()))
+        weights = record["weights"].numbers(len(parts), 1 / LARGEST_WEIGHT).tolist()
+        power = record["power"].whole(1, 2)
+        return cls(record["name"].text(), parts, tuple(weights), power, **cls._read_origin(record))
 
 
 def _numbered(names: list[Any]) -> list[tuple[Any, int]]:

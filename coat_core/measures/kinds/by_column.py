@@ -11,7 +11,7 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError
 from coat_core.measures.columns.categorical import indicators
-from coat_core.measures.columns.schema import Scales, Schema, read_schema
+from coat_core.measures.columns.schema import read_schema
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, THRESHOLD
 from coat_core.measures.kinds.base import EncodedMeasure, Reader
@@ -28,9 +28,6 @@ class ColumnMeasure(EncodedMeasure):
     The scale's spread belongs in the formula's weights. Whole numbers then subtract exactly, and ties stay ties.
     """
 
-    name: str
-    schema: Schema
-    scales: Scales
     factors: Floats
     formula: Formula
     centred: bool = False
@@ -87,7 +84,7 @@ class ColumnMeasure(EncodedMeasure):
         narrow = sum(len(column.labels) for column in self.schema.columns) <= _MOST_INDICATORS
         return float(formula.power) if linear and narrow and formula.power >= 1 else None
 
-    def coordinates(self, X: Any) -> Floats:
+    def _coordinates(self, X: Any) -> Floats:
         """A column's categories are followed by one coordinate for a gap, and one for all unseen categories."""
         parts, weights = [], self.formula.weights * self.formula.unit
         for column, cells, weight in zip(self.schema.columns, self.space(X).values, weights, strict=True):
@@ -97,7 +94,7 @@ class ColumnMeasure(EncodedMeasure):
                 parts.append(indicators(np.minimum(cells, codes[-1]), codes) * weight * 0.5 ** (1 / self.formula.power))
             else:
                 parts.append(cells[None] * weight)
-        return np.ascontiguousarray(np.concatenate(parts).T)
+        return np.concatenate(parts)
 
     @property
     def coordinate_names(self) -> list[str]:
@@ -131,7 +128,7 @@ class ColumnMeasure(EncodedMeasure):
         schema, scales = read_schema(record)
         columns, power, importance = record["columns"].each(), record.get("power"), record.get("importance")
         formula = Formula(
-            comparisons=np.array([_COMPARISONS[column["comparison"].choice(_COMPARISONS)] for column in columns]),
+            comparisons=np.array([column["comparison"].choice(_COMPARISONS) for column in columns]),
             parameters=np.array([_parameter(column) for column in columns]),
             weights=np.array([column["weight"].number(0) for column in columns]),
             power=power.number(0.1, 20) if power else np.inf,

@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from coat_core.arrays import Floats
-from coat_core.measures.columns.schema import Scales, Schema, read_schema
-from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
+from coat_core.measures.columns.schema import read_schema
+from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kinds.base import EncodedMeasure, Reader, by_column
 from coat_core.measures.space import ColumnSpace, Formula, directions
 
@@ -18,15 +18,13 @@ _INDICATOR = np.sqrt(0.5)  # Two categories are then at a Euclidean distance of 
 class VectorMeasure(EncodedMeasure):
     """Euclidean distance between the rows' vectors, after an optional linear map, centring and normalising."""
 
-    name: str
-    schema: Schema
-    scales: Scales
     linear_map: Floats | None = None
     centre_rows: bool = False
     unit_length: bool = False
 
     kind = "vectors"
     needs_all_columns = True
+    minkowski_power = 2.0
 
     def vectors(self, encoded: Floats) -> Floats:
         """Coordinates × rows: each scaled number, and an indicator for each category."""
@@ -42,9 +40,6 @@ class VectorMeasure(EncodedMeasure):
     def _mapped(self, vectors: Floats) -> Floats:
         return vectors if self.linear_map is None else self.linear_map @ vectors
 
-    def _directions(self, vectors: Floats) -> Floats:
-        return directions(vectors, self.centre_rows)
-
     @property
     def share_rule(self) -> str:
         what = "the angle between the rows" if self.unit_length else "the squared distance"
@@ -57,16 +52,12 @@ class VectorMeasure(EncodedMeasure):
         effect = self._mapped(differences)
         if self.unit_length:
             effect = effect - self.centre_rows * effect.mean(axis=0)
-            between = self._directions(self._mapped(own)) + self._directions(self._mapped(theirs))
-            between = self._directions(between)
+            first, second = (directions(self._mapped(vectors), self.centre_rows) for vectors in (own, theirs))
+            between = directions(first + second, self.centre_rows)
             effect = effect - between * (between * effect).sum(axis=0)
             effect[:, self.space(others).separations(np.array([0]), self.space(query))[0] == 0] = 0.0
         effect = effect if self.linear_map is None else self.linear_map.T @ effect
         return by_column(differences * effect, [len(column.coordinate_names) for column in self.schema.columns])
-
-    @property
-    def minkowski_power(self) -> float:
-        return 2.0
 
     @property
     def is_minkowski(self) -> bool:
@@ -86,8 +77,7 @@ class VectorMeasure(EncodedMeasure):
     @classmethod
     def read(cls, record: Field, read_part: Reader) -> Self:
         schema, scales = read_schema(record)
-        width, linear_map = sum(len(column.coordinate_names) for column in schema.columns), None
-        if (given := record.get("linear_map")) and not len(linear_map := given.matrix(width, LARGEST_WEIGHT)):
-            given.refuse("null, or a list of at least one row")
+        width = sum(len(column.coordinate_names) for column in schema.columns)
+        linear_map = given.matrix(width) if (given := record.get("linear_map")) else None
         flags = record["centre_rows"].flag(), record["unit_length"].flag()
         return cls(record["name"].text(), schema, scales, linear_map, *flags)._checked()

@@ -9,12 +9,12 @@ import numpy as np
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases, as_cases
-from coat_core.cases.kinds import compound_kinds, ordinary_columns
+from coat_core.cases.kinds import ordinary_columns
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError, listed, unknown_name
-from coat_core.measures.columns import COMPOUND_KINDS, CategoricalColumn, Column
+from coat_core.measures.columns import CategoricalColumn, Column
 from coat_core.measures.columns.categorical import label_of
-from coat_core.measures.columns.schema import Schema, read_schema, scales_of, schema_of
+from coat_core.measures.columns.schema import Schema, compound_columns, read_schema, scales_of, schema_of
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, TABLE, THRESHOLD
 from coat_core.measures.kinds.base import EncodedMeasure, Reader
@@ -69,11 +69,8 @@ class ColumnRule:
         return f"ColumnRule({', '.join([repr(self.comparison), *given])})"
 
 
-@dataclass(frozen=True, eq=False)
 class BuiltMeasure(ColumnMeasure):
     """The weighted mean of the local differences, over the columns that both rows have."""
-
-    rules: Mapping[Any, ColumnRule] = field(default_factory=dict)
 
     kind = "hand-built"
 
@@ -101,14 +98,13 @@ class BuiltMeasure(ColumnMeasure):
         if len(set(schema.names)) < len(schema.names):
             record["columns"].refuse("differently named")
         rules = dict(zip(schema.names, map(_read_rule, record["columns"].each()), strict=True))
-        return compile_rules(record["name"].text(), schema, rules)._checked()
+        return _compiled(record["name"].text(), schema, rules)._checked()
 
 
 @dataclass(frozen=True, eq=False)
 class BuiltBlend(BlendedMeasure):
     """A hand-built measure with texts or vectors among its `features`. Its file holds a plain blend."""
 
-    rules: Mapping[Any, ColumnRule] = field(default_factory=dict)
     features: Mapping[Any, Any] = field(default_factory=dict)
 
 
@@ -117,9 +113,9 @@ def _read_rule(column: Field) -> ColumnRule:
         name: given.number() for name in ("span", "tolerance", "period") if (given := column.get(name))
     }
     if order := column.get("order"):
-        settings["order"] = [label.text() for label in order.each()]
+        settings["order"] = order.distinct_texts()
     if pairs := column.get("pairs"):
-        triples = [pair.each(3) for pair in pairs.each()]
+        triples = [pair.each(3) for pair in pairs.each(or_empty=True)]
         settings["pairs"] = {(first.text(), second.text()): value.number() for first, second, value in triples}
     return ColumnRule(column["comparison"].text(), weight=column["weight"].number(), **settings)
 
@@ -153,53 +149,47 @@ def build_measure(
     }
     if not cases.X.columns.is_unique:
         raise InputError("Two columns have the same name. Rename one, so that each can have its own rule.")
-    kinds = compound_kinds(cases.X)
+    for key in given.keys() - set(cases.X.columns):
+        raise unknown_name("column", key, cases.X.columns)
+    kinds = compound_columns(cases.X)
     return _build_blend(cases, kinds, given, name) if kinds else _build_ordinary(cases, given, name)
 
 
-def _build_blend(cases: Cases, kinds: dict[int, str], rules: dict[Any, ColumnRule], name: str) -> BuiltBlend:
+def _build_blend(cases: Cases, kinds: dict[int, type[Column]], rules: dict[Any, ColumnRule], name: str) -> BuiltBlend:
     """Each text or vector column is a part, and the ordinary columns are one more, with the sum of their weights."""
-    for key in rules.keys() - set(cases.X.columns):
-        raise unknown_name("column", key, cases.X.columns)
     parts: dict[Any, float] = {}
     complete, features, rest = {}, {}, dict(rules)
     for position, kind in kinds.items():
-        key, owner = cases.X.columns[position], COMPOUND_KINDS[kind]
-        rule, where = rest.pop(key, ColumnRule()), f"The rule for {key!r}"
-        comparison = next(iter(owner.comparisons)) if rule.comparison == "auto" else rule.comparison
-        if not owner.about(comparison) or any(getattr(rule, setting) is not None for setting in SETTINGS):
-            raise InputError(f"{where} takes only a weight and one of {listed(owner.comparisons)}.")
-        if weight := _number(rule.weight, "weight", where):
-            parts[part := CompoundMeasure.fit(cases.X, position, kind, comparison)] = weight
-            complete[key], features[key] = ColumnRule(comparison, weight=weight), part.column
-    if not parts or any(rest.get(key, ColumnRule()).weight for key in ordinary_columns(cases.X)):
-        if not ordinary_columns(cases.X):
-            raise InputError(_NO_WEIGHT)
+        key = cases.X.columns[position]
+        if (rule := _checked(kind(key, position), rest.pop(key, ColumnRule()))).weight:
+            part = CompoundMeasure.fit(cases.X, position, kind, rule.comparison)
+            parts[part], complete[key], features[key] = rule.weight, rule, part.column
+    if any(rest.get(key, ColumnRule()).weight for key in ordinary_columns(cases.X)):
         built = _build_ordinary(cases, rest, name)
         parts[built] = sum(rule.weight for rule in built.rules.values())
         complete, features = {**built.rules, **complete}, built.features | features
+    if not parts:
+        raise InputError(_NO_WEIGHT)
     weights = tuple(weight / sum(parts.values()) for weight in parts.values())
     return BuiltBlend(name, tuple(parts), weights, rules=complete, features=features)
 
 
 def _build_ordinary(cases: Cases, rules: dict[Any, ColumnRule], name: str) -> BuiltMeasure:
-    schema = schema_of(cases)
-    names = schema.names
-    for key in rules.keys() - set(names):
-        if key in cases.X.columns:
-            raise InputError(" ".join([f"{key!r} cannot be compared.", *schema.remarks[:1]]))
-        raise unknown_name("column", key, names)
-    complete = {}
+    schema, complete = schema_of(cases), {}
+    for key in rules.keys() - set(schema.names):
+        raise InputError(" ".join([f"{key!r} cannot be compared.", *schema.remarks[:1]]))
     for column, scale in zip(schema.columns, scales_of(cases, "minmax"), strict=True):
         rule = rules.get(column.name, ColumnRule())
-        if rule.comparison == "auto":
-            rule = replace(rule, comparison=next(iter(column.comparisons)))
-        ranged = rule.comparison == "linear" and rule.span is None
+        ranged = column.comparisons.get(_comparison(column, rule)) == "span" and rule.span is None
         complete[column.name] = replace(rule, span=float(f"{scale.spread:.15g}")) if ranged else rule
-    return compile_rules(name, schema, complete)
+    return _compiled(name, schema, complete)
 
 
-def compile_rules(name: str, schema: Schema, rules: Mapping[Any, ColumnRule]) -> BuiltMeasure:
+def _comparison(column: Column, rule: ColumnRule) -> str:
+    return next(iter(column.comparisons)) if rule.comparison == "auto" else rule.comparison
+
+
+def _compiled(name: str, schema: Schema, rules: Mapping[Any, ColumnRule]) -> BuiltMeasure:
     """Check a complete rule for each of the schema's columns, and turn them into a formula."""
     rules = {column.name: _checked(column, rules[column.name]) for column in schema.columns}
     columns = [_with_listed(column, rules[column.name]) for column in schema.columns if rules[column.name].weight > 0]
@@ -221,14 +211,14 @@ def compile_rules(name: str, schema: Schema, rules: Mapping[Any, ColumnRule]) ->
 def _checked(column: Any, rule: ColumnRule) -> ColumnRule:
     """The rule with plain floats and texts, or a refusal that names the column."""
     where = f"The rule for {column.name!r}"
-    choices = column.comparisons
-    if rule.comparison not in choices:
-        raise InputError(f"{where} is {rule.comparison!r}, but for {column.content} the choices are {listed(choices)}.")
-    settings: dict[str, Any] = {"weight": _number(rule.weight, "weight", where)}
+    choices, comparison = column.comparisons, _comparison(column, rule)
+    if comparison not in choices and not column.about(comparison):
+        raise InputError(f"{where} is {comparison!r}, but for {column.content} the choices are {listed(choices)}.")
+    settings: dict[str, Any] = {"comparison": comparison, "weight": _number(rule.weight, "weight", where)}
     for setting in SETTINGS:
-        value, wanted = getattr(rule, setting), setting in choices[rule.comparison]
+        value, wanted = getattr(rule, setting), setting == choices.get(comparison)
         if (value is not None) != wanted:
-            raise InputError(f"{where} is {rule.comparison!r}, which {'needs' if wanted else 'takes no'} {setting}=.")
+            raise InputError(f"{where} is {comparison!r}, which {'needs' if wanted else 'takes no'} {setting}=.")
         if wanted and setting == "order":
             settings[setting] = _checked_order(column, value, where)
         elif wanted and setting == "pairs":

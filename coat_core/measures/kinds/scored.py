@@ -2,16 +2,16 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from coat_core.arrays import Floats, Integers
-from coat_core.measures.columns.schema import Scales, Schema, read_schema
-from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
-from coat_core.measures.kinds.base import Reader, by_column
-from coat_core.measures.kinds.learned import InputMeasure, input_names
+from coat_core.measures.columns.schema import read_schema
+from coat_core.measures.file.fields import Field, Record
+from coat_core.measures.kinds.base import Reader
+from coat_core.measures.kinds.learned import InputMeasure, input_counts
 from coat_core.measures.space import ColumnSpace, Formula
 
 _CELLS_A_BLOCK = 2_000_000
@@ -43,13 +43,12 @@ class Ramps:
 class ScoredMeasure(InputMeasure):
     """Euclidean distance between two rows' scores, which are `loadings @ ramps(inputs)`."""
 
-    name: str
-    schema: Schema
-    scales: Scales
     ramps: Ramps
     loadings: Floats
 
     kind = "scores"
+    file_version = 2
+    share_rule = "Each column is credited with its part in the gap between the two rows' scores."
 
     def place(self, encoded: Floats) -> ColumnSpace:
         step = max(_CELLS_A_BLOCK // self.loadings.shape[1], 1)
@@ -61,21 +60,11 @@ class ScoredMeasure(InputMeasure):
     def coordinate_names(self) -> list[str]:
         return [f"score {number + 1}" for number in range(len(self.loadings))]
 
-    @property
-    def share_rule(self) -> str:
-        return "Each column is credited with its part in the gap between the two rows' scores."
-
-    def _terms(self, query: Any, others: Any) -> Floats:
+    def _effect(self, own: Floats, theirs: Floats) -> Floats:
         """A ramp's change is divided among its inputs as its unclipped change is, so the terms add up exactly."""
-        own, theirs = (self.inputs(self.schema.encode(rows)) for rows in (query, others))
         change, unclipped = self.ramps(theirs) - self.ramps(own), self.ramps.matrix @ (theirs - own)
         passed = np.divide(change, unclipped, out=np.zeros(change.shape), where=unclipped != 0).clip(0, 1)
-        effect = self.ramps.matrix.T @ (passed * (self.loadings.T @ (self.loadings @ change)))
-        return by_column((theirs - own) * effect, [len(input_names(column)) for column in self.schema.columns])
-
-    @property
-    def file_version(self) -> int:
-        return 2
+        return self.ramps.matrix.T @ (passed * (self.loadings.T @ (self.loadings @ change)))
 
     def record(self) -> Record:
         ramps = {name: getattr(self.ramps, name).tolist() for name in ("places", "slopes", "offsets")}
@@ -84,14 +73,10 @@ class ScoredMeasure(InputMeasure):
     @classmethod
     def read(cls, record: Field, read_part: Reader) -> Self:
         schema, scales = read_schema(record)
-        width = sum(len(input_names(column)) for column in schema.columns)
-        offsets = record["offsets"].numbers(None, -LARGEST_WEIGHT, LARGEST_WEIGHT)
+        width, offsets = sum(input_counts(schema)), record["offsets"].numbers()
         rows = record["places"].each(len(offsets))
-        if not rows or not (reach := len(rows[0].each())):
-            record["places"].refuse("a list of at least one ramp's inputs")
+        reach = len(rows[0].each())
         places = np.array([[place.whole(0, width - 1) for place in row.each(reach)] for row in rows])
-        slopes = [row.numbers(reach, -LARGEST_WEIGHT, LARGEST_WEIGHT) for row in record["slopes"].each(len(rows))]
-        if not len(loadings := record["loadings"].matrix(len(rows), LARGEST_WEIGHT)):
-            record["loadings"].refuse("a list of at least one score's loadings")
-        ramps = Ramps(places, np.array(slopes), offsets, width)
+        ramps = Ramps(places, record["slopes"].matrix(reach, len(rows)), offsets, width)
+        loadings = record["loadings"].matrix(len(rows))
         return cls(record["name"].text(), schema, scales, ramps, loadings, **cls._read_origin(record))._checked()

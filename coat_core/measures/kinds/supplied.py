@@ -21,9 +21,10 @@ _DIAGONAL_NOISE = 2e-3  # The square root of a single-precision error, as in Euc
 class FunctionMeasure(FittedMeasure):
     """A user's function of two rows, each a one-dimensional array of the cells as they are."""
 
-    name: str
     function: Callable[[Any, Any], float]
     column_names: tuple[Any, ...]
+
+    share_rule = "Each share is in proportion to the distance that the column's difference would make by itself."
 
     def space(self, X: Any) -> FunctionSpace:
         frame = as_frame(X)
@@ -33,10 +34,6 @@ class FunctionMeasure(FittedMeasure):
     @property
     def columns(self) -> list[Any]:
         return list(self.column_names)
-
-    @property
-    def share_rule(self) -> str:
-        return "Each share is in proportion to the distance that the column's difference would make by itself."
 
     def _terms(self, query: Any, others: Any) -> Floats:
         own, one_column = self.space(query), np.eye(len(self.column_names), dtype=bool)
@@ -48,7 +45,6 @@ class FunctionMeasure(FittedMeasure):
 class MatrixMeasure(FittedMeasure):
     """Distances among all the rows that the caller gave. A new row comes as its distances to those."""
 
-    name: str
     matrix: Floats
     cases: np.ndarray
     """The position in the matrix of each of the caller's rows, or −1 if it lacks the row."""
@@ -94,7 +90,6 @@ class MatrixMeasure(FittedMeasure):
 class SparseMeasure(FittedMeasure):
     """The cosine distance between sparse vectors, of which the caller gave one for each row."""
 
-    name: str
     given: SparseSpace
 
     @classmethod

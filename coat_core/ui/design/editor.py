@@ -129,7 +129,7 @@ def _edit_comparison(column: Any, rule: ColumnRule, default: ColumnRule, key: st
     choices = _choices(column, rule)
     index = choices.index(rule.comparison) if rule.comparison in choices else 0
     comparison = st.selectbox("Comparison", choices, index, format_func=_title, key=f"comparison:{key}")
-    aside(_ABOUT.get(comparison) or f"It measures {column.comparisons[comparison]}.")
+    aside(_ABOUT.get(comparison) or f"It measures {column.about(comparison)}.")
     rule = rule if comparison == rule.comparison else ColumnRule(comparison, weight=rule.weight)
     key = f"{comparison}:{key}"
     if comparison == "table":
