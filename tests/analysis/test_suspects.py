@@ -81,6 +81,14 @@ def test_the_hard_members_of_a_rare_class_are_not_called_wrong():
     assert (cc.suspect_cases(X, y).loc[range(40), "kind"] == "wrong label").sum() < 8
 
 
+def test_rows_that_were_put_in_a_rare_class_by_mistake_are_flagged():
+    _, X, y, kind = next(problem for problem in problems() if problem[0] == "92 to 8 imbalance")
+    spoiled, rows = spoil(y, kind, seed=7)
+    found = cc.suspect_cases(X, spoiled)
+    wrong = found.index[found["kind"] == "wrong label"]
+    assert np.isin(rows, wrong).mean() >= 0.75 and wrong.isin(rows).mean() >= 0.8
+
+
 def test_a_group_does_not_vouch_for_its_own_wrong_label():
     X, y = clouds(60)
     y[7], who = 0, np.repeat(np.arange(60), 8)
@@ -156,16 +164,16 @@ def test_a_given_measure_names_its_own_neighbours():
 
 def test_rows_beyond_the_reference_are_judged_in_linear_memory(monkeypatch):
     monkeypatch.setattr(assessment, "_MOST_REFERENCE", 300)
-    X, y = clouds(30_000)
+    X, y = clouds(12_000)
     y, rows = spoil(y, "class", seed=0)
     cc.suspect_cases(X[:400], y[:400])
     tracemalloc.start()
     found = cc.suspect_cases(X, y)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert len(found) == 30_000 and found.index[: len(rows)].isin(rows).mean() > 0.95
+    assert len(found) == 12_000 and found.index[: len(rows)].isin(rows).mean() > 0.95
     assert "random sample of 300" in found.attrs["sampling"]
-    assert peak < 200e6  # A byte for each pair of rows would be 900 MB.
+    assert peak < 100e6  # A byte for each pair of rows would be 144 MB.
 
 
 def test_nearest_rows_match_a_full_sort():

@@ -25,7 +25,7 @@ _MOST_PAIRS, _MOST_CELLS, _BLOCK_CELLS = 1e9, 8e6, 4e6
 _TAIL_DEVIATIONS = 1.6
 _SPACING_FROM = 5
 _KNOWN_ENOUGH = 0.5
-_MOST_FLAGGED = 0.4
+_MOST_FLAGGED, _SMALL_CLASS = 0.4, 0.25
 _FAR, _FAR_FROM_NEIGHBOURS = 3.0, 2.0
 
 
@@ -66,11 +66,24 @@ def assess_rows(cases: Cases, measure: FittedMeasure | None, seed: int, progress
 
 
 def _sparing_classes(found: Assessments, outcome: Outcome) -> Flags:
-    """Only the most doubtful rows of a class stay flagged, so that relabelling them all can never remove it."""
+    """Only the most doubtful rows of a class stay flagged, so that relabelling them all can never remove it.
+
+    A small class's hard members look wrong too, but they lie at the edge of the larger class. Mislabelled rows lie all
+    over it, and half of them in its more typical half. So twice the flags in that half estimates the real mistakes.
+    """
     if not outcome.has_classes:
         return found.wrong
-    place = pd.Series(found.doubt * found.wrong).groupby(outcome.codes).rank(method="first", ascending=False)
-    return np.asarray(found.wrong & (place.to_numpy() <= _MOST_FLAGGED * outcome.sizes[outcome.codes]))
+    codes, sizes = outcome.codes, outcome.sizes
+    median_confidence = pd.Series(1 - found.doubt).groupby(codes).median().to_numpy()
+    outnumbered = found.wrong & (sizes[codes] < _SMALL_CLASS * sizes[found.suggested])
+    typical = outnumbered & (found.doubt >= median_confidence[found.suggested])
+    mistakes = 2 * np.bincount(codes, typical) + 1  # A lone mistake may well lie in the other half.
+
+    def among_first(flags: Flags, most: Floats) -> Flags:
+        places = pd.Series(found.doubt * flags).groupby(codes).rank(method="first", ascending=False)
+        return np.asarray(flags & (places.to_numpy() <= most[codes]))
+
+    return among_first((found.wrong & ~outnumbered) | among_first(outnumbered, mistakes), _MOST_FLAGGED * sizes)
 
 
 class _Assessor:

@@ -12,7 +12,6 @@ from coat_core.cases.outcome import Outcome
 _SLIPS = 0.04  # The share of labels assumed to be drawn at random, so that a few wrong ones cannot bend the stack.
 _STRONG_DOUBT = 0.8
 _UNUSUAL_FOR_CLASS = 0.35
-_SMALL_CLASS, _UNLIKE_ITS_CLASS = 0.25, 3.0
 _WRONG_MISS = 3.3
 _MEAN_TO_DEVIATION = 1.2533  # Of a normal variable: its standard deviation over its mean absolute value.
 _SHRINKAGE = 0.1  # Toward equal weights, which matters on small tables.
@@ -62,12 +61,7 @@ class ClassStack:
         rival = chances.max(axis=1)
         doubt = rival / (rival + own)
         wrong = (doubt >= _STRONG_DOUBT) & (rival >= 0.5) & (own <= _UNUSUAL_FOR_CLASS * self._usual[codes])
-        # A row of a small class is always a surprise. It is wrong only if it also looks unlike its class, whatever
-        # the classes' sizes.
-        likeness = softmax(self._scores(guesses) @ self._weights, axis=1) / np.maximum(self._sizes, 1)
-        unlike = likeness[rows, suggested] >= _UNLIKE_ITS_CLASS * likeness[rows, codes]
-        small = self._sizes[codes] < _SMALL_CLASS * self._sizes[suggested]
-        return Findings(doubt, suggested, wrong & (unlike | ~small))
+        return Findings(doubt, suggested, wrong)
 
     def _scores(self, guesses: list[Floats]) -> Floats:
         commonness = np.broadcast_to(np.log(self._sizes + 1.0), guesses[0].shape)
