@@ -125,6 +125,20 @@ def test_a_learned_measure_is_split_on_rows_that_it_did_not_see():
     assert "not learned from" in effects.details[-1] and effects.frame["column"][0] == "signal"
 
 
+def test_a_saved_measure_is_treated_as_the_fitted_one_that_it_is(tmp_path):
+    X, y = mixed(300)
+    cc.save_measure(cc.MeasureLearner(random_state=0).fit(X[:200], y[:200]), tmp_path / "learned.json")
+    assert "not learned from" in cc.column_effects(X, y, measure=tmp_path / "learned.json").details[-1]
+    cc.save_measure("cosine:zscore", tmp_path / "cosine.json", X=X)
+    assert cc.column_effects(X, y, measure=tmp_path / "cosine.json").frame["column"][0] == "signal"
+
+
+@pytest.mark.parametrize("call", [cc.column_effects, cc.advise])
+def test_a_table_that_holds_only_its_groups_is_refused(call):
+    with pytest.raises(cc.InputError, match="No column holds"):
+        call(pd.DataFrame({"site": np.arange(60) // 5}), np.arange(60) % 2, groups="site")
+
+
 def test_weak_columns_are_found_among_thousands():
     y = np.arange(200) % 2
     X = np.random.default_rng(0).normal(size=(200, 2_000))

@@ -48,7 +48,7 @@ class Hint:
 def find_hints(cases: Cases, table: pd.DataFrame | None = None, seed: int = 0) -> list[Hint]:
     """`table` holds all the rows that the cases were chosen from, with columns that are no features."""
     roles = [part.name for part in (cases.y, cases.groups, cases.time) if part is not None]
-    most = int(np.clip(_MOST_CELLS // cases.X.shape[1], 1_000, _MOST_ROWS))
+    most = int(np.clip(_MOST_CELLS // max(cases.X.shape[1], 1), 1_000, _MOST_ROWS))
     sample = cases.take(Sampler(cases.outcomes, seed).draw(most, rare_share=0.02).cases)
     columns = dict(sample.X.items())
     if table is not None:

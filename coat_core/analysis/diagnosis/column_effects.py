@@ -20,6 +20,7 @@ from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
 from coat_core.measures.naming import measure_words
+from coat_core.measures.registry import is_saved
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
 
@@ -165,6 +166,7 @@ def column_effects(
     """
     cases = as_cases(X, y, outcome, groups=groups, time=time)
     progress = progress or notebook_progress("Judging the columns")
+    measure = fit_measure(measure, cases) if is_saved(measure) else measure
     sample, weights, caveats = _sample(cases, measure, seed)
     fitted = fit_measure(measure, sample)
     if not fitted.kind:
@@ -217,7 +219,7 @@ def _sample(cases: Cases, measure: MeasureChoice, seed: int) -> tuple[Cases, Flo
     cases = cases if unseen is None else cases.take(unseen)
     if notes and unseen is None:
         notes = ["The measure was learned from these very rows, so its rates would be higher on new ones."]
-    width, pair_seconds = cases.X.shape[1], 10e-9 if cases.outcomes.kind == "class" else 40e-9
+    width, pair_seconds = max(cases.X.shape[1], 1), 10e-9 if cases.outcomes.kind == "class" else 40e-9
     most = _MOST_CELLS / width if width > MOST_COUNTED_COLUMNS else (_CORE_SECONDS / (2 * width * pair_seconds)) ** 0.5
     size = int(np.clip(most // 100 * 100, _FEWEST_ROWS, _MOST_ROWS))
     drawn, weights = Sampler(cases.outcomes, seed).draw(size, rare_share=0.1)
