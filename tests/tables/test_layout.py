@@ -181,6 +181,12 @@ def test_one_unit_among_dashes_is_no_data():
     assert len(read(lines("name,length,age", "-,mm,-", "Ann,1.5,3", "Bo,2,4", "Cy,7,1")).frame) == 3
 
 
+def test_a_unit_may_be_1():
+    rows = ["1.5,0.3,7", "2,0.4,9", "7,1,8"]
+    assert len(read(lines("length,share,time", "mm,1,s", *rows)).frame) == 3
+    assert len(read(lines("length,share,time", "oops,1,1", *rows)).frame) == 4
+
+
 def test_rows_that_only_resemble_clutter_are_kept():
     assert len(read(lines(HEADER, *ROWS, "3.5,,,")).frame) == 7
     assert len(read(lines("who,age,pet", "Ann,30,cat", "Bo,41,dog", "Max,25,")).frame) == 3

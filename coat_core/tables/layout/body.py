@@ -26,6 +26,15 @@ class Fit(NamedTuple):
     new_labels: int
     """Labels that do not come again, although the column's other labels do."""
 
+    @property
+    def is_odd(self) -> bool:
+        return self.words + self.new_labels > 0
+
+    @property
+    def misfit(self) -> float:
+        """Above 0 for a row that is more like a header than like data. Values and new labels occur in both."""
+        return self.words - self.known_labels + (self.new_labels - self.values) / 2
+
 
 class Body:
     """The columns as they are well below the top of the file, where the rows are surely data."""
@@ -35,7 +44,7 @@ class Body:
         lower = regular[min(TOP_ROWS, len(regular) // 2) :]
         rows = grid.rows(lower[spread(len(lower), max(12, min(200, _SAMPLE_CELLS // len(grid.columns))))])
         self.grid = grid
-        self.usual_fill = float(np.median([sum(map(bool, row)) for row in rows]))
+        self.usual_fill = float(np.median([filled(row) for row in rows]))
         self.samples = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
         self.filled_columns = [at for at, cells in enumerate(self.samples) if len(cells) > len(rows) / 2]
         self.value_columns = [at for at, cells in enumerate(self.samples) if _mostly_values(cells)]
@@ -45,12 +54,13 @@ class Body:
         return [row[at] for at in self.value_columns if is_value(row[at])]
 
     def is_sparse(self, row: Row) -> bool:
-        filled = sum(map(bool, row))
-        return filled <= self.usual_fill / 2 or filled == 1 < self.usual_fill
+        return filled(row) <= self.usual_fill / 2 or filled(row) == 1 < self.usual_fill
+
+    def is_full(self, row: Row) -> bool:
+        return all(row[at] for at in self.filled_columns)
 
     def fit(self, row: Row) -> Fit:
-        unlike = [row[at] for at in self.value_columns if not is_value(row[at])]
-        values, words = len(self.value_columns) - len(unlike), sum(map(is_word, unlike))
+        values, words = _values_and_words([row[at] for at in self.value_columns])
         own = tuple(row[at] for at in self._label_columns)
         others = self._label_rows - Counter([own])
         # A header may come again where files were pasted together, so a few copies of a row are no sign of data.
@@ -71,10 +81,18 @@ class Body:
         )
 
 
+def _values_and_words(cells: list[str]) -> tuple[int, int]:
+    others = [cell for cell in cells if not is_value(cell)]
+    return len(cells) - len(others), sum(map(is_word, others))
+
+
 def _mostly_values(cells: list[str]) -> bool:
-    others = [cell for cell in cells[:24] + cells[24:][-8:] if not is_value(cell)]
-    values, words = min(len(cells), 32) - len(others), sum(map(is_word, others))
+    values, words = _values_and_words(cells[:24] + cells[24:][-8:])
     return values > 1.5 * words or values == words == 1
+
+
+def filled(row: Row) -> int:
+    return sum(map(bool, row))
 
 
 def is_comment(row: Row) -> bool:

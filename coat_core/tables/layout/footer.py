@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coat_core.tables.grid import Grid, Row, flags
-from coat_core.tables.layout.body import Body
+from coat_core.tables.layout.body import Body, filled
 from coat_core.tables.options import Reading
 from coat_core.tables.values import is_word
 from coat_core.tables.values.numbers import number_in
@@ -53,7 +53,7 @@ def _is_remark(grid: Grid, position: int, row: Row, body: Body) -> bool:
         return False
     gaps = np.flatnonzero(np.diff(grid.lines[: position + 1]) > 1)
     below_gap = grid.rows(range(gaps[-1] + 1, position + 1)) if len(gaps) and position - gaps[-1] < _LAST_ROWS else []
-    apart = bool(below_gap) and all(sum(map(bool, other)) == 1 for other in below_gap)
+    apart = bool(below_gap) and all(filled(other) == 1 for other in below_gap)
     return column in body.value_columns or (apart and " " in cells[0])
 
 
@@ -62,11 +62,7 @@ def _is_total(grid: Grid, position: int, row: Row, body: Body) -> bool:
     if len(words) == 1 and _TOTAL.fullmatch(words[0][1]) and _occurrences(grid, *words[0]) == 1:
         # As the last cell of a full row, 'average' is more likely a class.
         return not all(row) or words[0][0] == 0 or _sums_the_rest(grid, position, row, body)
-    return (
-        not words
-        and not all(row[column] for column in body.filled_columns)
-        and _sums_the_rest(grid, position, row, body)
-    )
+    return not words and not body.is_full(row) and _sums_the_rest(grid, position, row, body)
 
 
 def _sums_the_rest(grid: Grid, position: int, row: Row, body: Body) -> bool:

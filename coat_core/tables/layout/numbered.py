@@ -11,6 +11,7 @@ def values_are_names(row: Row, body: Body, other_signs: bool) -> bool:
     """Such names run in order and are unlike the values below. It takes less if `other_signs` point to a header."""
     cells = body.values(row)
     below = np.array([number_in(cell) for at in body.value_columns[:50] for cell in body.samples[at][:20]])
+    # pandas numbers unnamed columns from 0. A short run of such numbers may also be a row of counts.
     if cells == [str(at) for at in range(len(cells))] and len(cells) + other_signs > 1:
         return len(cells) > 3 or other_signs or not ((below == np.floor(below)) & (below >= 0)).all()
     names = np.array([number for number in map(number_in, cells) if not np.isnan(number)])
