@@ -1,6 +1,6 @@
 """The one error that users' data can cause."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 _NAMES_LISTED = 12
@@ -35,6 +35,11 @@ def listed(names: Iterable[object], most: int = _NAMES_LISTED) -> str:
     quoted = [repr(str(name)) for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return ", ".join(quoted[:most]) + rest
+
+
+def joined(words: Sequence[str]) -> str:
+    """Say 'a', 'a and b' or 'a, b and c'."""
+    return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

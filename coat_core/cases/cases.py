@@ -154,7 +154,10 @@ def as_series(values: Any, name: str = "y") -> pd.Series:
 
 def has_names(frame: pd.DataFrame) -> bool:
     """Whether its columns can be found by name. Otherwise they are found by position."""
-    return bool(frame.columns.is_unique) and all(isinstance(name, str) for name in frame.columns.tolist())
+    names = frame.columns
+    # The type of the names may say at once what would take long to check on a wide table.
+    are_text = (names.inferred_type == "string" and not names.hasnans) or all(isinstance(name, str) for name in names)
+    return bool(names.is_unique and are_text)
 
 
 def row_numbers(index: pd.Index, positions: Integers | None = None) -> Integers:

@@ -9,7 +9,6 @@ from pandas.api import types
 from coat_core.arrays import Flags, Integers
 from coat_core.errors import InputError, listed
 
-_NUMBERED = r"^(.+)[-_./: ]\d+$"
 _FIRST_LOOK = 50
 
 
@@ -58,13 +57,17 @@ def encode_structure(groups: pd.Series | None, time: pd.Series | None) -> Struct
     return Structure(group_codes, moments, group_name, time_name)
 
 
+def stems_of(names: pd.Series) -> pd.Series:
+    """Each name without its last number, as 'S01' for 'S01_7'. It is NaN for a name that ends in no number."""
+    return names.astype(str).str.extract(r"^(.+)[-_./: ]\d+$")[0].rename(names.name)
+
+
 def group_stems(names: pd.Series) -> pd.Series | None:
-    """Names such as 'S01_1' and 'S01_2' without their last number, if all of them differ and the stems repeat."""
-    if not types.is_string_dtype(names.head(_FIRST_LOOK).astype(object).dropna()):
+    """The stems of the names, if all the names differ and their stems repeat."""
+    first = names.head(_FIRST_LOOK)
+    if not types.is_string_dtype(first.astype(object).dropna()) or stems_of(first).hasnans or not names.is_unique:
         return None
-    if not names.head(_FIRST_LOOK).astype(str).str.match(_NUMBERED).all() or not names.is_unique:
-        return None
-    stems = names.astype(str).str.extract(_NUMBERED)[0].rename(names.name)
+    stems = stems_of(names)
     return stems if stems.notna().all() and 1 < stems.nunique() <= len(stems) / 2 else None
 
 
