@@ -108,6 +108,18 @@ def test_the_clock_holds_the_budget_and_the_sizes_repeat_the_race(clock, pair_se
     assert all(again.standings[name].interval == raced.standings[name].interval for name in names)
 
 
+def test_a_round_that_is_on_time_is_not_given_up_because_its_reports_lag(clock, monkeypatch):
+    def on_two_cores(space, outcome, horizon, weights, progress, structure):
+        for step in range(1, 9):  # Two of the eight ranges end at the same moment.
+            clock.now += len(space) ** 2 * 7e-9 / 4 * (step % 2)
+            progress(step / 8)
+        return tally(space, outcome, horizon, weights, structure=structure)
+
+    monkeypatch.setattr(racing, "tally", on_two_cores)
+    last = last_round(as_cases(*sorted_table(30_000, [0.6, 0.4])), ["euclidean"], budget=0.05)
+    assert len(last.sample.cases) == 2400 and clock.now <= 0.05
+
+
 def test_no_measure_stops_if_all_can_be_counted_on_every_row():
     last = last_round(as_cases(*sorted_table(2000, [0.6, 0.4])), ["euclidean:zscore", "hamming"], budget=0.1)
     assert last.sizes == (2000,) and len(last.finalists) == 2

@@ -155,11 +155,12 @@ def rank_cases(
     assumed = dict.fromkeys(note for name in fitted for note in measure_notes(named[name], fitted[name], cases))
     notes = [*cases.notes, *fairness_notes, *assumed, *lone_class_notes(cases.outcomes)]
     target, rows = repr(cases.target) if cases.target else "the outcome", len(cases)
-    for latest in race(fitted, cases, **options):
+
+    def ranking_after(latest: Round) -> Ranking:
         frame = _frame(latest, list(fitted))
         names, sample_notes = frame["measure"].tolist(), _sample_notes(latest, rows)
         leader = latest.standings[names[0]].tally
-        ranking = Ranking(
+        return Ranking(
             frame=frame,
             verdict=verdict_on(frame, leader, rows, target),
             gaps=_gaps(latest, names),
@@ -174,9 +175,11 @@ def rank_cases(
             notes=notes + sample_notes,
             row_notes=fairness_notes + sample_notes,
         )
+
+    for latest in race(fitted, cases, **options):
         if on_round:
-            on_round(ranking)
-    return ranking
+            on_round(ranking := ranking_after(latest))
+    return ranking if on_round else ranking_after(latest)
 
 
 def _by_name(measures: Measures) -> dict[str, MeasureChoice]:

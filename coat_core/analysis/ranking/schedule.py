@@ -13,6 +13,7 @@ from coat_core.parallel import Progress
 FIRST_ROUND = 1_000
 _SMALLEST_ROUND = 200
 _WORTHWHILE_GROWTH = 1.25
+_ALWAYS_KEPT = 3  # The leaders on the rate, the local rate and the k-NN score never stop.
 _SURELY_AFFORDABLE = 0.25  # A table that should take this share of the budget is counted whole, whatever happens.
 _MOST_OVERRUN = 1.15  # A round that would end later than this multiple of the budget is given up for a smaller one.
 _TELLING_SHARE = 0.1  # This much of a round, or of the budget, is enough to foresee the round's end.
@@ -63,8 +64,10 @@ class Schedule:
             return self._rows
         if (tight and size > FIRST_ROUND) or _in_hundreds(affordable) < _WORTHWHILE_GROWTH * size:
             return 0
-        # Double, unless the round after that would be out of reach: then spend all that is left on this one.
-        return 2 * size if affordable > 3.5 * size else _in_hundreds(affordable)
+        # Double if that leaves time for another round, and else spend all that is left on this one. A round in between
+        # pays by stopping measures, so when hardly any can stop, it is worth only a small part of the time.
+        room = 2.5 if len(running) > _ALWAYS_KEPT else 8
+        return 2 * size if affordable > room * size else _in_hundreds(affordable)
 
     def smaller_size(self) -> int:
         """What to try after a round that was too slow."""
@@ -76,6 +79,7 @@ class Schedule:
     def timed(self, running: list[str], size: int) -> Iterator[tuple[str, Progress]]:
         """Give each measure of a round its turn, with a progress callback that may raise `TooSlow`."""
         self._running, self._size, began = running, size, perf_counter()
+        self._last_heard, self._longest_silence = began, 0.0
         edges = np.cumsum([0.0, *(self._pace[name] for name in running)])
         timed_pace = {}
         for name, (start, stop) in zip(running, pairwise(edges / edges[-1]), strict=True):
@@ -86,26 +90,27 @@ class Schedule:
 
     def _watch(self, began: float, start: float, stop: float, share: float) -> None:
         now, share = perf_counter(), max(start + (stop - start) * share, 1e-9)
+        self._longest_silence, self._last_heard = max(self._longest_silence, now - self._last_heard), now
         spent, whole_round = now - self._started, (now - began) / share
-        end = began - self._started + whole_round
         if self._progress:
-            if self._fixed:
-                costs = np.square(self._fixed, dtype=float)
-                done = (costs[costs < self._size**2].sum() + share * self._size**2) / costs.sum()
-            else:
-                done = spent / (end if self._size == self._rows else max(end, self._budget))
-            self._reported = max(self._reported, min(done, 1.0))
+            self._reported = max(self._reported, min(self._share_of_race(share, spent, whole_round), 1.0))
             self._progress(self._reported)
+        # The reports lag behind the work, because other cores are part-way through later ranges. Without an allowance
+        # for that, a round that is on time would be given up.
+        earliest_end = spent + (1 - share) * (now - began - self._longest_silence) / share
         telling = share >= _TELLING_SHARE or now - began >= _TELLING_SHARE * self._budget
-        if (
-            telling
-            and share < 1 - 1e-9
-            and end > _MOST_OVERRUN * self._budget
-            and (self._finished or self._size > self._assured)
-        ):
+        may_stop = share < 1 - 1e-9 and (self._finished or self._size > self._assured)
+        if telling and may_stop and earliest_end > _MOST_OVERRUN * self._budget:
             slowness = whole_round / (self._size**2 * sum(self._pace[name] for name in self._running))
             self._pace = {name: pace * slowness for name, pace in self._pace.items()}
             raise TooSlow
+
+    def _share_of_race(self, share: float, spent: float, whole_round: float) -> float:
+        if self._fixed:
+            costs = np.square(self._fixed, dtype=float)
+            return float((costs[costs < self._size**2].sum() + share * self._size**2) / costs.sum())
+        end = spent + (1 - share) * whole_round
+        return spent / (end if self._size == self._rows else max(end, self._budget))
 
     def _affordable(self, running: list[str]) -> float:
         """The rows on which these measures can be counted in the time that is left."""
