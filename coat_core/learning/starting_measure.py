@@ -51,7 +51,7 @@ def _common_categories(column: Any, encoded: Floats) -> Column:
 def standard_scale(values: Floats) -> Scale:
     """Z-scores. A long tail is first drawn in by asinh, which is linear near the median and logarithmic far out."""
     plain = zscore(values)
-    if np.mean(np.square(np.square(plain(values)))) <= _LONG_TAIL:
+    if np.square(np.square(plain(values))).sum() / len(values) <= _LONG_TAIL:
         return plain
     middle = robust(values)
     with np.errstate(over="ignore"):

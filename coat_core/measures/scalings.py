@@ -1,5 +1,6 @@
 """Put numeric columns on a common scale. Each scaling is fitted on the values that are present."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -56,12 +57,14 @@ def unscaled(values: Floats) -> Scale:
 
 def zscore(values: Floats) -> Scale:
     """(x − mean) / standard deviation"""
-    if values.min() == values.max():
-        return Scale(float(values[0]))
     # Sorted, so that the order of the rows cannot change the last bit; in units of a power of two, so no overflow.
-    unit = 2.0 ** int(np.frexp(np.abs(values).max())[1])
-    ordered = np.sort(values) / unit
-    return Scale(float(ordered.mean() * unit), float(ordered.std() * unit))
+    ordered = np.sort(values)
+    if ordered[0] == ordered[-1]:
+        return Scale(float(values[0]))
+    unit = 2.0 ** (math.frexp(max(-ordered[0], ordered[-1]))[1] - 1)
+    ordered = ordered / unit
+    mean = ordered.sum() / len(ordered)  # On a short column, NumPy's `mean` and `std` take four times as long.
+    return Scale(float(mean * unit), math.sqrt(np.square(ordered - mean).sum() / len(ordered)) * unit)
 
 
 def minmax(values: Floats) -> Scale:

@@ -2,6 +2,7 @@
 
 import zlib
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -28,7 +29,7 @@ class CategoricalColumn(Column):
     comparisons: ClassVar = {"equal": None, "ordered": "order", "cyclic": "order", "table": "pairs"}
 
     def fit(self, cells: pd.Series) -> Self | None:
-        codes, labels = _factorize(cells)
+        codes, labels = factorize(cells)
         return replace(self, gaps=int((codes < 0).sum())).among(sorted(set(labels))) if labels else None
 
     def among(self, categories: list[str]) -> Self:
@@ -36,11 +37,18 @@ class CategoricalColumn(Column):
         return replace(self, categories=tuple(categories), fill=float(len(categories)))
 
     def encode(self, cells: pd.Series) -> Floats:
-        codes, labels = _factorize(cells)
-        known = {label: code for code, label in enumerate(self.categories)}
+        if isinstance(cells.dtype, pd.CategoricalDtype):  # It has codes already.
+            codes, labels = cells.array.codes, list(map(label_of, cells.dtype.categories.tolist()))
+        else:
+            codes, labels = factorize(cells)
         # An unseen category equals only itself. Its code comes from its text, so it is the same in every batch.
-        by_label = [known.get(label, len(known) + 1 + zlib.crc32(label.encode(errors="replace"))) for label in labels]
+        known, first_unseen = self._codes, len(self.categories) + 1
+        by_label = [known.get(label, first_unseen + zlib.crc32(label.encode(errors="replace"))) for label in labels]
         return np.array([*by_label, np.nan])[codes]
+
+    @cached_property
+    def _codes(self) -> dict[str, int]:
+        return {label: code for code, label in enumerate(self.categories)}
 
     @property
     def labels(self) -> tuple[str, ...]:
@@ -76,13 +84,13 @@ def commonest(encoded: Floats) -> tuple[Integers, Integers]:
 
 def label_of(value: Any) -> str:
     """A category's text. A gap turns a column's whole numbers into floats, so 3.0 reads as '3'."""
-    return str(int(value) if isinstance(value, float) and value.is_integer() else value)
+    return str(int(value) if isinstance(value, float | np.floating) and value.is_integer() else value)
 
 
-def _factorize(cells: pd.Series) -> tuple[Integers, list[str]]:
+def factorize(cells: pd.Series) -> tuple[Integers, list[str]]:
     """Each cell's code, which is −1 for a gap, and each code's text."""
     try:
         codes, values = pd.factorize(cells)
-    except TypeError:
+    except TypeError:  # Some cells cannot be hashed.
         codes, values = pd.factorize(cells.astype("str"))
-    return codes, [label_of(value) for value in values]
+    return codes, [label_of(value) for value in values.tolist()]

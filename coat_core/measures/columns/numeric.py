@@ -31,8 +31,9 @@ class NumericColumn(Column):
         numbers = self.encode(cells)
         if not len(present := numbers[~np.isnan(numbers)]):
             return None
-        gaps = len(numbers) - len(present)
-        return replace(self, gaps=gaps, fill=float(np.median(present)), factor=whole_factor(present))
+        ordered = np.sort(present)  # On a short column, `np.median` takes ten times as long.
+        median = float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+        return replace(self, gaps=len(numbers) - len(present), fill=median, factor=whole_factor(present))
 
     def encode(self, cells: pd.Series) -> Floats:
         try:

@@ -1,28 +1,28 @@
 """The columns of a training table together, and how any rows become numbers."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api import types
 
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_frame, has_names
 from coat_core.cases.kinds import UNCHOSEN_TEXT, compound_kinds, feature_kind
+from coat_core.cases.quantities import as_numbers
 from coat_core.cases.selection import NOT_FEATURES
 from coat_core.cases.vectors import with_runs
 from coat_core.errors import InputError, counted, listed
 from coat_core.measures.columns import COLUMN_KINDS, Column
-from coat_core.measures.file.fields import LARGEST_NUMBER, Field, Record
+from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import MOST_KNOTS, SCALINGS, Scale
 
 GAP_RULE = (
     "A missing number counts as its column's median and a missing category as a category of its own; Gower skips them."
 )
-_FLOATS = [np.dtype(float), np.dtype(np.float32)]
+_PLAIN_NUMBERS = set(map(np.dtype, ["f8", "f4", "i8", "i4"]))
+_LARGEST_PLAIN = 2.0**53  # A larger number may have lost digits or be infinite, which its column must check.
 _MOST_KNOTS_IN_ALL, _FEWEST_KNOTS = 2_000_000, 2_000
 Scales = tuple[Scale, ...]
 
@@ -36,7 +36,7 @@ class Schema:
     named: bool
     remarks: tuple[str, ...] = ()
 
-    @property
+    @cached_property
     def names(self) -> list[Any]:
         return [column.name for column in self.columns]
 
@@ -48,9 +48,16 @@ class Schema:
     def caps(self) -> Floats:
         return np.array([column.cap for column in self.columns])
 
+    @cached_property
+    def fills(self) -> Floats:
+        """A typical row, as a columns × 1 array."""
+        return np.array([[column.fill] for column in self.columns])
+
     def features(self, X: Any) -> pd.DataFrame:
         """These columns of any rows: found by name if both sides have names, and else by position."""
         frame = as_frame(X)
+        if self.width == len(self.columns) and frame.columns.tolist() == self.names:
+            return frame  # Picking columns takes longer than all the rest of a single query.
         if self.named and has_names(frame):
             frame = with_runs(frame, self.names)
             if absent := [name for name in self.names if name not in frame.columns]:
@@ -71,11 +78,12 @@ class Schema:
     def encode(self, X: Any) -> Floats:
         """A columns × rows array of numbers and category codes, with NaN for gaps."""
         features = self.features(X)
-        if all(column.kind == "numeric" for column in self.columns) and features.dtypes.isin(_FLOATS).all():
-            numbers = np.array(features.to_numpy().T, float, order="C")  # At once: a table can be very wide.
-            if not (np.abs(numbers) > LARGEST_NUMBER).any():
+        if all(column.kind == "numeric" for column in self.columns) and set(features.dtypes.tolist()) <= _PLAIN_NUMBERS:
+            numbers = np.array(features.to_numpy(float).T, float, order="C")  # At once: a table can be very wide.
+            if not (np.abs(numbers) >= _LARGEST_PLAIN).any():
                 return numbers
-        return np.vstack(list(self._each_encoded(features)))
+        each = zip(self.columns, features.items(), strict=True)
+        return np.vstack([column.encode(cells) for column, (_, cells) in each])
 
     def encoded(self, cases: Cases) -> Floats:
         """`encode`, kept with the cases, because all the measures of a ranking ask for it. Do not change it."""
@@ -84,11 +92,8 @@ class Schema:
             cases.cache["encoded"] = _, encoded = self, self.encode(cases.X)
         return encoded
 
-    def _each_encoded(self, features: pd.DataFrame) -> Iterator[Floats]:
-        return (column.encode(cells) for column, (_, cells) in zip(self.columns, features.items(), strict=True))
-
     def filled(self, encoded: Floats) -> Floats:
-        return np.where(np.isnan(encoded), np.array([[column.fill] for column in self.columns]), encoded)
+        return np.where(np.isnan(encoded), self.fills, encoded)
 
     def notes(self, gap_rule: str = GAP_RULE) -> list[str]:
         """The `remarks` on the training columns, and their gaps with the rule by which a measure treats them."""
@@ -155,19 +160,19 @@ def schema_of(cases: Cases) -> Schema:
 
 def scales_of(cases: Cases, scaling: str) -> Scales:
     """One scale for each column of the cases' own schema, fitted once."""
-    schema = schema_of(cases)
+    schema, scales = schema_of(cases), cases.cache.get(("scales", scaling))
     if scaling == "none":
         return (Scale(),) * len(schema.columns)
-    if ("scales", scaling) not in cases.cache:
+    if scales is None:
         # A long table is encoded a column at a time, and keeps fewer of its ranks, so it is never held twice.
-        small = cases.X.size <= 5_000_000
-        encoded = schema.encoded(cases) if small else schema._each_encoded(schema.features(cases.X))
-        pairs = zip(schema.columns, encoded, strict=True)
+        small, scales = cases.X.size <= 5_000_000, [Scale()] * len(schema.columns)
         knots = MOST_KNOTS if small else max(_MOST_KNOTS_IN_ALL // len(schema.columns), _FEWEST_KNOTS)
-        fit = SCALINGS[scaling].fit
-        fitted = (fit(cells[~np.isnan(cells)]).thinned(knots) if column.scaled else Scale() for column, cells in pairs)
-        cases.cache["scales", scaling] = tuple(fitted)
-    return cases.cache["scales", scaling]
+        for place, column in enumerate(schema.columns):
+            if column.scaled:
+                cells = schema.encoded(cases)[place] if small else column.encode(cases.X.iloc[:, column.position])
+                scales[place] = SCALINGS[scaling].fit(cells[~np.isnan(cells)] if column.gaps else cells).thinned(knots)
+        cases.cache["scales", scaling] = scales
+    return tuple(scales)
 
 
 def _fit_schema(frame: pd.DataFrame) -> Schema:
@@ -179,12 +184,12 @@ def _fit_schema(frame: pd.DataFrame) -> Schema:
         kind = _kind_of(cells, inferred := feature_kind(cells))
         if kind and kind.compound:  # It has a measure of its own.
             continue
-        if kind and (column := kind(name, position).fit(cells)):
+        if column := kind(name, position).fit(cells) if kind else None:
             columns.append(column)
         else:
             reason = NOT_FEATURES.get("text" if inferred == UNCHOSEN_TEXT else inferred, "empty")
             left_out.setdefault(reason, []).append(name)
-        if types.is_float_dtype(cells) and np.isinf(cells.to_numpy(dtype=float, na_value=np.nan)).any():
+        if cells.dtype.kind == "f" and (not column or column.gaps) and np.isinf(as_numbers(cells)).any():
             infinite.append(name)
     notes = [f"Not used as a feature, being {reason}: {listed(names)}." for reason, names in left_out.items()]
     if not columns:

@@ -187,7 +187,7 @@ class SchemaMeasure(FittedMeasure):
 
     @property
     def columns(self) -> list[Any]:
-        return self.schema.names
+        return list(self.schema.names)
 
     def alone(self, cases: Cases, name: Any) -> Space:
         """By the column's own comparison, since one number has no angle and needs no linear map."""
@@ -219,13 +219,10 @@ class EncodedMeasure(SchemaMeasure):
         encoded, kept = self.schema.encoded(cases), np.array([name in names for name in self.columns])
         return self.place(np.where(kept[:, None], encoded, encoded[:, :1]))
 
-    def typical_row(self) -> ColumnSpace:
-        return self.place(np.array([[column.fill] for column in self.schema.columns]))
-
     def _checked(self) -> Self:
         """For `read`: numbers that are each in range can still overflow together."""
         with np.errstate(all="ignore"):
-            if not np.isfinite(self.typical_row().values).all():
+            if not np.isfinite(self.place(self.schema.fills).values).all():
                 raise InputError("its scaling turns an ordinary row into infinite numbers.")
         return self
 

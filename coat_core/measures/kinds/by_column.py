@@ -37,7 +37,8 @@ class ColumnMeasure(EncodedMeasure):
     def place(self, encoded: Floats) -> ColumnSpace:
         values = encoded.copy() if self.formula.importance is not None else self.schema.filled(encoded)
         for cells, scale in zip(values, self.scales, strict=True):
-            cells[:] = scale(cells) if self.centred else scale.warp(cells)
+            if self.centred or scale.knots:
+                cells[:] = scale(cells) if self.centred else scale.warp(cells)
         decimal = self.factors != 1
         values[decimal] = in_units(values[decimal], self.factors[decimal, None])
         return ColumnSpace(values, self.formula)

@@ -65,7 +65,7 @@ class VectorMeasure(EncodedMeasure):
 
     @property
     def coordinate_names(self) -> list[str]:
-        return [f"coordinate {number + 1}" for number in range(len(self.typical_row().values))]
+        return [f"coordinate {number + 1}" for number in range(len(self.place(self.schema.fills).values))]
 
     def record(self) -> Record:
         return super().record() | {
