@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from coat_core.arrays import Floats, Integers
 from coat_core.cases import splits
 from coat_core.cases.cases import as_cases
 from coat_core.cases.kinds import compound_kinds
@@ -129,16 +128,20 @@ def accuracy_against_complexity(
         raise InputError(f"A correlation needs at least 2 maps and 10 rows, not {maps} and {rows}.")
     cases = as_cases(X, y, outcome, groups=groups, time=time)
     drawn = cases.take(Sampler(cases.outcomes, seed).draw(rows, rare_share=0.02).cases)
-    known, schema = present_only(drawn.outcomes), schema_of(drawn)
+    known, schema = _present_only(drawn.outcomes), schema_of(drawn)
     vectors = VectorMeasure(EUCLIDEAN, schema, scales_of(drawn, scaling)).vectors(schema.encoded(drawn))
-    cuts = [(train, test, present_only(known.take(train))) for train, test in splits.folds(drawn, folds, seed)]
+    cuts = [(train, test, _present_only(known.take(train))) for train, test in splits.folds(drawn, folds, seed)]
     random, found = np.random.default_rng(seed), []
     for number in range(maps + 1):
         mapped = random.uniform(-1, 1, (min(len(vectors), _MOST_AXES), len(vectors))) @ vectors if number else vectors
         space = ColumnSpace(mapped / (np.abs(mapped).max() or 1.0), Formula.euclidean(len(mapped), noise=1e-26))
-        counts, scores = tally(space, known, structure=drawn.structure), _fold_scores(space, known, cuts, predictor)
+        counts = tally(space, known, structure=drawn.structure)
+        scores = [
+            score(known, _predict(space.take(train), taught, space.take(test), predictor), test)
+            for train, test, taught in cuts
+        ]
         complexities = counts.gamma, counts.gamma / gamma_max(len(known)), counts.rate, counts.local_rate
-        found.append((f"Map {number}" if number else EUCLIDEAN, *complexities, scores.mean(), scores.std()))
+        found.append((f"Map {number}" if number else EUCLIDEAN, *complexities, np.mean(scores), np.std(scores)))
         if progress:
             progress((number + 1) / (maps + 1))
     notes = [*cases.notes, *schema.notes()]
@@ -149,27 +152,17 @@ def accuracy_against_complexity(
     if len(vectors) > _MOST_AXES:
         notes.append(f"Each map takes the {len(vectors):,} coordinates to {_MOST_AXES}.")
     names = ["measure", "gamma", "share_of_gamma_max", "rate", "local_rate", "score", "deviation"]
-    baseline = score(known, np.full(len(known), best_guess(known)))
-    score_name = "accuracy" if known.has_classes else "R²"
+    score_name, baseline = ("accuracy", float(known.sizes.max() / len(known))) if known.has_classes else ("R²", 0.0)
     frame = pd.DataFrame(found, columns=names)
     return AccuracyStudy(frame, predictor, score_name, baseline, len(known), notes, len(cuts))
 
 
-def present_only(outcome: Outcome) -> Outcome:
+def _present_only(outcome: Outcome) -> Outcome:
     """Without the levels that no case has, which must not be candidates."""
     kept, codes = np.unique(outcome.codes, return_inverse=True)
     positions = None if outcome.positions is None else outcome.positions[kept]
     gaps = None if outcome.gaps is None else outcome.gaps[np.ix_(kept, kept)]
     return replace(outcome, codes=codes, levels=outcome.levels[kept], positions=positions, gaps=gaps)
-
-
-def _fold_scores(
-    space: Space, outcome: Outcome, cuts: list[tuple[Integers, Integers, Outcome]], predictor: str
-) -> Floats:
-    scores = []
-    for train, test, known in cuts:
-        scores.append(score(outcome, _predict(space.take(train), known, space.take(test), predictor), test))
-    return np.array(scores)
 
 
 def _predict(space: Space, outcome: Outcome, queries: Space, predictor: str) -> NDArray[Any]:

@@ -9,6 +9,7 @@ from statistics import NormalDist
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.splits import checked_seed
 from coat_core.errors import InputError, unknown_name
 
 CLASSES = ("blue", "orange")
@@ -83,8 +84,7 @@ class Clouds:
 
     def draw(self, seed: int) -> "Draw":
         """Each class and purpose has its own stream, so changing one setting leaves the other points in place."""
-        if not isinstance(seed, int | np.integer) or seed < 0:
-            raise InputError(f"The seed must be a whole number, 0 or more, not {seed!r}.")
+        checked_seed(seed)
         homes, noise, codes = [], [], []
         for side, count in enumerate(self.class_sizes):
             streams = [np.random.default_rng([seed, side, purpose]) for purpose in range(4 + self.irrelevant)]

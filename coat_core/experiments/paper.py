@@ -8,8 +8,7 @@ from coat_core.experiments.accuracy import AccuracyStudy, figure_2
 from coat_core.experiments.growth import timing_finding
 from coat_core.experiments.overlap import paper_curve, paper_samples
 from coat_core.experiments.timing import ALGORITHMS, TimingPoint, sizes_up_to, time_predictions
-from coat_core.parallel import Progress
-from coat_core.transfer.delta import part_of
+from coat_core.parallel import Progress, part_of
 
 _LAST_SCALES = 100
 

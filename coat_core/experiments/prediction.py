@@ -10,13 +10,7 @@ from numpy.typing import NDArray
 from coat_core.cases import splits
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
-from coat_core.experiments.validation import (
-    balanced_accuracy,
-    best_guess,
-    can_train,
-    neighbours_predict,
-    score,
-)
+from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, score
 from coat_core.measures import MeasureChoice
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.transfer.estimators import model_for
@@ -43,16 +37,15 @@ def compare_rules(
         if can_train(known.outcomes):
             model = _calibrated(known, known.X, measure)
             answers[0, test], answers[1, test] = both_rules(model, new)
-            answers[2, test] = neighbours_predict(
-                model.measure_.space(known.X), known.outcomes, model.measure_.space(new)
-            )
+            space, queries = model.measure_.space(known.X), model.measure_.space(new)
+            answers[2, test] = neighbours_predict(space, known.outcomes, queries)
         if progress:
             progress(done / len(parts))
     tested = np.sort(np.concatenate([test for _, test in parts]))
     answers, truth = answers[:, tested], outcome.take(tested)
     scores = [score(outcome, row, tested) for row in answers]
     if outcome.has_classes:
-        columns = {"accuracy": scores, "balanced accuracy": [balanced_accuracy(truth, row) for row in answers]}
+        columns = {"accuracy": scores, "balanced accuracy": [score(truth, row, balanced=True) for row in answers]}
     else:
         unit = np.abs(outcome.levels).max()  # Differences and sums of huge numbers would overflow.
         columns = {"R²": scores, "mean error": list(np.abs(answers / unit - truth.values / unit).mean(axis=1) * unit)}

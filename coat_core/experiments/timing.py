@@ -3,7 +3,6 @@
 import sys
 import time
 from collections.abc import Callable, Collection, Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -98,24 +97,13 @@ def _time(run: Callable[[int], Any], clock: Callable[[], float], allowance: floa
     return times
 
 
-@dataclass(frozen=True, eq=False)
-class _Sample:
-    X: pd.DataFrame
-    y: pd.Series
-    queries: list[pd.DataFrame]
-
-
-def _draw(size: int, seed: int) -> _Sample:
+def _runs(size: int, variants: Collection[str], compiled: bool, seed: int) -> dict[str, Callable[[int], Any]]:
     """The queries are the same at every size. Past the table's 615 other rows, rows repeat."""
     table = load_dataset("balance_scale").frame.sample(frac=1, random_state=seed)
-    X, y, rows = table.iloc[:, :-1].astype(float), table.iloc[:, -1], np.resize(np.arange(QUERIES, len(table)), size)
-    return _Sample(X.iloc[rows], y.iloc[rows], [X.iloc[[query]] for query in range(QUERIES)])
-
-
-def _runs(size: int, variants: Collection[str], compiled: bool, seed: int) -> dict[str, Callable[[int], Any]]:
-    sample = _draw(size, seed)
-    runs: dict[str, Callable[[int], Any]] = algorithm_runs(sample.X, sample.y, sample.queries, compiled)
-    return {variant: run for variant, run in (runs | _estimator_runs(sample)).items() if variant in variants}
+    features, rows = table.iloc[:, :-1].astype(float), np.resize(np.arange(QUERIES, len(table)), size)
+    X, y, queries = features.iloc[rows], table.iloc[rows, -1], [features.iloc[[query]] for query in range(QUERIES)]
+    runs = algorithm_runs(X, y, queries, compiled) | _estimator_runs(X, y, queries)
+    return {variant: run for variant, run in runs.items() if variant in variants}
 
 
 def algorithm_runs(
@@ -145,14 +133,14 @@ def algorithm_runs(
     }
 
 
-def _estimator_runs(sample: _Sample) -> dict[str, Callable[[int], Any]]:
-    coat = CoATClassifier("euclidean", rule="paper").fit(sample.X, sample.y)
-    hcbr = HCBRClassifier(bins=None).fit(sample.X, sample.y)
-    coat.predict(sample.queries[0])  # Queries are still timed after the fitting has passed its budget.
+def _estimator_runs(X: pd.DataFrame, y: pd.Series, queries: list[pd.DataFrame]) -> dict[str, Callable[[int], Any]]:
+    coat = CoATClassifier("euclidean", rule="paper").fit(X, y)
+    hcbr = HCBRClassifier(bins=None).fit(X, y)
+    coat.predict(queries[0])  # Queries are still timed after the fitting has passed its budget.
     return {
         # CoAT sorts its distances at the first query, so that query counts as fitting.
-        COAT_FIT: lambda query: coat.fit(sample.X, sample.y).predict(sample.queries[query]),
-        COAT_QUERY: lambda query: coat.predict(sample.queries[query]),
-        HCBR_FIT: lambda _: hcbr.fit(sample.X, sample.y),
-        HCBR_QUERY: lambda query: hcbr.predict(sample.queries[query]),
+        COAT_FIT: lambda query: coat.fit(X, y).predict(queries[query]),
+        COAT_QUERY: lambda query: coat.predict(queries[query]),
+        HCBR_FIT: lambda _: hcbr.fit(X, y),
+        HCBR_QUERY: lambda query: hcbr.predict(queries[query]),
     }

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from coat_core.arrays import Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.measures import Space
-from coat_core.measures.neighbours import knn_votes
+from coat_core.measures.neighbours import knn_credits, knn_votes
 
 
 def can_train(outcome: Outcome) -> bool:
@@ -28,17 +28,14 @@ def neighbours_predict(space: Space, outcome: Outcome, queries: Space) -> NDArra
     return outcome.levels[votes.argmax(axis=1)] if outcome.has_classes else votes[:, 0]
 
 
-def score(outcome: Outcome, answers: NDArray[Any], cases: Integers | None = None) -> float:
-    """Accuracy, or R² for a numeric outcome. If only some `cases` are answered, R² still uses all cases' variance."""
-    truth = outcome.values if cases is None else outcome.values[cases]
-    if outcome.has_classes:
-        return float(np.mean(answers == truth))
-    unit = np.abs(outcome.levels).max()  # Squares of huge numbers would overflow.
-    return float(1 - np.mean((truth / unit - answers / unit) ** 2) / np.var(outcome.values / unit))
+def score(
+    outcome: Outcome, answers: NDArray[Any], cases: Integers | slice = slice(None), balanced: bool = False
+) -> float:
+    """Accuracy, or R² for a numeric outcome. If only some `cases` are answered, R² still uses all cases' variance.
 
-
-def balanced_accuracy(outcome: Outcome, answers: NDArray[Any]) -> float:
-    """The mean of the classes' accuracies, in which a small class counts as much as a large one."""
-    sizes = outcome.sizes
-    hits = np.bincount(outcome.codes, answers == outcome.values, len(sizes))
-    return float(np.mean(hits[sizes > 0] / sizes[sizes > 0]))
+    If `balanced`, a small class counts as much as a large one.
+    """
+    truth = outcome.take(cases)
+    if not outcome.has_classes:
+        return float(knn_credits(answers[:, None], truth, outcome).mean())
+    return float(np.average(answers == truth.values, weights=1 / truth.sizes[truth.codes] if balanced else None))

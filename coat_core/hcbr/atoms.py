@@ -46,16 +46,21 @@ class Encoded:
             flags[found.rows] = True
         return flags
 
-    def notes(self) -> list[str]:
-        """Say which values were never seen in training."""
+    def notes(self, blank_answer: str) -> list[str]:
+        """Say which values were never seen in training, and what the cases without any known atom are answered."""
         notes = []
         for column, found in self.unknown:
-            values = found.values[np.unique(found.codes)]
+            values = found.distinct
             noun = "word" if isinstance(column, Words) else "atom" if isinstance(column, Members) else "value"
             names = [column.atom_name(value) for value in values] if isinstance(column, Numbers) else values
             notes.append(
                 f"{f'Column {column.title!r}: ' if column.title else ''}{counted(len(values), noun)} never seen in "
                 f"training, in {counted(len(np.unique(found.rows)), 'case')}, counted for no class: {listed(names, 5)}."
+            )
+        if blank := int(np.sum(self.n_known == 0)):
+            subject = counted(blank, "case has", "cases have")
+            notes.append(
+                f"{subject} no atom seen in training. Every support is then 0, and the answer is {blank_answer}."
             )
         return notes
 

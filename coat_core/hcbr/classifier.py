@@ -18,10 +18,11 @@ from coat_core.hcbr.explanation import HCBRExplanation, Reason, describe_blocks,
 from coat_core.hcbr.hypergraph import Hypergraph
 from coat_core.hcbr.labels import merged_classes, read_labels
 from coat_core.hcbr.memory import Memory
-from coat_core.hcbr.notes import blank_query_notes, training_notes
-from coat_core.hcbr.rules import Contest, meets_r2, with_fallbacks
+from coat_core.hcbr.rules import Contest, with_fallbacks
 from coat_core.hcbr.settings import check_settings
 from coat_core.hcbr.task import Task
+
+_HARMFUL_LOSS = 0.02  # Training is reported as harmful when it loses this much accuracy on its own cases.
 
 
 class HCBRClassifier(ClassifierMixin, BaseEstimator):
@@ -192,7 +193,7 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
         """Say what new cases hold that the model cannot use: unseen values, or no known atom at all."""
         cases = self._encode(X)
         first = "no label" if self._labels.ndim == 2 else f"the first class, {str(self.classes_[0])!r}"
-        return cases.notes() + blank_query_notes(cases.known, first if self.fallback is None else "the fallback")
+        return cases.notes(first if self.fallback is None else "the fallback")
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -220,18 +221,36 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
         weights, sizes = graph.project(graph.cases), graph.sizes
         classes = names if labels.ndim == 1 else np.array([0, 1])
         self._tasks = [Task.untrained(weights, sizes, classes, column) for column in labels.reshape(len(labels), -1).T]
-        order = (
-            check_random_state(self.random_state).permutation(len(labels)) if self.shuffle else np.arange(len(labels))
-        )
+        order = np.arange(len(labels))
+        if self.shuffle:
+            check_random_state(self.random_state).shuffle(order)
         accuracies = np.mean([task.train(weights, order, self.passes) for task in self._tasks], axis=0)
         self._spread_along_paths()
         self._memory = Memory(graph.cases) if self.memory else None
         for task in self._tasks:
             task.votes = self._memory.count_labels(task.labels, len(classes)) if self._memory else None
-        only_class = classes[0] if len(classes) == 1 else None
-        self.notes_ = self._atoms.all_notes() + training_notes(graph.cases, only_class, self._updates, *accuracies)
+        self.notes_ = self._atoms.all_notes() + self._training_notes(*accuracies)
         self._updates = 0
         return self
+
+    def _training_notes(self, before: float, after: float) -> list[str]:
+        """`before` and `after` are the accuracies on the training cases."""
+        notes, classes = [], self._tasks[0].classes
+        if empty := int(np.sum(np.diff(self._graph.cases.indptr) == 0)):
+            notes.append(f"{counted(empty, 'training case is', 'training cases are')} empty, and of no use to HCBR.")
+        if len(classes) == 1:
+            notes.append(f"Every training case is of the class {str(classes[0])!r}, so that is always the answer.")
+        if after < before - _HARMFUL_LOSS:
+            notes.append(
+                f"Training lowered the accuracy on the training cases from {before:.0%} to {after:.0%}. "
+                "HCBR's training need not converge: try 0 passes."
+            )
+        if self._updates:
+            notes.append(
+                f"The strengths were computed anew, without the {counted(self._updates, 'case')} given to update. "
+                "Pass those to partial_fit to keep them."
+            )
+        return notes
 
     def _spread_along_paths(self) -> None:
         if self.paths:
@@ -283,9 +302,8 @@ class HCBRClassifier(ClassifierMixin, BaseEstimator):
         fell_back = cases.n_known < self.min_atoms
         if self.fallback is not None:
             check_settings(self.get_params())
-            fell_back |= ~meets_r2(
-                Contest.between_classes(task.strengths, weights), task.classes, self.min_support, self.min_share
-            )
+            contest = Contest.between_classes(task.strengths, weights)
+            fell_back |= ~contest.meets_r2(task.classes, self.min_support, self.min_share)
         recalled = np.zeros(len(codes), bool)
         if self._memory:
             groups = self._memory.find(cases.known)

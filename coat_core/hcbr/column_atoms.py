@@ -10,6 +10,7 @@ import pandas as pd
 from pandas.api import types
 
 from coat_core.errors import InputError
+from coat_core.measures.columns.categorical import factorize, label_of
 from coat_core.measures.words import WORD, fold
 from coat_core.tables.kinds import Kind
 
@@ -24,6 +25,10 @@ class Occurrences(NamedTuple):
     codes: np.ndarray
     values: pd.Index
 
+    @property
+    def distinct(self) -> pd.Index:
+        return self.values[np.unique(self.codes)]
+
 
 @dataclass
 class Categories:
@@ -33,8 +38,7 @@ class Categories:
     title: str
 
     def read(self, cells: pd.Series) -> Occurrences:
-        codes, values = _factorize(cells)
-        return _spelled(np.arange(len(cells), dtype=np.int32), codes, [_as_text(value) for value in values])
+        return _spelled(np.arange(len(cells), dtype=np.int32), *factorize(cells))
 
     def atom_name(self, value: Any) -> str:
         return f"{self.title}={value}" if self.title else value
@@ -49,8 +53,7 @@ class Members(Categories):
             members = cells.list.flatten()
         else:
             rows, members = _flatten([cell if isinstance(cell, _COLLECTIONS) else [cell] for cell in cells])
-        codes, values = _factorize(members)
-        return _spelled(rows, codes, [_as_text(value) for value in values])
+        return _spelled(rows, *factorize(members))
 
 
 class Words(Categories):
@@ -59,7 +62,7 @@ class Words(Categories):
     def read(self, cells: pd.Series) -> Occurrences:
         texts = cells.astype(object).where(cells.notna(), "")
         rows, words = _flatten([WORD.findall(str(text)) for text in texts])
-        codes, values = _factorize(words)
+        codes, values = factorize(words)
         return _spelled(rows, codes, [fold(word) for word in values])
 
     def atom_name(self, value: Any) -> str:
@@ -110,16 +113,17 @@ class Numbers(Categories):
         return f"{self._edge(value - 1) + ' < ' if value else ''}{self.title} ≤ {self._edge(value)}"
 
     def _written(self, number: float) -> str:
-        return str(pd.Timestamp(number, unit="s")).removesuffix(" 00:00:00") if self.dates else _as_text(number)
+        if self.dates:
+            return str(pd.Timestamp(number, unit="s")).removesuffix(" 00:00:00")
+        return label_of(number) if abs(number) < 1e16 else str(number)
 
     def _edge(self, position: int) -> str:
         """Write an edge with six digits, or in full where those would not tell it from the others."""
         assert self.edges is not None
         edge = float(self.edges[position])
         short = [f"{other:.6g}" for other in self.edges]
-        return (
-            self._written(edge) if self.dates or edge.is_integer() or len(set(short)) < len(short) else short[position]
-        )
+        in_full = self.dates or edge.is_integer() or len(set(short)) < len(short)
+        return self._written(edge) if in_full else short[position]
 
 
 def number_column(cells: pd.Series, title: str, bins: Bins, *, dates: bool) -> Numbers:
@@ -157,20 +161,6 @@ def holds_sets(cells: pd.Series) -> bool:
 
 def _holds_arrow_lists(cells: pd.Series) -> bool:
     return isinstance(cells.dtype, pd.ArrowDtype) and cells.dtype.type is list
-
-
-def _as_text(value: Any) -> str:
-    if isinstance(value, float | np.floating) and float(value).is_integer() and abs(float(value)) < 1e16:
-        return str(int(value))
-    return str(value)
-
-
-def _factorize(cells: pd.Series) -> tuple[np.ndarray, list[Any]]:
-    try:
-        codes, values = pd.factorize(cells)
-    except TypeError:  # Cells that cannot be hashed.
-        codes, values = pd.factorize(cells.map(str, na_action="ignore"))
-    return codes, values.tolist()
 
 
 def _flatten(groups: list[Any]) -> tuple[np.ndarray, pd.Series]:

@@ -104,9 +104,7 @@ def explain_case(
         runner_up=task.classes[runner_up],
         blocks=blocks,
         contributions=pd.DataFrame(shares, index=touched, columns=task.classes).loc[blocks.index],
-        unknown=[
-            column.atom_name(value) for column, found in case.unknown for value in found.values[np.unique(found.codes)]
-        ],
+        unknown=[column.atom_name(value) for column, found in case.unknown for value in found.distinct],
         similar=_most_shared(held["name"], graph, task, index, similar),
         _atom_leads={
             (column, value): float(gaps[block]) / len(held)

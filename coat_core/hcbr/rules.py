@@ -14,10 +14,10 @@ from coat_core.hcbr.strengths import Strengths
 
 @dataclass
 class Contest:
-    """For each case: every class's support, the winner, the runner-up, and each class's lead over the best other."""
+    """For each case: the winner, its support, the runner-up, and each class's lead over the best other."""
 
-    supports: np.ndarray
     winner: np.ndarray
+    support: np.ndarray
     runner_up: np.ndarray
     leads: np.ndarray
 
@@ -30,15 +30,14 @@ class Contest:
         leads[cases, winner] = -np.inf
         runner_up = leads.argmax(axis=1)
         leads[cases, winner] = np.abs(leads[cases, runner_up]) if leads.shape[1] > 1 else 0
-        return cls(weights @ strengths.mu, winner, runner_up, leads)
+        return cls(winner, (weights @ strengths.mu)[cases, winner], runner_up, leads)
 
-    def of(self, classes: np.ndarray) -> np.ndarray:
-        """The support of one given class a case."""
-        return self.supports[np.arange(len(classes)), classes]
-
-    @property
-    def margin(self) -> np.ndarray:
-        return self.leads.max(axis=1)
+    def meets_r2(self, classes: np.ndarray, min_support: Any, min_share: Any) -> np.ndarray:
+        """Test each case's winner against the thresholds of its own class."""
+        support, share = (np.array(_per_class(limit, classes, 0.0))[self.winner] for limit in (min_support, min_share))
+        if len(classes) == 1:
+            return self.support > support
+        return clears_thresholds(self.support, self.leads.max(axis=1), support, share)
 
 
 def clears_thresholds(
@@ -46,16 +45,6 @@ def clears_thresholds(
 ) -> np.ndarray:
     """Rule R2: s_c > max(η, s_o·η̄/(1−η̄)), written with the margin s_c − s_o, which rounding leaves intact."""
     return (support > min_support) & (margin * min_share > support * (2 * min_share - 1))
-
-
-def meets_r2(contest: Contest, classes: np.ndarray, min_support: Any, min_share: Any) -> np.ndarray:
-    """Test each case's winner against the thresholds of its own class."""
-    support, share = (
-        np.array(_per_class(setting, classes, 0.0))[contest.winner] for setting in (min_support, min_share)
-    )
-    if len(classes) == 1:
-        return contest.of(contest.winner) > support
-    return clears_thresholds(contest.of(contest.winner), contest.margin, support, share)
 
 
 def _per_class(setting: Any, classes: np.ndarray, default: Any) -> list[Any]:

@@ -4,6 +4,7 @@ Alone, such a score is a classifier in disguise: rows with equal scores need not
 """
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -32,62 +33,59 @@ def fit_additive(cases: Cases, rows: Integers | slice = slice(None)) -> ScoredMe
     """
     (start, encoded), known = starting_measure(cases), cases.take(rows)
     inputs = start.inputs(encoded[:, rows])
-    return additive_score(known, inputs, targets_of(known.outcomes), np.ones(len(inputs)), start)
+    return ScoreFitter(start, known, inputs, targets_of(known.outcomes), np.ones(len(inputs))).additive()
 
 
-def additive_score(
-    cases: Cases, inputs: Floats, targets: Floats, importance: Floats, start: LearnedMeasure | None = None
-) -> ScoredMeasure:
-    """The ramps lie between each input's quantiles. Those of an important input are penalised less."""
-    most = _MOST_RAMPS if len(cases) > _MOST_RAMPS else _MOST_RAMPS_FOR_FEW_ROWS
-    graded = ((inputs != 0) & (inputs != 1)).any(axis=1)
-    each = int(np.clip((most - np.sum(~graded)) // max(graded.sum(), 1), 1, _RAMPS_AN_INPUT))
-    knots = np.quantile(inputs, np.linspace(0, 1, each + 1), axis=1, method="nearest").T
-    spans = np.diff(knots, axis=1)
-    usable = spans > _NARROWEST
-    usable[0, 0] |= not usable.any()
-    places, lows, spans = np.nonzero(usable)[0], knots[:, :-1][usable], np.maximum(spans[usable], _NARROWEST)
-    # Among equally important inputs, those that vary most are kept: a rare category would be penalised to nothing.
-    kept = np.sort(np.lexsort((-inputs.var(axis=1)[places], -importance[places]))[:most])
-    ramps = Ramps(places[kept, None], rounded(1 / spans[kept, None]), rounded(-lows[kept] / spans[kept]), len(inputs))
-    heights = importance[places[kept]] ** _IMPORTANCE_POWER
-    return _fitted("additive score", cases, inputs, targets, ramps, heights, start)
+@dataclass(frozen=True, eq=False)
+class ScoreFitter:
+    """The cases' `inputs` under the starting measure, the `targets` to score, and each input's `importance`."""
 
+    start: LearnedMeasure
+    cases: Cases
+    inputs: Floats
+    targets: Floats
+    importance: Floats
 
-def joint_score(
-    cases: Cases, inputs: Floats, targets: Floats, importance: Floats, random: np.random.Generator
-) -> ScoredMeasure:
-    """Each ramp starts at a random row, and rises in a random direction among a few inputs, drawn by importance."""
-    shape = _JOINT_RAMPS, _INPUTS_A_JOINT_RAMP
-    places = random.choice(len(inputs), shape, p=importance / importance.sum())
-    slopes = random.normal(size=shape) / np.maximum(inputs.std(axis=1), 0.5)[places]
-    along = Ramps(places, slopes, np.zeros(len(places)), len(inputs)).unclipped(inputs)
-    spans = _JOINT_WIDTH * np.maximum(along.std(axis=1), _NARROWEST)
-    starts = along[np.arange(len(places)), random.integers(len(cases), size=len(places))]
-    ramps = Ramps(places, rounded(slopes / spans[:, None]), rounded(-starts / spans), len(inputs))
-    return _fitted("joint score", cases, inputs, targets, ramps, np.ones(len(places)))
+    def additive(self) -> ScoredMeasure:
+        """The ramps lie between each input's quantiles. Those of an important input are penalised less."""
+        inputs, most = self.inputs, _MOST_RAMPS if len(self.cases) > _MOST_RAMPS else _MOST_RAMPS_FOR_FEW_ROWS
+        graded = ((inputs != 0) & (inputs != 1)).any(axis=1)
+        each = int(np.clip((most - np.sum(~graded)) // max(graded.sum(), 1), 1, _RAMPS_AN_INPUT))
+        knots = np.quantile(inputs, np.linspace(0, 1, each + 1), axis=1, method="nearest").T
+        spans = np.diff(knots, axis=1)
+        usable = spans > _NARROWEST
+        usable[0, 0] |= not usable.any()
+        places, lows, spans = np.nonzero(usable)[0], knots[:, :-1][usable], np.maximum(spans[usable], _NARROWEST)
+        # Of equally important inputs, those that vary most are kept: a rare category would be penalised to nothing.
+        kept = np.sort(np.lexsort((-inputs.var(axis=1)[places], -self.importance[places]))[:most])
+        places, lows, spans = places[kept], lows[kept], spans[kept]
+        ramps = Ramps(places[:, None], rounded(1 / spans[:, None]), rounded(-lows / spans), len(inputs))
+        return self._fitted("additive score", ramps, self.importance[places] ** _IMPORTANCE_POWER)
 
+    def joint(self, random: np.random.Generator) -> ScoredMeasure:
+        """Each ramp starts at a random row, and rises in a random direction among a few inputs, drawn by importance."""
+        inputs, shape = self.inputs, (_JOINT_RAMPS, _INPUTS_A_JOINT_RAMP)
+        places = random.choice(len(inputs), shape, p=self.importance / self.importance.sum())
+        slopes = random.normal(size=shape) / np.maximum(inputs.std(axis=1), 0.5)[places]
+        along = Ramps(places, slopes, np.zeros(len(places)), len(inputs)).unclipped(inputs)
+        spans = _JOINT_WIDTH * np.maximum(along.std(axis=1), _NARROWEST)
+        starts = along[np.arange(len(places)), random.integers(len(self.cases), size=len(places))]
+        ramps = Ramps(places, rounded(slopes / spans[:, None]), rounded(-starts / spans), len(inputs))
+        return self._fitted("joint score", ramps, np.ones(len(places)))
 
-def _fitted(
-    name: str,
-    cases: Cases,
-    inputs: Floats,
-    targets: Floats,
-    ramps: Ramps,
-    heights: Floats,
-    start: LearnedMeasure | None = None,
-) -> ScoredMeasure:
-    terms, splits = ramps(inputs).T * heights, []
-    if cases.structure:  # Leaving out one row would reward a score that merely recognises its group or its moment.
-        with suppress(InputError):
-            splits = folds(cases, 3)
-    penalties, ridge = _PENALTIES * (terms.var(axis=0).sum() or 1.0), _Ridge(terms, targets)
-    errors = [
-        _Ridge(terms[train], targets[train]).errors(terms[test], targets[test], penalties) for train, test in splits
-    ]
-    coefficients = ridge.coefficients(penalties[np.argmin(np.sum(errors or [ridge.own_errors(penalties)], axis=0))])
-    start, loadings = start or starting_measure(cases)[0], rounded(coefficients.T * heights)
-    return ScoredMeasure(name, start.schema, start.scales, ramps, loadings, target=cases.target, rows=len(cases))
+    def _fitted(self, name: str, ramps: Ramps, heights: Floats) -> ScoredMeasure:
+        start, cases, targets = self.start, self.cases, self.targets
+        terms, splits = ramps(self.inputs).T * heights, []
+        if cases.structure:  # Leaving out one row would reward a score that merely recognises its group or its moment.
+            with suppress(InputError):
+                splits = folds(cases, 3)
+        penalties, ridge = _PENALTIES * (terms.var(axis=0).sum() or 1.0), _Ridge(terms, targets)
+        errors = [
+            _Ridge(terms[train], targets[train]).errors(terms[test], targets[test], penalties) for train, test in splits
+        ]
+        best = penalties[np.argmin(np.sum(errors or [ridge.own_errors(penalties)], axis=0))]
+        loadings = rounded(ridge.coefficients(best).T * heights)
+        return ScoredMeasure(name, start.schema, start.scales, ramps, loadings, target=cases.target, rows=len(cases))
 
 
 class _Ridge:

@@ -36,10 +36,8 @@ def learn_shape(
     steps = _steps(cases.outcomes)
     validated = len(names) > 1 and len(inputs) >= _FEWEST_TO_VALIDATE
     tick = _ticker((1 + validated) * (steps[0] if names == ("weights",) else sum(steps)), progress)
-    chosen, validation = (
-        names[names == CANDIDATES["auto"]],
-        pd.DataFrame(columns=["rate", "knn_score", "cost"], dtype=float),
-    )
+    chosen = "weights" if "weights" in names else names[0]  # This is used if there are too few rows to validate on.
+    validation = pd.DataFrame(columns=["rate", "knn_score", "cost"], dtype=float)
     if validated:
         with suppress(InputError):  # No rows can be held out, or they have no comparable triple.
             taught, held = holdout(cases, max(3, -(-len(inputs) // _MOST_VALIDATED)), random)

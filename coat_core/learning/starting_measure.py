@@ -21,12 +21,8 @@ _WARPED = np.arange(-6.0, 7.0)  # The warp's knots. It is flat beyond them, 200 
 
 def starting_measure(cases: Cases) -> tuple[LearnedMeasure, Floats]:
     """Euclidean distance on standardised numbers and category indicators, and the cases encoded for it."""
-    if "start" not in cases.cache:
-        cases.cache["start"] = _starting_measure(cases)
-    return cases.cache["start"]
-
-
-def _starting_measure(cases: Cases) -> tuple[LearnedMeasure, Floats]:
+    if "start" in cases.cache:
+        return cases.cache["start"]
     schema = schema_of(cases)
     columns = tuple(map(_common_categories, schema.columns, schema.encoded(cases)))
     schema = replace(schema, columns=columns)
@@ -36,7 +32,8 @@ def _starting_measure(cases: Cases) -> tuple[LearnedMeasure, Floats]:
         for column, cells in zip(columns, encoded, strict=True)
     )
     width = sum(input_counts(schema))
-    return LearnedMeasure("learned", schema, scales, np.ones(width), np.zeros((0, width))), encoded
+    cases.cache["start"] = LearnedMeasure("learned", schema, scales, np.ones(width), np.zeros((0, width))), encoded
+    return cases.cache["start"]
 
 
 def _common_categories(column: Any, encoded: Floats) -> Column:

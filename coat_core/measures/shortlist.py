@@ -12,7 +12,6 @@ from numpy.typing import NDArray
 
 from coat_core.arrays import Floats, Integers
 from coat_core.jit import kernel
-from coat_core.measures.kernels import LINEAR
 from coat_core.measures.space import ColumnSpace, Space
 
 QUERIES_A_PASS = 64
@@ -37,8 +36,7 @@ class Shortlists:
         if not (isinstance(space, ColumnSpace) and isinstance(queries, ColumnSpace)):
             return None
         formula, width = space.formula, len(space.values)
-        plain = (formula.comparisons == LINEAR).all() and (formula.parameters == np.inf).all()
-        if formula.power != 2 or not plain or formula.importance is not None:
+        if not formula.is_euclidean:
             return None
         # A sum of `width` products errs by at most (width + 4) · 2⁻²³ · (‖q‖² + ‖x‖²). This allows twice as much.
         kept = 1 - (width + 8) * 2.0**-22

@@ -175,12 +175,8 @@ class ColumnSpace(Space):
 
     @property
     def euclidean_points(self) -> Floats | None:
-        formula = self.formula
-        return (
-            self.values
-            if formula.is_plain and formula.is_euclidean and (formula.root, formula.unit) == (0.5, 1)
-            else None
-        )
+        unweighted = self.formula.is_plain and self.formula.is_euclidean
+        return self.values if unweighted and (self.formula.root, self.formula.unit) == (0.5, 1) else None
 
     def fingerprint(self) -> bytes:
         digest = hashlib.blake2b(self.values.data)
@@ -235,6 +231,8 @@ class FunctionSpace(Space):
     rows: NDArray[Any]
     function: Callable[[Any, Any], float]
 
+    pair_seconds = 5e-6
+
     def __len__(self) -> int:
         return len(self.rows)
 
@@ -249,10 +247,6 @@ class FunctionSpace(Space):
             found[np.arange(len(points)), anchors] = 0.0
         return found
 
-    @property
-    def pair_seconds(self) -> float:
-        return 5e-6
-
 
 @dataclass(frozen=True, eq=False)
 class MatrixSpace(Space):
@@ -261,6 +255,8 @@ class MatrixSpace(Space):
     matrix: Floats
     rows: Integers
     columns: Integers | None
+
+    pair_seconds = 5e-9
 
     def __len__(self) -> int:
         return len(self.rows)
@@ -275,10 +271,6 @@ class MatrixSpace(Space):
         if source.columns is None:
             raise InputError("A precomputed matrix gives no distance between two new rows.")
         return np.ascontiguousarray(self.matrix[np.ix_(self.rows, source.columns[anchors])].T)
-
-    @property
-    def pair_seconds(self) -> float:
-        return 5e-9
 
 
 # In single precision, a vector's cosine distance to itself can be −1e-07.

@@ -26,11 +26,8 @@ def hard_cases(study: Study, measure: MeasureChoice | None = "gower", progress: 
     codes, rates = pd.factorize(study.cases.y)[0], np.empty(len(study.labels))
     for train, test in study.each_fold(progress):
         rates[test] = _anchor_rates(_separations(study, measure, train, test), codes[test, None] == codes[train])
-    cases = (
-        held_out_answers(study)[["class", "answer", "own_margin"]]
-        .assign(rate=rates[study.tested])
-        .dropna(subset="rate")
-    )
+    answers = held_out_answers(study)[["class", "answer", "own_margin"]]
+    cases = answers.assign(rate=rates[study.tested]).dropna(subset="rate")
     verdicts = (cases["own_margin"] <= 0) + 2 * (cases["rate"] >= CHANCE)
     return cases.assign(hard_for=np.array(VERDICTS)[verdicts])
 

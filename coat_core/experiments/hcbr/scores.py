@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sklearn.metrics import matthews_corrcoef
+from sklearn.metrics import matthews_corrcoef, multilabel_confusion_matrix
 
 from coat_core.errors import unknown_name
 
@@ -27,19 +27,17 @@ def seven_scores(truth: Any, answers: Any, *, positive: Any = None) -> pd.Series
     both = np.concatenate([np.asarray(truth, dtype=object), np.asarray(answers, dtype=object)])
     codes, classes = pd.factorize(both)
     true, answered = np.split(codes, 2)
-    actual, claimed = np.bincount(true, minlength=len(classes)), np.bincount(answered, minlength=len(classes))
-    hits = np.bincount(true[true == answered], minlength=len(classes))
-    passed_over = len(true) - actual - claimed + hits
+    (passed_over, false_alarms), (misses, hits) = multilabel_confusion_matrix(true, answered).transpose(1, 2, 0)
     shares = [
-        (hits, actual),
-        (passed_over, len(true) - actual),
-        (hits, claimed),
-        (passed_over, len(true) - claimed),
-        (2 * hits, actual + claimed),
+        (hits, hits + misses),
+        (passed_over, passed_over + false_alarms),
+        (hits, hits + false_alarms),
+        (passed_over, passed_over + misses),
+        (2 * hits, 2 * hits + misses + false_alarms),
     ]
     if positive is not None and positive not in classes.tolist():
         raise unknown_name("class", positive, classes)
-    chosen = actual > 0 if positive is None else classes == positive
+    chosen = hits + misses > 0 if positive is None else classes == positive
     by_class = [np.mean((part / np.maximum(whole, 1))[chosen]) for part, whole in shares]
     matthews = matthews_corrcoef(true, answered) if len(classes) > 1 else 0.0
     return pd.Series([hits.sum() / len(true), *by_class, matthews], index=list(SCORES))

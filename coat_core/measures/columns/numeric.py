@@ -42,14 +42,13 @@ class NumericColumn(Column):
             raise
         except (TypeError, ValueError) as error:
             raise InputError(f"The column {self.name!r} must hold {self.content}, as in training: {error}.") from None
-        if not (np.abs(numbers) > LARGEST_NUMBER).any():
+        if not (beyond := np.abs(numbers) > LARGEST_NUMBER).any():
             return numbers
-        numbers = np.where(np.isinf(numbers), np.nan, numbers)
-        if (np.abs(numbers) > LARGEST_NUMBER).any():
+        if np.isfinite(numbers[beyond]).any():
             raise InputError(
                 f"The column {self.name!r} holds numbers beyond {LARGEST_NUMBER:g}. Divide it, or mark them as missing."
             )
-        return numbers
+        return np.where(beyond, np.nan, numbers)
 
     def _numbers(self, cells: pd.Series) -> Floats:
         return as_numbers(cells)

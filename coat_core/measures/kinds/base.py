@@ -86,9 +86,8 @@ class FittedMeasure(ABC):
         terms = self._terms(query, others)
         totals = terms.sum(axis=1, keepdims=True)
         shares = np.divide(terms, totals, out=np.zeros(terms.shape), where=totals > 0)
-        return pd.DataFrame(
-            shares + 0.0, getattr(others, "index", None) if hasattr(others, "iloc") else None, self.columns
-        )
+        index = others.index if hasattr(others, "iloc") else None
+        return pd.DataFrame(shares + 0.0, index, self.columns)  # Adding 0 turns −0 into 0.
 
     def column_shares(self, X: Any) -> pd.Series:
         """Each column's mean share of the distances between some of these rows. Largest first."""
