@@ -201,3 +201,8 @@ def test_a_damaged_file_is_refused(name, field, value):
     record["columns"][0][field] = value
     with pytest.raises(cc.InputError, match=r"damaged: columns\[0\]"):
         cc.load_measure(json.dumps(record).encode())
+
+
+def test_an_almost_empty_row_is_no_copy_of_the_others_beside_a_vector():
+    X = cc.load_dataset("penguins").frame.drop(columns="species")
+    assert cc.CaseFinder("gower").fit(X.assign(vector=[np.ones(3)] * len(X))).spacing().duplicates.empty

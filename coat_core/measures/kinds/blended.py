@@ -67,6 +67,9 @@ class BlendedMeasure(FittedToOutcome):
     def space_of(self, cases: Cases) -> Space:
         return self.blend([part.space_of(cases) for part in self.parts])
 
+    def filled_space(self, cases: Cases) -> Space:
+        return self.blend([part.filled_space(cases) for part in self.parts])
+
     def keeping(self, cases: Cases, names: Collection[Any]) -> Space:
         return self.blend([part.keeping(cases, names) for part in self.parts])
 
