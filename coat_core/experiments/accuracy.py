@@ -16,7 +16,7 @@ from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, score
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
-from coat_core.measures import Space
+from coat_core.measures import SCALINGS, Space
 from coat_core.measures.columns.schema import scales_of, schema_of
 from coat_core.measures.kinds import VectorMeasure
 from coat_core.measures.space import ColumnSpace, Formula
@@ -86,7 +86,7 @@ class AccuracyStudy(Result):
         return float(slope), float(intercept)
 
     def finding(self, against: str = "gamma") -> str:
-        name, r = IN_WORDS[against], self.correlation(against)
+        r, name = self.correlation(against), IN_WORDS[against]
         if self.doubt:
             return f"This cannot show whether {name} predicts the {self.score_name}, because {self.doubt}."
         if r is None:
@@ -124,6 +124,8 @@ def accuracy_against_complexity(
     """
     if predictor not in PREDICTORS:
         raise unknown_name("predictor", predictor, PREDICTORS)
+    if scaling not in SCALINGS:
+        raise unknown_name("scaling", scaling, SCALINGS)
     if maps < 2 or rows < 10:
         raise InputError(f"A correlation needs at least 2 maps and 10 rows, not {maps} and {rows}.")
     cases = as_cases(X, y, outcome, groups=groups, time=time)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from coat_core.cases import splits
 from coat_core.cases.cases import Cases
-from coat_core.errors import InputError
+from coat_core.errors import InputError, unknown_name
 from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, score
 from coat_core.measures import MeasureChoice
 from coat_core.parallel import Progress, notebook_progress
@@ -79,6 +79,8 @@ class Regions:
 
 def decision_regions(cases: Cases, x: str, y: str, measure: MeasureChoice = "auto", *, steps: int = 60) -> Regions:
     """Train on two columns alone, and predict a grid that covers them. Categories take one step each."""
+    for name in {x, y} - set(cases.X.columns):
+        raise unknown_name("column", name, cases.X.columns)
     if x == y:
         raise InputError("Decision regions need two different columns.")
     model = _calibrated(cases, cases.X[[x, y]], measure)

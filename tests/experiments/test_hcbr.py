@@ -103,3 +103,15 @@ def test_numbers_and_hundreds_of_classes_become_a_few_classes():
     study = hcbr.plan_study(as_cases(X, pd.Series(np.arange(400) % 100), "class"))
     assert study.cases.y.nunique() == 30
     assert "71 rarer classes" in study.cases.notes[0]
+
+
+def test_hard_cases_take_a_matrix_of_distances():
+    X = np.random.default_rng(0).normal(size=(40, 2))
+    study = hcbr.plan_study(as_cases(X, X[:, 0] > 0))
+    pd.testing.assert_frame_equal(hcbr.hard_cases(study, cdist(X, X)), hcbr.hard_cases(study, "euclidean"))
+
+
+def test_a_case_that_only_ever_trains_cannot_be_explained():
+    study = hcbr.plan_study(as_cases(np.arange(20.0)[:, None], ["a", "b"] * 10, time=np.arange(20)))
+    with pytest.raises(cc.InputError, match=r"study\.tested"):
+        study.explain(0)

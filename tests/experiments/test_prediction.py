@@ -76,3 +76,13 @@ def test_growth_recovers_a_known_curve():
 def test_a_spent_budget_stops_each_variant_after_its_first_point():
     points = list(timing.time_predictions([20, 40], budget=0))
     assert [(point.variant, point.size, point.runs) for point in points] == [(name, 20, 1) for name in timing.DEGREES]
+
+
+def test_a_misspelt_name_is_refused_with_the_right_one():
+    cases = cc.select_cases(cc.load_dataset("penguins"), "species")
+    with pytest.raises(cc.InputError, match="Did you mean 'island'"):
+        decision_regions(cases, "islan", "sex")
+    with pytest.raises(cc.InputError, match="Did you mean 'zscore'"):
+        accuracy_against_complexity(cases.X, cases.y, scaling="zscor")
+    with pytest.raises(cc.InputError, match="Did you mean 'gamma'"):
+        accuracy_against_complexity(cases.X, cases.y, maps=2, rows=20, folds=2).finding("gama")

@@ -33,12 +33,12 @@ def hard_cases(study: Study, measure: MeasureChoice | None = "gower", progress: 
 
 
 def _separations(study: Study, measure: MeasureChoice | None, train: Integers, test: Integers) -> Floats:
-    known, new = study.cases.X.iloc[train], study.cases.X.iloc[test]
+    known, new = study.cases.take(train), study.cases.take(test)
     if measure is None:
         model = study.fit(train)
-        return jaccard_distances(model.incidence(new), model.incidence(known))
-    fitted = fit_measure(measure, training := study.cases.take(train))
-    return fitted.space_of(training).separations(np.arange(len(test)), fitted.space(new))
+        return jaccard_distances(model.incidence(new.X), model.incidence(known.X))
+    fitted = fit_measure(measure, known)
+    return fitted.space_of(known).separations(np.arange(len(test)), fitted.space_of(new))
 
 
 def _anchor_rates(separations: Floats, same_class: Flags) -> Floats:

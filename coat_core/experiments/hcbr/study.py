@@ -56,8 +56,10 @@ class Study:
 
     def explain(self, position: int) -> HCBRExplanation:
         """Explain one case by the model of the fold that left it out."""
-        train = next(train for train, test in self.folds if position in test)
-        return self.fit(train).explain(self.cases.X.iloc[[position]])
+        for train, test in self.folds:
+            if position in test:
+                return self.fit(train).explain(self.cases.X.iloc[[position]])
+        raise InputError(f"No fold leaves out the case at position {position}. Choose one from `study.tested`.")
 
 
 def plan_study(cases: Cases, model: HCBRClassifier | None = None, *, most: int = MOST_ROWS, seed: int = 0) -> Study:
