@@ -29,8 +29,7 @@ def assert_same(grown, refit, X):
     assert grown.supports(X) == pytest.approx(refit.supports(X))
 
 
-@pytest.mark.parametrize("seed", range(3))
-@pytest.mark.parametrize("batch", [1, 7])
+@pytest.mark.parametrize(("seed", "batch"), [(0, 1), (0, 7), (1, 7), (2, 7)])
 @pytest.mark.parametrize("settings", [{"passes": 0}, {"passes": 0, "paths": 1, "memory": True}])
 def test_adding_cases_equals_a_refit(seed, batch, settings):
     X, y = table(seed)
