@@ -10,7 +10,7 @@ import numpy as np
 
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.inversions.counts import VOTERS, AnchorCounts, Nearest, SortedCases, neighbours_vote, new_anchor_counts
-from coat_core.inversions.ranks import HIDDEN, Counters, Ranks, rank_rows
+from coat_core.inversions.ranks import HIDDEN, Counters, Ranks, fill_order, rank_rows
 from coat_core.inversions.running_sums import add_at, clear_sums, new_sums, sum_below
 from coat_core.jit import kernel, signed, unsigned
 
@@ -72,7 +72,9 @@ def count_pairs(
     Γ and the local counts have a meaning only if all weights are 1. Γ and its bound leave out the anchor itself.
     """
     size = len(weights)
-    memory: Any = new_sums(size), *np.empty((5, size + 1)), *np.empty((2, size), np.uint32)
+    # Single precision halves the work on the running sums, and holds whole numbers exactly up to 2²⁴.
+    sums = new_sums(size, np.float32 if size < 1 << 24 and (weights == 1).all() else np.float64)
+    memory: Any = sums, *np.empty((5, size + 1)), *np.empty((2, size), np.uint32)
     _count_pairs(ranked, weights, scales, horizon, memory, counts, roles)
 
 
@@ -94,12 +96,7 @@ def _count_pairs(
         clear_sums(sums)
         for j in range(len(weights) + 1):
             visited_at[j] = 0.0
-        for j in range(len(weights)):
-            filled[j] = j
-        for j in range(len(weights)):
-            turn = turns[j]
-            visits[filled[turn]] = j
-            filled[turn] += 1
+        fill_order(turns, visits, filled)
 
         # `before` and `after` weigh the visited cases that are nearer than a case, ties counting half, before and
         # after the cases with its gap are visited. `closer` weighs all the cases that have a smaller gap.

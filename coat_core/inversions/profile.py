@@ -10,6 +10,7 @@ from coat_core.cases.outcome import Outcome
 from coat_core.cases.structure import Structure
 from coat_core.inversions.graded_kernel import Ranked, rank_seen
 from coat_core.inversions.job import gaps_and_hidden
+from coat_core.inversions.ranks import Counters, fill_order
 from coat_core.inversions.running_sums import add_at, clear_sums, new_sums, sum_below
 from coat_core.jit import kernel, signed, unsigned
 from coat_core.measures import Space
@@ -62,8 +63,8 @@ def _new_profile(size: int, groups: Integers) -> Profile:
 
 def _profile_range(job: _Job, start: int, stop: int) -> Profile:
     size = len(job.outcome)
-    counts, (order, filled, visited_of) = _new_profile(size, job.groups), np.empty((3, size), np.int64)
-    memory = new_sums(size), order, filled, visited_of
+    counts, (order, filled) = _new_profile(size, job.groups), np.empty((2, size), np.uint32)
+    memory = new_sums(size), order, filled, np.empty(size, np.int64)
     for anchors in job.space.blocks(start, stop):
         keys = keys_in_place(job.space.separations(anchors))
         ranked = rank_seen(keys, *gaps_and_hidden(job.outcome, job.structure, anchors))
@@ -76,7 +77,7 @@ def _add_anchors(
     ranked: Ranked,
     anchors: Integers,
     groups: Integers,
-    memory: tuple[Floats, Integers, Integers, Integers],
+    memory: tuple[Floats, Counters, Counters, Integers],
     counts: Profile,
 ) -> None:
     """Visit the cases from the farthest to the nearest. Running sums hold the gap ranks of those already visited."""
@@ -84,11 +85,9 @@ def _add_anchors(
     for row in range(len(anchors)):
         places, grades, size = ranked.by_distance.smaller[row], ranked.by_gap.smaller[row], ranked.seen[row]
         clear_sums(sums)
+        fill_order(places, order, filled)
         for j in range(len(groups)):
-            filled[j], visited_of[j] = j, 0
-        for j in range(len(groups)):
-            order[unsigned(filled[places[j]])] = j
-            filled[places[j]] += 1
+            visited_of[j] = 0
         own = groups[anchors[row]]
         wrong_by, comparable_by, stop = counts.wrong_between[own], counts.comparable_between[own], size
         while stop:

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from coat_core.arrays import Integers
 from coat_core.inversions.window import WINDOW, count_in_window
-from coat_core.jit import expanded, kernel, signed, unsigned
+from coat_core.jit import expanded, inlined, kernel, signed, unsigned
 from coat_core.measures.keys import BEYOND_ALL_KEYS
 
 HIDDEN = BEYOND_ALL_KEYS >> 1
@@ -55,6 +55,20 @@ def rank_rows(
     starts = np.empty(2 * (_BUCKETS_A_KEY * size + 8), np.uint32)
     _rank_rows(keys, references, lengths, *ranks, starts, *np.empty((3, size + WINDOW), np.int64))
     return ranks
+
+
+@inlined
+def fill_order(smaller: Counters, order: Counters, filled: Counters) -> None:
+    """Inside a kernel: list the positions of one row's keys in `order`, from the smallest key to the largest.
+
+    The keys must have been ranked among themselves. At each rank, `filled` is left with the end of that rank's run.
+    """
+    for j in range(len(smaller)):
+        filled[j] = j
+    for j in range(len(smaller)):
+        rank = smaller[j]
+        order[filled[rank]] = j
+        filled[rank] += 1
 
 
 @kernel

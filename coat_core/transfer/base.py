@@ -22,7 +22,6 @@ from coat_core.transfer.calibration import Calibration, calibrate_under, calibra
 from coat_core.transfer.candidates import Candidates, default_candidates
 from coat_core.transfer.delta import DeltaGamma
 from coat_core.transfer.explanation import Explanation, explain_case
-from coat_core.transfer.nearest import MOST_LEVELS
 from coat_core.transfer.order import in_standard_order
 from coat_core.transfer.unfamiliar import Familiarity
 
@@ -73,8 +72,6 @@ class CoATModel(TableEstimator):
         given = as_cases(frame, y, outcome, groups=groups, time=time)
         cases, self._not_features = in_standard_order(given), frame.columns.difference(given.X.columns, sort=False)
         candidates = self._candidates(cases.outcomes)
-        if len(candidates.outcome.levels) > MOST_LEVELS:
-            raise InputError(f"There are over {MOST_LEVELS:,} different outcomes. Train on a sample of the rows.")
         if self._measure_is(AUTO) and has_compounds(cases):
             self.measure_ = fit_mixture(cases)
             notes = self.measure_.notes

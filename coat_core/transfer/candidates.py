@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from coat_core.arrays import Integers
 from coat_core.cases.outcome import Outcome, encode_outcome
 from coat_core.errors import InputError
+from coat_core.inversions.ranks import Counters
 from coat_core.measures.keys import order_keys
 
 MOST_NUMBERS = 64
@@ -51,6 +52,26 @@ class Candidates:
     def grades(self) -> Integers:
         """Candidates × levels: the rank of each gap, where a gap of 0 has rank 0."""
         return np.array([np.unique(keys, return_inverse=True)[1] for keys in self.gap_keys(self.codes)])
+
+    @cached_property
+    def windows(self) -> Counters:
+        return windows_of(self.grades)
+
+
+def windows_of(grades: Integers) -> Counters:
+    """Levels × candidates × 2: the range of the levels whose gap from the candidate is no larger than this level's.
+
+    The levels must lie on a line, so that each row of `grades` falls to the candidate and then rises.
+    """
+
+    def larger_before(row: Integers) -> Integers:
+        return np.searchsorted(-np.minimum.accumulate(row), -row)
+
+    windows = np.empty((grades.shape[1], len(grades), 2), np.uint32)
+    for candidate, row in enumerate(grades):
+        windows[:, candidate, 0] = larger_before(row)
+        windows[:, candidate, 1] = len(row) - larger_before(row[::-1])[::-1]
+    return windows
 
 
 def default_candidates(outcome: Outcome) -> Candidates:

@@ -3,27 +3,41 @@
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.jit import kernel
-from coat_core.measures.keys import key_of_bits
-from coat_core.transfer.nearest import CODE_BITS, CODE_MASK
+from coat_core.inversions.ranks import Counters, fill_order, rank_rows
+from coat_core.jit import kernel, signed, unsigned
+from coat_core.measures.keys import keys_in_place
+from coat_core.transfer.nearest import Lines
 
-_STRANGER = 1 << 50  # Above every key, so that sorting puts an anchor's classmates first.
+_STRANGER = 1 << 50  # Above every key, so that a row stays sorted with the anchor's classmates first.
 _SEARCHES_AT_ONCE = 64
 
 
-def split_and_sort(separations: Floats, anchor_codes: Integers, codes: Integers) -> Integers:
-    """Each anchor's keys: its classmates' in order, then those of the other classes. It uses up `separations`."""
-    keys = separations.view(np.int64)
-    _mark_strangers(keys, anchor_codes, codes)
-    keys.sort(axis=1)
-    return keys
+def split_and_sort(separations: Floats, anchor_codes: Integers, codes: Integers, rows: Integers) -> None:
+    """Fill `rows` with each anchor's keys: its classmates' in order, then the others'. It uses up `separations`."""
+    keys, order, filled = keys_in_place(separations), *np.empty((2, len(codes)), np.uint32)
+    _split(keys, rank_rows(keys).smaller, anchor_codes, codes, np.bincount(codes), order, filled, rows)
 
 
 @kernel
-def _mark_strangers(bits: Integers, anchor_codes: Integers, codes: Integers) -> None:
-    for anchor in range(len(bits)):
-        for case in range(len(codes)):
-            bits[anchor, case] = key_of_bits(bits[anchor, case]) + _STRANGER * (codes[case] != anchor_codes[anchor])
+def _split(
+    keys: Integers,
+    ranks: Counters,
+    anchor_codes: Integers,
+    codes: Integers,
+    sizes: Integers,
+    order: Counters,
+    filled: Counters,
+    rows: Integers,
+) -> None:
+    for anchor in range(len(keys)):
+        fill_order(ranks[anchor], order, filled)
+        own, classmates = anchor_codes[anchor], 0
+        for place in range(len(codes)):
+            case = order[place]
+            stranger = codes[case] != own
+            at = classmates + stranger * (sizes[own] + place - 2 * classmates)  # A branch would often be mispredicted.
+            rows[anchor, unsigned(at)] = keys[anchor, case] + stranger * _STRANGER
+            classmates += not stranger
 
 
 @kernel
@@ -48,21 +62,19 @@ def add_class_roles(
 
 
 @kernel
-def anchored_by_class(lines: Integers, classes: int) -> Integers:
-    """Queries × classes: the inversions whose anchor is the query, given its `lined_up` cases."""
-    counts, seen = np.zeros((len(lines), classes), np.int64), np.empty(classes, np.int64)
-    for query in range(len(lines)):
-        line, start = lines[query], 0
+def anchored_by_class(lines: Lines, classes: int) -> Integers:
+    """Queries × classes: the inversions whose anchor is the query."""
+    counts, seen = np.zeros((len(lines.codes), classes), np.int64), np.empty(classes, np.int64)
+    for query in range(len(counts)):
+        line, start = lines.codes[query], 0
         seen[:] = 0
         while start < len(line):
-            key, stop = line[start] >> CODE_BITS, start
-            while stop < len(line) and line[stop] >> CODE_BITS == key:
-                seen[line[stop] & CODE_MASK] += 1
-                stop += 1
+            stop = signed(lines.stops[query, start])
             for place in range(start, stop):
-                code = line[place] & CODE_MASK
-                counts[query, code] += stop - seen[code]
-            if key == 0:  # A duplicate with another outcome displaces the query itself.
+                seen[line[place]] += 1
+            for place in range(start, stop):
+                counts[query, line[place]] += stop - seen[line[place]]
+            if stop == lines.duplicates[query]:  # A duplicate with another outcome displaces the query itself.
                 for code in range(classes):
                     counts[query, code] += stop - seen[code]
             start = stop
@@ -80,7 +92,7 @@ def _places(rows: Integers, keys: Integers, offset: int) -> Integers:
         half = size >> 1
         for row in range(len(rows)):
             for query in range(keys.shape[1]):
-                entry = rows[row, np.uint64(places[row, query] + half - 1)]
+                entry = rows[row, unsigned(places[row, query] + half - 1)]
                 places[row, query] += half & ((entry - keys[row, query] - offset) >> 63)  # `half` if it is smaller.
         size -= half
     return places

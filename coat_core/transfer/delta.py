@@ -1,14 +1,12 @@
 """ΔΓ(s, r) = Γ(D ∪ {(s, r)}) − Γ(D), exactly, for every candidate r and on all cores."""
 
 from dataclasses import dataclass
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
 from coat_core.arrays import Integers
 from coat_core.inversions.ranks import rank_rows
-from coat_core.inversions.running_sums import new_sums
 from coat_core.measures import Space
 from coat_core.measures.keys import order_keys
 from coat_core.parallel import Progress, map_ranges, part_of
@@ -66,19 +64,22 @@ class DeltaGamma:
     def prepare(self) -> None:
         """Sort and keep the training distances now, if they are to be kept at all."""
         if self.stores and self._stored is None:
-            cases = len(self.space)
-            stored, start = np.empty((cases, cases), np.int64), 0
+            cases, start = len(self.space), 0
+            stored = np.empty((cases, cases), np.int64)
             seconds = cases**2 * (self.space.pair_seconds + _STEP_SECONDS)
-            for rows in chain.from_iterable(map_ranges(_sort_range, self, cases, seconds)):
+            for rows in map_ranges(DeltaGamma.sorted_rows, self, cases, seconds):
                 stored[start : start + len(rows)] = rows
                 start += len(rows)
             self._stored = stored
 
-    def sorted_rows(self, anchors: Integers) -> Integers:
-        """Of consecutive anchors."""
+    def sorted_rows(self, start: int, stop: int) -> Integers:
+        """The keys from a range of anchors to all cases, as `split_and_sort` orders them."""
         if self._stored is not None:
-            return self._stored[anchors[0] : anchors[-1] + 1]
-        return split_and_sort(self.space.separations(anchors), self.outcome.codes[anchors], self.outcome.codes)
+            return self._stored[start:stop]
+        rows, codes = np.empty((stop - start, len(self.space)), np.int64), self.outcome.codes
+        for anchors in self.space.blocks(start, stop):
+            split_and_sort(self.space.separations(anchors), codes[anchors], codes, rows[anchors[0] - start :])
+        return rows
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +88,14 @@ class _Job:
     queries: Space
 
 
-def _sort_range(model: DeltaGamma, start: int, stop: int) -> list[Integers]:
-    return [model.sorted_rows(anchors) for anchors in model.space.blocks(start, stop)]
-
-
 def _as_anchor(job: _Job, start: int, stop: int) -> Integers:
     model, parts = job.model, []
-    sums = new_sums(len(model.outcome.levels), np.int32)
     for block in model.space.blocks(start, stop):
         lines = lined_up(model.space.separations(block, job.queries), model.outcome.codes)
         if model.outcome.kind == "class":
             parts.append(anchored_by_class(lines, len(model.candidates)))
         else:
-            parts.append(anchored_by_grade(lines, model.candidates.grades, sums))
+            parts.append(anchored_by_grade(lines, model.candidates))
     return np.concatenate(parts)
 
 
@@ -114,7 +110,7 @@ def _class_roles(model: DeltaGamma, queries: Space, start: int, stop: int) -> In
     wider = queries if model.is_prepared or len(queries) > len(model.space) else model.space
     for anchors in wider.blocks(start, stop):
         query_keys = order_keys(queries.separations(anchors, model.space))
-        add_class_roles(model.sorted_rows(anchors), codes[anchors], sizes, query_keys, counts)
+        add_class_roles(model.sorted_rows(anchors[0], anchors[-1] + 1), codes[anchors], sizes, query_keys, counts)
     counts[0] = counts[0].sum(axis=0) - counts[0]  # The query intrudes on the anchors of every class but its own.
     return counts.transpose(0, 2, 1)
 

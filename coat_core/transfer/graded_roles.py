@@ -3,10 +3,13 @@
 import numpy as np
 
 from coat_core.arrays import Integers
-from coat_core.inversions.ranks import Ranks
-from coat_core.inversions.running_sums import add_at, clear_sums, sum_below
-from coat_core.jit import kernel, signed, unsigned
-from coat_core.transfer.nearest import CODE_BITS, CODE_MASK
+from coat_core.inversions.ranks import Counters, Ranks
+from coat_core.jit import inlined, kernel, signed, unsigned
+from coat_core.transfer.candidates import Candidates, windows_of
+from coat_core.transfer.nearest import Lines
+
+_BLOCK_BITS = 7
+_BLOCK = 1 << _BLOCK_BITS
 
 
 @kernel
@@ -41,32 +44,47 @@ def add_graded_roles(ranks: Ranks, case_gaps: Integers, candidate_gaps: Integers
                 counts[1, query, candidate] += farther[line, candidate]
 
 
-@kernel
-def anchored_by_grade(lines: Integers, grades: Integers, sums: np.ndarray) -> Integers:
-    """Queries × candidates: the inversions whose anchor is the query, given its `lined_up` cases.
+def anchored_by_grade(lines: Lines, candidates: Candidates) -> Integers:
+    """Queries × candidates: the inversions whose anchor is the query."""
+    if candidates.outcome.gaps is None:
+        return _count_outside(lines, candidates.windows, candidates.codes)
+    # A table of gaps puts the levels on no common line. Each candidate has its own, on which a level lies at its grade.
+    windows, own = windows_of(np.arange(len(candidates.outcome.levels))[None]), np.zeros(1, np.int64)
+    by_grade = (lines._replace(codes=grades.astype(np.uint32)[lines.codes]) for grades in candidates.grades)
+    return np.hstack([_count_outside(graded, windows, own) for graded in by_grade])
 
-    `grades[candidate, level]` ranks the level's gap from the candidate, and is 0 only for a gap of 0. Running sums
-    hold the cases met so far, with the largest gaps at the lowest places.
+
+@kernel
+def _count_outside(lines: Lines, windows: Counters, own: Integers) -> Integers:
+    """A case is displaced by each one that is no farther and whose outcome lies outside its window.
+
+    One record of the outcomes met so far serves all the candidates, whose levels are `own`. It is read far more often
+    than it is written, so it has only two steps: the cases in earlier blocks of levels, and those earlier in the block.
     """
-    counts, top, size = np.empty((len(lines), len(grades)), np.int64), grades.shape[1], lines.shape[1]
-    for candidate in range(len(grades)):
-        grade_of = grades[candidate]
-        for query in range(len(lines)):
-            line, start, count = lines[query], 0, 0
-            clear_sums(sums)
-            while start < size:
-                key, stop = line[unsigned(start)] >> CODE_BITS, start + 1
-                while stop < size and line[unsigned(stop)] >> CODE_BITS == key:
-                    stop += 1
-                if stop == start + 1 and key:  # A case without ties needs no second pass.
-                    count += signed(add_at(sums, top - grade_of[unsigned(line[unsigned(start)] & CODE_MASK)], 1))
-                else:
-                    for place in range(start, stop):
-                        grade = grade_of[unsigned(line[unsigned(place)] & CODE_MASK)]
-                        count += key == 0 and grade > 0  # A duplicate with another outcome displaces the query.
-                        add_at(sums, top - grade, 1)
-                    for place in range(start, stop):
-                        count += signed(sum_below(sums, top - grade_of[unsigned(line[unsigned(place)] & CODE_MASK)]))
-                start = stop
-            counts[query, candidate] = count
+    counts, blocks = np.zeros((len(lines.codes), len(own)), np.int64), len(windows) // _BLOCK + 1
+    for query in range(len(counts)):
+        line, start = lines.codes[query], 0
+        met = np.zeros(blocks, np.int32), np.zeros(blocks * _BLOCK, np.int32)
+        while start < len(line):
+            stop = signed(lines.stops[query, start])
+            for place in range(start, stop):
+                block, within = divmod(signed(line[place]), _BLOCK)
+                for other in range(blocks):
+                    met[0][other] += other > block
+                for other in range(_BLOCK):
+                    met[1][unsigned(block * _BLOCK + other)] += other > within
+            for place in range(start, stop):
+                level = line[place]
+                for candidate in range(len(own)):
+                    counts[query, candidate] += stop - _inside(met, windows, level, candidate)
+            if stop == lines.duplicates[query]:  # A duplicate with another outcome displaces the query itself.
+                for candidate in range(len(own)):
+                    counts[query, candidate] += stop - _inside(met, windows, own[candidate], candidate)
+            start = stop
     return counts
+
+
+@inlined
+def _inside(met: tuple[np.ndarray, np.ndarray], windows: Counters, level: int, candidate: int) -> int:
+    low, high, bits = windows[level, candidate, 0], windows[level, candidate, 1], unsigned(_BLOCK_BITS)
+    return signed(met[0][high >> bits] + met[1][high] - met[0][low >> bits] - met[1][low])

@@ -9,10 +9,10 @@ from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.splits import Split
 from coat_core.cases.structure import Structure
-from coat_core.jit import kernel
+from coat_core.jit import kernel, signed
 from coat_core.measures import Space
 from coat_core.parallel import map_ranges
-from coat_core.transfer.nearest import CODE_BITS, CODE_MASK, lined_up
+from coat_core.transfer.nearest import Lines, lined_up
 
 HORIZONS = np.array([1, 3, 10, 30, 100, 1 << 40])  # The last one is every case.
 _PAIR_SECONDS = 12e-9
@@ -61,38 +61,34 @@ def on_unit_line(outcome: Outcome) -> Floats:
 def _profile_range(job: _Job, start: int, stop: int) -> Floats:
     outcome, parts = job.outcome, []
     for block in job.space.blocks(start, stop):
-        hidden, lengths = job.hidden(block) if job.hidden else None, np.full(len(block), len(outcome))
-        if hidden is not None:
-            lengths -= np.count_nonzero(hidden, axis=1)
+        hidden = job.hidden(block) if job.hidden else None
         lines = lined_up(job.space.separations(block, job.queries), outcome.codes, hidden)
         if outcome.has_classes:
-            parts.append(class_rates(lines, lengths, len(outcome.levels), HORIZONS))
+            parts.append(class_rates(lines, len(outcome.levels), HORIZONS))
         else:
-            parts.append(ranked_means(lines, lengths, on_unit_line(outcome), HORIZONS)[:, None])
+            parts.append(ranked_means(lines, on_unit_line(outcome), HORIZONS)[:, None])
     return np.concatenate(parts)
 
 
 @kernel
-def class_rates(lines: Integers, lengths: Integers, classes: int, horizons: Integers) -> Floats:
+def class_rates(lines: Lines, classes: int, horizons: Integers) -> Floats:
     """For each class, the inversions whose intruder is within the horizon, as a share of the most there could be.
 
     A tie counts half, and cases tied with the horizon's last one are all within it. A class with no case has rate 1.
     """
-    rates = np.ones((len(lines), classes, len(horizons)))
+    rates = np.ones((len(lines.codes), classes, len(horizons)))
     sizes, seen, inside = np.empty(classes), np.empty(classes), np.empty(classes)
-    for query in range(len(lines)):
-        line, size, start, horizon = lines[query], lengths[query], 0, 0
+    for query in range(len(lines.codes)):
+        line, size, start, horizon = lines.codes[query], lines.lengths[query], 0, 0
         for code in range(classes):
             sizes[code] = seen[code] = inside[code] = 0.0
         for place in range(size):
-            sizes[line[place] & CODE_MASK] += 1
+            sizes[line[place]] += 1
         while start < size:
-            stop = start + 1
-            while stop < size and line[stop] >> CODE_BITS == line[start] >> CODE_BITS:
-                stop += 1
+            stop = signed(lines.stops[query, start])
             for place in range(start, stop):
                 # A case's mean rank, less its rank in its own class, is the number of nearer cases of other classes.
-                code = line[place] & CODE_MASK
+                code = line[place]
                 inside[code] += (start + stop - 1) / 2 - seen[code]
                 seen[code] += 1
             while horizon < len(horizons) and min(horizons[horizon], size) <= stop:
@@ -106,19 +102,19 @@ def class_rates(lines: Integers, lengths: Integers, classes: int, horizons: Inte
 
 
 @kernel
-def ranked_means(lines: Integers, lengths: Integers, values: Floats, horizons: Integers) -> Floats:
+def ranked_means(lines: Lines, values: Floats, horizons: Integers) -> Floats:
     """The mean outcome within each horizon, where a case weighs as many of those cases as it could intrude on.
 
     The plain mean is subtracted: otherwise the wide horizons would give away the case that was left out.
     """
-    means = np.empty((len(lines), len(horizons)))
-    for query in range(len(lines)):
-        line, size, start, horizon, total, ranked = lines[query], lengths[query], 0, 0, 0.0, 0.0
+    means = np.empty((len(lines.codes), len(horizons)))
+    for query in range(len(lines.codes)):
+        line, size = lines.codes[query], lines.lengths[query]
+        start, horizon, total, ranked = 0, 0, 0.0, 0.0
         while start < size:
-            stop, group = start, 0.0
-            while stop < size and line[stop] >> CODE_BITS == line[start] >> CODE_BITS:
-                group += values[line[stop] & CODE_MASK]
-                stop += 1
+            stop, group = signed(lines.stops[query, start]), 0.0
+            for place in range(start, stop):
+                group += values[line[place]]
             total, ranked = total + group, ranked + group * (start + stop) / 2
             while horizon < len(horizons) and min(horizons[horizon], size) <= stop:
                 means[query, horizon] = (stop * total - ranked) / (stop * stop / 2)
