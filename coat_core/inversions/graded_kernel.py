@@ -47,7 +47,7 @@ def count_graded(
 
     `roles[0]` gains each case's wrong pairs as the intruder or the displaced case, and `roles[1]` its comparable ones.
     With `groups`, numbered from 0, two cases of one group get half of their pair each. The sum over a group then counts
-    each pair once, as the jackknife needs. `memory` has room for four `Ranks`.
+    each pair once, as the jackknife needs. `memory` has room for two `Ranks`, or with `groups` for four.
     """
     ranked, scales = rank_seen(keys, gaps, hidden, memory[:2]), cases.weights[anchors]
     count_pairs(ranked, cases.weights, scales, cases.horizon, counts, roles)

@@ -48,7 +48,8 @@ def count_range(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
     groups = None if job.structure.groups is None else np.unique(job.structure.groups, return_inverse=True)[1]
     # The ranks of every block share one array. Memory that is freed and fetched again costs more than it takes to fill.
     blocks = list(job.space.blocks(start, stop))
-    memory = np.empty((4, 2, len(blocks[0]), len(job.space)), np.uint32)
+    rankings = 1 if job.by_class else 2 if groups is None else 4
+    memory = np.empty((rankings, 2, len(blocks[0]), len(job.space)), np.uint32)
     for anchors in blocks:
         part = AnchorCounts._make(each[anchors[0] - start : anchors[-1] + 1 - start] for each in counts)
         _count_block(job, anchors, groups, part, roles, memory[:, :, : len(anchors)])

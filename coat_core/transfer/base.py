@@ -1,15 +1,16 @@
 """What the classifier and the regressor share."""
 
 from dataclasses import replace
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.utils import Tags
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, as_cases
-from coat_core.cases.estimator import TableEstimator
+from coat_core.cases.estimator import TableEstimator, checked_outcomes
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import InputError, unknown_name
 from coat_core.learning.mixture import fit_mixture
@@ -34,6 +35,47 @@ class CoATModel(TableEstimator):
     measure: MeasureChoice
     rule: str
     measure_: FittedMeasure
+
+    def fit(self, X: Any, y: Any, *, groups: Any = None, time: Any = None) -> Self:
+        """Train on rows with known outcomes.
+
+        Parameters
+        ----------
+        X : array or data frame
+            The rows. Columns may be of mixed kinds and have gaps.
+        y : array-like
+            Their outcomes. Rows without one are left out, with a note.
+        groups, time : array-like or column name, optional
+            A value for each row, or a column of X, which is then no feature. While the calibrated rule learns how far
+            to trust near rows, a row then sees neither its own group nor later rows. Give them if new rows will come
+            from new groups, or from later.
+
+        Returns
+        -------
+        self
+        """
+        outcomes = checked_outcomes(y)
+        comparison = self._comparison(outcomes)
+        if self.rule not in RULES:
+            raise unknown_name("rule", self.rule, RULES)
+        frame = _in_one_piece(self._training_rows(X))
+        given = as_cases(frame, outcomes, comparison, groups=groups, time=time)
+        cases, self._not_features = in_standard_order(given), frame.columns.difference(given.X.columns, sort=False)
+        candidates = self._candidates(cases.outcomes)
+        if self._measure_is(AUTO) and has_compounds(cases):
+            self.measure_ = fit_mixture(cases)
+            notes = self.measure_.notes
+        elif self._measure_is(AUTO):
+            self.measure_, notes = weighted_measure(cases)
+        else:
+            # The columns of a matrix of distances follow the caller's order of rows, and so do those of new rows.
+            self.measure_ = fit_measure(self.measure, given if self._measure_is(PRECOMPUTED) else cases)
+            notes = measure_notes(self.measure, self.measure_, cases)
+        self._delta = DeltaGamma(self.measure_.space_of(cases), candidates)
+        self._measures, self._calibration = self._calibrate(cases)
+        self._familiarity = self._fit_familiarity(cases)
+        self.notes_, self._index, self._target = cases.notes + notes, cases.X.index, cases.target
+        return self
 
     def delta_gamma(self, X: Any, *, progress: Progress | None = None) -> Integers:
         """Queries × candidates: the inversions that each row would add to Γ with each outcome, under `measure_`."""
@@ -65,27 +107,6 @@ class CoATModel(TableEstimator):
         )
         return replace(found, notes=warnings + self.measure_.notes_on(frame), warnings=warnings, target=self._target)
 
-    def _fit(self, X: Any, y: pd.Series, outcome: OutcomeChoice, groups: Any, time: Any) -> None:
-        if self.rule not in RULES:
-            raise unknown_name("rule", self.rule, RULES)
-        frame = _in_one_piece(self._training_rows(X))
-        given = as_cases(frame, y, outcome, groups=groups, time=time)
-        cases, self._not_features = in_standard_order(given), frame.columns.difference(given.X.columns, sort=False)
-        candidates = self._candidates(cases.outcomes)
-        if self._measure_is(AUTO) and has_compounds(cases):
-            self.measure_ = fit_mixture(cases)
-            notes = self.measure_.notes
-        elif self._measure_is(AUTO):
-            self.measure_, notes = weighted_measure(cases)
-        else:
-            # The columns of a matrix of distances follow the caller's order of rows, and so do those of new rows.
-            self.measure_ = fit_measure(self.measure, given if self._measure_is(PRECOMPUTED) else cases)
-            notes = measure_notes(self.measure, self.measure_, cases)
-        self._delta = DeltaGamma(self.measure_.space_of(cases), candidates)
-        self._measures, self._calibration = self._calibrate(cases)
-        self._familiarity = self._fit_familiarity(cases)
-        self.notes_, self._index, self._target = cases.notes + notes, cases.X.index, cases.target
-
     def _calibrate(self, cases: Cases) -> tuple[list[FittedMeasure], Calibration | None]:
         if self.rule == "paper":
             return [self.measure_], None
@@ -104,10 +125,19 @@ class CoATModel(TableEstimator):
 
     def _new_rows(self, X: Any) -> pd.DataFrame:
         """New rows may hold the columns that gave the groups and the time, which are no features."""
-        return _in_one_piece(super()._new_rows(X)).drop(columns=self._not_features, errors="ignore")
+        frame = _in_one_piece(super()._new_rows(X))
+        return frame.drop(columns=self._not_features, errors="ignore") if len(self._not_features) else frame
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "notes_")
+
+    @property
+    def _sorted_candidates(self) -> NDArray[Any]:
+        return self._delta.candidates.values[self._delta.candidates.sorted_order]
+
+    def _comparison(self, y: pd.Series) -> OutcomeChoice:
+        """How the outcomes compare. Each estimator refuses the choices that belong to the other."""
+        raise NotImplementedError
 
     def _candidates(self, outcome: Outcome) -> Candidates:
         return default_candidates(outcome)

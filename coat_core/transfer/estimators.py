@@ -1,6 +1,6 @@
 """CoAT as scikit-learn estimators."""
 
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -9,7 +9,6 @@ from sklearn.base import ClassifierMixin, RegressorMixin
 from sklearn.utils.metaestimators import available_if
 
 from coat_core.arrays import Floats
-from coat_core.cases.estimator import checked_outcomes
 from coat_core.cases.outcome import Outcome, OutcomeChoice, guess_outcome, has_outcome, is_numeric
 from coat_core.cases.quantities import is_temporal
 from coat_core.errors import InputError
@@ -53,28 +52,9 @@ class CoATClassifier(ClassifierMixin, CoATModel):
     ) -> None:
         self.measure, self.rule, self.outcome = measure, rule, outcome
 
-    def fit(self, X: Any, y: Any, *, groups: Any = None, time: Any = None) -> Self:
-        """Train on rows with known outcomes.
-
-        Parameters
-        ----------
-        X : array or data frame
-            The rows. Columns may be of mixed kinds and have gaps.
-        y : array-like
-            Their outcomes. Rows without one are left out, with a note.
-        groups, time : array-like or column name, optional
-            A value for each row, or a column of X, which is then no feature. While the calibrated rule learns how far
-            to trust near rows, a row then sees neither its own group nor later rows. Give them if new rows will come
-            from new groups, or from later.
-
-        Returns
-        -------
-        self
-        """
-        outcomes = checked_outcomes(y)
-        self._fit(X, outcomes, _class_outcome(outcomes, self.outcome), groups, time)
-        self.classes_ = self._delta.candidates.values[self._delta.candidates.sorted_order]
-        return self
+    @property
+    def classes_(self) -> NDArray[Any]:
+        return self._sorted_candidates
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A tie goes to the first of `classes_`."""
@@ -85,6 +65,26 @@ class CoATClassifier(ClassifierMixin, CoATModel):
     def predict_proba(self, X: Any) -> Floats:
         """Queries × `classes_`. Only the calibrated rule gives probabilities."""
         return np.exp(self._scores(X)[:, self._delta.candidates.sorted_order])
+
+    def _comparison(self, y: pd.Series) -> OutcomeChoice:
+        """How a classifier compares outcomes: never as numbers."""
+        choice = self.outcome
+        if y.nunique() == 1:
+            raise InputError(
+                f"The outcome has only one class, {str(y.dropna().iloc[0])!r}. Give cases of at least two."
+            )
+        if not isinstance(choice, str) or choice == "class":
+            return choice
+        if choice != "auto":
+            raise InputError(
+                f"A classifier's outcome is 'auto', 'class', the classes in order or a table of gaps, not {choice!r}. "
+                "For numbers, use CoATRegressor."
+            )
+        if not is_numeric(guess := guess_outcome(y)):
+            return guess
+        if not is_temporal(y) and (y[has_outcome(y)] % 1 != 0).any():
+            raise InputError("Unknown label type: continuous. Use CoATRegressor, or pass outcome='class'.")
+        return "class"
 
 
 class CoATRegressor(RegressorMixin, CoATModel):
@@ -128,27 +128,9 @@ class CoATRegressor(RegressorMixin, CoATModel):
     ) -> None:
         self.measure, self.rule, self.outcome, self.candidates = measure, rule, outcome, candidates
 
-    def fit(self, X: Any, y: Any, *, groups: Any = None, time: Any = None) -> Self:
-        """Train on rows with known outcomes.
-
-        Parameters
-        ----------
-        X : array or data frame
-            The rows. Columns may be of mixed kinds and have gaps.
-        y : array-like
-            Their outcomes. Rows without one are left out, with a note.
-        groups, time : array-like or column name, optional
-            A value for each row, or a column of X, which is then no feature. While the calibrated rule learns how far
-            to trust near rows, a row then sees neither its own group nor later rows. Give them if new rows will come
-            from new groups, or from later.
-
-        Returns
-        -------
-        self
-        """
-        self._fit(X, checked_outcomes(y), _number_outcome(self.outcome), groups, time)
-        self.candidates_ = self._delta.candidates.values
-        return self
+    @property
+    def candidates_(self) -> Floats:
+        return self._sorted_candidates
 
     def predict(self, X: Any) -> Floats:
         """With the paper's rule, a tie goes to the lowest candidate."""
@@ -160,7 +142,12 @@ class CoATRegressor(RegressorMixin, CoATModel):
     def _candidates(self, outcome: Outcome) -> Candidates:
         if self.candidates is None:
             return default_candidates(outcome)
-        return given_candidates(outcome, self.candidates, _number_outcome(self.outcome))
+        return given_candidates(outcome, self.candidates, "relative" if self.outcome == "relative" else "numeric")
+
+    def _comparison(self, y: pd.Series) -> OutcomeChoice:
+        if not (isinstance(self.outcome, str) and self.outcome in ("auto", "numeric", "relative")):
+            raise InputError("A regressor's outcome is 'numeric' or 'relative'. For classes, use CoATClassifier.")
+        return "relative" if self.outcome == "relative" else "numeric"
 
 
 def model_for(outcome: OutcomeChoice, measure: MeasureChoice, rule: str) -> CoATClassifier | CoATRegressor:
@@ -168,27 +155,3 @@ def model_for(outcome: OutcomeChoice, measure: MeasureChoice, rule: str) -> CoAT
     if isinstance(outcome, str) and is_numeric(outcome):
         return CoATRegressor(measure, rule, outcome=outcome)
     return CoATClassifier(measure, rule, outcome=outcome)
-
-
-def _class_outcome(y: pd.Series, choice: OutcomeChoice) -> OutcomeChoice:
-    """How a classifier compares outcomes: never as numbers."""
-    if y.nunique() == 1:
-        raise InputError(f"The outcome has only one class, {str(y.dropna().iloc[0])!r}. Give cases of at least two.")
-    if not isinstance(choice, str) or choice == "class":
-        return choice
-    if choice != "auto":
-        raise InputError(
-            f"A classifier's outcome is 'auto', 'class', the classes in order or a table of gaps, not {choice!r}. "
-            "For numbers, use CoATRegressor."
-        )
-    if not is_numeric(guess := guess_outcome(y)):
-        return guess
-    if not is_temporal(y) and (y[has_outcome(y)] % 1 != 0).any():
-        raise InputError("Unknown label type: continuous. Use CoATRegressor, or pass outcome='class'.")
-    return "class"
-
-
-def _number_outcome(choice: OutcomeChoice) -> str:
-    if not (isinstance(choice, str) and choice in ("auto", "numeric", "relative")):
-        raise InputError("A regressor's outcome is 'numeric' or 'relative'. For classes, use CoATClassifier.")
-    return "relative" if choice == "relative" else "numeric"
