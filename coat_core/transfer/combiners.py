@@ -7,6 +7,7 @@ from scipy.optimize import minimize, nnls
 from scipy.special import log_softmax
 
 from coat_core.arrays import Floats, Integers
+from coat_core.parallel import one_blas_thread
 
 _SHARED_PENALTY, _CROSS_PENALTY, _PRIOR_PENALTY = 10.0, 100.0, 0.1
 _MOST_CROSSED_CLASSES = 30
@@ -76,7 +77,8 @@ def fit_classes(profiles: Floats, codes: Integers, sizes: Integers) -> ClassComb
         pull = penalties * (weights - start)
         return (pull @ (weights - start) / 2 - logs[cases, codes].sum()) / count, (slope + pull) / count
 
-    best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150, "ftol": 1e-7})
+    with one_blas_thread():
+        best = minimize(loss, start, jac=True, method="L-BFGS-B", options={"maxiter": 150, "ftol": 1e-7})
     return ClassCombiner(centre, spread, *unpack(best.x))
 
 

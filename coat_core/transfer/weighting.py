@@ -10,6 +10,7 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.learning.gains import targets_of
 from coat_core.measures.kinds import ColumnMeasure
+from coat_core.parallel import one_blas_thread
 
 WEIGHTED = "weighted columns"
 _MOST_PAIRS, _FEWEST_PAIRS, _MOST_DIFFERENCES = 250_000, 400, 5_000_000
@@ -57,6 +58,7 @@ def weigh_columns(start: ColumnMeasure, cases: Cases) -> ColumnMeasure:
 
     first = np.log(_FIRST_SHARPNESS / spreads / len(values) ** 0.75)
     bounds, options = np.column_stack([first - 8, first + 5]), {"maxfun": _STEPS, "ftol": 1e-4}
-    best = minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
+    with one_blas_thread():
+        best = minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
     weights = start.formula.weights * np.exp(best - best.max())
     return replace(start, name=WEIGHTED, formula=replace(start.formula, weights=weights))

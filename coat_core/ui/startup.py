@@ -9,6 +9,7 @@ from contextlib import asynccontextmanager
 from types import ModuleType
 from typing import Any
 
+import numpy as np
 import streamlit as st
 
 import coat_core
@@ -18,8 +19,9 @@ from coat_core.tables.datasets import DATASETS
 
 FIRST_DATASET = next(iter(DATASETS))
 _FEW_ROWS = slice(None, None, 8)
+_MOST_SECONDS_FOR_A_FIRST_PAGE = 10
 
-_started, _can_rank, _all_imported = threading.Event(), threading.Event(), threading.Event()
+_started, _can_rank, _all_wanted, _all_imported = (threading.Event() for _ in range(4))
 
 
 @asynccontextmanager
@@ -32,27 +34,41 @@ async def lifespan(app: Any) -> AsyncIterator[None]:
 def wait_until_ready(home_page: bool) -> None:
     """A page waits for its imports, because two threads that import a library at once can get half of it."""
     ready, slot = _can_rank if home_page else _all_imported, st.empty()
+    if not home_page:
+        prepare_the_other_pages()
     if _started.is_set() and not ready.is_set():
         doing = "Getting ready. The first start compiles the counting code for this machine; later ones are quick…"
         with slot.spinner(doing):
             ready.wait()
 
 
+def prepare_the_other_pages(wait: bool = False) -> None:
+    """This work is put off until the first page is drawn or needs it, because the two would slow each other."""
+    _all_wanted.set()
+    if wait and _started.is_set():
+        _all_imported.wait()
+
+
 def _warm_up() -> None:
+    gc.freeze()  # The libraries' objects live for good. Walking them in each collection would stall every visitor.
     try:
         table = coat_core.load_dataset(FIRST_DATASET)
         X, y = table.frame.iloc[_FEW_ROWS, :-1], table.frame.iloc[_FEW_ROWS, -1]
-        ranking_figure(coat_core.rank_measures(X, y, ["euclidean", "gower"])).to_json()
+        ranking_figure(coat_core.rank_measures(X, y)).to_json()
         _import_all(importlib.import_module("coat_core.ui.rank"))
         _can_rank.set()
-        importlib.import_module("sklearn.datasets")
+        _all_wanted.wait(_MOST_SECONDS_FOR_A_FIRST_PAGE)
+        for module in ("sklearn.datasets", "coat_core.figures.report"):
+            importlib.import_module(module)
         _import_all(ui)
     finally:
         _can_rank.set()
         _all_imported.set()
-    gc.freeze()  # The libraries' objects live for good. Walking them in each collection would stall every visitor.
+    gc.freeze()
     # Each of these calls compiles the kernels of some page, in the order in which visitors are likely to need them.
     coat_core.advise(X, y)
+    wide = np.random.default_rng(0).random((len(y), 200))  # Wide rows have kernels of their own.
+    coat_core.advise(wide, y)
     coat_core.read_table(table.frame.to_csv(index=False).encode())
     coat_core.complexity(X, range(len(y)), outcome="numeric")
     coat_core.CoATClassifier(measure="gower").fit(X, y).predict(X)
