@@ -14,6 +14,7 @@ FIRST_ROUND = 1_000
 _SMALLEST_ROUND = 200
 _WORTHWHILE_GROWTH = 1.25
 _ALWAYS_KEPT = 3  # The leaders on the rate, the local rate and the k-NN score never stop.
+_CHEAP_ROUND = 0.06  # A round that takes less of the time is worth it anyway, since its intervals may be tight.
 _SURELY_AFFORDABLE = 0.25  # A table that should take this share of the budget is counted whole, whatever happens.
 _MOST_OVERRUN = 1.15  # A round that would end later than this multiple of the budget is given up for a smaller one.
 _TELLING_SHARE = 0.1  # This much of a round, or of the budget, is enough to foresee the round's end.
@@ -64,10 +65,10 @@ class Schedule:
             return self._rows
         if (tight and size > FIRST_ROUND) or _in_hundreds(affordable) < _WORTHWHILE_GROWTH * size:
             return 0
-        # Double if that leaves time for another round, and else spend all that is left on this one. A round in between
-        # pays by stopping measures, so when hardly any can stop, it is worth only a small part of the time.
-        room = 2.5 if len(running) > _ALWAYS_KEPT else 8
-        return 2 * size if affordable > room * size else _in_hundreds(affordable)
+        # A doubled round in between pays if the share of the time that it takes is less than the share of the measures
+        # that it may stop. Otherwise all the time that is left goes into the next round.
+        may_stop = max(1 - _ALWAYS_KEPT / len(running), _CHEAP_ROUND)
+        return 2 * size if (2 * size / affordable) ** 2 < may_stop else _in_hundreds(affordable)
 
     def smaller_size(self) -> int:
         """What to try after a round that was too slow."""
