@@ -30,7 +30,7 @@ _ROWS_FOR_WEIGHTS, _CELLS_FOR_QUERIES, _MOST_QUERIES = 200, 1_000, 10
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Advice(Result):
+class Advice(Choice, Result):
     """One measure to use, and how well its nearest neighbours predict rows that it never saw.
 
     Attributes
@@ -70,15 +70,10 @@ class Advice(Result):
     """
 
     measure: FittedMeasure
-    name: str
     words: str
-    score: float
-    interval: tuple[float, float]
     score_name: str
     k: int
-    baseline: float
     plain: str
-    found: bool
     headline: str
     details: list[str]
     frame: pd.DataFrame
@@ -213,16 +208,12 @@ def advise_cases(
         *(fit_measure(stock[0], sample) if measure.is_learned else measure).notes,
     ]
     return Advice(
+        **vars(choice),
         measure=measure,
-        name=choice.name,
         words=words[choice.name],
-        score=choice.score,
-        interval=choice.interval,
         score_name=scoring.name,
         k=scoring.k,
-        baseline=choice.baseline,
         plain=stock[0],
-        found=choice.found,
         headline=wording.headline(choice, words[choice.name], yardstick, scoring, cases),
         details=wording.details(choice, words, validation.rates, scoring, cases),
         frame=_frame(choice, validation, words),

@@ -22,7 +22,7 @@ _FOR_LEARNING, _FOR_BLENDING, _RATE_AMONG_STOCK = 0.008, 0.0015, 0.05
 _DOUBT, _RATE_WORTH_AN_ERROR = (0.25, 1.75), 0.03
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Choice:
     """The chosen candidate, its corrected score, and every candidate's uncorrected one in `scores`.
 

@@ -102,7 +102,7 @@ class _Assessor:
         self._ensemble: Ensemble | None = None
         if measure is None:
             encoded = self._encoded(reference)
-            self._coordinates = Coordinates.fit(schema_of(cases), encoded)
+            self._coordinates = Coordinates(schema_of(cases), encoded)
             self._ensemble = Ensemble(self._coordinates(encoded), stack.targets, seed)
         self._usually_known = np.median(self._known(reference))
         progress(0.5)

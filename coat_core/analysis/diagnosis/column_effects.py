@@ -14,7 +14,7 @@ from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
-from coat_core.errors import InputError, listed
+from coat_core.errors import InputError, joined, listed
 from coat_core.inversions.tally import CHANCE, Z_95
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
 from coat_core.measures.kinds.seen_rows import unseen_rows
@@ -260,9 +260,7 @@ def _most_helpful_first(frame: pd.DataFrame) -> pd.DataFrame:
 
 
 def _names(columns: list[Any]) -> str:
-    if 1 < len(columns) <= _NAMED:
-        return f"{listed(columns[:-1])} and {listed(columns[-1:])}"
-    return listed(columns, _NAMED)
+    return listed(columns, _NAMED) if len(columns) > _NAMED else joined([repr(str(name)) for name in columns])
 
 
 def _clear(effects: Floats, errors: Floats) -> Flags:

@@ -1,11 +1,8 @@
 """Mixed columns as plain coordinates, in units that one wild cell cannot set."""
 
-from dataclasses import dataclass
-from typing import Self
-
 import numpy as np
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Floats
 from coat_core.measures.columns.categorical import commonest, indicators
 from coat_core.measures.columns.schema import Schema
 
@@ -14,24 +11,17 @@ _TRIMMED = 0.01
 _FARTHEST = 1e12  # Squares of larger numbers would drown every other column, or overflow.
 
 
-@dataclass(frozen=True, eq=False)
 class Coordinates:
-    """Each column gives indicators of its `common` categories, or else its number on a scale of `spreads`."""
+    """Each column gives indicators of its `common` categories, or else its number on a scale of `spreads`.
 
-    schema: Schema
-    common: list[Integers]
-    spreads: list[float]
+    `sources` holds the column that each coordinate comes from.
+    """
 
-    @classmethod
-    def fit(cls, schema: Schema, encoded: Floats) -> Self:
-        pairs = list(zip(schema.filled(encoded), schema.categorical, strict=True))
-        common = [commonest(cells)[0][:_MOST_CATEGORIES] if labelled else np.zeros(0, int) for cells, labelled in pairs]
-        return cls(schema, common, [1.0 if labelled else _spread(cells) for cells, labelled in pairs])
-
-    @property
-    def sources(self) -> Integers:
-        """The column that each coordinate comes from."""
-        return np.repeat(np.arange(len(self.common)), [len(codes) or 1 for codes in self.common])
+    def __init__(self, schema: Schema, encoded: Floats) -> None:
+        self.schema, pairs = schema, list(zip(schema.filled(encoded), schema.categorical, strict=True))
+        self.common = [commonest(cells)[0][:_MOST_CATEGORIES] if labelled else np.zeros(0) for cells, labelled in pairs]
+        self.spreads = [1.0 if labelled else _spread(cells) for cells, labelled in pairs]
+        self.sources = np.repeat(np.arange(len(pairs)), [len(codes) or 1 for codes in self.common])
 
     def __call__(self, encoded: Floats) -> Floats:
         """Rows × coordinates, from the schema's columns × rows."""

@@ -57,7 +57,7 @@ def correlation_chances(cases: Cases, names: list[Any], seed: int) -> Floats:
 def _coordinates(cases: Cases, names: list[Any]) -> tuple[np.ndarray, Floats, list[Integers]]:
     """The rows and their outcomes as vectors, and which coordinates belong to each named column."""
     schema = schema_of(cases)
-    coordinates = Coordinates.fit(schema, schema.encoded(cases))
+    coordinates = Coordinates(schema, schema.encoded(cases))
     sources, place = coordinates.sources, {name: place for place, name in enumerate(schema.names)}
     places = [np.flatnonzero(sources == place[name]) for name in names]
     return coordinates(schema.encoded(cases)).astype(np.float32), outcome_vectors(cases.outcomes), places

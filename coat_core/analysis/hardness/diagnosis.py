@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.cases.outcome import Outcome
-from coat_core.errors import listed
+from coat_core.errors import joined, listed
 
 _LEVELS = (0.2, 0.5, 0.9)  # The better model's error, as a share of a guess's, from which each next level starts.
 _CLEAR_LEAD = 0.1
@@ -59,7 +59,7 @@ def diagnose(outcome: Outcome, width: int, neighbour: Trial, line: Trial | None)
         "the rows are few for the columns": few,
         f"the class {listed(rare)} is rare" if len(rare) == 1 else f"{len(rare):,} classes are rare": len(rare) > 0,
     }
-    others = _joined([cause for cause, found in causes.items() if found])
+    others = joined([cause for cause, found in causes.items() if found])
     link = "" if not others else ", but " if level == 0 else ". Also, "
     headline = f"This table {_HARDNESS[level]}: {(_OVERLAP if classes else _NOISE)[level]}{link}{others}."
 
@@ -102,7 +102,3 @@ def _noise(level: int, classes: bool, neighbour: Trial, line: Trial | None) -> s
         )
     other = f", and a linear fit leaves {line.share:.0%} of it" if line else ""
     return f"{answer}. Nearest neighbours put the noise at {neighbour.share:.0%} of the outcome's variance{other}."
-
-
-def _joined(clauses: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(clauses[:-1]), *clauses[-1:]]))

@@ -8,7 +8,7 @@ from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.measures.naming import measure_words
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Comparison:
     """The measure called `name`, against the best other one in `ranking`."""
 

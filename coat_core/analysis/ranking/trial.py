@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.analysis.ranking.comparison import Comparison
-from coat_core.analysis.ranking.ranking import Ranking, rank_cases
+from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
@@ -35,7 +35,7 @@ _ABOUT = {
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Trial(Result):
+class Trial(Comparison, Result):
     """A learned `measure`, and its `ranking` among the stock measures on the rows at the positions `held_out`.
 
     `kind` and `validation` are as in MeasureLearner. `shares` is each column's part in the distance.
@@ -43,7 +43,6 @@ class Trial(Result):
 
     measure: LearnedMeasure | BlendedMeasure
     kind: str
-    ranking: Ranking
     held_out: Integers
     validation: pd.DataFrame
     shares: pd.Series
@@ -52,12 +51,7 @@ class Trial(Result):
     @property
     def learned(self) -> pd.Series:
         """The learned measure's row of the ranking."""
-        return self._comparison.own
-
-    @property
-    def better(self) -> bool:
-        """Whether its rate is lower than every stock measure's, by more than chance would explain."""
-        return self._comparison.better
+        return self.own
 
     @property
     def about(self) -> str:
@@ -66,13 +60,12 @@ class Trial(Result):
     @property
     def finding(self) -> str:
         unseen = counted(len(self.held_out), "row")
-        return self._comparison.sentence(f"On {unseen} that it never saw, the learned measure")
+        return self.sentence(f"On {unseen} that it never saw, the learned measure")
 
     @property
     def caveats(self) -> list[str]:
         """What speaks against using the measure, beyond its rate."""
-        stock, caveats = self._comparison.others, []
-        peers = stock[stock["sample_rows"] == self.learned["sample_rows"]]
+        peers, caveats = self.others[self.others["sample_rows"] == self.learned["sample_rows"]], []
         for figure, sign, purpose in (
             ("knn_score", 1, "For predicting from the five nearest rows, {} did better: a k-NN score of"),
             ("balanced_rate", -1, "If small classes matter as much as large ones, {} did better: a balanced rate of"),
@@ -91,10 +84,6 @@ class Trial(Result):
 
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return " ".join([self.finding, *self.caveats]), self.shares.rename_axis("column").reset_index()
-
-    @property
-    def _comparison(self) -> Comparison:
-        return Comparison(self.ranking, self.measure.name)
 
 
 def learn_measure(
@@ -158,7 +147,7 @@ def learn_measure(
     ranking = replace(ranking, notes=[note for note in ranking.notes if note not in measure.notes])
     shares = measure.column_shares(cases.X.iloc[taught[:: len(taught) // 2_000 + 1]])
     notes = [*cases.notes, *notes, *ranking.row_notes]
-    return Trial(measure, chosen, ranking, cases.rows[held], validation, shares, notes)
+    return Trial(ranking, measure.name, measure, chosen, cases.rows[held], validation, shares, notes)
 
 
 def _split(cases: Cases, seed: int) -> Split:

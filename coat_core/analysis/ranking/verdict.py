@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from coat_core.cases.outcome import Outcome
-from coat_core.errors import InputError
+from coat_core.errors import InputError, joined
 from coat_core.inversions.tally import CHANCE, Tally
 from coat_core.measures.naming import about_measure, measure_words
 
@@ -84,9 +84,9 @@ def _ties(frame: pd.DataFrame) -> str:
     rivals = frame.iloc[1:]
     same = rivals["same_as"] == frame["measure"].iloc[0]
     tied = rivals[rivals["tied_with_best"] & ~same]
-    sentences = (
-        [f"Here {_names(rivals[same])} {'gives' if same.sum() == 1 else 'give'} the same counts."] if same.any() else []
-    )
+    sentences = []
+    if same.any():
+        sentences.append(f"Here {_names(rivals[same])} {'gives' if same.sum() == 1 else 'give'} the same counts.")
     if len(tied):
         sentences.append(f"Statistically tied with that rate: {_names(tied)}.")
     elif not same.all():
@@ -149,4 +149,4 @@ def _names(rows: pd.DataFrame) -> str:
     names = list(map(measure_words, rows["measure"]))
     if len(names) > _NAMES_LISTED:
         names[_NAMES_LISTED - 1 :] = [f"{len(names) - _NAMES_LISTED + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
+    return joined(names)

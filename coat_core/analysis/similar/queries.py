@@ -9,7 +9,7 @@ import pandas as pd
 
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases, as_series
-from coat_core.cases.structure import Structure, encode_structure
+from coat_core.cases.structure import Structure, encode_structure, stems_of
 from coat_core.errors import InputError, listed
 from coat_core.measures import Space
 from coat_core.measures.neighbours import Allowed
@@ -40,8 +40,7 @@ class Queries:
         queries, size = cls(features, space, None), len(cases)
         if cases.groups is not None and cases.groups.name in rows:
             names = rows[cases.groups.name].astype(object)
-            # The groups may be the stems of names such as 'S01_7', as `group_stems` makes them.
-            stems = names.astype(str).str.replace(r"[\W_]\d+$", "", regex=True)
+            stems = stems_of(names)  # The groups may be the stems of names such as 'S01_7'.
             names = names.mask(~names.isin(cases.groups) & stems.isin(cases.groups), stems)
             both = encode_structure(pd.concat([cases.groups, names]), None)
             queries = queries._honouring(both.take(slice(size)), both.take(slice(size, None)))
