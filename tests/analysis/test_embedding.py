@@ -33,7 +33,7 @@ def test_a_flat_cloud_in_many_columns_is_recovered_beyond_the_landmarks(unit):
     random = np.random.default_rng(0)
     X = random.normal(size=(700, 2)) @ random.normal(size=(2, 6))
     embedding = mapped(X * unit)
-    assert pdist(embedding.points / unit) == pytest.approx(pdist(X), abs=1e-6)
+    np.testing.assert_allclose(pdist(embedding.points / unit), pdist(X), rtol=0, atol=1e-6)
     assert embedding.fidelity > 0.999
     assert "approximate" in embedding.about
 

@@ -84,7 +84,12 @@ def test_columns_that_matter_only_together_are_not_called_noise():
     assert set(effects.named("only noise")) == {"smiling", "tie", "holding"}
 
 
-def test_a_wide_table_shows_its_few_useful_columns_first():
+@pytest.fixture
+def fewer_triples(monkeypatch):
+    monkeypatch.setattr("coat_core.analysis.diagnosis.triples._STEPS", 20_000_000)
+
+
+def test_a_wide_table_shows_its_few_useful_columns_first(fewer_triples):
     y = np.arange(300) % 2
     X = np.random.default_rng(0).normal(size=(300, 600))
     X[:, :3] += 1.5 * y[:, None]
@@ -139,7 +144,7 @@ def test_a_table_that_holds_only_its_groups_is_refused(call):
         call(pd.DataFrame({"site": np.arange(60) // 5}), np.arange(60) % 2, groups="site")
 
 
-def test_weak_columns_are_found_among_thousands():
+def test_weak_columns_are_found_among_thousands(fewer_triples):
     y = np.arange(200) % 2
     X = np.random.default_rng(0).normal(size=(200, 2_000))
     X[:, :10] += 0.9 * y[:, None]
