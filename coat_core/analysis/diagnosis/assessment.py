@@ -79,7 +79,7 @@ def _sparing_classes(found: Assessments, outcome: Outcome) -> Flags:
     typical = outnumbered & (found.doubt >= median_confidence[found.suggested])
     mistakes = 2 * np.bincount(codes, typical) + 1  # A lone mistake may well lie in the other half.
 
-    def among_first(flags: Flags, most: Floats) -> Flags:
+    def among_first(flags: Flags, most: np.ndarray) -> Flags:
         places = pd.Series(found.doubt * flags).groupby(codes).rank(method="first", ascending=False)
         return np.asarray(flags & (places.to_numpy() <= most[codes]))
 
