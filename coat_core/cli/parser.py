@@ -16,10 +16,11 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"coat {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    _app(commands)
-    for add_command in (_advise, _rank, _inspect, _profile, _predict, _similar, _prune, _learn, _report):
-        flags.add_reading_options(add_command(commands))
-    _paper(commands)
+    for add_command in (_app, _advise, _rank, _inspect, _profile, _predict, _similar, _prune, _learn, _report, _paper):
+        add_command(commands)
+    for name, command in commands.choices.items():
+        if name not in ("app", "paper"):
+            flags.add_reading_options(command)
     return parser
 
 
@@ -38,7 +39,7 @@ def _app(commands: Any) -> None:
     parser.add_argument("--no-browser", action="store_true", help="do not open a browser")
 
 
-def _advise(commands: Any) -> Any:
+def _advise(commands: Any) -> None:
     parser = commands.add_parser(
         "advise",
         help="find the measure to use on a table",
@@ -54,10 +55,9 @@ def _advise(commands: Any) -> Any:
     flags.add_seed(parser, "the folds and the learning")
     flags.add_advice_options(parser)
     flags.add_representation_options(parser, vectors=False)
-    return parser
 
 
-def _rank(commands: Any) -> Any:
+def _rank(commands: Any) -> None:
     parser = commands.add_parser(
         "rank",
         help="rank similarity measures on a table",
@@ -86,10 +86,9 @@ def _rank(commands: Any) -> Any:
     flags.add_seed(parser, "the samples")
     add("--scheduler", metavar="ADDRESS", help="count on the Dask cluster at this address")
     flags.add_representation_options(parser)
-    return parser
 
 
-def _inspect(commands: Any) -> Any:
+def _inspect(commands: Any) -> None:
     parser = commands.add_parser(
         "inspect",
         help="show how a file is read",
@@ -104,10 +103,9 @@ def _inspect(commands: Any) -> Any:
         default="table",
         help="a summary to read (default), the same as JSON, or the cleaned table itself as CSV",
     )
-    return parser
 
 
-def _profile(commands: Any) -> Any:
+def _profile(commands: Any) -> None:
     parser = commands.add_parser(
         "profile",
         help="measure how hard one table is, or compare several",
@@ -131,10 +129,9 @@ def _profile(commands: Any) -> Any:
     add("--per-row", action="store_true", help="print each row's hardness as CSV instead; for one file")
     add("--sample", type=int, metavar="N", help="the most rows to measure in each table; default: up to 10,000")
     flags.add_seed(parser, "the samples")
-    return parser
 
 
-def _predict(commands: Any) -> Any:
+def _predict(commands: Any) -> None:
     parser = commands.add_parser(
         "predict",
         help="predict the outcome of new rows",
@@ -153,10 +150,9 @@ def _predict(commands: Any) -> Any:
     add("--measure", metavar="NAME", help="CoAT's measure, as in `coat rank`; default: auto, fitted to the outcome")
     add("--exact", action="store_true", help="train CoAT on every row of a large table, and not on a sample")
     flags.add_seed(parser, "CoAT's sample and HCBR's shuffle")
-    return parser
 
 
-def _similar(commands: Any) -> Any:
+def _similar(commands: Any) -> None:
     parser = commands.add_parser(
         "similar",
         help="find the cases most like each row",
@@ -177,10 +173,9 @@ def _similar(commands: Any) -> Any:
     add("--format", choices=["table", "csv"], help="default: table, or csv with --output")
     add("--output", metavar="FILE", help="the CSV file to write; default: standard output")
     flags.add_case_options(parser, needs_outcome=False)
-    return parser
 
 
-def _prune(commands: Any) -> Any:
+def _prune(commands: Any) -> None:
     parser = commands.add_parser(
         "prune",
         help="keep only the cases that matter",
@@ -196,10 +191,9 @@ def _prune(commands: Any) -> Any:
     flags.add_measure(parser)
     flags.add_seed(parser, "the held-out parts and of ties")
     flags.add_case_options(parser)
-    return parser
 
 
-def _learn(commands: Any) -> Any:
+def _learn(commands: Any) -> None:
     parser = commands.add_parser(
         "learn",
         help="learn a measure from a table, and save it",
@@ -220,10 +214,9 @@ def _learn(commands: Any) -> Any:
     )
     add("--stock", metavar="NAME", help="learn nothing: save this stock measure, with its scaling fitted on all rows")
     flags.add_seed(parser, "the split and descent")
-    return parser
 
 
-def _report(commands: Any) -> Any:
+def _report(commands: Any) -> None:
     parser = commands.add_parser(
         "report",
         help="write an HTML report on a table",
@@ -241,7 +234,6 @@ def _report(commands: Any) -> Any:
         "--measures", nargs="+", metavar="NAME", help="as in `coat rank`; default: twenty stock measures"
     )
     flags.add_seed(parser, "the samples")
-    return parser
 
 
 def _paper(commands: Any) -> None:

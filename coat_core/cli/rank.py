@@ -9,19 +9,17 @@ import pandas as pd
 
 from coat_core.analysis.ranking.racing import TIME_BUDGET
 from coat_core.analysis.ranking.ranking import Ranking, rank_cases
+from coat_core.analysis.ranking.representations import RepresentationRanking
 from coat_core.cli.choices import choose_cases, split_names
 from coat_core.cli.output import print_json, write_csv
 from coat_core.cli.reading import read
-from coat_core.cli.representations import (
-    print_representation_details,
-    rank_vector_files,
-    representation_details,
-    sentence_measure,
-)
+from coat_core.cli.representations import rank_vector_files, sentence_measure
 from coat_core.cli.terminal import note, print_paragraphs, print_table, progress_bar
 from coat_core.measures.mixed import default_measures
 from coat_core.parallel import dask_cluster
 from coat_core.tables import Table
+
+_PAIRS_SHOWN = 3
 
 
 def run(args: argparse.Namespace) -> None:
@@ -36,13 +34,14 @@ def run(args: argparse.Namespace) -> None:
         sample = {"sample_rows": ranking.sample_rows, "sizes": ranking.sizes} if ranking.sampled else {}
         measures = ranking.frame.to_dict("records")
         result = {"rows": ranking.rows, **sample, "target": args.target, "measures": measures}
-        print_json(result | (representation_details(ranking) if args.vectors else {}))
+        print_json(result | (_vector_details(ranking) if args.vectors else {}))
     elif args.format == "csv":
         write_csv(ranking.frame)
     else:
         _print_for_reading(ranking)
         if args.vectors:
-            print_representation_details(ranking)
+            print("\nHow far each is behind the best on the same rows, and the classes that it tells apart worst:\n")
+            print_table(ranking.breakdown(_PAIRS_SHOWN))
         else:
             print("For one measure to use, with its score on new rows, run `coat advise`.")
 
@@ -54,6 +53,16 @@ def _rank_measures(args: argparse.Namespace, table: Table, **options: Any) -> Ra
     with progress_bar("Ranking") as progress:
         named = [*measures, *filter(None, [sentences])]
         return rank_cases(replace(cases, notes=[]), named, progress=progress, **options)
+
+
+def _vector_details(ranking: RepresentationRanking) -> dict[str, Any]:
+    """What --vectors adds to the JSON."""
+    rates = ranking.class_rates.rename(columns=str)
+    return {
+        "gaps": ranking.gaps.to_dict("index"),
+        "class_rates": {name: row.dropna().to_dict() for name, row in rates.iterrows()},
+        "confusions": ranking.confusions.astype({"class": str, "confused_with": str}).to_dict("records"),
+    }
 
 
 def _print_for_reading(ranking: Ranking) -> None:

@@ -10,13 +10,11 @@ from coat_core.cases.kinds import compound_kinds, feature_kind, ordinary_columns
 from coat_core.cases.selection import select_cases
 from coat_core.cases.vectors import with_vectors
 from coat_core.cli.choices import choose_cases, split_names
-from coat_core.cli.terminal import note, print_table, progress_bar
+from coat_core.cli.terminal import note, progress_bar
 from coat_core.errors import InputError, listed
 from coat_core.measures.columns.text import embed_ahead
 from coat_core.measures.sentences import DEFAULT_MODEL, fetch_sentence_model
 from coat_core.tables import Table, read_vectors
-
-_PAIRS_SHOWN = 3
 
 
 def sentence_measure(args: argparse.Namespace, cases: Cases) -> str | None:
@@ -51,18 +49,3 @@ def rank_vector_files(args: argparse.Namespace, table: Table, **options: Any) ->
     representations = files | table_representations(frame, kinds, sentence_measure(args, cases))
     with progress_bar("Ranking") as progress:
         return rank_given(replace(cases, notes=[]), representations, progress=progress, **options)
-
-
-def representation_details(ranking: RepresentationRanking) -> dict[str, Any]:
-    """What the JSON output adds."""
-    rates = ranking.class_rates.rename(columns=str)
-    return {
-        "gaps": ranking.gaps.to_dict("index"),
-        "class_rates": {name: row.dropna().to_dict() for name, row in rates.iterrows()},
-        "confusions": ranking.confusions.astype({"class": str, "confused_with": str}).to_dict("records"),
-    }
-
-
-def print_representation_details(ranking: RepresentationRanking) -> None:
-    print("\nHow far each is behind the best on the same rows, and the classes that it tells apart worst:\n")
-    print_table(ranking.breakdown(_PAIRS_SHOWN))

@@ -11,8 +11,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.errors import unknown_name
-from coat_core.tables.kinds import column_kind
-from coat_core.tables.table import Table
+from coat_core.tables.table import Table, as_table
 
 
 @dataclass(frozen=True)
@@ -46,7 +45,7 @@ def load_dataset(name: str) -> Table:
     dataset = DATASETS[name]
     frame = dataset.make()
     frame = frame[[*frame.columns.drop(dataset.target), dataset.target]]
-    kinds = {column: column_kind(frame[column]) for column in frame.columns}
+    kinds = as_table(frame).kinds
     categories = {column: "category" for column, kind in kinds.items() if kind == "categorical"}
     return Table(frame.astype(categories), kinds, [], dataset.title)
 

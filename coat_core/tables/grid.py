@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from coat_core.errors import InputError
 from coat_core.tables import limits
 from coat_core.tables.kinds import Kind
 from coat_core.tables.notes import places, quoted
@@ -163,4 +164,5 @@ def check_cell_lengths(grid: Grid) -> None:
         if pa.types.is_string(column.type) and column.get_total_buffer_size() > limits.MAX_CELL_LENGTH:
             for row in np.flatnonzero(lengths(column) > limits.MAX_CELL_LENGTH):
                 if len(column[row].as_py()) > limits.MAX_CELL_LENGTH:
-                    raise limits.long_cell(grid.place([int(row)]))
+                    where, limit = grid.place([int(row)]), limits.MAX_CELL_LENGTH
+                    raise InputError(f"A cell in {where} is longer than the limit of {limit:,} characters. Shorten it.")

@@ -25,7 +25,3 @@ def check_shape(rows: int, columns: int) -> None:
         raise InputError(f"The table has {columns:,} columns, over the limit of {MAX_COLUMNS:,}. Save fewer of them.")
     if rows * columns > MAX_CELLS:
         raise InputError(f"The table has more than the limit of {MAX_CELLS:,} cells. Save fewer rows or columns.")
-
-
-def long_cell(place: str) -> InputError:
-    return InputError(f"A cell in {place} is longer than the limit of {MAX_CELL_LENGTH:,} characters. Shorten it.")

@@ -1,6 +1,7 @@
 """Vectors, such as embeddings, in the cells of a column."""
 
 import re
+import statistics
 from collections import Counter
 from collections.abc import Sequence
 from numbers import Integral
@@ -51,8 +52,7 @@ def as_matrix(column: pd.Series, width: int | None = None) -> np.ndarray:
     """
     present = np.flatnonzero(column.notna())
     vectors = [as_vector(cell) for cell in column.iloc[present]]
-    lengths = Counter(len(vector) for vector in vectors if vector is not None)
-    width = width or max(lengths, key=lengths.__getitem__, default=0)
+    width = width or usual_length(vectors)
     is_single = all(vector is not None and vector.dtype == np.float32 for vector in vectors)
     matrix = np.full((len(column), width), np.nan, np.float32 if is_single else float)
     for position, vector in zip(present, vectors, strict=True):
@@ -62,6 +62,10 @@ def as_matrix(column: pd.Series, width: int | None = None) -> np.ndarray:
             raise InputError(f"In row {row}, {str(column.name)!r} holds {fault}. Correct that cell, or empty it.")
         matrix[position] = vector
     return matrix
+
+
+def usual_length(vectors: Sequence[np.ndarray | None]) -> int:
+    return statistics.mode([len(vector) for vector in vectors if vector is not None] or [0])
 
 
 def vector_fault(vector: np.ndarray | None, width: int) -> str:

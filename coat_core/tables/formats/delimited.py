@@ -140,11 +140,11 @@ def _split_with_arrow(text: bytes, dialect: Dialect, width: int, first_line: int
         heights[~is_aside] += sum(pc.count_substring(piece, "\n").to_numpy() for piece in pieces)
         heights[is_aside] += np.array([row.count("\n") for row in aside.values()], int)
     lines = first_line + np.cumsum(heights) - heights
+    # Each piece is let go once it is joined, so that the file's cells are never held twice.
+    columns = [trimmed(pieces.pop(0).combine_chunks()) for _ in range(width)]
+    if not aside:
+        return Grid(columns, lines)
     odd = grid_of_rows((next(dialect.records(row, int(lines[at]))) for at, row in aside.items()), width)
     order = np.argsort(np.concatenate([lines[~is_aside], odd.lines]), kind="stable")
-    columns = []
-    # Each piece is let go once it is joined, so that the file's cells are never held twice.
-    for extra in odd.columns:
-        column = trimmed(pa.concat_arrays([*pieces.pop(0).chunks, extra]))
-        columns.append(column.take(order) if aside else column)
+    columns = [pa.concat_arrays([columns.pop(0), extra]).take(order) for extra in odd.columns]
     return Grid(columns, lines, ragged=odd.ragged)

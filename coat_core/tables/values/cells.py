@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from coat_core.errors import InputError, counted
 from coat_core.tables.grid import Grid, Plan, Spelling, flags, spread
-from coat_core.tables.kinds import Kind
+from coat_core.tables.kinds import Kind, name_words
 from coat_core.tables.notes import quoted, some
 from coat_core.tables.options import Reading
 from coat_core.tables.values.gaps import is_missing_value
@@ -32,6 +32,7 @@ class Cells:
     def __init__(self, name: str, text: pa.Array, plan: Plan, grid: Grid, reading: Reading, habits: Spelling) -> None:
         self.name, self.text, self.plan, self.grid, self.reading, self.habits = name, text, plan, grid, reading, habits
         self.also_missing, self.not_missing = reading.options.missing_cells(name), reading.options.kept_cells()
+        self.name_words = name_words(name)
 
     @cached_property
     def _encoded(self) -> pa.DictionaryArray:

@@ -1,6 +1,5 @@
 """One column of a grid to a typed column: numbers, times, dates or vectors if it holds them, and otherwise labels."""
 
-from collections import Counter
 from collections.abc import Callable
 
 import numpy as np
@@ -10,7 +9,7 @@ import pyarrow.compute as pc
 
 from coat_core.errors import InputError
 from coat_core.tables.grid import Plan, Spelling, contains, flags, lengths
-from coat_core.tables.kinds import column_kind, name_words, names_an_identifier, number_kind
+from coat_core.tables.kinds import column_kind, names_an_identifier, number_kind
 from coat_core.tables.notes import quoted
 from coat_core.tables.values.cells import Cells, Column
 from coat_core.tables.values.dates import dates_from_numbers, parse_date, read_dates
@@ -24,7 +23,7 @@ from coat_core.tables.values.numbers import (
     read_plain_numbers,
 )
 from coat_core.tables.values.times import is_lap_time, parse_time, read_times
-from coat_core.tables.vectors import are_vectors, as_vector, vector_fault
+from coat_core.tables.vectors import are_vectors, as_vector, usual_length, vector_fault
 
 # Each reader of a column, with the function that recognises one of its cells.
 _READERS: dict[Callable[[Cells], tuple[np.ndarray, Spelling] | None], Callable[[str], object]] = {
@@ -69,10 +68,9 @@ def _holds_vectors(cells: Cells) -> bool:
 def _vector_column(cells: Cells, written: list[object]) -> Column:
     """A cell that is no vector of the usual length counts as missing, as a stray word among numbers does."""
     vectors = [as_vector(cell) for cell in written]
-    lengths = Counter(len(vector) for vector in vectors if vector is not None)
-    if not lengths and any(cell is not None for cell in written):
+    if all(vector is None for vector in vectors) and any(cell is not None for cell in written):
         raise InputError(f"The column {cells.name!r} has no vectors such as [0.1, 0.2]. Choose another kind for it.")
-    width, faulty = max(lengths, key=lengths.__getitem__, default=0), dict[str, list[int]]()
+    width, faulty = usual_length(vectors), dict[str, list[int]]()
     for row, cell in enumerate(written):
         if cell is not None and (fault := vector_fault(vectors[row], width)):
             faulty.setdefault(fault, []).append(row)
@@ -91,7 +89,7 @@ def _holds_codes(cells: Cells) -> bool:
                 "Read cells such as 1,2 in ", " as lists of codes, not as numbers with a decimal comma.", "kinds"
             )
             return True
-    words = set(name_words(cells.name))
+    words = set(cells.name_words)
     coded = bool(words & _CODE_WORDS)
     if coded or "code" in words or names_an_identifier(cells.name):
         digits = [cell for cell in cells.sample if cell.isdigit()]
@@ -125,7 +123,7 @@ def _value_column(cells: Cells, values: np.ndarray, spelling: Spelling) -> Colum
         series = pd.Series(values, name=cells.name)
         return Column(series, kind or column_kind(series), spelling)
     values = _with_gaps(cells, values.astype(float, copy=False))
-    if kind == "date" or (kind is None and _DATE_WORDS & set(name_words(cells.name)[-1:])):
+    if kind == "date" or (kind is None and _DATE_WORDS.intersection(cells.name_words[-1:])):
         if dates := dates_from_numbers(values):
             cells.note("Read the numbers in ", f" as dates: {dates[1]}.", "kinds")
             return Column(pd.Series(dates[0], name=cells.name), "date")
