@@ -87,8 +87,7 @@ class Grid:
     @cached_property
     def _stacked(self) -> pa.Array | None:
         """All the columns of a wide, small grid end to end, so that one call to Arrow does the work of thousands."""
-        is_wide = len(self) < len(self.columns) and len(self) * len(self.columns) <= _STACKED_CELLS
-        return pa.concat_arrays(self.columns) if is_wide else None
+        return pa.concat_arrays(self.columns) if is_wide(len(self), len(self.columns)) else None
 
     def place(self, rows: slice | list[int] | np.ndarray) -> str:
         """Name some rows for a message, as in 'lines 7, 9'."""
@@ -97,6 +96,11 @@ class Grid:
     def first_cell(self, position: int | np.integer) -> str:
         """Quote the first thing that a row holds, for a message."""
         return quoted(next(filter(None, self.rows([int(position)])[0]), ""))
+
+
+def is_wide(rows: int, columns: int) -> bool:
+    """Whether a table is best handled as one block: it is small, and a call for each column would cost too much."""
+    return rows < columns and rows * columns <= _STACKED_CELLS
 
 
 def grid_of_rows(numbered_rows: Iterable[tuple[int, Row]], width: int, unit: str = "line") -> Grid:

@@ -11,7 +11,7 @@ import pyarrow as pa
 from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.results import Result
 from coat_core.tables.formats import FORMATS
-from coat_core.tables.grid import Spelling
+from coat_core.tables.grid import Spelling, is_wide
 from coat_core.tables.kinds import Kind, column_kind
 from coat_core.tables.vectors import as_vector
 
@@ -74,14 +74,20 @@ class Table(Result):
         Use it to give users their own rows back. A table that came from no file gives its frame.
         """
         spelled = {
-            name: pd.arrays.ArrowExtensionArray(cells)
+            name: cells
             for name, cells in self.cells.items()
             if pa.types.is_string(cells.type) or pa.types.is_integer(cells.type)
         }
         if not spelled:
             return self.frame
-        columns = {name: spelled[name] if name in spelled else self.frame[name] for name in self.frame.columns}
-        return pd.DataFrame(columns, self.frame.index, copy=False)
+        if is_wide(*self.frame.shape):
+            block = np.array([cells.to_pylist() for cells in spelled.values()], object).T
+            texts = pd.DataFrame(block, self.frame.index, list(spelled), object, copy=False)
+        else:
+            arrays = {name: pd.arrays.ArrowExtensionArray(cells) for name, cells in spelled.items()}
+            texts = pd.DataFrame(arrays, self.frame.index, copy=False)
+        typed = self.frame.drop(columns=list(spelled))
+        return pd.concat([texts, typed], axis="columns").reindex(columns=self.frame.columns)
 
     def describe_size(self) -> str:
         """The table's size, kinds and gaps in one sentence."""

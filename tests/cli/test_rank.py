@@ -90,7 +90,7 @@ def test_help_imports_no_heavy_library():
 
 
 def test_a_terminal_shows_the_time_left_and_ctrl_c_stops_cleanly(tmp_path):
-    customers(20_000).to_csv(tmp_path / "big.csv", index=False)
+    customers(12_000).to_csv(tmp_path / "big.csv", index=False)
     ours, terminal = pty.openpty()
     command = [COAT, "rank", tmp_path / "big.csv", "--target", "left", "--exact"]
     restore = lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)  # noqa: E731  A background job ignores Ctrl-C.

@@ -10,6 +10,7 @@ import pytest
 
 from coat_core import Cleaning, InputError, Table, read_table, select_cases
 from coat_core.tables import as_table
+from coat_core.tables.export import to_csv
 from coat_core.tables.kinds import column_kind
 
 NAN = np.nan
@@ -336,6 +337,12 @@ def test_edited_rows_are_exported_as_they_were_written():
     assert Cleaning().exclude([3]).to_csv(table, "ok").splitlines() == lines
     assert Cleaning().relabel({0: "no"}).to_csv(table, "ok").splitlines()[1] == "00202;09:40;<0,5;-1,5;no"
     assert Cleaning().relabel({2: 4.25}).to_csv(table, "weight").splitlines()[3] == "8;7:05;1,250;4,25;YES"
+
+
+@pytest.mark.parametrize("copies", [1, 50])
+def test_cells_come_back_as_written_from_a_wide_table_and_a_long_one(copies):
+    text = "a,b,c,d,e\n" + "007,-1.50,'=1+1,,x\n8,2e3,b,NA,y\n" * copies
+    assert to_csv(read_table(text.encode()).written) == text
 
 
 def test_a_date_that_was_relabelled_in_days_is_exported_as_a_date():

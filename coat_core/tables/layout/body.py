@@ -11,7 +11,7 @@ from coat_core.tables.values import is_value, is_word
 
 TOP_ROWS = 500
 _SAMPLE_CELLS = 20_000
-_LABEL_COLUMNS, _LABEL_ROWS = 50, 2000
+_VALUE_COLUMNS, _LABEL_COLUMNS, _LABEL_ROWS = 200, 50, 2000
 
 
 class Fit(NamedTuple):
@@ -42,7 +42,7 @@ class Body:
     def __init__(self, grid: Grid) -> None:
         regular = np.flatnonzero(~grid.is_ragged | grid.is_ragged.all())
         lower = regular[min(TOP_ROWS, len(regular) // 2) :]
-        rows = grid.rows(lower[spread(len(lower), max(12, min(200, _SAMPLE_CELLS // len(grid.columns))))])
+        rows = grid.rows(lower[spread(len(lower), max(6, min(200, _SAMPLE_CELLS // len(grid.columns))))])
         self.grid = grid
         self.usual_fill = float(np.median([filled(row) for row in rows]))
         self.samples = [[cell for cell in column if cell] for column in zip(*rows, strict=True)]
@@ -60,7 +60,7 @@ class Body:
         return all(row[at] for at in self.filled_columns)
 
     def fit(self, row: Row) -> Fit:
-        values, words = _values_and_words([row[at] for at in self.value_columns])
+        values, words = _values_and_words([row[at] for at in self.value_columns[:_VALUE_COLUMNS]])
         own = tuple(row[at] for at in self._label_columns)
         others = self._label_rows - Counter([own])
         # A header may come again where files were pasted together, so a few copies of a row are no sign of data.
