@@ -167,9 +167,10 @@ def scales_of(cases: Cases, scaling: str) -> Scales:
         # A long table is encoded a column at a time, and keeps fewer of its ranks, so it is never held twice.
         small, scales = cases.X.size <= 5_000_000, [Scale()] * len(schema.columns)
         knots = MOST_KNOTS if small else max(_MOST_KNOTS_IN_ALL // len(schema.columns), _FEWEST_KNOTS)
+        encoded = schema.encoded(cases) if small else None
         for place, column in enumerate(schema.columns):
             if column.scaled:
-                cells = schema.encoded(cases)[place] if small else column.encode(cases.X.iloc[:, column.position])
+                cells = column.encode(cases.X.iloc[:, column.position]) if encoded is None else encoded[place]
                 scales[place] = SCALINGS[scaling].fit(cells[~np.isnan(cells)] if column.gaps else cells).thinned(knots)
         cases.cache["scales", scaling] = scales
     return tuple(scales)

@@ -11,6 +11,7 @@ import pandas as pd
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_frame
 from coat_core.errors import InputError
+from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.space import ColumnSpace, Space
@@ -25,7 +26,8 @@ Reader = Callable[[Field], "FittedMeasure"]
 class FittedMeasure(ABC):
     name: str
     rules: Mapping[Any, Any] = field(default_factory=dict, kw_only=True)
-    """If it was built by hand, each column's `ColumnRule`."""
+    features: Mapping[Any, Column] = field(default_factory=dict, kw_only=True)
+    """If it was built by hand, these two hold each column's `ColumnRule`, and the column that the rule is for."""
 
     kind: ClassVar[str] = ""
     """Its name in the measure file."""

@@ -1,7 +1,7 @@
 """Measures built by hand: a weight and a local comparison for each column, as in case-based reasoning."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass, field, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
 from typing import Any
 
@@ -17,7 +17,7 @@ from coat_core.measures.columns.categorical import label_of
 from coat_core.measures.columns.schema import Schema, compound_columns, read_schema, scales_of, schema_of
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, TABLE, THRESHOLD
-from coat_core.measures.kinds.base import EncodedMeasure, Reader
+from coat_core.measures.kinds.base import EncodedMeasure, FittedMeasure, Reader
 from coat_core.measures.kinds.blended import BlendedMeasure
 from coat_core.measures.kinds.by_column import ColumnMeasure
 from coat_core.measures.kinds.compound import CompoundMeasure
@@ -75,11 +75,6 @@ class BuiltMeasure(ColumnMeasure):
     kind = "hand-built"
 
     @property
-    def features(self) -> dict[Any, Any]:
-        """The column that each rule is for."""
-        return {column.name: column for column in self.schema.columns}
-
-    @property
     def gap_rule(self) -> str:
         return f"{self.name!r} skips them."
 
@@ -101,13 +96,6 @@ class BuiltMeasure(ColumnMeasure):
         return _compiled(record["name"].text(), schema, rules)._checked()
 
 
-@dataclass(frozen=True, eq=False)
-class BuiltBlend(BlendedMeasure):
-    """A hand-built measure with texts or vectors among its `features`. Its file holds a plain blend."""
-
-    features: Mapping[Any, Any] = field(default_factory=dict)
-
-
 def _read_rule(column: Field) -> ColumnRule:
     settings: dict[str, Any] = {
         name: given.number() for name in ("span", "tolerance", "period") if (given := column.get(name))
@@ -122,7 +110,7 @@ def _read_rule(column: Field) -> ColumnRule:
 
 def build_measure(
     X: Any, rules: Mapping[Any, ColumnRule | float] | None = None, *, name: str = "hand-built"
-) -> BuiltMeasure | BuiltBlend:
+) -> FittedMeasure:
     """Build a measure by hand: the weighted mean of each column's difference. With no rules, it is Gower's distance.
 
     Parameters
@@ -155,7 +143,9 @@ def build_measure(
     return _build_blend(cases, kinds, given, name) if kinds else _build_ordinary(cases, given, name)
 
 
-def _build_blend(cases: Cases, kinds: dict[int, type[Column]], rules: dict[Any, ColumnRule], name: str) -> BuiltBlend:
+def _build_blend(
+    cases: Cases, kinds: dict[int, type[Column]], rules: dict[Any, ColumnRule], name: str
+) -> FittedMeasure:
     """Each text or vector column is a part, and the ordinary columns are one more, with the sum of their weights."""
     parts: dict[Any, float] = {}
     complete, features, rest = {}, {}, dict(rules)
@@ -167,11 +157,11 @@ def _build_blend(cases: Cases, kinds: dict[int, type[Column]], rules: dict[Any, 
     if any(rest.get(key, ColumnRule()).weight for key in ordinary_columns(cases.X)):
         built = _build_ordinary(cases, rest, name)
         parts[built] = sum(rule.weight for rule in built.rules.values())
-        complete, features = {**built.rules, **complete}, built.features | features
+        complete, features = {**built.rules, **complete}, {**built.features, **features}
     if not parts:
         raise InputError(_NO_WEIGHT)
     weights = tuple(weight / sum(parts.values()) for weight in parts.values())
-    return BuiltBlend(name, tuple(parts), weights, rules=complete, features=features)
+    return BlendedMeasure(name, tuple(parts), weights, rules=complete, features=features)
 
 
 def _build_ordinary(cases: Cases, rules: dict[Any, ColumnRule], name: str) -> BuiltMeasure:
@@ -204,8 +194,8 @@ def _compiled(name: str, schema: Schema, rules: Mapping[Any, ColumnRule]) -> Bui
     weights = importance / full_differences
     formula = Formula(comparisons, parameters, weights, 1, importance=importance, tables=np.array(tables, float))
     factors = np.array([column.factor for column in columns])
-    used = replace(schema, columns=tuple(columns))
-    return BuiltMeasure(name, used, (Scale(),) * len(columns), factors, formula, rules=rules)
+    used, features = replace(schema, columns=tuple(columns)), {column.name: column for column in columns}
+    return BuiltMeasure(name, used, (Scale(),) * len(columns), factors, formula, rules=rules, features=features)
 
 
 def _checked(column: Any, rule: ColumnRule) -> ColumnRule:

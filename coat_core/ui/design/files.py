@@ -10,7 +10,6 @@ from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
 from coat_core.measures import fit_measure
 from coat_core.measures.file.storage import load_measure
-from coat_core.measures.kinds.hand_built import BuiltBlend, BuiltMeasure
 from coat_core.measures.mixed import default_measures
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
@@ -34,7 +33,7 @@ def files_view(data: Data) -> None:
         with choose:
             chosen = measure_picker(data, "Measure to save", best_stock(data))
     measure = remember(data.scope, ("fitted", chosen.key), lambda _: fit_measure(chosen.measure, data.cases), "Fitting")
-    by_hand, stock = isinstance(measure, BuiltMeasure | BuiltBlend), isinstance(chosen.measure, str)
+    by_hand, stock = bool(measure.rules), isinstance(chosen.measure, str)
     rivalry = remember(
         data.scope,
         ("rivalry", chosen.key),

@@ -5,7 +5,7 @@ import pandas as pd
 
 from coat_core.cases.cases import Cases
 from coat_core.measures import FittedMeasure
-from coat_core.measures.kinds.hand_built import BuiltBlend, BuiltMeasure, ColumnRule, build_measure
+from coat_core.measures.kinds.hand_built import ColumnRule, build_measure
 
 _QUERIES, _OTHERS = 20, 100
 _HEAVIEST = 10
@@ -13,7 +13,7 @@ _HEAVIEST = 10
 
 def rules_like(measure: FittedMeasure, cases: Cases) -> dict[str, ColumnRule]:
     """A hand-built measure's own rules. For any other, weights that give each column about its share of a distance."""
-    if isinstance(measure, BuiltMeasure | BuiltBlend):
+    if measure.rules:
         return dict(measure.rules)
     rows = cases.X.sample(min(len(cases), _OTHERS), random_state=0)
     even = _mean_shares(build_measure(cases), rows)
