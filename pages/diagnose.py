@@ -15,8 +15,7 @@ from coat_core.ui.text import finding, say, show_notes
 data = current_data()
 with controls("diagnose", horizontal=True, vertical_alignment="bottom", gap="medium"):
     view = switch("Check", "view", ["Columns and rows", "Cases to keep"])
-    with st.container(width=280):
-        measure = measure_picker(data)
+    measure = measure_picker(data)
 
 if view == "Cases to keep":
     notes, code = data.notes, [show_pruning(data, measure)]

@@ -9,24 +9,23 @@ from coat_core.ui.interaction import beside
 from coat_core.ui.inversions import explorer
 from coat_core.ui.inversions.anchor import show_anchor
 from coat_core.ui.layout import chart, controls, show_python, switch
-from coat_core.ui.measures import measure_picker, warn_if_fitted
+from coat_core.ui.measures import PICKER_WIDTH, measure_picker, option_label, second_measure, warn_if_fitted
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, show_notes
 
 data = current_data()
 headline = st.container()
-with controls("inversions"):
-    slots = beside("settings", 160, 160, 150, 150)
-with slots[0]:
+with controls("inversions", horizontal=True, vertical_alignment="bottom"):
     measure = measure_picker(data)
-with slots[2]:
+    versus_slot = st.container(width=PICKER_WIDTH)
     colour = switch("Colour by", "colour", ["Outcome", "Rate"])
+    anchor_slot = st.container(width=130)
 
 with headline:
     views = [explorer.view_of(data, measure)]
     try:
-        with slots[1]:
-            versus = explorer.second_measure(data, measure)
+        with versus_slot:
+            versus = second_measure(data, measure)
         views += [explorer.view_of(data, versus)] if versus else []
     except InputError as refusal:
         alert(f"The second measure cannot be used. {refusal}", "warning")
@@ -37,7 +36,7 @@ with headline:
     )
     if sampled := data.sample_note(explorer.most_rows(data)):
         alert(f"{sampled} Every number on this page is the sample's.", "info")
-with slots[3]:
+with anchor_slot:
     anchor = explorer.anchor_input(views[0])
 
 keys = ["", "-2"][: len(views)]
@@ -61,7 +60,8 @@ for view, panel, key in zip(views, panels, keys, strict=False):
 with panels[1] if len(views) == 1 else st.container():
     aside("The rate among each row's nearest others only. Low on the left means that the neighbours are right.")
     curves = {view.measure.name: view.breakdown().horizons for view in views}
-    chart(horizon_figure(curves), "horizons", lambda: pd.concat(curves, names=["measure"]).reset_index(0))
+    figure = horizon_figure({option_label(name): curve for name, curve in curves.items()})
+    chart(figure, "horizons", lambda: pd.concat(curves, names=["measure"]).reset_index(0))
 
 with controls("inversions-notes"):
     show_notes([*data.notes, *(note for view in views for note in view.explorer.notes)], "on this table")

@@ -31,13 +31,13 @@ if row is None:
     alert(f"Upload a file of new rows to get their predicted {data.target}.", "info")
 else:
     most = sections.TRAINING_ROWS_FOR_UPLOADS if new else sections.TRAINING_ROWS
-    if new:
-        sections.show_predicted_table(training, measure, new)
     explanation = sections.explained(training, measure, row, most)
     sections.show_prediction(training, row, explanation)
     warn_if_fitted(measure)
     if sampled := training.sample_note(most):
         aside(sampled)
+    if new:
+        sections.show_predicted_table(training, measure, new)
     sections.show_reasons(training, row, explanation)
     sections.show_scores(data, measure)
     if training is not data:

@@ -2,15 +2,17 @@
 
 import streamlit as st
 
+from coat_core.errors import InputError
 from coat_core.ui.cache import Scope
 from coat_core.ui.interaction import steered
 from coat_core.ui.layout import controls, show_python, switch
 from coat_core.ui.links import linked
-from coat_core.ui.measures import measure_names, measure_picker, misfit, picked
+from coat_core.ui.measures import measure_picker, second_measure
 from coat_core.ui.new_rows import NewTable, kept_only, type_row, upload_rows
+from coat_core.ui.selection import Data
 from coat_core.ui.similar.results import show_all_answers, show_cases
 from coat_core.ui.similar.search import Query, Search, choose_filters, pick_row
-from coat_core.ui.state import Data, current_selection
+from coat_core.ui.state import current_selection
 from coat_core.ui.text import alert, show_notes
 
 SOURCES = ("Pick a row", "Type a row", "Upload rows")
@@ -36,20 +38,15 @@ with controls("similar", gap="xsmall"):
         code = f"cc.read_table({new.rows.table.name!r}, like=table).frame"
         query = Query(f"New {number:,}", frame.iloc[[number - 1]], f"{code}.iloc[[{number - 1}]]", new.scope)
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        with st.container(width=200):
-            measure = measure_picker(selection)
-        others = [name for name in measure_names(selection) if name != measure.name]
-        second = linked(
-            st.selectbox, "Compare with", key="versus", options=others, index=None, placeholder="nothing", width=200
-        )
+        measure, rival = measure_picker(selection), None
+        try:
+            rival = second_measure(selection, measure)
+        except InputError as refusal:
+            alert(str(refusal), "warning")
         count = linked(st.number_input, "Cases", key="k", min_value=1, max_value=MOST_CASES, value=5, width=110)
         filters = choose_filters(selection)
         kept = kept_only(selection) if isinstance(selection, Data) else selection
 
-rival = picked(second) if second else None
-if rival and (reason := misfit(rival, selection)):
-    alert(reason, "warning")
-    rival = None
 if query is None:
     alert("Upload a file of new rows to find the cases like each of them.", "info")
 else:

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 
 from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.figures.bars import bars_figure
-from coat_core.figures.ranking import ranking_figure
+from coat_core.figures.ranking import measure_label, ranking_figure
 from coat_core.figures.style import literal
 
 
@@ -18,7 +18,8 @@ def rivalry_figure(ranking: Ranking, name: str, rivals: int = 5) -> go.Figure:
     distinct = ~own & frame["same_as"].isin(["", name])
     shown = frame[own | (distinct & (distinct.cumsum() <= rivals))].assign(same_as="")
     figure = ranking_figure(replace(ranking, frame=shown), most=len(shown))
-    labels = [f"<b>{literal(each, 32)}</b>" if each == name else literal(each, 32) for each in shown["measure"]]
+    words = {each: literal(measure_label(each), 40) for each in shown["measure"]}
+    labels = [f"<b>{label}</b>" if each == name else label for each, label in words.items()]
     return figure.update_yaxes(ticktext=labels).update_xaxes(title_text="Inversion rate (lower is better)")
 
 

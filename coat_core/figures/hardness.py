@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
+from textwrap import wrap
 from typing import Any
 
 import pandas as pd
@@ -88,7 +89,7 @@ def side_by_side(profiles: Mapping[str, Profile], only_by_distance: bool = False
         )
         cells |= {"text": texts.to_numpy(), "texttemplate": "%{text}", "textfont": {"color": "#20242A"}}
     figure = new_figure([cells], height=90 + (32 if only_by_distance else _ROW) * len(names), margin=_MARGIN)
-    ticks = [literal(name, 22) for name in profiles]
+    ticks = ["<br>".join(map(literal, wrap(name, 14, max_lines=3, placeholder="…"))) for name in profiles]
     figure.update_xaxes(tickvals=list(range(len(ticks))), ticktext=ticks, side="top", showgrid=False, zeroline=False)
     return _down_the_side(figure, [label(name) for name in names])
 

@@ -139,7 +139,7 @@ def horizon_figure(curves: Mapping[str, pd.DataFrame], *, height: int = 380) -> 
     figure = new_figure(height=height, x="Horizon (nearest neighbours)", y="Local rate")
     for (name, curve), colour, dash in zip(curves.items(), (ACCENT, CONTRAST), ("solid", "dash"), strict=False):
         line, hover = {"color": colour, "width": 3, "dash": dash}, "horizon %{x:,}: %{y:.3f}<extra></extra>"
-        figure.add_scatter(x=curve["horizon"], y=curve["rate"], name=literal(name, 32), line=line, hovertemplate=hover)
+        figure.add_scatter(x=curve["horizon"], y=curve["rate"], name=literal(name, 40), line=line, hovertemplate=hover)
     chance = {"annotation_text": "chance", "annotation_position": "top left"}
     figure.add_hline(CHANCE, line={"dash": "dash", "color": MUTED, "width": 1.5}, **chance)
     last = max(len(curve) for curve in curves.values())

@@ -2,9 +2,17 @@
 
 import plotly.graph_objects as go
 
+from coat_core.analysis.advice.wording import capitalised
 from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.figures.style import ACCENT, MUTED, literal, new_figure
 from coat_core.inversions.tally import CHANCE
+from coat_core.measures.naming import measure_words
+
+
+def measure_label(name: str) -> str:
+    """What a chart, a table or a picker calls a measure. A name of the user's own stays as they wrote it."""
+    words = measure_words(name)
+    return name if words == repr(name) else capitalised(words)
 
 
 def ranking_figure(ranking: Ranking, most: int = 10) -> go.Figure:
@@ -31,6 +39,6 @@ def ranking_figure(ranking: Ranking, most: int = 10) -> go.Figure:
     low, high = min(shown["rate_low"].min(), CHANCE), max(shown["rate_high"].max(), CHANCE)
     margin = max(0.06 * (high - low), 0.004)
     figure.update_xaxes(range=[low - margin, high + margin], showgrid=True, zeroline=False)
-    labels = [literal(measure, 32) for measure in shown["measure"]]
+    labels = [literal(measure_label(measure), 40) for measure in shown["measure"]]
     figure.update_yaxes(tickvals=shown.index, ticktext=labels, range=[len(shown) - 0.5, -0.5], zeroline=False)
     return figure.update_layout(showlegend=True)

@@ -31,7 +31,7 @@ from coat_core.figures import markup
 from coat_core.figures.advice import RATE_MEANING, advice_figure
 from coat_core.figures.diagnosis import columns_caption, columns_figure, suspects_figure
 from coat_core.figures.markup import bullets, chart, section, text
-from coat_core.figures.ranking import ranking_figure
+from coat_core.figures.ranking import measure_label, ranking_figure
 from coat_core.files import check_writable, write_file
 from coat_core.parallel import Progress, part_of
 from coat_core.tables import Table, as_table
@@ -158,7 +158,8 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
     yield chart(ranking_figure(ranking), caption)
     yield text(" ".join(ranking.row_notes), "note")
     shown = {
-        "Measure": frame["measure"],
+        "Measure": frame["measure"].map(measure_label),
+        "Name": frame["measure"],
         "Tied": frame["tied_with_best"].map({True: "yes", False: ""}),
         "Rate": frame["rate"].map(three),
         "95% interval": frame["rate_low"].map(three) + " to " + frame["rate_high"].map(three),
@@ -168,7 +169,7 @@ def _ranking(ranking: Ranking) -> Iterator[str]:
         "Γ": frame["gamma"].map("{:,}".format),
         **({"Rows used": frame["sample_rows"].map("{:,}".format)} if ranking.sampled else {}),
     }
-    yield markup.table(pd.DataFrame(shown), numbers=list(shown)[2:])
+    yield markup.table(pd.DataFrame(shown), numbers=list(shown)[3:])
     yield text(
         "Tied: not clearly worse than the best. "
         "Γ counts the inversions: the triples in which a row at least as near as another has the less similar outcome. "

@@ -200,8 +200,8 @@ class _Spelling:
         return (found[0], True) if found else (self.default, words == [""] and self.default is None)
 
     def _word(self, item: Any) -> str:
-        if "options" in self.options:
-            return str(self.options.get("format_func", str)(item))
+        if "options" in self.options:  # The option itself, so that a link outlasts a change to its label.
+            return str(item)
         return str(item).lower() if isinstance(item, bool) else f"{item:.12g}" if isinstance(item, float) else str(item)
 
     def _item(self, word: str) -> Any:

@@ -7,18 +7,21 @@ from typing import NamedTuple
 
 import streamlit as st
 
+from coat_core.analysis.advice.wording import capitalised
 from coat_core.errors import InputError, listed
+from coat_core.figures.ranking import measure_label
 from coat_core.measures import ALL_MEASURES, FittedMeasure
 from coat_core.measures.mixed import default_measures, offered_measures
 from coat_core.measures.naming import about_measure, measure_words
 from coat_core.ui import state
 from coat_core.ui.interaction import controlled
-from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.links import linked, linked_words, set_linked_words, wrong_in_link
 from coat_core.ui.selection import Data, Selection
 from coat_core.ui.text import alert, aside
 
 ADVISED = "advised"
 USUAL = "euclidean:zscore"
+PICKER_WIDTH = 270
 _MOST_OWN_MEASURES = 12
 
 
@@ -36,6 +39,11 @@ class Picked(NamedTuple):
         if self.name == ADVISED:
             return "the advised measure"
         return measure_words(self.measure) if isinstance(self.measure, str) else f"your measure {self.name!r}"
+
+    @property
+    def label(self) -> str:
+        """What a chart or a table calls it."""
+        return option_label(self.name)
 
     @property
     def is_learned(self) -> bool:
@@ -83,6 +91,13 @@ def offer_advice() -> None:
         with st.container(horizontal=True, vertical_alignment="center"):
             aside(f"The other pages use {picked(name).words}, which you picked.")
             st.button("Use the advised measure", on_click=set_measure, args=(ADVISED,))
+
+
+def option_label(name: str) -> str:
+    """What a picker calls a measure. This does not work out the advice, as `picked` would."""
+    if name == ADVISED:
+        return "The advised measure"
+    return f"Yours: {name}" if name in own_measures() else measure_label(name)
 
 
 def measure_names(selection: Selection) -> list[str]:
@@ -137,7 +152,7 @@ def current_measure(selection: Selection, default: str = USUAL) -> Picked:
         reason = (
             "The advised measure needs an outcome."
             if name == ADVISED
-            else f"{name!r} is not on offer for these features."
+            else f"{capitalised(measure_words(name))} is not on offer for these features."
         )
     else:
         try:
@@ -155,9 +170,10 @@ def current_measure(selection: Selection, default: str = USUAL) -> Picked:
 
 def measure_picker(selection: Selection, label: str = "Measure", default: str = USUAL) -> Picked:
     """The control for the current measure. A change on one page holds on all."""
-    box = st.container(gap="xsmall")
-    measure = current_measure(selection, default)
-    about = f"It measures {about_measure(measure.measure)}. " if isinstance(measure.measure, str) else ""
+    box = st.container(gap="xsmall", width=PICKER_WIDTH)
+    measure, about = current_measure(selection, default), ""
+    if isinstance(measure.measure, str):
+        about = f"It measures {about_measure(measure.measure)}. In Python and in commands, it is `{measure.name}`. "
     with box:
         controlled(
             st.selectbox,
@@ -166,14 +182,35 @@ def measure_picker(selection: Selection, label: str = "Measure", default: str = 
             shows=measure.name,
             change=set_measure,
             options=measure_names(selection),
+            format_func=option_label,
             help=f"{about}The choice holds on every page.",
         )
     return measure
+
+
+def second_measure(selection: Selection, first: Picked) -> Picked | None:
+    """The control for a measure to show beside the current one. One that does not fit the table is refused."""
+    name = linked(
+        st.selectbox,
+        "Compare with",
+        key="versus",
+        scope=selection.source.identity,
+        options=measure_names(selection),
+        format_func=option_label,
+        index=None,
+        placeholder="No other measure",
+        width=PICKER_WIDTH,
+    )
+    if name in (None, first.name):
+        return None
+    if reason := misfit(picked(name), selection):
+        raise InputError(reason)
+    return picked(name)
 
 
 def warn_if_fitted(*measures: Picked) -> None:
     """For a page that counts on rows which a measure may have been fitted on."""
     for measure in measures:
         if measure.is_learned:
-            words = f"{measure.words[0].upper()}{measure.words[1:]}"
+            words = capitalised(measure.words)
             aside(f"{words} was fitted to an outcome, so it looks too good on its own rows. Rank scores it on others.")

@@ -111,11 +111,11 @@ def upload_rows(selection: Selection) -> NewTable | None:
             draft.file = file.name, file.getvalue(), hashlib.sha256(file.getvalue()).digest()
             draft.files_taken += 1  # A new key is the only way to empty an uploader.
 
-    st.file_uploader("New rows, with the same column names", key=key, on_change=take)
-    if draft.file is None:
-        return None
-    name, content, fingerprint = draft.file
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", key="bring-rows"):
+        st.file_uploader("Upload new rows", key=key, on_change=take, label_visibility="collapsed")
+        if draft.file is None:
+            return None
+        name, content, fingerprint = draft.file
         st.text(name)
         st.button("Remove", on_click=setattr, args=(draft, "file", None), icon=":material/close:", type="tertiary")
     scope, table = Scope(digest(selection.scope.key, name, fingerprint), private=True), selection.table

@@ -121,7 +121,7 @@ def test_a_measure_shows_the_same_figures_after_saving_and_loading(visit):
     assert re.findall(r"0\.\d{3}", page.inner_text(".coat-finding")) == figures
 
     upload_file(page, "mine.csv", CSV)
-    pick(page, "Measure to save", "typed")
+    pick(page, "Measure to save", "Yours: typed")
     shows(page, "'typed' was made for another table", ".coat-warning")
 
 

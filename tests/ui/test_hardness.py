@@ -44,7 +44,7 @@ def test_a_distance_that_does_not_apply_leaves_the_others():
         "one.csv",
         "x,y\n" + "1,a\n2,b\n5,b\n" * 5,
     )
-    assert "cosine is left out" in words(app, "warning") and "0.0% under each" in words(app, "finding")
+    assert "Cosine distance is left out" in words(app, "warning") and "0.0% under each" in words(app, "finding")
 
 
 def downloaded(page, label):
@@ -75,7 +75,7 @@ def test_a_visitor_profiles_a_table_and_compares_files(visit):
     assert chart["y"] + chart["height"] <= 800 and IMAGE in main_text(page)
     rows = pd.read_csv(io.StringIO(downloaded(page, "Every row's hardness")))
     assert rows["row"].tolist() == list(range(1, 61)) and rows["hardness"].max() < 0.5
-    pick(page, "Measure", "euclidean")
+    pick(page, "Measure", "Euclidean distance")
     shows(page, "this distance hides much")
     page.get_by_role("radio", name="By distance").click()
     shows(page, "The distance moves the nearest neighbour's error from 0.0% to")

@@ -51,7 +51,7 @@ def test_each_kind_of_widget_reads_the_link_that_it_writes():
 
 @pytest.mark.parametrize("number", ["10", "-1", "nan", "inf", "x"])
 def test_wrong_values_fall_back_with_a_note_and_leave_the_address(number):
-    wrong = {"one": "15", "named": "b", "many": "z", "on": "maybe", "whole": number, "part": number, "text": "hello"}
+    wrong = {"one": "15", "named": "B", "many": "z", "on": "maybe", "whole": number, "part": number, "text": "hello"}
     app = opened(**wrong)
     assert app.session_state["values"] == opened().session_state["values"] and not app.query_params
     assert all(f"{key}={word}" in warned(app) for key, word in wrong.items())

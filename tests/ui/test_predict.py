@@ -57,6 +57,8 @@ def test_uploaded_rows_are_predicted_or_refused_by_name():
     app = open_page("predict", data="Moons", new="Upload rows", learn="false")
     app.main.file_uploader[0].set_value(("new.csv", b"y,x,name\n1,0,a\n-0.5,1,b\n", "text/csv")).run()
     assert app.dataframe[0].value["predicted shape"].tolist() == ["upper", "lower"]
+    kinds = [element.type for element in app.main if element.type in ("plotly_chart", "dataframe")]
+    assert kinds[0] == "plotly_chart"
     for source in ("Pick a row", "Upload rows"):
         app.session_state["new"] = source
         app.run()

@@ -1,3 +1,4 @@
+import re
 from functools import cache
 
 import numpy as np
@@ -5,6 +6,7 @@ import pandas as pd
 import pytest
 from browsing import main_text, shows, upload_file
 from dashboard import labelled, open_page, switch_page, upload, words
+from teaching import plotly_charts
 
 import coat_core as cc
 from benchmarks.serving import settle
@@ -33,6 +35,16 @@ def test_it_opens_on_one_sentence_and_one_chart_with_the_ranking_a_click_below()
     full = labelled(app.expander, "The full ranking")
     assert len(app.get("plotly_chart")) == 1 + len(full.get("plotly_chart")) == 2
     assert len(ranking_shown(full)) == 20 and not full.proto.expanded
+
+
+def test_measures_are_shown_in_words_and_keep_their_names_in_the_link_and_the_table():
+    app = open_page(data="Iris", measures=["cosine:rank", "gower"])
+    assert sorted(plotly_charts(app)[-1]["layout"]["yaxis"]["ticktext"]) == [
+        "Cosine distance on ranks",
+        "Gower's distance",
+    ]
+    assert not re.search("[a-z]:[a-z]", " ".join(labelled(app.multiselect, "Measures").options))
+    assert app.query_params["measures"] == sorted(ranking_shown(app)["measure"]) == ["cosine:rank", "gower"]
 
 
 def test_the_offered_python_gives_the_pages_numbers(tmp_path, monkeypatch):

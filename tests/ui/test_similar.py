@@ -8,8 +8,8 @@ from browsing import go_to, main_text, pick, shows, upload_file
 from dashboard import labelled, open_page, upload, words
 
 import coat_core as cc
-from coat_core.ui.sidebar import NO_OUTCOME
-from coat_core.ui.state import ROW_ORDER
+from coat_core.ui.choices import ROW_ORDER
+from coat_core.ui.table_link import NO_OUTCOME
 
 SHOPS = "id,region,rent,grade\n" + "".join(
     f"shop-{row:02},{['North', '<b>South</b>'][row % 2]},{row * row}.5,{'high' if row >= 20 else 'low'}\n"
@@ -89,7 +89,7 @@ def test_from_an_upload_through_pruning_to_picked_typed_and_uploaded_rows(visit)
     shows(page, "most like row 2 suggest 'low'")
     shows(page, "<b>South</b>", ".coat-similar td")
     shows(page, "9.5 100%", ".coat-similar td[style*=background]")
-    pick(page, "Compare with", "hamming")
+    pick(page, "Compare with", "Hamming distance")
     shows(page, "Other rank", ".coat-similar th")
 
     page.get_by_role("radio", name="Type a row").click()

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from coat_core.figures.bars import bars_figure
 from coat_core.figures.style import ACCENT, CONTRAST, GOOD, MUTED, new_figure
 
-THRESHOLD_NAMES = {"min_share": "min_share", "min_support": "min_support", "margin": "margin (ours)"}
+THRESHOLD_NAMES = {"min_share": "Share of the support", "min_support": "Support", "margin": "Margin"}
 _LINES = ({"color": ACCENT}, {"color": CONTRAST, "dash": "dash"}, {"color": GOOD, "dash": "dot"})
 
 

@@ -14,7 +14,7 @@ from coat_core.ui.data.reading_options import column_options
 from coat_core.ui.interaction import controlled
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.links import linked
-from coat_core.ui.state import Data, Source
+from coat_core.ui.selection import Data, Source
 from coat_core.ui.text import aside, say
 
 _TITLES = {"text": "Characters in ", "vector": "Euclidean norm of "}

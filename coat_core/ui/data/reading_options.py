@@ -9,7 +9,9 @@ import streamlit as st
 from coat_core.tables import Table
 from coat_core.tables.formats import FORMATS
 from coat_core.tables.source import tables_in_zip
-from coat_core.ui.state import Upload, digest, offer_upload, visit
+from coat_core.ui.cache import digest
+from coat_core.ui.selection import Upload
+from coat_core.ui.state import offer_upload, visit
 
 KIND_WORDS = {
     "numeric": "Number",

@@ -14,7 +14,8 @@ from coat_core.tables.display import readable
 from coat_core.ui.cache import remember
 from coat_core.ui.data.reading_options import KIND_WORDS
 from coat_core.ui.layout import download_csv
-from coat_core.ui.state import Data, Source, leave_out
+from coat_core.ui.selection import Data, Source
+from coat_core.ui.state import leave_out
 from coat_core.ui.text import alert, aside, say, show_notes
 
 _ROWS_SHOWN, _COLUMNS_SHOWN, _NOTES_SHOWN, _SPARKLINES = 200, 100, 6, 300

@@ -16,7 +16,7 @@ from coat_core.ui.design.editor import choose_start, edit_rules
 from coat_core.ui.design.judging import judge, judge_code
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
-from coat_core.ui.state import Data
+from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside, finding, show_notes
 
 

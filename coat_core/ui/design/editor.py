@@ -9,11 +9,13 @@ import streamlit as st
 from coat_core.measures import fit_measure
 from coat_core.measures.columns import Column
 from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule
+from coat_core.ui.cache import digest
 from coat_core.ui.choices import MOST_CLASSES
 from coat_core.ui.design.categories import choose_order, edit_pairs
 from coat_core.ui.design.weights import rules_like
 from coat_core.ui.measures import Picked, current_measure
-from coat_core.ui.state import Data, digest, draft
+from coat_core.ui.selection import Data
+from coat_core.ui.state import draft
 from coat_core.ui.text import alert, aside, in_markdown
 
 _MOST_SLIDERS, _SLIDERS_IN_VIEW = 40, 4

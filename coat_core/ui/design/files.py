@@ -18,7 +18,7 @@ from coat_core.ui.design.judging import best_stock, judge, judge_code
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.measures import Picked, keep_measure, measure_picker
-from coat_core.ui.state import Data
+from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, finding, show_notes
 
 _UPLOAD, _REFUSAL = "measure-file", "_measure_refusal"

@@ -5,7 +5,7 @@ from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.measures import FittedMeasure
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
-from coat_core.ui.state import Data
+from coat_core.ui.selection import Data
 
 _ROWS = 1_500  # Few enough that a change shows at once.
 

@@ -14,7 +14,7 @@ from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.rank.ranking import ranking_table
-from coat_core.ui.state import Data
+from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 _KINDS = {"Automatic": "auto", "Weights": "weights", "Map": "map"}

@@ -12,7 +12,7 @@ from coat_core.measures import FittedMeasure
 from coat_core.measures.file.storage import measure_json
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.measures import keep_measure, own_measures
-from coat_core.ui.state import Data
+from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside, say
 
 _EXAMPLE_ROWS = 2_000  # Clustering and precomputed distances take memory by the square of the rows.

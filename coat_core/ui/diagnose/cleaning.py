@@ -15,7 +15,8 @@ from coat_core.parallel import Progress
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.layout import controls, download_csv
 from coat_core.ui.measures import Picked
-from coat_core.ui.state import Data, draft
+from coat_core.ui.selection import Data
+from coat_core.ui.state import draft
 from coat_core.ui.text import alert, aside, finding
 
 

@@ -9,7 +9,8 @@ from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.measures import Picked
-from coat_core.ui.state import Data, leave_out
+from coat_core.ui.selection import Data
+from coat_core.ui.state import leave_out
 from coat_core.ui.text import alert, aside, finding, say
 
 

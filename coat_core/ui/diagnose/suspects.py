@@ -12,10 +12,10 @@ from coat_core.cases.cases import Cases
 from coat_core.figures.diagnosis import suspects_figure
 from coat_core.parallel import Progress
 from coat_core.tables.display import readable
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import digest, remember
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.measures import Picked
-from coat_core.ui.state import Data, digest
+from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside
 
 _AT_FIRST, _ON_REQUEST = 3_000, 10_000

@@ -18,8 +18,9 @@ from coat_core.ui.cache import remember
 from coat_core.ui.interaction import beside
 from coat_core.ui.layout import chart, controls, download_csv, show_python
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, measure_picker, picked, warn_if_fitted
-from coat_core.ui.state import Data, current_data
+from coat_core.ui.measures import Picked, measure_picker, option_label, picked, warn_if_fitted
+from coat_core.ui.selection import Data
+from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 _USUAL_DISTANCES = ("gower", "euclidean", "euclidean:zscore", "manhattan:rank", "cosine")
@@ -29,7 +30,7 @@ _ROWS_LISTED = 200
 
 def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     data = current_data()
-    with bar, st.container(width=260):
+    with bar:
         measure = measure_picker(data, default="gower")
     with headline:
         profile = _profile(data, measure)
@@ -67,13 +68,20 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
 def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     data = current_data()
     with bar:
-        with st.container(width=220):
-            own = measure_picker(data, default="gower")
+        own = measure_picker(data, default="gower")
         offered = offered_measures(data.X)
         usual = [name for name in offered if name in _USUAL_DISTANCES or name not in ALL_MEASURES]
         with st.popover("Other measures"):
             options = {"options": offered, "default": usual[:_MOST_DISTANCES], "max_selections": _MOST_DISTANCES}
-            names = linked(st.multiselect, "Compare with", key="beside", scope=data.scope, width=420, **options)
+            names = linked(
+                st.multiselect,
+                "Compare with",
+                key="beside",
+                scope=data.scope,
+                format_func=option_label,
+                width=420,
+                **options,
+            )
     measures, profiles = {own.name: own} | {name: picked(name) for name in names}, {}
     with headline:
         refusals = []
@@ -81,7 +89,7 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
             try:
                 profiles[name] = _profile(data, measure)
             except InputError as refusal:
-                refusals.append(f"{name} is left out. {refusal}")
+                refusals.append(f"{measure.label} is left out. {refusal}")
         if not profiles:
             raise InputError(refusals[0])
         finding(_spread({measures[name].words: profile for name, profile in profiles.items()}))
@@ -90,9 +98,8 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         for text in refusals:
             alert(text, "warning")
     values = pd.DataFrame({name: profile.values for name, profile in profiles.items()})
-    chart(
-        side_by_side(profiles, only_by_distance=True), "by-distance", values.reset_index(names="measure of complexity")
-    )
+    figure = side_by_side({option_label(name): profile for name, profile in profiles.items()}, only_by_distance=True)
+    chart(figure, "by-distance", values.reset_index(names="measure of complexity"))
     warn_if_fitted(own)
     with controls("hardness-notes"):
         show_notes([*data.notes, *(note for profile in profiles.values() for note in profile.notes)])

@@ -13,12 +13,14 @@ from coat_core.analysis.hardness.comparison import Assessed, ProfileComparison, 
 from coat_core.cases.selection import guess_target, select_cases
 from coat_core.errors import InputError
 from coat_core.figures.hardness import tracking_figure
+from coat_core.figures.ranking import measure_label
 from coat_core.measures import ALL_MEASURES
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui.cache import remember
 from coat_core.ui.interaction import beside
 from coat_core.ui.layout import chart, controls, download_csv, show_python
 from coat_core.ui.links import linked
+from coat_core.ui.measures import PICKER_WIDTH
 from coat_core.ui.selection import Source, Upload, built_in_source, read_upload
 from coat_core.ui.state import BUILT_IN, current_data, current_source
 from coat_core.ui.text import alert, aside, finding, in_markdown, say, show_notes
@@ -51,7 +53,15 @@ def show_comparison(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         _read_waiting(files)
     with bar:
         gower = ALL_MEASURES.index("gower")
-        measure = linked(st.selectbox, "Measure", key="distance", options=ALL_MEASURES, index=gower, width=200)
+        measure = linked(
+            st.selectbox,
+            "Measure",
+            key="distance",
+            options=ALL_MEASURES,
+            index=gower,
+            format_func=measure_label,
+            width=PICKER_WIDTH,
+        )
         with st.popover("Built-in tables"):
             usual = [DATASETS[name].title for name in _USUAL_TABLES]
             titles = linked(

@@ -37,7 +37,15 @@ def choose_threshold(curves: pd.DataFrame) -> pd.Series:
     """Draw the controls, and return their row of the curves. Using one switches abstention on."""
     aim, settings = draft("abstention", _Aim), _settings(curves)
     switch_on: dict[str, Any] = {"on_change": st.session_state.update, "kwargs": {"abstain": True}}
-    aim.setting = linked(st.selectbox, "Threshold", key="threshold", options=settings, width=150, **switch_on)
+    aim.setting = linked(
+        st.selectbox,
+        "Threshold on",
+        key="threshold",
+        options=settings,
+        format_func=THRESHOLD_NAMES.get,
+        width=200,
+        **switch_on,
+    )
     limits: dict[str, Any] = {"min_value": 5, "max_value": 100, "value": _USUAL_COVERAGE, "step": 5}
     aim.coverage = linked(st.slider, "Rows to answer, %", key="coverage", **limits, **switch_on)
     return _nearest(curves, aim)
@@ -50,15 +58,18 @@ def answers_given(answers: pd.DataFrame) -> Flags:
     point = _nearest(curves, draft("abstention", _Aim))
     given = answered(answers, point["setting"], point["threshold"])
     aside(
-        f"With {point['setting']} at {spelled_threshold(point['threshold'])}, HCBR abstains on {(~given).sum():,} of "
+        f"{threshold_words(point)}, HCBR abstains on {(~given).sum():,} of "
         f"the {len(given):,} held-out rows. The figures here are for the others."
     )
     return given
 
 
-def spelled_threshold(threshold: float) -> str:
-    """Training pushes shares so close to a half that four digits would hide the threshold."""
-    return f"0.5 + {threshold - 0.5:.2g}" if 0 < threshold - 0.5 < 1e-3 else f"{threshold:.4g}"
+def threshold_words(point: pd.Series) -> str:
+    """The start of a sentence about one row of the curves."""
+    least = point["threshold"]
+    # Training pushes shares so close to a half that four digits would hide the threshold.
+    spelled = f"0.5 + {least - 0.5:.2g}" if 0 < least - 0.5 < 1e-3 else f"{least:.4g}"
+    return f"When the winner's {THRESHOLD_NAMES[point['setting']].lower()} must reach {spelled}"
 
 
 def _settings(curves: pd.DataFrame) -> list[str]:

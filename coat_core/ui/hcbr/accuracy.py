@@ -10,7 +10,7 @@ from coat_core.experiments.hcbr.study import FOLDS
 from coat_core.figures.hcbr.curves import coverage_figure, passes_figure, scores_figure, size_figure
 from coat_core.figures.hcbr.supports import hard_cases_figure, margins_figure
 from coat_core.tables.display import readable
-from coat_core.ui.hcbr.abstention import answers_given, choose_threshold, only_margins_differ, spelled_threshold
+from coat_core.ui.hcbr.abstention import answers_given, choose_threshold, only_margins_differ, threshold_words
 from coat_core.ui.hcbr.shared import start_view, with_row_numbers
 from coat_core.ui.hcbr.supports import answers_of
 from coat_core.ui.layout import chart, controls, download_csv
@@ -42,13 +42,13 @@ def show_confidence() -> None:
         aside("The margin is the winner's support minus the runner-up's. The first bar also holds all smaller margins.")
     with top:
         finding(
-            f"With {marked['setting']} at {spelled_threshold(marked['threshold'])}, HCBR answers "
+            f"{threshold_words(marked)}, HCBR answers "
             f"{marked['coverage']:.0%} of the rows and gets {marked['accuracy']:.1%} of those right, "
             f"against {answers['right'].mean():.1%} of all rows."
         )
         say(
-            "Rule R2 lets HCBR abstain when the winner has too little support (min_support), or too small a share of "
-            "the best two supports (min_share). A support ranks answers by confidence; it is not a probability."
+            "HCBR can abstain when the winner has too little support, or too small a share of the best two supports. "
+            "Abstaining on a small margin is ours. A support ranks answers by confidence; it is not a probability."
         )
         if only_margins_differ(curves):
             aside("Training has left most shares within rounding error of 0.5, so only the margin tells rows apart.")

@@ -12,14 +12,14 @@ from coat_core.figures.style import MUTED, class_colours
 from coat_core.hcbr import HCBRExplanation
 from coat_core.tables import Table
 from coat_core.tables.messages import generated_messages
-from coat_core.ui.cache import GENERATED, Scope, remember
+from coat_core.ui.cache import GENERATED, Scope, digest, remember
 from coat_core.ui.choices import Choices
 from coat_core.ui.hcbr.shared import Subject, choose_passes, contributions_table, verdict
 from coat_core.ui.hcbr.supports import answers_of, choose_row, commonest_share, draw_strongest
 from coat_core.ui.layout import controls, hide_subject
 from coat_core.ui.links import linked
-from coat_core.ui.selection import select
-from coat_core.ui.state import Source, current_choices, current_source, digest
+from coat_core.ui.selection import Source, select
+from coat_core.ui.state import current_choices, current_source
 from coat_core.ui.text import alert, aside, finding, say
 
 _GENERATED = "Generated help-desk messages"

@@ -9,11 +9,10 @@ import streamlit as st
 from coat_core.analysis.anchor import Anchor
 from coat_core.errors import counted
 from coat_core.figures.inversions import neighbours_figure
-from coat_core.ui.cache import Scope
+from coat_core.ui.cache import Scope, digest
 from coat_core.ui.interaction import beside, on_row, steer, steered
 from coat_core.ui.inversions.explorer import View, as_text
 from coat_core.ui.layout import chart, controls, download_csv
-from coat_core.ui.state import digest
 from coat_core.ui.text import aside, say
 
 _PAGE = 10

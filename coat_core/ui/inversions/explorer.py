@@ -8,16 +8,14 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.explorer import Breakdown, Explorer, explore_inversions
-from coat_core.errors import InputError
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.inversions import gaps_figure, intrusions_figure
 from coat_core.parallel import Progress
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.interaction import on_point, on_row, steer, steered
 from coat_core.ui.layout import chart
-from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, measure_names, misfit, picked
-from coat_core.ui.state import Data
+from coat_core.ui.measures import Picked
+from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside
 
 MOST_ROWS = 5_000
@@ -67,16 +65,6 @@ def view_of(data: Data, measure: Picked) -> View:
 
 def _scope(data: Data, measure: Picked) -> Scope:
     return Scope(data.scope.key, data.scope.private or not isinstance(measure.measure, str))
-
-
-def second_measure(data: Data, first: Picked) -> Picked | None:
-    options = {"options": measure_names(data), "index": None, "placeholder": "No other measure"}
-    name = linked(st.selectbox, "Compare with", key="versus", scope=data.source.identity, **options)
-    if name in (None, first.name):
-        return None
-    if reason := misfit(picked(name), data):
-        raise InputError(reason)
-    return picked(name)
 
 
 def anchor_input(view: View) -> int:
@@ -144,10 +132,10 @@ def show_rows(views: list[View], anchor: int, height: int) -> None:
     if len(views) == 2:
         other = views[1].explorer.cases
         table = table.assign(other_rate=other["rate"], other_inversions=other["inversions"])
-        columns["rate"] = st.column_config.ProgressColumn(f"Rate, {views[0].measure.name}", **bar)
-        columns["inversions"] = number(f"Inversions, {views[0].measure.name}", format="localized")
-        columns["other_rate"] = st.column_config.ProgressColumn(f"Rate, {views[1].measure.name}", **bar)
-        columns["other_inversions"] = number(f"Inversions, {views[1].measure.name}", format="localized")
+        columns["rate"] = st.column_config.ProgressColumn(f"Rate, {views[0].measure.label}", **bar)
+        columns["inversions"] = number(f"Inversions, {views[0].measure.label}", format="localized")
+        columns["other_rate"] = st.column_config.ProgressColumn(f"Rate, {views[1].measure.label}", **bar)
+        columns["other_inversions"] = number(f"Inversions, {views[1].measure.label}", format="localized")
         aside("First, the rows on which the two measures disagree most.")
         urgency = (table["rate"] - table["other_rate"]).abs()
     order = np.argsort(-urgency.to_numpy(), kind="stable")

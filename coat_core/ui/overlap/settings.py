@@ -11,6 +11,7 @@ import streamlit as st
 from coat_core.experiments.clouds import Clouds
 from coat_core.experiments.overlap import CLASSIC, LARGEST_SCALE, PAPER, Sample, overlap_sample, overlap_sweep
 from coat_core.figures.lab import SCORE_NAMES
+from coat_core.figures.ranking import measure_label
 from coat_core.measures import DEFAULT_MEASURES
 from coat_core.ui.interaction import steer, steered
 from coat_core.ui.links import keep_choice, linked, linked_words, set_linked_words, wrong_in_link
@@ -78,7 +79,7 @@ def lab_controls() -> bool:
             st.fragment(_slider)(label, key, min_value=low, max_value=high, step=step, value=_START[key], help=about)
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
         steered(st.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
-        steered(st.selectbox, "Measure", key="measure", options=_MEASURES, width=180)
+        steered(st.selectbox, "Measure", key="measure", options=_MEASURES, format_func=measure_label, width=240)
         about = "The local rate counts only the triples that hold one of a case's nearest neighbours."
         steered(st.selectbox, "Curve", key="curve", options=list(SCORES), help=about, width=125)
         linked(st.pills, "Compare with", key="with", options=CLASSIC, selection_mode="multi", help=CLASSIC_MEANINGS)

@@ -22,7 +22,8 @@ from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, measure_picker
 from coat_core.ui.new_rows import NewRow, NewTable, row_of
-from coat_core.ui.state import Data, current_choices
+from coat_core.ui.selection import Data
+from coat_core.ui.state import current_choices
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 TRAINING_ROWS, TRAINING_ROWS_FOR_UPLOADS = 3_000, 10_000
@@ -40,8 +41,7 @@ def choose_measure(data: Data) -> Picked:
     learn = current_choices().measure is None
     if linked(st.toggle, "Learn the measure", key="learn", scope=Scope(str(learn), False), value=learn, help=about):
         return _AUTO
-    with st.container(width=260):
-        return measure_picker(data)
+    return measure_picker(data)
 
 
 def pick_row(data: Data) -> NewRow:

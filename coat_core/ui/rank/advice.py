@@ -21,7 +21,7 @@ from coat_core.ui.layout import controls
 from coat_core.ui.links import linked
 from coat_core.ui.measures import ADVISED, Picked
 from coat_core.ui.rank.representations import chosen_sentences
-from coat_core.ui.state import Data
+from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside
 
 _USUAL_K, _MOST_K = 5, 50

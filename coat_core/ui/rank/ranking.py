@@ -7,16 +7,16 @@ from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.analysis.ranking.ranking import Ranking, rank_cases
 from coat_core.analysis.ranking.schedule import FIRST_ROUND
-from coat_core.figures.ranking import ranking_figure
+from coat_core.figures.ranking import measure_label, ranking_figure
 from coat_core.measures.mixed import default_measures, offered_measures
 from coat_core.measures.naming import measure_words
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, misfit, own_measures, picked
+from coat_core.ui.measures import Picked, misfit, option_label, own_measures, picked
 from coat_core.ui.rank.representations import chosen_sentences
-from coat_core.ui.state import Data
+from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside, finding, say
 
 
@@ -40,7 +40,7 @@ def choose_ranking(data: Data) -> RankingChoice:
     """The controls. A measure that does not fit the table is left out with its reason, and the others are ranked."""
     usual, offered = default_measures(data.X, chosen_sentences(data)), offered_measures(data.X)
     exact_key = f"exact:{data.scope.key}"
-    about = "A name is a metric, then the scaling of the numeric columns: euclidean:zscore. Empty means the usual ones."
+    about = "Empty means the usual ones. The table below gives each measure's name in Python and in commands."
     with controls("rank"):
         options = list(dict.fromkeys([*offered, *own_measures()]))
         names = linked(
@@ -48,7 +48,7 @@ def choose_ranking(data: Data) -> RankingChoice:
             "Measures to rank",
             key="measures",
             options=options,
-            default=[],
+            format_func=option_label,
             help=about,
             placeholder=f"The usual {len(usual)}",
         )
@@ -109,11 +109,12 @@ def show_ranking(ranking: Ranking) -> None:
     )
     ranking_table(ranking)
     for name, reason in ranking.left_out.items():
-        aside(f"{name} is left out. {reason}")
+        aside(f"{measure_label(name)} is left out. {reason}")
     download_csv("Download the ranking", ranking.frame, "ranking")
     if ranking.class_rates.shape[1]:
         aside("The rate for each class: low for a tight one, high for a scattered one, and blank with too few rows.")
-        st.dataframe(ranking.class_rates.rename(columns=str).rename_axis("Measure").round(3), placeholder="")
+        rates = ranking.class_rates.rename(index=measure_label, columns=str)
+        st.dataframe(rates.rename_axis("Measure").round(3), placeholder="")
 
 
 def ranking_table(ranking: Ranking) -> None:
@@ -125,7 +126,7 @@ def ranking_table(ranking: Ranking) -> None:
         else "The share of rows whose five nearest others vote for the right class."
     )
     columns = {
-        "measure": st.column_config.TextColumn("Measure"),
+        "words": st.column_config.TextColumn("Measure"),
         "rate": number("Rate", format="%.3f", help="The share of comparisons that the measure gets wrong."),
         "interval": "95% interval",
         "tied_with_best": st.column_config.CheckboxColumn("Tied", help="Not clearly worse than the best."),
@@ -135,10 +136,11 @@ def ranking_table(ranking: Ranking) -> None:
         "gamma": number("Sample's Γ" if ranking.sampled else "Γ", format="localized"),
         "share_of_bound": number("Γ / bound", format="%.1f%%", help="Γ as a share of the most these outcomes allow."),
         "sample_rows": number("Rows used", format="localized") if ranking.sampled else None,
+        "measure": st.column_config.TextColumn("Name", help="What to type in Python and in commands."),
         "same_as": "Same counts as" if frame["same_as"].any() else None,
     }
     intervals = [f"{low:.3f} – {high:.3f}" for low, high in zip(frame["rate_low"], frame["rate_high"], strict=True)]
-    shown = frame.assign(interval=intervals, share_of_bound=100 * frame["share_of_bound"])[
-        [name for name, column in columns.items() if column]
-    ]
+    shown = frame.assign(
+        words=frame["measure"].map(measure_label), interval=intervals, share_of_bound=100 * frame["share_of_bound"]
+    )[[name for name, column in columns.items() if column]]
     st.dataframe(shown, hide_index=True, column_config=columns, height="content" if len(frame) <= 24 else "auto")

@@ -14,7 +14,7 @@ from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.selection import guess_target
 from coat_core.cases.vectors import check_rows, with_vectors
 from coat_core.errors import InputError
-from coat_core.figures.ranking import ranking_figure
+from coat_core.figures.ranking import measure_label, ranking_figure
 from coat_core.measures import sentences
 from coat_core.measures.columns.text import embed_ahead
 from coat_core.tables import read_vectors
@@ -144,7 +144,9 @@ def _show_ranking(given: dict[str, Any], extras: _Extras) -> None:
     st.dataframe(ranking.breakdown(2).rename(columns=str.capitalize), hide_index=True)
     if ranking.class_rates.shape[1]:
         aside("The rate for each class. Blank: too few rows to tell.")
-        st.dataframe(ranking.class_rates.rename(columns=str).rename_axis("Name").round(3), placeholder="")
+        st.dataframe(
+            ranking.class_rates.rename(index=measure_label, columns=str).rename_axis("Name").round(3), placeholder=""
+        )
         download_csv("Download the confused pairs", ranking.confusions, "confusions")
     show_notes(ranking.notes)
     show_python(_code(given, extras, cases.outcome))

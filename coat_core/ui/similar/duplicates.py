@@ -10,8 +10,8 @@ from coat_core.tables.display import identifier_of, readable
 from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, download_csv
 from coat_core.ui.measures import Picked
+from coat_core.ui.selection import Selection
 from coat_core.ui.similar.search import Filters, finder_for
-from coat_core.ui.state import Selection
 from coat_core.ui.text import aside, finding, say
 
 _MOST_UNASKED = 10_000

@@ -14,8 +14,8 @@ from coat_core.ui.layout import chart, controls, download_csv, next_step
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked
 from coat_core.ui.new_rows import keep_rows
+from coat_core.ui.selection import Data
 from coat_core.ui.similar.duplicates import show_beside_cells
-from coat_core.ui.state import Data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 _SAMPLED, _MOST_LISTED = 5_000, 200

@@ -13,8 +13,8 @@ from coat_core.tables.display import identifier_of
 from coat_core.ui.interaction import beside, on_row, steer
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.measures import Picked, warn_if_fitted
+from coat_core.ui.selection import Data, Selection
 from coat_core.ui.similar.search import Query, Search
-from coat_core.ui.state import Data, Selection
 from coat_core.ui.text import alert, aside, finding, say
 
 _MOST_ROWS_SHOWN = 1_000

@@ -16,10 +16,11 @@ from coat_core.errors import counted, listed
 from coat_core.parallel import Progress
 from coat_core.tables.display import identifier_of
 from coat_core.ui.cache import Scope, digest, remember
+from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.interaction import steer, steered
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked
-from coat_core.ui.state import ROW_ORDER, Data, Selection
+from coat_core.ui.selection import Data, Selection
 from coat_core.ui.text import aside, in_markdown
 
 _MOST_MATCHES, _MOST_VALUES = 200, 500
