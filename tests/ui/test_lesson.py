@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from browsing import shows
+from browsing import pick, shows
 from dashboard import open_page, switch_page, words
 from teaching import click_cell, click_point, in_address, on_first_screen, press
 
@@ -144,6 +144,12 @@ def test_the_table_explains_what_it_refuses_or_changes_and_the_link_follows_it(v
     page.reload()
     shows_gamma(page, cases)
     assert not page.locator(".coat-warning").count()
+
+    page.locator(".st-key-step").get_by_text("1", exact=True).click()
+    pick(page, "Intruder", "E")
+    click_cell(page, 0, line=1, share=0.05)
+    page.keyboard.press("Delete")
+    page.wait_for_url(lambda url: "intruder=D" in url)
 
 
 @pytest.mark.browser

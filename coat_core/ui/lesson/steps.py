@@ -16,7 +16,6 @@ from coat_core.figures import lesson as figures
 from coat_core.figures.inversions import horizon_figure
 from coat_core.inversions.bounds import gamma_cls, gamma_max
 from coat_core.ui.interaction import steered
-from coat_core.ui.links import linked
 
 _ROLE_NAMES = {"intruder": "intruder", "displaced": "displaced", "both": "intruder and displaced"}
 _MOST_TERMS = 12
@@ -52,7 +51,7 @@ def one_triple(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     pair = []
     for role, case in zip(("intruder", "displaced"), suggested, strict=True):
         options = {"options": letters, "index": None, "placeholder": letters[case], "width": 90}
-        pair.append(letters.index(linked(st.selectbox, role.capitalize(), key=role, **options) or letters[case]))
+        pair.append(letters.index(steered(st.selectbox, role.capitalize(), key=role, **options) or letters[case]))
     triple = anchor.triple(*pair)
     figures.with_spokes(figures.with_reach(plane, anchor, pair[1:]), anchor, pair)
     roles = dict(zip(pair, ("intruder", "displaced") if triple.is_inversion else ("", ""), strict=True))
