@@ -2,12 +2,19 @@
 
 import streamlit as st
 
-from coat_core.errors import InputError, counted, listed
+from coat_core.errors import InputError, counted
 from coat_core.ui import state
 from coat_core.ui.cache import remember
 from coat_core.ui.data.column import show_column
-from coat_core.ui.data.reading_options import file_options, sentinel_button
-from coat_core.ui.data.reading_report import show_columns, show_reading_notes, show_rows, show_warnings, warnings_of
+from coat_core.ui.data.reading_options import file_options
+from coat_core.ui.data.reading_report import (
+    show_columns,
+    show_reading_notes,
+    show_rows,
+    show_sentinels,
+    show_warnings,
+    warnings_of,
+)
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.measures import default_measure, picked
 from coat_core.ui.similar.duplicates import show_duplicates
@@ -36,11 +43,7 @@ code = selection.code if selection else f"import coat_core as cc\n\ntable = {sou
 if data:
     show_warnings(data, warnings)
     code += f"\ncc.data_warnings(table, {data.target!r}, features=list(cases.X), outcome=cases.outcome)"
-if upload and table.sentinels:
-    columns = listed(table.sentinels, 4)
-    alert(f"A value that stands far from all the others may be a code for 'missing'. See {columns}.", "warning")
-    with controls("sentinels"):
-        sentinel_button(upload, table)
+show_sentinels(source, table.sentinels)
 
 st.subheader("How it was read", anchor=False)
 if table.read_as:

@@ -2,10 +2,12 @@
 
 import streamlit as st
 
+from coat_core.analysis.diagnosis.column_effects import column_effects
 from coat_core.analysis.diagnosis.suspects import ABOUT, suspects_headline
+from coat_core.ui.calls import analyse
 from coat_core.ui.diagnose.cleaning import cleaning_code, current_cleaning, edit_buttons, edit_words, show_effect
-from coat_core.ui.diagnose.column_effects import effects_code, effects_of, show_effects
-from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, suspects_code, tick_rows
+from coat_core.ui.diagnose.column_effects import show_effects
+from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, tick_rows
 from coat_core.ui.layout import controls, download_csv, show_python, switch
 from coat_core.ui.measures import measure_picker, warn_if_fitted
 from coat_core.ui.similar.pruning import show_pruning
@@ -20,7 +22,7 @@ with controls("diagnose", horizontal=True, vertical_alignment="bottom", gap="med
 if view == "Cases to keep":
     notes, code = data.notes, [show_pruning(data, measure)]
 else:
-    effects = effects_of(data, measure)
+    effects, effects_code = analyse(data, "effects", column_effects, "Leaving out each column in turn", measure=measure)
     show_effects(effects)
     warn_if_fitted(measure)
 
@@ -39,7 +41,11 @@ else:
     with controls("suspects-file"):
         download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
     notes = [*data.notes, *effects.notes]
-    code = [effects_code(data, measure), suspects_code(data, checked), cleaning_code(data, measure)]
+    code = [
+        f"{effects_code}\nprint(effects.frame)",
+        f"{checked.code}\nprint(suspects.head(20))",
+        cleaning_code(data, measure),
+    ]
 
 with controls("diagnose-notes"):
     show_notes(notes, "on this table")

@@ -4,15 +4,12 @@ import streamlit as st
 
 from coat_core.ui.hardness.one_table import show_distances, show_profile
 from coat_core.ui.hardness.tables import show_comparison
-from coat_core.ui.layout import controls
-from coat_core.ui.links import linked
+from coat_core.ui.layout import controls, switch
 
 VIEWS = {"This table": show_profile, "By distance": show_distances, "Compare tables": show_comparison}
 
 headline = st.container(gap="xsmall")
 bar = controls("hardness", horizontal=True, vertical_alignment="bottom")
 with bar:
-    view = linked(
-        st.segmented_control, "View", key="view", options=list(VIEWS), default="This table", required=True, width=340
-    )
+    view = switch("View", "view", VIEWS, width=340)
 VIEWS[view](headline, bar)

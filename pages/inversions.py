@@ -5,10 +5,9 @@ import streamlit as st
 
 from coat_core.errors import InputError
 from coat_core.figures.inversions import horizon_figure
-from coat_core.ui.interaction import beside
 from coat_core.ui.inversions import explorer
 from coat_core.ui.inversions.anchor import show_anchor
-from coat_core.ui.layout import chart, controls, show_python, switch
+from coat_core.ui.layout import beside, chart, controls, show_python, switch
 from coat_core.ui.measures import PICKER_WIDTH, measure_picker, option_label, second_measure, warn_if_fitted
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, show_notes

@@ -9,11 +9,11 @@ from coat_core.analysis.explorer import Explorer
 from coat_core.errors import InputError
 from coat_core.experiments.lesson import explore_lesson, lettered_anchor
 from coat_core.figures.lesson import EMPTY_SPOT, plane_figure
-from coat_core.ui.interaction import beside, on_point, steer, steered
-from coat_core.ui.layout import chart, controls
-from coat_core.ui.lesson import STYLE
+from coat_core.ui.interaction import on_point
+from coat_core.ui.layout import beside, chart, controls, switch
 from coat_core.ui.lesson.cases import edit_cases, step_cases, swap_buttons
 from coat_core.ui.lesson.steps import STEPS
+from coat_core.ui.links import linked, steer
 from coat_core.ui.text import alert, aside, finding, say
 
 
@@ -22,8 +22,7 @@ def choose_step() -> int:
     numbers = range(1, len(STEPS) + 1)
     with st.container(horizontal=True, vertical_alignment="center", key="lesson-steps"):
         back = st.container(width="content")
-        options: dict[str, Any] = {"options": numbers, "default": 1, "required": True, "label_visibility": "collapsed"}
-        number: int = steered(st.segmented_control, "Step", key="step", **options)
+        number = switch("Step", "step", numbers, label_visibility="collapsed")
         back.button("Back", on_click=steer, args=("step", number - 1), disabled=number == numbers[0])
         st.button("Next", on_click=steer, args=("step", number + 1), disabled=number == numbers[-1], type="primary")
     return number
@@ -42,7 +41,7 @@ def show_step(explorer: Explorer) -> None:
             cases.move(letter, point["x"], point["y"])
 
     with settings:
-        letter = "A" if step.places_new_case else steered(st.selectbox, "Anchor", key="case", options=letters, width=90)
+        letter = "A" if step.places_new_case else linked(st.selectbox, "Anchor", key="case", options=letters, width=90)
         anchor = lettered_anchor(explorer, letter)
         invitation = "Put the new case at" if step.places_new_case else f"Move {letter} to"
         plane = plane_figure(explorer.base, None if step.places_new_case else anchor.case, invitation=invitation)
@@ -57,7 +56,6 @@ def show_step(explorer: Explorer) -> None:
         st.dataframe(shown.table, hide_index=True)
 
 
-st.html(STYLE)
 number = choose_step()
 step = STEPS[number - 1]
 cases = step_cases(number, step)

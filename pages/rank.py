@@ -7,9 +7,8 @@ from coat_core.figures.advice import RATE_MEANING, advice_figure
 from coat_core.figures.ranking import ranking_figure
 from coat_core.ui.layout import chart, controls, next_step, show_python
 from coat_core.ui.measures import follow_advice, offer_advice
-from coat_core.ui.rank.advice import choose_judging, measure_button, show_doubts, show_scores
+from coat_core.ui.rank.advice import choose_judging, download_buttons, show_doubts, show_scores
 from coat_core.ui.rank.ranking import choose_ranking, ranked, show_ranking, show_verdict
-from coat_core.ui.rank.report import report_button
 from coat_core.ui.rank.representations import compare_representations, offer_sentence_model
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
@@ -53,10 +52,7 @@ with answer.container():
 
 with below:
     next_step("similar", "inversions", "diagnose", "design")
-    with controls("downloads", horizontal=True):
-        if advice:
-            measure_button(advice)
-        report_button(data, ranking, advice)
+    download_buttons(data, ranking, advice)
     if advice:
         show_scores(advice)
     compare_representations()

@@ -3,8 +3,6 @@
 import streamlit as st
 
 from coat_core.errors import InputError
-from coat_core.ui.cache import Scope
-from coat_core.ui.interaction import steered
 from coat_core.ui.layout import controls, show_python, switch
 from coat_core.ui.links import linked
 from coat_core.ui.measures import measure_picker, second_measure
@@ -29,12 +27,12 @@ with controls("similar", gap="xsmall"):
             query = pick_row(selection)
     if source == "Type a row":
         typed = type_row(selection)
-        query = Query("Yours", typed.cells, typed.code, Scope(selection.scope.key, private=True))
+        query = Query("Yours", typed.cells, typed.code, selection.scope.narrowed(private=True))
     elif source == "Upload rows" and (new := upload_rows(selection)):
         frame = new.rows.table.frame
         with bar:
             limits = {"min_value": 1, "max_value": len(frame), "value": 1}
-            number = steered(st.number_input, "New row", key="new_row", scope=new.scope, width=110, **limits)
+            number = linked(st.number_input, "New row", key="new_row", scope=new.scope, width=110, **limits)
         code = f"cc.read_table({new.rows.table.name!r}, like=table).frame"
         query = Query(f"New {number:,}", frame.iloc[[number - 1]], f"{code}.iloc[[{number - 1}]]", new.scope)
     with st.container(horizontal=True, vertical_alignment="bottom"):

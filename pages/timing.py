@@ -6,27 +6,24 @@ import streamlit as st
 from coat_core.experiments.growth import PUBLISHED, timing_finding
 from coat_core.experiments.timing import ALGORITHMS, ESTIMATORS
 from coat_core.figures.timing import timing_figure
-from coat_core.ui.layout import chart, controls, show_python
+from coat_core.ui.layout import chart, controls, show_python, switch
 from coat_core.ui.links import linked
 from coat_core.ui.text import aside, finding, say
-from coat_core.ui.timing import forget_timings, growth_table, measurement
+from coat_core.ui.timing import Measurement, growth_table, measurements
 
 headline, picture = st.empty(), st.empty()
 with controls("timing", horizontal=True, vertical_alignment="bottom", gap="medium"):
     about = "Balance Scale has 625 rows. Larger case bases repeat them."
-    sizes, seconds = [600, 2000, 4000], [2, 10, 30]
-    largest = linked(st.segmented_control, "Cases", key="cases", options=sizes, default=2000, required=True, help=about)
+    largest = switch("Cases", "cases", [600, 2000, 4000], first=1, help=about)
     about = "A variant stops before it would take longer than this in all."
-    budget = linked(
-        st.segmented_control, "Seconds each", key="budget", options=seconds, default=2, required=True, help=about
-    )
+    budget = switch("Seconds each", "budget", [2, 10, 30], help=about)
     about = "Off runs the paper's algorithms as plain Python, as its authors did. Ours is always compiled."
     compiled = linked(st.toggle, "Compiled", key="compiled", value=True, help=about)
     about = "The curves that the paper fitted to its own Python code, on its authors' machine."
     published = linked(st.toggle, "Published curves", key="published", value=True, help=about)
     about = "As in the paper's Figure 1. Algorithm 1 then dwarfs the rest: click it in the legend to hide it."
     linear = linked(st.toggle, "Linear axes", key="linear", help=about)
-    st.button("Measure again", on_click=forget_timings, icon=":material/refresh:")
+    st.button("Measure again", on_click=measurements().clear, icon=":material/refresh:")
 say(
     "CoAT predicts the outcome that gives the fewest inversions: triples whose nearer case has the less similar "
     "outcome. Algorithm 1 counts them all for each possible outcome. Algorithm 3 counts only those that involve "
@@ -34,7 +31,8 @@ say(
     "All give the same answer. They are timed here and now, on samples of Balance Scale."
 )
 
-run = measurement(largest, budget, compiled)
+if (run := measurements().get((largest, budget, compiled))) is None:
+    run = measurements()[largest, budget, compiled] = Measurement(largest, budget, compiled)
 if not run.points:
     headline.progress(0.0, "Compiling and warming up, which is not timed…")
 for drawing, points in enumerate(run.so_far()):

@@ -24,6 +24,10 @@ class Scope(NamedTuple):
     key: str
     private: bool
 
+    def narrowed(self, *parts: object, private: bool = False) -> "Scope":
+        """The scope of something that also depends on these parts, which may be `private` themselves."""
+        return Scope(digest(self.key, *parts), self.private or private)
+
 
 GENERATED = Scope("generated", private=False)
 

@@ -12,6 +12,7 @@ from coat_core.errors import InputError, listed
 from coat_core.tables import Table
 
 ROW_ORDER = "(the order of the rows)"
+ROLES = {"target": "the outcome", "group": "the group", "time": "the time"}
 MOST_CLASSES = {"ordered": 100, "table": 30}
 
 
@@ -68,6 +69,11 @@ class Choices:
         wanted = {*default_features(table, self.target, self.group, self.time), *self.added} - self.left_out
         return [name for name in self.candidates(table) if name in wanted]
 
+    def unusual_features(self, table: Table) -> list[str] | None:
+        """The features, or None if they are those that `select_cases` would take by itself."""
+        features = self.features(table)
+        return None if features == Choices(self.target, group=self.group, time=self.time).features(table) else features
+
     def with_features(self, add: Collection[str] = (), leave_out: Collection[str] = ()) -> "Choices":
         added, left_out = self.added.union(add).difference(leave_out), self.left_out.union(leave_out).difference(add)
         return replace(self, added=added, left_out=left_out)
@@ -77,10 +83,9 @@ class Choices:
 
     def with_role(self, role: str, name: str | None) -> tuple["Choices", list[str]]:
         """Make a column the 'target', 'group' or 'time', and say which other role it had to give up."""
-        words = {"target": "the outcome", "group": "the group", "time": "the time"}
-        lost = [other for other in words if other != role and name is not None and getattr(self, other) == name]
+        lost = [other for other in ROLES if other != role and name is not None and getattr(self, other) == name]
         changes: dict[str, Any] = {**dict.fromkeys(lost), role: name, "guessed": self.guessed and role != "target"}
-        notes = [f"{name!r} is now {words[role]}, so it is no longer {words[other]}." for other in lost]
+        notes = [f"{name!r} is now {ROLES[role]}, so it is no longer {ROLES[other]}." for other in lost]
         return replace(self, **changes), notes
 
     def carried(self, old: Table, new: Table) -> tuple["Choices", list[str]]:

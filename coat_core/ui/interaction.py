@@ -1,32 +1,12 @@
-"""Clicks on charts and tables that set a linked widget, and panels that sit side by side only when there is room."""
+"""Widgets that hand their changes to a callback: controls with no state of their own, uploaders, and clicks."""
 
+from collections import Counter
 from collections.abc import Callable
-from functools import wraps
 from typing import Any
 
 import streamlit as st
-from streamlit.delta_generator import DeltaGenerator
 
-from coat_core.ui.cache import Scope
-from coat_core.ui.links import linked
-
-
-def steer(key: str, value: Any) -> None:
-    """From a callback: give this value to the `steered` widget with this key."""
-    st.session_state[f"_steer:{key}"] = value
-
-
-def steered(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | None = None, **options: Any) -> Any:
-    """Like `linked`, for a widget that clicks elsewhere on the page can set."""
-    waiting = f"_steer:{key}"
-
-    @wraps(widget)
-    def draw(label: str, *, key: str, **options: Any) -> Any:
-        if waiting in st.session_state:
-            st.session_state[key] = st.session_state.pop(waiting)
-        return widget(label, key=key, **options)
-
-    return linked(draw, label, key=key, scope=scope, **options)
+from coat_core.ui.selection import Upload
 
 
 def controlled(
@@ -36,6 +16,19 @@ def controlled(
     if key not in st.session_state or st.session_state[key] != shows:
         st.session_state[key] = shows
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)
+
+
+def take_files(label: str, key: str, take: Callable[..., None], **options: Any) -> None:
+    """Draw an uploader that gives each file to `take` as an `Upload` argument, and is then empty again."""
+    batches = st.session_state.setdefault("_batches", Counter())
+    own_key = f"_files:{key}:{batches[key]}"
+
+    def arrived() -> None:
+        if given := st.session_state[own_key]:
+            batches[key] += 1  # A new key is the only way to empty an uploader.
+            take(*(Upload(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given])))
+
+    st.file_uploader(label, key=own_key, on_change=arrived, **options)
 
 
 def on_point(key: str, clicked: Callable[[dict[str, Any]], None]) -> dict[str, Any]:
@@ -56,14 +49,3 @@ def on_row(key: str, clicked: Callable[[int], None]) -> dict[str, Any]:
             clicked(cells[0][0])
 
     return {"key": key, "on_select": selected, "selection_mode": "single-cell"}
-
-
-def beside(name: str, *widths: int) -> list[DeltaGenerator]:
-    """Columns that are at least this many pixels wide. One that does not fit goes below the others."""
-    row = f'.st-key-beside-{name} > * > [data-testid="stHorizontalBlock"]'
-    rules = [
-        f"{row} > :nth-child({place}) {{ flex: {width} 1 {width}px; min-width: min(100%, {width}px); }}"
-        for place, width in enumerate(widths, 1)
-    ]
-    st.html(f"<style>{' '.join(rules)}</style>")
-    return list(st.container(key=f"beside-{name}").columns(widths, gap="medium"))

@@ -1,8 +1,9 @@
 """The parts that every page is built from."""
 
+import mimetypes
 from collections.abc import Callable, Iterable
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 import streamlit as st
@@ -11,6 +12,8 @@ from streamlit.delta_generator import DeltaGenerator
 from coat_core.figures.script import LOCAL_CONFIG
 from coat_core.tables.export import to_csv
 from coat_core.ui.links import linked
+
+Option = TypeVar("Option")
 
 _STYLE, _PRESENTING, ICON, LOGO = (
     (Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css", "icon.svg", "logo.svg")
@@ -51,10 +54,24 @@ def controls(name: str, **options: Any) -> DeltaGenerator:
     return st.container(key=f"controls-{name}", **options)
 
 
-def switch(label: str, key: str, options: Iterable[str], first: int = 0, **more: Any) -> str:
+def beside(name: str, *widths: int) -> list[DeltaGenerator]:
+    """Columns that are at least this many pixels wide. One that does not fit goes below the others."""
+    row = f'.st-key-beside-{name} > * > [data-testid="stHorizontalBlock"]'
+    rules = [
+        f"{row} > :nth-child({place}) {{ flex: {width} 1 {width}px; min-width: min(100%, {width}px); }}"
+        for place, width in enumerate(widths, 1)
+    ]
+    st.html(f"<style>{' '.join(rules)}</style>")
+    return list(st.container(key=f"beside-{name}").columns(widths, gap="medium"))
+
+
+def switch(label: str, key: str, options: Iterable[Option], first: int = 0, **more: Any) -> Option:
     """Buttons of which exactly one is on."""
     names = list(options)
-    return str(linked(st.segmented_control, label, key=key, options=names, default=names[first], required=True, **more))
+    on: Option = linked(
+        st.segmented_control, label, key=key, options=names, default=names[first], required=True, **more
+    )
+    return on
 
 
 def hide_subject() -> None:
@@ -82,18 +99,14 @@ def chart_config(name: str) -> dict[str, Any]:
     return LOCAL_CONFIG | {"toImageButtonOptions": {"filename": name, "scale": 2}}
 
 
-def download_csv(label: str, data: pd.DataFrame | Callable[[], pd.DataFrame], name: str, **options: Any) -> None:
+def download(label: str, file_name: str, write: Callable[[], str | bytes], **options: Any) -> None:
     """A download button. The file is written only when it is asked for."""
-    st.download_button(
-        label,
-        lambda: to_csv(data() if callable(data) else data),
-        f"{name}.csv",
-        "text/csv",
-        key=f"download-{name}",
-        on_click="ignore",
-        icon=":material/download:",
-        **options,
-    )
+    options |= {"key": f"download-{file_name}", "on_click": "ignore", "icon": ":material/download:"}
+    st.download_button(label, write, file_name, mimetypes.guess_type(file_name)[0], **options)
+
+
+def download_csv(label: str, data: pd.DataFrame | Callable[[], pd.DataFrame], name: str, **options: Any) -> None:
+    download(label, f"{name}.csv", lambda: to_csv(data() if callable(data) else data), **options)
 
 
 def next_step(*names: str) -> None:

@@ -7,7 +7,7 @@ Streamlit's own `bind="query-params"` is not used. On a change of page, it copie
 address and removes them from the old one, so that Back finds nothing.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -42,6 +42,7 @@ class _Links:
     asked: dict[str, Words] = field(default_factory=dict)  # The part of the link that no widget has taken yet.
     mounted: dict[str, "_Spelling"] = field(default_factory=dict)  # The widgets whose values Streamlit still holds.
     showing: dict[str, Words] = field(default_factory=dict)  # The choices that this run has drawn.
+    steered: dict[str, Any] = field(default_factory=dict)  # The values that clicks elsewhere have given to widgets.
     faults: list[str] = field(default_factory=list)
 
     def knows(self, key: str) -> bool:
@@ -102,9 +103,13 @@ def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | N
     links = _links()
     asked = links.asked.pop(key, None)
     if scope is not None and scope.private:
+        if key in links.steered:
+            st.session_state[f"{key}:{scope.key}"] = links.steered.pop(key)
         return widget(label, key=f"{key}:{scope.key}", persist_state="session", **options)
     spelling, before = _Spelling(widget.__name__, options, links.owner, scope), links.mounted.get(key)
-    if asked is not None:
+    if key in links.steered:
+        st.session_state[key] = links.steered.pop(key)
+    elif asked is not None:
         st.session_state[key], valid = spelling.read(asked)
         if not valid:
             wrong_in_link(key, ", ".join(asked))
@@ -115,6 +120,11 @@ def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | N
     links.mounted[key] = spelling
     links.keep(links.owner, key, _Choice(spelling.write(value), scope))
     return value
+
+
+def steer(key: str, value: Any) -> None:
+    """From a callback: give this value to the linked widget with this key."""
+    _links().steered[key] = value
 
 
 def keep_choice(key: str) -> None:
@@ -130,6 +140,15 @@ def linked_words(key: str) -> Words:
     last = links.choices.get((links.owner_of(key), key), _Choice([]))
     set_linked_words(key, words := links.asked.get(key, last.words))
     return words
+
+
+def linked_among(key: str, offered: Collection[str]) -> Words:
+    """Those of `linked_words` that are on offer. The others leave the address, with a note."""
+    asked = list(dict.fromkeys(filter(None, linked_words(key))))
+    if wrong := [word for word in asked if word not in offered]:
+        wrong_in_link(key, ", ".join(wrong))
+    set_linked_words(key, valid := [word for word in asked if word in offered])
+    return valid
 
 
 def set_linked_words(key: str, words: Words) -> None:

@@ -15,7 +15,7 @@ from coat_core.measures.mixed import default_measures, offered_measures
 from coat_core.measures.naming import about_measure, measure_words
 from coat_core.ui import state
 from coat_core.ui.interaction import controlled
-from coat_core.ui.links import linked, linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.links import linked, linked_among, set_linked_words
 from coat_core.ui.selection import Data, Selection
 from coat_core.ui.text import alert, aside
 
@@ -138,31 +138,17 @@ def default_measure(selection: Selection, wanted: str) -> str:
 
 def current_measure(selection: Selection, default: str = USUAL) -> Picked:
     """The visitor's choice. While that cannot be used, `default` stands in, and the page says why."""
-    names = measure_names(selection)
     default = default_measure(selection, default)
     if not st.session_state.get("_measure_link_read"):
-        for word in linked_words("measure")[-1:]:
-            if word in names:
-                state.workspace().choices = replace(state.current_choices(), measure=word)
-            else:
-                wrong_in_link("measure", word)
+        for name in linked_among("measure", measure_names(selection))[-1:]:
+            state.workspace().choices = replace(state.current_choices(), measure=name)
         st.session_state["_measure_link_read"] = True
-    name, reason = state.current_choices().measure or default, None
-    if name not in names:
-        reason = (
-            "The advised measure needs an outcome."
-            if name == ADVISED
-            else f"{capitalised(measure_words(name))} is not on offer for these features."
-        )
-    else:
-        try:
-            reason = misfit(picked(name), selection) if name != ADVISED else None
-            measure = picked(name)
-        except InputError as refusal:
-            reason = f"No measure can be advised. {refusal}"
-    if reason:
+    name = state.current_choices().measure or default
+    try:
+        measure = _usable(name, selection)
+    except InputError as refusal:
         measure = picked(default)
-        alert(f"{reason} This page uses {measure.words} instead.", "warning")
+        alert(f"{refusal} This page uses {measure.words} instead.", "warning")
     shared = not selection.scope.private and measure.name not in own_measures() and measure.name != default
     set_linked_words("measure", [measure.name] * shared)
     return measure
@@ -201,11 +187,7 @@ def second_measure(selection: Selection, first: Picked) -> Picked | None:
         placeholder="No other measure",
         width=PICKER_WIDTH,
     )
-    if name in (None, first.name):
-        return None
-    if reason := misfit(picked(name), selection):
-        raise InputError(reason)
-    return picked(name)
+    return None if name in (None, first.name) else _usable(name, selection)
 
 
 def warn_if_fitted(*measures: Picked) -> None:
@@ -214,3 +196,19 @@ def warn_if_fitted(*measures: Picked) -> None:
         if measure.is_learned:
             words = capitalised(measure.words)
             aside(f"{words} was fitted to an outcome, so it looks too good on its own rows. Rank scores it on others.")
+
+
+def _usable(name: str, selection: Selection) -> Picked:
+    """The measure with this name, or a refusal that says why it cannot be used on these features."""
+    if name == ADVISED:
+        if not isinstance(selection, Data):
+            raise InputError("The advised measure needs an outcome.")
+        try:
+            return picked(name)
+        except InputError as refusal:
+            raise InputError(f"No measure can be advised. {refusal}") from None
+    if name not in measure_names(selection):
+        raise InputError(f"{capitalised(measure_words(name))} is not on offer for these features.")
+    if reason := misfit(picked(name), selection):
+        raise InputError(reason)
+    return picked(name)

@@ -1,6 +1,5 @@
 """New rows for Predict and Similar cases: typed or uploaded. Both pages share them, and the rows that pruning kept."""
 
-import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -16,9 +15,9 @@ from coat_core.tables.display import cell_text
 from coat_core.transfer.answers import NewRows, read_new_rows
 from coat_core.ui import state
 from coat_core.ui.cache import Scope, digest, remember
-from coat_core.ui.interaction import controlled
+from coat_core.ui.interaction import controlled, take_files
 from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
-from coat_core.ui.selection import Data, Selection
+from coat_core.ui.selection import Data, Selection, Upload
 from coat_core.ui.text import aside, in_markdown
 
 _MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 10, 500
@@ -52,8 +51,7 @@ class _Draft:
 
     typed: dict[str, str] = field(default_factory=dict)
     link_read: bool = False
-    file: tuple[str, bytes, bytes] | None = None
-    files_taken: int = 0
+    file: Upload | None = None
 
 
 @dataclass
@@ -104,23 +102,15 @@ def type_row(selection: Selection) -> NewRow:
 def upload_rows(selection: Selection) -> NewTable | None:
     """The uploaded new rows, read as the table was, or None if there are none. A bad file raises an InputError."""
     draft = state.draft("new rows", _Draft)
-    key = f"_new_rows:{selection.source.identity.key}:{draft.files_taken}"
-
-    def take() -> None:
-        if file := st.session_state[key]:
-            draft.file = file.name, file.getvalue(), hashlib.sha256(file.getvalue()).digest()
-            draft.files_taken += 1  # A new key is the only way to empty an uploader.
-
     with st.container(horizontal=True, vertical_alignment="center", key="bring-rows"):
-        st.file_uploader("Upload new rows", key=key, on_change=take, label_visibility="collapsed")
-        if draft.file is None:
+        take_files("Upload new rows", "new rows", partial(setattr, draft, "file"), label_visibility="collapsed")
+        if (file := draft.file) is None:
             return None
-        name, content, fingerprint = draft.file
-        st.text(name)
+        st.text(file.name)
         st.button("Remove", on_click=setattr, args=(draft, "file", None), icon=":material/close:", type="tertiary")
-    scope, table = Scope(digest(selection.scope.key, name, fingerprint), private=True), selection.table
-    rows = remember(scope, "new", lambda _: read_new_rows(content, table, selection.X.columns, name=name), "Reading")
-    return NewTable(rows, scope)
+    scope = selection.scope.narrowed(file.name, file.fingerprint, private=True)
+    read = partial(read_new_rows, file.content, selection.table, selection.X.columns, name=file.name)
+    return NewTable(remember(scope, "new", lambda _: read(), "Reading"), scope)
 
 
 def keep_rows(data: Data, index: pd.Index) -> None:
@@ -143,7 +133,7 @@ def kept_only(data: Data) -> Data:
         return data
     positions = np.flatnonzero(data.X.index.isin(kept.index))
     cases, code = data.cases.take(positions), f"{data.code}\ncases = cases.take({positions.tolist()})"
-    return replace(data, cases=cases, scope=Scope(digest(data.scope.key, code), private=True), code=code)
+    return replace(data, cases=cases, scope=data.scope.narrowed(code, private=True), code=code)
 
 
 def _offered(selection: Selection) -> dict[str, list[str]]:

@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field
 from functools import cache, cached_property
+from pathlib import PurePath
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,10 @@ class Upload:
     name: str
     content: bytes = field(repr=False)
     options: dict[str, Any] = field(default_factory=dict)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return hashlib.sha256(self.content).hexdigest()
 
 
 @dataclass(frozen=True, eq=False)
@@ -63,9 +68,9 @@ def built_in_source(name: str) -> Source:
 def read_upload(upload: Upload) -> Source:
     table = read_table(upload.content, name=upload.name, **upload.options)
     arguments = ", ".join([repr(upload.name), *(f"{name}={value!r}" for name, value in upload.options.items())])
-    content = hashlib.sha256(upload.content).digest()
     layout = {name: value for name, value in upload.options.items() if name not in _OPTIONS_OF_CELLS}
-    scope, rows_key = Scope(digest(content, arguments), private=True), digest(content, layout, len(table.frame))
+    scope = Scope(digest(upload.fingerprint, arguments), private=True)
+    rows_key = digest(upload.fingerprint, layout, len(table.frame))
     return Source(table, scope, f"cc.read_table({arguments})", rows_key, upload)
 
 
@@ -97,6 +102,10 @@ class Selection:
         text = next((name for name in self.X if self.table.kinds[name] == "text"), None)
         names = dict.fromkeys(name for name in (identifier_of(self.table), text) if name is not None)
         return {name: [cell_text(cell) for cell in self.table.frame[name].loc[index]] for name in names}
+
+    def file_name(self, ending: str) -> str:
+        """The name of a download that is made from the table."""
+        return f"{PurePath(self.table.name).stem}-{ending}"
 
     def structure_code(self, cases: str = "cases") -> str:
         """The last arguments of a Python call that takes groups and time; empty if there are none."""
@@ -130,12 +139,11 @@ class Data(Selection):
 
 def select(source: Source, choices: Choices) -> Selection:
     """Apply the choices. With an outcome, the result is a `Data`."""
-    table, target, features = source.table, choices.target, choices.features(source.table)
-    if not features and choices.left_out:
+    table, target = source.table, choices.target
+    if choices.left_out and not choices.features(table):
         raise InputError("No column is left to compare rows by. Choose at least one under Features, in the sidebar.")
-    usual = Choices(target, group=choices.group, time=choices.time).features(table)
     given: dict[str, Any] = {
-        "features": None if features == usual else features,
+        "features": choices.unusual_features(table),
         "outcome": None if target is None else choices.comparison.outcome(table.frame[target]),
         "groups": choices.group,
         "time": np.arange(len(table.frame)) if choices.time == ROW_ORDER else choices.time,

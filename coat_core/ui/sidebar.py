@@ -10,7 +10,7 @@ from coat_core.ui import state
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.data.reading_options import part_pickers
 from coat_core.ui.design.categories import edit_pairs
-from coat_core.ui.interaction import controlled
+from coat_core.ui.interaction import controlled, take_files
 from coat_core.ui.layout import link_to
 from coat_core.ui.selection import Data, Upload
 from coat_core.ui.table_link import KINDS, NO_OUTCOME, guessed_kind
@@ -38,7 +38,7 @@ def show_subject(page: str) -> None:
     if visit.refused:
         alert(f"{visit.refused[1]} Still showing {visit.title}, as it was.")
         with st.container(horizontal=True, vertical_alignment="center"):
-            st.button("Dismiss", on_click=state.dismiss_refusal, icon=":material/close:")
+            st.button("Dismiss", on_click=setattr, args=(visit, "refused", None), icon=":material/close:")
             if page != "data":
                 link_to("data", "Say how the file is written")
     if visit.notices:
@@ -70,12 +70,10 @@ def _subject() -> list[str]:
 
 def _choose_table() -> None:
     visit, upload = state.visit(), state.current_source().upload
-    about = "Your own table." if upload else DATASETS[state.BUILT_IN[visit.title]].about
     titles = [*reversed(visit.uploads), *state.BUILT_IN]
     controlled(st.selectbox, "Table", key="_table", shows=visit.title, change=state.open_table, options=titles)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bring-table"):
-        key = f"_file:{st.session_state.setdefault('_files_taken', 0)}"
-        st.file_uploader("Upload a table", key=key, on_change=_take_file, args=(key,), label_visibility="collapsed")
+        take_files("Upload a table", "table", state.offer_upload, label_visibility="collapsed")
         with st.popover("Paste", type="tertiary"), st.form("paste", border=False):
             st.text_area("Cells from a spreadsheet, or CSV text", key="_pasted", height=200)
             st.form_submit_button("Use this table", on_click=_take_pasted)
@@ -83,7 +81,7 @@ def _choose_table() -> None:
             st.button("Close", on_click=state.close_upload, type="tertiary", help="Forget this table.")
         else:
             with st.popover("About", type="tertiary"):
-                aside(about)
+                aside(DATASETS[state.BUILT_IN[visit.title]].about)
                 aside(
                     "You can upload CSV, Excel, Parquet, JSON and many other formats. A file is read by the computer "
                     "that runs this dashboard, and sent nowhere else."
@@ -92,26 +90,13 @@ def _choose_table() -> None:
         part_pickers(upload, state.current_source().table, "sidebar")
 
 
-def _take_file(key: str) -> None:
-    if file := st.session_state[key]:
-        st.session_state["_files_taken"] += 1  # A new key is the only way to empty an uploader.
-        state.offer_upload(Upload(file.name, file.getvalue()))
-
-
 def _take_pasted() -> None:
     state.offer_upload(Upload("pasted.txt", st.session_state["_pasted"].encode(errors="replace")))
 
 
 def _choose_outcome(key: str) -> None:
     source, choices = state.current_source(), state.current_choices()
-    controlled(
-        st.selectbox,
-        "Outcome",
-        key=f"_target:{key}",
-        shows=NO_OUTCOME if choices.target is None else choices.target,
-        change=lambda name: state.set_target(None if name == NO_OUTCOME else name),
-        options=[*source.table.frame.columns, NO_OUTCOME],
-    )
+    _choose_role("Outcome", "target", key, [*source.table.frame.columns, NO_OUTCOME], none=NO_OUTCOME)
     if choices.target is None:
         return
     comparison, guess = choices.comparison, guessed_kind(source, choices.target)
@@ -165,25 +150,21 @@ def _choose_features(key: str) -> None:
 
 
 def _choose_structure(key: str) -> None:
-    choices = state.current_choices()
-    names = [name for name in state.current_source().table.frame.columns if name != choices.target]
-
+    names = [name for name in state.current_source().table.frame.columns if name != state.current_choices().target]
     with st.expander("Groups and time", icon=":material/group_work:"):
-        controlled(
-            st.selectbox,
-            "Group",
-            key=f"_group:{key}",
-            shows=choices.group or _NONE,
-            change=lambda name: state.set_group(None if name == _NONE else name),
-            options=[_NONE, *names],
-        )
+        _choose_role("Group", "group", key, [_NONE, *names])
         aside("Rows of one patient, customer or site then never vouch for each other.")
-        controlled(
-            st.selectbox,
-            "Time",
-            key=f"_time:{key}",
-            shows=choices.time or _NONE,
-            change=lambda name: state.set_time(None if name == _NONE else name),
-            options=[_NONE, ROW_ORDER, *names],
-        )
+        _choose_role("Time", "time", key, [_NONE, ROW_ORDER, *names])
         aside("Only earlier rows then vouch for later ones.")
+
+
+def _choose_role(label: str, role: str, key: str, options: list[str], none: str = _NONE) -> None:
+    chosen = getattr(state.current_choices(), role)
+    controlled(
+        st.selectbox,
+        label,
+        key=f"_{role}:{key}",
+        shows=none if chosen is None else chosen,
+        change=lambda name: state.set_role(role, None if name == none else name),
+        options=options,
+    )

@@ -107,17 +107,9 @@ def choose(choices: Choices, notices: Collection[str] = ()) -> None:
     workspace().choices, visit().notices = choices, list(notices)
 
 
-def set_target(name: str | None) -> None:
-    choose(*current_choices().with_role("target", name))
-
-
-def set_group(name: str | None) -> None:
-    choose(*current_choices().with_role("group", name))
-
-
-def set_time(name: str | None) -> None:
-    """A column, or `ROW_ORDER`."""
-    choose(*current_choices().with_role("time", name))
+def set_role(role: str, name: str | None) -> None:
+    """Make a column, or none, the 'target', 'group' or 'time'. The time can also be `ROW_ORDER`."""
+    choose(*current_choices().with_role(role, name))
 
 
 def add_features(*names: str) -> None:
@@ -155,10 +147,6 @@ def close_upload() -> None:
 def offer_upload(upload: Upload) -> None:
     """Take a file, or new reading options for one. The next run reads it."""
     visit().waiting = upload
-
-
-def dismiss_refusal() -> None:
-    visit().refused = None
 
 
 def read_waiting_upload() -> None:

@@ -1,13 +1,11 @@
 """The table's choices in the page's address. A link sets them once, when a visit starts; an upload stays out of it."""
 
-from collections.abc import Collection
-
 from coat_core.cases.outcome import guess_outcome
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui import state
 from coat_core.ui.cache import remember
-from coat_core.ui.choices import ROW_ORDER, Choices
-from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.choices import ROW_ORDER
+from coat_core.ui.links import linked_among, linked_words, set_linked_words, wrong_in_link
 from coat_core.ui.selection import Source
 
 KINDS = {
@@ -19,6 +17,7 @@ KINDS = {
 }
 NO_OUTCOME = "(no outcome)"
 _AN_UPLOAD = "upload"
+_CHOICES = ("target", "outcome", "order", "gaps", "features", "group", "time")
 
 
 def guessed_kind(source: Source, target: str) -> str:
@@ -29,7 +28,7 @@ def guessed_kind(source: Source, target: str) -> str:
 
 def read_link() -> None:
     notices = []
-    for title in _valid("data", [*state.BUILT_IN, _AN_UPLOAD])[-1:]:
+    for title in linked_among("data", [*state.BUILT_IN, _AN_UPLOAD])[-1:]:
         if title == _AN_UPLOAD:
             notices.append(
                 "This address was showing an uploaded table. An upload is forgotten on a reload and never travels in "
@@ -39,20 +38,20 @@ def read_link() -> None:
             state.open_table(title)
     table = state.current_source().table
     names = list(table.frame.columns)
-    for name in _valid("target", [*names, NO_OUTCOME])[-1:]:
-        state.set_target(None if name == NO_OUTCOME else name)
+    for name in linked_among("target", [*names, NO_OUTCOME])[-1:]:
+        state.set_role("target", None if name == NO_OUTCOME else name)
     target = state.current_choices().target
-    for name in _valid("group", set(names) - {target})[-1:]:
-        state.set_group(name)
-    for name in _valid("time", {*names, ROW_ORDER} - {target})[-1:]:
-        state.set_time(name)
-    if features := _valid("features", state.current_choices().candidates(table)):
+    for name in linked_among("group", set(names) - {target})[-1:]:
+        state.set_role("group", name)
+    for name in linked_among("time", {*names, ROW_ORDER} - {target})[-1:]:
+        state.set_role("time", name)
+    if features := linked_among("features", state.current_choices().candidates(table)):
         state.set_features(features)
     kinds = {words: kind for kind, words in KINDS.items()}
-    for words in _valid("outcome", kinds)[-1:]:
+    for words in linked_among("outcome", kinds)[-1:]:
         state.set_comparison(kind=kinds[words])
     labels = set(map(str, table.frame[target].dropna())) if target else set()
-    if order := _valid("order", labels):
+    if order := linked_among("order", labels):
         state.set_comparison(order=tuple(order))
     if pairs := _valid_pairs(sorted(labels)):
         state.set_comparison(pairs=pairs)
@@ -61,29 +60,19 @@ def read_link() -> None:
 
 def write_link() -> None:
     source, choices, title = state.current_source(), state.current_choices(), state.visit().title
-    link: dict[str, list[str]] = {
-        key: [] for key in ("target", "outcome", "order", "gaps", "features", "group", "time")
-    }
+    link: dict[str, list[str]] = {key: [] for key in _CHOICES}
     link["data"] = [_AN_UPLOAD] if source.scope.private else [title] * (title != state.Visit.title)
     if not source.scope.private:
-        comparison, features = choices.comparison, choices.features(source.table)
-        usual = Choices(choices.target, group=choices.group, time=choices.time).features(source.table)
+        comparison = choices.comparison
         link["target"] = [choices.target or NO_OUTCOME] * (choices.target != DATASETS[state.BUILT_IN[title]].target)
         link["outcome"] = [KINDS[comparison.kind]] if comparison.kind else []
         link["order"] = list(comparison.order or ()) if comparison.kind == "ordered" else []
         if comparison.kind == "table":
             link["gaps"] = [f"{one}|{other}|{gap:g}" for (one, other), gap in comparison.pairs.items()]
-        link["features"] = [] if features == usual else features
+        link["features"] = choices.unusual_features(source.table) or []
         link["group"], link["time"] = ([name] if name else [] for name in (choices.group, choices.time))
     for key, words in link.items():
         set_linked_words(key, words)
-
-
-def _valid(key: str, offered: Collection[str]) -> list[str]:
-    asked = list(dict.fromkeys(filter(None, linked_words(key))))
-    if wrong := [word for word in asked if word not in offered]:
-        wrong_in_link(key, ", ".join(wrong))
-    return [word for word in asked if word in offered]
 
 
 def _valid_pairs(labels: list[str]) -> dict[tuple[str, str], float]:

@@ -36,16 +36,9 @@ class Measurement:
         yield self.points
 
 
-def measurement(largest: int, budget: int, compiled: bool) -> Measurement:
-    """This visitor's measurement with these settings."""
-    kept: dict[tuple[int, int, bool], Measurement] = st.session_state.setdefault("_timings", {})
-    if (settings := (largest, budget, compiled)) not in kept:
-        kept[settings] = Measurement(*settings)
-    return kept[settings]
-
-
-def forget_timings() -> None:
-    st.session_state.pop("_timings", None)
+def measurements() -> dict[tuple[int, int, bool], Measurement]:
+    """This visitor's measurements, by their settings."""
+    return st.session_state.setdefault("_timings", {})
 
 
 def growth_table(points: list[TimingPoint], variants: Collection[str]) -> None:

@@ -10,6 +10,7 @@ from coat_core.figures.distribution import distribution_figure
 from coat_core.figures.style import class_colours
 from coat_core.ui import state
 from coat_core.ui.cache import remember
+from coat_core.ui.choices import ROLES
 from coat_core.ui.data.reading_options import column_options
 from coat_core.ui.interaction import controlled
 from coat_core.ui.layout import chart, controls
@@ -43,7 +44,7 @@ def _choose_column(source: Source) -> str:
 
 def _feature_switch(source: Source, name: str) -> None:
     choices = state.current_choices()
-    roles = {choices.target: "the outcome", choices.group: "the group", choices.time: "the time"}
+    roles = {getattr(choices, role): words for role, words in ROLES.items()}
     if name in roles:
         aside(f"It is {roles[name]}, so it is no feature.")
         return

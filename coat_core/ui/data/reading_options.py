@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,9 +10,9 @@ import streamlit as st
 from coat_core.tables import Table
 from coat_core.tables.formats import FORMATS
 from coat_core.tables.source import tables_in_zip
-from coat_core.ui.cache import digest
+from coat_core.ui.interaction import controlled
 from coat_core.ui.selection import Upload
-from coat_core.ui.state import offer_upload, visit
+from coat_core.ui.state import offer_upload
 
 KIND_WORDS = {
     "numeric": "Number",
@@ -41,6 +42,7 @@ _CHOICES: dict[str, tuple[str, Mapping[Any, str], bool]] = {
 }
 # These can rename the columns, so what was chosen for a column by name goes with them.
 _RENAMING = {"file_format", "member", "sheet", "encoding", "separator", "quote", "skip", "header", "keep_index"}
+_WIDTH = 230
 
 
 def file_options(upload: Upload, table: Table | None) -> None:
@@ -48,30 +50,19 @@ def file_options(upload: Upload, table: Table | None) -> None:
     found = table.read_as if table else {}
     with st.container(horizontal=True):
         part_pickers(upload, table, "page")
-        for option, (label, words, typed) in _CHOICES.items():
+        for option in _CHOICES:
             if not table or option in found or option not in ("encoding", "separator", "quote"):
-                _select(upload, option, label, words, found, typed)
+                _select(upload, option, found)
         for option, label in (("skip", "Skip lines at the top"), ("footer", "Footer rows to leave out")):
-            key = _key(upload, option)
-            st.number_input(
-                label,
-                0,
-                value=upload.options.get(option),
-                placeholder=_GUESS,
-                key=key,
-                width=230,
-                on_change=_on_change(upload, option, key),
-            )
+            count = partial(st.number_input, min_value=0, value=None, placeholder=_GUESS, width=_WIDTH)
+            given, change = upload.options.get(option), partial(_set, upload, option)
+            controlled(count, label, key=f"_reading:{option}", shows=given, change=change)
     with st.container(horizontal=True):
         for option, label in (("missing", "Also missing, in any column"), ("not_missing", "Not missing, but a label")):
-            key = _key(upload, option)
-            _marks(
-                label, upload.options.get(option, []), key, _on_change(upload, option, key, lambda marks: marks or None)
-            )
+            _marks(label, option, upload.options.get(option, []), partial(_set, upload, option))
     if upload.options:
-        st.button(
-            "Go back to the guesses", on_click=offer_upload, args=(replace(upload, options={}),), icon=":material/undo:"
-        )
+        as_guessed = replace(upload, options={})
+        st.button("Go back to the guesses", on_click=offer_upload, args=(as_guessed,), icon=":material/undo:")
 
 
 def part_pickers(upload: Upload, table: Table | None, place: str) -> None:
@@ -79,23 +70,24 @@ def part_pickers(upload: Upload, table: Table | None, place: str) -> None:
     parts = table.choices if table else {"member": tables_in_zip(upload.content)}
     for option, label in (("member", "File"), ("sheet", "Sheet")):
         if len(names := parts.get(option, [])) > 1:
-            key, used = _key(upload, option, place), (table.read_as if table else upload.options).get(option)
-            index, change = names.index(used) if used in names else None, _on_change(upload, option, key)
-            st.selectbox(label, names, index, key=key, on_change=change, width=230 if place == "page" else "stretch")
+            used, change = (table.read_as if table else upload.options).get(option), partial(_set, upload, option)
+            box = partial(st.selectbox, options=names, width=_WIDTH if place == "page" else "stretch")
+            controlled(
+                box, label, key=f"_reading:{option}:{place}", shows=used if used in names else None, change=change
+            )
 
 
 def column_options(upload: Upload, table: Table, name: str) -> None:
     """The kind of one column, and its own marks of a missing cell."""
-    kinds = upload.options.get("kinds", {})
-    guess = _GUESS if name in kinds else f"{_GUESS}: {KIND_WORDS[table.kinds[name]].lower()}"
-    choices = {guess: None} | {words: kind for kind, words in KIND_WORDS.items() if kind != "constant"}
-    key = _key(upload, "kinds", name)
-    change = _on_change(upload, "kinds", key, lambda words: _with(kinds, name, choices[words]) or None)
-    st.selectbox("Read it as", list(choices), list(choices.values()).index(kinds.get(name)), key=key, on_change=change)
-    marks = upload.options.get("missing_in", {})
-    key = _key(upload, "missing_in", name)
-    change = _on_change(upload, "missing_in", key, lambda chosen: _with(marks, name, chosen or None) or None)
-    _marks("Also missing, in this column", marks.get(name, []), key, change)
+    kind, marks = (upload.options.get(option, {}).get(name) for option in ("kinds", "missing_in"))
+
+    def set_for_column(option: str, value: Any) -> None:
+        _set(upload, option, _with(upload.options.get(option, {}), name, value) or None)
+
+    guess = _GUESS if kind else f"{_GUESS}: {KIND_WORDS[table.kinds[name]].lower()}"
+    words = {None: guess} | {kind: words for kind, words in KIND_WORDS.items() if kind != "constant"}
+    _choose("Read it as", "kinds", words, kind, partial(set_for_column, "kinds"))
+    _marks("Also missing, in this column", "missing_in", marks or [], partial(set_for_column, "missing_in"))
 
 
 def sentinel_button(upload: Upload, table: Table) -> None:
@@ -108,34 +100,27 @@ def sentinel_button(upload: Upload, table: Table) -> None:
     st.button(label, on_click=_set, args=(upload, "missing_in", marks), icon=":material/backspace:", type="primary")
 
 
-def _select(
-    upload: Upload, option: str, label: str, words: Mapping[Any, str], found: Mapping[str, Any], typed: bool = False
-) -> None:
-    given = upload.options.get(option)
+def _select(upload: Upload, option: str, found: Mapping[str, Any]) -> None:
+    (label, words, typed), given = _CHOICES[option], upload.options.get(option)
     guessed = given is None and option in found
     guess = f"{_GUESS}: {words.get(found[option], repr(found[option]))}" if guessed else _GUESS
-    choices = {guess: None} | {text: value for value, text in words.items()}
-    if given not in choices.values():
-        choices[str(given)] = given
-    key = _key(upload, option)
-    change = _on_change(upload, option, key, lambda text: choices.get(text, text))
-    index = list(choices.values()).index(given)
-    st.selectbox(label, list(choices), index, key=key, on_change=change, accept_new_options=typed, width=230)
+    change = partial(_set, upload, option)
+    _choose(label, option, {None: guess, **words}, given, change, accept_new_options=typed, width=_WIDTH)
 
 
-def _marks(label: str, marks: list[str], key: str, change: Callable[[], None]) -> None:
-    st.multiselect(label, marks, marks, key=key, on_change=change, accept_new_options=True, placeholder="Type a value")
+def _choose(
+    label: str, option: str, words: Mapping[Any, str], given: Any, change: Callable[[Any], None], **more: Any
+) -> None:
+    """A select box of values in their `words`. A value that was typed in stands for itself."""
+    shown = words.get(given, str(given))
+    values = {text: value for value, text in words.items()} | {shown: given}
+    box = partial(st.selectbox, options=list(values), **more)
+    controlled(box, label, key=f"_reading:{option}", shows=shown, change=lambda text: change(values.get(text, text)))
 
 
-def _key(upload: Upload, *about: str) -> str:
-    """A new key whenever the options change or are refused, so that no widget keeps a stale value."""
-    return f"reading:{digest(about, upload.name, hash(upload.content), upload.options, visit().refused is None)}"
-
-
-def _on_change(
-    upload: Upload, option: str, key: str, convert: Callable[[Any], Any] = lambda value: value
-) -> Callable[[], None]:
-    return lambda: _set(upload, option, convert(st.session_state[key]))
+def _marks(label: str, option: str, marks: list[str], change: Callable[[list[str] | None], None]) -> None:
+    box = partial(st.multiselect, options=marks, accept_new_options=True, placeholder="Type a value")
+    controlled(box, label, key=f"_reading:{option}", shows=marks, change=lambda chosen: change(chosen or None))
 
 
 def _set(upload: Upload, option: str, value: Any) -> None:

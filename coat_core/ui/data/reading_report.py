@@ -1,19 +1,21 @@
 """The parts of the Data page that show a table as it was read."""
 
+from collections.abc import Collection
 from functools import partial
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.analysis.data_checks import DataWarning, data_warnings, describe_columns, distribution
-from coat_core.errors import counted
+from coat_core.errors import counted, listed
 from coat_core.tables import Table
 from coat_core.tables.display import readable
 from coat_core.ui.cache import remember
-from coat_core.ui.data.reading_options import KIND_WORDS
-from coat_core.ui.layout import download_csv
+from coat_core.ui.data.reading_options import KIND_WORDS, sentinel_button
+from coat_core.ui.layout import controls, download_csv
 from coat_core.ui.selection import Data, Source
 from coat_core.ui.state import leave_out
 from coat_core.ui.text import alert, aside, say, show_notes
@@ -31,13 +33,35 @@ def show_warnings(data: Data, warnings: list[DataWarning]) -> None:
         sizes = " No class is too small." if data.classes else ""
         say(f"No feature gives {data.target!r} away, and no equal rows disagree on it.{sizes}")
     for number, warning in enumerate(warnings):
-        alert(warning.message, "warning")
-        if warning.kind == "giveaway":
-            label = "Leave it out" if len(warning.columns) == 1 else "Leave them out"
-            st.button(label, key=f"leave-out-{number}", on_click=leave_out, args=tuple(warning.columns))
+        show_warning(warning)
         if warning.rows:
             with st.expander(f"Show {'that row' if len(warning.rows) == 1 else 'these rows'}"):
                 show_rows(data.table.frame.loc[warning.rows], f"rows-{number}")
+
+
+def show_warning(warning: DataWarning) -> None:
+    if warning.kind != "giveaway":
+        alert(warning.message, "warning")
+        return
+    with doubt(warning.message, "giveaway"):
+        label = "Leave it out" if len(warning.columns) == 1 else "Leave them out"
+        st.button(label, on_click=leave_out, args=tuple(warning.columns), type="primary")
+
+
+def show_sentinels(source: Source, columns: Collection[str]) -> None:
+    if columns and source.upload:
+        message = f"In {listed(columns, 4)}, a value stands far from all the others. It may be a code for 'missing'."
+        with doubt(message, "sentinels"):
+            sentinel_button(source.upload, source.table)
+
+
+def doubt(message: str, name: str, level: Literal["warning", "info"] = "warning") -> DeltaGenerator:
+    """Show the message, and return the place for the button that fixes it."""
+    words, button = st.columns([4, 1], vertical_alignment="center")
+    with words:
+        alert(message, level)
+    with button:
+        return controls(f"fix-{name}")
 
 
 def show_reading_notes(notes: list[str]) -> None:
@@ -74,10 +98,7 @@ def show_rows(frame: pd.DataFrame, name: str) -> None:
     config = {str(name): st.column_config.DateColumn() for name in days}
     st.dataframe(shown.set_axis(np.asarray(shown.index) + 1), column_config=config, placeholder="")
     if shown.shape != frame.shape:
-        cut = [
-            counted(part, noun)
-            for part, whole, noun in zip(shown.shape, frame.shape, ("row", "column"), strict=True)
-            if part < whole
-        ]
+        sizes = zip(shown.shape, frame.shape, ("row", "column"), strict=True)
+        cut = [counted(part, noun) for part, whole, noun in sizes if part < whole]
         aside(f"The first {' and '.join(cut)} are shown. The download has them all.")
     download_csv("Download as CSV", frame, name, type="tertiary")

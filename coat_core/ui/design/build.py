@@ -9,11 +9,10 @@ import streamlit as st
 from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.errors import InputError
 from coat_core.figures.design import rivalry_figure
-from coat_core.measures import FittedMeasure
 from coat_core.measures.kinds.hand_built import SETTINGS, ColumnRule, build_measure
 from coat_core.ui.cache import remember
 from coat_core.ui.design.editor import choose_start, edit_rules
-from coat_core.ui.design.judging import judge, judge_code
+from coat_core.ui.design.judging import quick_contest
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.selection import Data
@@ -34,26 +33,26 @@ def build_view(data: Data) -> None:
     with result:
         try:
             measure = build_measure(data.cases, changed)
-            rivalry = judge(data, measure, measure.name)
+            contest = quick_contest(data, measure.name)
+            comparison = contest.judge(measure)
         except InputError as refusal:
             alert(str(refusal))
             return
-        _show_rates(data, rivalry, _first_rate(data, start))
+        first_rate = remember(data.scope, "equal weights", lambda _: contest.judge(start).own["rate"], "Counting")
+        _show_rates(data, comparison, first_rate)
     with headline:
-        finding(rivalry.sentence(f"For {data.target!r}, your measure"))
+        finding(comparison.sentence(f"For {data.target!r}, your measure"))
         explain_rate(data, origin or "Change a weight or a comparison, and the rate follows.")
     with st.expander("Every column's weight and comparison", icon=":material/list:"):
         st.dataframe(_summary(measure.rules), hide_index=True)
     show_notes([*data.notes, *measure.notes])
-    take_home(data, measure, _code(data, changed, measure.name))
+    lines = "".join(f"    {name!r}: cc.{rule!r},\n" for name, rule in changed.items())
+    code = f"rules = {{\n{lines}}}  # The other columns weigh 1, with the usual comparison.\n"
+    take_home(data, measure, f"{code}measure = cc.build_measure(cases.X, rules)\n{contest.code}")
 
 
-def _first_rate(data: Data, start: FittedMeasure) -> float:
-    return remember(data.scope, "equal weights", lambda _: judge(data, start, "start").own["rate"], "Counting")
-
-
-def _show_rates(data: Data, rivalry: Comparison, first_rate: float) -> None:
-    own, ranking = rivalry.own, rivalry.ranking
+def _show_rates(data: Data, comparison: Comparison, first_rate: float) -> None:
+    own, ranking = comparison.own, comparison.ranking
     change = round(own["rate"] - first_rate, 3)
     with st.container(horizontal=True):
         delta = f"{change:+.3f} from equal weights" if change else None
@@ -61,8 +60,7 @@ def _show_rates(data: Data, rivalry: Comparison, first_rate: float) -> None:
         st.metric("Local rate", f"{own['local_rate']:.3f}", help="The rate among each row's ten nearest others.")
         score = f"{own['knn_score']:.1%}" if data.classes else f"{own['knn_score']:.3f}"
         st.metric("k-NN score", score, help="How well each row's five nearest others predict it: accuracy, or R².")
-    figure = rivalry_figure(ranking, rivalry.name)
-    chart(figure, "hand-built-ranking", ranking.frame)
+    chart(rivalry_figure(ranking, comparison.name), "hand-built-ranking", ranking.frame)
     whole = len(data.cases)
     rows = f"a random {ranking.rows:,} of the {whole:,} rows" if ranking.rows < whole else "all rows"
     aside(
@@ -84,11 +82,3 @@ def _described(rule: ColumnRule) -> str:
         return f"table, {len(rule.pairs)} of its pairs below 1"
     sizes = [f"{name} {value:g}" for name in SETTINGS if (value := getattr(rule, name)) is not None]
     return ", ".join([rule.comparison, *sizes])
-
-
-def _code(data: Data, changed: Mapping[Any, ColumnRule], name: str) -> str:
-    lines = "".join(f"    {name!r}: cc.{rule!r},\n" for name, rule in changed.items())
-    return (
-        f"rules = {{\n{lines}}}  # The other columns weigh 1, with the usual comparison.\n"
-        f"measure = cc.build_measure(cases.X, rules)\n{judge_code(data, name)}"
-    )

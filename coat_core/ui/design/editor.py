@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from coat_core.figures.ranking import measure_label
 from coat_core.measures import fit_measure
 from coat_core.measures.columns import Column
 from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule
@@ -19,23 +20,14 @@ from coat_core.ui.state import draft
 from coat_core.ui.text import alert, aside, in_markdown
 
 _MOST_SLIDERS, _SLIDERS_IN_VIEW = 40, 4
-_TITLES = {
-    "linear": "Linear",
-    "threshold": "Threshold",
-    "cyclic": "Cyclic",
-    "relative": "Relative",
-    "equal": "Same or different",
-    "ordered": "Ordered categories",
-    "table": "Table of pairs",
-}
-_ABOUT = {
-    "linear": "The difference grows with the gap between two values, up to a limit.",
-    "threshold": "Two values are the same if they are close enough, and else wholly different.",
-    "cyclic": "The end meets the start, as with hours, months and compass points.",
-    "relative": "The gap counts against the values' size: 10 and 11 differ as 100 and 110 do.",
-    "equal": "Two values are equal, or wholly different.",
-    "ordered": "Neighbours in the order differ least, as with small, medium and large.",
-    "table": "You say how much each pair differs, from 0 (the same) to 1.",
+_COMPARISONS = {
+    "linear": ("Linear", "The difference grows with the gap between two values, up to a limit."),
+    "threshold": ("Threshold", "Two values are the same if they are close enough, and else wholly different."),
+    "cyclic": ("Cyclic", "The end meets the start, as with hours, months and compass points."),
+    "relative": ("Relative", "The gap counts against the values' size: 10 and 11 differ as 100 and 110 do."),
+    "equal": ("Same or different", "Two values are equal, or wholly different."),
+    "ordered": ("Ordered categories", "Neighbours in the order differ least, as with small, medium and large."),
+    "table": ("Table of pairs", "You say how much each pair differs, from 0 (the same) to 1."),
 }
 # The setting of each comparison of numbers: its name, its label, and its first value as a share of the range.
 _SIZES = {
@@ -120,7 +112,7 @@ def _rule(work: _Draft, column: Any, default: ColumnRule) -> ColumnRule:
 
 
 def _title(comparison: str) -> str:
-    return _TITLES.get(comparison, comparison.capitalize())
+    return _COMPARISONS[comparison][0] if comparison in _COMPARISONS else measure_label(comparison)
 
 
 def _labels(column: Any) -> list[str]:
@@ -131,7 +123,9 @@ def _edit_comparison(column: Any, rule: ColumnRule, default: ColumnRule, key: st
     choices = _choices(column, rule)
     index = choices.index(rule.comparison) if rule.comparison in choices else 0
     comparison = st.selectbox("Comparison", choices, index, format_func=_title, key=f"comparison:{key}")
-    aside(_ABOUT.get(comparison) or f"It measures {column.about(comparison)}.")
+    aside(
+        _COMPARISONS[comparison][1] if comparison in _COMPARISONS else f"It measures {column.comparisons[comparison]}."
+    )
     rule = rule if comparison == rule.comparison else ColumnRule(comparison, weight=rule.weight)
     key = f"{comparison}:{key}"
     if comparison == "table":

@@ -1,14 +1,12 @@
 """Learn a measure, and show how it did on rows that it did not see."""
 
-from functools import partial
-
 import streamlit as st
 
 from coat_core.analysis.ranking.trial import Trial, learn_measure
 from coat_core.errors import InputError
-from coat_core.figures.design import rivalry_figure, shares_figure
+from coat_core.figures.design import shares_figure
 from coat_core.measures.kinds.learned import LearnedMeasure
-from coat_core.ui.cache import remember
+from coat_core.ui.calls import analyse
 from coat_core.ui.design.build import build_view
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls, download_csv
@@ -23,33 +21,22 @@ _KINDS = {"Automatic": "auto", "Weights": "weights", "Map": "map"}
 def learn_view(data: Data) -> None:
     result = st.container()
     kind, seed = _settings()
-    cases = data.cases
-    learn = partial(learn_measure, cases.X, cases.y, outcome=cases.outcome, groups=cases.groups, time=cases.time)
     with result:
         try:
-            trial = remember(
-                data.scope,
-                ("learned", kind, seed),
-                lambda progress: learn(kind=kind, seed=seed, progress=progress),
-                "Learning a measure",
-            )
+            trial, code = analyse(data, "trial", learn_measure, "Learning a measure", kind=kind, seed=seed)
         except InputError as refusal:
             alert(f"{refusal} Here is the editor instead.", "warning")
             build_view(data)
             return
         finding(trial.finding)
         explain_rate(data, "The new one was learned from the other rows of your table.")
-        chart(rivalry_figure(trial.ranking, trial.measure.name), "held-out-ranking", trial.ranking.frame)
+        chart(trial.plot(), "held-out-ranking", trial.ranking.frame)
         for caveat in trial.caveats:
             alert(caveat, "info")
         aside("Learning a measure and the inversion rate are our additions to the CoAT paper.")
     with st.expander("The whole ranking on the held-out rows", icon=":material/leaderboard:"):
         ranking_table(trial.ranking)
-    call = (
-        f"cc.learn_measure(cases.X, cases.y, outcome=cases.outcome{data.structure_code()}, kind={kind!r}, seed={seed})"
-    )
-    code = f"trial = {call}\nprint(trial.finding)\nprint(trial.ranking.frame)\nmeasure = trial.measure"
-    take_home(data, trial.measure, code)
+    take_home(data, trial.measure, f"{code}\nprint(trial.finding)\nprint(trial.ranking.frame)\nmeasure = trial.measure")
     _show_weights(trial)
     show_notes([*data.notes, *trial.notes])
 
@@ -68,10 +55,8 @@ def _settings() -> tuple[str, int]:
 
 def _show_weights(trial: Trial) -> None:
     st.subheader("What it learned", anchor=False)
-    trust = (
-        "" if trial.better else " It is not clearly better than the stock measures, so read little into these shares."
-    )
-    say(f"{trial.about} The column {str(trial.shares.index[0])!r} counts most.{trust}")
+    doubt = " It is not clearly better than the stock measures, so read little into these shares." * (not trial.better)
+    say(f"{trial.about} The column {str(trial.shares.index[0])!r} counts most.{doubt}")
     chart(shares_figure(trial.shares), "column-shares", trial.shares.rename_axis("column").reset_index())
     if not isinstance(trial.measure, LearnedMeasure):
         return

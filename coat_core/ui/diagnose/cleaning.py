@@ -1,7 +1,6 @@
 """A visitor's edits to rows: the buttons, their effect on the rate, and the cleaned table."""
 
 from functools import partial
-from pathlib import PurePath
 from typing import Any
 
 import pandas as pd
@@ -11,9 +10,8 @@ from coat_core.analysis.diagnosis.cleaning import OPTIMISTIC, Cleaning
 from coat_core.analysis.diagnosis.evidence import spelled
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
-from coat_core.parallel import Progress
-from coat_core.ui.cache import Scope, remember
-from coat_core.ui.layout import controls, download_csv
+from coat_core.ui.cache import remember
+from coat_core.ui.layout import controls, download, download_csv
 from coat_core.ui.measures import Picked
 from coat_core.ui.selection import Data
 from coat_core.ui.state import draft
@@ -68,15 +66,8 @@ def show_effect(data: Data, cases: Cases, measure: Picked) -> None:
         alert(OPTIMISTIC, "warning")
         _rates_table(data, pd.DataFrame({"Before": before, "After": after}).T)
     with controls("cleaned", horizontal=True):
-        st.download_button(
-            "Download the cleaned table",
-            lambda: cleaning.to_csv(data.table, data.target),
-            f"{PurePath(data.table.name).stem}-cleaned.csv",
-            "text/csv",
-            on_click="ignore",
-            type="primary",
-            icon=":material/download:",
-        )
+        cleaned = partial(cleaning.to_csv, data.table, data.target)
+        download("Download the cleaned table", data.file_name("cleaned.csv"), cleaned, type="primary")
         download_csv("Download the list of edits", partial(_log, data, cleaning), "edits")
     aside(
         f"The cleaned table has every column and {len(data.table.frame) - len(cleaning.net()[0]):,} rows, as you wrote "
@@ -112,11 +103,11 @@ def _new_outcome(data: Data) -> Any:
 
 
 def _rates(data: Data, cases: Cases, measure: Picked, cleaning: Cleaning) -> pd.Series:
-    def count(progress: Progress) -> pd.Series:
-        return cleaning.rates(cases, measure=measure.measure, progress=progress)
-
-    own = Scope(data.scope.key, private=True)  # Edits are this visitor's, even on built-in data.
-    return remember(own, ("cleaned", len(cases), measure.key, cleaning), count, "Counting again")
+    own = data.scope.narrowed(private=True)  # Edits are this visitor's, even on built-in data.
+    count = partial(cleaning.rates, cases, measure=measure.measure)
+    return remember(
+        own, ("cleaned", len(cases), measure.key, cleaning), lambda told: count(progress=told), "Counting again"
+    )
 
 
 def _rates_table(data: Data, rates: pd.DataFrame) -> None:

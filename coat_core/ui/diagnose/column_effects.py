@@ -2,25 +2,12 @@
 
 import streamlit as st
 
-from coat_core.analysis.diagnosis.column_effects import MEANINGS, NOISE, ColumnEffects, column_effects
+from coat_core.analysis.diagnosis.column_effects import MEANINGS, NOISE, ColumnEffects
 from coat_core.errors import counted
 from coat_core.figures.diagnosis import columns_caption, columns_figure
-from coat_core.parallel import Progress
-from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, controls, download_csv
-from coat_core.ui.measures import Picked
-from coat_core.ui.selection import Data
 from coat_core.ui.state import leave_out
 from coat_core.ui.text import alert, aside, finding, say
-
-
-def effects_of(data: Data, measure: Picked) -> ColumnEffects:
-    def count(progress: Progress) -> ColumnEffects:
-        cases = data.cases
-        given = {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time}
-        return column_effects(cases.X, cases.y, measure=measure.measure, **given, progress=progress)
-
-    return remember(data.scope, ("columns", measure.key), count, "Leaving out each column in turn")
 
 
 def show_effects(effects: ColumnEffects) -> None:
@@ -42,8 +29,3 @@ def show_effects(effects: ColumnEffects) -> None:
         say(*(f"{verdict.capitalize()}: {MEANINGS[verdict]}" for verdict in effects.frame["verdict"].unique()))
         aside("Verdicts allow for the number of columns, so an interval that only just misses the line may not count.")
         download_csv("Download the columns' effects", effects.frame, "column-effects")
-
-
-def effects_code(data: Data, measure: Picked) -> str:
-    arguments = f"measure={measure.code}, outcome=cases.outcome{data.structure_code()}"
-    return f"effects = cc.column_effects(cases.X, cases.y, {arguments})\nprint(effects.frame)"

@@ -7,12 +7,11 @@ import streamlit as st
 
 from coat_core.analysis.diagnosis.evidence import spelled
 from coat_core.analysis.diagnosis.suspects import NAMED_NEIGHBOURS, flagged, suspect_cases
-from coat_core.analysis.embedding import map_cases
 from coat_core.cases.cases import Cases
 from coat_core.figures.diagnosis import suspects_figure
-from coat_core.parallel import Progress
 from coat_core.tables.display import readable
-from coat_core.ui.cache import digest, remember
+from coat_core.ui.cache import digest
+from coat_core.ui.calls import analyse, map_of
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.measures import Picked
 from coat_core.ui.selection import Data
@@ -29,6 +28,7 @@ class Checked(NamedTuple):
 
     cases: Cases
     suspects: pd.DataFrame
+    code: str
 
 
 def check_rows(data: Data) -> Checked:
@@ -37,42 +37,26 @@ def check_rows(data: Data) -> Checked:
         label = f"Check all {rows:,} rows" if rows <= _ON_REQUEST else f"Check {_ON_REQUEST:,} rows"
         if controls("more-rows").toggle(label, key=f"more-rows:{data.scope.key}", persist_state="session"):
             most = _ON_REQUEST
-    cases = data.sample(most)
-
-    def check(progress: Progress) -> pd.DataFrame:
-        given = {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time}
-        return suspect_cases(cases.X, cases.y, **given, progress=progress)
-
-    return Checked(cases, remember(data.scope, ("suspects", len(cases)), check, "Checking each row"))
+    return Checked(data.sample(most), *analyse(data, "suspects", suspect_cases, "Checking each row", most=most))
 
 
 def show_sampling(data: Data, checked: Checked) -> None:
     if sampled := data.sample_note(len(checked.cases)):
-        rest = (
-            "The other rows are not checked here, and stay in the cleaned table; in Python, suspect_cases checks all."
-        )
-        alert(f"{sampled} {rest}", "info")
+        rest = "The other rows are not checked here, and stay in the cleaned table."
+        alert(f"{sampled} {rest} In Python, suspect_cases checks all.", "info")
     if against := checked.suspects.attrs["sampling"]:
         aside(against)
 
 
 def select_on_map(data: Data, checked: Checked, measure: Picked) -> pd.Index:
     """Draw the map, and return the rows that are selected on it."""
-    cases = checked.cases
-
-    case_map = remember(
-        data.scope,
-        ("suspects' map", len(cases), measure.key),
-        lambda _: map_cases(cases, measure.measure),
-        "Drawing the map",
-    )
+    cases, case_map = checked.cases, map_of(data, checked.cases, measure)
     figure = suspects_figure(cases, case_map, checked.suspects, data.target, data.classes)
     event = chart(
         figure.update_layout(dragmode="select", selectdirection="d"),
-        f"suspects-map-{digest(data.scope.key, len(cases), measure.key)[:8]}",
+        f"suspects-map:{digest(data.scope.key, len(cases), measure.key)}",
         on_select="rerun",
         selection_mode=("points", "box", "lasso"),
-        config={"toImageButtonOptions": {"filename": "suspects-map", "scale": 2}},
     )
     aside(f"Drag a box or lasso on the map to list only those rows; double-click to clear it. {case_map.about}")
     return cases.X.index[sorted({point["customdata"] for point in event["selection"]["points"]})]
@@ -115,12 +99,6 @@ def tick_rows(data: Data, checked: Checked, selected: pd.Index, edits: pd.Series
     ticked = listed.iloc[event["selection"]["rows"]]
     _compare(data, (ticked if len(ticked) else listed).iloc[0])
     return ticked
-
-
-def suspects_code(data: Data, checked: Checked) -> str:
-    sample = f"cases = cc.sample_cases(cases, {len(checked.cases)})\n" * (len(checked.cases) < len(data.cases))
-    arguments = f"outcome=cases.outcome{data.structure_code()}"
-    return f"{sample}suspects = cc.suspect_cases(cases.X, cases.y, {arguments})\nprint(suspects.head(20))"
 
 
 def _compare(data: Data, suspect: pd.Series) -> None:

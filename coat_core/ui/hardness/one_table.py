@@ -4,19 +4,18 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from coat_core.analysis.embedding import map_cases
 from coat_core.analysis.hardness.catalogue import reference_values
 from coat_core.analysis.hardness.profile import Profile, profile_rows, shown
 from coat_core.analysis.hardness.rows import choose_rows
-from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.hardness import side_by_side
 from coat_core.measures import ALL_MEASURES
 from coat_core.measures.mixed import offered_measures
+from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
-from coat_core.ui.interaction import beside
-from coat_core.ui.layout import chart, controls, download_csv, show_python
+from coat_core.ui.calls import map_of, scope_under
+from coat_core.ui.layout import beside, chart, controls, download_csv, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, measure_picker, option_label, picked, warn_if_fitted
 from coat_core.ui.selection import Data
@@ -110,12 +109,10 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
 
 
 def _profile(data: Data, measure: Picked) -> Profile:
-    return remember(
-        data.scope,
-        ("profile", measure.key),
-        lambda progress: profile_rows(choose_rows(data.cases, measure.measure, 0, None), progress),
-        "Measuring the table",
-    )
+    def count(progress: Progress) -> Profile:
+        return profile_rows(choose_rows(data.cases, measure.measure, 0, None), progress)
+
+    return remember(scope_under(data, measure), "profile", count, "Measuring the table")
 
 
 def _say_sample(profile: Profile) -> None:
@@ -146,9 +143,7 @@ def _show_rows(data: Data, measure: Picked, profile: Profile) -> None:
         )
     else:
         say("A row's hardness is its mean gap in outcome to its five nearest rows, as a share of the outcome's range.")
-    case_map = remember(
-        data.scope, ("hardness map", measure.key), lambda _: map_cases(cases, measure.measure), "Drawing the map"
-    )
+    case_map = map_of(data, cases, measure)
     left, right = beside("hard-rows", 460, 300)
     with left:
         figure = map_figure(
@@ -164,7 +159,8 @@ def _show_rows(data: Data, measure: Picked, profile: Profile) -> None:
         chart(figure, "hardness-map")
         aside(case_map.about)
     with right:
-        table = _row_table(cases, profile)
+        about = pd.DataFrame({"row": cases.row_numbers, "outcome": cases.outcomes.values})
+        table = about.join(profile.per_case.reset_index(drop=True))
         st.dataframe(
             table.nlargest(_ROWS_LISTED, "hardness")[["row", "outcome", "hardness"]].rename(columns=str.capitalize),
             hide_index=True,
@@ -172,8 +168,3 @@ def _show_rows(data: Data, measure: Picked, profile: Profile) -> None:
             column_config={"Hardness": st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)},
         )
         download_csv("Every row's hardness (CSV)", table, "row-hardness")
-
-
-def _row_table(cases: Cases, profile: Profile) -> pd.DataFrame:
-    about = pd.DataFrame({"row": cases.row_numbers, "outcome": cases.outcomes.values})
-    return about.join(profile.per_case.reset_index(drop=True))

@@ -15,10 +15,11 @@ from coat_core.errors import InputError
 from coat_core.figures.hardness import tracking_figure
 from coat_core.figures.ranking import measure_label
 from coat_core.measures import ALL_MEASURES
+from coat_core.parallel import Progress
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui.cache import remember
-from coat_core.ui.interaction import beside
-from coat_core.ui.layout import chart, controls, download_csv, show_python
+from coat_core.ui.interaction import take_files
+from coat_core.ui.layout import beside, chart, controls, download, download_csv, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.measures import PICKER_WIDTH
 from coat_core.ui.selection import Source, Upload, built_in_source, read_upload
@@ -44,7 +45,9 @@ class Files:
     sources: dict[str, Source] = field(default_factory=dict)
     waiting: list[Upload] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
-    batches: int = 0
+
+    def take(self, *uploads: Upload) -> None:
+        self.waiting, self.refused = list(uploads), {}
 
 
 def show_comparison(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
@@ -115,21 +118,17 @@ def _show(comparison: ProfileComparison) -> None:
             chart(tracking_figure(comparison), "tracking", comparison.tracking.rename_axis("measure").reset_index())
     with controls("comparison-files", horizontal=True):
         download_csv("CSV", comparison.frame, "profiles")
-        for title, write, name in ("JSON", comparison.to_json, "json"), ("LaTeX", comparison.to_latex, "tex"):
-            st.download_button(title, write, f"profiles.{name}", on_click="ignore", icon=":material/download:")
+        download("JSON", "profiles.json", comparison.to_json)
+        download("LaTeX", "profiles.tex", comparison.to_latex)
     st.dataframe(comparison.readable.T.reset_index(names="table"), hide_index=True, height="content", row_height=28)
     say(*comparison.diagnoses)
 
 
 def _entrant(name: str, source: Source, target: str, measure: str) -> Entrant:
-    def work() -> Assessed:
-        return remember(
-            source.scope,
-            ("assessed", target, measure),
-            lambda progress: assess(select_cases(source.table, target), measure, progress=progress),
-            f"Measuring {in_markdown(name)}",
-        )
+    def count(progress: Progress) -> Assessed:
+        return assess(select_cases(source.table, target), measure, progress=progress)
 
+    work = partial(remember, source.scope, ("assessed", target, measure), count, f"Measuring {in_markdown(name)}")
     return Entrant(work, f"cc.select_cases({source.code}, {target!r})")
 
 
@@ -147,8 +146,8 @@ def _open_upload(measure: str, entrants: dict[str, Entrant]) -> dict[str, Entran
 
 
 def _own_files(files: Files, measure: str) -> dict[str, Entrant]:
-    key, entrants = f"_compared:{files.batches}", {}
-    st.file_uploader("Add tables", key=key, accept_multiple_files=True, on_change=_take, args=(files, key))
+    take_files("Add tables", "compared", files.take, accept_multiple_files=True)
+    entrants = {}
     for name, source in files.sources.items():
         columns = list(source.table.frame.columns)
         with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -159,20 +158,11 @@ def _own_files(files: Files, measure: str) -> dict[str, Entrant]:
                 key=f"_compared-target:{name}:{source.scope.key}",
                 persist_state="session",
             )
-            st.button("Remove", key=f"_compared-remove:{name}", on_click=_remove, args=(files, name))
+            st.button("Remove", key=f"_compared-remove:{name}", on_click=files.sources.pop, args=(name, None))
         entrants[name] = _entrant(name, source, target, measure)
     if files.sources:
         aside("Each outcome starts as a guess. For other features or reading options, open the file in the sidebar.")
     return entrants
-
-
-def _remove(files: Files, name: str) -> None:
-    files.sources.pop(name, None)
-
-
-def _take(files: Files, key: str) -> None:
-    files.waiting = [Upload(file.name, file.getvalue()) for file in st.session_state[key]]
-    files.refused, files.batches = {}, files.batches + 1
 
 
 def _read_waiting(files: Files) -> None:

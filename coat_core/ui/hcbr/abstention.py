@@ -23,11 +23,6 @@ class _Aim:
     coverage: int = _USUAL_COVERAGE
 
 
-def abstention_switch() -> None:
-    about = "Give no answer for the least sure rows. The Confidence view sets how many."
-    linked(st.toggle, "Abstain", key="abstain", help=about)
-
-
 def only_margins_differ(curves: pd.DataFrame) -> bool:
     reach = curves.groupby("setting")["coverage"].nunique()
     return bool("margin" in reach and reach.get("min_share", 0) < reach["margin"] / 2)

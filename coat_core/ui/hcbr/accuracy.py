@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from coat_core.analysis.advice.wording import capitalised
 from coat_core.errors import InputError, counted
 from coat_core.experiments import hcbr
 from coat_core.experiments.hcbr.rivals import BASELINE, MOST_RIVAL_ROWS
@@ -12,12 +13,11 @@ from coat_core.figures.hcbr.supports import hard_cases_figure, margins_figure
 from coat_core.tables.display import readable
 from coat_core.ui.hcbr.abstention import answers_given, choose_threshold, only_margins_differ, threshold_words
 from coat_core.ui.hcbr.shared import start_view, with_row_numbers
-from coat_core.ui.hcbr.supports import answers_of
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.measures import measure_picker, warn_if_fitted
 from coat_core.ui.state import current_data
-from coat_core.ui.text import aside, finding, say
+from coat_core.ui.text import aside, say
 
 _EACH_CLASS = "Each class in turn"
 _MOST_HARD_CASE_ROWS = 3_000
@@ -25,9 +25,8 @@ _ON_ALL = "  # On all held-out rows. hcbr.answered tells on which HCBR abstains.
 
 
 def show_confidence() -> None:
-    top, subject, study = start_view()
-    answers = answers_of(subject, study)
-    curves = hcbr.accuracy_by_coverage(answers)
+    subject = start_view()
+    curves = hcbr.accuracy_by_coverage(answers := subject.answers)
     if curves.empty:
         raise InputError("Every held-out row has tied supports, so none is surer than another. Try 0 passes, or bins.")
     left, right = st.columns(2, gap="medium")
@@ -40,52 +39,44 @@ def show_confidence() -> None:
     with right:
         chart(margins_figure(answers), "hcbr-margins", lambda: with_row_numbers(answers).reset_index())
         aside("The margin is the winner's support minus the runner-up's. The first bar also holds all smaller margins.")
-    with top:
-        finding(
-            f"{threshold_words(marked)}, HCBR answers "
-            f"{marked['coverage']:.0%} of the rows and gets {marked['accuracy']:.1%} of those right, "
-            f"against {answers['right'].mean():.1%} of all rows."
-        )
-        say(
-            "HCBR can abstain when the winner has too little support, or too small a share of the best two supports. "
-            "Abstaining on a small margin is ours. A support ranks answers by confidence; it is not a probability."
-        )
         if only_margins_differ(curves):
             aside("Training has left most shares within rounding error of 0.5, so only the margin tells rows apart.")
-        subject.state_changes(study)
-    subject.finish(study, "answers = hcbr.held_out_answers(study)\nprint(hcbr.accuracy_by_coverage(answers))", [])
+    subject.conclude(
+        f"{threshold_words(marked)}, HCBR answers {marked['coverage']:.0%} of the rows and gets "
+        f"{marked['accuracy']:.1%} of those right, against {answers['right'].mean():.1%} of all rows.",
+        "HCBR can abstain when the winner has too little support, or too small a share of the best two supports. "
+        "Abstaining on a small margin is ours. A support ranks answers by confidence; it is not a probability.",
+    )
+    subject.finish("answers = hcbr.held_out_answers(study)\nprint(hcbr.accuracy_by_coverage(answers))")
 
 
 def show_training() -> None:
-    top, subject, study = start_view(abstains=False)
-    left, right = st.columns(2, gap="medium")
+    subject = start_view(abstains=False)
+    study, (left, right) = subject.study, st.columns(2, gap="medium")
     with left:
         passes = subject.remember("passes", lambda p: hcbr.accuracy_by_passes(study, progress=p), "Training for longer")
         chart(passes_figure(passes), "hcbr-passes", passes)
-    with top:
-        best, untrained = passes.loc[passes["held_out"].idxmax()], passes["held_out"].iloc[0]
-        finding(
-            f"Training takes held-out accuracy from {untrained:.1%} to at best {best['held_out']:.1%}, after "
-            f"{counted(int(best['passes']), 'pass', 'passes')}."
-            if best["passes"]
-            else f"Training does not help here: held-out accuracy is highest, {untrained:.1%}, with none."
-        )
-        say(
-            "Training need not converge, so more passes can do worse. The first chart tries each number of passes, "
-            f"without the memory. The second uses the settings below. Neither abstains. "
-            f"Whiskers are the deviation among {FOLDS} folds."
-        )
-        subject.state_changes(study)
+    best, untrained = passes.loc[passes["held_out"].idxmax()], passes["held_out"].iloc[0]
+    subject.conclude(
+        f"Training takes held-out accuracy from {untrained:.1%} to at best {best['held_out']:.1%}, after "
+        f"{counted(int(best['passes']), 'pass', 'passes')}."
+        if best["passes"]
+        else f"Training does not help here: held-out accuracy is highest, {untrained:.1%}, with none.",
+        "Training need not converge, so more passes can do worse. The first chart tries each number of passes, "
+        "without the memory. The second uses the settings below. Neither abstains. "
+        f"Whiskers are the deviation among {FOLDS} folds.",
+    )
     with right:
         sizes = subject.remember("sizes", lambda p: hcbr.accuracy_by_size(study, p), "Training on fewer rows")
         chart(size_figure(sizes), "hcbr-sizes", sizes)
-    subject.finish(study, "print(hcbr.accuracy_by_passes(study))\nprint(hcbr.accuracy_by_size(study))", [])
+    subject.finish("print(hcbr.accuracy_by_passes(study))\nprint(hcbr.accuracy_by_size(study))")
 
 
 def show_scores() -> None:
-    top, subject, study = start_view(MOST_RIVAL_ROWS)
+    subject = start_view(MOST_RIVAL_ROWS)
+    study = subject.study
     answers = subject.remember("rivals", lambda p: hcbr.rival_answers(study, p), "Testing five methods")
-    given = answers_given(answers_of(subject, study))
+    given = answers_given(subject.answers)
     place = st.container()
     with controls("hcbr-score", horizontal=True, gap="medium"):
         score = linked(st.selectbox, "Score", key="score", options=list(SCORES), width=240)
@@ -95,31 +86,27 @@ def show_scores() -> None:
         choice = {"options": list(named), "index": 0 if len(classes) == 2 else len(named) - 1, "width": 240}
         positive = named[linked(st.selectbox, "Positive class", key="positive", scope=subject.scope, **choice)]
     table = hcbr.score_table(study.labels[study.tested][given], answers[given], positive=positive)
-    with top:
-        rivals, spell = table[score].drop(["HCBR", BASELINE]), "{:.3f}" if score == "Matthews" else "{:.1%}"
-        finding(
-            f"{score}: HCBR scores {spell.format(table.loc['HCBR', score])}, and its best rival on the same atoms, "
-            f"{rivals.idxmax()}, scores {spell.format(rivals.max())}."
-        )
-        say(
-            f"All methods get the same atoms and the same {FOLDS} folds. CoAT and nearest neighbours compare two rows "
-            "by the share of their atoms that differ; on the columns themselves they may do better."
-        )
-        subject.state_changes(study)
+    formats = {name: "{:.3f}" if name == "Matthews" else "{:.1%}" for name in SCORES}
+    rivals, spell = table[score].drop(["HCBR", BASELINE]), formats[score].format
+    subject.conclude(
+        f"{score}: HCBR scores {spell(table.loc['HCBR', score])}, and its best rival on the same atoms, "
+        f"{rivals.idxmax()}, scores {spell(rivals.max())}.",
+        f"All methods get the same atoms and the same {FOLDS} folds. CoAT and nearest neighbours compare two rows "
+        "by the share of their atoms that differ; on the columns themselves they may do better.",
+    )
     with place:
         chart(scores_figure(table[score]), "hcbr-scores")
-    formats = {name: "{:.3f}" if name == "Matthews" else "{:.1%}" for name in SCORES}
-    helps = {name: st.column_config.Column(help=f"{about[0].upper()}{about[1:]}.") for name, about in SCORES.items()}
+    helps = {name: st.column_config.Column(help=f"{capitalised(about)}.") for name, about in SCORES.items()}
     st.dataframe(table.rename_axis("Method").style.format(formats), column_config=helps)
     aside(f"{score} is {SCORES[score]}. The calibrated rule is ours.")
     download_csv("Download the scores", table.rename_axis("method").reset_index(), "hcbr-score-table")
     scored = f"hcbr.score_table(study.labels[study.tested], hcbr.rival_answers(study), positive={positive!r})"
-    subject.finish(study, f"print({scored}){_ON_ALL * (not given.all())}", [])
+    subject.finish(f"print({scored}){_ON_ALL * (not given.all())}")
 
 
 def show_hard_cases() -> None:
-    top, subject, study = start_view(_MOST_HARD_CASE_ROWS)
-    answers = answers_of(subject, study)
+    subject = start_view(_MOST_HARD_CASE_ROWS)
+    study, answers = subject.study, subject.answers
     given = answers.index[answers_given(answers)]
     plot, side = st.columns([3, 1], gap="medium")
     with side, controls("hcbr-measure"):
@@ -132,21 +119,16 @@ def show_hard_cases() -> None:
         unrated, cases = len(answers) - len(cases), cases[cases.index.isin(given)]
         if cases.empty:
             raise InputError("No row has both a classmate and another class among its training rows. Add rows.")
-        chart(
-            hard_cases_figure(cases, subject.classes(study)), "hcbr-hard", lambda: with_row_numbers(cases).reset_index()
-        )
+        chart(hard_cases_figure(cases, subject.classes), "hcbr-hard", lambda: with_row_numbers(cases).reset_index())
     counts = cases["hard_for"].value_counts()
-    with top:
-        finding(
-            f"{counted(counts.get('both', 0), 'row is', 'rows are')} hard for both methods, "
-            f"{counts.get('HCBR only', 0):,} for HCBR alone and {counts.get('CoAT only', 0):,} for CoAT alone, "
-            f"out of {len(cases):,}."
-        )
-        say(
-            "Each point is a row. Below 0, HCBR's supports favour a wrong class. Right of 0.5, rows of other classes "
-            "are mostly nearer to it than its classmates. Neither model trained on the row. This view is ours."
-        )
-        subject.state_changes(study)
+    subject.conclude(
+        f"{counted(counts.get('both', 0), 'row is', 'rows are')} hard for both methods, "
+        f"{counts.get('HCBR only', 0):,} for HCBR alone and {counts.get('CoAT only', 0):,} for CoAT alone, "
+        f"out of {len(cases):,}.",
+        "Each point is a row. Below 0, HCBR's supports favour a wrong class. Right of 0.5, rows of other classes "
+        "are mostly nearer to it than its classmates. Neither model trained on the row. This view is ours.",
+    )
+    with subject.top:
         warn_if_fitted(*[picked] if picked else [])
         if unrated:
             aside(f"Not drawn: {counted(unrated, 'row')} with no classmate, or no other class, in the training folds.")
@@ -159,4 +141,4 @@ def show_hard_cases() -> None:
         config = {name: st.column_config.NumberColumn(format=spelled) for name, spelled in formats.items()}
         cells = cells.rename(columns={name: f"{name} (column)" for name in [*table, "Row"]})
         st.dataframe(with_row_numbers(table.join(cells)), column_config=config, placeholder="")
-    subject.finish(study, f"print(hcbr.hard_cases(study, {code})){_ON_ALL * (len(given) < len(answers))}", [])
+    subject.finish(f"print(hcbr.hard_cases(study, {code})){_ON_ALL * (len(given) < len(answers))}")

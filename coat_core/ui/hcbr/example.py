@@ -17,7 +17,7 @@ from coat_core.figures.hcbr.hypergraph import hypergraph_figure
 from coat_core.hcbr import HCBRExplanation
 from coat_core.ui.hcbr.shared import contributions_table, verdict
 from coat_core.ui.layout import chart, controls, show_python
-from coat_core.ui.links import linked, linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.links import linked, linked_words, set_linked_words, steer, wrong_in_link
 from coat_core.ui.text import alert, aside, finding, say
 
 _LONGEST_TEXT = 120
@@ -109,15 +109,11 @@ def _choose_step(walk: Walkthrough) -> int:
     if st.session_state.get("trained", 0) > last:
         st.session_state["trained"] = last
     with st.container(horizontal=True, vertical_alignment="center"):
-        done = st.session_state.get("trained", 0) >= last
-        st.button("Train on the next case", on_click=_next_step, disabled=done, icon=":material/skip_next:")
+        place = st.container(width="content")
         step: int = linked(st.slider, "Steps of training", key="trained", min_value=0, max_value=last, value=0)
+    place.button("Train on the next case", on_click=steer, args=("trained", step + 1), disabled=step == last)
     say(_describe_step(walk, step, converged=step == last and bool(clean.any())))
     return step
-
-
-def _next_step() -> None:
-    st.session_state["trained"] = st.session_state.get("trained", 0) + 1
 
 
 def _describe_step(walk: Walkthrough, step: int, converged: bool) -> str:
@@ -133,12 +129,10 @@ def _describe_step(walk: Walkthrough, step: int, converged: bool) -> str:
 
 def _show_support(explanation: HCBRExplanation) -> None:
     st.subheader("The new case's support", anchor=False)
-    sentence = (
-        "Each block counts by w, the share of the case's known atoms that lie in it. A support is the sum of w·μ."
-    )
+    rule = "Each block counts by w, the share of the case's known atoms that lie in it. A support is the sum of w·μ."
     if unknown := explanation.unknown:
-        sentence += (
+        rule += (
             f" {counted(len(unknown), 'atom is', 'atoms are')} in no training case, and left out: {listed(unknown)}."
         )
-    say(sentence)
+    say(rule)
     contributions_table(explanation)

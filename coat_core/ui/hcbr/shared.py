@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from functools import cached_property, partial
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,15 +11,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.cases.cases import Cases
-from coat_core.experiments.hcbr.study import MOST_ROWS, Study, plan_study
+from coat_core.experiments.hcbr.study import MOST_ROWS, Study, held_out_answers, plan_study
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
 from coat_core.parallel import Progress
 from coat_core.ui.cache import Scope, remember
-from coat_core.ui.hcbr.abstention import abstention_switch
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.state import current_data
-from coat_core.ui.text import aside, show_notes
+from coat_core.ui.text import aside, finding, say, show_notes
 
 Result = TypeVar("Result")
 
@@ -30,44 +30,55 @@ _NARROW: dict[str, Any] = {"width": 130}
 
 @dataclass(frozen=True, eq=False)
 class Subject:
-    """Cases and the settings to study them with. `code` is Python that defines `cases`."""
+    """Cases and the settings to study them with. `code` defines `cases`, and `top` is the place for the finding."""
 
     cases: Cases
     settings: dict[str, Any]
     scope: Scope
     code: str
-    most: int = MOST_ROWS
+    most: int
+    top: DeltaGenerator
 
     def remember(self, name: Hashable, compute: Callable[[Progress], Result], doing: str) -> Result:
         return remember(self.scope, ("hcbr", repr(self.settings), self.most, name), compute, doing)
 
+    @cached_property
     def study(self) -> Study:
         model = HCBRClassifier(**self.settings)
         return self.remember("study", lambda _: plan_study(self.cases, model, most=self.most), "Preparing the rows")
 
-    def finish(self, study: Study, calls: str, notes: list[str]) -> None:
+    @cached_property
+    def answers(self) -> pd.DataFrame:
+        return self.remember("answers", partial(held_out_answers, self.study), "Testing on held-out rows")
+
+    def conclude(self, sentence: str, *explanation: str) -> None:
+        """Give the view's finding. A sample, or an outcome cut into ranges, is said in full view below it."""
+        with self.top:
+            finding(sentence)
+            if explanation:
+                say(*explanation)
+            if changes := self.study.cases.notes[len(self.cases.notes) :]:
+                aside(" ".join(changes))
+
+    def finish(self, calls: str) -> None:
         """End a view with its notes and its Python."""
-        show_notes([*study.cases.notes, *notes])
+        show_notes(self.study.cases.notes)
         settings = ", ".join(f"{name}={value!r}" for name, value in self.settings.items())
         show_python(
             f"from coat_core.experiments import hcbr\n{self.code}\n"
             f"study = hcbr.plan_study(cases, cc.HCBRClassifier({settings}), most={self.most})\n{calls}"
         )
 
-    def state_changes(self, study: Study) -> None:
-        """A sample, or an outcome cut into ranges, is said in full view."""
-        if changes := study.cases.notes[len(self.cases.notes) :]:
-            aside(" ".join(changes))
-
-    def classes(self, study: Study) -> list[Any]:
+    @property
+    def classes(self) -> list[Any]:
         """The classes that set the colours: the whole table's, unless the study made its own."""
-        own = study.cases.y.unique().tolist()
+        own = self.study.cases.y.unique().tolist()
         whole = self.remember("classes", lambda _: self.cases.y.unique().tolist()[:5_000], "Listing the classes")
         return whole if set(own) <= set(whole) else own
 
 
-def start_view(most: int = MOST_ROWS, abstains: bool = True) -> tuple[DeltaGenerator, Subject, Study]:
-    """Leave a place for the finding, draw the model's settings below it, and plan the study of the current table."""
+def start_view(most: int = MOST_ROWS, abstains: bool = True) -> Subject:
+    """Leave a place for the finding on the current table, and draw the model's settings below it."""
     top, data = st.container(), current_data()
     with controls("hcbr-settings", horizontal=True, vertical_alignment="bottom", gap="medium"):
         settings: dict[str, Any] = {"passes": choose_passes("passes", 1)}
@@ -80,43 +91,36 @@ def start_view(most: int = MOST_ROWS, abstains: bool = True) -> tuple[DeltaGener
         about = "A row with exactly the atoms of some training rows takes their commonest class."
         settings["memory"] = linked(st.toggle, "Exact-case memory", key="memory", help=about)
         if abstains:
-            abstention_switch()
+            about = "Give no answer for the least sure rows. The Confidence view sets how many."
+            linked(st.toggle, "Abstain", key="abstain", help=about)
     settings["text_columns"] = [name for name in data.cases.X if data.table.kinds[name] == "text"]
     rows = min(most, max(_MOST_CELLS // data.cases.X.shape[1], _FEWEST_ROWS))
-    subject = Subject(data.cases, settings, data.scope, data.code, rows)
-    return top, subject, subject.study()
+    return Subject(data.cases, settings, data.scope, data.code, rows, top)
 
 
 def choose_passes(key: str, default: int) -> int:
     options = [0, 1, 2, 3, 5, 10, 20, 30]
     about = "How often training goes through the rows, correcting the strengths after each wrong answer."
-    passes: int = linked(
-        st.selectbox, "Passes", key=key, options=options, index=options.index(default), help=about, **_NARROW
-    )
-    return passes
+    index = options.index(default)
+    return int(linked(st.selectbox, "Passes", key=key, options=options, index=index, help=about, **_NARROW))
 
 
 def verdict(explanation: HCBRExplanation, subject: str) -> str:
     """The answer and its reason, in one sentence."""
-    answer, winner, runner_up = (
-        repr(str(label)) for label in (explanation.prediction, explanation.winner, explanation.runner_up)
-    )
+    labels = explanation.prediction, explanation.winner, explanation.runner_up
+    answer, winner, runner_up = (repr(str(label)) for label in labels)
     if explanation.blocks.empty:
-        return (
-            f"No atom of {subject} was seen in training, so every support is 0 and the first class, {answer}, is given."
-        )
+        unseen = f"No atom of {subject} was seen in training"
+        return f"{unseen}, so every support is 0 and the first class, {answer}, is given."
+    answers = f"HCBR answers {answer} for {subject}"
     if explanation.reason == "memory":
-        return (
-            f"HCBR answers {answer} for {subject}, from training rows with just its atoms; the supports say {winner}."
-        )
+        return f"{answers}, from training rows with just its atoms; the supports say {winner}."
     if explanation.margin == 0:
         return f"The supports of {subject} are tied, so HCBR answers the first of the tied classes, {answer}."
-    best, second = (f"{explanation.supports.loc[label]:.3g}" for label in (explanation.winner, explanation.runner_up))
+    best, second = (f"{explanation.supports.loc[label]:.3g}" for label in labels[1:])
     if best == second:
-        return (
-            f"HCBR answers {answer} for {subject}: its support is {explanation.margin:.2g} above that of {runner_up}."
-        )
-    return f"HCBR answers {answer} for {subject}, with a support of {best} against {second} for {runner_up}."
+        return f"{answers}: its support is {explanation.margin:.2g} above that of {runner_up}."
+    return f"{answers}, with a support of {best} against {second} for {runner_up}."
 
 
 def contributions_table(explanation: HCBRExplanation) -> None:

@@ -6,21 +6,22 @@ from typing import Any
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.errors import InputError
 from coat_core.figures.style import MUTED, class_colours
 from coat_core.hcbr import HCBRExplanation
 from coat_core.tables import Table
 from coat_core.tables.messages import generated_messages
-from coat_core.ui.cache import GENERATED, Scope, digest, remember
+from coat_core.ui.cache import GENERATED, digest, remember
 from coat_core.ui.choices import Choices
 from coat_core.ui.hcbr.shared import Subject, choose_passes, contributions_table, verdict
-from coat_core.ui.hcbr.supports import answers_of, choose_row, commonest_share, draw_strongest
+from coat_core.ui.hcbr.supports import choose_row, commonest_share, draw_strongest
 from coat_core.ui.layout import controls, hide_subject
 from coat_core.ui.links import linked
 from coat_core.ui.selection import Source, select
 from coat_core.ui.state import current_choices, current_source
-from coat_core.ui.text import alert, aside, finding, say
+from coat_core.ui.text import alert, aside, say
 
 _GENERATED = "Generated help-desk messages"
 _IMPORT = f"from {generated_messages.__module__} import generated_messages\n"
@@ -30,12 +31,10 @@ _MOST_CHARACTERS, _FEWEST_TEXTS, _MOST_TEXTS = 1_500_000, 300, 5_000
 
 def show_words() -> None:
     hide_subject()
-    top = st.container()
-    subject = _choose_texts(current_source())
-    study = subject.study()
-    answers, column = answers_of(subject, study), study.cases.X.columns[0]
+    subject = _choose_texts(current_source(), top=st.container())
+    study, answers, column = subject.study, subject.answers, subject.cases.X.columns[0]
     lit = st.container()
-    place = choose_row(subject, answers, "message")
+    place = choose_row(subject, "message")
     position = int(study.tested[place])
     cell = study.cases.X[column].iloc[position]
     original = "" if pd.isna(cell) else str(cell)
@@ -44,28 +43,27 @@ def show_words() -> None:
     fold = next(number for number, (_, test) in enumerate(study.folds) if position in test)
     model = subject.remember(("fold", fold), lambda _: study.fit(study.folds[fold][0]), "Training")
     explanation = model.explain({column: text})
-    with top:
-        finding(
-            f"From its words alone, HCBR gets {study.cases.y.name!r} right for {answers['right'].mean():.1%} of the "
-            "texts that it did not train on."
-        )
+    subject.conclude(
+        f"From its words alone, HCBR gets {study.cases.y.name!r} right for {answers['right'].mean():.1%} of the "
+        "texts that it did not train on."
+    )
+    with subject.top:
         if answers["right"].mean() <= (commonest := commonest_share(answers)):
             guess = f"Always guessing the commonest class gets {commonest:.1%}"
             alert(f"{guess}. HCBR does no better, so read little into the words that it favours.", "warning")
         if subject.code.startswith(_IMPORT):
             aside("These messages are generated from templates. Upload a table with a text column to use your own.")
-        subject.state_changes(study)
     with lit:
         truth = f" Its true class is {str(answers['class'].iloc[place])!r}." if text == original else ""
         say(verdict(explanation, "this text") + truth)
-        st.html(highlighted(explanation, text, column, subject.classes(study)))
+        st.html(highlighted(explanation, text, column, subject.classes))
         aside(
             "The deeper the colour, the larger the word's part in the margin. Dotted words were not seen in training."
         )
     with st.expander("Each word's support", icon=":material/table:"):
         contributions_table(explanation)
     st.subheader("The words that favour each class most", anchor=False)
-    draw_strongest(subject, study)
+    draw_strongest(subject)
 
 
 def highlighted(explanation: HCBRExplanation, text: str, column: str, classes: list[Any]) -> str:
@@ -95,7 +93,7 @@ def highlighted(explanation: HCBRExplanation, text: str, column: str, classes: l
     return f'<div class="coat-words" style="{frame}">{"".join(spans)}</div>{legend}'
 
 
-def _choose_texts(source: Source) -> Subject:
+def _choose_texts(source: Source, top: DeltaGenerator) -> Subject:
     """Any column of strings can be read as text. The table's own free text comes first, and else the generated one."""
     table = source.table
     free = [name for name, kind in table.kinds.items() if kind == "text"]
@@ -117,7 +115,7 @@ def _choose_texts(source: Source) -> Subject:
     texts = remember(source.scope, key, lambda _: select(source, choices), "Reading the texts")
     length = max(float(table.frame[column].head(1_000).astype(str).str.len().fillna(0).mean()), 1)
     most = int(min(max(_MOST_CHARACTERS / length, _FEWEST_TEXTS), _MOST_TEXTS))
-    return Subject(texts.cases, settings, texts.scope, _IMPORT * (source.scope is GENERATED) + texts.code, most)
+    return Subject(texts.cases, settings, texts.scope, _IMPORT * (source.scope is GENERATED) + texts.code, most, top)
 
 
 @cache
@@ -137,6 +135,6 @@ def _choose_target(source: Source, column: str) -> str:
     if not names:
         raise InputError(f"The table needs a column of classes beside the text {column!r}.")
     guess = current_choices().target
-    scope = Scope(digest(source.scope.key, column), source.scope.private)
+    scope = source.scope.narrowed(column)
     index = names.index(guess) if guess in names else len(names) - 1
     return str(linked(st.selectbox, "Classify by", key="by", scope=scope, options=names, index=index, width=200))

@@ -9,10 +9,10 @@ import streamlit as st
 from coat_core.analysis.anchor import Anchor
 from coat_core.errors import counted
 from coat_core.figures.inversions import neighbours_figure
-from coat_core.ui.cache import Scope, digest
-from coat_core.ui.interaction import beside, on_row, steer, steered
+from coat_core.ui.interaction import on_row
 from coat_core.ui.inversions.explorer import View, as_text
-from coat_core.ui.layout import chart, controls, download_csv
+from coat_core.ui.layout import beside, chart, controls, download_csv
+from coat_core.ui.links import linked, steer
 from coat_core.ui.text import aside, say
 
 _PAGE = 10
@@ -60,10 +60,10 @@ def _summary(view: View, anchor: Anchor) -> str:
 def _show_page(view: View, anchor: Anchor) -> list[int]:
     """Show the page that holds the chosen inversion, and return that inversion's two cases."""
     total, table = len(anchor), st.container()
-    scope = Scope(digest(view.data.scope.key, view.measure.key, anchor.case), view.data.scope.private)
+    scope = view.data.scope.narrowed(view.measure.key, anchor.case)
     with controls("pager", horizontal=True, vertical_alignment="bottom"):
         limits = {"min_value": 1, "max_value": total, "value": 1, "width": 170}
-        chosen = steered(st.number_input, f"Inversion, of {total:,}", key="inversion", scope=scope, **limits) - 1
+        chosen = linked(st.number_input, f"Inversion, of {total:,}", key="inversion", scope=scope, **limits) - 1
         start = chosen - chosen % _PAGE
         for label, first in (("Previous page", start - _PAGE), ("Next page", start + _PAGE)):
             st.button(label, on_click=steer, args=("inversion", first + 1), disabled=not 0 <= first < total)
@@ -75,10 +75,10 @@ def _show_page(view: View, anchor: Anchor) -> list[int]:
         st.dataframe(page, hide_index=True, column_config=_page_columns(), **clicks)
     first = chosen - chosen % _ROWS_A_FILE
     last = min(first + _ROWS_A_FILE, total)
-    label = "Download the inversion set" if total <= _ROWS_A_FILE else f"Download inversions {first + 1:,} to {last:,}"
-    about = (
-        None if total <= _ROWS_A_FILE else "A spreadsheet cannot hold them all. Go to a later one for the next file."
-    )
+    label, about = "Download the inversion set", None
+    if total > _ROWS_A_FILE:
+        label = f"Download inversions {first + 1:,} to {last:,}"
+        about = "A spreadsheet cannot hold them all. Go to a later one for the next file."
     download_csv(label, lambda: anchor.inversions(first, last), "inversion-set", type="tertiary", help=about)
     return anchor.pairs(chosen, chosen + 1)[0].tolist()
 
@@ -102,10 +102,6 @@ def _show_triple(view: View, anchor: Anchor, pair: list[int]) -> None:
     frame = pd.concat([pd.DataFrame(named, columns=frame.columns), frame])
     st.dataframe(frame, hide_index=True, column_config={"column": ""})
     for texts in (cells for name, cells in captions.items() if name in view.data.X):  # A grid would cut them short.
-        say(
-            *(
-                f"{role.capitalize()}: {text[:_LONGEST_TEXT]}"
-                for role, text in zip(frame.columns[1:], texts, strict=True)
-            )
-        )
+        roles = frame.columns[1:].str.capitalize()
+        say(*(f"{role}: {text[:_LONGEST_TEXT]}" for role, text in zip(roles, texts, strict=True)))
     aside("Click any line of the inversion set to see its triple here.")

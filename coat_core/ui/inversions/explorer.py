@@ -10,10 +10,11 @@ import streamlit as st
 from coat_core.analysis.explorer import Breakdown, Explorer, explore_inversions
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.inversions import gaps_figure, intrusions_figure
-from coat_core.parallel import Progress
-from coat_core.ui.cache import Scope, remember
-from coat_core.ui.interaction import on_point, on_row, steer, steered
+from coat_core.ui.cache import remember
+from coat_core.ui.calls import analyse, scope_under
+from coat_core.ui.interaction import on_point, on_row
 from coat_core.ui.layout import chart
+from coat_core.ui.links import linked, steer
 from coat_core.ui.measures import Picked
 from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside
@@ -25,19 +26,21 @@ _COLUMNS_AT_FULL_SIZE = 200
 
 @dataclass(frozen=True, eq=False)
 class View:
-    """The current data, or its sample, under one measure."""
+    """The current data, or its sample, under one measure. `code` is Python that defines `explorer`."""
 
     data: Data
     measure: Picked
     explorer: Explorer
+    code: str
 
     @property
     def rows(self) -> np.ndarray:
         return self.explorer.cases["row"].to_numpy()
 
     def breakdown(self) -> Breakdown:
-        key = ("breakdown", self.measure.key)
-        return remember(_scope(self.data, self.measure), key, self.explorer.breakdown, "Splitting the inversions")
+        return remember(
+            scope_under(self.data, self.measure), "breakdown", self.explorer.breakdown, "Splitting the inversions"
+        )
 
     def choose_anchor(self, case: int) -> None:
         steer("anchor", int(self.rows[case]))
@@ -54,24 +57,17 @@ def most_rows(data: Data) -> int:
 
 
 def view_of(data: Data, measure: Picked) -> View:
-    some = data.sample(most_rows(data))
-
-    def count(progress: Progress) -> Explorer:
-        given = {"outcome": some.outcome, "groups": some.groups, "time": some.time}
-        return explore_inversions(some.X, some.y, measure=measure.measure, **given, progress=progress)
-
-    return View(data, measure, remember(_scope(data, measure), ("explorer", measure.key), count, "Counting inversions"))
-
-
-def _scope(data: Data, measure: Picked) -> Scope:
-    return Scope(data.scope.key, data.scope.private or not isinstance(measure.measure, str))
+    counted = analyse(
+        data, "explorer", explore_inversions, "Counting inversions", most=most_rows(data), measure=measure
+    )
+    return View(data, measure, *counted)
 
 
 def anchor_input(view: View) -> int:
     """The anchor's position. Until the visitor chooses one, it is the row with the highest rate."""
     worst, limits = view.explorer.worst_case, {"min_value": 1, "max_value": len(view.data.table.frame)}
     options = {"value": None, "step": 1, "placeholder": f"worst: {view.rows[worst]}"} | limits
-    row = steered(st.number_input, "Anchor row", key="anchor", scope=view.data.source.rows_scope, **options)
+    row = linked(st.number_input, "Anchor row", key="anchor", scope=view.data.source.rows_scope, **options)
     if row is None:
         return worst
     if not len(found := np.flatnonzero(view.rows == row)):
@@ -108,9 +104,8 @@ def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str
         outcome_name=view.data.target,
         captions=view.data.captions(explorer.base.X.index).values(),
     )
-    key = (
-        f"{key}:{anchor}"  # A chart reports no click on the point that it holds selected, so each anchor gets its own.
-    )
+    # A chart reports no click on the point that it holds selected, so each anchor gets its own.
+    key = f"{key}:{anchor}"
     chart(figure, key, explorer.cases, **view.clickable(key))
     aside(f"Click a point or a row to make it the anchor. {case_map.about}")
 
@@ -167,18 +162,15 @@ def show_outcome_chart(view: View, views: list[View], key: str) -> None:
         highest = max(each.breakdown().intrusions["rate"].max() for each in views)
         chart(intrusions_figure(intrusions, highest=highest), f"intrusions{key}", intrusions)
         return
-    pairs = remember(_scope(view.data, view.measure), ("gaps", view.measure.key), lambda _: explorer.distance_gaps())
+    pairs = remember(scope_under(view.data, view.measure), "gaps", lambda _: explorer.distance_gaps())
     which = "all" if 2 * len(pairs) == len(view.rows) * (len(view.rows) - 1) else "a seeded sample of"
     aside(f"Under {view.measure.words}, over {which} {len(pairs):,} pairs. A measure that fits makes the line rise.")
     chart(gaps_figure(pairs, outcome_name=view.data.target, ratios=explorer.compares_ratios), f"gaps{key}", pairs)
 
 
 def explorer_code(view: View, anchor: int) -> str:
-    data = view.data
-    arguments = f"measure={view.measure.code}, outcome=some.outcome{data.structure_code('some')}"
     return (
-        f"{data.code}\nsome = {data.sample_code(most_rows(data))}\n"
-        f"explorer = cc.explore_inversions(some.X, some.y, {arguments})\n"
+        f"{view.data.code}\n{view.code}\n"
         f"anchor = explorer.anchor({anchor})  # Row {view.rows[anchor]}.\n"
         "rows, neighbours, first_page = explorer.cases, anchor.neighbours, anchor.inversions(0, 10)\n"
         "breakdown = explorer.breakdown()  # .intrusions and .horizons"

@@ -13,9 +13,8 @@ import streamlit as st
 
 from coat_core.errors import InputError
 from coat_core.experiments.lesson import BLUE, SIDE, cases_from_text, cases_to_text, lesson_cases, starting_cases
-from coat_core.ui.interaction import steer
 from coat_core.ui.lesson.steps import Step
-from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.links import linked_words, set_linked_words, steer, wrong_in_link
 from coat_core.ui.text import alert
 
 _STUDENTS = "cases"

@@ -15,7 +15,7 @@ from coat_core.experiments import lesson
 from coat_core.figures import lesson as figures
 from coat_core.figures.inversions import horizon_figure
 from coat_core.inversions.bounds import gamma_cls, gamma_max
-from coat_core.ui.interaction import steered
+from coat_core.ui.links import linked
 
 _ROLE_NAMES = {"intruder": "intruder", "displaced": "displaced", "both": "intruder and displaced"}
 _MOST_TERMS = 12
@@ -51,7 +51,7 @@ def one_triple(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     pair = []
     for role, case in zip(("intruder", "displaced"), suggested, strict=True):
         options = {"options": letters, "index": None, "placeholder": letters[case], "width": 90}
-        pair.append(letters.index(steered(st.selectbox, role.capitalize(), key=role, **options) or letters[case]))
+        pair.append(letters.index(linked(st.selectbox, role.capitalize(), key=role, **options) or letters[case]))
     triple = anchor.triple(*pair)
     figures.with_spokes(figures.with_reach(plane, anchor, pair[1:]), anchor, pair)
     roles = dict(zip(pair, ("intruder", "displaced") if triple.is_inversion else ("", ""), strict=True))
@@ -122,7 +122,7 @@ def rings(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
 
 def prediction(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     limits: dict[str, Any] = {"min_value": 0.0, "max_value": lesson.SIDE, "step": 0.5, "format": "%g", "width": 150}
-    new = [steered(st.slider, f"New case's {key}", key=key, value=at, **limits) for key, at in (("x", 7.5), ("y", 9.5))]
+    new = [linked(st.slider, f"New case's {key}", key=key, value=at, **limits) for key, at in (("x", 7.5), ("y", 9.5))]
     everywhere = lesson.added_inversions(explorer.base, np.vstack([new, lesson.grid_places()]))
     deltas, outcome = everywhere.iloc[0], explorer.base.outcomes
     figures.with_regions(plane, outcome, everywhere.iloc[1:], new)

@@ -13,8 +13,8 @@ from coat_core.experiments.overlap import CLASSIC, LARGEST_SCALE, PAPER, Sample,
 from coat_core.figures.lab import SCORE_NAMES
 from coat_core.figures.ranking import measure_label
 from coat_core.measures import DEFAULT_MEASURES
-from coat_core.ui.interaction import steer, steered
-from coat_core.ui.links import keep_choice, linked, linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.layout import switch
+from coat_core.ui.links import keep_choice, linked, linked_among, set_linked_words, steer
 
 SCORES = {name: score for score, name in SCORE_NAMES.items()}
 CLASSIC_MEANINGS = (
@@ -78,16 +78,16 @@ def lab_controls() -> bool:
             # Alone in a fragment, a slider does not make the browser mark the other controls as outdated.
             st.fragment(_slider)(label, key, min_value=low, max_value=high, step=step, value=_START[key], help=about)
     with st.container(horizontal=True, gap="medium", vertical_alignment="bottom"):
-        steered(st.segmented_control, "Shape", key="shape", options=_SHAPES, default=_SHAPES[0], required=True)
-        steered(st.selectbox, "Measure", key="measure", options=_MEASURES, format_func=measure_label, width=240)
+        switch("Shape", "shape", _SHAPES)
+        linked(st.selectbox, "Measure", key="measure", options=_MEASURES, format_func=measure_label, width=240)
         about = "The local rate counts only the triples that hold one of a case's nearest neighbours."
-        steered(st.selectbox, "Curve", key="curve", options=list(SCORES), help=about, width=125)
+        linked(st.selectbox, "Curve", key="curve", options=list(SCORES), help=about, width=125)
         linked(st.pills, "Compare with", key="with", options=CLASSIC, selection_mode="multi", help=CLASSIC_MEANINGS)
     with st.container(horizontal=True, gap="medium", vertical_alignment="center"):
         st.button("Reproduce the paper", on_click=_use_paper_preset, icon=":material/science:")
         about = "Compare the similarities exp(−d²), as the paper's authors did, and not the distances d."
-        steered(st.toggle, "Through exp(−d²)", key="exp", help=about, on_change=_rerun_all)
-        return bool(steered(st.toggle, "The paper's figures", key="figures", on_change=_rerun_all))
+        linked(st.toggle, "Through exp(−d²)", key="exp", help=about, on_change=_rerun_all)
+        return bool(linked(st.toggle, "The paper's figures", key="figures", on_change=_rerun_all))
 
 
 def chosen_lab() -> Lab:
@@ -104,12 +104,8 @@ def chosen_lab() -> Lab:
 
 
 def chosen_scale() -> int:
-    for word in linked_words("scale")[-1:]:
-        if word in map(str, range(1, LARGEST_SCALE + 1)):
-            return int(word)
-        wrong_in_link("scale", word)
-        set_linked_words("scale", [])
-    return _START_SCALE
+    asked = linked_among("scale", [str(scale) for scale in range(1, LARGEST_SCALE + 1)])
+    return int(asked[-1]) if asked else _START_SCALE
 
 
 def set_scale(scale: int) -> None:
@@ -123,7 +119,7 @@ def _slider(label: str, key: str, **options: Any) -> None:
         keep_choice(key)
         _rerun_view()
 
-    steered(st.slider, label, key=key, on_change=moved, **options)
+    linked(st.slider, label, key=key, on_change=moved, **options)
 
 
 def _rerun_view() -> None:

@@ -211,7 +211,7 @@ def _fit(cases: Cases, measure: Picked) -> Any:
 
 
 def _model(data: Data, measure: Picked, most: int) -> Any:
-    cases, own = data.sample(most), Scope(data.scope.key, private=True)  # Too large for the shared cache.
+    cases, own = data.sample(most), data.scope.narrowed(private=True)  # Too large for the shared cache.
     return remember(own, ("model", measure.key, most), lambda _: _fit(cases, measure), "Training")
 
 

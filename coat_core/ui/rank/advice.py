@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -9,25 +10,24 @@ import streamlit as st
 from coat_core.analysis.advice.advice import Advice, advise_cases
 from coat_core.analysis.advice.hints import Hint
 from coat_core.analysis.advice.scoring import SCORE_WORDS, scores_for
-from coat_core.errors import listed
+from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.measures.file.storage import measure_json
 from coat_core.measures.sentences import model_named_in
 from coat_core.parallel import Progress
 from coat_core.ui import state
 from coat_core.ui.cache import digest, remember
-from coat_core.ui.data.reading_options import sentinel_button
-from coat_core.ui.data.reading_report import warnings_of
-from coat_core.ui.layout import controls
+from coat_core.ui.data.reading_report import doubt, show_sentinels, show_warning, warnings_of
+from coat_core.ui.layout import controls, download
 from coat_core.ui.links import linked
 from coat_core.ui.measures import ADVISED, Picked
 from coat_core.ui.rank.representations import chosen_sentences
 from coat_core.ui.selection import Data
-from coat_core.ui.text import alert, aside
+from coat_core.ui.text import aside
 
 _USUAL_K, _MOST_K = 5, 50
 _FIXES: dict[str, tuple[str, Callable[..., None]]] = {
-    "groups": ("Make it the group", state.set_group),
-    "time": ("Make it the time", state.set_time),
+    "groups": ("Make it the group", partial(state.set_role, "group")),
+    "time": ("Make it the time", partial(state.set_role, "time")),
     "text": ("Compare this text", state.add_features),
 }
 
@@ -89,28 +89,13 @@ def show_doubts(data: Data, hints: list[Hint]) -> None:
     groups = {hint.column for hint in hints if hint.kind == "groups"}  # Their own hint has the better fix.
     for warning in warnings_of(data):
         if warning.kind == "giveaway" and not groups.issuperset(warning.columns):
-            with _doubt(warning.message, "leak"):
-                label = "Leave it out" if len(warning.columns) == 1 else "Leave them out"
-                st.button(label, on_click=state.leave_out, args=tuple(warning.columns), type="primary")
-    coded = [name for name in data.table.sentinels if name in data.X or name == data.target]
-    if coded and data.source.upload:
-        message = f"In {listed(coded, 4)}, a value stands far from all the others. It may be a code for 'missing'."
-        with _doubt(message, "codes"):
-            sentinel_button(data.source.upload, data.table)
+            show_warning(warning)
+    show_sentinels(data.source, [name for name in data.table.sentinels if name in data.X or name == data.target])
     for number, hint in enumerate(hints):
         label, fix = _FIXES[hint.kind]
-        with _doubt(hint.message, f"hint-{number}", serious=hint.kind != "text"):
+        with doubt(hint.message, f"hint-{number}", "info" if hint.kind == "text" else "warning"):
             column = state.ROW_ORDER if hint.column is None else hint.column
             st.button(label, key=f"fix-{number}", on_click=fix, args=(column,), type="primary")
-
-
-def _doubt(message: str, name: str, serious: bool = True) -> st.delta_generator.DeltaGenerator:
-    """Show the message, and return the place for its button."""
-    words, button = st.columns([4, 1], vertical_alignment="center")
-    with words:
-        alert(message, "warning" if serious else "info")
-    with button:
-        return controls(f"fix-{name}")
 
 
 def show_scores(advice: Advice) -> None:
@@ -125,13 +110,18 @@ def show_scores(advice: Advice) -> None:
         st.dataframe(measures, hide_index=True)
 
 
-def measure_button(advice: Advice) -> None:
-    st.download_button(
-        "Download the measure",
-        lambda: measure_json(advice.measure),
-        "advised.json",
-        "application/json",
-        on_click="ignore",
-        icon=":material/download:",
-        help="A small file for `coat predict --measure`, `coat similar --measure` and `load_measure`.",
-    )
+def download_buttons(data: Data, ranking: Ranking, advice: Advice | None) -> None:
+    def report() -> bytes:
+        from coat_core.figures.report import report_html  # It needs scikit-learn, which this page starts without.
+
+        return report_html(data.table, data.cases, ranking, advice).encode(errors="replace")
+
+    with controls("downloads", horizontal=True):
+        if advice:
+            about = "A small file for `coat predict --measure`, `coat similar --measure` and `load_measure`."
+            download("Download the measure", "advised.json", partial(measure_json, advice.measure), help=about)
+        about = (
+            "One HTML file that opens offline: the advice, the ranking, the columns' effects and the suspect rows. "
+            "It takes a few seconds to write."
+        )
+        download("Download a report", data.file_name("report.html"), report, help=about)

@@ -1,6 +1,5 @@
 """Texts and vectors on the Rank page: the sentence model, and the ranking of uploaded embeddings."""
 
-import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -19,9 +18,10 @@ from coat_core.measures import sentences
 from coat_core.measures.columns.text import embed_ahead
 from coat_core.tables import read_vectors
 from coat_core.ui import state
-from coat_core.ui.cache import Scope, digest, remember
+from coat_core.ui.cache import remember
+from coat_core.ui.interaction import take_files
 from coat_core.ui.layout import chart, controls, download_csv, show_python
-from coat_core.ui.selection import Selection, in_python
+from coat_core.ui.selection import Selection, Upload, in_python
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 
@@ -32,7 +32,7 @@ class _Extras:
     sentences: str | None = None
     matrices: dict[str, tuple[np.ndarray, str, str]] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
-    uploads: int = 0
+    has_uploads: bool = False
 
 
 def chosen_sentences(selection: Selection) -> str | None:
@@ -80,12 +80,11 @@ def compare_representations() -> None:
     kinds = {name: kind for name, kind in source.table.kinds.items() if name not in roles}
     if labels_only := source.table.frame.shape[1] == 1 and not extras.matrices:
         say("If this table holds only your labels, add the rows' embeddings here to see which fits the labels best.")
-    begun = labels_only or bool(extras.uploads)
+    begun = labels_only or extras.has_uploads
     with st.expander("Compare embeddings, texts and distance matrices", begun, icon=":material/compare_arrows:"):
-        key = f"_vectors:{extras.uploads}"
         about = "Each needs a row for every row of the table, in its order. Vectors become a column, for all pages."
         label = "Add .npy or .npz files of vectors, or of distances between the rows"
-        st.file_uploader(label, ["npy", "npz"], True, key, about, on_change=_take_uploads, args=(key,))
+        take_files(label, "vectors", _take_uploads, type=["npy", "npz"], accept_multiple_files=True, help=about)
         for refusal in extras.refusals:
             alert(refusal)
         given = table_representations(source.table.frame, kinds, extras.sentences)
@@ -100,23 +99,22 @@ def _extras() -> _Extras:
     return state.draft("representations", _Extras)
 
 
-def _take_uploads(key: str) -> None:
-    """Vectors join the table, and distances wait to be ranked. The uploader is then drawn empty again."""
+def _take_uploads(*files: Upload) -> None:
+    """Vectors join the table, and distances wait to be ranked."""
     extras, workspace = _extras(), state.workspace()
-    extras.refusals, extras.uploads = [], extras.uploads + 1
-    for file in st.session_state[key]:
-        content = file.getvalue()
+    extras.refusals, extras.has_uploads = [], True
+    for file in files:
         try:
-            for name, matrix in read_vectors(content, file.name).items():
+            for name, matrix in read_vectors(file.content, file.name).items():
                 source, code = workspace.source, f"cc.read_vectors({file.name!r})[{name!r}]"
                 check_rows(name, matrix, len(source.table.frame))
                 if is_pairwise(matrix):
-                    extras.matrices[name] = matrix, hashlib.sha256(content).hexdigest(), code
+                    extras.matrices[name] = matrix, file.fingerprint, code
                     continue
                 workspace.source = replace(
                     source,
                     table=with_vectors(source.table, {name: matrix}),
-                    scope=Scope(digest(source.scope.key, name, hashlib.sha256(content).digest()), private=True),
+                    scope=source.scope.narrowed(name, file.fingerprint, private=True),
                     code=f"cc.with_vectors({source.code}, {{{name!r}: {code}}})",
                 )
         except InputError as refusal:
@@ -128,15 +126,15 @@ def _take_uploads(key: str) -> None:
 def _show_ranking(given: dict[str, Any], extras: _Extras) -> None:
     source, choices = state.current_source(), state.current_choices()
     frame = source.table.frame
-    if not extras.uploads and not st.toggle("Rank each text and vector column by itself", key="_each_by_itself"):
+    if not extras.has_uploads and not st.toggle("Rank each text and vector column by itself", key="_each_by_itself"):
         return
     y, groups = frame[choices.target], frame.get(choices.group)
     time = np.arange(len(frame)) if choices.time == state.ROW_ORDER else frame.get(choices.time)
     cases = as_cases(frame[[]], y, choices.comparison.outcome(y), groups=groups, time=time)
     digests = {name: content for name, (_, content, _) in extras.matrices.items()}
-    key = digest(source.scope.key, list(given), digests, choices.target, cases.outcome, choices.group, choices.time)
+    roles = choices.target, cases.outcome, choices.group, choices.time
+    scope = source.scope.narrowed(list(given), digests, roles, private=bool(digests))
     everything = given | {name: matrix for name, (matrix, _, _) in extras.matrices.items()}
-    scope = Scope(key, source.scope.private or bool(digests))
     ranking = remember(scope, "representations", lambda p: rank_given(cases, everything, progress=p), "Ranking them")
     finding(ranking.verdict.headline)
     chart(ranking_figure(ranking), "representations", ranking.frame)

@@ -1,16 +1,15 @@
 """The Diagnose page's view of pruning: how few cases are enough, which ones, and each one's influence."""
 
-from pathlib import PurePath
-
 import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.similar.competence import MOST_CASES
-from coat_core.analysis.similar.pruning import MOST_ROWS, Pruning, prune
+from coat_core.analysis.similar.pruning import MOST_ROWS, Pruning, prune_cases
 from coat_core.errors import InputError
 from coat_core.tables.export import to_csv
-from coat_core.ui.cache import Scope, digest, remember
-from coat_core.ui.layout import chart, controls, download_csv, next_step
+from coat_core.ui.cache import remember
+from coat_core.ui.calls import analyse
+from coat_core.ui.layout import chart, controls, download, download_csv, next_step
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked
 from coat_core.ui.new_rows import keep_rows
@@ -25,21 +24,15 @@ _ORDERS = ("Most useful first", "Most harmful first")
 
 def show_pruning(data: Data, measure: Picked) -> str:
     """Draw the view, and return the Python that reproduces it."""
-    cases = data.sample(_SAMPLED)
     try:
-        pruning = remember(
-            data.scope,
-            ("prune", measure.key),
-            lambda progress: prune(cases, measure.measure, progress=progress),
-            "Pruning",
-        )
+        pruning, code = analyse(data, "pruning", prune_cases, "Pruning", most=_SAMPLED, measure=measure)
     except InputError as refusal:
         alert(str(refusal), "info")
         return ""
     top, bar = st.container(), controls("pruning", horizontal=True, vertical_alignment="bottom")
     with bar:
         sizes = {f"{size:,}": share for share, size in zip(pruning.curve["share"], pruning.curve["cases"], strict=True)}
-        scope = Scope(digest(data.scope.key, measure.key), data.scope.private)
+        scope = data.scope.narrowed(measure.key)
         size = linked(st.selectbox, "Cases to keep", key="keep", scope=scope, options=[_AUTOMATIC, *sizes], width=170)
         pruning = pruning if size == _AUTOMATIC else pruning.keeping(sizes[size])
         _take_home(data, pruning)
@@ -62,13 +55,8 @@ def show_pruning(data: Data, measure: Picked) -> str:
         next_step("predict", "similar")
     _show_influence(data, measure, pruning)
     show_notes(pruning.notes, "on pruning")
-    sample = f"cases = cc.sample_cases(cases, {_SAMPLED})\n" * (cases is not data.cases)
     keeping = "" if size == _AUTOMATIC else f".keeping({sizes[size]:.4g})"
-    roles = f"outcome=cases.outcome{data.structure_code()}"
-    return (
-        f"{sample}pruning = cc.prune_cases(cases.X, cases.y, {measure.code}, {roles}){keeping}\n"
-        "kept = table.frame.loc[cases.X.index[pruning.kept]]"
-    )
+    return f"{code}{keeping}\nkept = table.frame.loc[cases.X.index[pruning.kept]]"
 
 
 def _take_home(data: Data, pruning: Pruning) -> None:
@@ -78,14 +66,7 @@ def _take_home(data: Data, pruning: Pruning) -> None:
         keep_rows(data, kept)
         st.session_state["_kept_just_now"] = True
 
-    st.download_button(
-        "Download the kept rows",
-        lambda: to_csv(table.written.loc[kept], like=table),
-        f"{PurePath(table.name).stem}-kept.csv",
-        "text/csv",
-        on_click="ignore",
-        icon=":material/download:",
-    )
+    download("Download the kept rows", data.file_name("kept.csv"), lambda: to_csv(table.written.loc[kept], like=table))
     st.button("Use them on Predict and Similar cases", on_click=use, icon=":material/check:")
 
 
@@ -103,11 +84,9 @@ def _show_influence(data: Data, measure: Picked, pruning: Pruning) -> None:
         about = "The CoAT authors' own influence: the margin that CoAT loses on held-out rows without the case."
         wanted = data.classes and len(frame) <= MOST_CASES and st.toggle("Add MeATCube's influence", help=about)
     if wanted:
+        key = ("meatcube", measure.key)
         figures["MeATCube"] = remember(
-            data.scope,
-            ("meatcube", measure.key),
-            lambda progress: pruning.meatcube_influence(progress=progress),
-            "Counting",
+            data.scope, key, lambda told: pruning.meatcube_influence(progress=told), "Counting"
         )
     figures = figures.sort_values("Influence", ascending=order == _ORDERS[1], kind="stable")
     show_beside_cells(data, figures.index[:_MOST_LISTED].to_numpy(), figures[:_MOST_LISTED])

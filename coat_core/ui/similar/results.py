@@ -10,8 +10,9 @@ from coat_core.figures.similar_table import MOST_COLUMNS, similar_table
 from coat_core.figures.style import class_colours
 from coat_core.tables import Table
 from coat_core.tables.display import identifier_of
-from coat_core.ui.interaction import beside, on_row, steer
-from coat_core.ui.layout import chart, controls, download_csv
+from coat_core.ui.interaction import on_row
+from coat_core.ui.layout import beside, chart, controls, download_csv
+from coat_core.ui.links import steer
 from coat_core.ui.measures import Picked, warn_if_fitted
 from coat_core.ui.selection import Data, Selection
 from coat_core.ui.similar.search import Query, Search

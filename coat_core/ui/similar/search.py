@@ -17,8 +17,7 @@ from coat_core.parallel import Progress
 from coat_core.tables.display import identifier_of
 from coat_core.ui.cache import Scope, digest, remember
 from coat_core.ui.choices import ROW_ORDER
-from coat_core.ui.interaction import steer, steered
-from coat_core.ui.links import linked
+from coat_core.ui.links import linked, steer
 from coat_core.ui.measures import Picked
 from coat_core.ui.selection import Data, Selection
 from coat_core.ui.text import aside, in_markdown
@@ -58,7 +57,7 @@ def pick_row(selection: Selection) -> Query:
     number_box, key = st.container(width=110), f"_find:{scope.key}"
 
     def matches() -> np.ndarray:
-        text, private = st.session_state[key], Scope(selection.source.scope.key, True)
+        text, private = st.session_state[key], selection.source.scope.narrowed(private=True)
         return remember(private, ("find", text), lambda _: find_rows(table, text), "Searching")
 
     def go_to_first() -> None:
@@ -70,7 +69,7 @@ def pick_row(selection: Selection) -> Query:
     if st.text_input("Or search", key=key, placeholder=hint, on_change=go_to_first, width=160).strip():
         _offer_matches(selection, matches(), f"{key}:{digest(st.session_state[key])}")
     with number_box:
-        number = steered(
+        number = linked(
             st.number_input, "Row", key="row", scope=scope, min_value=1, max_value=len(table.frame), value=1
         )
     label = int(table.frame.index[number - 1])
@@ -94,8 +93,7 @@ def choose_filters(selection: Selection) -> Filters:
             )
         if column is not None:
             options = table.frame[column].value_counts().index[:_MOST_VALUES].tolist()
-            of_column = Scope(digest(scope.key, column), scope.private)
-            values = linked(st.multiselect, "is one of", key="among", scope=of_column, options=options)
+            values = linked(st.multiselect, "is one of", key="among", scope=scope.narrowed(column), options=options)
         if isinstance(selection, Data):
             about = "The nearest such case shows what would have to differ."
             about += " A number must differ by more than its standard deviation." * (not selection.classes)
@@ -150,8 +148,7 @@ class Search:
                 **asked, k=self.count, among=among, other_outcome=filters.other_outcome, progress=progress
             )
 
-        base = (self.kept or self.selection).scope
-        scope = Scope(digest(base.key, query.scope.key), base.private or query.scope.private)
+        scope = (self.kept or self.selection).scope.narrowed(query.scope.key, private=query.scope.private)
         return remember(scope, ("similar", query.code, measure.key, filters, self.count), retrieve, "Searching")
 
     def notes(self, measure: Picked) -> list[str]:
