@@ -3,8 +3,7 @@
 import streamlit as st
 
 from coat_core.errors import InputError
-from coat_core.figures.advice import RATE_MEANING, advice_figure
-from coat_core.figures.ranking import ranking_figure
+from coat_core.figures.advice import RATE_MEANING
 from coat_core.ui.layout import chart, controls, next_step, show_python
 from coat_core.ui.measures import follow_advice, offer_advice
 from coat_core.ui.rank.advice import choose_judging, download_buttons, show_doubts, show_scores
@@ -30,24 +29,32 @@ with working:
     ranking = ranked(data, choice)
 with full:
     show_ranking(ranking)
+
+
+def meanwhile() -> None:
+    with answer.container():
+        show_verdict(ranking, "waiting")
+
+
 advice, reason = None, ""
 try:
     with working:
-        advice = judging.advice(data, meanwhile=lambda: show_verdict(ranking, answer.container()))
+        advice = judging.advice(data, meanwhile)
 except InputError as refusal:
-    reason = f"No measure can be advised. {refusal}"
+    reason = str(refusal)
 
 with answer.container():
-    finding(advice.headline if advice else ranking.verdict.headline)
-    show_doubts(data, advice.hints if advice else [])
     if advice:
-        chart(advice_figure(advice), "advice")
+        finding(advice.headline)
+        show_doubts(data, advice.hints)
+        chart(advice.plot(), "advice")
         say(advice.explanation)
         aside(RATE_MEANING)
         offer_advice()
     else:
-        alert(reason, "info")
-        chart(ranking_figure(ranking), "ranking:alone")
+        show_verdict(ranking, "alone")
+        alert(f"No measure can be advised. {reason}", "info")
+        show_doubts(data, [])
     offer_sentence_model(data)
 
 with below:

@@ -6,7 +6,7 @@ import plotly.graph_objects as go
 from coat_core.analysis.advice.advice import Advice
 from coat_core.analysis.advice.scoring import SCORE_WORDS
 from coat_core.analysis.advice.wording import capitalised
-from coat_core.figures.style import ACCENT, MUTED, PALETTE, SYMBOLS, literal, new_figure
+from coat_core.figures.style import ACCENT, GUIDE, MUTED, PALETTE, SYMBOLS, literal, new_figure
 
 RATE_MEANING = "The inversion rate is how often the nearer of two rows has the less similar outcome. Chance is 0.5."
 _MOST_SHOWN = 6
@@ -18,26 +18,19 @@ def advice_figure(advice: Advice) -> go.Figure:
     shown, percent = _leaders(advice.frame, [advice.name, advice.plain]), advice.score_name != "r2"
     rated, form = not shown["rate"].hasnans, ".1%" if percent else ".3f"
     score = SCORE_WORDS[advice.score_name]
-    figure = new_figure(
-        height=370,
-        x="Inversion rate (lower is better)" if rated else "",
-        y=f"{capitalised(score)} on new rows",
-    )
+    figure = new_figure(height=370, x="Inversion rate (lower is better)" * rated, y=f"{capitalised(score)} on new rows")
     for place, row in enumerate(shown.itertuples()):
         advised = row.measure == advice.name
         colour = ACCENT if advised else MUTED if row.measure == advice.plain else PALETTE[place]
         reach = {"array": [advice.interval[1] - advice.score], "arrayminus": [advice.score - advice.interval[0]]}
         label = literal(capitalised(row.words), _LONGEST_LABEL)
+        shape = {"size": 20, "symbol": "star"} if advised else {"size": 11, "symbol": SYMBOLS[place - 1]}
         figure.add_scatter(
             x=[row.rate if rated else place],
             y=[row.score],
             name=f"<b>{label}</b>" if advised else label,
             mode="markers",
-            marker={
-                "color": colour,
-                "size": 20 if advised else 11,
-                "symbol": "star" if advised else SYMBOLS[place - 1],
-            },
+            marker=shape | {"color": colour},
             error_y=reach | {"color": colour, "thickness": 1.5, "width": 5} if advised else None,
             hovertemplate=f"{label}<br>{score} %{{y:{form}}}" + "<br>rate %{x:.3f}" * rated + "<extra></extra>",
             zorder=int(advised),
@@ -45,7 +38,7 @@ def advice_figure(advice: Advice) -> go.Figure:
         )
     mark = "<b>advised</b>" if advice.found else "best"
     figure.add_annotation(x=figure.data[0].x[0], y=advice.interval[1], yshift=20, text=mark, showarrow=False)
-    figure.add_hline(advice.baseline, line={"dash": "dash", "color": MUTED, "width": 1.5})
+    figure.add_hline(advice.baseline, line=GUIDE)
     corner = {"x": 1, "xref": "paper", "xanchor": "right", "yanchor": "top"}
     figure.add_annotation(**corner, y=advice.baseline, text="always guessing", showarrow=False)
     heights = [*shown["score"], *advice.interval, advice.baseline]

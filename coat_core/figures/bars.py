@@ -1,11 +1,14 @@
-"""The one chart of horizontal bars."""
+"""Charts of horizontal bars."""
 
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 
-from coat_core.figures.style import ACCENT, literal, new_figure
+from coat_core.figures.style import ACCENT, down_the_side, literal, new_figure
+
+_MOST_SHARES = 10
 
 
 def bars_figure(
@@ -18,9 +21,17 @@ def bars_figure(
     row: int = 30,
 ) -> go.Figure:
     """A bar a name, from the top down, with its label at its end. Each takes `row` pixels."""
-    places = list(range(len(names)))  # Bars stand at positions, because names that are cut short may no longer differ.
     hovers = [f"{literal(name, 100)}: {label}" for name, label in zip(names, labels, strict=True)]
-    bars = go.Bar(x=values, y=places, orientation="h", marker_color=colours, hovertext=hovers, hoverinfo="text")
+    bars = go.Bar(x=values, orientation="h", marker_color=colours, hovertext=hovers, hoverinfo="text")
     bars.update(text=labels, textposition="outside", cliponaxis=False)
-    ticks = {"tickvals": places, "ticktext": [literal(name, 32) for name in names], "autorange": "reversed"}
-    return new_figure(bars, height=90 + row * len(names), x=x, yaxis=ticks, margin={"t": 20, "r": 50})
+    figure = new_figure(bars, height=90 + row * len(names), x=x, margin={"t": 20, "r": 50})
+    return down_the_side(figure, [literal(name, 32) for name in names])
+
+
+def shares_figure(shares: pd.Series) -> go.Figure:
+    """Each column's share of a learned distance, largest first."""
+    values, names = shares.head(_MOST_SHARES).tolist(), list(shares.index[:_MOST_SHARES])
+    if len(rest := shares.iloc[_MOST_SHARES:]):
+        values, names = [*values, rest.sum()], [*names, f"the other {len(rest):,}"]
+    figure = bars_figure(names, values, [f"{value:.0%}" for value in values], x="Share of the learned distance")
+    return figure.update_xaxes(tickformat=".0%")

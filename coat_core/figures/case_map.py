@@ -12,6 +12,7 @@ from coat_core.arrays import Floats, Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.figures.style import (
     BAD,
+    BARE,
     MUTED,
     NUMBER_SCALE,
     RATE_SCALE,
@@ -19,6 +20,7 @@ from coat_core.figures.style import (
     class_symbols,
     literal,
     new_figure,
+    ring,
 )
 
 _MOST_IN_SVG = 1_000
@@ -80,12 +82,8 @@ def map_figure(
 
     if colour_by_rate and rates is not None:
         rising = np.argsort(rates)[: np.isfinite(rates).sum()]  # The worst are drawn last, on top.
-        limits: dict[str, Any] = {
-            "cmin": rate_range[0],
-            "cmax": rate_range[1],
-            "colorbar": colour_bar(rate_name),
-        }
-        traces = [dots(rising, color=rates[rising], colorscale=RATE_SCALE, **limits)]
+        (low, high), bar = rate_range, colour_bar(rate_name)
+        traces = [dots(rising, color=rates[rising], colorscale=RATE_SCALE, cmin=low, cmax=high, colorbar=bar)]
         if len(unrated := np.flatnonzero(np.isnan(rates))):
             traces.append(dots(unrated, "no rate: nothing to compare", color=MUTED))
     elif outcome.has_classes:
@@ -97,8 +95,8 @@ def map_figure(
         bar = colour_bar(literal(outcome_name, 24))
         traces = [dots(np.arange(size), color=outcome.values, colorscale=NUMBER_SCALE, colorbar=bar)]
     if len(marked):
-        ring = {"symbol": "circle-open", "size": 22 if len(marked) == 1 else 15, "color": BAD, "line": {"width": 3}}
-        traces.append(dots(np.asarray(marked), mark_name if len(marked) > 1 else "", **ring) | {"hoverinfo": "skip"})
+        name, size_of_ring = (mark_name, 15) if len(marked) > 1 else ("", 22)
+        traces.append(dots(np.asarray(marked), name, **ring(size_of_ring, BAD)) | {"hoverinfo": "skip"})
     figure = new_figure(traces, height=height, hovermode="closest", showlegend=True, **_axes(case_map, marked))
     if len(marked) == 1:  # A ring alone is lost among points of its own colour.
         _add_callout(figure, points[marked[0]], f"{mark_name}: row {rows[marked[0]]}")
@@ -159,14 +157,7 @@ def _axes(case_map: CaseMap, marked: Sequence[int] | np.ndarray) -> dict[str, An
 def _axis(axis: MapAxis | None) -> dict[str, Any]:
     if axis is None:
         frame = {"showline": True, "mirror": True, "linecolor": "rgba(138,147,158,0.35)"}
-        return {
-            "title": None,
-            "automargin": False,
-            "showticklabels": False,
-            "showgrid": False,
-            "zeroline": False,
-        } | frame
+        return BARE | frame | {"title": None, "automargin": False, "showticklabels": False}
+    titled = {"title": {"text": literal(axis.title, 50)}, "zeroline": False, "showgrid": True}
     ticks = {"tickvals": list(axis.ticks), "ticktext": [literal(text, 18) for text in axis.ticks.values()]}
-    return {"title": {"text": literal(axis.title, 50)}, "zeroline": False, "showgrid": True} | (
-        ticks if axis.ticks else {}
-    )
+    return titled | ticks if axis.ticks else titled

@@ -9,11 +9,12 @@ import plotly.graph_objects as go
 
 from coat_core.analysis.diagnosis import column_effects as columns
 from coat_core.analysis.diagnosis.column_effects import ColumnEffects
+from coat_core.analysis.diagnosis.evidence import spelled
 from coat_core.analysis.diagnosis.suspects import flagged
 from coat_core.analysis.embedding import CaseMap
 from coat_core.cases.cases import Cases
 from coat_core.figures.case_map import map_figure
-from coat_core.figures.style import ACCENT, BAD, CONTRAST, GOOD, MUTED, literal, new_figure
+from coat_core.figures.style import ACCENT, BAD, BARE, CONTRAST, GOOD, GUIDE, MUTED, down_the_side, literal, new_figure
 from coat_core.inversions.tally import CHANCE
 
 MOST_CHARTED, _WORST_CHARTED = 20, 6
@@ -56,14 +57,14 @@ def columns_figure(effects: ColumnEffects) -> go.Figure:
                 f"(%{{customdata[0]:{form}}} to %{{customdata[1]:{form}}})<extra></extra>",
             )
     for axis, place in (("x", 0.0), ("x2", CHANCE)):
-        line = {"dash": "dash", "color": MUTED, "width": 1.5}
-        figure.add_shape(type="line", xref=axis, x0=place, x1=place, yref="paper", y0=0, y1=1, line=line, layer="below")
-    shared = {"zeroline": False, "showgrid": False, "automargin": True, "nticks": 5, "tickangle": 0, "anchor": "y"}
-    labels = [literal(column, 24) for column in shown["column"]]
+        figure.add_shape(
+            type="line", xref=axis, x0=place, x1=place, yref="paper", y0=0, y1=1, line=GUIDE, layer="below"
+        )
+    shared = BARE | {"automargin": True, "nticks": 5, "tickangle": 0, "anchor": "y"}
+    down_the_side(figure, [literal(column, 24) for column in shown["column"]], grid=True)
     return figure.update_layout(
         xaxis=shared | {"domain": [0, 0.5], "title": {"text": "Change without it<br>helps →"}},
         xaxis2=shared | {"domain": [0.58, 1], "title": {"text": "Rate alone<br>← better"}},
-        yaxis={"tickvals": shown.index, "ticktext": labels, "range": [len(shown) - 0.4, -0.6], "zeroline": False},
     )
 
 
@@ -77,6 +78,17 @@ def columns_caption(effects: ColumnEffects) -> str:
             f"{_WORST_CHARTED} least helpful."
         )
     return caption
+
+
+def verdict_meanings(effects: ColumnEffects) -> list[str]:
+    return [f"{verdict.capitalize()}: {columns.MEANINGS[verdict]}" for verdict in effects.frame["verdict"].unique()]
+
+
+def suspects_table(suspects: pd.DataFrame) -> pd.DataFrame:
+    """Rows of `suspect_cases` under plain headings."""
+    shown = suspects[["row", "kind", "outcome", "suggested", "doubt", "evidence"]].rename(columns={"kind": "flag"})
+    words = {name: shown[name].map(spelled) for name in ("outcome", "suggested")}
+    return shown.assign(**words).rename(columns=str.capitalize)
 
 
 def suspects_figure(

@@ -1,11 +1,14 @@
-"""How one column's values are spread."""
+"""How one column's values, or the rows' inversion rates, are spread."""
 
+import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from pandas.api import types
 
+from coat_core.arrays import Floats
 from coat_core.figures.bars import bars_figure
-from coat_core.figures.style import ACCENT, MUTED, literal, new_figure
+from coat_core.figures.style import ACCENT, GUIDE, MUTED, histogram, literal, new_figure
+from coat_core.inversions.tally import CHANCE
 
 
 def distribution_figure(counts: pd.Series, name: str, missing: int, colours: dict[str, str] | None = None) -> go.Figure:
@@ -21,3 +24,11 @@ def distribution_figure(counts: pd.Series, name: str, missing: int, colours: dic
         labels, sizes, fills = [*labels, "(missing)"], [*sizes, missing], [*fills, MUTED]
     texts, row = [f"{size:,}" for size in sizes], max(22, 220 // max(len(sizes), 1))
     return bars_figure(labels, sizes, texts, x="Rows", colours=fills, row=row)
+
+
+def case_rates_figure(case_rates: Floats, rate: float) -> go.Figure:
+    """A histogram of the rows' inversion rates, with the whole table's rate and chance marked."""
+    bars = histogram(case_rates, np.linspace(0, 1, 41), marker_color=ACCENT, hovertemplate="%{y:,} rows<extra></extra>")
+    figure = new_figure(bars, x="A row's inversion rate (lower is better)", y="Rows", bargap=0.05)
+    figure.add_vline(rate, line_color=MUTED, annotation_text="all rows", annotation_position="top left")
+    return figure.add_vline(CHANCE, line=GUIDE, annotation_text="chance")

@@ -3,7 +3,6 @@
 from collections.abc import Mapping, Sequence
 from itertools import pairwise
 from textwrap import wrap
-from typing import Any
 
 import pandas as pd
 import plotly.graph_objects as go
@@ -11,13 +10,12 @@ import plotly.graph_objects as go
 from coat_core.analysis.hardness.catalogue import ALL, RATE, label
 from coat_core.analysis.hardness.comparison import ProfileComparison
 from coat_core.analysis.hardness.profile import Profile, shown
-from coat_core.figures.style import ACCENT, CONTRAST, MUTED, RATE_SCALE, literal, new_figure
+from coat_core.figures.style import ACCENT, BARE, CONTRAST, MUTED, RATE_SCALE, down_the_side, literal, new_figure
 
 _ROW = 20
 _MOST_WITH_TEXT = 14
 # Light enough for dark text in both themes.
 _CELL_SCALE = [[0.0, "#BFE1F6"], [0.5, "#F7DFA6"], [1.0, "#EE8A6B"]]
-_MARGIN = {"l": 10, "r": 10, "t": 10, "b": 10}
 
 
 def profile_figure(profile: Profile) -> go.Figure:
@@ -25,28 +23,13 @@ def profile_figure(profile: Profile) -> go.Figure:
     frame, words = profile.frame, profile.readable
     places, rows = frame["harder_than"], list(range(len(frame)))
     hovers = "<b>" + words["measure"] + " = " + words["value"] + "</b>, harder than " + words["harder than"]
-    stems = {"type": "bar", "orientation": "h", "x": places, "y": rows, "width": 0.12, "marker": {"color": MUTED}}
-    dots = {
-        "type": "scatter",
-        "mode": "markers",
-        "x": places,
-        "y": rows,
-        "marker": {"size": 12, "color": places.fillna(0), "colorscale": RATE_SCALE, "cmin": 0, "cmax": 1},
-        "text": hovers + "<br>" + words["meaning"],
-        "hoverinfo": "text",
-    }
-    values = {"type": "scatter", "mode": "text", "x": [1.06] * len(rows), "y": rows, "text": words["value"]}
-    figure = new_figure(
-        [
-            stems | {"hoverinfo": "skip"},
-            dots,
-            values | {"textposition": "middle right", "cliponaxis": False, "hoverinfo": "skip"},
-        ],
-        height=70 + _ROW * len(frame),
-        x="Harder than this share of reference tables",
-        showlegend=False,
-        margin=_MARGIN | {"r": 50},
-    )
+    stems = go.Bar(x=places, y=rows, orientation="h", width=0.12, marker_color=MUTED, hoverinfo="skip")
+    dots = go.Scatter(x=places, y=rows, mode="markers", text=hovers + "<br>" + words["meaning"], hoverinfo="text")
+    dots.marker = {"size": 12, "color": places.fillna(0), "colorscale": RATE_SCALE, "cmin": 0, "cmax": 1}
+    values = go.Scatter(x=[1.06] * len(rows), y=rows, text=words["value"], mode="text", hoverinfo="skip")
+    values.update(textposition="middle right", cliponaxis=False)
+    across, height = "Harder than this share of reference tables", 70 + _ROW * len(frame)
+    figure = new_figure([stems, dots, values], height=height, x=across, showlegend=False, margin={"t": 10, "r": 50})
     figure.update_xaxes(range=[-0.04, 1.06], tickvals=[0, 0.5, 1], tickformat=".0%", showgrid=True, zeroline=False)
     return _by_family(figure, list(frame["measure"]))
 
@@ -75,38 +58,29 @@ def side_by_side(profiles: Mapping[str, Profile], only_by_distance: bool = False
         ]
         for name, row in zip(names, values.to_numpy(), strict=True)
     ]
-    cells: dict[str, Any] = {"type": "heatmap", "z": places.to_numpy(), "zmin": 0, "zmax": 1, "xgap": 1, "ygap": 1}
-    cells |= {
-        "colorscale": _CELL_SCALE,
-        "showscale": False,
-        "hovertext": hovers,
-        "hoverinfo": "text",
-        "hoverongaps": False,
-    }
+    cells = go.Heatmap(z=places.to_numpy(), zmin=0, zmax=1, colorscale=_CELL_SCALE, showscale=False, xgap=1, ygap=1)
+    cells.update(hovertext=hovers, hoverinfo="text", hoverongaps=False)
     if len(profiles) <= _MOST_WITH_TEXT:
-        texts = values.map(
-            lambda value: "" if pd.isna(value) else f"{value:.2f}" if value >= 0.1 or not value else f"{value:.3f}"
-        )
-        cells |= {"text": texts.to_numpy(), "texttemplate": "%{text}", "textfont": {"color": "#20242A"}}
-    figure = new_figure([cells], height=90 + (32 if only_by_distance else _ROW) * len(names), margin=_MARGIN)
+        texts = values.map(lambda value: f"{value:.3f}" if value < 0.1 and value else f"{value:.2f}")
+        cells.update(text=texts.mask(values.isna(), "").to_numpy(), texttemplate="%{text}", textfont_color="#20242A")
+    figure = new_figure(cells, height=90 + (32 if only_by_distance else _ROW) * len(names), margin_t=10)
     ticks = ["<br>".join(map(literal, wrap(name, 14, max_lines=3, placeholder="…"))) for name in profiles]
-    figure.update_xaxes(tickvals=list(range(len(ticks))), ticktext=ticks, side="top", showgrid=False, zeroline=False)
-    return _down_the_side(figure, [label(name) for name in names])
+    figure.update_xaxes(tickvals=list(range(len(ticks))), ticktext=ticks, side="top", **BARE)
+    return down_the_side(figure, [label(name) for name in names])
 
 
 def tracking_figure(comparison: ProfileComparison) -> go.Figure:
     """Each measure's rank correlation with the held-out error, with Γ's rate in its own colour."""
     tracking = comparison.tracking
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": tracking.to_numpy(),
-        "y": [f"<b>{label(name)}</b>" if name == RATE else name for name in tracking.index],
-        "marker": {"color": [CONTRAST if name == RATE else ACCENT for name in tracking.index]},
-        "hovertext": [f"<b>{label(name)}: {value:.2f}</b><br>{ALL[name].meaning}" for name, value in tracking.items()],
-        "hoverinfo": "text",
-    }
-    figure = new_figure([bars], height=90 + _ROW * len(tracking), x="Tracks the error", margin=_MARGIN)
+    bars = go.Bar(
+        x=tracking.to_numpy(),
+        y=[f"<b>{label(name)}</b>" if name == RATE else name for name in tracking.index],
+        orientation="h",
+        marker_color=[CONTRAST if name == RATE else ACCENT for name in tracking.index],
+        hovertext=[f"<b>{label(name)}: {value:.2f}</b><br>{ALL[name].meaning}" for name, value in tracking.items()],
+        hoverinfo="text",
+    )
+    figure = new_figure(bars, height=90 + _ROW * len(tracking), x="Tracks the error", margin_t=10)
     figure.update_xaxes(range=[min(tracking.min(), 0) - 0.05, 1], side="top", showgrid=True)
     return figure.update_yaxes(autorange="reversed", dtick=1)
 
@@ -121,10 +95,4 @@ def _by_family(figure: go.Figure, names: Sequence[str]) -> go.Figure:
     ]
     for start, stop in list(pairwise([*starts, len(names)]))[1::2]:
         figure.add_hrect(start - 0.5, stop - 0.5, fillcolor=MUTED, opacity=0.1, line_width=0, layer="below")
-    return _down_the_side(figure, ticks)
-
-
-def _down_the_side(figure: go.Figure, ticks: list[str]) -> go.Figure:
-    return figure.update_yaxes(
-        tickvals=list(range(len(ticks))), ticktext=ticks, range=[len(ticks) - 0.5, -0.5], showgrid=False, zeroline=False
-    )
+    return down_the_side(figure, ticks)

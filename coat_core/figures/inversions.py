@@ -10,19 +10,33 @@ import plotly.graph_objects as go
 from coat_core.analysis.anchor import Anchor
 from coat_core.analysis.explorer import gap_trend
 from coat_core.figures.case_map import case_hovers, class_looks, colour_bar, dot_size, scatter_type
-from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, NUMBER_SCALE, RATE_SCALE, literal, new_figure
+from coat_core.figures.style import (
+    ACCENT,
+    BAD,
+    BARE,
+    CONTRAST,
+    GUIDE,
+    MUTED,
+    NUMBER_SCALE,
+    RATE_SCALE,
+    down_the_side,
+    literal,
+    new_figure,
+    ring,
+)
 from coat_core.inversions.tally import CHANCE
 
 _MOST_LANES = 12
 _MOST_LABELLED_CELLS = 8
 _MOST_DOTS = 1_000
 _GOLDEN_STEP = 0.618034
-_ROLES: dict[str, tuple[str, dict[str, Any]]] = {
-    "in order": ("in order", {"symbol": "circle", "opacity": 0.35}),
-    "displaced": ("displaced", {"symbol": "circle-open", "line": {"width": 2}}),
-    "intruder": ("intruder", {"symbol": "x"}),
-    "both": ("intruder and displaced", {"symbol": "diamond", "opacity": 0.8}),
+_ROLES: dict[str, dict[str, Any]] = {
+    "in order": {"symbol": "circle", "opacity": 0.35},
+    "displaced": {"symbol": "circle-open", "line": {"width": 2}},
+    "intruder": {"symbol": "x"},
+    "both": {"symbol": "diamond", "opacity": 0.8},
 }
+ROLE_NAMES = {"intruder": "intruder", "displaced": "displaced", "both": "intruder and displaced"}
 
 
 def neighbours_figure(
@@ -52,11 +66,11 @@ def neighbours_figure(
         height, axis = 340, {"title": {"text": literal(outcome_name, 30)}}
 
     traces: list[dict[str, Any]] = []
-    for role, (name, look_of_role) in _ROLES.items():
+    for role, look_of_role in _ROLES.items():
         marker = {"size": dot_size(size) * (0.8 if role == "in order" else 1.1), **look_of_role}
         if (roles == role).any():
-            key = {"x": [None], "y": [None], "marker": marker | {"color": MUTED, "size": 9}}
-            traces.append({"type": "scatter", "mode": "markers", "name": name, "legendgroup": role} | key)
+            key = {"x": [None], "y": [None], "marker": marker | {"color": MUTED, "size": 9}, "legendgroup": role}
+            traces.append({"type": "scatter", "mode": "markers", "name": ROLE_NAMES.get(role, role)} | key)
         for members, paint in paints:
             if len(cases := members[roles[members] == role]):
                 dots = {"x": x[cases], "y": y[cases], "text": hovers[cases], "customdata": cases, "hoverinfo": "text"}
@@ -78,8 +92,7 @@ def _anchor_marks(x: np.ndarray, y: np.ndarray, anchor: int, pair: list[int], ho
     own = {"name": "anchor", "mode": "markers", "marker": star, "text": [hover], "hoverinfo": "text"}
     marks = [own | {"type": scatter_type(len(x)), "x": [0], "y": [y[anchor]], "customdata": [anchor]}]
     if pair:
-        ring = {"symbol": "circle-open", "size": 19, "color": BAD, "line": {"width": 2}}
-        style = {"mode": "markers", "marker": ring, "hoverinfo": "skip"}
+        style = {"mode": "markers", "marker": ring(19, BAD, 2), "hoverinfo": "skip"}
         marks.append(style | {"type": scatter_type(len(x)), "name": "the triple below", "x": x[pair], "y": y[pair]})
     return marks
 
@@ -113,12 +126,9 @@ def intrusions_figure(intrusions: pd.DataFrame, *, highest: float = 0.0) -> go.F
         ygap=2,
         colorbar=colour_bar("inversion rate"),
     )
-    axis = {"tickvals": list(range(len(names))), "ticktext": [literal(name, 18) for name in names]}
-    bare = axis | {"showgrid": False, "zeroline": False}
-    figure = new_figure(
-        [heat], height=max(380, 130 + 18 * len(names)), x="The intruder's class", y="The anchor's class"
-    )
-    return figure.update_layout(xaxis=bare, yaxis=bare | {"autorange": "reversed"})
+    ticks, height = [literal(name, 18) for name in names], max(380, 130 + 18 * len(names))
+    figure = new_figure(heat, height=height, x="The intruder's class", y="The anchor's class")
+    return down_the_side(figure, ticks).update_xaxes(tickvals=list(range(len(names))), ticktext=ticks, **BARE)
 
 
 def gaps_figure(pairs: pd.DataFrame, *, outcome_name: str = "outcome", ratios: bool = False) -> go.Figure:
@@ -134,14 +144,13 @@ def gaps_figure(pairs: pd.DataFrame, *, outcome_name: str = "outcome", ratios: b
     return figure.add_scatter(x=trend["distance"], y=trend["median"], name="median", line={"color": ACCENT, "width": 3})
 
 
-def horizon_figure(curves: Mapping[str, pd.DataFrame], *, height: int = 380) -> go.Figure:
+def horizon_figure(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
     """The local rate as the horizon grows to all cases, for one or two measures."""
-    figure = new_figure(height=height, x="Horizon (nearest neighbours)", y="Local rate")
+    figure = new_figure(height=380, x="Horizon (nearest neighbours)", y="Local rate")
     for (name, curve), colour, dash in zip(curves.items(), (ACCENT, CONTRAST), ("solid", "dash"), strict=False):
         line, hover = {"color": colour, "width": 3, "dash": dash}, "horizon %{x:,}: %{y:.3f}<extra></extra>"
         figure.add_scatter(x=curve["horizon"], y=curve["rate"], name=literal(name, 40), line=line, hovertemplate=hover)
-    chance = {"annotation_text": "chance", "annotation_position": "top left"}
-    figure.add_hline(CHANCE, line={"dash": "dash", "color": MUTED, "width": 1.5}, **chance)
+    figure.add_hline(CHANCE, line=GUIDE, annotation_text="chance", annotation_position="top left")
     last = max(len(curve) for curve in curves.values())
     ticks = [tick for tick in (1, 3, 10, 30, 100, 300, 1_000, 3_000, 10_000) if tick < last / 1.8]
     top = max(CHANCE, *(curve["rate"].max() for curve in curves.values())) * 1.12

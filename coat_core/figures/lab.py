@@ -12,7 +12,7 @@ import numpy as np
 from coat_core.experiments.clouds import CLASSES, Draw
 from coat_core.experiments.overlap import LARGEST_SCALE, Row, Sample
 from coat_core.figures.case_map import dot_size
-from coat_core.figures.style import BAD, GOOD, MUTED, PALETTE, class_colours, class_symbols
+from coat_core.figures.style import BAD, GOOD, GUIDE, PALETTE, class_colours, class_symbols
 from coat_core.inversions.tally import CHANCE
 
 SCORE_NAMES = {"gamma_over_max": "Γ/Γmax", "gamma_over_cls": "Γ/Γcls", "rate": "Rate", "local_rate": "Local rate"}
@@ -96,7 +96,7 @@ def _curves(sweep: Sample, band: Sequence[Sample], score: str, compared: Sequenc
     chance = rows[0].get(f"chance_{score}", CHANCE)
     curves = [
         seeds | {"fill": "toself", "fillcolor": _BAND, "hoverinfo": "skip", "hovertemplate": None},
-        line("chance", [scales[0], scales[-1]], [chance] * 2, color=MUTED, dash="dash", width=1.5),
+        line("chance", [scales[0], scales[-1]], [chance] * 2, **GUIDE),
         curve(SCORE_NAMES[score], score, color=_CURVE, width=3.5),
     ]
     if "bayes_error" in rows[0]:

@@ -14,7 +14,18 @@ from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.experiments.lesson import SIDE, grid_places
-from coat_core.figures.style import ACCENT, BAD, CONTRAST, GOOD, MUTED, NUMBER_SCALE, PALETTE, literal, new_figure
+from coat_core.figures.style import (
+    ACCENT,
+    BAD,
+    CONTRAST,
+    GOOD,
+    GUIDE,
+    MUTED,
+    NUMBER_SCALE,
+    PALETTE,
+    literal,
+    new_figure,
+)
 
 EMPTY_SPOT = -1
 _NAMED = {"blue": ACCENT, "orange": CONTRAST, "green": GOOD, "pink": PALETTE[3], "red": BAD, "purple": PALETTE[6]}
@@ -41,11 +52,8 @@ def plane_figure(base: Cases, anchor: int | None = None, *, invitation: str = ""
     traces = [{"mode": "markers", "marker": {"color": _CLEAR, "size": 14}} | spots | hover]
     for code, (level, colour) in enumerate(outcome_colours(outcome).items()):
         members, name = np.flatnonzero(outcome.codes == code), level_name(level)
-        marker = {
-            "color": colour,
-            "size": 26,
-            "symbol": ("circle", "square", "hexagon")[code % 3 * outcome.has_classes],
-        }
+        shape = ("circle", "square", "hexagon")[code % 3] if outcome.has_classes else "circle"
+        marker = {"color": colour, "size": 26, "symbol": shape}
         letters = {"text": cases.index[members], "textfont": {"color": "white", "size": 14, "weight": 700}}
         hovers = [f"case {letter} at {x:g}, {y:g}: {name}" for letter, x, y in cases.iloc[members].itertuples()]
         dots = {"x": drawn[members, 0], "y": drawn[members, 1], "customdata": members, "marker": marker, "name": name}
@@ -67,8 +75,7 @@ def with_reach(figure: go.Figure, anchor: Anchor, cases: Iterable[int]) -> go.Fi
     """Draw a circle round the anchor through each of these cases: whatever is inside is nearer."""
     centre = anchor.base.X.to_numpy()[anchor.case]
     for case in cases:
-        line = {"color": MUTED, "width": 1.5, "dash": "dash"}
-        _ring(figure, centre, anchor.distances[case], line=line, fillcolor="rgba(138,147,158,0.08)")
+        _ring(figure, centre, anchor.distances[case], line=GUIDE, fillcolor="rgba(138,147,158,0.08)")
     return figure
 
 
@@ -84,8 +91,7 @@ def with_regions(figure: go.Figure, outcome: Outcome, grid_deltas: pd.DataFrame,
     """Tint each place of `grid_places` by the outcome with the lowest ΔΓ there, and mark the new case."""
     ticks, colours = np.unique(grid_places()), list(outcome_colours(outcome).values())
     best = grid_deltas.to_numpy().argmin(axis=1).reshape(len(ticks), -1).T
-    scale = [[place / (len(colours) - 1), colour] for place, colour in enumerate(colours)]
-    tint = {"colorscale": scale, "zmin": 0, "zmax": len(colours) - 1, "opacity": 0.2, "showscale": False}
+    tint = {"colorscale": colours, "zmin": 0, "zmax": len(colours) - 1, "opacity": 0.2, "showscale": False}
     figure.add_heatmap(x=ticks, y=ticks, z=best, hoverinfo="skip", **tint)
     star = {"symbol": "star", "size": 24, "color": BAD}
     return figure.add_scatter(x=new[:1], y=new[1:], mode="markers", marker=star, name="new", hoverinfo="skip")
@@ -131,9 +137,8 @@ def ties_figure(counts: pd.DataFrame) -> go.Figure:
     """Each case's inversions, split into the strict ones and the ties."""
     counts = counts.set_index("case")
     strict = _bars(counts["strict"], name="intruder nearer", marker={"color": MUTED})
-    tied = _bars(
-        counts["tied"], name="exactly as near", marker={"color": BAD, "pattern": {"shape": "/", "solidity": 0.85}}
-    )
+    hatched = {"color": BAD, "pattern": {"shape": "/", "solidity": 0.85}}
+    tied = _bars(counts["tied"], name="exactly as near", marker=hatched)
     figure = new_figure([strict, tied], x="Anchor", y="Inversions", barmode="stack", showlegend=True)
     whole_step = max(1, int(counts["inversions"].max()) // 5)
     return figure.update_traces(text=None).update_yaxes(rangemode="nonnegative", tickformat="d", dtick=whole_step)

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from coat_core.experiments.clouds import CLASSES
-from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, class_colours, class_symbols, new_figure
+from coat_core.figures.style import ACCENT, BAD, CONTRAST, GUIDE, class_colours, class_symbols, new_figure
 
 _PANELS_A_ROW = 3
 
@@ -39,10 +39,7 @@ def curve_figure(curve: pd.DataFrame, *, through_exp: bool = True) -> go.Figure:
         series.append(("published", "Published by the authors", published))
     for column, name, marker in series:
         shown = curve.dropna(subset=column)
-        hover = "scale %{x}: %{y:.1%}"
-        figure.add_scatter(
-            x=shown["scale"], y=shown[column], name=name, mode="markers", marker=marker, hovertemplate=hover
-        )
-    chance = {"annotation_text": "chance", "annotation_position": "top left"}
-    figure.add_hline(curve["chance"].iloc[0], line={"dash": "dash", "color": MUTED, "width": 1.5}, **chance)
+        figure.add_scatter(x=shown["scale"], y=shown[column], name=name, marker=marker)
+    figure.update_traces(mode="markers", hovertemplate="scale %{x}: %{y:.1%}")
+    figure.add_hline(curve["chance"].iloc[0], line=GUIDE, annotation_text="chance", annotation_position="top left")
     return figure.update_yaxes(tickformat=".0%", range=[-0.01, 0.42]).update_layout(showlegend=True)

@@ -12,12 +12,14 @@ from coat_core.experiments.prediction import Regions
 from coat_core.figures.bars import bars_figure
 from coat_core.figures.style import (
     ACCENT,
+    BARE,
     GOOD,
     MUTED,
     NUMBER_SCALE,
     PALETTE,
     class_colours,
     class_symbols,
+    down_the_side,
     literal,
     new_figure,
 )
@@ -46,8 +48,7 @@ def delta_bars(explanation: Explanation, target: str) -> go.Figure:
     figure.add_scatter(
         x=totals, y=places, text=labels, mode="text", textposition="middle right", showlegend=False, hoverinfo="skip"
     )
-    figure.update_yaxes(tickvals=places, ticktext=[literal(label, _LONGEST) for label in shown.index])
-    figure.update_yaxes(range=[len(shown) - 0.5, -0.5], showgrid=False, zeroline=False)
+    down_the_side(figure, [literal(label, _LONGEST) for label in shown.index])
     return figure.update_xaxes(range=[0, max(totals.max(), 1) * 1.18]).update_layout(legend_traceorder="normal")
 
 
@@ -83,12 +84,10 @@ def scores_figure(scores: pd.DataFrame) -> go.Figure:
 
 def regions_figure(regions: Regions, rule: str, cases: Cases, classes: Sequence[Any]) -> go.Figure:
     """One rule's regions under the training rows. `classes` are all of the table's, or empty for numbers."""
-    titles = {"x": literal(regions.x.name, _LONGEST), "y": literal(regions.y.name, _LONGEST)}
-    figure = new_figure(height=430, x=titles["x"], y=titles["y"])
+    figure = new_figure(height=430, x=literal(regions.x.name, _LONGEST), y=literal(regions.y.name, _LONGEST))
     random = np.random.default_rng(0)
-    (grid_x, x, x_axis), (grid_y, y, y_axis) = (
-        _along(steps, cases.X[steps.name], random) for steps in (regions.x, regions.y)
-    )
+    grid_x, x, x_axis = _along(regions.x, cases.X[regions.x.name], random)
+    grid_y, y, y_axis = _along(regions.y, cases.X[regions.y.name], random)
     answers, outcomes = regions.answers[rule], cases.y.to_numpy()
     ground = {"x": grid_x, "y": grid_y, "opacity": 0.35, "showscale": False, "hoverinfo": "skip"}
     rows = {"mode": "markers", "hovertemplate": "Row %{customdata:,}<extra></extra>"}
@@ -101,15 +100,13 @@ def regions_figure(regions: Regions, rule: str, cases: Cases, classes: Sequence[
     else:
         colours, symbols = class_colours(classes), class_symbols(classes)
         shades = pd.Series(answers.ravel()).map(lambda label: PALETTE.index(colours[label])).to_numpy()
-        scale = [[place / (len(PALETTE) - 1), colour] for place, colour in enumerate(PALETTE)]
-        figure.add_heatmap(z=shades.reshape(answers.shape), colorscale=scale, zmin=0, zmax=len(PALETTE) - 1, **ground)
+        figure.add_heatmap(z=shades.reshape(answers.shape), colorscale=PALETTE, zmin=0, zmax=len(PALETTE) - 1, **ground)
         for label in [label for label in colours if (outcomes == label).any()]:
             own, marker = outcomes == label, {"color": colours[label], "symbol": symbols[label], "size": 6}
             name = literal(label, _LONGEST)
             figure.add_scatter(x=x[own], y=y[own], customdata=numbers[own], name=name, marker=marker, **rows)
         figure.update_layout(showlegend=len(classes) <= _MOST_IN_LEGEND)
-    plain = {"showgrid": False, "zeroline": False}
-    return figure.update_xaxes(**x_axis, **plain).update_yaxes(**y_axis, **plain)
+    return figure.update_xaxes(**x_axis, **BARE).update_yaxes(**y_axis, **BARE)
 
 
 def _along(steps: pd.Series, cells: pd.Series, random: np.random.Generator) -> tuple[Any, Any, dict[str, Any]]:

@@ -4,9 +4,12 @@ import plotly.graph_objects as go
 
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.analysis.ranking.ranking import Ranking
-from coat_core.figures.style import ACCENT, MUTED, literal, new_figure
+from coat_core.figures.style import ACCENT, GUIDE, MUTED, down_the_side, literal, new_figure
 from coat_core.inversions.tally import CHANCE
 from coat_core.measures.naming import measure_words
+
+PAIRED_MEANING = "Measures are compared on the same rows, so one can be clearly worse even where the intervals overlap."
+_MOST_SHOWN, _MOST_RIVALS = 10, 5
 
 
 def measure_label(name: str) -> str:
@@ -15,10 +18,13 @@ def measure_label(name: str) -> str:
     return name if words == repr(name) else capitalised(words)
 
 
-def ranking_figure(ranking: Ranking, most: int = 10) -> go.Figure:
-    """The best distinct measures' rates, with their 95% intervals and the chance line."""
-    shown = ranking.frame[ranking.frame["same_as"] == ""].head(most).reset_index(drop=True)
-    figure = new_figure(height=130 + 30 * len(shown), x="Inversion rate, with its 95% interval (lower is better)")
+def ranking_figure(ranking: Ranking, own: str | None = None) -> go.Figure:
+    """The best distinct measures' rates and 95% intervals. Your `own` is in bold among a few, wherever it stands."""
+    frame, most = ranking.frame, _MOST_RIVALS if own else _MOST_SHOWN
+    is_own = frame["measure"] == own
+    distinct = ~is_own & frame["same_as"].isin(["", own])
+    shown = frame[is_own | (distinct & (distinct.cumsum() <= most))].reset_index(drop=True)
+    figure = new_figure(height=130 + 30 * len(shown), x="Inversion rate (lower is better)")
     for tied, name, colour in ((True, "Best, or tied with it", ACCENT), (False, "Worse", MUTED)):
         rows = shown[shown["tied_with_best"] == tied]
         figure.add_scatter(
@@ -34,11 +40,11 @@ def ranking_figure(ranking: Ranking, most: int = 10) -> go.Figure:
             hovertemplate="<b>%{text}</b><br>rate %{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})"
             "<br>local rate %{customdata[2]:.3f}<br>k-NN score %{customdata[3]:.3f}<extra></extra>",
         )
-    figure.add_vline(CHANCE, line={"dash": "dash", "color": MUTED, "width": 1.5})
+    figure.add_vline(CHANCE, line=GUIDE)
     figure.add_annotation(x=CHANCE, y=1, yref="paper", yanchor="bottom", text="chance", showarrow=False)
     low, high = min(shown["rate_low"].min(), CHANCE), max(shown["rate_high"].max(), CHANCE)
     margin = max(0.06 * (high - low), 0.004)
     figure.update_xaxes(range=[low - margin, high + margin], showgrid=True, zeroline=False)
-    labels = [literal(measure_label(measure), 40) for measure in shown["measure"]]
-    figure.update_yaxes(tickvals=shown.index, ticktext=labels, range=[len(shown) - 0.5, -0.5], zeroline=False)
-    return figure.update_layout(showlegend=True)
+    words = {measure: literal(measure_label(measure), 40) for measure in shown["measure"]}
+    labels = [f"<b>{label}</b>" if measure == own else label for measure, label in words.items()]
+    return down_the_side(figure, labels, grid=True).update_layout(showlegend=True)

@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 from coat_core.analysis.similar.pruning import Pruning
 from coat_core.analysis.similar.retrieval import Retrieval, row_name
 from coat_core.analysis.similar.spacing import Spacing
-from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, literal, new_figure
+from coat_core.figures.style import ACCENT, BAD, CONTRAST, MUTED, down_the_side, histogram, literal, new_figure, ring
 
 _NAMED_COLUMNS = 8
 _APART, _CLOSER = "#F2CB76", "#A3D5F3"
@@ -46,9 +46,9 @@ def distances_figure(found: Retrieval) -> go.Figure:
         uniformtext={"minsize": 9, "mode": "hide"},
         bargap=0.12,
         showlegend=False,
-        yaxis={"tickvals": np.arange(len(rows)), "ticktext": rows, "range": [len(rows) - 0.4, -0.6], "showgrid": False},
         margin_t=24,
     )
+    down_the_side(figure, rows)
     usual = float(np.median(found.closeness.usual)) if len(found.closeness.usual) else 0.0
     figure.add_vline(usual, line={"color": MUTED, "dash": "dot", "width": 2})
     side = "right" if usual > distances.max(initial=0) / 2 else "left"
@@ -62,56 +62,31 @@ def spacing_figure(spacing: Spacing) -> go.Figure:
     edges = np.linspace(0, distances.max() or 1.0, _BINS + 1)
     twins, alone = spacing.has_twin, distances > spacing.isolation_limit
     kinds = ("Near-duplicates", twins, CONTRAST), ("Ordinary rows", ~twins & ~alone, ACCENT), ("Isolated", alone, BAD)
+    hover = "%{y:,} rows near %{x:.3g}<extra></extra>"
     bars = [
-        go.Bar(
-            x=(edges[1:] + edges[:-1]) / 2,
-            y=np.histogram(distances[rows], edges)[0],
-            name=name,
-            marker_color=colour,
-            hovertemplate="%{y:,} rows near %{x:.3g}<extra></extra>",
-        )
+        histogram(distances[rows], edges, name=name, marker_color=colour, hovertemplate=hover)
         for name, rows, colour in kinds
         if rows.any()
     ]
-    scale = {"type": "log", "dtick": 1, "range": [-0.3, np.log10(np.histogram(distances, edges)[0].max()) + 0.2]}
-    return new_figure(
-        bars,
-        height=280,
-        x="Distance to the nearest other row",
-        y="Rows",
-        barmode="stack",
-        bargap=0.06,
-        showlegend=True,
-        legend_traceorder="normal",
-        yaxis=scale,
-    )
+    figure = new_figure(bars, height=280, x="Distance to the nearest other row", y="Rows", barmode="stack", bargap=0.06)
+    figure.update_yaxes(type="log", dtick=1, range=[-0.3, np.log10(np.histogram(distances, edges)[0].max()) + 0.2])
+    return figure.update_layout(showlegend=True, legend_traceorder="normal")
 
 
 def pruning_figure(pruning: Pruning) -> go.Figure:
     """The held-out score against the number of cases kept."""
     curve, is_r2 = pruning.curve, pruning.score_name == "r2"
-    form = ".3f" if is_r2 else ".1%"
-    lines = [
-        go.Scatter(
-            x=curve["cases"],
-            y=curve[column],
-            name=name,
-            mode="lines+markers",
-            line={"color": colour, "dash": dash},
-            hovertemplate=f"%{{x:,}} cases: %{{y:{form}}}<extra></extra>",
-        )
-        for column, name, colour, dash in (
-            ("pruned", "Chosen cases", ACCENT, "solid"),
-            ("random", "Random cases", CONTRAST, "dash"),
-        )
-    ]
-    name = "R²" if is_r2 else pruning.score_name.replace("_", " ")
-    figure = new_figure(lines, height=340, x="Cases kept", y=f"Held-out {name}")
+    score = "R²" if is_r2 else pruning.score_name.replace("_", " ")
+    figure = new_figure(height=340, x="Cases kept", y=f"Held-out {score}")
+    figure.add_scatter(y=curve["pruned"], name="Chosen cases", line={"color": ACCENT})
+    figure.add_scatter(y=curve["random"], name="Random cases", line={"color": CONTRAST, "dash": "dash"})
+    hover = f"%{{x:,}} cases: %{{y:{'.3f' if is_r2 else '.1%'}}}<extra></extra>"
+    figure.update_traces(x=curve["cases"], mode="lines+markers", hovertemplate=hover)
     figure.update_xaxes(type="log", tickvals=curve["cases"], tickformat=",", tickangle=0)
     figure.update_yaxes(tickformat=".2~f" if is_r2 else ".1~%")
     kept = curve[curve["cases"] == len(pruning.kept)]
-    ring = {"size": 17, "symbol": "circle-open", "color": ACCENT, "line_width": 3}
-    figure.add_scatter(x=kept["cases"], y=kept["pruned"], name="Kept", mode="markers", marker=ring, hoverinfo="skip")
+    mark = ring(17, ACCENT)
+    figure.add_scatter(x=kept["cases"], y=kept["pruned"], name="Kept", mode="markers", marker=mark, hoverinfo="skip")
     if pruning.baseline >= curve[["pruned", "random"]].min().min():
         ends, dots = curve["cases"].iloc[[0, -1]], {"color": MUTED, "dash": "dot"}
         figure.add_scatter(x=ends, y=[pruning.baseline] * 2, name="Always the same answer", mode="lines", line=dots)

@@ -1,9 +1,10 @@
 """The colours and layout that all figures share, and the escaping of users' text for Plotly."""
 
 import html
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
+import numpy as np
 import plotly.graph_objects as go
 
 # Okabe and Ito's colour-blind-safe hues come first. All show on both a light and a dark background.
@@ -12,6 +13,11 @@ SYMBOLS = ("circle", "diamond", "square", "triangle-up", "cross", "triangle-down
 ACCENT, CONTRAST, GOOD, BAD, MUTED = PALETTE[0], PALETTE[1], PALETTE[2], PALETTE[4], PALETTE[9]
 NUMBER_SCALE = "Viridis"
 RATE_SCALE = [[0.0, "#56B4E9"], [0.5, "#E69F00"], [1.0, "#C2321A"]]
+GUIDE: dict[str, Any] = {"dash": "dash", "color": MUTED, "width": 1.5}
+"""The line of something to compare with, such as chance."""
+BARE: dict[str, Any] = {"showgrid": False, "zeroline": False}
+# By default, a chart has a button that uploads it to Plotly's cloud.
+LOCAL_CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
 
 def literal(text: object, longest: int | None = None) -> str:
@@ -42,6 +48,22 @@ def new_figure(data: Any = None, *, height: int = 420, x: str = "", y: str = "",
     }
     figure = go.Figure(data, shared)
     return figure.update_layout(**layout) if layout else figure
+
+
+def down_the_side(figure: go.Figure, labels: Sequence[str], grid: bool = False) -> go.Figure:
+    """Label the places 0, 1, 2… of the y axis, from the top. As categories, two labels cut short alike would merge."""
+    places, reach = list(range(len(labels))), [len(labels) - 0.5, -0.5]
+    return figure.update_yaxes(tickvals=places, ticktext=list(labels), range=reach, showgrid=grid, zeroline=False)
+
+
+def histogram(values: Any, edges: np.ndarray, **style: Any) -> go.Bar:
+    """Bars that are counted here, so that the browser is not sent every value."""
+    return go.Bar(x=(edges[:-1] + edges[1:]) / 2, y=np.histogram(values, edges)[0], **style)
+
+
+def ring(size: float, colour: str, width: float = 3) -> dict[str, Any]:
+    """A marker that goes round a point."""
+    return {"symbol": "circle-open", "size": size, "color": colour, "line": {"width": width}}
 
 
 def _sorted(classes: Iterable[Any]) -> list[Any]:

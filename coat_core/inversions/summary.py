@@ -63,7 +63,7 @@ class Complexity(Result):
     case_rates: Floats
 
     def plot(self) -> Any:
-        from coat_core.figures.complexity import case_rates_figure
+        from coat_core.figures.distribution import case_rates_figure
 
         return case_rates_figure(self.case_rates, self.rate)
 

@@ -9,7 +9,7 @@ import pandas as pd
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from coat_core.figures.script import LOCAL_CONFIG
+from coat_core.figures.style import LOCAL_CONFIG
 from coat_core.tables.export import to_csv
 from coat_core.ui.links import linked
 

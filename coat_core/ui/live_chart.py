@@ -12,7 +12,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 from starlette.routing import Route
 
-from coat_core.figures.script import PLOTLY_FILE, plotly_script
+from coat_core.figures.markup import PLOTLY_FILE, plotly_script
 from coat_core.ui.layout import chart_config
 from coat_core.ui.text import finding
 

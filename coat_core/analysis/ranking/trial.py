@@ -78,9 +78,9 @@ class Trial(Comparison, Result):
         return caveats
 
     def plot(self) -> Any:
-        from coat_core.figures.design import rivalry_figure
+        from coat_core.figures.ranking import ranking_figure
 
-        return rivalry_figure(self.ranking, self.measure.name)
+        return ranking_figure(self.ranking, self.measure.name)
 
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return " ".join([self.finding, *self.caveats]), self.shares.rename_axis("column").reset_index()

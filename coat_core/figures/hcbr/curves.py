@@ -4,7 +4,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from coat_core.figures.bars import bars_figure
-from coat_core.figures.style import ACCENT, CONTRAST, GOOD, MUTED, new_figure
+from coat_core.figures.style import ACCENT, CONTRAST, GOOD, MUTED, new_figure, ring
 
 THRESHOLD_NAMES = {"min_share": "Share of the support", "min_support": "Support", "margin": "Margin"}
 _LINES = ({"color": ACCENT}, {"color": CONTRAST, "dash": "dash"}, {"color": GOOD, "dash": "dot"})
@@ -18,8 +18,8 @@ def coverage_figure(curves: pd.DataFrame, marked: pd.Series) -> go.Figure:
         own = curves[curves["setting"] == setting]
         points = {"x": own["coverage"], "y": own["accuracy"], "customdata": own["threshold"]}
         figure.add_scatter(name=name, mode="lines", line=line, hovertemplate=hover, **points)
-    ring = {"size": 14, "symbol": "circle-open", "color": MUTED, "line": {"width": 3}}
-    figure.add_scatter(x=[marked["coverage"]], y=[marked["accuracy"]], marker=ring, hoverinfo="skip", showlegend=False)
+    mark = ring(14, MUTED)
+    figure.add_scatter(x=[marked["coverage"]], y=[marked["accuracy"]], marker=mark, hoverinfo="skip", showlegend=False)
     return figure.update_xaxes(tickformat=".0%", range=[1.03, 0]).update_yaxes(tickformat=".1~%")
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from coat_core.experiments.hcbr.example import Walkthrough
-from coat_core.figures.style import MUTED, class_colours, class_symbols, literal, new_figure
+from coat_core.figures.style import MUTED, class_colours, class_symbols, down_the_side, literal, new_figure
 
 _ROW_HEIGHT, _BARS_HEIGHT, _GAP_HEIGHT = 32, 150, 30
 _BAND = "rgba(138, 147, 158, 0.16)"
@@ -23,33 +23,13 @@ def hypergraph_figure(walk: Walkthrough, step: int, query: set[str]) -> go.Figur
     place = {atom: position for position, atom in enumerate([*known, *sorted(query - set(known))])}
     rows = [f"{number}. {literal(label, 14)}" for number, label in enumerate(walk.labels, 1)] + ["<b>New case</b>"]
     plot_height = _ROW_HEIGHT * len(rows) + _GAP_HEIGHT + _BARS_HEIGHT
-    figure = new_figure(
-        [
-            *_cases(walk, place, step),
-            _edge(query, place, len(walk.cases), MUTED, "star", "New case", unknown=len(known)),
-        ],
-        height=plot_height + 90,
-        barmode="overlay",
-        legend={"y": 0, "yanchor": "top"},
-        xaxis={
-            "tickvals": list(place.values()),
-            "ticktext": [literal(atom, 14) if atom in known else f"<i>{literal(atom, 14)}</i>?" for atom in place],
-            "side": "top",
-            "range": [-0.6, len(place) - 0.4],
-            "fixedrange": True,
-            "zeroline": False,
-        },
-        yaxis={
-            "tickvals": list(range(len(rows))),
-            "ticktext": rows,
-            "range": [len(rows) - 0.5, -0.6],
-            "domain": [(_BARS_HEIGHT + _GAP_HEIGHT) / plot_height, 1],
-            "showgrid": False,
-            "zeroline": False,
-            "fixedrange": True,
-        },
-        yaxis2={"domain": [0, _BARS_HEIGHT / plot_height], "title": {"text": "Strength μ"}, "fixedrange": True},
-    )
+    edges = [*_cases(walk, place, step), _edge(query, place, len(walk.cases), MUTED, "star", "New case", len(known))]
+    figure = new_figure(edges, height=plot_height + 90, barmode="overlay", legend={"y": 0, "yanchor": "top"})
+    atoms = [literal(atom, 14) if atom in known else f"<i>{literal(atom, 14)}</i>?" for atom in place]
+    figure.update_xaxes(tickvals=list(place.values()), ticktext=atoms, side="top", range=[-0.6, len(place) - 0.4])
+    down_the_side(figure, rows).update_yaxes(domain=[(_BARS_HEIGHT + _GAP_HEIGHT) / plot_height, 1])
+    figure.update_layout(yaxis2={"domain": [0, _BARS_HEIGHT / plot_height], "title": {"text": "Strength μ"}})
+    figure.update_xaxes(fixedrange=True, zeroline=False).update_yaxes(fixedrange=True)
     spans = pd.DataFrame([(place[block[0]], place[block[-1]]) for block in blocks], blocks.index, ["first", "last"])
     for first, last in spans.itertuples(index=False):
         band = {"x0": first - 0.46, "x1": last + 0.46, "y0": 0, "y1": 1, "yref": "paper"}

@@ -7,7 +7,17 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
-from coat_core.figures.style import ACCENT, BAD, MUTED, class_colours, class_symbols, literal, new_figure
+from coat_core.figures.style import (
+    ACCENT,
+    BAD,
+    MUTED,
+    class_colours,
+    class_symbols,
+    down_the_side,
+    histogram,
+    literal,
+    new_figure,
+)
 from coat_core.hcbr import HCBRExplanation
 
 _BAR_HEIGHT = 26
@@ -81,9 +91,9 @@ def margins_figure(answers: pd.DataFrame) -> go.Figure:
     powers = np.log10(np.maximum(margins, least))
     edges = np.histogram_bin_edges(powers, 30)
     bars = [
-        go.Bar(
-            x=(edges[:-1] + edges[1:]) / 2,
-            y=np.histogram(powers[answers["right"].to_numpy() == right], edges)[0],
+        histogram(
+            powers[answers["right"].to_numpy() == right],
+            edges,
             name=name,
             marker={"color": colour, "pattern": {"shape": "" if right else "/", "fillmode": "overlay"}},
             hovertemplate="%{y:,} rows",
@@ -134,10 +144,8 @@ def hard_cases_figure(cases: pd.DataFrame, classes: Iterable[Any]) -> go.Figure:
 
 
 def _with_row_names(figure: go.Figure, names: list[str]) -> go.Figure:
-    """Rows are numbered, so that two names that are cut short alike stay two rows."""
     figure.update_xaxes(exponentformat="e")  # Training can leave tiny strengths, which would read as "2f" or "5p".
-    ticks = {"tickvals": list(range(len(names))), "ticktext": [literal(name, 40) for name in names]}
-    return figure.update_yaxes(range=[len(names) - 0.4, -0.6], showgrid=False, zeroline=False, **ticks)
+    return down_the_side(figure, [literal(name, 40) for name in names])
 
 
 def _short(number: float) -> str:

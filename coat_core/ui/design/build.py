@@ -8,7 +8,7 @@ import streamlit as st
 
 from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.errors import InputError
-from coat_core.figures.design import rivalry_figure
+from coat_core.figures.ranking import ranking_figure
 from coat_core.measures.kinds.hand_built import SETTINGS, ColumnRule, build_measure
 from coat_core.ui.cache import remember
 from coat_core.ui.design.editor import choose_start, edit_rules
@@ -60,7 +60,7 @@ def _show_rates(data: Data, comparison: Comparison, first_rate: float) -> None:
         st.metric("Local rate", f"{own['local_rate']:.3f}", help="The rate among each row's ten nearest others.")
         score = f"{own['knn_score']:.1%}" if data.classes else f"{own['knn_score']:.3f}"
         st.metric("k-NN score", score, help="How well each row's five nearest others predict it: accuracy, or R².")
-    chart(rivalry_figure(ranking, comparison.name), "hand-built-ranking", ranking.frame)
+    chart(ranking_figure(ranking, comparison.name), "hand-built-ranking", ranking.frame)
     whole = len(data.cases)
     rows = f"a random {ranking.rows:,} of the {whole:,} rows" if ranking.rows < whole else "all rows"
     aside(

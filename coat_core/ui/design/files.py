@@ -6,7 +6,7 @@ from pathlib import PurePath
 import streamlit as st
 
 from coat_core.errors import InputError
-from coat_core.figures.design import rivalry_figure
+from coat_core.figures.ranking import ranking_figure
 from coat_core.measures import fit_measure
 from coat_core.measures.file.storage import load_measure
 from coat_core.measures.kinds.hand_built import BuiltBlend, BuiltMeasure
@@ -42,7 +42,7 @@ def files_view(data: Data) -> None:
         finding(f"For {data.target!r}, {chosen.words} has an inversion rate of {comparison.own['rate']:.3f}.")
     else:
         finding(comparison.sentence(f"On {ranking.rows:,} rows, for {data.target!r}, {chosen.words}"))
-    chart(rivalry_figure(ranking, chosen.name), "measure-ranking", ranking.frame)
+    chart(ranking_figure(ranking, chosen.name), "measure-ranking", ranking.frame)
     for note in dict.fromkeys([*ranking.row_notes, *([] if stock or ranking.rows < len(data.X) else measure.notes)]):
         alert(note, "info")
     explain_rate(data)

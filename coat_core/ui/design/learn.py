@@ -4,14 +4,14 @@ import streamlit as st
 
 from coat_core.analysis.ranking.trial import Trial, learn_measure
 from coat_core.errors import InputError
-from coat_core.figures.design import shares_figure
+from coat_core.figures.bars import shares_figure
 from coat_core.measures.kinds.learned import LearnedMeasure
 from coat_core.ui.calls import analyse
 from coat_core.ui.design.build import build_view
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.rank.ranking import ranking_table
+from coat_core.ui.rates import ranking_table
 from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 

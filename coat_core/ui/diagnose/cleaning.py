@@ -13,6 +13,7 @@ from coat_core.errors import InputError
 from coat_core.ui.cache import remember
 from coat_core.ui.layout import controls, download, download_csv
 from coat_core.ui.measures import Picked
+from coat_core.ui.rates import RATE_COLUMNS
 from coat_core.ui.selection import Data
 from coat_core.ui.state import draft
 from coat_core.ui.text import alert, aside, finding
@@ -64,7 +65,9 @@ def show_effect(data: Data, cases: Cases, measure: Picked) -> None:
         old, new = f"{before['rate']:.3f}", f"{after['rate']:.3f}"
         finding(f"With {cleaning}, the rate{sample} {'stays at' if old == new else f'goes from {old} to'} {new}.")
         alert(OPTIMISTIC, "warning")
-        _rates_table(data, pd.DataFrame({"Before": before, "After": after}).T)
+        columns: dict[str, Any] = {"rows": st.column_config.NumberColumn("Rows", format="localized"), **RATE_COLUMNS}
+        columns |= {} if data.classes else {"balanced_rate": None}
+        st.dataframe(pd.DataFrame({"Before": before, "After": after}).T, column_config=columns, width="content")
     with controls("cleaned", horizontal=True):
         cleaned = partial(cleaning.to_csv, data.table, data.target)
         download("Download the cleaned table", data.file_name("cleaned.csv"), cleaned, type="primary")
@@ -108,18 +111,6 @@ def _rates(data: Data, cases: Cases, measure: Picked, cleaning: Cleaning) -> pd.
     return remember(
         own, ("cleaned", len(cases), measure.key, cleaning), lambda told: count(progress=told), "Counting again"
     )
-
-
-def _rates_table(data: Data, rates: pd.DataFrame) -> None:
-    number = partial(st.column_config.NumberColumn, format="%.3f")
-    columns = {
-        "rows": number("Rows", format="localized"),
-        "rate": number("Rate"),
-        "balanced_rate": number("Balanced", help="The mean of the classes' rates.") if data.classes else None,
-        "local_rate": number("Local rate", help="The rate among each row's ten nearest others."),
-        "knn_score": number("k-NN score", help="The accuracy, or the R², of the five nearest other rows."),
-    }
-    st.dataframe(rates, column_config=columns, width="content")
 
 
 def _log(data: Data, cleaning: Cleaning) -> pd.DataFrame:

@@ -2,9 +2,9 @@
 
 import streamlit as st
 
-from coat_core.analysis.diagnosis.column_effects import MEANINGS, NOISE, ColumnEffects
+from coat_core.analysis.diagnosis.column_effects import NOISE, ColumnEffects
 from coat_core.errors import counted
-from coat_core.figures.diagnosis import columns_caption, columns_figure
+from coat_core.figures.diagnosis import columns_caption, columns_figure, verdict_meanings
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.state import leave_out
 from coat_core.ui.text import alert, aside, finding, say
@@ -26,6 +26,6 @@ def show_effects(effects: ColumnEffects) -> None:
         alert(effects.sampling, "info")
     with st.expander("Each column's numbers, and what the verdicts mean", icon=":material/table:"):
         st.dataframe(effects.readable(), hide_index=True)
-        say(*(f"{verdict.capitalize()}: {MEANINGS[verdict]}" for verdict in effects.frame["verdict"].unique()))
+        say(*verdict_meanings(effects))
         aside("Verdicts allow for the number of columns, so an interval that only just misses the line may not count.")
         download_csv("Download the columns' effects", effects.frame, "column-effects")

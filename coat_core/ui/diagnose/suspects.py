@@ -5,10 +5,9 @@ from typing import NamedTuple
 import pandas as pd
 import streamlit as st
 
-from coat_core.analysis.diagnosis.evidence import spelled
 from coat_core.analysis.diagnosis.suspects import NAMED_NEIGHBOURS, flagged, suspect_cases
 from coat_core.cases.cases import Cases
-from coat_core.figures.diagnosis import suspects_figure
+from coat_core.figures.diagnosis import suspects_figure, suspects_table
 from coat_core.tables.display import readable
 from coat_core.ui.cache import digest
 from coat_core.ui.calls import analyse, map_of
@@ -71,21 +70,14 @@ def tick_rows(data: Data, checked: Checked, selected: pd.Index, edits: pd.Series
     else:
         listed = suspects.head(flags or _FEWEST_LISTED)
         aside("The flagged rows, most suspect first." if flags else "No row is flagged. These come closest.")
-    shown = pd.DataFrame(
-        {
-            "Row": listed["row"],
-            **{f"{name} ": cells for name, cells in data.captions(listed.index).items()},
-            "Flag": listed["kind"],
-            "Edit": edits.reindex(listed.index, fill_value=""),
-            "Outcome": listed["outcome"].map(spelled),
-            "Suggested": listed["suggested"].map(spelled),
-            "Doubt": listed["doubt"],
-            "Evidence": listed["evidence"],
-        }
-    )
+    shown = suspects_table(listed)
+    if len(edits):
+        shown.insert(2, "Edit", edits.reindex(listed.index, fill_value=""))
+    for place, (name, cells) in enumerate(data.captions(listed.index).items(), 1):
+        shown.insert(place, f"{name} ", cells)
     about = "How strongly the other rows contradict this row's outcome. From 0.8 up, it can be flagged."
     event = st.dataframe(
-        shown if len(edits) else shown.drop(columns="Edit"),
+        shown,
         hide_index=True,
         height=_LINE_PIXELS * (min(len(shown), _MOST_LINES) + 1) + 3,
         key=f"suspects:{digest(data.scope.key, listed.index.tolist(), version)}",

@@ -49,6 +49,9 @@ class Files:
     def take(self, *uploads: Upload) -> None:
         self.waiting, self.refused = list(uploads), {}
 
+    def remove(self, name: str) -> None:
+        self.sources.pop(name, None)
+
 
 def show_comparison(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     files: Files = st.session_state.setdefault("_compared_files", Files())
@@ -158,7 +161,7 @@ def _own_files(files: Files, measure: str) -> dict[str, Entrant]:
                 key=f"_compared-target:{name}:{source.scope.key}",
                 persist_state="session",
             )
-            st.button("Remove", key=f"_compared-remove:{name}", on_click=files.sources.pop, args=(name, None))
+            st.button("Remove", key=f"_compared-remove:{name}", on_click=files.remove, args=(name,))
         entrants[name] = _entrant(name, source, target, measure)
     if files.sources:
         aside("Each outcome starts as a guess. For other features or reading options, open the file in the sidebar.")

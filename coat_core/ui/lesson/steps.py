@@ -13,11 +13,10 @@ from coat_core.analysis.explorer import Explorer
 from coat_core.errors import counted
 from coat_core.experiments import lesson
 from coat_core.figures import lesson as figures
-from coat_core.figures.inversions import horizon_figure
+from coat_core.figures.inversions import ROLE_NAMES, horizon_figure
 from coat_core.inversions.bounds import gamma_cls, gamma_max
 from coat_core.ui.links import linked
 
-_ROLE_NAMES = {"intruder": "intruder", "displaced": "displaced", "both": "intruder and displaced"}
 _MOST_TERMS = 12
 
 
@@ -60,7 +59,7 @@ def one_triple(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
 
 def inversion_set(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     found, neighbours = anchor.inversions(), anchor.neighbours
-    roles = neighbours["role"].map(_ROLE_NAMES).dropna()
+    roles = neighbours["role"].map(ROLE_NAMES).dropna()
     figures.with_reach(plane, anchor, neighbours.index[neighbours["intruders"] > 0][-1:])
     figures.with_spokes(plane, anchor, neighbours.index[neighbours["displaces"] > 0])
     pairs = [f"({row['intruder']}, {row['displaced']})" for row in found.to_dict("records")]

@@ -13,7 +13,7 @@ from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.selection import guess_target
 from coat_core.cases.vectors import check_rows, with_vectors
 from coat_core.errors import InputError
-from coat_core.figures.ranking import measure_label, ranking_figure
+from coat_core.figures.ranking import ranking_figure
 from coat_core.measures import sentences
 from coat_core.measures.columns.text import embed_ahead
 from coat_core.tables import read_vectors
@@ -21,6 +21,7 @@ from coat_core.ui import state
 from coat_core.ui.cache import remember
 from coat_core.ui.interaction import take_files
 from coat_core.ui.layout import chart, controls, download_csv, show_python
+from coat_core.ui.rates import show_class_rates
 from coat_core.ui.selection import Selection, Upload, in_python
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
@@ -140,11 +141,8 @@ def _show_ranking(given: dict[str, Any], extras: _Extras) -> None:
     chart(ranking_figure(ranking), "representations", ranking.frame)
     aside("How far each is behind the best on the same rows, and the classes that it tells apart worst.")
     st.dataframe(ranking.breakdown(2).rename(columns=str.capitalize), hide_index=True)
+    show_class_rates(ranking)
     if ranking.class_rates.shape[1]:
-        aside("The rate for each class. Blank: too few rows to tell.")
-        st.dataframe(
-            ranking.class_rates.rename(index=measure_label, columns=str).rename_axis("Name").round(3), placeholder=""
-        )
         download_csv("Download the confused pairs", ranking.confusions, "confusions")
     show_notes(ranking.notes)
     show_python(_code(given, extras, cases.outcome))
