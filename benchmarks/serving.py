@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 FINISHED = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 CHART, FAILURE = ".js-plotly-plot", '[data-testid="stException"]'
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+LOCAL_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
 class Server(NamedTuple):
@@ -62,7 +63,7 @@ def chromium_path() -> str | None:
 @contextlib.contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=[*QUIET, LOCAL_ONLY])
 
 
 def settle(page: Page) -> None:

@@ -27,8 +27,6 @@ with full:
     choice = choose_ranking(data)
 with working:
     ranking = ranked(data, choice)
-with full:
-    show_ranking(ranking)
 
 
 def meanwhile() -> None:
@@ -57,6 +55,8 @@ with answer.container():
         show_doubts(data, [])
     offer_sentence_model(data)
 
+with full:  # Its tables come after the answer, which the browser then draws first.
+    show_ranking(ranking)
 with below:
     next_step("similar", "inversions", "diagnose", "design")
     download_buttons(data, ranking, advice)

@@ -1,4 +1,4 @@
-"""Drive the dashboard in Chromium. Each pytest worker starts one server and one browser, which its tests share."""
+"""Drive the dashboard in Chromium. Each pytest worker starts one server and one tab, which its tests share."""
 
 import contextlib
 import os
@@ -14,13 +14,21 @@ PATIENCE = int(os.environ.get("COAT_PATIENCE_SECONDS", 90)) * 1000
 
 
 class SharedBrowser(contextlib.ExitStack):
-    launched = None
+    launched = opened = None
 
     def get(self):
         if self.launched is None:
             self.launched = self.enter_context(chromium())
             self.callback(setattr, self, "launched", None)
         return self.launched
+
+    def tab(self):
+        """A tab keeps the scripts that it has compiled, so a visit in a used one takes half of the work."""
+        if self.opened is None:
+            self.opened = self.get().new_page()
+            self.opened.set_default_timeout(PATIENCE)
+            self.callback(setattr, self, "opened", None)
+        return self.opened
 
 
 @pytest.fixture(scope="session")
@@ -50,27 +58,35 @@ def server():
 
 
 @pytest.fixture
-def visit(browser, server):
-    """Open a path or a whole address as a new visitor. The test fails if a page asks for any other host."""
-    contexts, outside = [], []
+def visit(browser, shared_browser, server):
+    """Open a path or a whole address as a new visitor, who takes the last one's place in the tab.
 
-    def refuse(route):
-        outside.append(route.request.url)
-        route.abort()
+    The test fails if a page asks for any other host, which the browser cannot reach.
+    """
+    page, outside = shared_browser.tab(), []
 
-    def open_page(address="/", size=(1440, 1400), dark=False):
-        viewport, scheme = dict(zip(("width", "height"), size, strict=True)), "dark" if dark else "light"
-        contexts.append(browser.new_context(viewport=viewport, color_scheme=scheme))
-        contexts[-1].set_default_timeout(PATIENCE)
-        contexts[-1].route(re.compile(r"^https?://(?!127\.0\.0\.1[:/])"), refuse)
-        page = contexts[-1].new_page()
+    def note(request):
+        if re.match(r"https?://(?!127\.0\.0\.1[:/])", request.url):
+            outside.append(request.url)
+
+    def leave():
+        if page.url.startswith("http"):
+            page.evaluate("localStorage.clear(); sessionStorage.clear()")
+            page.goto("about:blank")
+
+    def open_page(address="/", size=(1440, 1400), dark=False, settled=True):
+        leave()
+        page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
+        page.emulate_media(color_scheme="dark" if dark else "light")
         page.goto(address if urlparse(address).netloc else server + address)
-        settle(page)
+        if settled:
+            settle(page)
         return page
 
+    page.on("request", note)
     yield open_page
-    for context in contexts:
-        context.close()
+    page.remove_listener("request", note)
+    leave()
     assert not outside
 
 

@@ -121,6 +121,9 @@ def link_to(name: str, label: str, **query: str) -> None:
     st.page_link(st.session_state["_pages"][name], label=label, query_params=query)
 
 
-def show_python(code: str) -> None:
-    with st.expander("Python that reproduces this", icon=":material/code:"):
-        st.code(code, language="python")
+@st.fragment
+def show_python(code: str, key: str = "python") -> None:
+    """The code is sent only when it is asked for, because its highlighter takes the browser a while to load."""
+    fold = st.expander("Python that reproduces this", icon=":material/code:", key=key, on_change="rerun")
+    if fold.open:
+        fold.code(code, language="python")

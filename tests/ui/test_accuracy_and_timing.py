@@ -57,18 +57,16 @@ def test_timing_shows_every_variant_and_a_rerun_goes_on_where_it_stopped(monkeyp
 
 
 @pytest.mark.browser
-def test_stop_leaves_the_times_so_far_and_no_progress_bar_and_back_finds_the_settings(browser, server):
-    with browser.new_page(viewport={"width": 1280, "height": 800}) as page:
-        page.set_default_timeout(90_000)
-        page.goto(address := f"{server}/timing?cases=4000&budget=30&compiled=false")
-        shows(page, "Timing", ".stProgress")
-        page.get_by_role("button", name="Stop").click()
-        page.locator(".stProgress").wait_for(state="hidden")
-        shows(page, "One prediction takes")
-        page.wait_for_selector(CHART)
-        assert on_first_screen(page, ".coat-finding", CHART)
-        go_to(page, "Lesson")  # It has a parameter called `cases` too.
-        assert page.url == f"{server}/lesson" and not page.locator(".coat-warning").count()
-        page.go_back()
-        shows(page, "Timing", ".stProgress")
-        assert page.url == address
+def test_stop_leaves_the_times_so_far_and_no_progress_bar_and_back_finds_the_settings(visit, server):
+    page = visit(address := f"{server}/timing?cases=4000&budget=30&compiled=false", size=(1280, 800), settled=False)
+    shows(page, "Timing", ".stProgress")
+    page.get_by_role("button", name="Stop").click()
+    page.locator(".stProgress").wait_for(state="hidden")
+    shows(page, "One prediction takes")
+    page.wait_for_selector(CHART)
+    assert on_first_screen(page, ".coat-finding", CHART)
+    go_to(page, "Lesson")  # It has a parameter called `cases` too.
+    assert page.url == f"{server}/lesson" and not page.locator(".coat-warning").count()
+    page.go_back()
+    shows(page, "Timing", ".stProgress")
+    assert page.url == address

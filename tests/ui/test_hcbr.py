@@ -5,9 +5,7 @@ import io
 import re
 
 import pytest
-from browsing import PATIENCE, shows
 from dashboard import open_page, upload, words
-from playwright.sync_api import expect
 
 from benchmarks.serving import settle
 from coat_core.tables.messages import generated_messages
@@ -53,16 +51,12 @@ def test_every_view_copes_with_a_tiny_gappy_table_of_numbers():
         assert "cut into 3 ranges" in words(show(app, view)), view
 
 
-@pytest.mark.browser
-def test_abstention_holds_in_every_view_of_held_out_answers(visit):
-    page = visit("/hcbr?view=Confidence&data=Iris&time=(the order of the rows)")
-    page.get_by_role("slider").press("ArrowLeft")
-    expect(page.get_by_role("switch", name="Abstain")).to_be_checked(timeout=PATIENCE)
-    settle(page)
-    accuracy = re.search(r"gets ([\d.]+%) of those right", page.inner_text(".coat-finding"))[1]
-    page.get_by_text("Your table", exact=True).click()
-    shows(page, f"right for {accuracy}")
-    shows(page, "of the 75 held-out rows", ".coat-aside")
+def test_abstention_holds_in_every_view_of_held_out_answers():
+    app = open_page("hcbr", view="Confidence", data="Iris", time="(the order of the rows)")
+    assert app.slider(key="coverage").set_value(75).run().toggle(key="abstain").value
+    accuracy = re.search(r"gets ([\d.]+%) of those right", words(app, "finding"))[1]
+    assert f"right for {accuracy}" in words(show(app, "Your table"), "finding")
+    assert "of the 75 held-out rows" in words(app, "aside")
 
 
 def test_every_view_tests_only_later_rows_and_abstains():

@@ -25,8 +25,7 @@ def test_every_frame_shows_the_librarys_numbers_and_points():
         rates = [f"{number:.3f}" for number in (row.rate, row.local_rate, row.N1, row.F1)]
         assert list(frame["numbers"].values()) == ratios + rates
         assert frame["finding"].startswith(f"At scale {row.scale}, Γ = {row.gamma:,} ")
-    app.session_state["lab-python"] = True
-    exec(app.run().code[0].value, names := {})
+    exec(app.code[0].value, names := {})
     assert f"At scale 37, Γ = {names['numbers']['gamma'].item():,} " in words(app, "finding")
     assert f"{names['numbers']['N1'].item():.3f}" == chart["shown"]["numbers"]["N1"]
 

@@ -113,9 +113,6 @@ def test_the_chart_follows_the_window_and_the_theme_and_offers_no_upload(visit):
     page.wait_for_function(f"document.querySelector('{CHART}').layout.height > 0.8 * innerHeight")
 
 
-def test_the_chart_loads_when_the_pages_are_in_a_folder(browser):
-    with serve(STREAMLIT_SERVER_BASE_URL_PATH="class/coat") as server, browser.new_page() as page:
-        page.set_default_timeout(90_000)
-        page.goto(f"{server.address}/class/coat/overlap")
-        settle(page)
-        shows_gamma(page)
+def test_the_chart_loads_when_the_pages_are_in_a_folder(visit):
+    with serve(STREAMLIT_SERVER_BASE_URL_PATH="class/coat") as server:
+        shows_gamma(visit(f"{server.address}/class/coat/overlap"))

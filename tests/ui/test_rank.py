@@ -4,6 +4,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 import pytest
+import streamlit as st
 from browsing import main_text, shows, upload_file
 from dashboard import labelled, open_page, switch_page, upload, words
 from teaching import plotly_charts
@@ -14,6 +15,7 @@ from benchmarks.timing import customers
 from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.measures import fit_measure
 from coat_core.ui.measures import Picked
+from coat_core.ui.rank import advice
 
 TABLE = customers(120)
 CSV = TABLE.to_csv(index=False)
@@ -115,6 +117,14 @@ def test_a_sample_is_stated_and_every_row_can_be_used(monkeypatch):
     assert "of the 1,200 rows (seed 0)" in words(app, "info")
     labelled(app.toggle, "Use every row").set_value(True).run()
     assert not words(app, "info") and "exact=True" in app.code[0].value
+
+
+def test_the_ranking_shows_its_verdict_and_chart_while_the_advice_is_worked_out(monkeypatch):
+    app = open_page("data", data="Iris", features=["sepal width (cm)", "petal width (cm)"])
+    monkeypatch.setattr(advice, "advise_cases", lambda *_, **__: st.stop())
+    assert (
+        "has the lowest inversion rate" in words(switch_page(app, "rank"), "finding") and len(plotly_charts(app)) == 1
+    )
 
 
 @pytest.mark.browser

@@ -4,7 +4,7 @@ import io
 
 import pandas as pd
 import pytest
-from browsing import go_to, main_text, pick, shows, upload_file
+from browsing import go_to, pick, shows, upload_file
 from dashboard import labelled, open_page, upload, words
 
 import coat_core as cc
@@ -105,17 +105,3 @@ def test_from_an_upload_through_pruning_to_picked_typed_and_uploaded_rows(visit)
         page.get_by_role("button", name="Download the cases of every row").click()
     lines = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
     assert len(lines) == 10 and lines["id"][0] == "shop-30" and lines["suggested"][5] == "low"
-
-
-@pytest.mark.browser
-def test_from_a_csv_of_messages_to_similar_messages(visit):
-    page = visit("/similar")
-    messages = cc.load_dataset("help_desk").frame
-    upload_file(page, "messages.csv", messages.to_csv(index=False))
-    shows(page, messages["message"][0], ".coat-similar .query")
-    page.get_by_role("radio", name="Type a row").click()
-    page.get_by_role("textbox", name="message").fill("I forgot my <i>password</i> and cannot log in")
-    page.keyboard.press("Enter")
-    shows(page, "<i>password</i>", ".coat-similar .query")
-    shows(page, "password", ".coat-similar mark")
-    assert "cases most like this row suggest" in main_text(page)

@@ -1,41 +1,41 @@
 import io
 
 import numpy as np
-import pytest
-from browsing import go_to, main_text, shows, upload_file
+from dashboard import labelled, open_page, switch_page, upload, words
 from scipy.spatial.distance import cdist
 
 import coat_core as cc
-from benchmarks.serving import settle
-
-pytestmark = pytest.mark.browser
 
 
 def npy(name, array):
     np.save(content := io.BytesIO(), array)
-    return {"name": name, "mimeType": "application/octet-stream", "buffer": content.getvalue()}
+    return name, content.getvalue(), "application/octet-stream"
 
 
-def test_a_csv_of_messages_leads_to_similar_messages(visit):
-    page = visit("/data")
-    upload_file(page, "messages.csv", cc.load_dataset("help_desk").frame.head(60).to_csv(index=False))
-    go_to(page, "Rank measures")
-    shows(page, "'topic'")
-    assert "Compare texts by meaning" in main_text(page)
-    go_to(page, "Similar cases")
-    assert "My parcel was due on Monday" in main_text(page) and "occur in both texts" in main_text(page)
+def similar_table(app):
+    return next(element.proto.body for element in app.get("html") if "<table" in element.proto.body)
 
 
-def test_vectors_beside_a_table_of_labels_are_ranked(visit):
+def test_a_csv_of_messages_leads_to_similar_messages():
+    messages = cc.load_dataset("help_desk").frame.head(60)
+    app = switch_page(upload(open_page("data"), "messages.csv", messages.to_csv(index=False)), "rank")
+    assert "'topic'" in words(app, "finding")
+    assert "Compare texts by meaning" in [popover.proto.popover.label for popover in app.get("popover")]
+    assert "My parcel was due on Monday" in similar_table(switch_page(app, "similar"))
+    assert "occur in both texts" in words(app, "aside")
+
+    app.button_group(key="new").set_value("Type a row").run()
+    labelled(app.text_input, "` message").set_value("I forgot my <i>password</i> and cannot log in").run()
+    assert "&lt;i&gt;password&lt;/i&gt;" in similar_table(app) and "<mark>password</mark>" in similar_table(app)
+    assert "cases most like this row suggest" in words(app, "finding")
+
+
+def test_vectors_beside_a_table_of_labels_are_ranked():
     y, noise = np.arange(45) % 3, np.random.default_rng(0).normal(size=(45, 6))
-    page = visit("/data")
-    upload_file(page, "labels.csv", "topic\n" + "\n".join(np.array(["art", "law", "sport"])[y]))
-    go_to(page, "Rank measures")
-    upload = page.get_by_test_id("stMain").locator("input[type=file]")
-    upload.set_input_files(npy("far.npy", cdist(noise, noise)))
-    shows(page, "'far' has the lowest inversion rate")
+    app = upload(open_page("data"), "labels.csv", "topic\n" + "\n".join(np.array(["art", "law", "sport"])[y]))
+    switch_page(app, "rank").main.file_uploader[0].set_value([npy("far.npy", cdist(noise, noise))]).run()
+    assert "'far' has the lowest inversion rate" in words(app, "finding")
     files = [npy("poor.npy", noise), npy("short.npy", noise[1:]), npy("good.npy", noise + 5 * np.eye(3, 6)[y])]
-    upload.set_input_files(files)
-    shows(page, "'good' has the lowest inversion rate")
-    settle(page)
-    shows(page, "'short' has 44 rows", ".coat-alert")
+    app.main.file_uploader[0].set_value(files).run()
+    assert "'good' has the lowest inversion rate" in words(app, "finding")
+    assert "'short' has 44 rows" in words(app, "error")

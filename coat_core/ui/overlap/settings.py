@@ -124,7 +124,7 @@ def _slider(label: str, key: str, **options: Any) -> None:
 
 def _rerun_view() -> None:
     """Rerun the picture, and those of `LabView`'s other fragments that are switched on."""
-    switches = {"underflow": "exp", "python": "lab-python"}
+    switches = {"underflow": "exp", "python": "python"}
     st.rerun(["picture", *(part for part, switch in switches.items() if st.session_state.get(switch))])
 
 

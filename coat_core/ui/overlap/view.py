@@ -15,7 +15,7 @@ from coat_core.experiments.overlap import (
     underflow_share,
 )
 from coat_core.figures.lab import SCORE_NAMES, lab_figure, score_format
-from coat_core.ui.layout import presenting
+from coat_core.ui.layout import presenting, show_python
 from coat_core.ui.live_chart import Caption, live_chart
 from coat_core.ui.overlap.settings import SCORES, Lab, chosen_lab, chosen_scale, set_scale
 from coat_core.ui.text import alert
@@ -53,9 +53,7 @@ class LabView:
 
     @st.fragment(key="python")
     def python(self) -> None:
-        shown = st.expander("Python that reproduces this", icon=":material/code:", key="lab-python", on_change="rerun")
-        if shown.open:
-            shown.code(self.lab.code(self.scale), language="python")
+        show_python(self.lab.code(self.scale))
 
 
 def _finding(row: Row) -> str:

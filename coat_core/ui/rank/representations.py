@@ -145,7 +145,7 @@ def _show_ranking(given: dict[str, Any], extras: _Extras) -> None:
     if ranking.class_rates.shape[1]:
         download_csv("Download the confused pairs", ranking.confusions, "confusions")
     show_notes(ranking.notes)
-    show_python(_code(given, extras, cases.outcome))
+    show_python(_code(given, extras, cases.outcome), key="representations-python")
 
 
 def _code(given: dict[str, Any], extras: _Extras, outcome: Any) -> str:
