@@ -1,9 +1,9 @@
 """The current measure, which all pages share: a stock one, the advised one, or one that the visitor made or loaded."""
 
 import uuid
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import streamlit as st
 
@@ -100,6 +100,12 @@ def option_label(name: str) -> str:
     return f"Yours: {name}" if name in own_measures() else measure_label(name)
 
 
+def measure_options(names: Iterable[str], **more: Any) -> dict[str, Any]:
+    """The arguments of a picker that offers these measures by their words."""
+    labels = {name: option_label(name) for name in names}
+    return {"options": list(labels), "format_func": labels.get, **more}
+
+
 def measure_names(selection: Selection) -> list[str]:
     advised = [ADVISED] * isinstance(selection, Data)
     return [*advised, *own_measures(), *offered_measures(selection.X)]
@@ -167,8 +173,7 @@ def measure_picker(selection: Selection, label: str = "Measure", default: str = 
             key=f"_measure:{selection.source.identity.key}",
             shows=measure.name,
             change=set_measure,
-            options=measure_names(selection),
-            format_func=option_label,
+            **measure_options(measure_names(selection)),
             help=f"{about}The choice holds on every page.",
         )
     return measure
@@ -176,17 +181,9 @@ def measure_picker(selection: Selection, label: str = "Measure", default: str = 
 
 def second_measure(selection: Selection, first: Picked) -> Picked | None:
     """The control for a measure to show beside the current one. One that does not fit the table is refused."""
-    name = linked(
-        st.selectbox,
-        "Compare with",
-        key="versus",
-        scope=selection.source.identity,
-        options=measure_names(selection),
-        format_func=option_label,
-        index=None,
-        placeholder="No other measure",
-        width=PICKER_WIDTH,
-    )
+    options = measure_options(measure_names(selection), index=None, placeholder="No other measure")
+    scope = selection.source.identity
+    name = linked(st.selectbox, "Compare with", key="versus", scope=scope, width=PICKER_WIDTH, **options)
     return None if name in (None, first.name) else _usable(name, selection)
 
 

@@ -1,5 +1,5 @@
 import re
-from functools import cache
+from functools import cache, partial
 
 import numpy as np
 import pandas as pd
@@ -12,12 +12,11 @@ from teaching import plotly_charts
 import coat_core as cc
 from benchmarks.serving import settle
 from benchmarks.timing import customers
-from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.measures import fit_measure
 from coat_core.ui.measures import Picked
-from coat_core.ui.rank import advice
+from coat_core.ui.rank import advice, ranking
 
-TABLE = customers(120)
+TABLE = customers(120)[["option 0", "option 1", "months", "monthly", "left"]]
 CSV = TABLE.to_csv(index=False)
 
 
@@ -112,8 +111,8 @@ def test_a_wrong_link_falls_back_with_a_note():
 
 
 def test_a_sample_is_stated_and_every_row_can_be_used(monkeypatch):
-    monkeypatch.setitem(rank_cases.__kwdefaults__, "time_budget", 0.02)
-    app = upload(open_page(), "big.csv", customers(1200).to_csv(index=False))
+    monkeypatch.setattr(ranking, "rank_cases", partial(ranking.rank_cases, time_budget=0.001))
+    app = upload(open_page(), "big.csv", customers(1200)[TABLE.columns].to_csv(index=False))
     assert "of the 1,200 rows (seed 0)" in words(app, "info")
     labelled(app.toggle, "Use every row").set_value(True).run()
     assert not words(app, "info") and "exact=True" in app.code[0].value

@@ -17,7 +17,8 @@ def similar_table(app):
 
 
 def test_a_csv_of_messages_leads_to_similar_messages():
-    messages = cc.load_dataset("help_desk").frame.head(60)
+    messages = cc.load_dataset("help_desk").frame
+    messages = messages[(messages.index < 40) | messages["message"].str.contains("password")]
     app = switch_page(upload(open_page("data"), "messages.csv", messages.to_csv(index=False)), "rank")
     assert "'topic'" in words(app, "finding")
     assert "Compare texts by meaning" in [popover.proto.popover.label for popover in app.get("popover")]

@@ -68,7 +68,7 @@ def choose_start(data: Data) -> str:
         st.button("Equal weights", key="start-again", on_click=start_from, args=(data,), icon=":material/restart_alt:")
         if not isinstance(measure.measure, str):
             st.button("The current measure's weights", on_click=start_from, args=(data, measure))
-    if work.origin != measure.key or hasattr(measure.measure, "rules"):
+    if work.origin != measure.key or getattr(measure.measure, "rules", None):
         return ""
     return f"The weights started from {measure.words}. They cannot stretch or combine columns as it may."
 
@@ -123,9 +123,7 @@ def _edit_comparison(column: Any, rule: ColumnRule, default: ColumnRule, key: st
     choices = _choices(column, rule)
     index = choices.index(rule.comparison) if rule.comparison in choices else 0
     comparison = st.selectbox("Comparison", choices, index, format_func=_title, key=f"comparison:{key}")
-    aside(
-        _COMPARISONS[comparison][1] if comparison in _COMPARISONS else f"It measures {column.comparisons[comparison]}."
-    )
+    aside(_COMPARISONS[comparison][1] if comparison in _COMPARISONS else f"It measures {column.about(comparison)}.")
     rule = rule if comparison == rule.comparison else ColumnRule(comparison, weight=rule.weight)
     key = f"{comparison}:{key}"
     if comparison == "table":

@@ -9,7 +9,6 @@ from coat_core.errors import InputError
 from coat_core.figures.ranking import ranking_figure
 from coat_core.measures import fit_measure
 from coat_core.measures.file.storage import load_measure
-from coat_core.measures.kinds.hand_built import BuiltBlend, BuiltMeasure
 from coat_core.ui.cache import remember
 from coat_core.ui.calls import scope_under
 from coat_core.ui.design.editor import start_from
@@ -34,8 +33,7 @@ def files_view(data: Data) -> None:
             chosen = measure_picker(data, "Measure to save", best_stock(data))
     scope, stock = scope_under(data, chosen), isinstance(chosen.measure, str)
     measure = remember(scope, "fitted", lambda _: fit_measure(chosen.measure, data.cases), "Fitting")
-    by_hand = isinstance(measure, BuiltMeasure | BuiltBlend)
-    contest = quick_contest(data, chosen.name) if by_hand else full_contest(data, chosen.name)
+    contest = quick_contest(data, chosen.name) if measure.rules else full_contest(data, chosen.name)
     comparison = remember(scope, "judged", partial(contest.judge, chosen.measure), "Ranking the measure")
     ranking = comparison.ranking
     if stock:

@@ -17,7 +17,7 @@ from coat_core.ui.cache import remember
 from coat_core.ui.calls import map_of, scope_under
 from coat_core.ui.layout import beside, chart, controls, download_csv, show_python
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, measure_picker, option_label, picked, warn_if_fitted
+from coat_core.ui.measures import Picked, measure_options, measure_picker, option_label, picked, warn_if_fitted
 from coat_core.ui.selection import Data
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
@@ -71,16 +71,8 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         offered = offered_measures(data.X)
         usual = [name for name in offered if name in _USUAL_DISTANCES or name not in ALL_MEASURES]
         with st.popover("Other measures"):
-            options = {"options": offered, "default": usual[:_MOST_DISTANCES], "max_selections": _MOST_DISTANCES}
-            names = linked(
-                st.multiselect,
-                "Compare with",
-                key="beside",
-                scope=data.scope,
-                format_func=option_label,
-                width=420,
-                **options,
-            )
+            options = measure_options(offered, default=usual[:_MOST_DISTANCES], max_selections=_MOST_DISTANCES)
+            names = linked(st.multiselect, "Compare with", key="beside", scope=data.scope, width=420, **options)
     measures, profiles = {own.name: own} | {name: picked(name) for name in names}, {}
     with headline:
         refusals = []

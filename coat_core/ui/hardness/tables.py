@@ -13,7 +13,6 @@ from coat_core.analysis.hardness.comparison import Assessed, ProfileComparison, 
 from coat_core.cases.selection import guess_target, select_cases
 from coat_core.errors import InputError
 from coat_core.figures.hardness import tracking_figure
-from coat_core.figures.ranking import measure_label
 from coat_core.measures import ALL_MEASURES
 from coat_core.parallel import Progress
 from coat_core.tables.datasets import DATASETS
@@ -21,7 +20,7 @@ from coat_core.ui.cache import remember
 from coat_core.ui.interaction import take_files
 from coat_core.ui.layout import beside, chart, controls, download, download_csv, show_python
 from coat_core.ui.links import linked
-from coat_core.ui.measures import PICKER_WIDTH
+from coat_core.ui.measures import PICKER_WIDTH, measure_options
 from coat_core.ui.selection import Source, Upload, built_in_source, read_upload
 from coat_core.ui.state import BUILT_IN, current_data, current_source
 from coat_core.ui.text import alert, aside, finding, in_markdown, say, show_notes
@@ -58,16 +57,8 @@ def show_comparison(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     with headline:
         _read_waiting(files)
     with bar:
-        gower = ALL_MEASURES.index("gower")
-        measure = linked(
-            st.selectbox,
-            "Measure",
-            key="distance",
-            options=ALL_MEASURES,
-            index=gower,
-            format_func=measure_label,
-            width=PICKER_WIDTH,
-        )
+        options = measure_options(ALL_MEASURES, index=ALL_MEASURES.index("gower"), width=PICKER_WIDTH)
+        measure = linked(st.selectbox, "Measure", key="distance", **options)
         with st.popover("Built-in tables"):
             usual = [DATASETS[name].title for name in _USUAL_TABLES]
             titles = linked(

@@ -13,7 +13,7 @@ from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, misfit, option_label, own_measures, picked
+from coat_core.ui.measures import Picked, measure_options, misfit, own_measures, picked
 from coat_core.ui.rank.representations import chosen_sentences
 from coat_core.ui.rates import ranking_table, show_class_rates
 from coat_core.ui.selection import Data
@@ -42,16 +42,8 @@ def choose_ranking(data: Data) -> RankingChoice:
     exact_key = f"exact:{data.scope.key}"
     about = "Empty means the usual ones. The table below gives each measure's name in Python and in commands."
     with controls("rank"):
-        options = list(dict.fromkeys([*offered, *own_measures()]))
-        names = linked(
-            st.multiselect,
-            "Measures to rank",
-            key="measures",
-            options=options,
-            format_func=option_label,
-            help=about,
-            placeholder=f"The usual {len(usual)}",
-        )
+        options = measure_options([*offered, *own_measures()], placeholder=f"The usual {len(usual)}")
+        names = linked(st.multiselect, "Measures to rank", key="measures", help=about, **options)
         if len(data.cases) > FIRST_ROUND:  # It is drawn before the count, so that a long one can be called off.
             about = "The time grows with the square of the rows. Switch it off to stop."
             st.toggle("Use every row", key=exact_key, persist_state="session", help=about)
