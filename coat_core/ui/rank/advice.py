@@ -14,7 +14,7 @@ from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.measures.file.storage import measure_json
 from coat_core.measures.sentences import model_named_in
 from coat_core.parallel import Progress
-from coat_core.ui import state
+from coat_core.ui import startup, state
 from coat_core.ui.cache import digest, remember
 from coat_core.ui.data.reading_report import doubt, show_sentinels, show_warning, warnings_of
 from coat_core.ui.layout import controls, download
@@ -112,7 +112,8 @@ def show_scores(advice: Advice) -> None:
 
 def download_buttons(data: Data, ranking: Ranking, advice: Advice | None) -> None:
     def report() -> bytes:
-        from coat_core.figures.report import report_html  # It needs scikit-learn, which this page starts without.
+        startup.prepare_the_other_pages(wait=True)
+        from coat_core.figures.report import report_html  # It needs scikit-learn, which the first verdict does not.
 
         return report_html(data.table, data.cases, ranking, advice).encode(errors="replace")
 
