@@ -39,7 +39,10 @@ def features_for_measure(args: argparse.Namespace, table: Table) -> Any:
     names = load_measure(args.measure).columns if is_saved(args.measure) else []
     if not names or not all(isinstance(name, str) for name in names):  # It was fitted on an array.
         return args.features
-    chosen = split_names(args.features, table.frame.columns) if args.features else table.frame.columns
+    chosen = set(table.kinds)
+    if args.features:
+        given = split_names(args.features, chosen)
+        chosen = {*given, *(name for pattern in given for name in matching(pattern, chosen))}
     if args.target in names:
         raise InputError(f"{args.measure} compares rows by {args.target!r}, so it cannot predict that column.")
     if absent := [name for name in names if name not in chosen and not matching(name, chosen)]:

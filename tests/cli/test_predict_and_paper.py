@@ -60,6 +60,7 @@ def test_a_saved_measure_chooses_the_features(coat_predict, tmp_path):
     save_measure("gower", saved, X=pd.DataFrame({"size": [0.5, 9.5]}))
     code, rows, _ = coat_predict("size\n0.5\n9.5\n", "--measure", saved)
     assert code == 0 and [row[1] for row in rows[1:]] == ["low", "high"]
+    assert coat_predict("size\n0.5\n", "--measure", saved, "--features", "si*")[0] == 0
     assert "--features lacks 'size'" in coat_predict(TRAIN, "--measure", saved, "--features", "colour")[2]
     assert "train.csv lacks 'size'" in coat_predict(TRAIN, "--measure", saved, train=TRAIN.replace("size", "cm"))[2]
     assert "cannot predict that column" in coat_predict(TRAIN, "--measure", saved, target="size")[2]
