@@ -111,14 +111,14 @@ def guess_target(table: Table) -> str:
     return str((named or possible)[-1])
 
 
-def _typed_features(table: Table, names: list[str]) -> list[pd.DataFrame | pd.Series]:
+def _typed_features(table: Table, names: list[str]) -> list[pd.DataFrame]:
     """These columns, in any order. Plain numbers are taken together, since a wide table has thousands of them."""
     numbers = table.frame.reindex(columns=[name for name in names if table.kinds[name] == "numeric"])
     floats, integers = numbers.select_dtypes("float64"), numbers.select_dtypes("int64")
     # `as_numbers` must look at the integers that a float cannot hold exactly.
     integers = integers.loc[:, ((integers > -(2**53)) & (integers < 2**53)).all()]
     taken = {*floats.columns.tolist(), *integers.columns.tolist()}
-    others = [_as_feature(table.frame[name], table.kinds[name]) for name in names if name not in taken]
+    others = [_as_feature(table.frame[name], table.kinds[name]).to_frame(name) for name in names if name not in taken]
     return [floats.astype(float), integers.astype(float), *others]
 
 
