@@ -92,7 +92,7 @@ def main() -> None:
     next_step(*NEXT[name])
     with link_faults:
         finish_run()
-    startup.prepare_the_other_pages()
+    startup.prepare_the_rest()
 
 
 app = st.App(main, lifespan=startup.lifespan, routes=[PLOTLY_ROUTE])

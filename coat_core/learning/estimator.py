@@ -1,4 +1,4 @@
-"""The learner as a scikit-learn transformer. Nothing else in this package imports scikit-learn, which loads slowly."""
+"""The learner as a scikit-learn transformer. It has a module of its own, because scikit-learn is slow to import."""
 
 from typing import Any, Self
 

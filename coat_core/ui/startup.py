@@ -35,14 +35,14 @@ def wait_until_ready(home_page: bool) -> None:
     """A page waits for its imports, because two threads that import a library at once can get half of it."""
     ready, slot = _can_rank if home_page else _all_imported, st.empty()
     if not home_page:
-        prepare_the_other_pages()
+        prepare_the_rest()
     if _started.is_set() and not ready.is_set():
         doing = "Getting ready. The first start compiles the counting code for this machine; later ones are quick…"
         with slot.spinner(doing):
             ready.wait()
 
 
-def prepare_the_other_pages(wait: bool = False) -> None:
+def prepare_the_rest(wait: bool = False) -> None:
     """This work is put off until the first page is drawn or needs it, because the two would slow each other."""
     _all_wanted.set()
     if wait and _started.is_set():

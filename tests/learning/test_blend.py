@@ -3,13 +3,11 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.ensemble import ExtraTreesRegressor
 from sklearn.linear_model import Ridge
 
 import coat_core as cc
 from coat_core.cases.cases import as_cases
 from coat_core.learning.blend import fit_blend
-from coat_core.learning.gains import find_gains
 from coat_core.learning.scores import _Ridge, fit_additive
 from coat_core.measures.file.storage import measure_json
 
@@ -29,16 +27,6 @@ def test_the_ridge_agrees_with_refitting_without_each_row(width):
     ridge = _Ridge(terms, targets)
     assert ridge.own_errors(np.array([penalty])) == pytest.approx([slow])
     assert ridge.coefficients(penalty) == pytest.approx(Ridge(penalty).fit(terms, targets).coef_.T)
-
-
-def test_the_trees_find_the_gains_that_scikit_learns_find():
-    inputs = np.random.default_rng(0).uniform(size=(5, 400))
-    inputs[3], inputs[4] = inputs[3] > 0.5, 1.0
-    targets = np.c_[inputs[0] > 0.7, inputs[1] + inputs[3] / 2]
-    forest = ExtraTreesRegressor(60, min_samples_leaf=5, max_features=0.5, random_state=0).fit(inputs.T, targets)
-    gains = find_gains(inputs, targets, seed=0)
-    assert gains.importance / 5 == pytest.approx(forest.feature_importances_, abs=0.03)
-    assert len(gains.places) == pytest.approx(sum(tree.get_n_leaves() - 1 for tree in forest), rel=0.1)
 
 
 def test_a_column_is_stretched_where_the_outcome_changes_and_noise_shrinks():

@@ -43,6 +43,7 @@ class AdviceChoice:
 
         def advise(progress: Progress) -> Advice:
             meanwhile()
+            startup.prepare_the_rest(wait=True)  # The advice needs scikit-learn.
             return advise_cases(data.cases, data.table.frame, progress=progress, **options)
 
         key = ("advice", *options.values())
@@ -112,7 +113,6 @@ def show_scores(advice: Advice) -> None:
 
 def download_buttons(data: Data, ranking: Ranking, advice: Advice | None) -> None:
     def report() -> bytes:
-        startup.prepare_the_other_pages(wait=True)
         from coat_core.figures.report import report_html  # It needs scikit-learn, which the first verdict does not.
 
         return report_html(data.table, data.cases, ranking, advice).encode(errors="replace")
