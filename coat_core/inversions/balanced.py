@@ -7,6 +7,7 @@ import numpy as np
 from coat_core.arrays import Floats
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.structure import Structure
+from coat_core.inversions.class_kernel import comparable_classes
 from coat_core.inversions.counts import AnchorCounts
 from coat_core.inversions.jackknife import by_group, jackknife_terms, shifts_without
 from coat_core.inversions.job import Job, count_range, new_job
@@ -54,13 +55,8 @@ def _averaged(rates: list[float], shifts: Floats) -> tuple[float, Floats]:
 def _class_counts(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
     """These anchors' counts, and how many of their wrong and comparable triples hold each case in any role."""
     counts, roles = count_range(job, start, stop)
-    weights = job.cases.weights
     if job.by_class:
-        weight, classmates = weights[start], weights[start] * (stop - start - 1)
-        strangers = weights[:start].sum() + weights[stop:].sum()
-        counts.comparable[:] = weight * classmates * strangers
-        roles[1] = (classmates + weight) * classmates
-        roles[1, start:stop] = classmates * strangers
-    roles *= weights
+        counts.comparable[:], roles[1] = comparable_classes(job.cases, start, stop)
+    roles *= job.cases.weights
     roles[:, start:stop] += [counts.wrong, counts.comparable]
     return counts, roles

@@ -31,6 +31,19 @@ def count_classes(
     neighbours_vote(nearest, own, cases.numbers, np.zeros(len(cases.bounds)), counts.vote)
 
 
+def comparable_classes(cases: SortedCases, start: int, stop: int) -> tuple[Floats, Floats]:
+    """The comparable triples of a range of anchors, which follow from the sizes of the classes.
+
+    They are counted by anchor, and for a unit of each case's weight in the two other roles.
+    """
+    codes, weights, anchors = cases.codes, cases.weights, np.zeros(len(cases.codes))
+    anchors[start:stop], mass = weights[start:stop], np.bincount(codes, weights)[codes]
+    classmates, strangers = mass - weights, weights.sum() - mass
+    pairs = np.bincount(codes, anchors * classmates)
+    as_classmate, as_stranger = (np.bincount(codes, anchors)[codes] - anchors) * strangers, pairs.sum() - pairs[codes]
+    return (anchors * classmates * strangers)[start:stop], as_classmate + as_stranger
+
+
 @kernel
 def _count(
     keys: Integers,

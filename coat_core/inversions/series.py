@@ -7,9 +7,10 @@ from itertools import chain
 import numpy as np
 
 from coat_core.cases.outcome import Outcome
+from coat_core.inversions.class_kernel import comparable_classes
 from coat_core.inversions.counts import AnchorCounts
 from coat_core.inversions.job import count_range, new_job
-from coat_core.inversions.tally import HORIZON, comparable_classes, tally_seconds
+from coat_core.inversions.tally import HORIZON, tally_seconds
 from coat_core.measures import Space
 from coat_core.parallel import map_ranges
 
@@ -24,5 +25,5 @@ def count_series(spaces: Iterator[Space], classes: Outcome) -> AnchorCounts:
         for counts, _ in map_ranges(count_range, replace(job, space=space.take(job.order)), size, seconds)
     ]
     totals = AnchorCounts._make(np.concatenate(part).reshape(-1, size).sum(axis=1) for part in zip(*parts, strict=True))
-    totals.comparable[:] = comparable_classes(job.cases)[0].sum()
+    totals.comparable[:] = comparable_classes(job.cases, 0, size)[0].sum()
     return totals

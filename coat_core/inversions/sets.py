@@ -72,11 +72,9 @@ class AnchorView:
         allowed = (structure or Structure()).allows(np.array([anchor]))[0]
         seen = np.flatnonzero(allowed | (np.arange(len(outcome)) == anchor))
         self.order = seen[np.argsort(self.keys[seen], kind="stable")]
-        keys, grades = self.keys[self.order], self.grades[self.order]
-        places = np.searchsorted(keys, keys)
         self.displaces, self.intruded = np.zeros((2, len(outcome)), np.int64)
-        self.displaces[self.order] = _farther_with_smaller_gap(places, grades)
-        self.intruded[self.order] = _farther_with_smaller_gap(places.max() - places, grades.max() - grades)
+        self.displaces[seen] = count_displaced(self.keys[seen], self.grades[seen])
+        self.intruded[seen] = count_displaced(-self.keys[seen], -self.grades[seen])
 
     def __len__(self) -> int:
         return int(self.displaces.sum())
@@ -97,11 +95,12 @@ class AnchorView:
         return np.concatenate(pages)
 
 
-def _farther_with_smaller_gap(places: Integers, grades: Integers) -> Integers:
-    """For each case, count the cases at its place or beyond that have a lower grade.
+def count_displaced(keys: Integers, gaps: Integers) -> Integers:
+    """For each case that one anchor sees, count the cases that are no nearer and have a smaller outcome gap.
 
-    Two grades first differ in exactly one bit, so each pass counts the pairs that differ first in one bit.
+    The ranks of two gaps first differ in exactly one bit, so each pass counts the pairs that differ first in one bit.
     """
+    places, grades = (np.unique(values, return_inverse=True)[1] for values in (keys, gaps))
     size, counts = len(places), np.zeros(len(places), np.int64)
     for bit in range(int(grades.max()).bit_length()):
         blocks, high = (grades >> (bit + 1)) * size, ((grades >> bit) & 1).astype(bool)

@@ -10,8 +10,8 @@ from coat_core.arrays import Floats
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.structure import Structure
 from coat_core.errors import InputError
-from coat_core.inversions.counts import AnchorCounts, SortedCases
-from coat_core.inversions.jackknife import Z_95 as Z_95
+from coat_core.inversions.class_kernel import comparable_classes
+from coat_core.inversions.counts import AnchorCounts
 from coat_core.inversions.jackknife import by_group, jackknife_terms, rate_interval, shifts_without
 from coat_core.inversions.job import Job, count_range, new_job
 from coat_core.measures import Space
@@ -152,18 +152,10 @@ def _run(job: Job, outcome: Outcome, structure: Structure, progress: Progress | 
         roles += range_roles
     anchors = AnchorCounts(*map(np.concatenate, zip(*parts, strict=True)))
     if job.by_class:
-        anchors.comparable[:], roles[1] = comparable_classes(cases)
+        anchors.comparable[:], roles[1] = comparable_classes(cases, 0, size)
     back = np.argsort(job.order)
     held = (roles * cases.weights + [anchors.wrong, anchors.comparable])[:, back]
     return Tally(outcome, structure, AnchorCounts._make(part[back] for part in anchors), *held)
-
-
-def comparable_classes(cases: SortedCases) -> tuple[Floats, Floats]:
-    """Comparable triples follow from the class sizes: by anchor, and for a unit of weight in the two other roles."""
-    mass = np.bincount(cases.codes, cases.weights)[cases.codes]
-    classmates, strangers = mass - cases.weights, cases.weights.sum() - mass
-    pairs = np.bincount(cases.codes, cases.weights * classmates)
-    return cases.weights * classmates * strangers, classmates * strangers + pairs.sum() - pairs[cases.codes]
 
 
 def _ratio(numerators: np.ndarray, denominators: np.ndarray) -> Floats:

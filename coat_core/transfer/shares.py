@@ -5,14 +5,13 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
+from coat_core.inversions.sets import count_displaced
 from coat_core.measures import Space
 from coat_core.measures.keys import order_keys
 from coat_core.transfer.calibration import Calibration
 from coat_core.transfer.combiners import ClassCombiner, NumberCombiner
 from coat_core.transfer.delta import DeltaGamma
 from coat_core.transfer.profiles import HORIZONS, on_unit_line
-
-_PAIRS_A_BLOCK = 1 << 22
 
 
 def shares_of_delta(delta: DeltaGamma, query: Space, candidate: int) -> Floats:
@@ -23,7 +22,7 @@ def shares_of_delta(delta: DeltaGamma, query: Space, candidate: int) -> Floats:
     space, codes, candidates = delta.space, delta.outcome.codes, delta.candidates
     level = candidates.codes[[candidate]]
     keys, gaps = _keys_from(query, space), candidates.gap_keys(level)[0][codes]
-    shares = (_intrusions(keys, gaps) + _intrusions(-keys, -gaps)) / 2 + ((keys == 0) & (gaps > 0))
+    shares = (count_displaced(keys, gaps) + count_displaced(-keys, -gaps)) / 2 + ((keys == 0) & (gaps > 0))
     for anchors in space.blocks(0, len(space)):
         apart, to_query = order_keys(space.separations(anchors)), order_keys(query.separations(anchors, space))
         level_gaps = candidates.gap_keys(codes[anchors])
@@ -73,10 +72,3 @@ def _keys_from(query: Space, space: Space) -> Integers:
 def _mean_places(ordered: Integers, keys: Integers) -> Floats:
     """How many of the ordered keys are smaller, a tie counting half."""
     return (np.searchsorted(ordered, keys) + np.searchsorted(ordered, keys, side="right")) / 2
-
-
-def _intrusions(keys: Integers, gaps: Integers) -> Integers:
-    """For each case, how many are no nearer and have a smaller gap."""
-    step = max(_PAIRS_A_BLOCK // len(keys), 1)
-    blocks = (slice(start, start + step) for start in range(0, len(keys), step))
-    return np.concatenate([((keys[part, None] <= keys) & (gaps[part, None] > gaps)).sum(axis=1) for part in blocks])

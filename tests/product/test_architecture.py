@@ -1,4 +1,7 @@
 import ast
+import subprocess
+import sys
+from functools import cache
 from graphlib import TopologicalSorter
 
 import pytest
@@ -30,13 +33,16 @@ def nodes(tree):
             yield from nodes(child)
 
 
+@cache
 def imports(path):
+    found = []
     for node in nodes(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
-            yield from (alias.name.split(".") for alias in node.names)
+            found += [alias.name.split(".") for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
             assert not node.level, f"{path} has a relative import"
-            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+            found += [[*node.module.split("."), alias.name] for alias in node.names]
+    return found
 
 
 def part_of(path):
@@ -66,3 +72,15 @@ def test_no_modules_import_each_other():
 def test_only_its_own_part_imports_a_front_end_library(library, allowed):
     users = [path for path in MODULES if any(names[0] == library for names in imports(path))]
     assert users and all(path.relative_to(ROOT / "coat_core").as_posix().startswith(allowed) for path in users)
+
+
+def test_the_first_verdict_needs_no_library_that_is_slow_to_import():
+    code = """
+import sys, app, coat_core as cc
+from coat_core.ui import rank, startup
+startup._import_all(rank)
+cases = cc.select_cases(cc.load_dataset(startup.FIRST_DATASET), "species")
+cc.rank_measures(cases.X, cases.y)
+print({"sklearn", "scipy.stats"} & set(sys.modules))
+"""
+    assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT, text=True).split() == ["set()"]

@@ -15,7 +15,8 @@ from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, joined, listed
-from coat_core.inversions.tally import CHANCE, Z_95
+from coat_core.inversions.jackknife import Z_95
+from coat_core.inversions.tally import CHANCE
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
