@@ -15,6 +15,7 @@ _SMALLEST_ROUND = 200
 _WORTHWHILE_GROWTH = 1.25
 _ALWAYS_KEPT = 3  # The leaders on the rate, the local rate and the k-NN score never stop.
 _CHEAP_ROUND = 0.06  # A round that takes less of the time is worth it anyway, since its intervals may be tight.
+_SAFE_SHARE = 0.95  # Of the affordable rows. Giving up a late round costs far more than a slightly smaller one.
 _SURELY_AFFORDABLE = 0.25  # A table that should take this share of the budget is counted whole, whatever happens.
 _MOST_OVERRUN = 1.15  # A round that would end later than this multiple of the budget is given up for a smaller one.
 _TELLING_SHARE = 0.1  # This much of a round, or of the budget, is enough to foresee the round's end.
@@ -63,12 +64,13 @@ class Schedule:
             return min((later for later in self._fixed or () if later > size), default=0)
         if self._rows <= min(affordable, np.inf if tight else 4 * size):
             return self._rows
-        if (tight and size > FIRST_ROUND) or _in_hundreds(affordable) < _WORTHWHILE_GROWTH * size:
+        last_size = _in_hundreds(_SAFE_SHARE * affordable)
+        if (tight and size > FIRST_ROUND) or last_size < _WORTHWHILE_GROWTH * size:
             return 0
         # A doubled round in between pays if the share of the time that it takes is less than the share of the measures
         # that it may stop. Otherwise all the time that is left goes into the next round.
         may_stop = max(1 - _ALWAYS_KEPT / len(running), _CHEAP_ROUND)
-        return 2 * size if (2 * size / affordable) ** 2 < may_stop else _in_hundreds(affordable)
+        return 2 * size if (2 * size / affordable) ** 2 < may_stop else last_size
 
     def smaller_size(self) -> int:
         """What to try after a round that was too slow."""
