@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from numbers import Real
 
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, unknown_name
@@ -53,7 +54,7 @@ class Measure:
             raise unknown_name("scaling", self.scaling, SCALINGS)
         if self.p != _USUAL_POWER and self.metric != "minkowski":
             raise InputError(f"Only minkowski takes a power, not {self.metric}.")
-        if not _POWERS[0] <= self.p <= _POWERS[1]:
+        if not (isinstance(self.p, Real) and _POWERS[0] <= float(self.p) <= _POWERS[1]):
             raise InputError(f"Minkowski's p must be from {_POWERS[0]:g} to {_POWERS[1]:g}. For more, use chebyshev.")
 
     @classmethod

@@ -78,6 +78,15 @@ def test_many_numbers_are_thinned_and_still_exact():
     assert np.array_equal(model.delta_gamma(X[70:]), by_definition(X[:70], y, X[70:], model.candidates_, difference))
 
 
+def test_outcomes_in_several_blocks_of_levels_are_exact():
+    rng = np.random.default_rng(0)
+    X, y, candidates = rng.integers(0, 9, (301, 2)), rng.permutation(400)[:300], [-5, 17, 200, 333]
+    model = cc.CoATRegressor("euclidean", "paper", candidates=candidates).fit(X[:300], y)
+    before = cc.complexity(X[:300], y, outcome="numeric").gamma
+    after = [cc.complexity(X, [*y, candidate], outcome="numeric").gamma for candidate in candidates]
+    assert (model.delta_gamma(X[300:])[0] + before).tolist() == after
+
+
 def test_relative_outcomes_compare_ratios():
     (X, powers), queries = tied(0), tied(1)[0]
     model = cc.CoATRegressor("euclidean", "paper", outcome="relative").fit(X, 3.0**powers)

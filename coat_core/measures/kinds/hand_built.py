@@ -228,6 +228,8 @@ def _number(value: Any, setting: str, where: str) -> float:
 
 
 def _checked_order(column: CategoricalColumn, order: Sequence[Any], where: str) -> list[str]:
+    if isinstance(order, str) or not np.iterable(order):
+        raise InputError(f"{where} needs an order that is a list of its categories, not {order!r}.")
     labels = [label_of(value) for value in order]
     if len(set(labels)) < len(labels):
         raise InputError(f"{where} names a category twice. List each one once.")
