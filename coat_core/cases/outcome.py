@@ -68,7 +68,8 @@ class Outcome:
         if self.gaps is not None:
             return self.gaps[code, self.codes]
         if self.positions is not None:
-            return np.abs(self.positions[self.codes] - self.positions[code])
+            differences = self.positions[self.codes] - self.positions[code]
+            return np.abs(differences, out=differences)
         return (self.codes != code).astype(float)
 
 

@@ -25,11 +25,21 @@ class Ranked(NamedTuple):
 
 def rank_seen(keys: Integers, gaps: Integers, hidden: Flags, memory: Counters | None = None) -> Ranked:
     """Rank the keys of distances and gaps, which are used up. Hidden cases come after all the others."""
-    np.putmask(keys, hidden, HIDDEN)
-    np.putmask(gaps, hidden, HIDDEN)
+    seen = np.empty(len(keys), np.int64)
+    _hide(keys, gaps, hidden, seen)
     first, second = np.empty((2, 2, *keys.shape), np.uint32) if memory is None else memory
-    seen = keys.shape[1] - np.count_nonzero(hidden, axis=1)
     return Ranked(seen, rank_rows(keys, memory=first), rank_rows(gaps, memory=second))
+
+
+@kernel
+def _hide(keys: Integers, gaps: Integers, hidden: Flags, seen: Integers) -> None:
+    for row in range(len(keys)):
+        count = 0
+        for j in range(keys.shape[1]):
+            mark = HIDDEN * hidden[row, j]
+            keys[row, j], gaps[row, j] = max(keys[row, j], mark), max(gaps[row, j], mark)
+            count += not hidden[row, j]
+        seen[row] = count
 
 
 def count_graded(

@@ -69,6 +69,8 @@ def _count_block(
 
 def gaps_and_hidden(outcome: Outcome, structure: Structure, anchors: Integers) -> tuple[Integers, Flags]:
     """Anchors × cases: the keys of the outcome gaps, and the cases that an anchor may not see, itself among them."""
-    hidden = ~np.broadcast_to(structure.allows(anchors), (len(anchors), len(outcome)))
+    hidden = np.zeros((len(anchors), len(outcome)), bool)
+    if structure:
+        np.logical_not(structure.allows(anchors), out=hidden)
     hidden[np.arange(len(anchors)), anchors] = True
-    return keys_in_place(outcome.gaps_from(anchors[:, None])), np.ascontiguousarray(hidden)
+    return keys_in_place(outcome.gaps_from(anchors[:, None])), hidden

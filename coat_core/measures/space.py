@@ -15,7 +15,7 @@ from coat_core.errors import InputError
 from coat_core.measures import kernels
 from coat_core.measures.products import CentredRows, round_to_keys
 
-_BLOCK_CELLS = 1 << 18
+_BLOCK_CELLS = 1 << 17
 _MOST_BLOCK_CELLS = 1 << 22
 _FAST_POWERS = (1, 2, 3, np.inf)
 _WIDE = 100  # From so many columns on, a matrix product is clearly quicker than a sum of squared differences.

@@ -73,6 +73,7 @@ def test_new_rows_need_only_the_columns_with_weight_and_may_hold_new_categories(
         ({"hour": ColumnRule("linear", period=3)}, "takes no period="),
         ({"size": ColumnRule("ordered", order=["small"])}, "leaves 'large', 'medium' out"),
         ({"size": ColumnRule("ordered", order=[*SIZES, "small"])}, "twice"),
+        ({"size": ColumnRule("ordered", order=3)}, "a list of its categories"),
         ({"colour": ColumnRule("table", pairs={("red", "blu"): 0.5})}, "Did you mean 'blue'"),
         ({"colour": ColumnRule("table", pairs={("red", "blue"): 2})}, "from 0 to 1"),
         ({"colour": ColumnRule("table", pairs={("red", "red"): 0.1})}, "to itself"),
