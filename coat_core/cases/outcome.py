@@ -64,13 +64,16 @@ class Outcome:
 
     def gaps_from(self, case: int | Integers) -> Floats:
         """The outcome gap from one case to each case. Only the order of these numbers has a meaning."""
-        code = self.codes[case]
+        return self.gaps_between(self.codes[case], self.codes)
+
+    def gaps_between(self, first: Integers, second: Integers) -> Floats:
+        """The gaps between levels, whose codes are matched by broadcasting."""
         if self.gaps is not None:
-            return self.gaps[code, self.codes]
+            return self.gaps[first, second]
         if self.positions is not None:
-            differences = self.positions[self.codes] - self.positions[code]
+            differences = self.positions[second] - self.positions[first]
             return np.abs(differences, out=differences)
-        return (self.codes != code).astype(float)
+        return (first != second).astype(float)
 
 
 def guess_outcome(y: pd.Series) -> OutcomeChoice:

@@ -41,12 +41,7 @@ class Candidates:
 
     def gap_keys(self, codes: Integers) -> Integers:
         """The keys of the outcome gaps from each of these levels to every level."""
-        outcome = self.outcome
-        if outcome.gaps is not None:
-            return order_keys(outcome.gaps[codes])
-        if outcome.positions is not None:
-            return order_keys(np.abs(outcome.positions[codes, None] - outcome.positions))
-        return (codes[:, None] != np.arange(len(outcome.levels))).astype(np.int64)
+        return order_keys(self.outcome.gaps_between(codes[:, None], np.arange(len(self.outcome.levels))))
 
     @cached_property
     def grades(self) -> Integers:

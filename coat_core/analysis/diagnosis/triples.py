@@ -6,7 +6,6 @@ import numpy as np
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import Outcome
 from coat_core.jit import inlined, kernel
 from coat_core.measures.keys import key_of_bits, order_keys
 from coat_core.measures.space import ColumnSpace
@@ -38,7 +37,7 @@ def draw_triples(cases: Cases, weights: Floats | None, columns: int, seed: int) 
         unlike = order[(start + members + random.integers(size - members)) % size]
     else:
         anchors, first, second = random.integers(size, size=(3, 4 * count))
-        one, other = _gap_keys(outcome, anchors, first), _gap_keys(outcome, anchors, second)
+        one, other = order_keys(outcome.gaps_between(outcome.codes[anchors], outcome.codes[[first, second]]))
         kept = np.flatnonzero((one != other) & (first != anchors) & (second != anchors))[:count]
         anchors, (alike, unlike) = anchors[kept], np.where(one < other, [first, second], [second, first])[:, kept]
     allowed = cases.structure.vouches(alike, anchors) & cases.structure.vouches(unlike, anchors)
@@ -60,14 +59,6 @@ def sampled_effects(space: ColumnSpace, triples: Triples, progress: Progress | N
     count = len(space.values)
     parts = map_ranges(_range, (columns, triples, totals, wrong), count, count * len(wrong) * _STEP_SECONDS, progress)
     return float(triples.weights @ wrong), np.concatenate(list(parts))
-
-
-def _gap_keys(outcome: Outcome, anchors: Integers, others: Integers) -> Integers:
-    own, theirs = outcome.codes[anchors], outcome.codes[others]
-    if outcome.positions is not None:
-        return order_keys(np.abs(outcome.positions[own] - outcome.positions[theirs]))
-    assert outcome.gaps is not None
-    return order_keys(outcome.gaps[own, theirs])
 
 
 def _range(job: tuple[tuple[Floats, Floats, Floats, float], Triples, Floats, Floats], start: int, stop: int) -> Floats:
