@@ -17,6 +17,7 @@ from coat_core.ui.data.reading_report import (
 )
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.measures import default_measure, picked
+from coat_core.ui.selection import Data, Selection
 from coat_core.ui.similar.duplicates import show_duplicates
 from coat_core.ui.text import alert, aside, finding, say
 
@@ -28,11 +29,11 @@ if refused := state.visit().refused:
         file_options(refused[0], None)
 
 try:
-    selection: state.Selection | None = state.current_selection()
+    selection: Selection | None = state.current_selection()
 except InputError as refusal:
     selection = None
     alert(str(refusal))
-data = selection if isinstance(selection, state.Data) else None
+data = selection if isinstance(selection, Data) else None
 warnings = warnings_of(data) if data else []
 doubts = len(warnings) + bool(upload and table.sentinels)
 summary = remember(source.scope, "summary", lambda _: table.describe_size(), "Looking at the table")

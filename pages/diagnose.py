@@ -2,17 +2,40 @@
 
 import streamlit as st
 
-from coat_core.analysis.diagnosis.column_effects import column_effects
+from coat_core.analysis.diagnosis.column_effects import NOISE, ColumnEffects, column_effects
 from coat_core.analysis.diagnosis.suspects import ABOUT, suspects_headline
+from coat_core.errors import counted
+from coat_core.figures.diagnosis import columns_caption, columns_figure, verdict_meanings
 from coat_core.ui.calls import analyse
 from coat_core.ui.diagnose.cleaning import cleaning_code, current_cleaning, edit_buttons, edit_words, show_effect
-from coat_core.ui.diagnose.column_effects import show_effects
 from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, tick_rows
-from coat_core.ui.layout import controls, download_csv, show_python, switch
+from coat_core.ui.layout import chart, controls, download_csv, show_python, switch
 from coat_core.ui.measures import measure_picker, warn_if_fitted
 from coat_core.ui.similar.pruning import show_pruning
-from coat_core.ui.state import current_data
-from coat_core.ui.text import finding, say, show_notes
+from coat_core.ui.state import current_data, leave_out
+from coat_core.ui.text import alert, aside, finding, say, show_notes
+
+
+def show_effects(effects: ColumnEffects) -> None:
+    finding(effects.headline)
+    chart(columns_figure(effects), "columns")
+    if noise := effects.named(NOISE):
+        with controls("noise"):
+            label = f"Leave out the {counted(len(noise), 'noisy column')}"
+            st.button(label, on_click=leave_out, args=tuple(noise), icon=":material/filter_alt:")
+    say(
+        "The rate is how often the nearer of two rows has the less similar outcome: 0 is perfect and 0.5 is chance. "
+        f"A column helps if the rate rises when it is left out. {' '.join(effects.details)}"
+    )
+    aside(f"{columns_caption(effects)} The checks on this page are ours, not the papers'.")
+    if effects.sampling:
+        alert(effects.sampling, "info")
+    with st.expander("Each column's numbers, and what the verdicts mean", icon=":material/table:"):
+        st.dataframe(effects.readable(), hide_index=True)
+        say(*verdict_meanings(effects))
+        aside("Verdicts allow for the number of columns, so an interval that only just misses the line may not count.")
+        download_csv("Download the columns' effects", effects.frame, "column-effects")
+
 
 data = current_data()
 with controls("diagnose", horizontal=True, vertical_alignment="bottom", gap="medium"):

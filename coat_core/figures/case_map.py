@@ -10,18 +10,7 @@ from coat_core.analysis.embedding import CaseMap, MapAxis
 from coat_core.analysis.explorer import class_groups
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.outcome import Outcome
-from coat_core.figures.style import (
-    BAD,
-    BARE,
-    MUTED,
-    NUMBER_SCALE,
-    RATE_SCALE,
-    class_colours,
-    class_symbols,
-    literal,
-    new_figure,
-    ring,
-)
+from coat_core.figures.style import BAD, BARE, MUTED, NUMBER_SCALE, RATE_SCALE, class_markers, literal, new_figure, ring
 
 _MOST_IN_SVG = 1_000
 _MOST_IN_LEGEND = 30
@@ -32,8 +21,7 @@ class ClassLook(NamedTuple):
     """A class, or the pool of the smallest ones, as it is drawn. `members` are its cases' positions."""
 
     name: str
-    colour: str
-    symbol: str
+    marker: dict[str, Any]
     members: Integers
 
 
@@ -88,7 +76,7 @@ def map_figure(
             traces.append(dots(unrated, "no rate: nothing to compare", color=MUTED))
     elif outcome.has_classes:
         looks = class_looks(outcome, classes, _MOST_IN_LEGEND)
-        traces = [dots(look.members, look.name, color=look.colour, symbol=look.symbol) for look in looks]
+        traces = [dots(look.members, look.name, **look.marker) for look in looks]
         traces = [trace | {"legendrank": rank} for rank, trace in enumerate(traces)]
         traces.sort(key=lambda trace: -len(trace["x"]))  # A large class drawn last would bury the small ones.
     else:
@@ -110,14 +98,14 @@ def _add_callout(figure: go.Figure, point: Floats, text: str) -> None:
 
 
 def class_looks(outcome: Outcome, classes: Iterable[Any], most: int, keep: int | None = None) -> list[ClassLook]:
-    everyone = list(classes) or outcome.levels.tolist()
-    colours, symbols, labels = class_colours(everyone), class_symbols(everyone), outcome.levels.tolist()
+    labels = outcome.levels.tolist()
+    markers = class_markers(list(classes) or labels)
     groups, names = class_groups(outcome, most, keep)
     looks = []
     for group, name in enumerate(names):
         if len(members := np.flatnonzero(groups == group)):
             label = None if len(labels) > most and group == most - 1 else labels[outcome.codes[members[0]]]
-            looks.append(ClassLook(literal(name, 24), colours.get(label, MUTED), symbols.get(label, "circle"), members))
+            looks.append(ClassLook(literal(name, 24), markers.get(label, {"color": MUTED}), members))
     return looks
 
 

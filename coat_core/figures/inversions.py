@@ -56,7 +56,7 @@ def neighbours_figure(
         for lane, look in enumerate(lanes):
             by_place = look.members[np.argsort(x[look.members], kind="stable")]
             y[by_place] = lane + 0.7 * ((0.5 + _GOLDEN_STEP * np.arange(len(by_place))) % 1 - 0.5)
-        paints = [(look.members, {"color": look.colour}) for look in lanes]
+        paints = [(look.members, {"color": look.marker["color"]}) for look in lanes]
         names = [f"<b>{look.name}</b>" if anchor.case in look.members else look.name for look in lanes]
         axis = {"tickvals": list(range(len(lanes))), "ticktext": names, "range": [len(lanes) - 0.4, -0.6]}
         height, axis["showgrid"] = 130 + max(170, 34 * len(lanes)), False

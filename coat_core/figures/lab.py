@@ -12,7 +12,7 @@ import numpy as np
 from coat_core.experiments.clouds import CLASSES, Draw
 from coat_core.experiments.overlap import LARGEST_SCALE, Row, Sample
 from coat_core.figures.case_map import dot_size
-from coat_core.figures.style import BAD, GOOD, GUIDE, PALETTE, class_colours, class_symbols
+from coat_core.figures.style import BAD, GOOD, GUIDE, PALETTE, class_markers
 from coat_core.inversions.tally import CHANCE
 
 SCORE_NAMES = {"gamma_over_max": "Γ/Γmax", "gamma_over_cls": "Γ/Γcls", "rate": "Rate", "local_rate": "Local rate"}
@@ -65,11 +65,9 @@ def _frame(draw: Draw, row: Row, score: str, top: float) -> Spec:
 
 def _moving_traces(size: int, zoom: float) -> list[Spec]:
     """The two classes, the line down to the slider, and the position on the curve."""
-    colours, symbols = class_colours(CLASSES), class_symbols(CLASSES)
-    dot = {"size": zoom * dot_size(2 * size)}
     classes: list[Spec] = [
-        {"name": label, "marker": dot | {"color": colours[label] + _SEE_THROUGH, "symbol": symbols[label]}}
-        for label in CLASSES
+        {"name": label, "marker": marker | {"color": marker["color"] + _SEE_THROUGH, "size": zoom * dot_size(2 * size)}}
+        for label, marker in class_markers(CLASSES).items()
     ]
     guide: Spec = {"mode": "lines", "line": {"color": BAD, "width": 1}, "hoverinfo": "skip", **_ON_CURVE}
     position: Spec = {"name": "now", "marker": {"color": BAD, "size": 14 * zoom}, "zorder": 1, **_ON_CURVE}

@@ -5,7 +5,7 @@ import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
 from coat_core.experiments.clouds import CLASSES
-from coat_core.figures.style import ACCENT, BAD, CONTRAST, GUIDE, class_colours, class_symbols, new_figure
+from coat_core.figures.style import ACCENT, BAD, CONTRAST, GUIDE, class_markers, new_figure
 
 _PANELS_A_ROW = 3
 
@@ -17,11 +17,10 @@ def samples_figure(samples: pd.DataFrame, *, through_exp: bool = False) -> go.Fi
     titles = [f"scale {scale}<br>Γ/Γmax <b>{panel[ratio].iloc[0]:.1%}</b>" for scale, panel in panels]
     figure = new_figure(height=60 + 250 * rows, margin={"t": 50}, legend={"y": -0.06, "yanchor": "top"})
     make_subplots(rows, _PANELS_A_ROW, subplot_titles=titles, vertical_spacing=0.36 / rows, figure=figure)
-    colours, symbols = class_colours(CLASSES), class_symbols(CLASSES)
     for place, (_, panel) in enumerate(panels):
         cell = {"row": place // _PANELS_A_ROW + 1, "col": place % _PANELS_A_ROW + 1}
         for label, cases in panel.groupby("class"):
-            marker = {"color": colours[label], "symbol": symbols[label], "size": 6, "opacity": 0.85}
+            marker = class_markers(CLASSES)[label] | {"size": 6, "opacity": 0.85}
             legend = {"name": label, "legendgroup": label, "showlegend": place == 0}
             figure.add_scatter(x=cases["x"], y=cases["y"], mode="markers", marker=marker, **legend, **cell)
         figure.update_yaxes(scaleanchor=f"x{place + 1 if place else ''}", **cell)

@@ -17,8 +17,7 @@ from coat_core.figures.style import (
     MUTED,
     NUMBER_SCALE,
     PALETTE,
-    class_colours,
-    class_symbols,
+    class_markers,
     down_the_side,
     literal,
     new_figure,
@@ -98,13 +97,13 @@ def regions_figure(regions: Regions, rule: str, cases: Cases, classes: Sequence[
         marker = {"color": outcomes, "colorscale": NUMBER_SCALE, "size": 6, "colorbar": {"thickness": 12}}
         figure.add_scatter(x=x, y=y, customdata=numbers, marker=marker, showlegend=False, **rows)
     else:
-        colours, symbols = class_colours(classes), class_symbols(classes)
-        shades = pd.Series(answers.ravel()).map(lambda label: PALETTE.index(colours[label])).to_numpy()
+        markers = class_markers(classes)
+        shades = pd.Series(answers.ravel()).map(lambda label: PALETTE.index(markers[label]["color"])).to_numpy()
         figure.add_heatmap(z=shades.reshape(answers.shape), colorscale=PALETTE, zmin=0, zmax=len(PALETTE) - 1, **ground)
-        for label in [label for label in colours if (outcomes == label).any()]:
-            own, marker = outcomes == label, {"color": colours[label], "symbol": symbols[label], "size": 6}
-            name = literal(label, _LONGEST)
-            figure.add_scatter(x=x[own], y=y[own], customdata=numbers[own], name=name, marker=marker, **rows)
+        for label, marker in markers.items():
+            if (own := outcomes == label).any():
+                look = {"name": literal(label, _LONGEST), "marker": marker | {"size": 6}}
+                figure.add_scatter(x=x[own], y=y[own], customdata=numbers[own], **look, **rows)
         figure.update_layout(showlegend=len(classes) <= _MOST_IN_LEGEND)
     return figure.update_xaxes(**x_axis, **BARE).update_yaxes(**y_axis, **BARE)
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from coat_core.analysis.similar.retrieval import Retrieval
+from coat_core.figures.style import cut_short
 from coat_core.measures.words import shared_words
 from coat_core.tables import Table
 from coat_core.tables.display import cell_text, identifier_of
@@ -75,13 +76,9 @@ def similar_table(
 
 
 def _marked(text: str, other: Any) -> str:
-    pieces = shared_words(_cut(text, _LONGEST_TEXT), other if isinstance(other, str) else "")
+    pieces = shared_words(cut_short(text, _LONGEST_TEXT), other if isinstance(other, str) else "")
     return "".join(f"<mark>{escape(piece)}</mark>" if shared else escape(piece) for piece, shared in pieces)
 
 
 def _spelled(value: Any) -> str:
-    return escape(_cut(cell_text(value), _LONGEST_LABEL)) or "<i>unknown</i>"
-
-
-def _cut(text: str, longest: int) -> str:
-    return text if len(text) <= longest else f"{text[: longest - 1]}…"
+    return escape(cut_short(cell_text(value), _LONGEST_LABEL)) or "<i>unknown</i>"

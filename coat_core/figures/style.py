@@ -2,6 +2,7 @@
 
 import html
 from collections.abc import Iterable, Sequence
+from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -20,21 +21,29 @@ BARE: dict[str, Any] = {"showgrid": False, "zeroline": False}
 LOCAL_CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
 
+def cut_short(text: str, longest: int | None) -> str:
+    return text if longest is None or len(text) <= longest else text[: longest - 1] + "…"
+
+
 def literal(text: object, longest: int | None = None) -> str:
     """A user's text for a title, legend, tick or hover. Plotly would read HTML, `%{…}` and `$…$` in it."""
-    whole = str(text)
-    shown = whole if longest is None or len(whole) <= longest else whole[: longest - 1] + "…"
-    return html.escape(shown, quote=False).replace("%", "&#37;").replace("$", "&#36;")
+    return html.escape(cut_short(str(text), longest), quote=False).replace("%", "&#37;").replace("$", "&#36;")
 
 
 def class_colours(classes: Iterable[Any]) -> dict[Any, str]:
     """A colour for each class, whatever order they come in. Pass all of the table's classes, not a sample's."""
-    return {label: PALETTE[place % len(PALETTE)] for place, label in enumerate(_sorted(classes))}
+    labels = list(dict.fromkeys(classes))
+    try:
+        labels = sorted(labels)
+    except TypeError:
+        labels = sorted(labels, key=str)
+    return dict(zip(labels, cycle(PALETTE)))
 
 
-def class_symbols(classes: Iterable[Any]) -> dict[Any, str]:
-    """A marker for each class, so that colour is never the only cue, and classes past the tenth stay distinct."""
-    return {label: SYMBOLS[place % len(SYMBOLS)] for place, label in enumerate(_sorted(classes))}
+def class_markers(classes: Iterable[Any]) -> dict[Any, dict[str, Any]]:
+    """Each class's colour with a symbol, so that colour is never the only cue, and classes past the tenth differ."""
+    looks = zip(class_colours(classes).items(), cycle(SYMBOLS))
+    return {label: {"color": colour, "symbol": symbol} for (label, colour), symbol in looks}
 
 
 def new_figure(data: Any = None, *, height: int = 420, x: str = "", y: str = "", **layout: Any) -> go.Figure:
@@ -64,11 +73,3 @@ def histogram(values: Any, edges: np.ndarray, **style: Any) -> go.Bar:
 def ring(size: float, colour: str, width: float = 3) -> dict[str, Any]:
     """A marker that goes round a point."""
     return {"symbol": "circle-open", "size": size, "color": colour, "line": {"width": width}}
-
-
-def _sorted(classes: Iterable[Any]) -> list[Any]:
-    labels = list(dict.fromkeys(classes))
-    try:
-        return sorted(labels)
-    except TypeError:
-        return sorted(labels, key=str)

@@ -1,4 +1,4 @@
-"""New rows for Predict and Similar cases: typed or uploaded. Both pages share them, and the rows that pruning kept."""
+"""The new row of Predict and Similar cases: picked, typed or uploaded. They also share the rows that pruning kept."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field, replace
@@ -8,20 +8,23 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
-from coat_core.errors import InputError
+from coat_core.analysis.similar.listing import find_rows
+from coat_core.errors import InputError, counted
 from coat_core.tables import Table
-from coat_core.tables.display import cell_text
+from coat_core.tables.display import cell_text, identifier_of
 from coat_core.transfer.answers import NewRows, read_new_rows
 from coat_core.ui import state
 from coat_core.ui.cache import Scope, digest, remember
 from coat_core.ui.interaction import controlled, take_files
-from coat_core.ui.links import linked_words, set_linked_words, wrong_in_link
+from coat_core.ui.layout import switch
+from coat_core.ui.links import linked, linked_words, set_linked_words, steer, wrong_in_link
 from coat_core.ui.selection import Data, Selection, Upload
 from coat_core.ui.text import aside, in_markdown
 
 _MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 10, 500
-_TYPICAL_FROM = 3_000
+_TYPICAL_FROM, _MOST_MATCHES = 3_000, 200
 _UNKNOWN = "(unknown)"
 _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "number": (float, "a number such as 1234.5"),
@@ -31,17 +34,20 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
 
 
 class NewRow(NamedTuple):
-    """`cells` is a table of one row, which `code` gives. `held_out` is its index, if it is a row of the table."""
+    """`cells` is a frame, which `code` gives from the table's `frame`. `label` is set for a row of that table."""
 
     name: str
     cells: pd.DataFrame
     code: str
-    truth: Any = None
-    held_out: int | None = None
+    scope: Scope
+    label: int | None = None
 
 
 class NewTable(NamedTuple):
+    """Uploaded rows, whose frame `code` gives."""
+
     rows: NewRows
+    code: str
     scope: Scope
 
 
@@ -63,17 +69,64 @@ class _Kept:
     in_use: bool = False
 
 
-def row_of(table: Table, number: int, selection: Selection, variable: str) -> NewRow:
-    """Row `number`, from 1, of the current table or of an uploaded one, which the Python code calls `variable`."""
-    row = table.frame.iloc[[number - 1]]
-    truth = row[selection.target].iloc[0] if isinstance(selection, Data) and selection.target in row else None
-    known = truth is not None and not pd.isna(truth) and truth not in (np.inf, -np.inf)
-    held_out = row.index[0] if table is selection.table else None
-    code = f"{variable}.frame.iloc[[{number - 1}]]"
-    return NewRow(f"row {number:,}", row[selection.X.columns], code, truth if known else None, held_out)
+def choose_new_row(selection: Selection, label: str, bar: DeltaGenerator) -> tuple[NewRow | None, NewTable | None]:
+    """Draw the controls, the small ones in `bar`. Return the row, if there is one yet, and its upload."""
+    with bar:
+        source = switch(label, "new", ["Pick a row", "Type a row", "Upload rows"])
+        if source == "Pick a row":
+            return _pick_row(selection), None
+    if source == "Type a row":
+        return _type_row(selection), None
+    if (new := _upload_rows(selection)) is None:
+        return None, None
+    frame = new.rows.table.frame
+    number = _row_number(bar, "Row to explain", "new_row", new.scope, len(frame))
+    return NewRow(f"new row {number:,}", frame.iloc[[number - 1]], f"{new.code}.iloc[[{number - 1}]]", new.scope), new
 
 
-def type_row(selection: Selection) -> NewRow:
+def _row_number(place: DeltaGenerator, label: str, key: str, scope: Scope, rows: int) -> int:
+    return int(linked(place.number_input, label, key=key, scope=scope, min_value=1, max_value=rows, value=1, width=110))
+
+
+def _pick_row(selection: Selection) -> NewRow:
+    """A row by its number, or by any identifier, label or text in it."""
+    table, scope = selection.table, selection.source.rows_scope
+    number_box, key = st.container(width=110), f"_find:{scope.key}"
+
+    def go_to_first() -> None:
+        if st.session_state[key].strip() and len(found := find_rows(table, st.session_state[key])):
+            steer("row", int(found[0]) + 1)
+
+    hint = "any label or text" if (name := identifier_of(table)) is None else str(name)
+    if (text := st.text_input("Or search", key=key, placeholder=hint, on_change=go_to_first, width=140)).strip():
+        own = selection.source.scope.narrowed(private=True)
+        matches = remember(own, ("find", text), lambda _: find_rows(table, text), "Searching")
+        _offer_matches(table, matches, f"{key}:{digest(text)}")
+    number = _row_number(number_box, "Row", "row", scope, len(table.frame))
+    label = int(table.frame.index[number - 1])
+    return NewRow(f"row {number:,}", table.frame.loc[[label]], f"frame.loc[[{label}]]", selection.scope, label)
+
+
+def _offer_matches(table: Table, found: np.ndarray, key: str) -> None:
+    if not len(found):
+        aside("No identifier, label or text holds this.")
+    elif len(found) > 1:
+        texts = [name for name, kind in table.kinds.items() if kind in ("identifier", "text")]
+
+        def words(position: int) -> str:
+            return f"Row {position + 1:,}" + (f": {str(table.frame[texts[0]].iloc[position])[:80]}" if texts else "")
+
+        st.selectbox(
+            counted(len(found), "match", "matches") + f", the first {_MOST_MATCHES}" * (len(found) > _MOST_MATCHES),
+            found[:_MOST_MATCHES].tolist(),
+            format_func=words,
+            key=key,
+            on_change=lambda: steer("row", st.session_state[key] + 1),
+            width=220,
+        )
+
+
+def _type_row(selection: Selection) -> NewRow:
     """A field for each feature. It starts at the column's median or commonest value, and an empty one is unknown."""
     draft, X = state.draft("new rows", _Draft), selection.X
     offered = remember(selection.scope, "typical cells", lambda _: _offered(selection), "Looking at the columns")
@@ -96,10 +149,10 @@ def type_row(selection: Selection) -> NewRow:
         name: _value(draft.typed.get(name, next(iter(offered[name]), "")), X[name], selection.table.kinds[name])
         for name in X
     }
-    return NewRow("your row", pd.DataFrame([cells]), repr(cells))
+    return NewRow("your row", pd.DataFrame([cells]), repr(cells), selection.scope.narrowed(private=True))
 
 
-def upload_rows(selection: Selection) -> NewTable | None:
+def _upload_rows(selection: Selection) -> NewTable | None:
     """The uploaded new rows, read as the table was, or None if there are none. A bad file raises an InputError."""
     draft = state.draft("new rows", _Draft)
     with st.container(horizontal=True, vertical_alignment="center", key="bring-rows"):
@@ -110,7 +163,8 @@ def upload_rows(selection: Selection) -> NewTable | None:
         st.button("Remove", on_click=setattr, args=(draft, "file", None), icon=":material/close:", type="tertiary")
     scope = selection.scope.narrowed(file.name, file.fingerprint, private=True)
     read = partial(read_new_rows, file.content, selection.table, selection.X.columns, name=file.name)
-    return NewTable(remember(scope, "new", lambda _: read(), "Reading"), scope)
+    code = f"cc.read_table({file.name!r}, like=table, ragged='keep').frame"
+    return NewTable(remember(scope, "new", lambda _: read(), "Reading"), code, scope)
 
 
 def keep_rows(data: Data, index: pd.Index) -> None:

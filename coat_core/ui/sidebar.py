@@ -7,6 +7,7 @@ from coat_core.cases.selection import NOT_FEATURES
 from coat_core.errors import InputError, counted
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui import state
+from coat_core.ui.cache import digest
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.data.reading_options import part_pickers
 from coat_core.ui.design.categories import edit_pairs
@@ -100,7 +101,7 @@ def _choose_outcome(key: str) -> None:
     if choices.target is None:
         return
     comparison, guess = choices.comparison, guessed_kind(source, choices.target)
-    key, kind = state.digest(key, choices.target), comparison.kind or guess
+    key, kind = digest(key, choices.target), comparison.kind or guess
     controlled(
         st.selectbox,
         "Treat it as",
@@ -118,7 +119,7 @@ def _choose_outcome(key: str) -> None:
         return
     if kind == "table":
         with st.popover("How much each pair differs", width="stretch"):
-            pairs = edit_pairs(labels, comparison.pairs, f"_gaps:{state.digest(key, labels)}")
+            pairs = edit_pairs(labels, comparison.pairs, f"_gaps:{digest(key, labels)}")
         if pairs != comparison.pairs:
             state.set_comparison(pairs=pairs)
         return

@@ -13,11 +13,9 @@ from coat_core.cases.selection import guess_target
 from coat_core.errors import InputError
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui import startup
-from coat_core.ui.cache import digest, forget_private_results
-from coat_core.ui.choices import ROW_ORDER, Choices
+from coat_core.ui.cache import forget_private_results
+from coat_core.ui.choices import Choices
 from coat_core.ui.selection import Data, Selection, Source, Upload, built_in_source, read_upload, select
-
-__all__ = ["ROW_ORDER", "Data", "Selection", "Source", "Upload", "digest"]
 
 Draft = TypeVar("Draft")
 

@@ -8,9 +8,10 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from coat_core.experiments.hcbr.example import Walkthrough
-from coat_core.figures.style import MUTED, class_colours, class_symbols, down_the_side, literal, new_figure
+from coat_core.figures.style import MUTED, class_colours, class_markers, down_the_side, literal, new_figure
 
 _ROW_HEIGHT, _BARS_HEIGHT, _GAP_HEIGHT = 32, 150, 30
+_NEW = {"color": MUTED, "symbol": "star"}
 _BAND = "rgba(138, 147, 158, 0.16)"
 
 
@@ -23,7 +24,7 @@ def hypergraph_figure(walk: Walkthrough, step: int, query: set[str]) -> go.Figur
     place = {atom: position for position, atom in enumerate([*known, *sorted(query - set(known))])}
     rows = [f"{number}. {literal(label, 14)}" for number, label in enumerate(walk.labels, 1)] + ["<b>New case</b>"]
     plot_height = _ROW_HEIGHT * len(rows) + _GAP_HEIGHT + _BARS_HEIGHT
-    edges = [*_cases(walk, place, step), _edge(query, place, len(walk.cases), MUTED, "star", "New case", len(known))]
+    edges = [*_cases(walk, place, step), _edge(query, place, len(walk.cases), _NEW, "New case", len(known))]
     figure = new_figure(edges, height=plot_height + 90, barmode="overlay", legend={"y": 0, "yanchor": "top"})
     atoms = [literal(atom, 14) if atom in known else f"<i>{literal(atom, 14)}</i>?" for atom in place]
     figure.update_xaxes(tickvals=list(place.values()), ticktext=atoms, side="top", range=[-0.6, len(place) - 0.4])
@@ -45,26 +46,23 @@ def _first_order(walk: Walkthrough) -> np.ndarray:
 
 
 def _cases(walk: Walkthrough, place: dict[str, int], step: int) -> list[go.Scatter]:
-    colours, symbols = class_colours(walk.labels), class_symbols(walk.labels)
-    current = walk.steps["case"].iloc[step - 1] if step else None
+    markers, current = class_markers(walk.labels), walk.steps["case"].iloc[step - 1] if step else None
     return [
-        _edge(case, place, row, colours[label], symbols[label], f"Case {row + 1}").update(
-            opacity=1 if current in (None, row) else 0.35
-        )
+        _edge(case, place, row, markers[label], f"Case {row + 1}").update(opacity=1 if current in (None, row) else 0.35)
         for row, (case, label) in enumerate(zip(walk.cases, walk.labels, strict=True))
     ]
 
 
 def _edge(
-    atoms: Iterable[str], place: dict[str, int], row: int, colour: str, symbol: str, name: str, unknown: float = np.inf
+    atoms: Iterable[str], place: dict[str, int], row: int, look: dict[str, Any], name: str, unknown: float = np.inf
 ) -> go.Scatter:
     """Atoms placed at `unknown` or past it are hollow."""
-    ordered = sorted(atoms, key=place.__getitem__)
+    ordered, symbol = sorted(atoms, key=place.__getitem__), look["symbol"]
     return go.Scatter(
         x=[place[atom] for atom in ordered],
         y=[row] * len(ordered),
         mode="lines+markers",
-        line={"color": colour, "width": 3},
+        line={"color": look["color"], "width": 3},
         marker={"size": 15, "symbol": [symbol if place[atom] < unknown else f"{symbol}-open" for atom in ordered]},
         hovertext=[f"{name} holds {literal(atom)}" for atom in ordered],
         hoverinfo="text",

@@ -12,7 +12,7 @@ from coat_core.figures.style import (
     BAD,
     MUTED,
     class_colours,
-    class_symbols,
+    class_markers,
     down_the_side,
     histogram,
     literal,
@@ -77,10 +77,8 @@ def waterfall_figure(explanation: HCBRExplanation, classes: Iterable[Any]) -> go
         hovertext=[literal(name, 120) for name in [*names, "Margin"]],
         hoverinfo="text",
     )
-    height = _BAR_HEIGHT * (len(moves) + 1) + 110
-    figure = new_figure(
-        waterfall, height=height, x=f"← toward {runner_up}  ·  toward {winner} →", margin={"t": 10, "r": 50}
-    )
+    across = f"← toward {runner_up}  ·  toward {winner} →"
+    figure = new_figure(waterfall, height=_BAR_HEIGHT * (len(moves) + 1) + 110, x=across, margin={"t": 10, "r": 50})
     return _with_row_names(figure, [*names, "Margin"])
 
 
@@ -107,9 +105,7 @@ def margins_figure(answers: pd.DataFrame) -> go.Figure:
 
 def hard_cases_figure(cases: pd.DataFrame, classes: Iterable[Any]) -> go.Figure:
     """Each row of `hard_cases`. The margin's axis is linear near 0 and logarithmic beyond."""
-    classes = list(classes)
-    colours, symbols = class_colours(classes), class_symbols(classes)
-    sizes = cases["own_margin"].abs()
+    markers, sizes = class_markers(classes), cases["own_margin"].abs()
     unit = float(np.quantile(sizes[sizes > 0], 0.25)) if sizes.any() else 1.0
     placed = cases.assign(y=np.arcsinh(cases["own_margin"] / unit))
     scatter = go.Scattergl if len(cases) > 1_000 else go.Scatter
@@ -119,7 +115,7 @@ def hard_cases_figure(cases: pd.DataFrame, classes: Iterable[Any]) -> go.Figure:
             y=own["y"],
             mode="markers",
             name=literal(label, 30),
-            marker={"color": colours.get(label, MUTED), "symbol": symbols.get(label), "size": 7, "opacity": 0.7},
+            marker=markers.get(label, {"color": MUTED}) | {"size": 7, "opacity": 0.7},
             hovertext=[
                 f"Row {row + 1:,}: {literal(label, 40)}<br>HCBR says {literal(answer, 40)}<br>"
                 f"margin {margin:.2g}, rate {rate:.3f}"

@@ -9,7 +9,7 @@ from coat_core.errors import counted
 from coat_core.figures.distribution import distribution_figure
 from coat_core.figures.style import class_colours
 from coat_core.ui import state
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import digest, remember
 from coat_core.ui.choices import ROLES
 from coat_core.ui.data.reading_options import column_options
 from coat_core.ui.interaction import controlled
@@ -51,7 +51,7 @@ def _feature_switch(source: Source, name: str) -> None:
     controlled(
         st.toggle,
         "Use it as a feature",
-        key=f"_feature:{state.digest(source.identity.key, name)}",
+        key=f"_feature:{digest(source.identity.key, name)}",
         shows=name in choices.features(source.table),
         change=lambda used: state.add_features(name) if used else state.leave_out(name),
     )

@@ -4,22 +4,26 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
+from coat_core.cases.cases import Cases
 from coat_core.figures.ranking import measure_label
 from coat_core.measures import fit_measure
 from coat_core.measures.columns import Column
-from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule
+from coat_core.measures.kinds.base import FittedMeasure
+from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule, build_measure
 from coat_core.ui.cache import digest
 from coat_core.ui.choices import MOST_CLASSES
 from coat_core.ui.design.categories import choose_order, edit_pairs
-from coat_core.ui.design.weights import rules_like
 from coat_core.ui.measures import Picked, current_measure
 from coat_core.ui.selection import Data
 from coat_core.ui.state import draft
 from coat_core.ui.text import alert, aside, in_markdown
 
 _MOST_SLIDERS, _SLIDERS_IN_VIEW = 40, 4
+_QUERIES, _OTHERS, _HEAVIEST = 20, 100, 10
 _COMPARISONS = {
     "linear": ("Linear", "The difference grows with the gap between two values, up to a limit."),
     "threshold": ("Threshold", "Two values are the same if they are close enough, and else wholly different."),
@@ -54,7 +58,7 @@ class _Draft:
 def start_from(data: Data, measure: Picked | None = None) -> None:
     """Begin again: from a measure, or from equal weights."""
     work = draft("rules", _Draft)
-    work.rules = rules_like(fit_measure(measure.measure, data.cases), data.cases) if measure else {}
+    work.rules = _rules_like(fit_measure(measure.measure, data.cases), data.cases) if measure else {}
     work.edition, work.others_weigh = work.edition + 1, 0.0 if measure else 1.0
     work.origin, work.edited = measure.key if measure else None, measure is None
 
@@ -150,3 +154,18 @@ def _choices(column: Any, rule: ColumnRule) -> list[str]:
         return ["equal"]
     fits = len(column.categories) <= MOST_CLASSES["table"] or rule.comparison == "table"
     return [choice for choice in column.comparisons if choice != "table" or fits]
+
+
+def _rules_like(measure: FittedMeasure, cases: Cases) -> dict[str, ColumnRule]:
+    """A hand-built measure's own rules. For any other, weights that give each column about its share of a distance."""
+    if measure.rules:
+        return dict(measure.rules)
+    rows = cases.X.sample(min(len(cases), _OTHERS), random_state=0)
+    even = _mean_shares(build_measure(cases), rows)
+    weights = (_mean_shares(measure, rows).clip(lower=0) / even[even > 0]).dropna()
+    weights = np.round(_HEAVIEST * weights / (weights.max() or 1.0), 1)
+    return {name: ColumnRule(weight=float(weight)) for name, weight in weights.items()}
+
+
+def _mean_shares(measure: FittedMeasure, rows: pd.DataFrame) -> pd.Series:
+    return pd.concat(measure.shares(rows.iloc[[query]], rows) for query in range(min(len(rows), _QUERIES))).mean()

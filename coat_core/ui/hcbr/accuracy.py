@@ -10,12 +10,12 @@ from coat_core.experiments.hcbr.scores import SCORES
 from coat_core.experiments.hcbr.study import FOLDS
 from coat_core.figures.hcbr.curves import coverage_figure, passes_figure, scores_figure, size_figure
 from coat_core.figures.hcbr.supports import hard_cases_figure, margins_figure
-from coat_core.tables.display import readable
 from coat_core.ui.hcbr.abstention import answers_given, choose_threshold, only_margins_differ, threshold_words
 from coat_core.ui.hcbr.shared import start_view, with_row_numbers
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.measures import measure_picker, warn_if_fitted
+from coat_core.ui.similar.duplicates import show_beside_cells
 from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, say
 
@@ -135,10 +135,6 @@ def show_hard_cases() -> None:
     if not (both := cases[cases["hard_for"] == "both"].sort_values("rate", ascending=False)).empty:
         say("The rows that both find hard are the first to check for a wrong label or a missing column.")
         names = {"class": "Class", "answer": "HCBR says", "own_margin": "HCBR's margin", "rate": "Inversion rate"}
-        table = both[list(names)].astype({"class": str, "answer": str}).rename(columns=names)
-        cells = readable(current_data().table.frame.loc[both.index, study.cases.X.columns[:50]])
-        formats = {"HCBR's margin": "%.2g", "Inversion rate": "%.3f"}
-        config = {name: st.column_config.NumberColumn(format=spelled) for name, spelled in formats.items()}
-        cells = cells.rename(columns={name: f"{name} (column)" for name in [*table, "Row"]})
-        st.dataframe(with_row_numbers(table.join(cells)), column_config=config, placeholder="")
+        figures = with_row_numbers(both[list(names)].astype({"class": str, "answer": str}).rename(columns=names))
+        show_beside_cells(current_data(), both.index.to_numpy(), figures.reset_index())
     subject.finish(f"print(hcbr.hard_cases(study, {code})){_ON_ALL * (len(given) < len(answers))}")

@@ -127,10 +127,9 @@ def show_rows(views: list[View], anchor: int, height: int) -> None:
     if len(views) == 2:
         other = views[1].explorer.cases
         table = table.assign(other_rate=other["rate"], other_inversions=other["inversions"])
-        columns["rate"] = st.column_config.ProgressColumn(f"Rate, {views[0].measure.label}", **bar)
-        columns["inversions"] = number(f"Inversions, {views[0].measure.label}", format="localized")
-        columns["other_rate"] = st.column_config.ProgressColumn(f"Rate, {views[1].measure.label}", **bar)
-        columns["other_inversions"] = number(f"Inversions, {views[1].measure.label}", format="localized")
+        for prefix, view in zip(("", "other_"), views, strict=True):
+            columns[f"{prefix}rate"] = st.column_config.ProgressColumn(f"Rate: {view.measure.label}", **bar)
+            columns[f"{prefix}inversions"] = number("Inversions", format="localized")
         aside("First, the rows on which the two measures disagree most.")
         urgency = (table["rate"] - table["other_rate"]).abs()
     order = np.argsort(-urgency.to_numpy(), kind="stable")

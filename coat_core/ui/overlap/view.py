@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import streamlit as st
 
+from coat_core.errors import joined
 from coat_core.experiments.overlap import (
     BAND_SCALES,
     CLASSIC,
@@ -81,7 +82,7 @@ def _who_notices(row: Row, start: Row, compared: Sequence[str]) -> str:
         else f"{name} barely moves"
         for name, change in changes.items()
     ]
-    return f"Against the starting settings, {', '.join(parts[:-1])} and {parts[-1]}."
+    return f"Against the starting settings, {joined(parts)}."
 
 
 def _underflow_explanation(lab: Lab) -> str:

@@ -16,6 +16,7 @@ from coat_core.measures.sentences import model_named_in
 from coat_core.parallel import Progress
 from coat_core.ui import startup, state
 from coat_core.ui.cache import digest, remember
+from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.data.reading_report import doubt, show_sentinels, show_warning, warnings_of
 from coat_core.ui.layout import controls, download
 from coat_core.ui.links import linked
@@ -95,7 +96,7 @@ def show_doubts(data: Data, hints: list[Hint]) -> None:
     for number, hint in enumerate(hints):
         label, fix = _FIXES[hint.kind]
         with doubt(hint.message, f"hint-{number}", "info" if hint.kind == "text" else "warning"):
-            column = state.ROW_ORDER if hint.column is None else hint.column
+            column = ROW_ORDER if hint.column is None else hint.column
             st.button(label, key=f"fix-{number}", on_click=fix, args=(column,), type="primary")
 
 

@@ -19,6 +19,7 @@ from coat_core.measures.columns.text import embed_ahead
 from coat_core.tables import read_vectors
 from coat_core.ui import state
 from coat_core.ui.cache import remember
+from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.interaction import take_files
 from coat_core.ui.layout import chart, controls, download_csv, show_python
 from coat_core.ui.rates import show_class_rates
@@ -130,7 +131,7 @@ def _show_ranking(given: dict[str, Any], extras: _Extras) -> None:
     if not extras.has_uploads and not st.toggle("Rank each text and vector column by itself", key="_each_by_itself"):
         return
     y, groups = frame[choices.target], frame.get(choices.group)
-    time = np.arange(len(frame)) if choices.time == state.ROW_ORDER else frame.get(choices.time)
+    time = np.arange(len(frame)) if choices.time == ROW_ORDER else frame.get(choices.time)
     cases = as_cases(frame[[]], y, choices.comparison.outcome(y), groups=groups, time=time)
     digests = {name: content for name, (_, content, _) in extras.matrices.items()}
     roles = choices.target, cases.outcome, choices.group, choices.time
@@ -155,7 +156,7 @@ def _code(given: dict[str, Any], extras: _Extras, outcome: Any) -> str:
     arguments = ["given", f"frame[{choices.target!r}]", f"outcome={in_python(outcome)}"]
     for role, name in (("groups", choices.group), ("time", choices.time)):
         if name is not None:
-            arguments.append(f"{role}=range(len(frame))" if name == state.ROW_ORDER else f"{role}=frame[{name!r}]")
+            arguments.append(f"{role}=range(len(frame))" if name == ROW_ORDER else f"{role}=frame[{name!r}]")
     lines = "".join(f"    {name!r}: {code},\n" for name, code in entries.items())
     return (
         "import coat_core as cc\n" + "import pandas as pd\n" * isinstance(outcome, pd.DataFrame) + "\n"

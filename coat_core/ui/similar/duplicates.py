@@ -25,9 +25,8 @@ def show_duplicates(selection: Selection, measure: Picked) -> str:
         if not st.toggle(label, key=f"_duplicates:{selection.scope.key}:{measure.key}", persist_state="session"):
             return ""
     finder = finder_for(selection, measure, Filters())
-    spacing = remember(
-        selection.scope, ("spacing", measure.key), lambda progress: finder.spacing(progress=progress), "Comparing rows"
-    )
+    key = ("spacing", measure.key)
+    spacing = remember(selection.scope, key, lambda progress: finder.spacing(progress=progress), "Comparing rows")
     finding(spacing.headline)
     aside(
         f"Rows are compared on the features, by {measure.words}. A near-duplicate is at least ten times as near "

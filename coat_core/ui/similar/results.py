@@ -3,6 +3,7 @@
 import pandas as pd
 import streamlit as st
 
+from coat_core.analysis.advice.wording import capitalised
 from coat_core.analysis.similar.listing import listing
 from coat_core.analysis.similar.retrieval import Retrieval
 from coat_core.errors import listed
@@ -14,14 +15,15 @@ from coat_core.ui.interaction import on_row
 from coat_core.ui.layout import beside, chart, controls, download_csv
 from coat_core.ui.links import steer
 from coat_core.ui.measures import Picked, warn_if_fitted
+from coat_core.ui.new_rows import NewRow, NewTable
 from coat_core.ui.selection import Data, Selection
-from coat_core.ui.similar.search import Query, Search
+from coat_core.ui.similar.search import Search
 from coat_core.ui.text import alert, aside, finding, say
 
 _MOST_ROWS_SHOWN = 1_000
 
 
-def show_cases(search: Search, query: Query, measure: Picked, rival: Picked | None) -> None:
+def show_cases(search: Search, query: NewRow, measure: Picked, rival: Picked | None) -> None:
     found, selection = search.run(query, measure), search.selection
     other = search.run(query, rival) if rival and len(found.frame) else None
     finding(found.headline)
@@ -36,12 +38,10 @@ def show_cases(search: Search, query: Query, measure: Picked, rival: Picked | No
         _show_table(selection, query, found, None)
     else:
         say(_agreement(found, other))
-        for place, (panel, each, picked) in enumerate(
-            zip(beside("measures", 380, 380), (found, other), (measure, rival), strict=True)
-        ):
+        for panel, each, picked in zip(beside("measures", 380, 380), (found, other), (measure, rival), strict=True):
             with panel:
                 aside(f"By {picked.words}")
-                chart(each.plot(), f"similar:{place}")
+                chart(each.plot(), f"similar:{picked.key}")
         for each, opposite, picked in ((found, other, measure), (other, found, rival)):
             say(f"By {picked.words}:")
             _show_table(selection, query, each, opposite)
@@ -52,23 +52,23 @@ def show_cases(search: Search, query: Query, measure: Picked, rival: Picked | No
         download_csv("Download these cases", lambda: _cases_of(selection.table, found), "similar", type="tertiary")
 
 
-def show_all_answers(search: Search, queries: Query, new: Table, measure: Picked) -> None:
+def show_all_answers(search: Search, upload: NewTable, measure: Picked) -> None:
     """A line for each uploaded row. A click on one explains it above."""
-    found, table = search.run(queries, measure), search.selection.table
+    table, new = search.selection.table, upload.rows.table
+    found = search.run(NewRow("", new.frame, upload.code, upload.scope), measure)
     st.subheader("All the uploaded rows", anchor=False)
     say(found.headline)
     first = found.frame[found.frame["rank"] == 1].set_index("query").reindex(new.frame.index[:_MOST_ROWS_SHOWN])
     shown = pd.DataFrame({"Row": first.index + 1}, first.index)
     if (name := identifier_of(table)) in new.frame:
         shown["Identifier"] = new.frame[name].astype(str)
-    shown = shown.assign(
-        **{"Nearest case": (first["case"] + 1).astype("Int64"), "Percentile": first["percentile"].round()}
-    )
+    shown["Nearest case"] = (first["case"] + 1).astype("Int64")
+    shown["Percentile"] = first["percentile"].round()
     if "suggested" in found.answers:
         suggested = found.answers["suggested"]
         shown["Suggested"] = suggested if suggested.dtype.kind == "f" else suggested.astype(str)
     shown["Nothing close"] = found.answers["far"]
-    clicks = on_row(f"answers:{queries.scope.key}", lambda place: steer("new_row", place + 1))
+    clicks = on_row(f"answers:{upload.scope.key}", lambda place: steer("new_row", place + 1))
     st.dataframe(shown, hide_index=True, height=min(36 * len(shown) + 38, 290), placeholder="", **clicks)
     cut = f" The first {_MOST_ROWS_SHOWN:,} are shown, and the download has all." * (len(new.frame) > len(shown))
     aside(f"Click a row to see its cases above.{cut}")
@@ -76,9 +76,10 @@ def show_all_answers(search: Search, queries: Query, new: Table, measure: Picked
         download_csv("Download the cases of every row", lambda: listing(found, table, new), "similar-cases")
 
 
-def _show_table(selection: Selection, query: Query, found: Retrieval, other: Retrieval | None) -> None:
+def _show_table(selection: Selection, query: NewRow, found: Retrieval, other: Retrieval | None) -> None:
     target, classes = (selection.target, selection.classes) if isinstance(selection, Data) else (None, [])
-    st.html(similar_table(found, selection.table, query.rows, query.name, target, class_colours(classes), other))
+    name = capitalised(query.name)
+    st.html(similar_table(found, selection.table, query.cells, name, target, class_colours(classes), other))
 
 
 def _cases_of(table: Table, found: Retrieval) -> pd.DataFrame:

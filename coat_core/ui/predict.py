@@ -1,6 +1,7 @@
 """The sections of the Predict page."""
 
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,10 +19,11 @@ from coat_core.transfer.answers import as_dates, with_predictions
 from coat_core.transfer.estimators import model_for
 from coat_core.transfer.explanation import Explanation
 from coat_core.ui.cache import Scope, remember
+from coat_core.ui.calls import scope_under
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, measure_picker
-from coat_core.ui.new_rows import NewRow, NewTable, row_of
+from coat_core.ui.new_rows import NewRow, NewTable
 from coat_core.ui.selection import Data
 from coat_core.ui.state import current_choices
 from coat_core.ui.text import alert, aside, finding, say, show_notes
@@ -44,44 +46,38 @@ def choose_measure(data: Data) -> Picked:
     return measure_picker(data)
 
 
-def pick_row(data: Data) -> NewRow:
-    about = "The row is left out of training, so the model has not seen its outcome."
-    limits, scope = {"min_value": 1, "max_value": len(data.table.frame), "value": 1}, data.source.rows_scope
-    return row_of(
-        data.table, linked(st.number_input, "Row", key="row", scope=scope, help=about, **limits), data, "table"
-    )
-
-
 def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanation:
     """Only a row of the table is remembered: a typed or uploaded one is the visitor's own."""
-    if row.held_out is None:
-        return _model(data, measure, most).explain(row.cells)
-    cases = data.sample(most)
-    kept = cases.X.index != row.held_out
-    others = cases.take(kept)
+    cells, cases = row.cells[data.X.columns], data.sample(most)
+    if row.label is None:
+        return _model(data, measure, most).explain(cells)
 
     def explain(_: object) -> Explanation:
-        model = _fit(others, measure)
-        explanation = model.explain(row.cells)
+        model = _fit(cases.take(cases.X.index != row.label), measure)
+        explanation = model.explain(cells)
         return replace(explanation, notes=[*model.notes_, *explanation.notes])
 
-    return remember(data.scope, ("explanation", measure.key, row.held_out), explain, "Training without this row")
+    return remember(data.scope, ("explanation", measure.key, row.label), explain, "Training without this row")
 
 
 def show_prediction(data: Data, row: NewRow, explanation: Explanation) -> None:
-    finding(_headline(data, row, explanation))
+    truth = row.cells[data.target].iloc[0] if data.target in row.cells else None
+    truth = None if pd.isna(truth) or truth in (np.inf, -np.inf) else truth
+    finding(_headline(data, row, explanation) + ("" if truth is None else f" It really is {_spell(truth)}."))
     for warning in explanation.warnings:
         alert(warning, "warning")
     candidates = explanation.candidates
     if data.classes:
         chart(delta_bars(explanation, data.target), "delta-gamma", candidates.reset_index())
     else:
-        truth = data.cases.y.get(row.held_out) if isinstance(row.truth, pd.Timestamp) else row.truth
+        truth = data.cases.y.get(row.label) if isinstance(truth, pd.Timestamp) else truth
         chart(delta_curve(explanation, data.target, truth), "delta-gamma", candidates.reset_index())
     say(
         "Similar rows should have similar outcomes. So CoAT tries each outcome for this row, and counts ΔΓ: how many "
         "more times that principle would be broken. The CoAT paper's rule takes the lowest count. The prediction above "
         "is by our calibrated rule, which learns how much say near and far rows should have."
+        + " This row was left out of training."
+        * (row.label is not None)
     )
     cut = len(candidates) > MOST_BARS and data.classes
     aside(
@@ -118,9 +114,8 @@ def show_predicted_table(data: Data, measure: Picked, new: NewTable) -> None:
     result = remember(new.scope, key, lambda told: with_predictions(model, new.rows, data.target, told), "Predicting")
     st.subheader(f"Predictions for {counted(len(result), 'new row')}", anchor=False)
     answers_first = [*result.columns[frame.shape[1] :], *frame.columns]
-    st.dataframe(
-        readable(result[answers_first].head(_ROWS_SHOWN)).rename(index=lambda index: index + 1), placeholder=""
-    )
+    shown = readable(result[answers_first].head(_ROWS_SHOWN))
+    st.dataframe(shown.rename(index=lambda index: index + 1), placeholder="")
     if len(result) > _ROWS_SHOWN:
         aside(f"These are the first {_ROWS_SHOWN:,} rows. The download has all of them.")
     for warning in model.warnings_on(frame[data.X.columns]):
@@ -166,12 +161,8 @@ def show_regions(data: Data, measure: Picked) -> None:
         y = linked(st.selectbox, "Up", key="y", scope=data.source.identity, options=names, index=1)
     used = measure if measure.name in ALL_MEASURES or data.X.shape[1] == 2 else _AUTO
     try:
-        regions = remember(
-            data.scope,
-            ("regions", used.key, x, y),
-            lambda _: decision_regions(cases, x, y, used.measure, steps=_REGION_STEPS[kind]),
-            "Predicting a grid",
-        )
+        predict_grid = partial(decision_regions, cases, x, y, used.measure, steps=_REGION_STEPS[kind])
+        regions = remember(scope_under(data, used), ("regions", x, y), lambda _: predict_grid(), "Predicting a grid")
     except InputError as refusal:
         alert(str(refusal), "info")
         return
@@ -185,12 +176,11 @@ def show_regions(data: Data, measure: Picked) -> None:
     aside(f"The background is the prediction of a model trained on these two columns alone. {swapped}{sampled}")
 
 
-def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: int, new: NewTable | None) -> str:
-    lines = ["from coat_core.experiments.prediction import compare_rules"]
-    lines += [data.code, *([f"new = cc.read_table({new.rows.table.name!r}, like=table, ragged='keep')"] if new else [])]
+def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: int) -> str:
+    lines = ["from coat_core.experiments.prediction import compare_rules", data.code, "frame = table.frame"]
     lines += [f"scores = compare_rules({data.sample_code(SCORED_ROWS)}, {_scorable(measure).code})"]
     lines += [*training.code.removeprefix(data.code).split("\n")[1:], f"train = {training.sample_code(most)}"]
-    lines += [f"train = train.take(train.X.index != {row.held_out})"] * (row.held_out is not None)
+    lines += [f"train = train.take(train.X.index != {row.label})"] * (row.label is not None)
     estimator = "CoATClassifier" if data.classes else "CoATRegressor"
     lines += [
         f"model = cc.{estimator}({measure.code}, outcome=train.outcome)",
@@ -205,9 +195,8 @@ def _scorable(measure: Picked) -> Picked:
 
 
 def _fit(cases: Cases, measure: Picked) -> Any:
-    return model_for(cases.outcome, measure.measure, "calibrated").fit(
-        cases.X, cases.y, groups=cases.groups, time=cases.time
-    )
+    model = model_for(cases.outcome, measure.measure, "calibrated")
+    return model.fit(cases.X, cases.y, groups=cases.groups, time=cases.time)
 
 
 def _model(data: Data, measure: Picked, most: int) -> Any:
@@ -224,8 +213,7 @@ def _headline(data: Data, row: NewRow, explanation: Explanation) -> str:
     if data.classes and len(data.cases) >= _FEWEST_FOR_A_PROBABILITY:
         likelihood = explanation.candidates["probability"].max()
         sentence += ", over 99% likely" if likelihood > 0.99 else f", {likelihood:.0%} likely"
-    sentence += ". The paper's rule " + ("agrees." if by_paper == answer else f"says {_spell(by_paper)}.")
-    return sentence if row.truth is None else f"{sentence} It really is {_spell(row.truth)}."
+    return f"{sentence}. The paper's rule " + ("agrees." if by_paper == answer else f"says {_spell(by_paper)}.")
 
 
 def _verdict(scores: pd.DataFrame) -> str:
