@@ -10,7 +10,7 @@ from coat_core.ui.inversions.anchor import show_anchor
 from coat_core.ui.layout import beside, chart, controls, show_python, switch
 from coat_core.ui.measures import PICKER_WIDTH, measure_picker, option_label, second_measure, warn_if_fitted
 from coat_core.ui.state import current_data
-from coat_core.ui.text import alert, aside, finding, show_notes
+from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 data = current_data()
 headline = st.container()
@@ -18,7 +18,7 @@ with controls("inversions", horizontal=True, vertical_alignment="bottom"):
     measure = measure_picker(data)
     versus_slot = st.container(width=PICKER_WIDTH)
     colour = switch("Colour by", "colour", ["Outcome", "Rate"])
-    anchor_slot = st.container(width=130)
+    anchor_slot = st.container(width=115)
 
 with headline:
     views = [explorer.view_of(data, measure)]
@@ -29,24 +29,24 @@ with headline:
     except InputError as refusal:
         alert(f"The second measure cannot be used. {refusal}", "warning")
     finding(explorer.headline(views))
-    aside(
-        "Γ counts inversions: the times that a row is at least as near to an anchor as another, yet less like it in "
-        "outcome. The rate is ours: their share, where 0.5 is chance."
-    )
     if sampled := data.sample_note(explorer.most_rows(data)):
-        alert(f"{sampled} Every number on this page is the sample's.", "info")
+        aside(f"{sampled} Every number on this page is the sample's.")
 with anchor_slot:
     anchor = explorer.anchor_input(views[0])
 
 keys = ["", "-2"][: len(views)]
-panels = beside("maps", 420, 420) if len(views) == 2 else beside("maps", 520, 360)
+panels = beside("maps", 420, 420) if len(views) == 2 else beside("maps", 470, 370)
 for view, panel, key in zip(views, panels, keys, strict=False):
     with panel:
         if len(views) == 2:
             finding(f"Under {view.measure.words}")
         explorer.show_map(view, views, anchor, colour == "Rate", f"map{key}")
 with panels[1] if len(views) == 1 else st.container():
-    explorer.show_rows(views, anchor, height=500 if len(views) == 1 else 250)
+    explorer.show_rows(views, anchor, height=460 if len(views) == 1 else 250)
+say(
+    "Γ counts inversions: the times that a row is at least as near to an anchor as another, yet less like it in "
+    "outcome. The rate is ours: their share, where 0.5 is chance."
+)
 warn_if_fitted(*(view.measure for view in views))
 
 show_anchor(views, anchor)

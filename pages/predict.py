@@ -22,7 +22,8 @@ else:
     most = predict.TRAINING_ROWS_FOR_UPLOADS if new else predict.TRAINING_ROWS
     explanation = predict.explained(training, measure, row, most)
     predict.show_prediction(training, row, explanation)
-    warn_if_fitted(measure)
+    if row.label is not None:
+        warn_if_fitted(measure)
     if sampled := training.sample_note(most):
         aside(sampled)
     if new:

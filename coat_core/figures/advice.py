@@ -43,7 +43,7 @@ def advice_figure(advice: Advice) -> go.Figure:
     figure.add_annotation(**corner, y=advice.baseline, text="always guessing", showarrow=False)
     heights = [*shown["score"], *advice.interval, advice.baseline]
     margin = max(0.15 * (max(heights) - min(heights)), 0.005)
-    figure.update_yaxes(range=[min(heights) - margin, max(heights) + margin], zeroline=False)
+    figure.update_yaxes(range=[min(heights) - margin, max(heights) + 2 * margin], zeroline=False)
     figure.update_yaxes(tickformat=".1~%" if percent else None)
     figure.update_xaxes(showgrid=rated, showticklabels=rated, zeroline=False)
     return figure.update_layout(showlegend=True)

@@ -39,7 +39,6 @@ def map_figure(
     mark_name: str = "anchor",
     outcome_name: str = "outcome",
     captions: Iterable[Sequence[str]] = (),
-    height: int = 460,
 ) -> go.Figure:
     """The cases, coloured by outcome or by their `rates`, with a ring round those at the `marked` positions.
 
@@ -85,7 +84,7 @@ def map_figure(
     if len(marked):
         name, size_of_ring = (mark_name, 15) if len(marked) > 1 else ("", 22)
         traces.append(dots(np.asarray(marked), name, **ring(size_of_ring, BAD)) | {"hoverinfo": "skip"})
-    figure = new_figure(traces, height=height, hovermode="closest", showlegend=True, **_axes(case_map, marked))
+    figure = new_figure(traces, hovermode="closest", showlegend=True, **_axes(case_map, marked))
     if len(marked) == 1:  # A ring alone is lost among points of its own colour.
         _add_callout(figure, points[marked[0]], f"{mark_name}: row {rows[marked[0]]}")
     return figure
@@ -139,7 +138,7 @@ def _axes(case_map: CaseMap, marked: Sequence[int] | np.ndarray) -> dict[str, An
         up["scaleanchor"] = "x"
     if not in_view.all():
         across["range"], up["range"] = np.column_stack([low - spans / 15, high + spans / 15]).tolist()
-    return {"xaxis": across, "yaxis": up, "legend": {"y": 1.01}}
+    return {"xaxis": across, "yaxis": up, "legend": {"y": 1.01, "itemsizing": "constant"}}
 
 
 def _axis(axis: MapAxis | None) -> dict[str, Any]:

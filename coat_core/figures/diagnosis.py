@@ -35,7 +35,7 @@ def columns_figure(effects: ColumnEffects) -> go.Figure:
     shown = effects.frame
     if len(shown) > MOST_CHARTED:
         shown = pd.concat([shown.head(MOST_CHARTED - _WORST_CHARTED), shown.tail(_WORST_CHARTED)], ignore_index=True)
-    figure = new_figure(height=175 + 26 * len(shown), showlegend=True)
+    figure = new_figure(height=145 + min(26 * len(shown), 370), showlegend=True)
     for verdict, (colour, symbol) in _LOOKS.items():
         if not len(rows := shown[shown["verdict"] == verdict]):
             continue
@@ -105,5 +105,4 @@ def suspects_figure(
         marked=ringed[ringed >= 0],
         mark_name="suspect" if len(flags) <= _MOST_RINGED else f"the {_MOST_RINGED} most suspect",
         outcome_name=target,
-        height=400,
     )

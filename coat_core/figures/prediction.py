@@ -48,7 +48,7 @@ def delta_bars(explanation: Explanation, target: str) -> go.Figure:
         x=totals, y=places, text=labels, mode="text", textposition="middle right", showlegend=False, hoverinfo="skip"
     )
     down_the_side(figure, [literal(label, _LONGEST) for label in shown.index])
-    return figure.update_xaxes(range=[0, max(totals.max(), 1) * 1.18]).update_layout(legend_traceorder="normal")
+    return figure.update_xaxes(range=[0, max(totals.max(), 1) * 1.4]).update_layout(legend_traceorder="normal")
 
 
 def delta_curve(explanation: Explanation, target: str, truth: float | None = None) -> go.Figure:

@@ -24,7 +24,7 @@ def ranking_figure(ranking: Ranking, own: str | None = None) -> go.Figure:
     is_own = frame["measure"] == own
     distinct = ~is_own & frame["same_as"].isin(["", own])
     shown = frame[is_own | (distinct & (distinct.cumsum() <= most))].reset_index(drop=True)
-    figure = new_figure(height=130 + 30 * len(shown), x="Inversion rate (lower is better)")
+    figure = new_figure(height=110 + 36 * len(shown), x="Inversion rate (lower is better)")
     for tied, name, colour in ((True, "Best, or tied with it", ACCENT), (False, "Worse", MUTED)):
         rows = shown[shown["tied_with_best"] == tied]
         figure.add_scatter(
@@ -45,6 +45,9 @@ def ranking_figure(ranking: Ranking, own: str | None = None) -> go.Figure:
     low, high = min(shown["rate_low"].min(), CHANCE), max(shown["rate_high"].max(), CHANCE)
     margin = max(0.06 * (high - low), 0.004)
     figure.update_xaxes(range=[low - margin, high + margin], showgrid=True, zeroline=False)
-    words = {measure: literal(measure_label(measure), 40) for measure in shown["measure"]}
+    # A scaling goes on a second line, which leaves a phone some room for the rates.
+    words = {
+        name: literal(measure_label(name), 40).replace(" distance on ", " distance<br>on ") for name in shown["measure"]
+    }
     labels = [f"<b>{label}</b>" if measure == own else label for measure, label in words.items()]
     return down_the_side(figure, labels, grid=True).update_layout(showlegend=True)

@@ -52,8 +52,8 @@ def new_figure(data: Any = None, *, height: int = 420, x: str = "", y: str = "",
         "height": height,
         "margin": {"l": 10, "r": 10, "t": 40, "b": 10},
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom"},
-        "xaxis": {"title": {"text": x}, "automargin": True},
-        "yaxis": {"title": {"text": y}, "automargin": True},
+        "xaxis": {"title": {"text": x or None}, "automargin": True},
+        "yaxis": {"title": {"text": y or None}, "automargin": True},
     }
     figure = go.Figure(data, shared)
     return figure.update_layout(**layout) if layout else figure

@@ -131,7 +131,8 @@ def _type_row(selection: Selection) -> NewRow:
     draft, X = state.draft("new rows", _Draft), selection.X
     offered = remember(selection.scope, "typical cells", lambda _: _offered(selection), "Looking at the columns")
     shown = [name for name in X if offered[name]][:_MOST_FIELDS]
-    with st.container(height="content" if len(shown) <= _FIELDS_IN_VIEW else 170, border=False):
+    scrolls = len(shown) > _FIELDS_IN_VIEW
+    with st.container(height=200 if scrolls else "content", border=scrolls):
         fields = st.container(horizontal=True, gap="xsmall")
     for place, name in enumerate(X.columns[:_MOST_FIELDS], 1):
         if not selection.scope.private:
@@ -216,7 +217,7 @@ def _field(selection: Selection, name: str, offered: list[str], draft: _Draft) -
         label=in_markdown(name),
         key=f"_cell:{digest(selection.source.identity.key, name, kind)}",
         change=lambda new: draft.typed.update({name: "" if new == _UNKNOWN else new}),
-        width="stretch" if kind == "text" else 170,
+        width="stretch" if kind == "text" else 160,
     )
     if kind != "text" and isinstance(selection.X[name].dtype, pd.CategoricalDtype):
         draw(st.selectbox, shows=text or _UNKNOWN, options=dict.fromkeys([*offered, text or _UNKNOWN, _UNKNOWN]))

@@ -71,7 +71,7 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     monkeypatch.setattr("coat_core.ui.inversions.explorer.MOST_ROWS", 1_200)
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(3_000, 4)).round(3), columns=[*"abc", "y"])
     app = upload(open_page("inversions"), "large.csv", table.to_csv(index=False))
-    assert "1,200 of the 3,000 rows (seed 0)" in words(app, "info")
+    assert "1,200 of the 3,000 rows (seed 0)" in words(app, "aside")
     assert figures(app)[0]["data"][0]["type"] == "scattergl"
     left_out = min(set(range(1, 3_001)) - set(app.dataframe[0].value["row"]))
     assert "is not in the sample" in words(app.number_input[0].set_value(left_out).run(), "warning")

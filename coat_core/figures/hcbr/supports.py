@@ -20,7 +20,7 @@ from coat_core.figures.style import (
 )
 from coat_core.hcbr import HCBRExplanation
 
-_BAR_HEIGHT = 26
+_BAR_HEIGHT = 20
 _MOST_STEPS = 14
 _ATOMS_NAMED = 3
 
@@ -48,7 +48,7 @@ def strongest_figure(blocks: pd.DataFrame, classes: Iterable[Any]) -> go.Figure:
         )
         for label, own in placed.groupby("favours", sort=False)
     ]
-    figure = new_figure(bars, height=_BAR_HEIGHT * len(blocks) + 130, x="Lead in strength μ over the next class")
+    figure = new_figure(bars, height=_BAR_HEIGHT * len(blocks) + 100, x="Lead in strength μ over the next class")
     return _with_row_names(figure, [block_name(atoms) for atoms in blocks["atoms"]]).update_layout(showlegend=True)
 
 

@@ -22,7 +22,7 @@ from coat_core.ui.text import alert, aside, finding, show_notes
 def build_view(data: Data) -> None:
     start = remember(data.scope, "starting rules", lambda _: build_measure(data.cases), "Looking at the columns")
     headline = st.container()
-    panel, result = st.columns([2, 3], gap="medium")
+    result, panel = st.columns([3, 2], gap="medium")  # On a phone, the first is above the second.
     with panel, controls("build"):
         editor = st.container()
         origin = choose_start(data)
@@ -40,9 +40,9 @@ def build_view(data: Data) -> None:
             return
         first_rate = remember(data.scope, "equal weights", lambda _: contest.judge(start).own["rate"], "Counting")
         _show_rates(data, comparison, first_rate)
+        explain_rate(data, origin or "Change a weight or a comparison, and the rate follows.")
     with headline:
         finding(comparison.sentence(f"For {data.target!r}, your measure"))
-        explain_rate(data, origin or "Change a weight or a comparison, and the rate follows.")
     with st.expander("Every column's weight and comparison", icon=":material/list:"):
         st.dataframe(_summary(measure.rules), hide_index=True)
     show_notes([*data.notes, *measure.notes])

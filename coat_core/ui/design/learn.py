@@ -29,8 +29,8 @@ def learn_view(data: Data) -> None:
             build_view(data)
             return
         finding(trial.finding)
-        explain_rate(data, "The new one was learned from the other rows of your table.")
         chart(trial.plot(), "held-out-ranking", trial.ranking.frame)
+        explain_rate(data, "The new one was learned from the other rows of your table.")
         for caveat in trial.caveats:
             alert(caveat, "info")
         aside("Learning a measure and the inversion rate are our additions to the CoAT paper.")

@@ -63,7 +63,7 @@ def show_training() -> None:
         if best["passes"]
         else f"Training does not help here: held-out accuracy is highest, {untrained:.1%}, with none.",
         "Training need not converge, so more passes can do worse. The first chart tries each number of passes, "
-        "without the memory. The second uses the settings below. Neither abstains. "
+        "without the memory. The second uses the model's settings. Neither abstains. "
         f"Whiskers are the deviation among {FOLDS} folds.",
     )
     with right:

@@ -80,7 +80,8 @@ class Subject:
 def start_view(most: int = MOST_ROWS, abstains: bool = True) -> Subject:
     """Leave a place for the finding on the current table, and draw the model's settings below it."""
     top, data = st.container(), current_data()
-    with controls("hcbr-settings", horizontal=True, vertical_alignment="bottom", gap="medium"):
+    fold = controls("hcbr-settings").expander("Change the model's settings", icon=":material/tune:")
+    with fold.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
         settings: dict[str, Any] = {"passes": choose_passes("passes", 1)}
         about = "Each column of numbers is cut into this many ranges of equally many rows."
         choices = ["2", "3", "5", "10", "20", "none"]
