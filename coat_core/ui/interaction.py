@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from coat_core.ui.links import page_key
 from coat_core.ui.selection import Upload
 
 
@@ -13,6 +14,7 @@ def controlled(
     widget: Callable[..., Any], label: str, *, key: str, shows: Any, change: Callable[[Any], None], **options: Any
 ) -> None:
     """Draw a widget that holds no state of its own: it `shows` a value, and hands each new one to `change`."""
+    key = page_key(key)  # On another page the browser draws a new widget, which must be given its value again.
     if key not in st.session_state or st.session_state[key] != shows:
         st.session_state[key] = shows
     widget(label, key=key, on_change=lambda: change(st.session_state[key]), **options)

@@ -127,6 +127,11 @@ def steer(key: str, value: Any) -> None:
     _links().steered[key] = value
 
 
+def page_key(key: str) -> str:
+    """A key for this page alone, or for all pages if the page has not started yet."""
+    return f"{key}:{_links().owner}"
+
+
 def keep_choice(key: str) -> None:
     """Put a linked widget's new value in the address, from a callback after which the widget is not drawn again."""
     links = _links()

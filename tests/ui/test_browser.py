@@ -3,6 +3,7 @@ import re
 import pandas as pd
 import pytest
 from browsing import go_to, shows
+from playwright.sync_api import expect
 from teaching import click_cell, click_point, in_address
 
 import coat_core as cc
@@ -54,3 +55,5 @@ def test_the_measure_outlasts_a_page_that_has_one_of_its_own(visit):
     go_to(page, "Inversions")
     shows(page, f"Γ = {manhattan:,}.")
     assert in_address(page, "measure") == "manhattan"
+    go_to(page, "Similar cases")
+    expect(page.get_by_role("combobox", name="Measure")).to_have_value("Manhattan distance")
