@@ -40,8 +40,7 @@ def ranking_figure(ranking: Ranking, own: str | None = None) -> go.Figure:
             hovertemplate="<b>%{text}</b><br>rate %{x:.3f} (%{customdata[0]:.3f} to %{customdata[1]:.3f})"
             "<br>local rate %{customdata[2]:.3f}<br>k-NN score %{customdata[3]:.3f}<extra></extra>",
         )
-    figure.add_vline(CHANCE, line=GUIDE)
-    figure.add_annotation(x=CHANCE, y=1, yref="paper", yanchor="bottom", text="chance", showarrow=False)
+    figure.add_vline(CHANCE, line=GUIDE, annotation_text="chance", annotation_position="top left")
     low, high = min(shown["rate_low"].min(), CHANCE), max(shown["rate_high"].max(), CHANCE)
     margin = max(0.06 * (high - low), 0.004)
     figure.update_xaxes(range=[low - margin, high + margin], showgrid=True, zeroline=False)

@@ -127,7 +127,7 @@ def hard_cases_figure(cases: pd.DataFrame, classes: Iterable[Any]) -> go.Figure:
     ]
     low, high = min(placed["y"].min(), -1) * 1.15, max(placed["y"].max(), 1) * 1.08
     figure = new_figure(
-        points, height=480, x="Inversion rate (0.5 is chance)", y="HCBR's margin for the row's own class"
+        points, height=430, x="Inversion rate (0.5 is chance)", y="HCBR's margin for the row's own class"
     )
     corner = {"x0": 0.5, "x1": 1.02, "y0": low, "y1": 0}
     figure.add_shape(type="rect", fillcolor=BAD, opacity=0.12, line_width=0, layer="below", **corner)
