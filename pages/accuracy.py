@@ -1,12 +1,11 @@
 """Accuracy against Γ: does a measure with fewer inversions predict better? The CoAT paper's Figure 2."""
 
-from typing import Any
-
 import streamlit as st
 
 from coat_core.experiments.accuracy import IN_WORDS, accuracy_against_complexity, figure_2
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui.cache import GENERATED, Scope, remember
+from coat_core.ui.calls import analyse
 from coat_core.ui.layout import chart, controls, hide_subject, show_python, switch
 from coat_core.ui.links import linked
 from coat_core.ui.state import current_data
@@ -28,26 +27,19 @@ with controls("accuracy", horizontal=True, vertical_alignment="bottom", gap="med
     against = COMPLEXITIES[switch("Against", "against", COMPLEXITIES, help=about)]
     seed = linked(st.number_input, "Seed", key="seed", min_value=0, max_value=9999, value=0, width=80)
 
-key, doing = ("accuracy", predictor, seed), "Cross-validating 101 measures"
-options: dict[str, Any] = {"predictor": predictor, "seed": seed}
-arguments = ", ".join(f"{name}={value!r}" for name, value in options.items())
+doing, options = "Cross-validating 101 measures", {"predictor": predictor, "seed": seed}
 with result:
     if table == PAPERS:
-        study = remember(GENERATED, key, lambda told: figure_2(progress=told, **options), doing)
+        code = f"from coat_core.experiments.accuracy import figure_2\nstudy = figure_2({predictor=}, {seed=})"
+        study = remember(GENERATED, code, lambda told: figure_2(progress=told, **options), doing)
         hide_subject()
         name, columns = PAPERS, "the columns"
-        code = f"from coat_core.experiments.accuracy import figure_2\nstudy = figure_2({arguments})"
     else:
-        cases = data.cases
-        options |= {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time}
-        study = remember(
-            data.scope, key, lambda told: accuracy_against_complexity(cases.X, cases.y, progress=told, **options), doing
-        )
-        name, columns = f"{data.table.name}, for {data.target!r}", "the standardised columns"
-        code = (
-            f"from coat_core.experiments.accuracy import accuracy_against_complexity\n{data.code}\n"
-            "study = accuracy_against_complexity(\n"
-            f"    cases.X, cases.y, cases.outcome, groups=cases.groups, time=cases.time, {arguments}\n)"
+        study, call = analyse(data, "study", accuracy_against_complexity, doing, **options)
+        name, columns, code = (
+            f"{data.table.name}, for {data.target!r}",
+            "the standardised columns",
+            f"{data.code}\n{call}",
         )
     sentence = study.finding(against)
     finding(f"On {name}, {sentence[0].lower()}{sentence[1:]}")

@@ -61,8 +61,7 @@ else:
     edit_buttons(data, tick_rows(data, checked, selected, edit_words(cleaning), len(cleaning.steps)))
     with st.container():
         show_effect(data, checked.cases, measure)
-    with controls("suspects-file"):
-        download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
+    download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
     notes = [*data.notes, *effects.notes]
     code = [
         f"{effects_code}\nprint(effects.frame)",
@@ -70,6 +69,5 @@ else:
         cleaning_code(data, measure),
     ]
 
-with controls("diagnose-notes"):
-    show_notes(notes, "on this table")
-    show_python("\n\n".join(filter(None, [data.code, *code])))
+show_notes(notes, "on this table")
+show_python("\n\n".join(filter(None, [data.code, *code])))

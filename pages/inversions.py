@@ -62,6 +62,5 @@ with panels[1] if len(views) == 1 else st.container():
     figure = horizon_figure({option_label(name): curve for name, curve in curves.items()})
     chart(figure, "horizons", lambda: pd.concat(curves, names=["measure"]).reset_index(0))
 
-with controls("inversions-notes"):
-    show_notes([*data.notes, *(note for view in views for note in view.explorer.notes)], "on this table")
-    show_python(explorer.explorer_code(views[0], anchor))
+show_notes([*data.notes, *(note for view in views for note in view.explorer.notes)], "on this table")
+show_python(explorer.explorer_code(views[0], anchor))

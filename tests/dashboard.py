@@ -47,5 +47,11 @@ def words(app, style=r"[\w -]+"):
     )
 
 
+def run_shown_python(app):
+    """Run the Python that the page offers, and return its variables."""
+    exec(app.code[-1].value, names := {})
+    return names
+
+
 def labelled(widgets, label):
     return next(widget for widget in widgets if widget.label.startswith(label))

@@ -72,9 +72,8 @@ class Explorer(Result):
         """The map of the cases, with a ring round the one with the highest rate."""
         from coat_core.figures.case_map import map_figure
 
-        rows, rates = self.cases["row"].to_numpy(), self.counts.case_rates
-        worst, name = [int(np.nanargmax(rates))], self.base.target or "outcome"
-        return map_figure(self.map, rows, self.base.outcomes, rates=rates, marked=worst, outcome_name=name)
+        rates = self.counts.case_rates
+        return map_figure(self.map, self.base, rates=rates, marked=[int(np.nanargmax(rates))])
 
     def anchor(self, case: int) -> Anchor:
         """The view from the row at this position of X."""

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 from coat_core.analysis.embedding import CaseMap, MapAxis
 from coat_core.analysis.explorer import class_groups
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.figures.style import BAD, BARE, MUTED, NUMBER_SCALE, RATE_SCALE, class_markers, literal, new_figure, ring
 
@@ -27,8 +28,7 @@ class ClassLook(NamedTuple):
 
 def map_figure(
     case_map: CaseMap,
-    rows: Sequence[Any] | np.ndarray,
-    outcome: Outcome,
+    cases: Cases,
     *,
     classes: Iterable[Any] = (),
     rates: Floats | None = None,
@@ -37,29 +37,29 @@ def map_figure(
     rate_range: tuple[float, float] = (0, 1),
     marked: Sequence[int] | np.ndarray = (),
     mark_name: str = "anchor",
-    outcome_name: str = "outcome",
     captions: Iterable[Sequence[str]] = (),
 ) -> go.Figure:
     """The cases, coloured by outcome or by their `rates`, with a ring round those at the `marked` positions.
 
-    `rows` are their row numbers. Give all of the table's `classes` if the cases are a sample, to keep the colours.
+    Give all of the table's `classes` if the cases are a sample, to keep the colours.
     Each of the `captions` has a text for every case, to show on hovering.
     """
-    points, size = case_map.drawn, len(outcome)
+    points, size, rows = case_map.drawn, len(cases), cases.row_numbers
+    outcome, outcome_name = cases.outcomes, cases.target or "outcome"
     hovers = case_hovers(rows, outcome, outcome_name)
     for caption in captions:
         hovers = hovers + np.array([f"<br>{literal(text, 80)}" for text in caption])
     if rates is not None:
         hovers = hovers + np.array(["" if np.isnan(rate) else f"<br>{rate_name} {rate:.3f}" for rate in rates])
 
-    def dots(cases: Integers, name: str = "", **marker: Any) -> dict[str, Any]:
+    def dots(members: Integers, name: str = "", **marker: Any) -> dict[str, Any]:
         return {
             "type": scatter_type(size),
             "mode": "markers",
-            "x": points[cases, 0],
-            "y": points[cases, 1],
-            "customdata": cases,
-            "text": hovers[cases],
+            "x": points[members, 0],
+            "y": points[members, 1],
+            "customdata": members,
+            "text": hovers[members],
             "hoverinfo": "text",
             "name": name,
             "showlegend": bool(name),

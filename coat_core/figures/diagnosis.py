@@ -91,18 +91,9 @@ def suspects_table(suspects: pd.DataFrame) -> pd.DataFrame:
     return shown.assign(**words).rename(columns=str.capitalize)
 
 
-def suspects_figure(
-    base: Cases, case_map: CaseMap, suspects: pd.DataFrame, target: str, classes: Iterable[Any] = ()
-) -> go.Figure:
+def suspects_figure(cases: Cases, case_map: CaseMap, suspects: pd.DataFrame, classes: Iterable[Any]) -> go.Figure:
     """The map of these cases, with a ring round the most suspect. `suspects` may cover more rows than the map."""
-    index, flags = base.X.index, flagged(suspects).index
-    ringed = index.get_indexer(flags[:_MOST_RINGED])
-    return map_figure(
-        case_map,
-        suspects["row"].loc[index].to_numpy(),
-        base.outcomes,
-        classes=classes,
-        marked=ringed[ringed >= 0],
-        mark_name="suspect" if len(flags) <= _MOST_RINGED else f"the {_MOST_RINGED} most suspect",
-        outcome_name=target,
-    )
+    flags = flagged(suspects).index
+    ringed = cases.X.index.get_indexer(flags[:_MOST_RINGED])
+    name = "suspect" if len(flags) <= _MOST_RINGED else f"the {_MOST_RINGED} most suspect"
+    return map_figure(case_map, cases, classes=classes, marked=ringed[ringed >= 0], mark_name=name)

@@ -39,11 +39,9 @@ _ROLES: dict[str, dict[str, Any]] = {
 ROLE_NAMES = {"intruder": "intruder", "displaced": "displaced", "both": "intruder and displaced"}
 
 
-def neighbours_figure(
-    anchor: Anchor, *, classes: Iterable[Any] = (), outcome_name: str = "outcome", pair: Sequence[int] = ()
-) -> go.Figure:
+def neighbours_figure(anchor: Anchor, *, classes: Iterable[Any] = (), pair: Sequence[int] = ()) -> go.Figure:
     """All other cases in order of distance, with their roles. `pair` is an intruder and a displaced case to join."""
-    outcome, found = anchor.base.outcomes, anchor.neighbours
+    outcome, outcome_name, found = anchor.base.outcomes, anchor.base.target or "outcome", anchor.neighbours
     size, roles = len(outcome), found["role"].reindex(range(len(outcome))).to_numpy()
     x, y = found["place"].reindex(range(size), fill_value=0).to_numpy(), np.zeros(size)
     hovers = case_hovers(anchor.names, outcome, outcome_name, anchor.noun)

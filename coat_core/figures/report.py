@@ -184,7 +184,7 @@ def _suspect_rows(whole: Cases, seed: int, progress: Progress | None) -> dict[st
         "headline": suspects_headline(suspects, cases.target),
         "sampling": sampling,
         "note": f"{sampling} {suspects.attrs['sampling']}".strip(),
-        "figure": suspects_figure(drawn, case_map, suspects, cases.target, classes),
+        "figure": suspects_figure(drawn, case_map, suspects, classes),
         "caption": case_map.about + thinned * (drawn is not cases),
         "flagged": listing.assign(Doubt=listing["Doubt"].map("{:.2f}".format)),
     }

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
+import coat_core
 from coat_core.analysis.embedding import CaseMap, map_cases
 from coat_core.cases.cases import Cases
 from coat_core.ui.cache import Result, Scope, remember
@@ -25,7 +26,7 @@ def analyse(
     measure: Picked | None = None,
     **options: Any,
 ) -> tuple[Result, str]:
-    """Call one of `coat_core`'s functions of X and y, on at `most` so many cases.
+    """Call one of the library's functions of X and y, on at `most` so many cases.
 
     Return its result, and Python that follows `data.code` and leaves the same result in `variable`.
     """
@@ -36,7 +37,9 @@ def analyse(
     options |= {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time}
     sample = f"cases = cc.sample_cases(cases, {most})\n" * (cases is not data.cases)
     arguments = f"cases.X, cases.y, outcome=cases.outcome{data.structure_code()}{written}"
-    code = f"{sample}{variable} = cc.{function.__name__}({arguments})"
+    name = function.__name__
+    imported = "" if name in coat_core.__all__ else f"from {function.__module__} import {name}\n"
+    code = f"{imported}{sample}{variable} = {'' if imported else 'cc.'}{name}({arguments})"
     return remember(scope, code, lambda progress: function(cases.X, cases.y, progress=progress, **options), doing), code
 
 

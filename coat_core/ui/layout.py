@@ -68,10 +68,7 @@ def beside(name: str, *widths: int) -> list[DeltaGenerator]:
 def switch(label: str, key: str, options: Iterable[Option], first: int = 0, **more: Any) -> Option:
     """Buttons of which exactly one is on."""
     names = list(options)
-    on: Option = linked(
-        st.segmented_control, label, key=key, options=names, default=names[first], required=True, **more
-    )
-    return on
+    return linked(st.segmented_control, label, key=key, options=names, default=names[first], required=True, **more)
 
 
 def hide_subject() -> None:

@@ -170,8 +170,7 @@ def wrong_in_link(key: str, text: str) -> None:
 
 
 def _links() -> _Links:
-    links: _Links = st.session_state.setdefault("_links", _Links())
-    return links
+    return st.session_state.setdefault("_links", _Links())
 
 
 def _show_in_address(key: str, words: Words) -> None:

@@ -62,8 +62,7 @@ def keep_measure(name: str, measure: FittedMeasure) -> None:
 
 
 def own_measures() -> dict[str, Picked]:
-    measures: dict[str, Picked] = st.session_state.setdefault("_own_measures", {})
-    return measures
+    return st.session_state.setdefault("_own_measures", {})
 
 
 def set_measure(name: str) -> None:
@@ -113,8 +112,7 @@ def measure_names(selection: Selection) -> list[str]:
 
 def picked(name: str) -> Picked:
     if name == ADVISED:
-        advised: Picked = st.session_state["_advise"](state.current_data())
-        return advised._replace(name=ADVISED)
+        return st.session_state["_advise"](state.current_data())
     return own_measures().get(name) or Picked(name, name, name, repr(name))
 
 

@@ -56,8 +56,7 @@ class Visit:
 
 
 def visit() -> Visit:
-    current: Visit = st.session_state.setdefault("_visit", Visit())
-    return current
+    return st.session_state.setdefault("_visit", Visit())
 
 
 def workspace() -> Workspace:
@@ -97,8 +96,7 @@ def draft(name: str, start: Callable[[], Draft]) -> Draft:
     drafts = workspace().drafts
     if name not in drafts:
         drafts[name] = start()
-    kept: Draft = drafts[name]
-    return kept
+    return drafts[name]
 
 
 def choose(choices: Choices, notices: Collection[str] = ()) -> None:

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from browsing import go_to, main_text, pick, shows, upload_file
-from dashboard import open_page, upload, words
+from dashboard import open_page, run_shown_python, upload, words
 
 from benchmarks.serving import settle
 
@@ -19,12 +19,6 @@ def shops(gap):
     rent, size = np.random.default_rng(0).normal(size=(2, 60)).round(3)
     frame = pd.DataFrame({"rent": rent + gap * good, "size": 1000 * size, "grade": np.array([IMAGE, "<b>high"])[good]})
     return frame.to_csv(index=False)
-
-
-def run_shown_python(app):
-    names = {}
-    exec(app.code[-1].value, names)
-    return names
 
 
 def test_each_view_is_a_link_that_the_shown_python_reproduces():

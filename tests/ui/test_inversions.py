@@ -3,18 +3,10 @@ import re
 
 import numpy as np
 import pandas as pd
-from dashboard import labelled, open_page, switch_page, upload, words
+from dashboard import labelled, open_page, run_shown_python, switch_page, upload, words
+from teaching import plotly_charts
 
 import coat_core as cc
-
-
-def figures(app):
-    return [json.loads(chart.proto.spec) for chart in app.get("plotly_chart")]
-
-
-def run_shown_python(app):
-    exec(app.code[0].value, names := {})
-    return names
 
 
 def test_wrong_values_in_a_link_fall_back_with_a_note():
@@ -44,13 +36,13 @@ def test_ordered_classes_and_a_second_measure():
     )
     frame = cc.load_dataset("balance_scale").frame
     assert f"Γ = {cc.complexity(frame.iloc[:, :4], frame['tips'], 'hamming', ['L', 'B', 'R']).gamma:,}" in words(app)
-    assert len(figures(app)) == 7
+    assert len(plotly_charts(app)) == 7
 
 
 def test_a_second_measure_that_does_not_apply_leaves_the_first():
     app = open_page("inversions", data="Moons", versus="correlation")
     assert "at least three columns" in words(app, "warning")
-    assert len(figures(app)) == 4
+    assert len(plotly_charts(app)) == 4
 
 
 def test_an_uploads_text_stays_text_and_its_state_stays_out_of_the_address():
@@ -58,8 +50,8 @@ def test_an_uploads_text_stays_text_and_its_state_stays_out_of_the_address():
     table = pd.DataFrame({"<b>a</b>": random.normal(size=200), "kind": random.choice(["<u>", "v", None], 200)})
     table["class"] = [None, "alone", *labels * 4, *labels[:38]]
     app = upload(open_page("inversions"), "odd.csv", table.to_csv(index=False))
-    assert len(figures(app)) == 4
-    assert not re.search("<i>|<u>|<b>a|%{x}\\d", json.dumps(figures(app)))
+    assert len(plotly_charts(app)) == 4
+    assert not re.search("<i>|<u>|<b>a|%{x}\\d", json.dumps(plotly_charts(app)))
     app.number_input[0].set_value(1).run()
     assert "Row 1 has no outcome" in words(app, "warning")
     app.number_input[0].set_value(2).run()
@@ -72,7 +64,7 @@ def test_a_large_table_is_sampled_and_says_so(monkeypatch):
     table = pd.DataFrame(np.random.default_rng(0).normal(size=(3_000, 4)).round(3), columns=[*"abc", "y"])
     app = upload(open_page("inversions"), "large.csv", table.to_csv(index=False))
     assert "1,200 of the 3,000 rows (seed 0)" in words(app, "aside")
-    assert figures(app)[0]["data"][0]["type"] == "scattergl"
+    assert plotly_charts(app)[0]["data"][0]["type"] == "scattergl"
     left_out = min(set(range(1, 3_001)) - set(app.dataframe[0].value["row"]))
     assert "is not in the sample" in words(app.number_input[0].set_value(left_out).run(), "warning")
 

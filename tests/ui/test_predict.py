@@ -3,13 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from dashboard import labelled, open_page, switch_page, upload, words
-
-
-def run_shown_python(app):
-    names = {}
-    exec(app.code[-1].value, names)
-    return names
+from dashboard import labelled, open_page, run_shown_python, switch_page, upload, words
 
 
 def test_predict_opens_on_a_held_out_row_and_shows_its_python():
@@ -19,6 +13,12 @@ def test_predict_opens_on_a_held_out_row_and_shows_its_python():
     heaviest = app.dataframe[0].value["Row"].tolist()[1:]
     assert "200" not in heaviest
     assert [str(index + 1) for index in run_shown_python(app)["explanation"].cases.index] == heaviest
+
+
+def test_a_row_is_found_by_a_label_in_it():
+    app = open_page("predict", data="Iris", learn="false")
+    labelled(app.text_input, "Or search").set_value("virginica").run()
+    assert words(app, "finding").startswith("For row 101,") and words(app, "finding").endswith("really is 'virginica'.")
 
 
 def test_a_typed_row_changes_the_answer():
@@ -53,9 +53,12 @@ def test_a_predicted_date_is_a_date():
     assert "the predicted due is 2024-01-" in words(switch_page(app, "predict"), "finding")
 
 
-def test_uploaded_rows_are_predicted_or_refused_by_name():
+def test_uploaded_rows_are_predicted_or_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "new.csv").write_bytes(rows := b"y,x,name\n1,0,a\n-0.5,1,b\n")
     app = open_page("predict", data="Moons", new="Upload rows", learn="false")
-    app.main.file_uploader[0].set_value(("new.csv", b"y,x,name\n1,0,a\n-0.5,1,b\n", "text/csv")).run()
+    app.main.file_uploader[0].set_value(("new.csv", rows, "text/csv")).run()
+    assert run_shown_python(app)["explanation"].prediction == "upper"
     assert app.dataframe[0].value["predicted shape"].tolist() == ["upper", "lower"]
     kinds = [element.type for element in app.main if element.type in ("plotly_chart", "dataframe")]
     assert kinds[0] == "plotly_chart"

@@ -50,7 +50,7 @@ def show_sampling(data: Data, checked: Checked) -> None:
 def select_on_map(data: Data, checked: Checked, measure: Picked) -> pd.Index:
     """Draw the map, and return the rows that are selected on it."""
     cases, case_map = checked.cases, map_of(data, checked.cases, measure)
-    figure = suspects_figure(cases, case_map, checked.suspects, data.target, data.classes)
+    figure = suspects_figure(cases, case_map, checked.suspects, data.classes)
     event = chart(
         figure.update_layout(dragmode="select", selectdirection="d"),
         f"suspects-map:{digest(data.scope.key, len(cases), measure.key)}",

@@ -15,7 +15,7 @@ from coat_core.measures.mixed import offered_measures
 from coat_core.parallel import Progress
 from coat_core.ui.cache import remember
 from coat_core.ui.calls import map_of, scope_under
-from coat_core.ui.layout import beside, chart, controls, download_csv, show_python
+from coat_core.ui.layout import beside, chart, download_csv, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, measure_options, measure_picker, option_label, picked, warn_if_fitted
 from coat_core.ui.selection import Data
@@ -56,12 +56,11 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     st.dataframe(profile.readable.rename(columns=str.capitalize), hide_index=True, height="content", row_height=28)
     st.subheader("Which rows are hard", anchor=False)
     _show_rows(data, measure, profile)
-    with controls("hardness-notes"):
-        show_notes([*data.notes, *profile.notes])
-        show_python(
-            f"{data.code}\nprofile = cc.complexity_profile(cases.X, cases.y, {measure.code}, outcome=cases.outcome)\n"
-            "print(profile.headline, profile.frame, profile.per_case)"
-        )
+    show_notes([*data.notes, *profile.notes])
+    show_python(
+        f"{data.code}\nprofile = cc.complexity_profile(cases.X, cases.y, {measure.code}, outcome=cases.outcome)\n"
+        "print(profile.headline, profile.frame, profile.per_case)"
+    )
 
 
 def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
@@ -92,12 +91,11 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     figure = side_by_side({option_label(name): profile for name, profile in profiles.items()}, only_by_distance=True)
     chart(figure, "by-distance", values.reset_index(names="measure of complexity"))
     warn_if_fitted(own)
-    with controls("hardness-notes"):
-        show_notes([*data.notes, *(note for profile in profiles.values() for note in profile.notes)])
-        show_python(
-            f"{data.code}\nfor measure in [{', '.join(measures[name].code for name in profiles)}]:\n"
-            "    print(cc.complexity_profile(cases.X, cases.y, measure, outcome=cases.outcome).values)"
-        )
+    show_notes([*data.notes, *(note for profile in profiles.values() for note in profile.notes)])
+    show_python(
+        f"{data.code}\nfor measure in [{', '.join(measures[name].code for name in profiles)}]:\n"
+        "    print(cc.complexity_profile(cases.X, cases.y, measure, outcome=cases.outcome).values)"
+    )
 
 
 def _profile(data: Data, measure: Picked) -> Profile:
@@ -138,15 +136,9 @@ def _show_rows(data: Data, measure: Picked, profile: Profile) -> None:
     case_map = map_of(data, cases, measure)
     left, right = beside("hard-rows", 460, 300)
     with left:
+        reach = (0, 1 if profile.has_classes else max(hardness.max(), 0.01))
         figure = map_figure(
-            case_map,
-            cases.row_numbers,
-            cases.outcomes,
-            rates=hardness,
-            colour_by_rate=True,
-            rate_name="hardness",
-            rate_range=(0, 1 if profile.has_classes else max(hardness.max(), 0.01)),
-            outcome_name=data.target,
+            case_map, cases, rates=hardness, colour_by_rate=True, rate_name="hardness", rate_range=reach
         )
         chart(figure, "hardness-map")
         aside(case_map.about)

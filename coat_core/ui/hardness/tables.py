@@ -82,11 +82,10 @@ def show_comparison(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         for name, why in comparison.failed.items():
             alert(f"{name} is left out. {why}", "warning")
     _show(comparison)
-    with controls("hardness-notes"):
-        own = [f"{name}: {note}" for name, profile in comparison.profiles.items() for note in profile.notes]
-        read = [f"{name}: {note}" for name, source in files.sources.items() for note in source.table.notes]
-        show_notes([*comparison.notes, *read, *own])
-        show_python(_code({name: entrants[name].code for name in comparison.tables}, measure))
+    own = [f"{name}: {note}" for name, profile in comparison.profiles.items() for note in profile.notes]
+    read = [f"{name}: {note}" for name, source in files.sources.items() for note in source.table.notes]
+    show_notes([*comparison.notes, *read, *own])
+    show_python(_code({name: entrants[name].code for name in comparison.tables}, measure))
 
 
 def _code(tables: dict[str, str], measure: str) -> str:

@@ -74,23 +74,17 @@ def highlighted(explanation: HCBRExplanation, text: str, column: str, classes: l
     def lit(piece: str, lead: float, depth: float) -> str:
         colour = colours.get(explanation.winner if lead > 0 else explanation.runner_up, MUTED)
         line = f";border-bottom:2px solid {colour}" if lead < 0 else ""
-        style = f"background:{colour}{round(depth * 150):02x};border-radius:0.25rem;padding:0.1rem 0.15rem{line}"
-        return f'<span style="{style}">{html.escape(piece)}</span>'
+        style = f"background:{colour}{round(depth * 150):02x}{line}"
+        return f'<span class="coat-lit" style="{style}">{html.escape(piece)}</span>'
 
-    spans = [
-        f'<span style="text-decoration:underline dotted;opacity:0.7">{html.escape(piece)}</span>'
-        if kind == "unknown"
-        else lit(piece, lead, abs(lead) / largest)
-        if lead
-        else html.escape(piece)
-        for piece, kind, lead in pieces.itertuples(index=False)
-    ]
-    key = " ".join(
-        lit(f"toward {label}", lead, 0.8) for label, lead in ((explanation.winner, 1), (explanation.runner_up, -1))
-    )
-    frame = "font-size:1.25rem;line-height:2;white-space:pre-wrap;overflow-wrap:anywhere;max-height:22rem;overflow:auto"
-    legend = f'<div style="font-size:0.875rem;margin-top:0.5rem">{key}</div>'
-    return f'<div class="coat-words" style="{frame}">{"".join(spans)}</div>{legend}'
+    def word(piece: str, kind: str, lead: float) -> str:
+        if kind == "unknown":
+            return f'<span class="coat-unseen">{html.escape(piece)}</span>'
+        return lit(piece, lead, abs(lead) / largest) if lead else html.escape(piece)
+
+    spans = "".join(word(*piece) for piece in pieces.itertuples(index=False))
+    key = lit(f"toward {explanation.winner}", 1, 0.8) + " " + lit(f"toward {explanation.runner_up}", -1, 0.8)
+    return f'<div class="coat-words">{spans}</div><small>{key}</small>'
 
 
 def _choose_texts(source: Source, top: DeltaGenerator) -> Subject:

@@ -38,8 +38,7 @@ def show_anchor(views: list[View], case: int) -> None:
     with strips:
         for each, its_anchor, key in zip(views, anchors, ("neighbours", "neighbours-2"), strict=False):
             say(_summary(each, its_anchor) + (_ROLES if each is view and len(anchor) else ""))
-            options: dict[str, Any] = {"classes": view.data.classes, "outcome_name": view.data.target}
-            figure = neighbours_figure(its_anchor, pair=pair, **options)
+            figure = neighbours_figure(its_anchor, classes=view.data.classes, pair=pair)
             key = f"{key}:{case}"
             chart(figure, key, its_anchor.neighbours, **view.clickable(key))
 

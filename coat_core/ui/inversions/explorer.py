@@ -35,7 +35,7 @@ class View:
 
     @property
     def rows(self) -> np.ndarray:
-        return self.explorer.cases["row"].to_numpy()
+        return self.explorer.base.row_numbers
 
     def breakdown(self) -> Breakdown:
         return remember(
@@ -94,14 +94,12 @@ def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str
     case_map = explorer.map if view is views[0] else explorer.map.aligned_to(views[0].explorer.map)
     figure = map_figure(
         case_map,
-        view.rows,
-        explorer.base.outcomes,
+        explorer.base,
         classes=view.data.classes,
         rates=explorer.counts.case_rates,
         colour_by_rate=by_rate,
         rate_range=(np.nanmin(rates), max(np.nanmax(rates), np.nanmin(rates) + 0.05)),
         marked=[anchor],
-        outcome_name=view.data.target,
         captions=view.data.captions(explorer.base.X.index).values(),
     )
     # A chart reports no click on the point that it holds selected, so each anchor gets its own.

@@ -1,5 +1,7 @@
 """What the Similar cases page shows: the finding, the distances, and the cases beside the query."""
 
+from functools import partial
+
 import pandas as pd
 import streamlit as st
 
@@ -9,10 +11,9 @@ from coat_core.analysis.similar.retrieval import Retrieval
 from coat_core.errors import listed
 from coat_core.figures.similar_table import MOST_COLUMNS, similar_table
 from coat_core.figures.style import class_colours
-from coat_core.tables import Table
 from coat_core.tables.display import identifier_of
 from coat_core.ui.interaction import on_row
-from coat_core.ui.layout import beside, chart, controls, download_csv
+from coat_core.ui.layout import beside, chart, download_csv
 from coat_core.ui.links import steer
 from coat_core.ui.measures import Picked, warn_if_fitted
 from coat_core.ui.new_rows import NewRow, NewTable
@@ -48,8 +49,8 @@ def show_cases(search: Search, query: NewRow, measure: Picked, rival: Picked | N
     aside(_legend(selection, found))
     if query.label is not None:
         warn_if_fitted(measure)
-    with controls("similar-download"):
-        download_csv("Download these cases", lambda: _cases_of(selection.table, found), "similar", type="tertiary")
+    lines = partial(listing, found, selection.table, selection.table, why=True)
+    download_csv("Download these cases", lambda: lines().loc[:, "rank":], "similar", type="tertiary")
 
 
 def show_all_answers(search: Search, upload: NewTable, measure: Picked) -> None:
@@ -72,19 +73,13 @@ def show_all_answers(search: Search, upload: NewTable, measure: Picked) -> None:
     st.dataframe(shown, hide_index=True, height=min(36 * len(shown) + 38, 290), placeholder="", **clicks)
     cut = f" The first {_MOST_ROWS_SHOWN:,} are shown, and the download has all." * (len(new.frame) > len(shown))
     aside(f"Click a row to see its cases above.{cut}")
-    with controls("similar-all"):
-        download_csv("Download the cases of every row", lambda: listing(found, table, new), "similar-cases")
+    download_csv("Download the cases of every row", lambda: listing(found, table, new), "similar-cases")
 
 
 def _show_table(selection: Selection, query: NewRow, found: Retrieval, other: Retrieval | None) -> None:
     target, classes = (selection.target, selection.classes) if isinstance(selection, Data) else (None, [])
     name = capitalised(query.name)
     st.html(similar_table(found, selection.table, query.cells, name, target, class_colours(classes), other))
-
-
-def _cases_of(table: Table, found: Retrieval) -> pd.DataFrame:
-    lines = listing(found, table, table, why=True)
-    return lines.iloc[:, lines.columns.get_loc("rank") :]
 
 
 def _agreement(found: Retrieval, other: Retrieval) -> str:
