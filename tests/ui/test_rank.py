@@ -41,7 +41,7 @@ def test_it_opens_on_one_sentence_and_one_chart_with_the_ranking_a_click_below()
 def test_measures_are_shown_in_words_and_keep_their_names_in_the_link_and_the_table():
     app = open_page(data="Iris", measures=["cosine:rank", "gower"])
     assert sorted(plotly_charts(app)[-1]["layout"]["yaxis"]["ticktext"]) == [
-        "Cosine distance on ranks",
+        "Cosine distance<br>on ranks",
         "Gower's distance",
     ]
     assert not re.search("[a-z]:[a-z]", " ".join(labelled(app.multiselect, "Measures").options))
