@@ -15,14 +15,14 @@ _TILE = 128
 
 
 def count_classes(
-    keys: Integers, anchors: Integers, cases: SortedCases, counts: AnchorCounts, roles: Floats, memory: Counters
+    separations: Floats, anchors: Integers, cases: SortedCases, counts: AnchorCounts, roles: Floats, memory: Counters
 ) -> None:
-    """Fill in the `counts` of a block of anchors, but for the comparable pairs. The distances' `keys` are used up.
+    """Fill in the `counts` of a block of anchors, but for the comparable pairs. The `separations` are used up.
 
     `roles` gains, for each case, the wrong pairs in which it is the intruder or the displaced case.
     """
-    own = cases.codes[anchors]
-    ranks = rank_rows(keys, (cases.bounds[own], cases.bounds[own + 1]), memory=memory)
+    own, keys = cases.codes[anchors], np.ascontiguousarray(separations, float).view(np.int64)
+    ranks = rank_rows(keys, (cases.bounds[own], cases.bounds[own + 1]), memory=memory, from_bits=True)
     lengths, scratch = np.empty_like(anchors), (np.empty(2 * keys.shape[1] + 1), np.empty(keys.shape[1], np.int64))
     _count(keys, ranks, anchors, cases, scratch, counts, roles, lengths)
     codes, halves = ranks

@@ -59,12 +59,12 @@ def count_range(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
 def _count_block(
     job: Job, anchors: Integers, groups: Integers | None, counts: AnchorCounts, roles: Floats, memory: Counters
 ) -> None:
-    keys = keys_in_place(job.space.separations(anchors))
+    separations = job.space.separations(anchors)
     if job.by_class:
-        count_classes(keys, anchors, job.cases, counts, roles[0], memory[0])
+        count_classes(separations, anchors, job.cases, counts, roles[0], memory[0])
     else:
         gaps, hidden = gaps_and_hidden(job.outcome, job.structure, anchors)
-        count_graded(keys, gaps, hidden, anchors, job.cases, groups, counts, roles, memory)
+        count_graded(keys_in_place(separations), gaps, hidden, anchors, job.cases, groups, counts, roles, memory)
 
 
 def gaps_and_hidden(outcome: Outcome, structure: Structure, anchors: Integers) -> tuple[Integers, Flags]:

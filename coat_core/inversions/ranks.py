@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from coat_core.arrays import Integers
 from coat_core.inversions.window import WINDOW, count_in_window
 from coat_core.jit import expanded, inlined, kernel, signed, unsigned
-from coat_core.measures.keys import BEYOND_ALL_KEYS
+from coat_core.measures.keys import BEYOND_ALL_KEYS, key_of_bits
 
 HIDDEN = BEYOND_ALL_KEYS >> 1
 """The key of a case that an anchor may not see. It is above every real key, so it changes no other rank."""
@@ -42,18 +42,20 @@ def rank_rows(
     references: tuple[Integers, Integers] | None = None,
     lengths: Integers | None = None,
     memory: Counters | None = None,
+    from_bits: bool = False,
 ) -> Ranks:
     """Rank the keys of each row among the same row's keys from `references[0][row]` to `references[1][row]`.
 
     With `lengths`, only that many keys of each row are ranked. By default, they are ranked among themselves.
-    The results go in `memory`, if it is given.
+    The results go in `memory`, if it is given. With `from_bits`, the array holds the bits of separations, and each
+    row is turned into keys just before it is ranked, which spares a pass over memory.
     """
     rows, size = keys.shape
     lengths = np.full(rows, size) if lengths is None else lengths
     references = references or (np.zeros(rows, np.int64), lengths)
     ranks = Ranks(*(np.empty((2, rows, size), np.uint32) if memory is None else memory))
     starts = np.empty(2 * (_BUCKETS_A_KEY * size + 8), np.uint32)
-    _rank_rows(keys, references, lengths, *ranks, starts, *np.empty((3, size + WINDOW), np.int64))
+    _rank_rows(keys, from_bits, references, lengths, *ranks, starts, *np.empty((3, size + WINDOW), np.int64))
     return ranks
 
 
@@ -74,6 +76,7 @@ def fill_order(smaller: Counters, order: Counters, filled: Counters) -> None:
 @kernel
 def _rank_rows(
     all_keys: Integers,
+    from_bits: bool,
     references: tuple[Integers, Integers],
     lengths: Integers,
     all_smaller: Counters,
@@ -85,6 +88,8 @@ def _rank_rows(
 ) -> None:
     for row in range(len(all_keys)):
         keys, smaller, not_larger = all_keys[row], all_smaller[row], all_not_larger[row]
+        for j in range(len(keys) if from_bits else 0):
+            keys[j] = key_of_bits(keys[j])
         first, count = references[0][row], references[1][row] - references[0][row]
         for j in range(count):
             grouped[j] = keys[unsigned(first + j)]
@@ -187,6 +192,8 @@ def _look_up(
             if stop - start <= WINDOW:
                 below, up_to = count_in_window(grouped, start, key)
                 smaller[at], not_larger[at] = start + below, start + up_to
+            elif grouped[unsigned(start)] == key == grouped[unsigned(stop - 1)]:
+                smaller[at], not_larger[at], searched = start, stop, searched + 1
             else:
                 smaller[at] = start = _search(grouped, start, stop, key)
                 not_larger[at] = _search(grouped, start, stop, key + 1)
@@ -234,8 +241,6 @@ def _sort_by_insertion(keys: Integers, start: int, stop: int) -> None:
 @expanded
 def _search(ordered: Integers, start: int, stop: int, key: int) -> int:
     """The first position from `start` to `stop` whose key is not smaller than this one."""
-    if ordered[unsigned(start)] >= key:  # These two tests settle a bucket of equal keys at once.
-        return start
     if ordered[unsigned(stop - 1)] < key:
         return stop
     size = stop - start

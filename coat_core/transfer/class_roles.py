@@ -9,13 +9,17 @@ from coat_core.measures.keys import keys_in_place
 from coat_core.transfer.nearest import Lines
 
 _STRANGER = 1 << 50  # Above every key, so that a row stays sorted with the anchor's classmates first.
+_SHORT_ROW = 256  # NumPy sorts so few keys faster than we rank them, and more keys up to five times slower.
 _SEARCHES_AT_ONCE = 64
 
 
 def split_and_sort(separations: Floats, anchor_codes: Integers, codes: Integers, rows: Integers) -> None:
     """Fill `rows` with each anchor's keys: its classmates' in order, then the others'. It uses up `separations`."""
     keys, order, filled = keys_in_place(separations), *np.empty((2, len(codes)), np.uint32)
-    _split(keys, rank_rows(keys).smaller, anchor_codes, codes, np.bincount(codes), order, filled, rows)
+    if len(codes) <= _SHORT_ROW:
+        rows[: len(keys)] = np.sort(keys + _STRANGER * (codes != anchor_codes[:, None]))
+    else:
+        _split(keys, rank_rows(keys).smaller, anchor_codes, codes, np.bincount(codes), order, filled, rows)
 
 
 @kernel
