@@ -42,7 +42,7 @@ def _guarded(cell: object) -> object:
     if not isinstance(cell, str):
         # NumPy would round a vector, and cut a long one short.
         return f"[{', '.join(map(str, cell))}]" if isinstance(cell, np.ndarray) else cell
-    if _HARMLESS.fullmatch(cell):
+    if (cell[:1].isalnum() and "\r" not in cell) or _HARMLESS.fullmatch(cell):
         return cell
     # A lone carriage return is written without quotes, and would start a new row with a cell of its own.
     text = cell.replace("\r\n", "\n").replace("\r", "\n")

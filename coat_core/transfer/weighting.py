@@ -9,10 +9,9 @@ from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.learning.gains import targets_of
-from coat_core.measures.kinds import ColumnMeasure
+from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.parallel import one_blas_thread
 
-WEIGHTED = "weighted columns"
 _MOST_PAIRS, _FEWEST_PAIRS, _MOST_DIFFERENCES = 250_000, 400, 5_000_000
 _FIRST_SHARPNESS = 6.0
 # Each unit of weight has this price. It takes useless columns to 0, and keeps a vote from shrinking to one voter.
@@ -26,19 +25,19 @@ def outcome_vectors(outcome: Outcome) -> Floats:
     return (vectors - vectors.mean(axis=0)) / (np.sqrt(vectors.var(axis=0).sum()) or 1.0)
 
 
-def weigh_columns(start: ColumnMeasure, cases: Cases) -> ColumnMeasure:
-    """Reweigh `manhattan:rank` so that a soft vote of near cases gives each case's outcome.
+def weigh_columns(space: ColumnSpace, cases: Cases) -> Formula:
+    """Reweigh the cases' `space` under `manhattan:rank`, so that a soft vote of near cases gives each case's outcome.
 
     Only the first few hundred cases are used, so they must come in random order. A case gets no vote from its own
     group, nor from later cases.
     """
-    pairs = min(_MOST_PAIRS, max(_MOST_DIFFERENCES // len(start.schema.columns), _FEWEST_PAIRS))
+    formula, pairs = space.formula, min(_MOST_PAIRS, max(_MOST_DIFFERENCES // len(space.values), _FEWEST_PAIRS))
     voters = cases.take(slice(int(np.sqrt(pairs) * 1.25)))
     hidden = ~voters.structure.allows(np.arange(len(voters))) | np.eye(len(voters), dtype=bool)
     if not len(anchors := np.flatnonzero(~hidden.all(axis=1))[: pairs // len(voters)]):
-        return replace(start, name=WEIGHTED)
-    hidden, to_unit_range = hidden[anchors], start.formula.weights * start.formula.unit
-    values = (start.space_of(voters).values * to_unit_range[:, None]).astype(np.float32)
+        return formula
+    hidden, to_unit_range = hidden[anchors], formula.weights * formula.unit
+    values = (space.values[:, : len(voters)] * to_unit_range[:, None]).astype(np.float32)
     differences = np.minimum(np.abs(values[:, anchors, None] - values[:, None]), 1).reshape(len(values), -1)
     wanted = outcome_vectors(cases.outcomes)[: len(voters)].astype(np.float32)
     spreads = np.maximum(differences.mean(axis=1, dtype=float), 0.1)
@@ -60,5 +59,4 @@ def weigh_columns(start: ColumnMeasure, cases: Cases) -> ColumnMeasure:
     bounds, options = np.column_stack([first - 8, first + 5]), {"maxfun": _STEPS, "ftol": 1e-4}
     with one_blas_thread():
         best = minimize(loss, first, jac=True, method="L-BFGS-B", bounds=bounds, options=options).x
-    weights = start.formula.weights * np.exp(best - best.max())
-    return replace(start, name=WEIGHTED, formula=replace(start.formula, weights=weights))
+    return replace(formula, weights=formula.weights * np.exp(best - best.max()))

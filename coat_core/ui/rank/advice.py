@@ -106,6 +106,7 @@ def show_scores(advice: Advice) -> None:
         with st.expander(
             "How well each class is predicted", advice.score_name != "accuracy", icon=":material/category:"
         ):
+            aside("These held-out rows also chose the measure. Only the overall score is corrected for that.")
             st.dataframe(classes, hide_index=True)
     with st.expander("Every measure's score on new rows", icon=":material/checklist:"):
         aside("Each measure was fitted on some rows and tested on the others. The rate is that among the tested rows.")
