@@ -40,7 +40,8 @@ def started(browser: Browser, script: str, cache: str, name: str) -> Iterator[tu
 
 
 def _wait(page: Page, name: str, start: float, earlier: str | None = None) -> float:
-    page.locator(FINDING).filter(has_not_text=earlier).wait_for()
+    # A race shows its leader "so far", which is no verdict yet.
+    page.locator(FINDING).filter(has_not_text=earlier).filter(has_not_text="So far").wait_for()
     verdict = time.perf_counter() - start
     page.wait_for_selector(f"{FINISHED} {CHART}")
     print(f"| {name} | {verdict:.1f} s | {time.perf_counter() - start:.1f} s |", flush=True)
