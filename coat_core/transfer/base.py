@@ -5,7 +5,6 @@ from typing import Any, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.utils import Tags
 
 from coat_core.arrays import Floats, Integers
@@ -35,6 +34,7 @@ class CoATModel(TableEstimator):
     measure: MeasureChoice
     rule: str
     measure_: FittedMeasure
+    _candidates_name: str  # The fitted attribute that holds the sorted candidates.
 
     def fit(self, X: Any, y: Any, *, groups: Any = None, time: Any = None) -> Self:
         """Train on rows with known outcomes.
@@ -74,6 +74,7 @@ class CoATModel(TableEstimator):
         self._delta = DeltaGamma(self.measure_.space_of(cases), candidates)
         self._measures, self._calibration = self._calibrate(cases)
         self._familiarity = self._fit_familiarity(cases)
+        setattr(self, self._candidates_name, candidates.values[candidates.sorted_order])
         self.notes_, self._index, self._target = cases.notes + notes, cases.X.index, cases.target
         return self
 
@@ -130,10 +131,6 @@ class CoATModel(TableEstimator):
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "notes_")
-
-    @property
-    def _sorted_candidates(self) -> NDArray[Any]:
-        return self._delta.candidates.values[self._delta.candidates.sorted_order]
 
     def _comparison(self, y: pd.Series) -> OutcomeChoice:
         """How the outcomes compare. Each estimator refuses the choices that belong to the other."""

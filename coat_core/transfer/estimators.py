@@ -47,14 +47,13 @@ class CoATClassifier(ClassifierMixin, CoATModel):
     ['Adelie']
     """
 
+    classes_: NDArray[Any]
+    _candidates_name = "classes_"
+
     def __init__(
         self, measure: MeasureChoice = "auto", rule: str = "calibrated", *, outcome: OutcomeChoice = "auto"
     ) -> None:
         self.measure, self.rule, self.outcome = measure, rule, outcome
-
-    @property
-    def classes_(self) -> NDArray[Any]:
-        return self._sorted_candidates
 
     def predict(self, X: Any) -> NDArray[Any]:
         """A tie goes to the first of `classes_`."""
@@ -118,6 +117,9 @@ class CoATRegressor(RegressorMixin, CoATModel):
     [40.0]
     """
 
+    candidates_: Floats
+    _candidates_name = "candidates_"
+
     def __init__(
         self,
         measure: MeasureChoice = "auto",
@@ -127,10 +129,6 @@ class CoATRegressor(RegressorMixin, CoATModel):
         candidates: Any = None,
     ) -> None:
         self.measure, self.rule, self.outcome, self.candidates = measure, rule, outcome, candidates
-
-    @property
-    def candidates_(self) -> Floats:
-        return self._sorted_candidates
 
     def predict(self, X: Any) -> Floats:
         """With the paper's rule, a tie goes to the lowest candidate."""
