@@ -140,9 +140,9 @@ class CoATRegressor(RegressorMixin, CoATModel):
     def _candidates(self, outcome: Outcome) -> Candidates:
         if self.candidates is None:
             return default_candidates(outcome)
-        return given_candidates(outcome, self.candidates, "relative" if self.outcome == "relative" else "numeric")
+        return given_candidates(outcome, self.candidates, self._comparison(outcome.values))
 
-    def _comparison(self, y: pd.Series) -> OutcomeChoice:
+    def _comparison(self, y: Any) -> str:
         if not (isinstance(self.outcome, str) and self.outcome in ("auto", "numeric", "relative")):
             raise InputError("A regressor's outcome is 'numeric' or 'relative'. For classes, use CoATClassifier.")
         return "relative" if self.outcome == "relative" else "numeric"

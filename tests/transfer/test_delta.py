@@ -87,6 +87,14 @@ def test_outcomes_in_several_blocks_of_levels_are_exact():
     assert (model.delta_gamma(X[300:])[0] + before).tolist() == after
 
 
+def test_classes_on_more_rows_than_numpy_sorts_are_exact():
+    rng = np.random.default_rng(0)
+    X, y = rng.integers(0, 9, (301, 2)), rng.integers(0, 3, 300)
+    model, before = cc.CoATClassifier("euclidean", "paper").fit(X[:300], y), cc.complexity(X[:300], y).gamma
+    after = [cc.complexity(X, [*y, label]).gamma for label in range(3)]
+    assert (model.delta_gamma(X[300:])[0] + before).tolist() == after
+
+
 def test_relative_outcomes_compare_ratios():
     (X, powers), queries = tied(0), tied(1)[0]
     model = cc.CoATRegressor("euclidean", "paper", outcome="relative").fit(X, 3.0**powers)

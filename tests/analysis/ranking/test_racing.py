@@ -5,6 +5,7 @@ from types import SimpleNamespace
 import numpy as np
 import pandas as pd
 import pytest
+from generated import sorted_table
 
 import coat_core as cc
 from coat_core.analysis.ranking import racing, schedule
@@ -33,14 +34,6 @@ def clock(monkeypatch):
 def last_round(cases, names, budget=np.inf, sizes=None):
     *_, last = racing.race({name: fit_measure(name, cases) for name in names}, cases, 10, budget, 0, None, sizes)
     return last
-
-
-def sorted_table(rows, shares, seed=0):
-    """Sorted by class, with one informative column and one loud one."""
-    y = np.repeat(np.arange(len(shares)), np.multiply(shares, rows).astype(int))
-    X = np.random.default_rng(seed).normal(size=(len(y), 3)) * [1, 30, 1]
-    X[:, 0] += 2 * y
-    return X, y
 
 
 def test_racing_finds_the_exact_winner_and_says_that_it_sampled():

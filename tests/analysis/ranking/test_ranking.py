@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from generated import sorted_table
 from scipy.spatial.distance import cdist
 
 import coat_core as cc
@@ -13,14 +14,6 @@ def rank_built_in(name, **options):
     table = cc.load_dataset(name)
     cases = cc.select_cases(table, table.frame.columns[-1])
     return cases, cc.rank_measures(cases.X, cases.y, outcome=cases.outcome, **options)
-
-
-def sorted_table(rows, shares, seed=0):
-    """Sorted by class, with one informative column and one loud one."""
-    y = np.repeat(np.arange(len(shares)), np.multiply(shares, rows).astype(int))
-    X = np.random.default_rng(seed).normal(size=(len(y), 3)) * [1, 30, 1]
-    X[:, 0] += 2 * y
-    return X, y
 
 
 def test_each_row_is_that_measures_complexity():
