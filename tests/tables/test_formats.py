@@ -161,10 +161,16 @@ def test_code_pages_are_found_late_in_a_file(encoding, words):
     assert "encoding option" in " ".join(table.notes)
 
 
-@pytest.mark.parametrize("cell", ["{} °", "it’s {}"])
-def test_windows_signs_are_not_taken_for_letters_of_a_rare_code_page(cell):
+@pytest.mark.parametrize("cell", ["{} °", "it’s {}", "£{}.50", "¥{}", "{}½", "up to {} (£)", "{} ± 1"])
+def test_windows_signs_are_not_taken_for_letters_of_another_code_page(cell):
     text = "id,kind,says,score\r\n" + "".join(f"{n},open,{cell.format(7 * n)},{n}.5\r\n" for n in range(20))
     assert read_table(text.encode("cp1252")).read_as["encoding"] == "cp1252"
+
+
+def test_pounds_from_a_british_spreadsheet_are_numbers():
+    text = "item,price\r\n" + "".join(f"part {n},£{7 * n}.50\r\n" for n in range(20))
+    pd.testing.assert_frame_equal(read_table(text.encode("cp1252")).frame, read_table(text.encode()).frame)
+    assert read_table(text.encode("cp1252")).frame["price"].iloc[1] == 7.5
 
 
 def test_a_doubtful_code_page_is_noted_and_can_be_set():

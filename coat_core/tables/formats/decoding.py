@@ -11,7 +11,9 @@ from coat_core.tables.options import Reading
 
 _SAMPLE_LINES = 2000
 # Few files have these encodings, but chardet often takes a Windows file's signs and curly quotes for their letters.
-_RARE = ("mac-cyrillic", "mac-greek", "mac-latin2")
+_RARE = ("mac-cyrillic", "mac-greek", "mac-iceland", "mac-latin2", "mac-turkish")
+# A sign outside any word, as in £12. chardet judges by language, and would take this one for the Polish letter Ł.
+_LONE_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![@-\xff])")
 
 
 def to_utf8(data: bytes, reading: Reading) -> bytes:
@@ -37,7 +39,8 @@ def _guess_encoding(data: bytes) -> str:
     import chardet  # Most files never need it.
 
     # chardet weighs only the start of its input, so it gets the lines that show the encoding, wherever they are.
-    sample = b"".join(islice((line for line in io.BytesIO(data) if not _is_plain_ascii(line)), _SAMPLE_LINES))
+    lines = islice((line for line in io.BytesIO(data) if not _is_plain_ascii(line)), _SAMPLE_LINES)
+    sample = _LONE_SIGN.sub(b" ", b"".join(lines))
     eras = chardet.EncodingEra.MODERN_WEB | chardet.EncodingEra.LEGACY_MAC
     found = chardet.detect(sample, encoding_era=eras, exclude_encodings=_RARE, prefer_superset=True, compat_names=False)
     return found["encoding"] or "utf-8"
