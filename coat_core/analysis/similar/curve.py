@@ -1,5 +1,6 @@
 """Score pruning on rows that played no part in it, and choose a size without flattering the score."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,7 +11,7 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.splits import Split
 from coat_core.inversions.counts import VOTERS
-from coat_core.measures import MeasureChoice, fit_measure
+from coat_core.measures import FittedMeasure
 from coat_core.measures.neighbours import knn_credits, knn_votes
 from coat_core.parallel import Progress
 
@@ -55,18 +56,19 @@ class Trial:
 
 def run_trial(
     cases: Cases,
-    measure: MeasureChoice,
+    fit: Callable[[Cases], FittedMeasure],
     splits: list[Split],
     sizes: list[int],
     balanced: bool,
     random: np.random.Generator,
     progress: Progress | None,
 ) -> Trial:
-    """In each split, fit the measure and prune on the training rows, and let what is kept vote on the test rows."""
+    """In each split, `fit` the measure and prune on the training rows, and let what is kept vote on the test rows."""
     held = np.concatenate([test for _, test in splits])
     truth, credits = cases.outcomes.take(held), []
     for train, test in splits:
-        credits.append(_credits(cases.take(train), cases.take(test), measure, sizes, balanced, truth, random))
+        known = cases.take(train)
+        credits.append(_credits(known, cases.take(test), fit(known), sizes, balanced, truth, random))
         if progress:
             progress(len(credits) / len(splits))
     weights = 1 / truth.sizes[truth.codes] if balanced else np.ones(len(held))
@@ -81,15 +83,14 @@ def run_trial(
 def _credits(
     known: Cases,
     tested: Cases,
-    measure: MeasureChoice,
+    measure: FittedMeasure,
     sizes: list[int],
     balanced: bool,
     pooled: Outcome,
     random: np.random.Generator,
 ) -> tuple[Floats, Floats, Floats]:
     """The tested rows' credits after pruning, after random removal, and with no neighbour to ask."""
-    fitted, outcome = fit_measure(measure, known), known.outcomes
-    space, queries = fitted.space_of(known), fitted.space_of(tested)
+    space, queries, outcome = measure.space_of(known), measure.space_of(tested), known.outcomes
 
     def credit(kept: Integers, voters: int = VOTERS) -> Floats:
         votes = knn_votes(space.take(kept), outcome.take(kept), queries, k=voters, balanced=balanced)

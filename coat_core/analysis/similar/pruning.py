@@ -1,7 +1,7 @@
 """Keep only the cases that matter. The idea is the CoAT authors'; the quick method and its held-out test are ours."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from numbers import Real
 from typing import Any
 
@@ -17,6 +17,7 @@ from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.splits import Split, checked_seed, folds
 from coat_core.errors import InputError, counted
+from coat_core.learning.again import knows_outcomes, learn_again
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.kinds.supplied import MatrixMeasure
 from coat_core.parallel import Progress, notebook_progress, part_of
@@ -26,6 +27,7 @@ FEWEST_ROWS, MOST_ROWS = 20, 200_000
 _SHARES = (1, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001)
 _FEWEST_ON_CURVE = 10
 _MOST_TESTED_A_SPLIT, _ENOUGH_TESTED = 4_000, 5_000
+_RELEARNED = "The measure was learned from these outcomes, so each test learned one like it without its tested rows."
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -120,8 +122,6 @@ class Pruning(Result):
                 "Under this measure, neighbours are not clearly better than always giving the same answer, so it means "
                 "little that a few cases are enough. Try another measure first."
             )
-        if self._measure.is_learned and self._measure.has_seen(self._cases.X).any():
-            return "The measure learned from these outcomes, so all three scores are too high. Only compare them."
         return None
 
     @property
@@ -190,6 +190,7 @@ def prune_cases(
     X, y : array or data frame, and array
         From 20 to 200,000 rows, and their outcomes.
     measure : measure
+        One that was learned from these outcomes is learned again for each test, without the tested rows.
     keep : float or 'auto'
         The share of the rows to keep, or the smallest that does about as well as any. Each class keeps a case.
     outcome : str, list or data frame
@@ -232,12 +233,15 @@ def prune(
 
     fitted, scoring, splits = fit_measure(measure, cases), Scoring.of(outcome), _splits(cases, random)
     trial_progress = part_of(progress, 0, len(splits) / (len(splits) + 1))
-    # A matrix has nothing to fit, and must keep the rows that each split holds out.
-    recipe = fitted if isinstance(fitted, MatrixMeasure) else measure
-    trial = run_trial(cases, recipe, splits, falling, scoring.balanced, random, trial_progress)
+    if relearned := knows_outcomes(fitted, cases):
+        fit = partial(learn_again, fitted, balanced=scoring.balanced, seed=seed)
+    else:  # A matrix has nothing to fit, and must keep the rows that each split holds out.
+        fit = partial(fit_measure, fitted if isinstance(fitted, MatrixMeasure) else measure)
+    trial = run_trial(cases, fit, splits, falling, scoring.balanced, random, trial_progress)
     removal = order_cases(fitted.space_of(cases), outcome, cases.structure, scoring.balanced, random)
 
-    notes = [*cases.notes, *measure_notes(measure, fitted, cases), _method_note(cases, splits)]
+    assumed = [*fitted.notes_on(cases.X), _RELEARNED] if relearned else measure_notes(measure, fitted, cases)
+    notes = [*cases.notes, *assumed, _method_note(cases, splits)]
     if wanted and wanted != asked:
         notes.append(f"The share is raised to {counted(wanted, 'case')}, so that no outcome is lost.")
     if scoring.balanced:

@@ -1,12 +1,14 @@
 import naive
 import numpy as np
 import pytest
+from generated import noise_with_outcomes
 from sklearn.neighbors import KNeighborsClassifier
 
 import coat_core as cc
 from coat_core.analysis.similar import removal
 from coat_core.cases.cases import as_cases
 from coat_core.cases.splits import folds
+from coat_core.learning.blend import fit_blend
 from coat_core.measures import space_under
 
 
@@ -112,3 +114,19 @@ def test_meatcube_influence_follows_its_definition():
 def test_bad_requests_are_refused(rows, keep, message):
     with pytest.raises(cc.InputError, match=message):
         cc.prune_cases(*two_sides(rows), keep=keep)
+
+
+def test_a_measure_that_was_learned_from_these_outcomes_is_learned_again_for_each_test():
+    X, y = noise_with_outcomes()
+    blend = fit_blend(cases := as_cases(X, y), False, 0).remembering(cases)
+    assert cc.complexity(X, y, blend).knn_score > 0.72  # It has memorised the noise.
+    pruning = cc.prune_cases(X, y, blend)
+    assert pruning.full_score < 0.62 and "not clearly better" in pruning.warning
+    assert any("learned one like it" in note for note in pruning.notes)
+
+
+def test_a_measure_that_was_learned_for_another_outcome_or_from_other_rows_is_kept():
+    X, y = noise_with_outcomes()
+    measure = cc.MeasureLearner().fit(X[:75], y[:75]).measure_
+    for rows, outcomes in ((X[75:], y[75:]), (X, y.rename("another"))):
+        assert not any("learned one like it" in note for note in cc.prune_cases(rows, outcomes, measure).notes)

@@ -1,0 +1,33 @@
+"""Learn a measure again from fewer rows, so that it can be scored on the others."""
+
+from dataclasses import replace
+
+from coat_core.cases.cases import Cases, has_names
+from coat_core.learning.blend import fit_blend
+from coat_core.learning.learner import learn_among
+from coat_core.measures import FittedMeasure
+from coat_core.measures.kinds import BlendedMeasure, LearnedMeasure
+from coat_core.measures.kinds.seen_rows import FittedToOutcome
+
+
+def knows_outcomes(measure: FittedMeasure, cases: Cases) -> bool:
+    """Whether it may have been learned from the outcomes of some of these cases."""
+    if not (isinstance(measure, FittedToOutcome) and measure.is_learned):
+        return False
+    same_outcome = measure.target == cases.target or not (measure.target and cases.target)
+    return same_outcome and (measure.seen is None or bool(measure.has_seen(cases.X).any()))
+
+
+def learn_again(measure: FittedMeasure, cases: Cases, balanced: bool, seed: int) -> FittedMeasure:
+    """The same kind of measure on the same columns. A mix with texts or vectors keeps the weights of its parts."""
+    if isinstance(measure, BlendedMeasure) and not all(part.is_learned for part in measure.parts):
+        return replace(measure, parts=tuple(learn_again(part, cases, balanced, seed) for part in measure.parts))
+    if not measure.is_learned:
+        return measure
+    if has_names(cases.X) and set(measure.columns) < set(cases.X.columns):
+        cases = replace(cases, X=cases.X[measure.columns])
+    if not isinstance(measure, LearnedMeasure):
+        return fit_blend(cases, balanced, seed)
+    if measure.name == "stretched":
+        return fit_blend(cases, balanced, seed).parts[0]
+    return learn_among(cases, ("half map" if len(measure.directions) else "weights",), seed)[0]
