@@ -11,10 +11,11 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from coat_core.cases.kinds import compound_kinds
+from coat_core.cases.kinds import compound_kinds, feature_kind
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.selection import select_cases
 from coat_core.errors import counted, listed
+from coat_core.measures.columns.categorical import factorize
 from coat_core.tables.grid import spread
 from coat_core.tables.notes import places, some
 from coat_core.tables.table import Table, as_table
@@ -143,7 +144,7 @@ def data_warnings(
         if kind == "vector":
             keys = X.iloc[:, place].map(lambda cell: hash(np.asarray(cell).tobytes()), na_action="ignore")
             X.isetitem(place, keys.astype("category"))
-    found = [_giveaways(X, outcomes, target), _conflicts(X, outcomes), _rare_classes(X, outcomes)]
+    found = [giveaways(X, outcomes, target), _conflicts(X, outcomes), _rare_classes(X, outcomes)]
     return [warning for warning in found if warning]
 
 
@@ -152,7 +153,7 @@ def _named(rows: np.ndarray) -> str:
     return places("row", rows + 1) if rows.dtype.kind in "iu" else f"row{'s' * (len(rows) > 1)} {listed(rows, 5)}"
 
 
-def _giveaways(X: pd.DataFrame, outcomes: Outcome, target: str) -> DataWarning | None:
+def giveaways(X: pd.DataFrame, outcomes: Outcome, target: str) -> DataWarning | None:
     rows = spread(len(X), min(_MOST_ROWS, max(1000, _MOST_CELLS // X.shape[1])))
     sample, sampled = X.iloc[rows], outcomes.take(rows)
     if len(rows) < _FEWEST_ROWS or np.count_nonzero(sampled.sizes) < 2:
@@ -163,16 +164,16 @@ def _giveaways(X: pd.DataFrame, outcomes: Outcome, target: str) -> DataWarning |
     subject = f"{listed(names)} alone tells" if len(names) == 1 else f"Each of {listed(names)} alone tells"
     return DataWarning(
         "giveaway",
-        f"{subject} {target!r} almost without error. If it is derived from the outcome, or known only afterwards, "
-        "take it off the features: it makes the task look easier than it is.",
+        f"{subject} {repr(target) if target else 'the outcome'} almost without error. If it is derived from the "
+        "outcome, or known only afterwards, take it off the features: it makes the task look easier than it is.",
         columns=names,
     )
 
 
 def _foretells(column: pd.Series, outcomes: Outcome) -> float:
     """The share of a blind guess's error that goes when each row takes the outcome of another like it in `column`."""
-    labelled = isinstance(column.dtype, pd.CategoricalDtype)
-    ranks = pd.factorize(column, sort=not labelled)[0]
+    labelled = feature_kind(column) == "categorical"
+    ranks = (factorize(column) if labelled else pd.factorize(column, sort=True))[0]
     # Tied rows are shuffled: in a file sorted by outcome, their order would give it away.
     shuffled = np.random.default_rng(0).permutation(len(ranks))
     order = shuffled[np.argsort(ranks[shuffled], kind="stable")]

@@ -87,6 +87,13 @@ def as_cases(X: Any, y: Any = None, outcome: OutcomeChoice = "auto", *, groups: 
     groups, time = _row_values(groups, "groups", frame), _row_values(time, "time", frame)
     frame, notes = with_lone_texts(frame.drop(columns=named) if named else frame), []
     usable = np.ones(len(frame), bool)
+    if isinstance(y, str):
+        raise InputError(f"y must hold the outcomes, not the name {y!r}. `select_cases(table, {y!r})` gives X and y.")
+    if isinstance(y, pd.Series) and isinstance(X, pd.DataFrame) and is_reordered(y.index, X.index):
+        notes.append(
+            "X and y have the same index labels in another order, and were matched by position. If that is wrong, "
+            "pass y.loc[X.index]."
+        )
     if y is not None:
         y = _row_values(as_series(y), "y", frame)
         usable = has_outcome(y)
@@ -158,6 +165,12 @@ def has_names(frame: pd.DataFrame) -> bool:
     # The type of the names may say at once what would take long to check on a wide table.
     are_text = (names.inferred_type == "string" and not names.hasnans) or all(isinstance(name, str) for name in names)
     return bool(names.is_unique and are_text)
+
+
+def is_reordered(labels: pd.Index, usual: pd.Index) -> bool:
+    """Whether these are the usual labels, each once, in another order."""
+    differs = len(labels) == len(usual) and labels.nlevels == usual.nlevels and not labels.equals(usual)
+    return differs and labels.is_unique and bool(labels.isin(usual).all())
 
 
 def row_numbers(index: pd.Index, positions: Integers | None = None) -> Integers:

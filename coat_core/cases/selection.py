@@ -56,6 +56,8 @@ def select_cases(
     table = as_table(table)
     frame, roles = table.frame, [name for name in (target, groups, time) if isinstance(name, str | int)]
     others = frame.drop(columns=roles, errors="ignore")
+    if features is not None:
+        features = [features] if isinstance(features, str) else list(features)
     for name in [*roles, *(features or [])]:
         if name not in frame.columns and (name in roles or not matching(name, others.columns)):
             raise InputError(f"{table.name}: {unknown_name('column', name, frame.columns)}")
@@ -130,4 +132,6 @@ def _as_feature(column: pd.Series, kind: str) -> pd.Series:
         return column.astype(CHOSEN_TEXT)
     if kind != "categorical" and pd.api.types.is_numeric_dtype(column):
         return pd.Series(as_numbers(column), column.index, name=column.name, copy=False)
+    if column.dtype == object and not column.map(pd.api.types.is_hashable).all():  # Such as lists of tags.
+        column = column.map(str, "ignore")
     return column.astype("category")

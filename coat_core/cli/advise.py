@@ -7,7 +7,6 @@ from typing import Any
 
 from coat_core.analysis.advice.advice import Advice, advise_cases
 from coat_core.analysis.advice.hints import Hint
-from coat_core.analysis.data_checks import data_warnings
 from coat_core.cli.choices import choose_cases
 from coat_core.cli.flags import ROW_ORDER
 from coat_core.cli.output import check_measure_output, print_json
@@ -28,10 +27,6 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar("Learning and testing measures") as progress:
         advice = advise_cases(replace(cases, notes=[]), table.frame, **options, progress=progress)
     warnings = [f"{hint.message} ({_flag(hint)})" for hint in advice.hints]
-    checked = data_warnings(
-        table, args.target, features=[name for name in cases.X if name in table.frame] or None, outcome=cases.outcome
-    )
-    warnings += [warning.message for warning in checked if warning.kind == "giveaway"]
     notes = advice.notes[len(advice.hints) :]
     note(*notes, *warnings)
     if args.output:
@@ -44,8 +39,9 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _flag(hint: Hint) -> str:
-    flag = {"groups": "--group", "time": "--time", "text": "name it in --features"}[hint.kind]
-    return flag if hint.kind == "text" else f"{flag} {ROW_ORDER if hint.column is None else repr(str(hint.column))}"
+    if hint.kind in ("text", "giveaway"):
+        return f"name {'it' if hint.kind == 'text' else 'the others'} in --features"
+    return f"--{hint.kind.removesuffix('s')} {ROW_ORDER if hint.column is None else repr(str(hint.column))}"
 
 
 def _record(advice: Advice, target: str, notes: list[str]) -> dict[str, Any]:

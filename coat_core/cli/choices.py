@@ -23,15 +23,19 @@ def choose_cases(args: argparse.Namespace, table: Table) -> Cases:
         raise InputError(f"--order is for classes, so it does not go with --outcome {args.outcome}. Give one of them.")
     features = args.features and split_names(args.features, table.frame.columns)
     outcome = split_names(args.order) if args.order else args.outcome
-    in_order = args.time == ROW_ORDER and ROW_ORDER not in table.frame.columns
-    time = range(len(table.frame)) if in_order else args.time
-    cases = select_cases(table, args.target, features=features, outcome=outcome, groups=args.group, time=time)
+    cases = select_cases(table, args.target, features=features, outcome=outcome, **chosen_structure(args, table))
     summary = f"{counted(len(cases), 'row')}, {counted(cases.X.shape[1], 'feature')}."
     if args.target is not None:
         guessed = " (a guess: --outcome or --order changes it)" if outcome == "auto" else ""
         summary += f" The outcome {args.target!r} is treated as {describe_outcome(cases.y, cases.outcome)}{guessed}."
     note(summary, *cases.notes)
     return cases
+
+
+def chosen_structure(args: argparse.Namespace, table: Table) -> dict[str, Any]:
+    """--group and --time, as arguments of `select_cases`."""
+    in_order = args.time == ROW_ORDER and ROW_ORDER not in table.frame.columns
+    return {"groups": args.group, "time": range(len(table.frame)) if in_order else args.time}
 
 
 def features_for_measure(args: argparse.Namespace, table: Table) -> Any:

@@ -1,6 +1,7 @@
 """The flags that several commands share."""
 
 import argparse
+from collections.abc import Callable
 
 OUTCOMES = ("auto", "class", "numeric", "relative")
 ROW_ORDER = "row-order"
@@ -25,6 +26,10 @@ def add_case_options(parser: argparse.ArgumentParser, needs_outcome: bool = True
     add("--features", nargs="+", metavar="COLUMN", help="the columns to compare; default: all but identifiers and text")
     add("--outcome", choices=OUTCOMES, default="auto", help="default: a guess")
     add("--order", nargs="+", metavar="CLASS", help="treat the outcome as classes in this order: low mid high")
+    add_structure_options(add)
+
+
+def add_structure_options(add: Callable[..., object]) -> None:
     add("--group", metavar="COLUMN", help="rows that share this value, such as a patient, never vouch for each other")
     about = f"only earlier rows vouch for later ones; {ROW_ORDER} takes the order of the file"
     add("--time", metavar="COLUMN", help=about)

@@ -1,12 +1,18 @@
 """`coat prune`: a table in, the cases that matter out."""
 
 import argparse
+import shlex
 
 from coat_core.analysis.similar.pruning import prune
+from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import guess_outcome, is_numeric
 from coat_core.cli.choices import choose_cases, features_for_measure
-from coat_core.cli.output import check_csv_output, write_csv
+from coat_core.cli.output import check_csv_output
 from coat_core.cli.reading import read
 from coat_core.cli.terminal import note, print_table, progress_bar
+from coat_core.files import write_file
+from coat_core.tables import Table, read_table
+from coat_core.tables.export import to_csv
 
 
 def run(args: argparse.Namespace) -> None:
@@ -15,11 +21,21 @@ def run(args: argparse.Namespace) -> None:
     args.features = features_for_measure(args, table)
     cases = choose_cases(args, table)
     with progress_bar("Pruning") as progress:
-        pruning = prune(cases, args.measure, args.keep, args.seed, progress)
-    write_csv(table.written.iloc[pruning.kept], args.output, like=table)
+        pruning = prune(cases, args.measure, args.keep, args.seed, progress, table.frame)
+    write_file(args.output, text := to_csv(table.written.iloc[pruning.kept], like=table))
     note(*pruning.notes[len(cases.notes) :])
     curve = pruning.curve
     print(pruning.headline, end="\n\n")
     scores = {name: curve[name].map("{:z.3f}".format) for name in ("pruned", "random")}
     print_table(curve.assign(share=curve["share"].map("{:.1%}".format), **scores))
     note(f"Wrote {len(pruning.kept):,} rows to {args.output}.")
+    if flags := _flags_to_read_alike(read_table(text.encode(errors="replace"), header=True), table, cases):
+        note(f"So few rows lead to other guesses. To read them as this table was read, add: {shlex.join(flags)}")
+
+
+def _flags_to_read_alike(kept: Table, table: Table, cases: Cases) -> list[str]:
+    kinds = {name: table.kinds[name] for name, kind in kept.kinds.items() if table.kinds.get(name, kind) != kind}
+    flags = [word for name, kind in kinds.items() if kind != "constant" for word in ("--kind", f"{name}={kind}")]
+    if cases.target in kept.frame and is_numeric(guess_outcome(kept.frame[cases.target])) != is_numeric(cases.outcome):
+        flags += ["--outcome", str(cases.outcome) if is_numeric(cases.outcome) else "class"]
+    return flags

@@ -123,7 +123,7 @@ def report_html(
         "report.html",
         table=table,
         subject=f"{shape}. The outcome is {cases.target!r}: {describe_outcome(cases.y, cases.outcome)}.",
-        warnings=[*warnings, *hints],
+        warnings=[*warnings, *(hint for hint in hints if hint.kind != "giveaway")],
         advice=advice,
         ranking=ranking,
         standings=_standings(ranking),

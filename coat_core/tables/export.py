@@ -17,9 +17,10 @@ def to_csv(frame: pd.DataFrame, index: bool = False, *, like: Table | None = Non
     """Write `frame` as CSV. A name or cell that starts like a formula gets a leading apostrophe.
 
     Numbers and bare signs such as "+" are left alone. `read_table` takes the apostrophe off again. Rows of a table's
-    `written` cells should be written `like` that table, whose semicolons tell a reader that its commas are decimal.
+    `written` cells should be written `like` that table, so that semicolons tell a reader if its commas are decimal.
     """
-    separator = ";" if like and like.read_as.get("separator") == ";" else ","
+    has_decimal_commas = like and any(spelling.decimal == "," for spelling in like.spellings.values())
+    separator = ";" if has_decimal_commas or (like and like.read_as.get("separator") == ";") else ","
     is_plain = np.array([dtype.kind in "biufM" for dtype in frame.dtypes], bool)
     # All the text is guarded as one array, because a wide table has thousands of columns.
     texts = np.frompyfunc(_guarded, 1, 1)(frame.iloc[:, ~is_plain].to_numpy(object))

@@ -2,12 +2,14 @@
 
 from typing import Any
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api import types
 
 from coat_core.errors import InputError, listed
-from coat_core.tables.grid import Plan, Row, Spelling
+from coat_core.tables.grid import Plan, Row, Spelling, contains
 from coat_core.tables.notes import Notes, quoted
 from coat_core.tables.table import Table
 from coat_core.tables.values import is_value
@@ -47,6 +49,22 @@ def with_training_labels(columns: dict[str, Any], like: Table) -> dict[str, Any]
         if name in like.kinds and isinstance(column.dtype, pd.CategoricalDtype):
             columns[name] = column.cat.rename_categories(_labels(like, name))
     return columns
+
+
+def in_training_scale(name: str, values: Any, text: pa.Array, like: Table, notes: Notes) -> Any:
+    """Only one of the two files may have percent signs: a workbook stores the cell that shows 60% as 0.6."""
+    has_signs = pa.types.is_string(text.type) and contains(text, "%") and pc.any(pc.match_substring(text, "%")).as_py()
+    if like.kinds.get(name) != "numeric" or has_signs == (like.spellings.get(name, Spelling()).unit == "%"):
+        return values
+    sizes = [pd.Series(numbers).dropna().abs().to_numpy(float) for numbers in (values, like.frame[name])]
+    signed, bare = sizes if has_signs else sizes[::-1]
+    if not (signed.any() and bare.any()):
+        return values
+    are_fractions = bare.max() <= max(1, signed.max() / 50) and np.mean(signed[signed > 0] <= bare.max()) < 0.25
+    before = f"Only {'this file' if has_signs else 'the training table'} has percent signs in "
+    advice = "If that is wrong, write the column alike in both."
+    notes.about(name, before, f". {'0.6' if are_fractions else '60'} was taken to mean 60%. {advice}")
+    return np.round(values * (0.01 if has_signs else 100), 12) if are_fractions else values
 
 
 def has_training_names(row: Row, like: Table) -> bool:

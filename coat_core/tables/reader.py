@@ -85,11 +85,15 @@ def _read(source: Source, reading: Reading, like: Table | None) -> Table:
     grid = replace(grid, columns=list(cells.values()))
     columns = read_columns(grid, plans, reading, first_is_named=bool(written[min(positions.values())]))
     values = {name: column.values for name, column in columns.items()}
+    if like:
+        for name in [name for name, column in columns.items() if column.kind == "numeric"]:
+            values[name] = like_training.in_training_scale(name, values[name], cells[name], like, reading.notes)
+        values = like_training.with_training_labels(values, like)
     # A copy joins the columns of one type in one block, which makes a wide frame much quicker to work with.
     is_short = len(grid) < 5000
     sentinels = find_sentinels(columns, reading.notes)
     return Table(
-        pd.DataFrame(like_training.with_training_labels(values, like) if like else values, copy=is_short),
+        pd.DataFrame(values, copy=is_short),
         {name: column.kind for name, column in columns.items()},
         reading.notes.sentences(),
         read_as=reading.read_as,

@@ -12,13 +12,14 @@ from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.estimator import TableEstimator, checked_outcomes
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import InputError, unknown_name
+from coat_core.learning.again import knows_outcomes
 from coat_core.learning.mixture import fit_mixture
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.mixed import has_compounds
 from coat_core.measures.registry import PRECOMPUTED, is_saved
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.transfer.automatic import AUTO, STANDARD_MEASURE, calibrate_automatically, weighted_measure
-from coat_core.transfer.calibration import Calibration, calibrate_under, calibration_splits
+from coat_core.transfer.calibration import Calibration, calibrate_learned, calibrate_under, calibration_splits
 from coat_core.transfer.candidates import Candidates, default_candidates
 from coat_core.transfer.delta import DeltaGamma
 from coat_core.transfer.explanation import Explanation, explain_case
@@ -113,6 +114,8 @@ class CoATModel(TableEstimator):
             return [self.measure_], None
         if self._measure_is(AUTO) and not has_compounds(cases):
             return calibrate_automatically(cases, self.measure_)
+        if knows_outcomes(self.measure_, cases):
+            return [self.measure_], calibrate_learned(cases, self.measure_, self._delta.space)
         splits = calibration_splits(cases) if cases.structure else None
         return [self.measure_], calibrate_under(self._delta.space, cases.outcomes, cases.structure, splits)
 

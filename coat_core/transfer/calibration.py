@@ -12,7 +12,8 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.splits import Split, folds
 from coat_core.cases.structure import Structure
-from coat_core.measures import Space
+from coat_core.learning.again import enough_of, learn_again
+from coat_core.measures import FittedMeasure, Space
 from coat_core.transfer.combiners import ClassCombiner, NumberCombiner, fit_classes, fit_numbers
 from coat_core.transfer.profiles import held_out_profiles, on_unit_line, profiles
 
@@ -57,6 +58,15 @@ def calibrate_under(
     splits = splits or _thinned([Split(np.arange(len(space)), np.arange(len(space)))], outcome)
     held_out = [held_out_profiles(space, outcome, structure or Structure(), split) for split in splits]
     return calibrate([space], outcome, splits, held_out)
+
+
+def calibrate_learned(cases: Cases, measure: FittedMeasure, space: Space) -> Calibration:
+    """A measure that was learned from these cases fits them too well, so each split learns it without its tests."""
+    splits, held_out = enough_of(calibration_splits(cases)), []
+    for split in splits:
+        unseen = learn_again(measure, cases.take(split.train)).space_of(cases)
+        held_out.append(held_out_profiles(unseen, cases.outcomes, cases.structure, split))
+    return calibrate([space], cases.outcomes, splits, held_out)
 
 
 def calibrate(spaces: Sequence[Space], outcome: Outcome, splits: list[Split], held_out: list[Floats]) -> Calibration:

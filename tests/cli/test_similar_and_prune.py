@@ -3,6 +3,7 @@ import io
 import pandas as pd
 import pytest
 
+from coat_core import read_table
 from coat_core.cli import main
 
 SHOPS = "id;region;rent;grade\n" + "".join(
@@ -61,3 +62,17 @@ def test_prune_writes_the_kept_lines_unchanged(coat, tmp_path):
 def test_refusals(coat, words, message):
     code, out, err = coat(words)
     assert code == 2 and not out and message in err
+
+
+def test_kept_rows_of_a_file_with_tabs_keep_their_decimal_commas(coat, tmp_path):
+    rows = "".join(f"{1 + row % 8},{101 + row}\t{'ab'[row % 8 < 4]}\n" for row in range(60))
+    (tmp_path / "tabs.tsv").write_text(f"weight\tgrade\n{rows}")
+    assert coat("prune tabs.tsv --target grade --decimal , --keep 0.3 --output kept.csv")[0] == 0
+    assert read_table(tmp_path / "kept.csv").frame["weight"].between(1, 9).all()
+
+
+def test_prune_gives_the_flags_that_its_few_rows_need(coat, tmp_path):
+    rows = "".join(f"{row % 10 + row / 1000},{row % 10}\n" for row in range(100))
+    (tmp_path / "ratings.csv").write_text(f"size,rating\n{rows}")
+    assert "add: --outcome class" in coat("prune ratings.csv --target rating --keep 0.12 --output kept.csv")[2]
+    assert "other guesses" not in coat("prune ratings.csv --target rating --keep 0.7 --output kept.csv")[2]

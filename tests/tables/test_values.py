@@ -354,3 +354,35 @@ def test_a_table_shows_itself_briefly():
     table = read_table(("size,<b>kind\n" + "1,a\n2,b\n2,b\n" * 200).encode())
     assert repr(table).startswith("table has 600 rows and 2 columns") and len(repr(table)) < 500
     assert "&lt;b&gt;kind" in table._repr_html_() and sorted(table.plot("size").data[0].y) == [200, 400]
+
+
+@pytest.mark.parametrize(
+    ("training", "new", "expected", "noted"),
+    [
+        ("5% 60% 90%", "0.05 0.6", [5, 60], "0.6 was taken to mean 60%"),
+        ("5% 60% 90%", "2 70", [2, 70], "60 was taken to mean 60%"),
+        ("0.05 0.6 0.9", "7% 60%", [0.07, 0.6], "0.6 was taken to mean 60%"),
+        ("5 60 90", "7% 60%", [7, 60], "60 was taken to mean 60%"),
+        ("0.2% 0.5% 0.9%", "0.4 0.6", [0.4, 0.6], "60 was taken to mean 60%"),
+        ("5% 60% 90%", "0.5% 7%", [0.5, 7], None),
+    ],
+)
+def test_new_rows_have_percentages_on_the_training_scale(training, new, expected, noted):
+    first, second = ("share,kind\n" + "".join(f"{cell},a\n" for cell in cells.split()) for cells in (training, new))
+    table = read_table(second.encode(), like=read_table(first.encode()))
+    notes = [note for note in table.notes if "percent signs" in note]
+    assert table.frame["share"].tolist() == expected and (noted in notes[0] if noted else not notes)
+
+
+@pytest.mark.parametrize(("name", "year"), [("date_of_birth", 1955), ("matures", 2055)])
+def test_a_doubtful_century_is_noted(name, year):
+    table = read_table(f"{name},n\n03/15/55,1\n11/30/85,2\n01/02/04,3\n".encode())
+    assert table.frame[name].dt.year.tolist() == [year, 1985, 2004]
+    assert f"'03/15/55' was taken to be in {year}" in " ".join(table.notes)
+
+
+def test_a_date_for_never_is_noted_and_can_be_marked_as_missing():
+    content = b"ends,n\n2020-01-02,1\n9999-12-31,2\n2021-03-04,3\n"
+    assert "may mean 'never'" in " ".join(read_table(content).notes)
+    marked = read_table(content, missing=["9999-12-31"])
+    assert marked.frame["ends"].isna().tolist() == [False, True, False] and "never" not in " ".join(marked.notes)

@@ -9,9 +9,10 @@ import pandas as pd
 
 from coat_core.analysis.advice import wording
 from coat_core.analysis.advice.choice import Choice, choose
-from coat_core.analysis.advice.hints import Hint, find_hints
+from coat_core.analysis.advice.hints import Hint, find_hints, with_copies_together
 from coat_core.analysis.advice.scoring import SCORE_WORDS, Scoring
 from coat_core.analysis.advice.validation import Validation, validate
+from coat_core.analysis.data_checks import giveaways
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.kinds import feature_kind, with_lone_texts
 from coat_core.cases.outcome import OutcomeChoice
@@ -57,7 +58,7 @@ class Advice(Choice, Result):
     class_scores : DataFrame
         For each `class`, its `rows`, how many were `tested`, and the share of those that were predicted `right`.
     hints : list
-        Groups, time or unused text that were noticed, each with its `kind`, `column` and `message`.
+        Groups, time, unused text or a give-away that was noticed, each with its `kind`, `column` and `message`.
     notes : list of str
         The hints' messages, then what was assumed and which rows were used.
 
@@ -192,7 +193,8 @@ def advise_cases(
     sample = _with_fixed_kinds(cases.take(drawn.cases))
     stock = sorted(default_measures(sample.X, sentences), key=lambda name: name != PLAIN)
     with one_blas_thread():
-        hints = find_hints(sample, table, seed)
+        sample = with_copies_together(sample, seed)
+        hints = find_hints(sample, table, seed) + _giveaway_hints(sample)
         validation = validate(sample, stock, scoring, seed, sentences, part_of(progress, 0.05, 0.95))
         choice = choose(validation, scoring, seed)
     measure = validation.learned.get(choice.name) or fit_measure(choice.name, sample)
@@ -203,7 +205,7 @@ def advise_cases(
     yardstick = None if choice.name == stock[0] else (words[stock[0]], choice.scores[stock[0]])
     notes = [
         *(hint.message for hint in hints),
-        *cases.notes,
+        *sample.notes,
         *wording.method_notes(choice, validation, len(sample), cases, seed),
         *(fit_measure(stock[0], sample) if measure.is_learned else measure).notes,
     ]
@@ -222,6 +224,12 @@ def advise_cases(
         notes=notes,
         _some_rows=sample.X.iloc[np.random.default_rng(seed).permutation(len(sample))[:_ROWS_FOR_WEIGHTS]],
     )
+
+
+def _giveaway_hints(cases: Cases) -> list[Hint]:
+    ordinary = cases.X.loc[:, cases.X.columns.isin(ordinary_columns(cases.X))]
+    found = giveaways(ordinary, cases.outcomes, cases.target) if ordinary.size else None
+    return [Hint("giveaway", found.columns[0], found.message)] if found else []
 
 
 def _with_fixed_kinds(cases: Cases) -> Cases:

@@ -1,11 +1,11 @@
-"""Notice groups, time and unused text that the user did not mention. These checks are ours.
+"""Notice groups, time, copied rows and unused text that the user did not mention. These checks are ours.
 
 A column is reported only if nearest neighbours share it far more often than chance would have it, and the score falls
 when that is forbidden.
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -19,6 +19,8 @@ from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
 from coat_core.cases.structure import group_stems
 from coat_core.measures import FittedMeasure, fit_measure
+from coat_core.measures.columns.categorical import factorize
+from coat_core.measures.kinds.seen_rows import row_hashes
 from coat_core.measures.neighbours import Allowed, knn_credits, nearest
 from coat_core.measures.space import Space
 from coat_core.tables.kinds import name_words, names_an_identifier
@@ -26,6 +28,8 @@ from coat_core.tables.kinds import name_words, names_an_identifier
 _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS, _MOST_ANCHORS = 40, 10_000, 2_000_000, 800
 _FEWEST_NAMED_GROUPS, _FEWEST_LABELS, _FEWEST_NUMBERS = 3, 8, 20
 _MOST_CHECKED = 3
+_PROBING_MEASURE, _COPIES = "manhattan:zscore", "(copies)"
+_LEAST_COPIED = 0.05
 _SHARED, _ADJACENT = 0.4, 0.25  # The least excess over chance, as a share of the most that there could be.
 _NEAR_IN_TIME, _APART_IN_TIME = 0.01, 0.1  # As shares of the rows.
 _LEAST_FALL, _LEAST_SHARE_OF_GAIN, _CLEARLY = 0.05, 0.2, 3.0
@@ -40,7 +44,7 @@ _UNIT_WORDS = {
 class Hint:
     """Something to change before trusting the score. The `column` of a time hint is None for the order of the rows."""
 
-    kind: Literal["groups", "time", "text"]
+    kind: Literal["groups", "time", "text", "giveaway"]
     column: Any
     message: str
 
@@ -48,17 +52,16 @@ class Hint:
 def find_hints(cases: Cases, table: pd.DataFrame | None = None, seed: int = 0) -> list[Hint]:
     """`table` holds all the rows that the cases were chosen from, with columns that are no features."""
     roles = [part.name for part in (cases.y, cases.groups, cases.time) if part is not None]
-    most = int(np.clip(_MOST_CELLS // max(cases.X.shape[1], 1), 1_000, _MOST_ROWS))
-    sample = cases.take(Sampler(cases.outcomes, seed).draw(most, rare_share=0.02).cases)
+    sample = cases.take(_drawn(cases, seed))
     columns = dict(sample.X.items())
     if table is not None:
         columns = {name: table[name].iloc[sample.rows] for name in table if name not in roles} | columns
     kinds = {name: feature_kind(cells) for name, cells in columns.items()}
-    measure = fit_measure("manhattan:zscore", sample)
+    measure = fit_measure(_PROBING_MEASURE, sample)
     hints = []
     if len(sample) >= _FEWEST_ROWS:
         probe = _Probe(sample, measure, seed)
-        if cases.groups is None:
+        if cases.groups is None or cases.groups.name == _COPIES:
             hints += probe.groups({name: cells for name, cells in columns.items() if _may_group(cells, kinds[name])})
         if cases.time is None and not hints:  # A group's rows often follow each other, which is no sign of time.
             hints += probe.time({name: cells for name, cells in columns.items() if kinds[name] == "date"})
@@ -68,6 +71,44 @@ def find_hints(cases: Cases, table: pd.DataFrame | None = None, seed: int = 0) -
     return hints
 
 
+def leak_notes(cases: Cases, table: pd.DataFrame | None, seed: int) -> list[str]:
+    """The hints on groups and time, for another result whose scores they would flatter."""
+    return [hint.message for hint in find_hints(cases, table, seed) if hint.kind != "text"]
+
+
+def with_copies_together(cases: Cases, seed: int) -> Cases:
+    """If copied rows flatter the score, as after oversampling, make each row and its copies one group, with a note.
+
+    With a few coarse columns, equal rows are natural, and new rows will have them too. Shuffling each column by itself
+    shows how many to expect.
+    """
+    if cases.structure or len(cases) < _FEWEST_ROWS:
+        return cases
+    sample = cases.take(drawn := _drawn(cases, seed))
+    if (codes := (measure := fit_measure(_PROBING_MEASURE, sample)).row_codes(sample.X)) is None:
+        return cases
+    shuffled = np.random.default_rng(seed).permuted(codes, axis=1)
+    copied, by_chance = (pd.Series(row_hashes(each)).duplicated().mean() for each in (codes, shuffled))
+    if copied < max(_LEAST_COPIED, 2 * by_chance):
+        return cases
+    groups = pd.Series(pd.factorize(row_hashes(np.asarray(measure.row_codes(cases.X))))[0], name=_COPIES)
+    probe, own = _Probe(sample, measure, seed), groups.to_numpy()[drawn]
+    if not (fall := probe.fall(probe.space, own[probe.anchors, None] == own)):
+        return cases
+    note = (
+        f"{groups.duplicated().sum():,} of {len(cases):,} rows are exact copies of others, as after oversampling or a "
+        f"repeated export. {fall} So a row and its copies count as one group, and never vouch for each other."
+    )
+    together = replace(cases, groups=groups, notes=[*cases.notes, note])
+    vars(together)["outcomes"] = cases.outcomes  # A sample keeps the codes of the whole table.
+    return together
+
+
+def _drawn(cases: Cases, seed: int) -> Integers:
+    most = int(np.clip(_MOST_CELLS // max(cases.X.shape[1], 1), 1_000, _MOST_ROWS))
+    return Sampler(cases.outcomes, seed).draw(most, rare_share=0.02).cases
+
+
 def _may_group(cells: pd.Series, kind: str) -> bool:
     """A column of a few values, such as a car's cylinders, is an ordinary feature unless its name says otherwise."""
     if kind not in ("numeric", "categorical", "identifier"):
@@ -75,7 +116,7 @@ def _may_group(cells: pd.Series, kind: str) -> bool:
     if kind == "numeric" and (cells.dtype.kind not in "iuf" or np.modf(cells.to_numpy(float, na_value=0))[0].any()):
         return False
     fewest = _FEWEST_NUMBERS if kind == "numeric" else _FEWEST_LABELS
-    return cells.nunique() >= (_FEWEST_NAMED_GROUPS if _names_a_unit(cells.name) else fewest)
+    return len(factorize(cells)[1]) >= (_FEWEST_NAMED_GROUPS if _names_a_unit(cells.name) else fewest)
 
 
 def _names_a_unit(name: Any) -> bool:
@@ -99,7 +140,7 @@ class _Probe:
             space = self.space if whole else self.measure.keeping(self.cases, others)
             share, chance = _sharing(groups, self.anchors, self._neighbours if whole else self._nearest(space))
             together = groups[self.anchors, None] == groups
-            if _excess(share, chance) >= _SHARED and (fall := self._fall(space, together)):
+            if _excess(share, chance) >= _SHARED and (fall := self.fall(space, together)):
                 how = ", if its last number is ignored" * (group_stems(columns[name]) is not None)
                 message = (
                     f"{str(name)!r} looks like a group: {share:.0%} of the rows share it with their nearest neighbour"
@@ -119,7 +160,7 @@ class _Probe:
             alike[each, self.anchors] = False
             share = float(near[each, self._neighbours].mean())
             chance = float(np.mean((near & alike).sum(axis=1) / np.maximum(alike.sum(axis=1), 1)))
-            if _excess(share, chance) >= _ADJACENT and (fall := self._fall(self.space, self._around(places, lags))):
+            if _excess(share, chance) >= _ADJACENT and (fall := self.fall(self.space, self._around(places, lags))):
                 order = "the file" if name is None else repr(str(name))
                 message = (
                     f"The rows look like a series in time: {share:.0%} have their nearest neighbour close by in {order}"
@@ -140,7 +181,7 @@ class _Probe:
         """The columns that neighbours share, each with how many times more often than by chance, and its codes."""
         outcomes = self.cases.outcomes
         for name, cells in columns.items():
-            groups, found = pd.factorize(cells if (stems := group_stems(cells)) is None else stems)
+            groups, found = factorize(cells if (stems := group_stems(cells)) is None else stems)
             groups = np.where(groups < 0, len(found) + np.arange(len(groups)), groups)
             share, chance = _sharing(groups, self.anchors, self._neighbours)
             # A column that only renames the outcome is a leak, which `data_warnings` reports.
@@ -148,7 +189,7 @@ class _Probe:
             if _excess(share, chance) >= _SHARED and not (renames and outcomes.has_classes):
                 yield share / chance, name, groups
 
-    def _fall(self, space: Space, forbidden: Flags) -> str:
+    def fall(self, space: Space, forbidden: Flags) -> str:
         """A sentence on what forbidding these neighbours costs, or nothing if the cost is small or unclear."""
         outcomes, truth, ones = self.cases.outcomes, self.cases.outcomes.take(self.anchors), np.ones(len(self.anchors))
         queries, rules = space.take(self.anchors), (self._allowed(None), self._allowed(forbidden))

@@ -228,9 +228,14 @@ def compare(work: Mapping[str, Callable[[], Assessed]]) -> ProfileComparison:
 
 
 def assess(
-    cases: Cases, measure: MeasureChoice, seed: int = 0, sample: int | None = None, progress: Progress | None = None
+    cases: Cases,
+    measure: MeasureChoice,
+    seed: int = 0,
+    sample: int | None = None,
+    progress: Progress | None = None,
+    table: pd.DataFrame | None = None,
 ) -> Assessed:
-    rows = choose_rows(cases, measure, seed, sample)
+    rows = choose_rows(cases, measure, seed, sample, table)
     return Assessed(cases.target, profile_rows(rows, progress), _forest_score(rows))
 
 

@@ -48,7 +48,8 @@ def rows_between(X: pd.DataFrame, between: Between, rng: np.random.Generator) ->
     for place, (_, cells) in enumerate(X.items()):
         copied = np.where(rng.random(len(shares)) < shares, ends, starts)
         if kinds.get(place) == "vector":
-            columns[place] = list(_moved(as_matrix(cells), between._replace(shares=shares[:, None]), copied))
+            moved = _moved(as_matrix(cells), between._replace(shares=shares[:, None]), copied)
+            columns[place] = [None if np.isnan(vector[0]) else vector for vector in moved]
         elif types.is_any_real_numeric_dtype(cells):
             columns[place] = _moved(cells.to_numpy(float, na_value=np.nan), between, copied)
         elif cells.dtype.kind in "mM" and not isinstance(cells.dtype, pd.ArrowDtype):  # Arrow cannot scale time.

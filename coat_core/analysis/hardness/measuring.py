@@ -1,6 +1,6 @@
 """All the measures of one sample of rows, for classes or for a numeric outcome."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -19,7 +19,9 @@ from coat_core.cases.sampling import Sampler
 from coat_core.cases.splits import folds
 from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
+from coat_core.learning.again import enough_of, knows_outcomes, learn_again
 from coat_core.measures import NotApplicable, Space
+from coat_core.measures.neighbours import nearest
 from coat_core.parallel import Progress, part_of
 
 MOST_PAIRS = 100
@@ -47,6 +49,8 @@ def measure_all(rows: Rows, progress: Progress) -> Measured:
     result.per_case["hardness"] = found.nearby.local_error
     progress(0.2)
     (_classes_by_distance if classes else _numbers_by_distance)(rows, found, result)
+    if (learned := knows_outcomes(rows.measure, rows.cases)) or rows.cases.structure:
+        result.neighbour = result.neighbour._replace(error=_held_out_neighbours_error(rows, learned))
     progress(0.4)
     try:
         counted = tally(rows.space, rows.outcome, weights=rows.weights, progress=part_of(progress, 0.4, 0.3))
@@ -84,9 +88,9 @@ def _classes_by_columns(rows: Rows, components: Floats, result: Measured) -> Non
     scores = standard_scores(rows.points)
     result.values["F1"] = fisher_overlap(scores, codes)
     _measure_pairs(scores, codes, np.random.default_rng(rows.seed), result)
-    answers = _held_out_answers(rows, components).astype(np.int64)
-    by_chance = 1 - np.bincount(answers, minlength=len(sizes)) @ sizes / len(codes) ** 2
-    result.line = Trial(float(np.mean(answers != codes)), float(by_chance))
+    answers, truths = _held_out_answers(rows, components)
+    by_chance = 1 - np.bincount(answers.astype(np.int64), minlength=len(sizes)) @ sizes / len(answers) / len(codes)
+    result.line = Trial(float(np.mean(answers != truths)), float(by_chance))
 
 
 def _measure_pairs(points: Floats, codes: Integers, rng: np.random.Generator, result: Measured) -> None:
@@ -136,7 +140,8 @@ def _numbers_by_columns(rows: Rows, components: Floats, result: Measured) -> Non
     result.values |= correlation_measures(standard_scores(rows.points), targets)
     between = between_successors(targets, np.random.default_rng(rows.seed))
     result.values |= linear_fit_errors(components, targets, between)
-    result.line = Trial(float(np.mean((_held_out_answers(rows, components) - targets) ** 2)), targets.var())
+    answers, truths = _held_out_answers(rows, components)
+    result.line = Trial(float(np.mean((answers - truths) ** 2)), targets.var())
 
 
 def _pair_distances(space: Space, pairs: Between) -> Floats:
@@ -160,9 +165,19 @@ def _error_between(name: str, rows: Rows, between: Between, rng: np.random.Gener
         result.values[name] = float(np.mean((answers - between.of(rows.targets)) ** 2))
 
 
-def _held_out_answers(rows: Rows, components: Floats) -> Floats:
-    answers, classes = np.empty(len(components)), rows.outcome.has_classes
-    # The neighbours that it is compared with know nothing of groups and time either.
-    for train, test in folds(replace(rows.cases, groups=None, time=None), seed=rows.seed):
-        answers[test] = straight_answers(components[train], rows.targets[train], components[test], classes)
-    return answers
+def _held_out_answers(rows: Rows, components: Floats) -> tuple[Floats, Floats]:
+    """A straight model's answers for held-out rows, and those rows' targets."""
+    splits, targets, classes = folds(rows.cases, seed=rows.seed), rows.targets, rows.outcome.has_classes
+    answers = [straight_answers(components[train], targets[train], components[test], classes) for train, test in splits]
+    return np.concatenate(answers), np.concatenate([targets[test] for _, test in splits])
+
+
+def _held_out_neighbours_error(rows: Rows, learned: bool) -> float:
+    """N3 and S3 leave out only the row itself. Its group, its future or a `learned` measure would give it away."""
+    splits, space, gaps = folds(rows.cases, seed=rows.seed), rows.space, []
+    for train, test in enough_of(splits) if learned else splits:
+        if learned:
+            space = learn_again(rows.measure, rows.cases.take(train), seed=rows.seed).space_of(rows.cases)
+        voters = train[nearest(space.take(train), 1, space.take(test)).cases[:, 0]]
+        gaps.append(rows.targets[voters] - rows.targets[test])
+    return float(np.minimum(np.concatenate(gaps) ** 2, 1).mean())

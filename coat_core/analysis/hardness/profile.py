@@ -95,6 +95,8 @@ def complexity_profile(
     measure: MeasureChoice = "gower",
     *,
     outcome: OutcomeChoice = "auto",
+    groups: Any = None,
+    time: Any = None,
     seed: int = 0,
     sample: int | None = None,
 ) -> Profile:
@@ -111,6 +113,8 @@ def complexity_profile(
         The distance of the neighbourhood, network and smoothness measures, and of the rate.
     outcome : str, list or data frame
         As in `complexity`.
+    groups, time : array or column name, optional
+        The diagnosis then tests on new groups, or on later rows. The measures ignore both, as the papers do.
     seed : int
         For samples, and for the points between rows.
     sample : int, optional
@@ -131,7 +135,8 @@ def complexity_profile(
     >>> profile.headline
     'This table is easy: the classes are well apart.'
     """
-    return profile_rows(choose_rows(as_cases(X, y, outcome), measure, seed, sample), notebook_progress("Measuring"))
+    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    return profile_rows(choose_rows(cases, measure, seed, sample), notebook_progress("Measuring"))
 
 
 def profile_rows(rows: Rows, progress: Progress | None = None) -> Profile:
@@ -204,7 +209,7 @@ def _cautions(rows: Rows) -> list[str]:
         notes.append("Only the rate uses the gaps between the classes; the other measures treat them as unordered.")
     if rows.cases.groups is not None or rows.cases.time is not None:
         notes.append(
-            "The profile ignores groups and time, as the papers do. A row's neighbours may come from its own group or "
-            "its future, so the table can look easier than it is."
+            "The diagnosis honours groups and time, but the measures ignore them, as the papers do. There a row's "
+            "neighbours may come from its own group or its future, so they can look easier than the table is."
         )
     return notes

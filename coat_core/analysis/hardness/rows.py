@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from coat_core.analysis.advice.hints import leak_notes, with_copies_together
 from coat_core.analysis.hardness.interpolation import Between, rows_between
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
@@ -84,8 +85,13 @@ def check_choices(measure: MeasureChoice, seed: int, sample: int | None) -> None
         raise InputError(f"The sample is a number of rows: a whole number, {SMALLEST_SAMPLE} or more, not {sample!r}.")
 
 
-def choose_rows(cases: Cases, measure: MeasureChoice, seed: int, sample: int | None) -> Rows:
-    """Without a `sample`, as many rows as a few seconds allow. The choice never depends on a clock."""
+def choose_rows(
+    cases: Cases, measure: MeasureChoice, seed: int, sample: int | None, table: pd.DataFrame | None = None
+) -> Rows:
+    """Without a `sample`, as many rows as a few seconds allow. The choice never depends on a clock.
+
+    `table` is the frame that the cases were chosen from. Its other columns may show groups or time.
+    """
     check_choices(measure, seed, sample)
     order = _content_order(cases, measure)
     sampler, size = Sampler(cases.outcomes.take(order), seed), min(sample or USUAL_SAMPLE, len(cases))
@@ -98,8 +104,11 @@ def choose_rows(cases: Cases, measure: MeasureChoice, seed: int, sample: int | N
         if sample is not None or size <= (affordable := _affordable(space, points.shape[1])):
             break
         size = affordable
-    notes = [*cases.notes, *measure_notes(measure, fitted, used), *notes]
-    return Rows(used, cases.outcomes, drawn.weights, fitted, space, points, seed, notes)
+    notes = [*measure_notes(measure, fitted, used), *notes]
+    if fitted.kind:  # Under a function or a matrix, X need not hold features.
+        used = with_copies_together(used, seed)
+        notes += leak_notes(used.take(np.argsort(used.rows)), table, seed)
+    return Rows(used, cases.outcomes, drawn.weights, fitted, space, points, seed, [*used.notes, *notes])
 
 
 def _affordable(space: Space, width: int) -> int:

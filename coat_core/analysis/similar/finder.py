@@ -179,6 +179,8 @@ class CaseFinder(TableEstimator):
 
     def _features(self, frame: pd.DataFrame) -> pd.DataFrame:
         check_is_fitted(self)
+        if frame.columns.equals(self._cases.X.columns):
+            return frame
         if (has_names(frame) and has_names(self._cases.X)) or frame.columns.equals(self._given_columns):
             # If a feature is absent, the measure decides: it may not need it, or may join it from others.
             return frame[self._cases.X.columns] if self._cases.X.columns.isin(frame.columns).all() else frame

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coat_core.analysis.advice.hints import leak_notes, with_copies_together
 from coat_core.analysis.advice.scoring import Scoring
 from coat_core.analysis.similar.competence import competence_lost
 from coat_core.analysis.similar.curve import Trial, run_trial
@@ -61,6 +62,7 @@ class Pruning(Result):
     _chosen: int | None
     _remarks: list[str]
     _scoring: Scoring
+    _leaks: list[str]
 
     @property
     def score_name(self) -> str:
@@ -122,7 +124,7 @@ class Pruning(Result):
                 "Under this measure, neighbours are not clearly better than always giving the same answer, so it means "
                 "little that a few cases are enough. Try another measure first."
             )
-        return None
+        return " ".join(self._leaks) or None
 
     @property
     def notes(self) -> list[str]:
@@ -219,8 +221,14 @@ def prune_cases(
 
 
 def prune(
-    cases: Cases, measure: MeasureChoice, keep: float | str = "auto", seed: int = 0, progress: Progress | None = None
+    cases: Cases,
+    measure: MeasureChoice,
+    keep: float | str = "auto",
+    seed: int = 0,
+    progress: Progress | None = None,
+    table: pd.DataFrame | None = None,
 ) -> Pruning:
+    """`table` is the frame that the cases were chosen from. Its other columns may show groups or time."""
     if not FEWEST_ROWS <= len(cases) <= MOST_ROWS:
         remedy = "Keep them all." if len(cases) < FEWEST_ROWS else "Prune a sample."
         raise InputError(f"Pruning takes {FEWEST_ROWS} to {MOST_ROWS:,} rows, and there are {len(cases):,}. {remedy}")
@@ -231,7 +239,10 @@ def prune(
     wanted = None if asked is None else max(asked, classes)
     falling = sorted(sizes | {wanted or len(cases)}, reverse=True)
 
-    fitted, scoring, splits = fit_measure(measure, cases), Scoring.of(outcome), _splits(cases, random)
+    fitted, scoring, leaks = fit_measure(measure, cases), Scoring.of(outcome), []
+    if fitted.kind:  # Under a function or a matrix, X need not hold features.
+        leaks = leak_notes(cases := with_copies_together(cases, seed), table, seed)
+    splits = _splits(cases, random)
     trial_progress = part_of(progress, 0, len(splits) / (len(splits) + 1))
     if relearned := knows_outcomes(fitted, cases):
         fit = partial(learn_again, fitted, balanced=scoring.balanced, seed=seed)
@@ -249,7 +260,7 @@ def prune(
     if len(cases) > MOST_JUDGES:
         notes.append(f"Each case is judged by what it does for a random {MOST_JUDGES:,} of the rows (seed {seed}).")
     chosen = None if wanted is None else falling.index(wanted)
-    return Pruning(cases, fitted, removal, splits, trial, falling, chosen, notes, scoring)
+    return Pruning(cases, fitted, removal, splits, trial, falling, chosen, notes, scoring, leaks)
 
 
 def _checked_share(share: Any) -> float:

@@ -8,10 +8,11 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Integers
-from coat_core.cases.cases import Cases, as_series
+from coat_core.cases.cases import Cases, as_series, is_reordered
 from coat_core.cases.structure import Structure, encode_structure, stems_of
 from coat_core.errors import InputError, listed
 from coat_core.measures import Space
+from coat_core.measures.columns.categorical import label_of
 from coat_core.measures.neighbours import Allowed
 
 
@@ -39,10 +40,13 @@ class Queries:
         """A new row whose group is not given is a group of its own, and one whose time is not given comes last."""
         queries, size = cls(features, space, None), len(cases)
         if cases.groups is not None and cases.groups.name in rows:
-            names = rows[cases.groups.name].astype(object)
+            # Another file may hold the group 7 as '7' or as 7.0.
+            known, names = (
+                part.astype(object).map(label_of, "ignore") for part in (cases.groups, rows[cases.groups.name])
+            )
             stems = stems_of(names)  # The groups may be the stems of names such as 'S01_7'.
-            names = names.mask(~names.isin(cases.groups) & stems.isin(cases.groups), stems)
-            both = encode_structure(pd.concat([cases.groups, names]), None)
+            names = names.mask(~names.isin(known) & stems.isin(known), stems)
+            both = encode_structure(pd.concat([known, names]), None)
             queries = queries._honouring(both.take(slice(size)), both.take(slice(size, None)))
         if cases.time is not None and cases.time.name in rows and (timed := rows[cases.time.name].notna()).any():
             both = encode_structure(None, pd.concat([cases.time, rows[cases.time.name].dropna()]))
@@ -58,6 +62,8 @@ class Queries:
 
     def among(self, given: Any, cases: Cases) -> "Queries":
         flags = as_series(given, "among")
+        if isinstance(given, pd.Series) and is_reordered(given.index, cases.X.index):  # As pandas treats a mask.
+            flags = flags.loc[cases.X.index]
         if len(flags) != cases.given_rows or not pd.api.types.is_bool_dtype(flags):
             raise InputError(f"among must be True or False for each of the {cases.given_rows:,} rows of X.")
         candidates = flags.to_numpy(bool, na_value=False)[None, cases.rows]

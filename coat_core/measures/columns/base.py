@@ -103,7 +103,7 @@ class Column(ABC):
         return {}
 
     def remarks_on(self, cells: pd.Series) -> list[str]:
-        """What a user should know about how `space` compares these cells."""
+        """What a user should know about how these cells are compared."""
         return []
 
     @classmethod

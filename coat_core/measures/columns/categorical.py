@@ -1,6 +1,7 @@
 """A column of categories, which are equal or not. This file owns the one-hot encoding."""
 
 import zlib
+from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Self
@@ -12,6 +13,7 @@ from coat_core.arrays import Floats, Integers
 from coat_core.measures.columns.base import Column
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import Scale
+from coat_core.tables.values.labels import fold
 
 _GAP_LABEL = "(missing)"
 _MOST_TICKS = 20
@@ -43,12 +45,24 @@ class CategoricalColumn(Column):
             codes, labels = factorize(cells)
         # An unseen category equals only itself. Its code comes from its text, so it is the same in every batch.
         known, first_unseen = self._codes, len(self.categories) + 1
+        labels = [label if label in known else self._spellings.get(fold(label), label) for label in labels]
         by_label = [known.get(label, first_unseen + zlib.crc32(label.encode(errors="replace"))) for label in labels]
         return np.array([*by_label, np.nan])[codes]
 
     @cached_property
     def _codes(self) -> dict[str, int]:
         return {label: code for code, label in enumerate(self.categories)}
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        """The categories by their folded text, unless training told several apart only by case or spaces."""
+        uses = Counter(map(fold, self.categories))
+        return {fold(label): label for label in self.categories if uses[fold(label)] == 1}
+
+    def remarks_on(self, cells: pd.Series) -> list[str]:
+        others = [label for label in factorize(cells)[1] if label not in self._codes]
+        read = [f"{label!r} as {known!r}" for label in others if (known := self._spellings.get(fold(label)))]
+        return [f"In {self.name!r}, case and spaces are ignored, to read {', '.join(read[:5])}."] * bool(read)
 
     @property
     def labels(self) -> tuple[str, ...]:

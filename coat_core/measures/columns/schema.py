@@ -66,11 +66,20 @@ class Schema:
                     "Keep it among the features, or add it even if it is empty."
                 )
             return frame[self.names]
+        if self._has_labels_of(frame):
+            return frame[self.names]
         if frame.shape[1] != self.width:
             raise InputError(
                 f"The new rows have {counted(frame.shape[1], 'column')}, not {self.width:,} as in training."
             )
         return frame.iloc[:, [column.position for column in self.columns]]
+
+    def _has_labels_of(self, frame: pd.DataFrame) -> bool:
+        """Whether both sides have the same labels of another type, such as years. An array's merely count from 0."""
+        theirs, ours = frame.columns, self.columns
+        are_positions = theirs.tolist() == list(range(len(theirs))) or all(each.name == each.position for each in ours)
+        are_distinct = theirs.is_unique and len(set(self.names)) == len(ours)
+        return not are_positions and are_distinct and set(self.names) <= set(theirs)
 
     def cells(self, X: Any, column: Column) -> pd.Series:
         return replace(self, columns=(column,)).features(X).iloc[:, 0]
@@ -109,7 +118,11 @@ class Schema:
                     f"{column.name!r} holds {listed(features.iloc[unseen, place].unique(), 5)}, not seen in training, "
                     f"in {counted(int(unseen.sum()), 'row')}. It counts as different from every known category."
                 )
-        return notes + gap_notes(gaps, gap_rule)
+        return notes + self.spelling_notes(X) + gap_notes(gaps, gap_rule)
+
+    def spelling_notes(self, X: Any) -> list[str]:
+        features, places = self.features(X), np.flatnonzero(self.categorical)
+        return [note for place in places for note in self.columns[place].remarks_on(features.iloc[:, place])]
 
     def record(self, scales: Scales) -> Record:
         return {"width": self.width, "named": self.named, "columns": list(map(_column_record, self.columns, scales))}

@@ -10,7 +10,7 @@ import pandas as pd
 
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_frame
-from coat_core.errors import InputError
+from coat_core.errors import InputError, listed
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
 from coat_core.measures.file.fields import Field, Record
@@ -33,6 +33,14 @@ class FittedMeasure(ABC):
     """Its name in the measure file."""
     needs_all_columns: ClassVar[bool] = False
     """Whether each column's part depends on the others, as in an angle, so that fewer columns need a new fit."""
+
+    def __init_subclass__(cls) -> None:
+        # `dataclass` would give each kind a repr with all its arrays, but leaves one that the class already has.
+        cls.__repr__ = FittedMeasure.__repr__  # type: ignore[method-assign]
+
+    def __repr__(self) -> str:
+        columns = f", which compares {listed(self.columns, 6)}" if self.columns else ""
+        return f"<The {'learned' if self.is_learned else 'fitted'} measure {self.name!r}{columns}>"
 
     @abstractmethod
     def space(self, X: Any) -> Space:

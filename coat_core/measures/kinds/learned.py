@@ -40,7 +40,7 @@ class InputMeasure(FittedToOutcome, EncodedMeasure):
         return by_column((theirs - own) * self._effect(own, theirs), input_counts(self.schema))
 
     def notes_on(self, X: Any) -> list[str]:
-        notes, with_gaps = [], []
+        notes, with_gaps = self.schema.spelling_notes(X), []
         for column, cells in zip(self.schema.columns, self.schema.encode(X), strict=True):
             if np.isnan(cells).any():
                 with_gaps.append(column.name)

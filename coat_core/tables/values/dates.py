@@ -12,10 +12,12 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 from dateutil import parser
 
-from coat_core.tables.grid import Spelling
+from coat_core.tables.grid import Spelling, flags
 from coat_core.tables.notes import quoted, some
 from coat_core.tables.values.cells import Cells, TwoReadings
 from coat_core.tables.values.times import CLOCK, clock_microseconds, zone_microseconds
@@ -40,6 +42,8 @@ _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
 _EPOCH = date(1970, 1, 1).toordinal()
 _MICROSECONDS_A_DAY = 86_400_000_000
 _LONGEST = 80
+_LATE, _NEVER = np.datetime64("2030-01-01", "us"), np.datetime64("9999-01-01", "us")
+_BIRTH_WORDS = {"birth", "born", "dob", "birthdate", "birthday", "geburtsdatum", "naissance", "nacimiento"}
 
 # Days since 1970 if the month is written first, and if the day is.
 Days = tuple[int | None, int | None]
@@ -93,7 +97,9 @@ def read_dates(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     elif order_matters:
         cells.note("The dates in ", f" were read {order}.", "day_first")
     _note_zones(cells, zones)
-    return moments[cells.codes], Spelling(day_first=day_first if order_matters else None)
+    return _with_late_years_checked(cells, moments)[cells.codes], Spelling(
+        day_first=day_first if order_matters else None
+    )
 
 
 def _read_both_ways(cells: pa.Array) -> tuple[TwoReadings, set[str]]:
@@ -108,6 +114,21 @@ def _read_both_ways(cells: pa.Array) -> tuple[TwoReadings, set[str]]:
     parsed = [parse_date(cell, days) or Moment(None, None, "") for cell in cells.to_pylist()]
     month_first, day_first, zones = zip(*parsed, strict=True)
     return TwoReadings(np.array(month_first, "datetime64[us]"), np.array(day_first, "datetime64[us]")), set(zones)
+
+
+def _with_late_years_checked(cells: Cells, moments: np.ndarray) -> np.ndarray:
+    """Two digits leave the century open, and databases write the year 9999 for 'never'."""
+    if not (late := moments >= _LATE).any():
+        return moments
+    for cell in cells.distinct.filter(moments >= _NEVER).to_pylist()[:1]:
+        after = ", and may mean 'never'. It was kept as a date; mark it as missing if so."
+        cells.note(f"The date {quoted(cell)} stands apart from the others in ", after)
+    if (short := late & ~flags(pc.match_substring_regex(cells.distinct, "[0-9]{4}"))).any():
+        if _BIRTH_WORDS.intersection(cells.name_words):
+            moments[short] = pd.DatetimeIndex(moments[short]) - pd.DateOffset(years=100)
+        example, year = quoted(cells.distinct.filter(short)[0].as_py()), pd.Timestamp(moments[short][0]).year
+        cells.note("In ", f", {example} was taken to be in {year}. If that is wrong, write the years in full.")
+    return moments
 
 
 def _note_zones(cells: Cells, zones: set[str]) -> None:

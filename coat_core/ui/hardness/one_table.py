@@ -36,7 +36,7 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         finding(profile.headline)
         _say_sample(profile)
         if data.group or data.time:
-            aside("These measures ignore your groups and time, so the table can look easier than it is.")
+            aside("The words honour your groups and time. The chart's measures ignore them, so they can look too easy.")
     left, right = beside("profile", 430, 330)
     with left:
         chart(profile.plot(), "profile", profile.frame)
@@ -58,8 +58,8 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     _show_rows(data, measure, profile)
     show_notes([*data.notes, *profile.notes])
     show_python(
-        f"{data.code}\nprofile = cc.complexity_profile(cases.X, cases.y, {measure.code}, outcome=cases.outcome)\n"
-        "print(profile.headline, profile.frame, profile.per_case)"
+        f"{data.code}\nprofile = cc.complexity_profile(cases.X, cases.y, {measure.code}, outcome=cases.outcome"
+        f"{data.structure_code()})\nprint(profile.headline, profile.frame, profile.per_case)"
     )
 
 
@@ -100,7 +100,7 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
 
 def _profile(data: Data, measure: Picked) -> Profile:
     def count(progress: Progress) -> Profile:
-        return profile_rows(choose_rows(data.cases, measure.measure, 0, None), progress)
+        return profile_rows(choose_rows(data.cases, measure.measure, 0, None, data.table.frame), progress)
 
     return remember(scope_under(data, measure), "profile", count, "Measuring the table")
 

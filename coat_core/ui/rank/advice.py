@@ -93,7 +93,7 @@ def show_doubts(data: Data, hints: list[Hint]) -> None:
         if warning.kind == "giveaway" and not groups.issuperset(warning.columns):
             show_warning(warning)
     show_sentinels(data.source, [name for name in data.table.sentinels if name in data.X or name == data.target])
-    for number, hint in enumerate(hints):
+    for number, hint in enumerate(hint for hint in hints if hint.kind in _FIXES):
         label, fix = _FIXES[hint.kind]
         with doubt(hint.message, f"hint-{number}", "info" if hint.kind == "text" else "warning"):
             column = ROW_ORDER if hint.column is None else hint.column
