@@ -27,7 +27,7 @@ from coat_core.results import Result
 PLAIN = "euclidean:zscore"
 FEWEST_ROWS = 10
 _MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
-_ROWS_FOR_WEIGHTS, _CELLS_FOR_QUERIES, _MOST_QUERIES = 200, 1_000, 10
+_ROWS_FOR_WEIGHTS = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -86,10 +86,7 @@ class Advice(Choice, Result):
     @cached_property
     def weights(self) -> pd.Series:
         """Each column's mean share of the distance between two random rows, largest first. They add up to 1."""
-        rows = self._some_rows
-        queries = range(int(np.clip(_CELLS_FOR_QUERIES // rows.shape[1], 3, _MOST_QUERIES)))
-        shares = pd.concat(self.measure.shares(rows.iloc[[query]], rows) for query in queries).mean().clip(lower=0)
-        return (shares / (shares.sum() or 1.0)).sort_values(ascending=False, kind="stable").rename("weight")
+        return self.measure.mean_shares(self._some_rows).rename("weight")
 
     @property
     def explanation(self) -> str:

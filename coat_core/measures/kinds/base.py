@@ -16,7 +16,7 @@ from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.space import ColumnSpace, Space
 
-_ROWS_FOR_SHARES = 100
+_ROWS_FOR_SHARES, _CELLS_FOR_QUERIES = 200, 1_000
 
 Reader = Callable[[Field], "FittedMeasure"]
 """Reads the record of any kind of measure, for a kind that holds others."""
@@ -99,12 +99,16 @@ class FittedMeasure(ABC):
         index = others.index if hasattr(others, "iloc") else None
         return pd.DataFrame(shares + 0.0, index, self.columns)  # Adding 0 turns −0 into 0.
 
-    def column_shares(self, X: Any) -> pd.Series:
-        """Each column's mean share of the distances between some of these rows. Largest first."""
-        rows = as_frame(X).iloc[:_ROWS_FOR_SHARES]
-        queries = range(0, len(rows), _ROWS_FOR_SHARES // 10)
-        shares = pd.concat([self.shares(rows.iloc[[query]], rows) for query in queries]).sum()
+    def mean_shares(self, X: Any) -> pd.Series:
+        """Each column's mean share of the distance between two random rows. They add up to 1, the largest first."""
+        rows = (frame := as_frame(X)).sample(min(len(frame), _ROWS_FOR_SHARES), random_state=0)
+        queries = range(min(int(np.clip(_CELLS_FOR_QUERIES // rows.shape[1], 3, 10)), len(rows)))
+        shares = pd.concat(self.shares(rows.iloc[[query]], rows) for query in queries).mean().clip(lower=0)
         return (shares / (shares.sum() or 1.0)).sort_values(ascending=False, kind="stable").rename("share")
+
+    def column_shares(self, X: Any) -> pd.Series:
+        """Each column's part in the distances among these rows, the largest first."""
+        return self.mean_shares(X)
 
     def _terms(self, query: Any, others: Any) -> Floats:
         """Others × columns, in proportion to the shares."""

@@ -5,7 +5,6 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from coat_core.cases.cases import Cases
@@ -23,7 +22,7 @@ from coat_core.ui.state import draft
 from coat_core.ui.text import alert, aside, in_markdown
 
 _MOST_SLIDERS, _SLIDERS_IN_VIEW = 40, 4
-_QUERIES, _OTHERS, _HEAVIEST = 20, 100, 10
+_HEAVIEST = 10
 _COMPARISONS = {
     "linear": ("Linear", "The difference grows with the gap between two values, up to a limit."),
     "threshold": ("Threshold", "Two values are the same if they are close enough, and else wholly different."),
@@ -160,12 +159,7 @@ def _rules_like(measure: FittedMeasure, cases: Cases) -> dict[str, ColumnRule]:
     """A hand-built measure's own rules. For any other, weights that give each column about its share of a distance."""
     if measure.rules:
         return dict(measure.rules)
-    rows = cases.X.sample(min(len(cases), _OTHERS), random_state=0)
-    even = _mean_shares(build_measure(cases), rows)
-    weights = (_mean_shares(measure, rows).clip(lower=0) / even[even > 0]).dropna()
+    even = build_measure(cases).mean_shares(cases.X)
+    weights = (measure.mean_shares(cases.X) / even[even > 0]).dropna()
     weights = np.round(_HEAVIEST * weights / (weights.max() or 1.0), 1)
     return {name: ColumnRule(weight=float(weight)) for name, weight in weights.items()}
-
-
-def _mean_shares(measure: FittedMeasure, rows: pd.DataFrame) -> pd.Series:
-    return pd.concat(measure.shares(rows.iloc[[query]], rows) for query in range(min(len(rows), _QUERIES))).mean()
