@@ -41,7 +41,6 @@ PAGES = {
     ],
 }
 NEXT = {
-    "rank": ("similar", "predict", "hardness"),
     "data": ("rank", "similar"),
     "design": ("inversions", "similar", "predict"),
     "hardness": ("inversions", "diagnose"),
@@ -89,7 +88,8 @@ def main() -> None:
         page.run()
     except InputError as refusal:
         alert(str(refusal))
-    next_step(*NEXT[name])
+    if name in NEXT:  # Rank puts its own next steps right below its answer.
+        next_step(*NEXT[name])
     with link_faults:
         finish_run()
     startup.prepare_the_rest()

@@ -10,7 +10,7 @@ from coat_core.ui.calls import analyse
 from coat_core.ui.diagnose.cleaning import cleaning_code, current_cleaning, edit_buttons, edit_words, show_effect
 from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, tick_rows
 from coat_core.ui.layout import chart, controls, download_csv, show_python, switch
-from coat_core.ui.measures import measure_picker, warn_if_fitted
+from coat_core.ui.measures import measure_picker
 from coat_core.ui.similar.pruning import show_pruning
 from coat_core.ui.state import current_data, leave_out
 from coat_core.ui.text import alert, aside, finding, say, show_notes
@@ -47,7 +47,6 @@ if view == "Cases to keep":
 else:
     effects, effects_code = analyse(data, "effects", column_effects, "Leaving out each column in turn", measure=measure)
     show_effects(effects)
-    warn_if_fitted(measure)
 
     st.subheader("Which rows look wrong?", anchor=False)
     headline = st.container()

@@ -20,7 +20,7 @@ if row is None:
     alert(f"Upload a file of new rows, with the same column names, to get their predicted {data.target}.", "info")
 else:
     most = predict.TRAINING_ROWS_FOR_UPLOADS if new else predict.TRAINING_ROWS
-    explanation = predict.explained(training, measure, row, most)
+    explanation = predict.explained(data, training, measure, row, most)
     predict.show_prediction(training, row, explanation)
     if row.label is not None:
         warn_if_fitted(measure)

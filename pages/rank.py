@@ -58,7 +58,7 @@ with answer.container():
 with full:  # Its tables come after the answer, which the browser then draws first.
     show_ranking(ranking)
 with below:
-    next_step("similar", "inversions", "diagnose", "design")
+    next_step("similar", "hardness", "inversions", "diagnose")
     download_buttons(data, ranking, advice)
     if advice:
         show_scores(advice)

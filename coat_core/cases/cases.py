@@ -15,6 +15,9 @@ from coat_core.cases.quantities import as_days, is_temporal
 from coat_core.cases.structure import Structure, encode_structure, group_stems
 from coat_core.errors import InputError, counted, unknown_name
 
+_FEWEST_EARLIER = 30
+TOO_EARLY = "Too few rows come before this one to learn from, so later rows are used too."
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Cases:
@@ -70,6 +73,20 @@ class Cases:
         for name in ("structure",) if self.y is None else ("structure", "outcomes"):
             vars(taken)[name] = getattr(self, name).take(cases)
         return taken
+
+    def vouching_for(self, label: Any, whole: "Cases") -> "Cases":
+        """Those of these cases that may vouch for the row with this index label. They were taken from `whole`.
+
+        Time is ignored, with a note, for a row that is too early to have a past to learn from.
+        """
+        others, place = self.take(self.X.index != label), np.flatnonzero(whole.X.index == label)
+        if not (len(place) and others.structure):
+            return others
+        allowed = others.structure.allows(place, whole.structure)[0]
+        if others.time is not None and (allowed.sum() < _FEWEST_EARLIER or others.y[allowed].nunique() < 2):
+            allowed = allowed | replace(others.structure, time=None).allows(place, whole.structure)[0]
+            return replace(others.take(allowed), notes=[*self.notes, TOO_EARLY])
+        return others.take(allowed)
 
     def blocks(self, size: int) -> Iterator["Cases"]:
         if len(self) <= size:

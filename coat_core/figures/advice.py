@@ -1,5 +1,7 @@
 """The advice as a chart: the leading measures' scores against their inversion rates."""
 
+import re
+
 import pandas as pd
 import plotly.graph_objects as go
 
@@ -10,7 +12,7 @@ from coat_core.figures.style import ACCENT, GUIDE, MUTED, PALETTE, SYMBOLS, lite
 
 RATE_MEANING = "The inversion rate is how often the nearer of two rows has the less similar outcome. Chance is 0.5."
 _MOST_SHOWN = 6
-_LONGEST_LABEL = 48
+_LONGEST_LABEL = 54
 
 
 def advice_figure(advice: Advice) -> go.Figure:
@@ -23,7 +25,7 @@ def advice_figure(advice: Advice) -> go.Figure:
         advised = row.measure == advice.name
         colour = ACCENT if advised else MUTED if row.measure == advice.plain else PALETTE[place]
         reach = {"array": [advice.interval[1] - advice.score], "arrayminus": [advice.score - advice.interval[0]]}
-        label = literal(capitalised(row.words), _LONGEST_LABEL)
+        label = literal(capitalised(re.sub(r" \(.*?\)", "", row.words)), _LONGEST_LABEL)
         shape = {"size": 20, "symbol": "star"} if advised else {"size": 11, "symbol": SYMBOLS[place - 1]}
         figure.add_scatter(
             x=[row.rate if rated else place],

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from coat_core.cases.cases import Cases, has_names
+from coat_core.cases.sampling import sample_cases
 from coat_core.cases.splits import Split
 from coat_core.learning.blend import fit_blend
 from coat_core.learning.learner import learn_among
@@ -29,11 +30,12 @@ def enough_of(splits: list[Split]) -> list[Split]:
 
 
 def learn_again(measure: FittedMeasure, cases: Cases, balanced: bool = False, seed: int = 0) -> FittedMeasure:
-    """The same kind of measure on the same columns. A mix with texts or vectors keeps the weights of its parts."""
+    """The same kind of measure on the same columns, from no more rows. A mix with texts keeps its weights."""
     if isinstance(measure, BlendedMeasure) and not all(part.is_learned for part in measure.parts):
         return replace(measure, parts=tuple(learn_again(part, cases, balanced, seed) for part in measure.parts))
-    if not measure.is_learned or not np.ptp(cases.outcomes.codes):
+    if not (isinstance(measure, FittedToOutcome) and measure.is_learned and np.ptp(cases.outcomes.codes)):
         return measure
+    cases = sample_cases(cases, measure.rows, seed)
     if has_names(cases.X) and set(measure.columns) < set(cases.X.columns):
         cases = replace(cases, X=cases.X[measure.columns])
     if not isinstance(measure, LearnedMeasure):

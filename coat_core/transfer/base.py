@@ -13,12 +13,11 @@ from coat_core.cases.estimator import TableEstimator, checked_outcomes
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import InputError, unknown_name
 from coat_core.learning.again import knows_outcomes
-from coat_core.learning.mixture import fit_mixture
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure, measure_notes
-from coat_core.measures.mixed import has_compounds
+from coat_core.measures.mixed import has_compounds, ordinary_columns
 from coat_core.measures.registry import PRECOMPUTED, is_saved
 from coat_core.parallel import Progress, notebook_progress
-from coat_core.transfer.automatic import AUTO, STANDARD_MEASURE, calibrate_automatically, weighted_measure
+from coat_core.transfer.automatic import AUTO, STANDARD_MEASURE, automatic_measure, calibrate_automatically
 from coat_core.transfer.calibration import Calibration, calibrate_learned, calibrate_under, calibration_splits
 from coat_core.transfer.candidates import Candidates, default_candidates
 from coat_core.transfer.delta import DeltaGamma
@@ -63,11 +62,9 @@ class CoATModel(TableEstimator):
         given = as_cases(frame, outcomes, comparison, groups=groups, time=time)
         cases, self._not_features = in_standard_order(given), frame.columns.difference(given.X.columns, sort=False)
         candidates = self._candidates(cases.outcomes)
-        if self._measure_is(AUTO) and has_compounds(cases):
-            self.measure_ = fit_mixture(cases)
+        if self._measure_is(AUTO):
+            self.measure_ = automatic_measure(cases)
             notes = self.measure_.notes
-        elif self._measure_is(AUTO):
-            self.measure_, notes = weighted_measure(cases)
         else:
             # The columns of a matrix of distances follow the caller's order of rows, and so do those of new rows.
             self.measure_ = fit_measure(self.measure, given if self._measure_is(PRECOMPUTED) else cases)
@@ -112,7 +109,7 @@ class CoATModel(TableEstimator):
     def _calibrate(self, cases: Cases) -> tuple[list[FittedMeasure], Calibration | None]:
         if self.rule == "paper":
             return [self.measure_], None
-        if self._measure_is(AUTO) and not has_compounds(cases):
+        if self._measure_is(AUTO) and ordinary_columns(cases.X):
             return calibrate_automatically(cases, self.measure_)
         if knows_outcomes(self.measure_, cases):
             return [self.measure_], calibrate_learned(cases, self.measure_, self._delta.space)

@@ -10,6 +10,7 @@ from coat_core.cases.outcome import OutcomeChoice, guess_outcome
 from coat_core.cases.selection import NOT_FEATURES, default_features, guess_target
 from coat_core.errors import InputError, listed
 from coat_core.tables import Table
+from coat_core.ui.label_order import in_likely_order
 
 ROW_ORDER = "(the order of the rows)"
 ROLES = {"target": "the outcome", "group": "the group", "time": "the time"}
@@ -31,6 +32,8 @@ class OutcomeRule:
             raise InputError(
                 f"{column.name!r} has {len(classes):,} values, too many to arrange by hand. Treat it in another way."
             )
+        if all(isinstance(label, str) for label in classes) and not getattr(column.dtype, "ordered", False):
+            classes = in_likely_order(classes)
         places = {label: place for place, label in enumerate(self.order or ())}
         return sorted(classes, key=lambda label: places.get(str(label), len(places)))
 

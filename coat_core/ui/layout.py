@@ -123,4 +123,6 @@ def show_python(code: str, key: str = "python") -> None:
     """The code is sent only when it is asked for, because its highlighter takes the browser a while to load."""
     fold = st.expander("Python that reproduces this", icon=":material/code:", key=key, on_change="rerun")
     if fold.open:
+        if "cc.load_measure(" in code and "cc.save_measure(" not in code:
+            code = f"# First download your measure's file from the Design page, under Save or load.\n{code}"
         fold.code(code, language="python")

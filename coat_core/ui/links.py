@@ -94,11 +94,19 @@ def finish_run() -> None:
         alert(f"Part of this link is not valid here, so the default is used in its place: {faults}.", "warning")
 
 
-def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | None = None, **options: Any) -> Any:
+def linked(
+    widget: Callable[..., Any],
+    label: str,
+    *,
+    key: str,
+    scope: Scope | None = None,
+    shared: bool = False,
+    **options: Any,
+) -> Any:
     """Draw a Streamlit widget whose value is `?key=` in the address. Give its other arguments by name.
 
     A widget about the current data takes its `scope`. It goes back to its default when the data changes, and stays out
-    of the address when the data is an upload.
+    of the address when the data is an upload. A `shared` one has one value on all the pages that draw it.
     """
     links = _links()
     asked = links.asked.pop(key, None)
@@ -106,6 +114,7 @@ def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | N
         if key in links.steered:
             st.session_state[f"{key}:{scope.key}"] = links.steered.pop(key)
         return widget(label, key=f"{key}:{scope.key}", persist_state="session", **options)
+    owner = _EVERY_PAGE if shared else links.owner
     spelling, before = _Spelling(widget.__name__, options, links.owner, scope), links.mounted.get(key)
     if key in links.steered:
         st.session_state[key] = links.steered.pop(key)
@@ -114,11 +123,11 @@ def linked(widget: Callable[..., Any], label: str, *, key: str, scope: Scope | N
         if not valid:
             wrong_in_link(key, ", ".join(asked))
     elif before is None or (before.owner, before.scope) != (links.owner, scope) or key not in st.session_state:
-        last = links.choices.get((links.owner, key))
+        last = links.choices.get((owner, key))
         st.session_state[key], _ = spelling.read(last.words if last and last.scope == scope else [])
     value = widget(label, key=key, **options)
     links.mounted[key] = spelling
-    links.keep(links.owner, key, _Choice(spelling.write(value), scope))
+    links.keep(owner, key, _Choice(spelling.write(value), scope))
     return value
 
 

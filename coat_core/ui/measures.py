@@ -129,6 +129,8 @@ def misfit(measure: Picked, selection: Selection) -> str | None:
                 f"{measure.name!r} was made for another table: it compares {listed(foreign, 4)}, which "
                 f"{selection.table.name} does not have. Open that table, or design a measure for this one."
             )
+        if (target := selection.cases.target) in needed:
+            return f"{measure.name!r} compares rows by {target!r}, so it cannot be used with that as the outcome."
         if absent := [name for name in needed if name not in selection.X]:
             return f"{measure.name!r} compares {listed(absent, 4)}. To use it, keep these among the features."
         return f"{measure.name!r} does not fit this table. {refusal}"

@@ -23,7 +23,7 @@ from coat_core.ui.links import linked, linked_words, set_linked_words, steer, wr
 from coat_core.ui.selection import Data, Selection, Upload
 from coat_core.ui.text import aside, in_markdown
 
-_MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 10, 500
+_MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 15, 500
 _TYPICAL_FROM, _MOST_MATCHES = 3_000, 200
 _UNKNOWN = "(unknown)"
 _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
@@ -72,7 +72,7 @@ class _Kept:
 def choose_new_row(selection: Selection, label: str, bar: DeltaGenerator) -> tuple[NewRow | None, NewTable | None]:
     """Draw the controls, the small ones in `bar`. Return the row, if there is one yet, and its upload."""
     with bar:
-        source = switch(label, "new", ["Pick a row", "Type a row", "Upload rows"])
+        source = switch(label, "new", ["Pick a row", "Type a row", "Upload rows"], shared=True)
         if source == "Pick a row":
             return _pick_row(selection), None
     if source == "Type a row":
@@ -85,7 +85,8 @@ def choose_new_row(selection: Selection, label: str, bar: DeltaGenerator) -> tup
 
 
 def _row_number(place: DeltaGenerator, label: str, key: str, scope: Scope, rows: int) -> int:
-    return int(linked(place.number_input, label, key=key, scope=scope, min_value=1, max_value=rows, value=1, width=110))
+    limits: dict[str, Any] = {"min_value": 1, "max_value": rows, "value": 1}
+    return int(linked(place.number_input, label, key=key, scope=scope, shared=True, width=110, **limits))
 
 
 def _pick_row(selection: Selection) -> NewRow:
@@ -251,4 +252,4 @@ def _value(text: str, column: pd.Series, kind: str) -> Any:
         value = np.nan
     if pd.isna(value) or value in (np.inf, -np.inf):
         raise InputError(f"{column.name!r} needs {wanted}, not {text!r}. Leave it empty if it is unknown.")
-    return value if isinstance(value, float) else str(value)
+    return value if isinstance(value, float) else cell_text(value)

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
-from coat_core.cases.cases import Cases
+from coat_core.cases.cases import TOO_EARLY, Cases
 from coat_core.errors import InputError, counted
 from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, compare_rules, decision_regions
 from coat_core.figures.prediction import MOST_BARS, delta_bars, delta_curve, regions_figure, scores_figure
@@ -16,8 +16,10 @@ from coat_core.measures import ALL_MEASURES
 from coat_core.measures.mixed import ordinary_columns
 from coat_core.tables.display import cell_text, readable
 from coat_core.transfer.answers import as_dates, with_predictions
+from coat_core.transfer.automatic import weighted_columns
 from coat_core.transfer.estimators import model_for
 from coat_core.transfer.explanation import Explanation
+from coat_core.transfer.order import in_standard_order
 from coat_core.ui.cache import Scope, remember
 from coat_core.ui.calls import scope_under
 from coat_core.ui.layout import chart, controls, download_csv
@@ -46,16 +48,20 @@ def choose_measure(data: Data) -> Picked:
     return measure_picker(data)
 
 
-def explained(data: Data, measure: Picked, row: NewRow, most: int) -> Explanation:
-    """Only a row of the table is remembered: a typed or uploaded one is the visitor's own."""
+def explained(whole: Data, data: Data, measure: Picked, row: NewRow, most: int) -> Explanation:
+    """Only a row of the table is remembered: a typed or uploaded one is the visitor's own.
+
+    `data` holds the training rows, which may be only some of the `whole` table's.
+    """
     cells, cases = row.cells[data.X.columns], data.sample(most)
     if row.label is None:
         return _model(data, measure, most).explain(cells)
 
     def explain(_: object) -> Explanation:
-        model = _fit(cases.take(cases.X.index != row.label), measure)
+        model = _fit(others := cases.vouching_for(row.label, whole.cases), measure)
         explanation = model.explain(cells)
-        return replace(explanation, notes=[*model.notes_, *explanation.notes])
+        warnings = explanation.warnings + [TOO_EARLY] * (TOO_EARLY in others.notes)
+        return replace(explanation, notes=[*model.notes_, *explanation.notes], warnings=warnings)
 
     return remember(data.scope, ("explanation", measure.key, row.label), explain, "Training without this row")
 
@@ -72,11 +78,13 @@ def show_prediction(data: Data, row: NewRow, explanation: Explanation) -> None:
     else:
         truth = data.cases.y.get(row.label) if isinstance(truth, pd.Timestamp) else truth
         chart(delta_curve(explanation, data.target, truth), "delta-gamma", candidates.reset_index())
+    left_out = " This row was left out of training." + " So was its group." * bool(data.group)
+    left_out += " So were later rows." * bool(data.time and TOO_EARLY not in explanation.warnings)
     say(
         "Similar rows should have similar outcomes. So CoAT tries each outcome for this row, and counts ΔΓ: how many "
         "more times that principle would be broken. The CoAT paper's rule takes the lowest count. The prediction above "
         "is by our calibrated rule, which learns how much say near and far rows should have."
-        + " This row was left out of training."
+        + left_out
         * (row.label is not None)
     )
     cut = len(candidates) > MOST_BARS and data.classes
@@ -155,7 +163,8 @@ def show_regions(data: Data, measure: Picked) -> None:
     st.subheader("Decision regions", anchor=False)
     kind = "classes" if data.classes else "numbers"
     cases = data.sample(_REGION_ROWS[kind])
-    names = sorted(X.columns, key=lambda name: (X[name].dtype == "category", cases.X[name].nunique() < _FEW_VALUES))
+    shares = remember(data.scope, "telling columns", lambda _: _column_shares(cases), "Choosing two columns")
+    names = sorted(X.columns, key=lambda name: (cases.X[name].nunique() < _FEW_VALUES, -shares.get(name, 0)))
     with controls("regions", horizontal=True):
         x = linked(st.selectbox, "Across", key="x", scope=data.source.identity, options=names, index=0)
         y = linked(st.selectbox, "Up", key="y", scope=data.source.identity, options=names, index=1)
@@ -179,8 +188,9 @@ def show_regions(data: Data, measure: Picked) -> None:
 def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: int) -> str:
     lines = ["from coat_core.experiments.prediction import compare_rules", data.code, "frame = table.frame"]
     lines += [f"scores = compare_rules({data.sample_code(SCORED_ROWS)}, {_scorable(measure).code})"]
+    lines += ["whole = cases"] * (row.label is not None)
     lines += [*training.code.removeprefix(data.code).split("\n")[1:], f"train = {training.sample_code(most)}"]
-    lines += [f"train = train.take(train.X.index != {row.label})"] * (row.label is not None)
+    lines += [f"train = train.vouching_for({row.label}, whole)"] * (row.label is not None)
     estimator = "CoATClassifier" if data.classes else "CoATRegressor"
     lines += [
         f"model = cc.{estimator}({measure.code}, outcome=train.outcome)",
@@ -188,6 +198,10 @@ def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: i
         f"explanation = model.explain({row.code})",
     ]
     return "\n".join(lines)
+
+
+def _column_shares(cases: Cases) -> pd.Series:
+    return weighted_columns(in_standard_order(cases)).mean_shares(cases.X)
 
 
 def _scorable(measure: Picked) -> Picked:

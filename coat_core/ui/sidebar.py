@@ -56,6 +56,8 @@ def _subject() -> list[str]:
         return [*parts, outcome]
     if isinstance(selection, Data):
         outcome += f", {describe_outcome(selection.cases.y, selection.cases.outcome)}"
+        if isinstance(order := selection.cases.outcome, list):
+            outcome += ": " + " < ".join(map(str, order if len(order) < 7 else [*order[:3], "…", *order[-2:]]))
         last = table.frame.columns[-1]
         if choices.guessed and table.kinds[last] in NOT_FEATURES and last != choices.target:
             outcome += f" (a guess, since the last column, {last!r}, is {NOT_FEATURES[table.kinds[last]]})"
@@ -135,6 +137,8 @@ def _choose_outcome(key: str) -> None:
     )
     if rest := len(labels) - len(picked):
         aside(f"Until you pick them, the other {rest:,} come last.")
+    elif comparison.order is None:
+        aside("This order is a guess, so check it.")
 
 
 def _choose_features(key: str) -> None:

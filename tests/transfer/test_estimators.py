@@ -250,3 +250,12 @@ def test_auto_reads_vectors(beside):
     y = np.arange(60) % 2
     X = pd.DataFrame({"vector": list(np.random.default_rng(0).normal(size=(60, 8)) + 3 * np.eye(8)[y])} | beside)
     assert cc.CoATClassifier().fit(X[:40], y[:40]).score(X[40:], y[40:]) > 0.8
+
+
+def test_a_useless_text_does_not_spoil_the_automatic_measure():
+    random = np.random.default_rng(0)
+    X = pd.DataFrame(random.normal(size=(300, 8))).add_prefix("x")
+    frame = X.assign(note=[" ".join(random.choice(list("abcdefghijklmn"), 7)) for _ in range(300)], y=X["x0"] ** 2)
+    cases = cc.select_cases(frame, "y", features=[*X, "note"])
+    model = cc.CoATRegressor().fit(cases.X[:200], cases.y[:200])
+    assert "note" in model.measure_.columns and model.score(cases.X[200:], cases.y[200:]) > 0.85

@@ -187,3 +187,14 @@ def test_a_link_holds_every_choice():
     shared = open_page("inversions", **app.query_params)
     assert not words(shared, "warning") and shared.code[-1].value == app.code[-1].value
     assert shown_cases(shared).outcome.loc["class_1", "class_0"] == 0.25
+
+
+@pytest.mark.parametrize(
+    "order", [["Low", "Medium", "High"], ["strongly_disagree", "neutral", "agree"], ["5-9 days", "10-14 days", "later"]]
+)
+def test_ordered_classes_start_in_a_likely_order_that_the_page_shows(order):
+    text = "size,level\n" + "".join(f"{row}.5,{order[row // 10]}\n" for row in range(30))
+    app = upload(open_page("data"), "levels.csv", text)
+    labelled(app.selectbox, "Treat it as").select("ordered").run()
+    assert labelled(app.multiselect, "From low to high").value == order
+    assert " < ".join(order) in words(app) and "This order is a guess" in words(app)

@@ -139,3 +139,18 @@ def test_an_edited_table_of_pairs_reaches_the_downloaded_file(visit):
     assert download.value.suggested_filename == "hand-built.json"
     island = json.loads(download.value.path().read_text())["columns"][0]
     assert island["pairs"] == [["Biscoe", "Dream", 0.2], ["Biscoe", "Torgersen", 0.4]]
+
+
+def test_a_loaded_measure_brings_its_columns_along():
+    frame = cc.load_dataset("penguins").frame
+    text = measure_json(cc.build_measure(frame[["island", "year"]]))
+    app = load(open_page("design", way="Save or load", features="year"), "mine.json", text)
+    assert "Added 'island' to the features" in words(app, "info") and "'mine'" in words(app, "finding")
+    assert "saved measure, not a table" in words(upload(app, "mine.json", text), "error")
+
+
+def test_the_advised_measure_claims_no_win_on_its_own_rows():
+    app = open_page("design", way="Save or load", data="Iris")
+    X, y = (iris := cc.load_dataset("iris").frame).iloc[:, :4], iris["species"]
+    app = load(app, "learned.json", measure_json(cc.MeasureLearner().fit(X, y).measure_))
+    assert "beats" not in words(app, "finding") and "looks too good on its own rows" in words(app)

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import go_to, shows
 from dashboard import labelled, open_page, run_shown_python, switch_page, upload, words
 
 
@@ -80,3 +81,33 @@ def test_predict_takes_dates_gaps_markup_and_a_numeric_outcome(new):
     app = upload(open_page("predict", new=new), "prices.csv", frame.to_csv(index=False))
     assert "the predicted price is" in words(app, "finding") and not words(app, "error")
     assert len(app.get("plotly_chart")) == 4
+
+
+def test_a_picked_row_is_predicted_without_its_group_and_its_future(tmp_path, monkeypatch):
+    day = np.arange(120)
+    visits = pd.DataFrame({"patient": [f"p{n % 20}" for n in day], "day": day, "level": day % 20 + day / 500})
+    text = visits.assign(ill=np.where(day % 20 < 10, "no", "yes")).to_csv(index=False)
+    app = upload(open_page("predict", learn="false"), "visits.csv", text)
+    labelled(app.selectbox, "Group").select("patient").run()
+    labelled(app.selectbox, "Time").select("day").run()
+    assert "later rows are used too" in words(app, "warning") and "So were later rows" not in words(app)
+    labelled(app.number_input, "Row").set_value(66).run()
+    assert "So was its group. So were later rows." in words(app)
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "visits.csv").write_text(text)
+    shown = run_shown_python(app)
+    assert sorted(shown["train"].X.index) == [row for row in range(65) if row % 20 != 5]
+    assert [str(index + 1) for index in shown["explanation"].cases.index] == app.dataframe[0].value["Row"].tolist()[1:]
+
+
+def test_the_new_row_goes_along_to_the_next_page(visit):
+    page = visit("/similar?data=Iris&row=120")
+    go_to(page, "Predict with CoAT")
+    shows(page, "For row 120,")
+    page.get_by_role("radio", name="Type a row").click()
+    page.get_by_role("textbox", name="petal length").fill("1.4")
+    page.keyboard.press("Enter")
+    shows(page, "For your row,")
+    go_to(page, "Similar cases")
+    shows(page, "most like this row")
+    shows(page, "1.4", ".coat-similar tr.query")

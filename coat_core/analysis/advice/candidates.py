@@ -15,7 +15,8 @@ from coat_core.measures.mixed import has_compounds, ordinary_columns, spread_of
 
 BLEND, MIX = "blend", "mix"
 FEWEST_TO_LEARN = 24
-_MIXED_SHARES = (0.05, 0.2, 0.5, 0.8)
+_MIXED_SHARES = {0.05: "very low", 0.2: "low", 0.5: "equal", 0.8: "high"}
+MIX_WEIGHTS = {f"{MIX} {share:.0%}": words for share, words in _MIXED_SHARES.items()}
 _ROWS_FOR_SPREAD = 300
 
 
@@ -45,7 +46,7 @@ def _mixes(mix: BlendedMeasure, blend: FittedMeasure | None, cases: Cases, seed:
         ours, theirs = (
             spread_of(part.space_of(sample).distances(np.arange(len(sample)))) for part in (blend, compounds)
         )
-        for share in _MIXED_SHARES:
+        for name, share in zip(MIX_WEIGHTS, _MIXED_SHARES, strict=True):
             weights = (1 - share) / ours, *(weight * share / theirs for weight in compounds.weights)
-            mixes.append(BlendedMeasure(f"{MIX} {share:.0%}", (blend, *compounds.parts), weights))
+            mixes.append(BlendedMeasure(name, (blend, *compounds.parts), weights))
     return {each.name: replace(each, target=cases.target, rows=len(cases)) for each in mixes}

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from coat_core.analysis.advice.candidates import BLEND, FEWEST_TO_LEARN, MIX
+from coat_core.analysis.advice.candidates import BLEND, FEWEST_TO_LEARN, MIX, MIX_WEIGHTS
 from coat_core.analysis.advice.choice import Choice
 from coat_core.analysis.advice.scoring import Scoring
 from coat_core.analysis.advice.validation import Validation
@@ -36,11 +36,11 @@ def candidate_words(name: str, measure: FittedMeasure | None, mixed: bool) -> st
     if not isinstance(measure, BlendedMeasure) or not measure.is_learned:
         return "an even mix with " * mixed + measure_words(name)
     parts = [part for part in measure.parts if isinstance(part, CompoundMeasure)]
-    compared = " and ".join(f"{measure_words(part.name)} in {str(part.columns[0])!r}" for part in parts[:2])
+    compared = " and ".join(f"{str(part.columns[0])!r} ({measure_words(part.name)})" for part in parts[:2])
     compared += " and others" * (len(parts) > 2)
     if name == MIX:
         return compared + ", weighed against the other columns" * (len(parts) < len(measure.parts))
-    return f"the learned blend, with {name.split()[-1]} for {compared}"
+    return f"the learned blend, with {MIX_WEIGHTS[name]} weight on {compared}"
 
 
 def headline(choice: Choice, words: str, yardstick: tuple[str, float] | None, scoring: Scoring, cases: Cases) -> str:

@@ -14,9 +14,11 @@ from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
+from coat_core.cases.splits import holdout
 from coat_core.errors import InputError, joined, listed
 from coat_core.inversions.jackknife import Z_95
 from coat_core.inversions.tally import CHANCE
+from coat_core.learning.again import knows_outcomes, learn_again
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
@@ -168,7 +170,8 @@ def column_effects(
     cases = as_cases(X, y, outcome, groups=groups, time=time)
     progress = progress or notebook_progress("Judging the columns")
     measure = fit_measure(measure, cases) if is_saved(measure) else measure
-    sample, weights, caveats = _sample(cases, measure, seed)
+    measure, unseen, caveats = _with_unseen_rows(measure, cases, seed)
+    sample, weights = _sample(unseen, seed)
     fitted = fit_measure(measure, sample)
     if not fitted.kind:
         raise InputError("A function or a matrix has no columns to leave out. Give a measure such as 'gower'.")
@@ -214,17 +217,28 @@ def column_effects(
     )
 
 
-def _sample(cases: Cases, measure: MeasureChoice, seed: int) -> tuple[Cases, Floats | None, list[str]]:
-    """As many rows as can be counted twice for every column in a moment; for a learned measure, ones it did not see."""
-    unseen, notes = unseen_rows([measure] if isinstance(measure, FittedMeasure) else [], cases.X)
-    cases = cases if unseen is None else cases.take(unseen)
-    if notes and unseen is None:
-        notes = ["The measure was learned from these very rows, so its rates would be higher on new ones."]
+def _with_unseen_rows(measure: MeasureChoice, cases: Cases, seed: int) -> tuple[MeasureChoice, Cases, list[str]]:
+    """On the rows that a measure was learned from, even a column of noise seems to help. The list holds caveats."""
+    if not isinstance(measure, FittedMeasure):
+        return measure, cases, []
+    unseen, notes = unseen_rows([measure], cases.X)
+    if unseen is not None:
+        return measure, cases.take(unseen), notes
+    if knows_outcomes(measure, cases):
+        train, test = holdout(cases, 2, seed)
+        caveat = "The measure was learned from these rows, so one like it is learned from half and judged on the rest."
+        return learn_again(measure, cases.take(train), seed=seed), cases.take(test), [caveat]
+    caveat = "The measure was learned from these very rows, so its rates would be higher on new ones."
+    return measure, cases, [caveat] * bool(notes)
+
+
+def _sample(cases: Cases, seed: int) -> tuple[Cases, Floats | None]:
+    """As many rows as can be counted twice for every column in a moment."""
     width, pair_seconds = max(cases.X.shape[1], 1), 10e-9 if cases.outcomes.kind == "class" else 40e-9
     most = _MOST_CELLS / width if width > MOST_COUNTED_COLUMNS else (_CORE_SECONDS / (2 * width * pair_seconds)) ** 0.5
     size = int(np.clip(most // 100 * 100, _FEWEST_ROWS, _MOST_ROWS))
     drawn, weights = Sampler(cases.outcomes, seed).draw(size, rare_share=0.1)
-    return cases.take(drawn), weights, notes
+    return cases.take(drawn), weights
 
 
 def _frame(names: list[Any], effects: Floats) -> pd.DataFrame:

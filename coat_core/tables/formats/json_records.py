@@ -61,6 +61,8 @@ def _rows_in(document: Any, notes: Notes) -> Iterable[Any]:
         return document
     if not isinstance(document, dict) or not document:
         raise InputError(_NO_TABLE)
+    if document.get("format") == "coat-measure":
+        raise InputError("It is a saved measure, not a table. Load it on the Design page, or give it as the measure.")
     if isinstance(document.get("columns"), list) and isinstance(document.get("data"), list):
         names = [_text(name) for name in document["columns"]]
         if all(isinstance(row, list) and len(row) == len(names) for row in document["data"]):

@@ -1,13 +1,12 @@
 """Controls that say how categories differ: a column's or the outcome's."""
 
-import re
 from collections.abc import Mapping, Sequence
 from itertools import combinations
-from typing import Any
 
 import pandas as pd
 import streamlit as st
 
+from coat_core.ui.label_order import in_likely_order
 from coat_core.ui.text import aside
 
 Pairs = dict[tuple[str, str], float]
@@ -15,11 +14,11 @@ Pairs = dict[tuple[str, str], float]
 
 def choose_order(labels: Sequence[str], order: Sequence[str] | None, key: str) -> list[str]:
     """The picked labels come first, and the others follow, so the order is complete at every click."""
-    options = sorted({*labels, *(order or [])}, key=_as_people_sort)
+    options = in_likely_order({*labels, *(order or [])})
     about = "Clear the list, then pick the values in order."
     picked = st.multiselect("Order", options, list(order or options), key=key, help=about)
     if rest := [label for label in options if label not in picked]:
-        aside(f"Until you pick them, the other {len(rest):,} come last, in alphabetical order.")
+        aside(f"Until you pick them, the other {len(rest):,} come last.")
     return [*picked, *rest]
 
 
@@ -37,9 +36,3 @@ def edit_pairs(labels: Sequence[str], pairs: Mapping[tuple[str, str], float], ke
         column_config={"Difference": difference},
     )
     return {(one, other): float(value) for one, other, value in edited.itertuples(index=False) if value < 1}
-
-
-def _as_people_sort(label: str) -> list[Any]:
-    """'5-9' comes before '10-14'."""
-    parts = re.split(r"([0-9]{1,15})", label.casefold())
-    return [[int(part) if place % 2 else part for place, part in enumerate(parts)], label]

@@ -1,5 +1,7 @@
 """Views of how well HCBR does: its confidence, its training, its rivals, and the rows that CoAT finds hard too."""
 
+from typing import Any
+
 import streamlit as st
 
 from coat_core.analysis.advice.wording import capitalised
@@ -83,7 +85,11 @@ def show_scores() -> None:
         # With two classes the rarer one is usually the one to find.
         classes = study.cases.y.value_counts().loc[lambda sizes: sizes > 0].index.tolist()[::-1]
         named = {str(label): label for label in classes} | {_EACH_CLASS: None}
-        choice = {"options": list(named), "index": 0 if len(classes) == 2 else len(named) - 1, "width": 240}
+        choice: dict[str, Any] = {
+            "options": list(named),
+            "index": 0 if len(classes) == 2 else len(named) - 1,
+            "width": 240,
+        }
         positive = named[linked(st.selectbox, "Positive class", key="positive", scope=subject.scope, **choice)]
     table = hcbr.score_table(study.labels[study.tested][given], answers[given], positive=positive)
     formats = {name: "{:.3f}" if name == "Matthews" else "{:.1%}" for name in SCORES}

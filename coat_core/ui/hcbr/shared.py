@@ -119,6 +119,8 @@ def verdict(explanation: HCBRExplanation, subject: str) -> str:
     if explanation.margin == 0:
         return f"The supports of {subject} are tied, so HCBR answers the first of the tied classes, {answer}."
     best, second = (f"{explanation.supports.loc[label]:.3g}" for label in labels[1:])
+    if explanation.margin < 1e-12:
+        return f"{answers}, but its support is all but tied with that of {runner_up}."
     if best == second:
         return f"{answers}: its support is {explanation.margin:.2g} above that of {runner_up}."
     return f"{answers}, with a support of {best} against {second} for {runner_up}."

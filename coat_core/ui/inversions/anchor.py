@@ -9,6 +9,7 @@ import streamlit as st
 from coat_core.analysis.anchor import Anchor
 from coat_core.errors import counted
 from coat_core.figures.inversions import neighbours_figure
+from coat_core.tables.display import cell_text
 from coat_core.ui.interaction import on_row
 from coat_core.ui.inversions.explorer import View, as_text
 from coat_core.ui.layout import beside, chart, controls, download_csv
@@ -46,6 +47,8 @@ def show_anchor(views: list[View], case: int) -> None:
 def _summary(view: View, anchor: Anchor) -> str:
     outcome, rate = anchor.outcomes[anchor.case], view.explorer.counts.case_rates[anchor.case]
     shown = f"{outcome:,.8g}" if isinstance(outcome, float) else f"'{outcome}'"
+    if view.data.table.kinds[view.data.target] == "date":
+        shown = cell_text(view.data.table.frame.loc[anchor.base.X.index[anchor.case], view.data.target])
     start = f"Its {view.data.target} is {shown}. Under {view.measure.words} it has {counted(len(anchor), 'inversion')}"
     if np.isnan(rate):
         return f"{start}, and no rate: no two other rows differ in how like its outcome they are."
@@ -61,7 +64,7 @@ def _show_page(view: View, anchor: Anchor) -> list[int]:
     total, table = len(anchor), st.container()
     scope = view.data.scope.narrowed(view.measure.key, anchor.case)
     with controls("pager", horizontal=True, vertical_alignment="bottom"):
-        limits = {"min_value": 1, "max_value": total, "value": 1, "width": 170}
+        limits: dict[str, Any] = {"min_value": 1, "max_value": total, "value": 1, "width": 170}
         chosen = linked(st.number_input, f"Inversion, of {total:,}", key="inversion", scope=scope, **limits) - 1
         start = chosen - chosen % _PAGE
         for label, first in (("Previous page", start - _PAGE), ("Next page", start + _PAGE)):

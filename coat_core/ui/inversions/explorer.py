@@ -66,7 +66,7 @@ def view_of(data: Data, measure: Picked) -> View:
 def anchor_input(view: View) -> int:
     """The anchor's position. Until the visitor chooses one, it is the row with the highest rate."""
     worst, limits = view.explorer.worst_case, {"min_value": 1, "max_value": len(view.data.table.frame)}
-    options = {"value": None, "step": 1, "placeholder": f"worst: {view.rows[worst]}"} | limits
+    options: dict[str, Any] = {"value": None, "step": 1, "placeholder": f"worst: {view.rows[worst]}"} | limits
     row = linked(st.number_input, "Anchor row", key="anchor", scope=view.data.source.rows_scope, **options)
     if row is None:
         return worst

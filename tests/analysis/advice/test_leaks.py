@@ -82,3 +82,9 @@ def test_advice_names_an_outcome_that_was_left_among_the_features():
     advice = cc.advise(X.assign(answer=y.map({0: "no", 1: "yes"})), y)
     assert [(hint.kind, hint.column) for hint in advice.hints] == [("giveaway", "answer")]
     assert "'answer' alone tells 'side'" in repr(advice)
+
+
+def test_a_learned_measure_does_not_make_noise_columns_help(memorised):
+    X, y, measure = memorised
+    effects = cc.column_effects(X, y, measure=measure)
+    assert not effects.named("helps") and effects.rate > 0.45 and "learned from half" in effects.caveats[0]
