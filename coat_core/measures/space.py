@@ -96,6 +96,18 @@ class Formula:
         uncapped = (self.comparisons == kernels.LINEAR).all() and (self.parameters == np.inf).all()
         return bool(self.power == 2 and uncapped and self.importance is None)
 
+    def split(self, gaps: Flags) -> tuple[Integers, Integers]:
+        """The columns that the fast kernel takes, and the others. Those of weight 0 add nothing."""
+        return self._split(gaps) if gaps.any() else self._split_without_gaps
+
+    @cached_property
+    def _split_without_gaps(self) -> tuple[Integers, Integers]:
+        return self._split(np.zeros(len(self.weights), bool))
+
+    def _split(self, gaps: Flags) -> tuple[Integers, Integers]:
+        used, fast = self.weights > 0, (self.comparisons == kernels.LINEAR) & ~gaps & (self.power in _FAST_POWERS)
+        return np.flatnonzero(used & fast), np.flatnonzero(used & ~fast)
+
     def take(self, columns: Integers) -> "Formula":
         """The same formula over only these columns."""
         parts = {name: getattr(self, name) for name in ("comparisons", "parameters", "weights", "importance")}
@@ -146,7 +158,7 @@ class ColumnSpace(Space):
         formula, power = self.formula, float(self.formula.power)
         totals = np.zeros((len(points), len(self)))
         gaps = self._has_gaps | source._has_gaps
-        fast, slow = self._split_columns if source is self else self._split(gaps)
+        fast, slow = formula.split(gaps)
         if formula.is_plain:
             kernels.add_squares(points, self.values, fast, totals)
         else:
@@ -170,7 +182,7 @@ class ColumnSpace(Space):
     def pair_seconds(self) -> float:
         if self._is_wide:
             return 4e-9 + 0.035e-9 * len(self.values)
-        fast, slow = self._split_columns
+        fast, slow = self.formula.split(self._has_gaps)
         return 0.15e-9 * len(fast) + (0.6e-9 if self.formula.power in _FAST_POWERS else 15e-9) * len(slow)
 
     @property
@@ -202,16 +214,6 @@ class ColumnSpace(Space):
     @cached_property
     def _has_gaps(self) -> Flags:
         return np.asarray(np.isnan(self.values).any(axis=1))
-
-    @cached_property
-    def _split_columns(self) -> tuple[Integers, Integers]:
-        return self._split(self._has_gaps)
-
-    def _split(self, gaps: Flags) -> tuple[Integers, Integers]:
-        """The columns that the fast kernel takes, and the others. Those of weight 0 add nothing."""
-        used = self.formula.weights > 0
-        fast = (self.formula.comparisons == kernels.LINEAR) & ~gaps & (self.formula.power in _FAST_POWERS)
-        return np.flatnonzero(used & fast), np.flatnonzero(used & ~fast)
 
 
 def directions(vectors: np.ndarray, centre: bool = False) -> Floats:

@@ -17,9 +17,17 @@ def split_and_sort(separations: Floats, anchor_codes: Integers, codes: Integers,
     """Fill `rows` with each anchor's keys: its classmates' in order, then the others'. It uses up `separations`."""
     keys, order, filled = keys_in_place(separations), *np.empty((2, len(codes)), np.uint32)
     if len(codes) <= _SHORT_ROW:
-        rows[: len(keys)] = np.sort(keys + _STRANGER * (codes != anchor_codes[:, None]))
+        _mark_strangers(keys, anchor_codes, codes, rows)
+        rows[: len(keys)].sort()
     else:
         _split(keys, rank_rows(keys).smaller, anchor_codes, codes, np.bincount(codes), order, filled, rows)
+
+
+@kernel
+def _mark_strangers(keys: Integers, anchor_codes: Integers, codes: Integers, rows: Integers) -> None:
+    for anchor in range(len(keys)):
+        for case in range(len(codes)):
+            rows[anchor, case] = keys[anchor, case] + _STRANGER * (codes[case] != anchor_codes[anchor])
 
 
 @kernel
