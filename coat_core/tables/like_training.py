@@ -14,7 +14,7 @@ from coat_core.tables.notes import Notes, quoted
 from coat_core.tables.table import Table
 from coat_core.tables.values import is_value
 from coat_core.tables.values.gaps import is_missing_value
-from coat_core.tables.values.labels import fold
+from coat_core.tables.values.labels import as_bit, fold
 from coat_core.tables.values.numbers import number_in
 
 # Layout options are left out: the new file may have another separator, or no title.
@@ -25,7 +25,7 @@ def inherited_options(like: Table) -> dict[str, Any]:
     return {name: like.options[name] for name in _INHERITED if name in like.options}
 
 
-def plan_like(like: Table, name: str) -> Plan:
+def plan_like(like: Table, name: str, file_format: str) -> Plan:
     kind, spelling = like.kinds[name], like.spellings.get(name, Spelling())
     if kind == "constant" or (kind == "identifier" and types.is_numeric_dtype(like.frame[name])):
         return Plan()
@@ -33,7 +33,9 @@ def plan_like(like: Table, name: str) -> Plan:
         return Plan(kind, labels=sorted(_labels(like, name)))
     if kind in ("identifier", "text", "vector"):
         return Plan(kind)
-    decimal = spelling.decimal or like.options.get("decimal")
+    # A workbook stores its numbers, so its decimal mark says nothing about that of a text file, nor the reverse.
+    is_alike = like.read_as.get("file_format") == file_format
+    decimal = (spelling.decimal or like.options.get("decimal")) if is_alike else None
     day_first = like.options.get("day_first", spelling.day_first)
     return Plan(kind, Spelling(decimal, day_first, spelling.unit))
 
@@ -51,6 +53,22 @@ def with_training_labels(columns: dict[str, Any], like: Table) -> dict[str, Any]
     return columns
 
 
+def with_training_bits(name: str, text: pa.Array, like: Table, notes: Notes) -> pa.Array:
+    """New rows may say yes and no, or True and False, where the training table has 1 and 0."""
+    if like.kinds.get(name) != "numeric" or not pa.types.is_string(text.type) or not _has_only_bits(like.frame[name]):
+        return text
+    written = text.dictionary_encode()
+    bits = pa.array(map(as_bit, written.dictionary.to_pylist()), pa.string())
+    if pc.any(pc.and_(pc.utf8_is_alpha(written.dictionary), pc.utf8_is_digit(bits))).as_py():
+        notes.about(name, "Read yes or true as 1, and no or false as 0, in ", ", as the training table has them.")
+    return bits.take(written.indices)
+
+
+def _has_only_bits(column: pd.Series) -> bool:
+    values = column.to_numpy(float, na_value=np.nan)
+    return bool(((values == 0) | (values == 1) | np.isnan(values)).all())
+
+
 def in_training_scale(name: str, values: Any, text: pa.Array, like: Table, notes: Notes) -> Any:
     """Only one of the two files may have percent signs: a workbook stores the cell that shows 60% as 0.6."""
     has_signs = pa.types.is_string(text.type) and contains(text, "%") and pc.any(pc.match_substring(text, "%")).as_py()
@@ -60,7 +78,8 @@ def in_training_scale(name: str, values: Any, text: pa.Array, like: Table, notes
     signed, bare = sizes if has_signs else sizes[::-1]
     if not (signed.any() and bare.any()):
         return values
-    are_fractions = bare.max() <= max(1, signed.max() / 50) and np.mean(signed[signed > 0] <= bare.max()) < 0.25
+    ratio = np.median(signed[signed > 0]) / np.median(bare[bare > 0])  # Near 100 for fractions, and else near 1.
+    are_fractions = bare.max() <= max(1, signed.max() / 50) and ratio > 10
     before = f"Only {'this file' if has_signs else 'the training table'} has percent signs in "
     advice = "If that is wrong, write the column alike in both."
     notes.about(name, before, f". {'0.6' if are_fractions else '60'} was taken to mean 60%. {advice}")

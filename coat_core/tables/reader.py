@@ -15,7 +15,7 @@ from coat_core.tables.grid import Grid, Plan, Row, check_cell_lengths, contains
 from coat_core.tables.kinds import Kind
 from coat_core.tables.layout import find_table
 from coat_core.tables.layout.names import clean_name, kept_columns, unique_names
-from coat_core.tables.options import Options, Reading, checked_options
+from coat_core.tables.options import Reading, checked_options
 from coat_core.tables.source import Source, load, source_name
 from coat_core.tables.table import Table, as_table
 from coat_core.tables.values import find_sentinels, read_columns
@@ -80,9 +80,12 @@ def _read(source: Source, reading: Reading, like: Table | None) -> Table:
     for column in [*(reading.options.kinds or {}), *(reading.options.missing_in or {})]:
         if column not in positions and not (like and column in like.kinds):
             raise unknown_name("column", column, positions)
-    plans = {name: _plan(name, grid.declared.get(at), reading.options, like) for name, at in positions.items()}
+    plans = {name: _plan(name, grid.declared.get(at), reading, like) for name, at in positions.items()}
     cells = {name: _unguarded(name, grid.columns[at], reading) for name, at in positions.items()}
     grid = replace(grid, columns=list(cells.values()))
+    if like:
+        bits = [like_training.with_training_bits(name, text, like, reading.notes) for name, text in cells.items()]
+        grid = replace(grid, columns=bits)
     columns = read_columns(grid, plans, reading, first_is_named=bool(written[min(positions.values())]))
     values = {name: column.values for name, column in columns.items()}
     if like:
@@ -134,8 +137,10 @@ def _positions_by_name(grid: Grid, written: Row, reading: Reading, like: Table |
     return dict(zip(names, kept, strict=True))
 
 
-def _plan(name: str, declared: Plan | None, options: Options, like: Table | None) -> Plan:
+def _plan(name: str, declared: Plan | None, reading: Reading, like: Table | None) -> Plan:
     """The user's choice of a kind comes first, then the training table's, and then the file's own."""
-    if options.kinds and name in options.kinds:
-        return Plan(cast(Kind, options.kinds[name]))
-    return like_training.plan_like(like, name) if like and name in like.kinds else declared or Plan()
+    if name in (kinds := reading.options.kinds or {}):
+        return Plan(cast(Kind, kinds[name]))
+    if like and name in like.kinds:
+        return like_training.plan_like(like, name, reading.read_as["file_format"])
+    return declared or Plan()

@@ -367,3 +367,13 @@ def test_the_real_limits_refuse_under_a_cap_on_memory(tmp_path):
         (tmp_path / name).write_bytes(content)
     done = subprocess.run([sys.executable, "-c", UNDER_A_CAP, *files], cwd=tmp_path, capture_output=True, text=True)
     assert ["the limit of" in line for line in done.stdout.splitlines()] == [True] * 4, done.stderr
+
+
+def test_a_workbook_and_a_text_file_do_not_pass_on_their_decimal_marks():
+    text, book = (
+        b"size;n\n1,5;1\n2,25;2\n",
+        saved(pd.DataFrame({"size": [1.5, 2.25], "n": [1, 2]}).to_excel, index=False),
+    )
+    new_text, new_book = b"size;n\n1,125;1\n", saved(pd.DataFrame({"size": [1.125], "n": [1]}).to_excel, index=False)
+    for training, new in [(text, new_book), (book, new_text)]:
+        assert read_table(new, like=read_table(training)).frame["size"].tolist() == [1.125]

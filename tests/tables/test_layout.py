@@ -260,3 +260,16 @@ def test_layout_guesses_can_be_overridden():
 def test_bad_options_are_named(options, message):
     with pytest.raises(InputError, match=message):
         read(CLEAN, **options)
+
+
+@pytest.mark.parametrize("details", ["From,01/01/2024,To,31/03/2024", "Account:,Savings,Currency:,EUR"])
+def test_details_that_fill_every_column_are_no_header(details):
+    table = read(lines(details, "Opening balance,120.50,,", HEADER, *ROWS))
+    pd.testing.assert_frame_equal(table.frame, read(CLEAN).frame)
+
+
+def test_statistics_below_a_table_are_left_out_and_a_pupil_called_max_is_not():
+    pupils = ["name,age,mark", "Ann,11,3.5", "Bo,12,2.5", "Cy,11,4.5", "Di,13,1.5"]
+    table = read(lines(*pupils, "Mean,11.75,3", "SD,0.96,1.29", "Min,11,1.5", "Max,13,4.5"))
+    assert len(table.frame) == 4 and "below the table" in " ".join(table.notes)
+    assert len(read(lines(*pupils, "Max,12,3.5", "Mean,11.8,3.1")).frame) == 5

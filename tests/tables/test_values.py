@@ -34,6 +34,8 @@ def read(cells, name="value", separator=",", **options):
         (["1,234", "0,500", "12"], [1.234, 0.5, 12], "Decimal commas"),
         (["1.5", "2,5", "3.25"], [1.5, 2.5, 3.25], "Both decimal"),
         (["$1,200.50", "-$3", "($4.00)", "$ (5)"], [1200.5, -3, -4, -5], "'$'"),
+        (["$1,200.50", " $-   ", "$ -"], [1200.5, 0, 0], "'$'"),
+        (["433 sq ft", "1,200 sq ft", "90 sq ft"], [433, 1200, 90], "'sq ft'"),
         (["12,50 €", "3 €", "−4 €"], [12.5, 3, -4], "'€'"),
         (["12%", "3.5 %", "100%"], [12, 3.5, 100], "without scaling"),
         (["12 kg", "3kg", "7.5 kg"], [12, 3, 7.5], "'kg'"),
@@ -386,3 +388,31 @@ def test_a_date_for_never_is_noted_and_can_be_marked_as_missing():
     assert "may mean 'never'" in " ".join(read_table(content).notes)
     marked = read_table(content, missing=["9999-12-31"])
     assert marked.frame["ends"].isna().tolist() == [False, True, False] and "never" not in " ".join(marked.notes)
+
+
+def test_a_time_with_dots_belongs_to_its_date():
+    values, kind, _ = read(["05-JAN-24 10.30.15.000000 PM", "17-FEB-24 09.05.00.500000 AM"])
+    assert kind == "date" and values.tolist() == [
+        pd.Timestamp(2024, 1, 5, 22, 30, 15),
+        pd.Timestamp("2024-02-17 9:05:00.5"),
+    ]
+
+
+def test_a_subtotal_is_noted_and_a_product_called_total_is_not():
+    assert "'North Total' in 'value' may be sums" in read(["North", "North", "North Total", "South"] * 3)[2]
+    assert "sums" not in read(["Paste Total", "Paste White"] * 5)[2]
+
+
+def test_new_rows_may_say_true_where_training_has_1():
+    training = read_table(b"member,age\n1,30\n0,41\n1,25\n")
+    new = read_table(b"member,age\nTrue,30\nFalse,52\n,20\n", like=training)
+    np.testing.assert_array_equal(new.frame["member"], [1, 0, NAN])
+    assert "true as 1" in " ".join(new.notes)
+    with pytest.raises(InputError, match="'age' should hold numbers"):
+        read_table(b"member,age\n1,yes\n0,no\n", like=training)
+
+
+def test_one_small_percentage_does_not_change_the_scale_of_new_rows():
+    training = read_table(b"share,n\n0.2,1\n0.9,2\n0.55,3\n")
+    new = read_table(b"share,n\n0.5%,1\n45%,2\n60%,3\n", like=training)
+    assert new.frame["share"].tolist() == [0.005, 0.45, 0.6]

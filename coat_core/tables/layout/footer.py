@@ -14,9 +14,12 @@ from coat_core.tables.values.numbers import number_in
 
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt(?:summe|ergebnis)?|average|avg"
-    r"|mean|median|std|stdev|(?-i:min|max|count)"
+    r"|mean|median|std|st(?:d|andard)?\.? ?dev(?:iation|\.)?|variance|minimum|maximum|(?-i:min|max|count)"
     r"|mittelwert|moyenne|итого|всего|合计|合計|总计)(?: général| general| \(.*\))? ?:?"
 )
+# Max is also a name and SD a state, so these words count only beside another of them. SD also counts beside a mean.
+_STATISTICS = {"min", "max", "sd", "count"}
+_MOST_STATISTICS = 8
 _REMARK = re.compile(
     r"(?i)(?:sources?|notes?|quelle|generated|exported|created|copyright|end of)\b|[*©#`]|\(?\d+ rows?\b"
 )
@@ -59,10 +62,16 @@ def _is_remark(grid: Grid, position: int, row: Row, body: Body) -> bool:
 
 def _is_total(grid: Grid, position: int, row: Row, body: Body) -> bool:
     words = [(column, cell) for column, cell in enumerate(row) if is_word(cell)]
-    if len(words) == 1 and _TOTAL.fullmatch(words[0][1]) and _occurrences(grid, *words[0]) == 1:
+    if len(words) == 1 and _names_a_total(grid, *words[0]) and _occurrences(grid, *words[0]) == 1:
         # As the last cell of a full row, 'average' is more likely a class.
         return not all(row) or words[0][0] == 0 or _sums_the_rest(grid, position, row, body)
     return not words and not body.is_full(row) and _sums_the_rest(grid, position, row, body)
+
+
+def _names_a_total(grid: Grid, column: int, word: str) -> bool:
+    last = {cell.casefold() for cell in grid.columns[column][-_MOST_STATISTICS:].to_pylist()}
+    has_company = len(last & _STATISTICS) > 1 or (word == "SD" and "mean" in last)
+    return bool(_TOTAL.fullmatch(word)) or (word.casefold() in _STATISTICS and has_company)
 
 
 def _sums_the_rest(grid: Grid, position: int, row: Row, body: Body) -> bool:

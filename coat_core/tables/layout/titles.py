@@ -3,6 +3,7 @@
 from coat_core.tables.grid import Row
 from coat_core.tables.layout.body import Body, filled, is_comment
 from coat_core.tables.layout.numbered import values_are_names
+from coat_core.tables.values import is_value
 
 
 def first_row(rows: list[Row], body: Body) -> int:
@@ -13,9 +14,13 @@ def first_row(rows: list[Row], body: Body) -> int:
     """
     wide = _wide_rows(rows, body)
     # The first column may lack a name, as it does for a saved index.
-    start = next((at for at in wide if all(rows[at][column] for column in body.filled_columns[1:])), None)
-    if start is None:
+    full = (at for at in wide if all(rows[at][column] for column in body.filled_columns[1:]))
+    if (start := next(full, None)) is None:
         return next((at for at in wide if not body.is_sparse(rows[at])), 0)
+    if _are_details(rows[start], body):
+        below = next((at for at in full if not _are_details(rows[at], body)), start)
+        if body.fit(rows[below]).words and not any(map(is_value, rows[below])):
+            return below
     above = [at for at in wide if at < start and filled(rows[at]) > 1]
     if not above or (holds_names(rows[start], body) and any(body.fit(rows[start]))):
         return start
@@ -37,6 +42,13 @@ def holds_names(row: Row, body: Body) -> bool:
     if fit.words and fit.misfit > 0:
         return True
     return fit.known_labels <= fit.new_labels and values_are_names(row, body, fit.is_odd)
+
+
+def _are_details(row: Row, body: Body) -> bool:
+    """Whether a row is no data, but pairs of a name and its value, such as From, 01/01/2024, To, 31/03/2024."""
+    pairs = [(name, value) for name, value in zip(row[::2], row[1::2], strict=False) if name]
+    named = all(name.endswith(":") or (is_value(value) and not is_value(name)) for name, value in pairs)
+    return bool(pairs and named and body.fit(row).is_odd)
 
 
 def _wide_rows(rows: list[Row], body: Body) -> list[int]:

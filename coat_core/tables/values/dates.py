@@ -39,6 +39,7 @@ _MONTH_NAMES = (
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)\.?|-(\d\d)|年(\d\d?)月(\d\d?)日)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+_DOTTED_TIME = re.compile(r"(?<=\d\d )(\d\d?)\.([0-5]\d)\.([0-5]\d)\b")  # As in Oracle's 05-JAN-24 10.30.15 AM.
 _EPOCH = date(1970, 1, 1).toordinal()
 _MICROSECONDS_A_DAY = 86_400_000_000
 _LONGEST = 80
@@ -151,6 +152,7 @@ def _likelier_day_first(cells: Cells, readings: TwoReadings, example: str) -> bo
 def parse_date(cell: str, read_day: Callable[[str], Days] | None = None) -> Moment | None:
     if not 6 <= len(cell) <= _LONGEST:
         return None
+    cell = _DOTTED_TIME.sub(r"\1:\2:\3", cell) if "." in cell and " " in cell else cell
     clock = CLOCK.search(cell) if ":" in cell else None
     offset = clock_microseconds(clock) if clock else 0
     day_text = cell[: clock.start()].rstrip("T ,:") + cell[clock.end() :] if clock else cell

@@ -13,7 +13,7 @@ MISSING_LABELS = {"", "?", "NA", "N/A", "n/a", "N/a", "n.a.", "N.A.", "NaN", "na
 MISSING_LABELS |= {"NaT", "\\N", "(null)", "<null>", "(blank)"}
 MISSING_LABELS |= {"#N/A", "#NA", "#N/A N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!", "#NV"}
 _MISSING_VALUES = {cell.casefold() for cell in MISSING_LABELS} | {"none", "nil", "missing", "unknown", "undefined"}
-_MISSING_VALUES |= {"-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "*", "??", "???", "_", "-nan", "$-", "$ -"}
+_MISSING_VALUES |= {"-", "--", "---", "–", "—", "−", ".", "..", "...", "…", "*", "??", "???", "_", "-nan"}
 _MISSING_VALUES |= {"blank", "n.a", "n/d", "n.d.", "nd", "k.a.", "not available", "not applicable", "no data"}
 # MySQL writes a missing date as zeros. Stata and SAS give each reason for a gap a letter.
 _MISSING_VALUES |= {"0000-00-00", *(f".{letter}" for letter in ascii_lowercase)}

@@ -15,7 +15,7 @@ from coat_core.tables.notes import quoted, some
 from coat_core.tables.values.cells import Cells, Column
 from coat_core.tables.values.gaps import MISSING_LABELS, na_is_a_code
 
-_SUM = re.compile(r"(?i)(?:grand |sub-? ?)?total:?")
+_SUM = re.compile(r"(?i)(?:grand |(?P<of>.+?) )?(?:sub-? ?)?total:?")
 _YES = {"yes", "y", "true", "t", "1", "oui", "ja", "si", "sí", "sim", "wahr", "vrai", "verdadero", "да"}
 _NO = {"no", "n", "false", "f", "0", "non", "nein", "nee", "não", "falsch", "faux", "falso", "нет"}
 _EVERYDAY_INITIALS = {"m", "f", "y", "n", "t", "no", "ok", "ja", "si"}
@@ -35,7 +35,8 @@ def read_labels(cells: Cells) -> Column:
     tally = Counter[str]()
     for label, count in zip(labels, counts.tolist(), strict=True):
         tally[label] += count
-    if sums := [label for label in labels if _SUM.fullmatch(label)]:
+    # A spreadsheet labels the subtotal of the rows of North "North Total".
+    if sums := [match[0] for match in map(_SUM.fullmatch, labels) if match and (match["of"] or match[0]) in tally]:
         cells.note(f"Rows labelled {some(sums)} in ", " may be sums of other rows. They were kept.")
     merges = _merges(cells, tally)
     labels = [merges.get(label, label) for label in labels]
@@ -104,6 +105,11 @@ def is_yes_no(labels: Collection[str]) -> bool:
         return False
     # Bare letters other than y and n are codes: f, n, t and y may be flat, none, tapering and yellow.
     return any(len(answer) > 1 for answer in answers) or ({"y", "n"} <= answers and not answers & {"t", "f"})
+
+
+def as_bit(label: str) -> str:
+    """Spell yes as 1 and no as 0. Any other label stays as it is."""
+    return {"yes": "1", "no": "0"}.get(_key(label, yes_no=True), label)
 
 
 def _merged_spellings(counts: Mapping[str, int]) -> dict[str, str]:

@@ -19,6 +19,7 @@ _CURRENCY = (
 # Only these may touch the number: 3A, 5more and 1st are labels.
 _UNITS = (
     r"%|‰|°[CF]?|[kmμ]?g|[kcmμn]?m[23]?|[mc]?[lL]|lbs?|oz|ft|mi|ms|sec|min|hrs?|[kMG]B|[kMG]?Hz|kWh?|km/h|mph|hp|cc"
+    r"|sq\.? ?(?:ft|m|mi|km)\.?|fl\.? oz"
 )
 _NUMBER = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>{_CURRENCY})? ?(?P<late_open>\()?(?P<late_sign>[-+])?"
@@ -37,6 +38,8 @@ _CODES = re.compile(r"(?:0|[1-9]\d?)(?:, ?[1-9]\d?)*")
 _INFINITE = re.compile(r"(?i)([-+]?)(?:inf|infinity|∞)")
 # A dash in place of the cents, as in CHF 12.– and 1.299,- €, is no minus sign.
 _NO_CENTS = re.compile(r"(?<=[0-9][.,])--?(?![-0-9])")
+# A spreadsheet's accounting format writes zero as a dash beside the currency.
+_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
 _LOOKALIKES = str.maketrans("−–—‐‑’", "-----'")
 _LONGEST = 400
 _TO_FLOAT = pc.CastOptions(pa.float64())
@@ -58,6 +61,8 @@ def parse_number(cell: str) -> Number | None:
     if not cell.isascii():
         cell = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
     match = _NUMBER.fullmatch(_NO_CENTS.sub("00", cell) if "-" in cell else cell)
+    if not match and (zero := _ACCOUNTING_ZERO.fullmatch(cell)):
+        return Number(0.0, 0.0, zero[1] or zero[2])
     if not match:
         infinite = _INFINITE.fullmatch(cell)
         return Number(float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf")) if infinite else None
