@@ -4,6 +4,7 @@ import os
 import platform
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import date
 from importlib.metadata import version
 from pathlib import Path
@@ -89,6 +90,8 @@ def write_report(
     """
     check_writable(path)
     table = as_table(table, "A report")
+    if not table.frame.index.is_unique:  # As after a concat. Users then know the rows by position.
+        table = replace(table, frame=table.frame.reset_index(drop=True))
     cases = select_cases(table, target, features=features, outcome=outcome, groups=groups, time=time)
     return write_file(path, report_on(table, cases, measures, k=k, score=score, seed=seed))
 

@@ -60,6 +60,12 @@ def test_tiny_tables_get_a_report_without_nan(content, tmp_path):
     assert page.count("<figure>") == 3 and ">nan" not in page and " nan" not in page
 
 
+def test_a_frame_whose_index_repeats_gets_a_report(tmp_path):
+    frame = cc.load_dataset("iris").frame[::5]
+    page = cc.write_report(frame.set_axis(np.arange(30) % 15), "species", tmp_path / "t.html").read_text("utf-8")
+    assert "Of 30 rows" in page
+
+
 @pytest.mark.browser
 def test_it_draws_offline_with_text_as_written(browser, report):
     context, requests, faults = browser.new_context(offline=True), [], []

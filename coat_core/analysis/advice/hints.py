@@ -29,7 +29,7 @@ _FEWEST_ROWS, _MOST_ROWS, _MOST_CELLS, _MOST_ANCHORS = 40, 10_000, 2_000_000, 80
 _FEWEST_NAMED_GROUPS, _FEWEST_LABELS, _FEWEST_NUMBERS = 3, 8, 20
 _MOST_CHECKED = 3
 _PROBING_MEASURE, _COPIES = "manhattan:zscore", "(copies)"
-_LEAST_COPIED = 0.05
+_LEAST_COPIED, _MANY_COPIED = 0.05, 0.4
 _SHARED, _ADJACENT = 0.4, 0.25  # The least excess over chance, as a share of the most that there could be.
 _NEAR_IN_TIME, _APART_IN_TIME = 0.01, 0.1  # As shares of the rows.
 _LEAST_FALL, _LEAST_SHARE_OF_GAIN, _CLEARLY = 0.05, 0.2, 3.0
@@ -92,7 +92,8 @@ def with_copies_together(cases: Cases, seed: int) -> Cases:
     if copied < max(_LEAST_COPIED, 2 * by_chance):
         return cases
     groups = pd.Series(pd.factorize(row_hashes(np.asarray(measure.row_codes(cases.X))))[0], name=_COPIES)
-    probe, own = _Probe(sample, measure, seed), groups.to_numpy()[drawn]
+    # Among five neighbours, the three copies of another row would outvote a row's own two, and hide the leak.
+    probe, own = _Probe(sample, measure, seed, k=1 if copied > _MANY_COPIED else 5), groups.to_numpy()[drawn]
     if not (fall := probe.fall(probe.space, own[probe.anchors, None] == own)):
         return cases
     note = (
@@ -126,8 +127,8 @@ def _names_a_unit(name: Any) -> bool:
 class _Probe:
     """Looks at the neighbours of some anchors, under a measure that has seen no outcome."""
 
-    def __init__(self, cases: Cases, measure: FittedMeasure, seed: int) -> None:
-        self.cases, self.measure, self.scoring = cases, measure, Scoring.of(cases.outcomes)
+    def __init__(self, cases: Cases, measure: FittedMeasure, seed: int, k: int = 5) -> None:
+        self.cases, self.measure, self.scoring = cases, measure, Scoring.of(cases.outcomes, k=k)
         self.anchors = Sampler(cases.outcomes, seed).draw(_MOST_ANCHORS, 0.1 * self.scoring.balanced).cases
         self.space = measure.space_of(cases)
         self._neighbours = self._nearest(self.space)

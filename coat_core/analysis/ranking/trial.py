@@ -11,7 +11,7 @@ from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import OutcomeChoice
-from coat_core.cases.splits import Split, checked_seed, holdout
+from coat_core.cases.splits import Split, checked_seed, folds, holdout
 from coat_core.errors import InputError, counted
 from coat_core.learning.learner import learn
 from coat_core.measures.kinds import BlendedMeasure, LearnedMeasure
@@ -154,5 +154,13 @@ def _split(cases: Cases, seed: int) -> Split:
     outcome = cases.outcomes
     if outcome.kind == "class" and not cases.structure and np.median(outcome.sizes[outcome.codes]) < 2 * _PARTS:
         # A third of a tiny class is one row, which has no classmate to be compared with: hold out whole classes.
-        cases = replace(cases, groups=cases.y)
-    return holdout(cases, _PARTS, seed)
+        return holdout(replace(cases, groups=cases.y), _PARTS, seed)
+    if (groups := cases.structure.groups) is None or cases.time is not None:
+        return holdout(cases, _PARTS, seed)
+    for split in folds(cases, _PARTS, seed):
+        if len(np.unique(groups[split.test])) > 1:  # Rows of one group cannot vouch for each other.
+            return split
+    raise InputError(
+        f"Learning a measure from some groups and judging it between others takes {_PARTS + 1} groups, and there are "
+        f"{len(np.unique(groups))}. Choose a column with more groups, or none."
+    )

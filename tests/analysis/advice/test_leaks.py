@@ -40,6 +40,22 @@ def test_copies_of_noise_are_no_finding(copied):
         assert sum("300 of 400 rows are exact copies" in note for note in result.notes) == 1
 
 
+@pytest.mark.parametrize("times", [2, 3, 5])
+def test_any_number_of_copies_is_noticed(times):
+    X, y = noise_with_outcomes(150, 4)
+    rows = np.arange(150 * times) % 150
+    assert with_copies_together(as_cases(X.iloc[rows], y.iloc[rows]), 0).groups.nunique() == 150
+
+
+def test_a_measure_is_learned_from_few_groups_or_the_refusal_says_why():
+    X, y = noise_with_outcomes(120, 3)
+    for count in (4, 5):
+        trial = cc.learn_measure(X, y, kind="weights", groups=np.arange(120) % count)
+        assert len(set(trial.held_out % count)) == 2
+    with pytest.raises(cc.InputError, match="takes 4 groups, and there are 3"):
+        cc.learn_measure(X, y, groups=np.arange(120) % 3)
+
+
 def test_equal_rows_of_a_few_coarse_columns_are_natural():
     X = np.random.default_rng(0).integers(0, 3, (400, 4))
     cases = as_cases(X, X.sum(axis=1) % 2)  # Only an equal row gives this outcome, and new rows will have one.
