@@ -28,9 +28,7 @@ def _count_in_window(typing_context: Any, keys: Any, start: Any, key: Any) -> An
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         window = builder.load(_run_at(context, builder, signature, arguments, WINDOW), align=8)
         masks = [builder.icmp_signed(test, window, _repeated(builder, arguments[2], WINDOW)) for test in ("<", "<=")]
-        both = builder.shuffle_vector(*masks, ir.VectorType(_LANE, 2 * WINDOW)(list(range(2 * WINDOW))))
-        bits = builder.zext(builder.bitcast(both, ir.IntType(2 * WINDOW)), _WHOLE)
-        counts = [builder.ctpop(builder.and_(bits, _WHOLE(255))), builder.ctpop(builder.lshr(bits, _WHOLE(WINDOW)))]
+        counts = [builder.ctpop(builder.zext(builder.bitcast(mask, ir.IntType(WINDOW)), _WHOLE)) for mask in masks]
         return context.make_tuple(builder, signature.return_type, counts)
 
     return types.UniTuple(types.int64, 2)(types.int64[::1], types.int64, types.int64), emit
