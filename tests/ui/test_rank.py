@@ -138,6 +138,7 @@ def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
         settle(page)
     assert page.inner_text(".coat-finding") == expected_headline(CSV)
     page.get_by_text("The full ranking").click()
+    settle(page)  # The button moves while the fold opens and its chart is drawn, so an early click can miss it.
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the ranking").click()
     assert f"Its name is {pd.read_csv(download.value.path())['measure'][0]}," in main_text(page)
