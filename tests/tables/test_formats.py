@@ -23,6 +23,7 @@ import xlwt
 
 from coat_core import InputError, read_table
 from coat_core.tables import limits
+from coat_core.tables.formats.isolation import run_isolated
 
 FRAME = pd.DataFrame(
     {
@@ -377,3 +378,15 @@ def test_a_workbook_and_a_text_file_do_not_pass_on_their_decimal_marks():
     new_text, new_book = b"size;n\n1,125;1\n", saved(pd.DataFrame({"size": [1.125], "n": [1]}).to_excel, index=False)
     for training, new in [(text, new_book), (book, new_text)]:
         assert read_table(new, like=read_table(training)).frame["size"].tolist() == [1.125]
+
+
+def test_our_own_exception_is_not_blamed_on_the_file():
+    with pytest.raises(InputError, match=r"KeyError: 'sheet'.*fault of the program") as refusal:
+        run_isolated("sheet_process.py", {}, FILES["xlsx"])
+    assert "damaged" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("kind", ["xlsx", "xls", "ods"])
+def test_workbooks_use_nothing_that_is_deprecated(kind, monkeypatch):
+    monkeypatch.setenv("PYTHONWARNINGS", "error")
+    assert len(read_table(FILES[kind]).frame) == len(FRAME)

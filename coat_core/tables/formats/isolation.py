@@ -20,7 +20,8 @@ _SECONDS = 600
 def run_isolated(script: str, request: dict[str, Any], data: bytes) -> Iterator[Any]:
     """Run a script of this folder on `data`, and give the JSON value in each line that it prints.
 
-    A script refuses a file by printing a JSON text as its first line.
+    A script refuses a file by printing a JSON text as its first line, or by printing nothing if its library rejects
+    the file. Any exception that escapes from a script is our own fault, and the message says so.
     """
     command = [sys.executable, "-P", str(Path(__file__).with_name(script)), json.dumps(request, default=str)]
     # Each thread of NumPy's would reserve memory, which counts against the cap.
@@ -40,6 +41,13 @@ def run_isolated(script: str, request: dict[str, Any], data: bytes) -> Iterator[
         )
     if b"ModuleNotFoundError" in errors:
         raise InputError(f"A package that reads this format is not installed ({errors.splitlines()[-1].decode()}).")
+    # Python exits with 1 after an exception. A crash or a Rust panic is how a compiled library meets a damaged file.
+    if process.returncode == 1 and b"PanicException" not in errors:
+        cause = errors.decode(errors="replace").strip().rpartition("\n")[2]
+        raise InputError(
+            f"CoAT Explorer's reader for this format failed ({cause}). That is a fault of the program, and your file "
+            "may well be fine. Please report it, and meanwhile save the table as CSV."
+        )
     if process.returncode or not output:
         raise InputError("The file is damaged or cut short, or holds no table. Download or save it again.")
     if output.startswith(b'"'):

@@ -16,9 +16,9 @@ def main() -> None:
     read = getattr(pyreadstat, request["reader"])
     try:
         columns, about = read(io.BytesIO(data), output_format="dict", **request["options"])
-    except (pyreadstat.ReadstatError, UnicodeError) as error:
+    except (pyreadstat.ReadstatError, pyreadstat.PyreadstatError, UnicodeError) as error:
         if not re.search("encoding|decode|character set", str(error)):
-            raise
+            return  # Printing nothing says that the library rejected the file.
         print(json.dumps("The file's text is not in the expected encoding. Set the encoding option, such as cp1252."))
         return
     print(json.dumps({"rows": max(map(len, columns.values()), default=0), "columns": len(columns)}))

@@ -25,21 +25,35 @@ def main() -> None:
         names = [sheet.name for sheet in worksheets]
         if request["sheet"] is None:
             visible = [sheet.name for sheet in worksheets if sheet.visible == calamine.SheetVisibleEnum.Visible]
-            sheet = _likeliest([workbook.get_sheet_by_name(name) for name in visible or names])
+            sheet = _likeliest([_load(workbook, name) for name in visible or names])
         else:
             name = _named(request["sheet"], names)
-            sheet = None if name is None else workbook.get_sheet_by_name(name)
+            sheet = None if name is None else _load(workbook, name)
     except calamine.PasswordError:
         print(json.dumps("The workbook needs a password. Save a copy without one."))
         return
     except calamine.CalamineError as error:
         if "limit" in str(error):  # The sheet spans more cells than calamine will hold.
             raise MemoryError from error
-        raise
+        return  # Printing nothing says that the library rejected the file.
     if sheet is None:
         print(json.dumps("The workbook is empty." if request["sheet"] is None else {"sheets": names}))
     else:
         _write(sheet, names, request)
+
+
+def _load(workbook: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:
+    try:
+        return workbook.get_sheet_by_name(name, load_merged_cells=True)
+    except calamine.MergedCellsNotSupported:
+        return workbook.get_sheet_by_name(name, load_merged_cells=False)
+
+
+def _merged_ranges(sheet: calamine.CalamineSheet) -> list[tuple[tuple[int, int], tuple[int, int]]]:
+    try:
+        return sheet.merged_cell_ranges
+    except calamine.MergedCellsNotSupported:  # calamine does not read those of an ODS file.
+        return []
 
 
 def _named(wanted: str | int, names: list[str]) -> str | None:
@@ -62,7 +76,7 @@ def _write(sheet: calamine.CalamineSheet, names: list[str], request: dict[str, A
     fits = sheet.height * sheet.width <= request["cells"] and sheet.width <= request["columns"]
     rows = sheet.to_python() if fits else []
     merged = False
-    for (first, column), (last, _) in sheet.merged_cell_ranges or []:
+    for (first, column), (last, _) in _merged_ranges(sheet):
         if 0 <= first - top < len(rows) and 0 <= column - left < sheet.width:
             for row in rows[first - top + 1 : last - top + 1]:
                 row[column - left] = rows[first - top][column - left]
