@@ -1,4 +1,4 @@
-"""How a result shows itself in a terminal or a notebook: a sentence and a small table."""
+"""How a result shows itself in a terminal or a notebook: a sentence, a small table and a figure."""
 
 from abc import ABC, abstractmethod
 from html import escape
@@ -17,9 +17,11 @@ class Result(ABC):
     def _summary(self) -> tuple[str, pd.DataFrame]:
         """The finding in plain words, and a table with the most telling rows first. Its index is not shown."""
 
-    @abstractmethod
-    def plot(self) -> Any:
-        """The Plotly figure that the dashboard shows for this result."""
+    def plot(self, *choices: Any, **named_choices: Any) -> Any:
+        """The Plotly figure that the dashboard shows for this result. A `Table` takes the column to draw."""
+        from coat_core.figures.results import figure_of  # The only import that points up the layers.
+
+        return figure_of(self, *choices, **named_choices)
 
     def __repr__(self) -> str:
         sentence, table, rest = self._shortened()

@@ -38,12 +38,6 @@ class Breakdown(Result):
         sentence = f"The rate goes from {rates.iloc[0]:.3f} among the nearest rows to {rates.iloc[-1]:.3f} among all."
         return sentence, self.intrusions.sort_values("rate", ascending=False) if len(self.intrusions) else self.horizons
 
-    def plot(self) -> Any:
-        """The rate at each horizon."""
-        from coat_core.figures.inversions import horizon_figure
-
-        return horizon_figure({"rate": self.horizons})
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Explorer(Result):
@@ -67,13 +61,6 @@ class Explorer(Result):
     def _summary(self) -> tuple[str, pd.DataFrame]:
         worst_first = self.cases.sort_values("rate", ascending=False, kind="stable")
         return f"{self.headline} Γ = {self.counts.gamma:,}.", worst_first[["row", "outcome", "inversions", "rate"]]
-
-    def plot(self) -> Any:
-        """The map of the cases, with a ring round the one with the highest rate."""
-        from coat_core.figures.case_map import map_figure
-
-        rates = self.counts.case_rates
-        return map_figure(self.map, self.base, rates=rates, marked=[int(np.nanargmax(rates))])
 
     def anchor(self, case: int) -> Anchor:
         """The view from the row at this position of X."""

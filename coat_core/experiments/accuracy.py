@@ -54,12 +54,6 @@ class AccuracyStudy(Result):
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return self.finding(), self.frame.sort_values("gamma")
 
-    def plot(self, against: str = "gamma") -> Any:
-        """Each measure's score against its `gamma`, `rate` or `local_rate`."""
-        from coat_core.figures.accuracy import accuracy_figure
-
-        return accuracy_figure(self, against)
-
     @property
     def doubt(self) -> str | None:
         """Why a correlation would mean little here. Even random outcomes give one, as all maps share the same rows."""

@@ -14,6 +14,7 @@ _AXES = {
 
 
 def accuracy_figure(study: AccuracyStudy, against: str = "gamma") -> go.Figure:
+    """Each measure's score against its `gamma`, `rate` or `local_rate`."""
     frame, (title, spelling) = study.frame, _AXES[against]
     score = ".1%" if study.score_name == "accuracy" else ".3f"
     figure = new_figure(height=420, x=title, y=f"Cross-validated {study.score_name}")

@@ -7,7 +7,7 @@ import numpy as np
 import plotly.graph_objects as go
 
 from coat_core.analysis.embedding import CaseMap, MapAxis
-from coat_core.analysis.explorer import class_groups
+from coat_core.analysis.explorer import Explorer, class_groups
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
@@ -148,3 +148,9 @@ def _axis(axis: MapAxis | None) -> dict[str, Any]:
     titled = {"title": {"text": literal(axis.title, 50)}, "zeroline": False, "showgrid": True}
     ticks = {"tickvals": list(axis.ticks), "ticktext": [literal(text, 18) for text in axis.ticks.values()]}
     return titled | ticks if axis.ticks else titled
+
+
+def explorer_figure(explorer: Explorer) -> go.Figure:
+    """The map of the cases, with a ring round the one with the highest rate."""
+    rates = explorer.counts.case_rates
+    return map_figure(explorer.map, explorer.base, rates=rates, marked=[int(np.nanargmax(rates))])

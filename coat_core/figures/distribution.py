@@ -1,14 +1,19 @@
 """How one column's values, or the rows' inversion rates, are spread."""
 
+from collections.abc import Hashable
+
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 from pandas.api import types
 
-from coat_core.arrays import Floats
+from coat_core.analysis.data_checks import distribution
+from coat_core.errors import unknown_name
 from coat_core.figures.bars import bars_figure
 from coat_core.figures.style import ACCENT, GUIDE, MUTED, histogram, literal, new_figure
+from coat_core.inversions import Complexity
 from coat_core.inversions.tally import CHANCE
+from coat_core.tables import Table
 
 
 def distribution_figure(counts: pd.Series, name: str, missing: int, colours: dict[str, str] | None = None) -> go.Figure:
@@ -26,9 +31,21 @@ def distribution_figure(counts: pd.Series, name: str, missing: int, colours: dic
     return bars_figure(labels, sizes, texts, x="Rows", colours=fills, row=row)
 
 
-def case_rates_figure(case_rates: Floats, rate: float) -> go.Figure:
+def case_rates_figure(counts: Complexity) -> go.Figure:
     """A histogram of the rows' inversion rates, with the whole table's rate and chance marked."""
-    bars = histogram(case_rates, np.linspace(0, 1, 41), marker_color=ACCENT, hovertemplate="%{y:,} rows<extra></extra>")
+    edges = np.linspace(0, 1, 41)
+    bars = histogram(counts.case_rates, edges, marker_color=ACCENT, hovertemplate="%{y:,} rows<extra></extra>")
     figure = new_figure(bars, x="A row's inversion rate (lower is better)", y="Rows", bargap=0.05)
-    figure.add_vline(rate, line_color=MUTED, annotation_text="all rows", annotation_position="top left")
+    figure.add_vline(counts.rate, line_color=MUTED, annotation_text="all rows", annotation_position="top left")
     return figure.add_vline(CHANCE, line=GUIDE, annotation_text="chance")
+
+
+def table_figure(table: Table, column: Hashable | None = None) -> go.Figure:
+    """How a column's values are spread. By default it is the last column."""
+    name = table.frame.columns[-1] if column is None else column
+    if name not in table.frame.columns:
+        raise unknown_name("column", name, table.frame.columns)
+    cells = table.frame[name]
+    if table.kinds[name] == "vector":
+        cells = cells.map(np.linalg.norm, "ignore")
+    return distribution_figure(distribution(cells), str(name), int(cells.isna().sum()))

@@ -8,7 +8,7 @@ import pandas as pd
 import plotly.graph_objects as go
 
 from coat_core.analysis.anchor import Anchor
-from coat_core.analysis.explorer import gap_trend
+from coat_core.analysis.explorer import Breakdown, gap_trend
 from coat_core.figures.case_map import case_hovers, class_looks, colour_bar, dot_size, scatter_type
 from coat_core.figures.style import (
     ACCENT,
@@ -154,3 +154,8 @@ def horizon_figure(curves: Mapping[str, pd.DataFrame]) -> go.Figure:
     top = max(CHANCE, *(curve["rate"].max() for curve in curves.values())) * 1.12
     figure.update_xaxes(type="log", tickvals=[*ticks, last], ticktext=[*(f"{tick:,}" for tick in ticks), "all"])
     return figure.update_yaxes(range=[-0.01, top], zeroline=False).update_layout(showlegend=len(curves) > 1)
+
+
+def breakdown_figure(breakdown: Breakdown) -> go.Figure:
+    """The rate at each horizon."""
+    return horizon_figure({"rate": breakdown.horizons})

@@ -117,3 +117,8 @@ def _along(steps: pd.Series, cells: pd.Series, random: np.random.Generator) -> t
     spread = np.where(places < 0, np.nan, places + random.uniform(-0.35, 0.35, len(places)))
     ticks = {"tickvals": list(range(len(steps))), "ticktext": [literal(label, 16) for label in steps]}
     return np.arange(len(steps)), spread, ticks | {"range": [-0.5, len(steps) - 0.5]}
+
+
+def explanation_figure(explanation: Explanation) -> go.Figure:
+    draw = delta_curve if explanation.is_number else delta_bars
+    return draw(explanation, explanation.target or "outcome")

@@ -4,6 +4,7 @@ import plotly.graph_objects as go
 
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.analysis.ranking.ranking import Ranking
+from coat_core.analysis.ranking.trial import Trial
 from coat_core.figures.style import ACCENT, GUIDE, MUTED, down_the_side, literal, new_figure
 from coat_core.inversions.tally import CHANCE
 from coat_core.measures.naming import measure_words
@@ -50,3 +51,7 @@ def ranking_figure(ranking: Ranking, own: str | None = None) -> go.Figure:
     }
     labels = [f"<b>{label}</b>" if measure == own else label for measure, label in words.items()]
     return down_the_side(figure, labels, grid=True).update_layout(showlegend=True)
+
+
+def trial_figure(trial: Trial) -> go.Figure:
+    return ranking_figure(trial.ranking, trial.measure.name)

@@ -51,11 +51,6 @@ class HCBRExplanation(Result):
         """The winner's support minus the runner-up's: the sum of the leads."""
         return float(self.blocks["lead"].sum())
 
-    def plot(self) -> Any:
-        from coat_core.figures.hcbr.supports import waterfall_figure
-
-        return waterfall_figure(self, self.contributions.columns)
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         lead = f"{str(self.winner)!r} has the most support, {self.margin:.3g} more than {str(self.runner_up)!r}"
         return f"The answer is {str(self.prediction)!r}, by {self.reason}. {lead}.", self.blocks

@@ -62,11 +62,6 @@ class Complexity(Result):
     per_case: Integers
     case_rates: Floats
 
-    def plot(self) -> Any:
-        from coat_core.figures.distribution import case_rates_figure
-
-        return case_rates_figure(self.case_rates, self.rate)
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         low, high = self.interval
         sentence = (

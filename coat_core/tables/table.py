@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from coat_core.errors import InputError, counted, listed, unknown_name
+from coat_core.errors import InputError, counted, listed
 from coat_core.results import Result
 from coat_core.tables.formats import FORMATS
 from coat_core.tables.grid import Spelling, is_wide
@@ -101,17 +101,6 @@ class Table(Result):
     def _summary(self) -> tuple[str, pd.DataFrame]:
         notes = f" Its `notes` say what was assumed in reading it ({len(self.notes)})." * bool(self.notes)
         return self.describe_size() + notes, self.frame
-
-    def plot(self, column: Any = None) -> Any:
-        """A Plotly figure of how a column's values are spread. By default it is the last column."""
-        from coat_core.analysis.data_checks import distribution
-        from coat_core.figures.distribution import distribution_figure
-
-        name = self.frame.columns[-1] if column is None else column
-        if name not in self.frame.columns:
-            raise unknown_name("column", name, self.frame.columns)
-        cells = self.frame[name].map(np.linalg.norm, "ignore") if self.kinds[name] == "vector" else self.frame[name]
-        return distribution_figure(distribution(cells), str(name), int(cells.isna().sum()))
 
     def describe_reading(self) -> str:
         """How the file was read, in a few words; empty for a table that came from no file."""

@@ -48,11 +48,6 @@ class Explanation(Result):
     target: str = ""
     is_number: bool = False
 
-    def plot(self) -> Any:
-        from coat_core.figures.prediction import delta_bars, delta_curve
-
-        return (delta_curve if self.is_number else delta_bars)(self, self.target or "outcome")
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         answer = f"{self.prediction:.6g}" if self.is_number else repr(str(self.prediction))
         sentences = [f"CoAT predicts {answer}.", *self.warnings, "These training rows weigh most."]

@@ -1,4 +1,5 @@
 import ast
+import pkgutil
 import subprocess
 import sys
 from functools import cache
@@ -7,6 +8,7 @@ from graphlib import TopologicalSorter
 import pytest
 
 from benchmarks.serving import ROOT
+from coat_core.figures.results import FIGURES
 
 LAYERS = [
     {"errors", "results", "arrays", "files", "jit", "parallel"},
@@ -23,20 +25,14 @@ LAYERS = [
 ]
 HEIGHT = {part: height for height, parts in enumerate(LAYERS) for part in parts}
 MODULES = sorted(set((ROOT / "coat_core").rglob("*.py")) - {ROOT / "coat_core/__init__.py"})
-
-
-def nodes(tree):
-    """A result's `plot` method imports its figure when it is called, which is the one exception to the layers."""
-    for child in ast.iter_child_nodes(tree):
-        if not (isinstance(child, ast.FunctionDef) and child.name == "plot"):
-            yield child
-            yield from nodes(child)
+PLOT_IMPORT = ["coat_core", "figures", "results", "figure_of"]
 
 
 @cache
 def imports(path):
+    """Every import in the file, including those inside functions."""
     found = []
-    for node in nodes(ast.parse(path.read_text(encoding="utf-8"))):
+    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
         if isinstance(node, ast.Import):
             found += [alias.name.split(".") for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
@@ -49,23 +45,36 @@ def part_of(path):
     return path.relative_to(ROOT / "coat_core").parts[0].removesuffix(".py")
 
 
-def test_imports_point_one_way():
+def test_only_plot_imports_upward():
     upward = [
-        (path.name, names)
+        (part_of(path), names)
         for path in MODULES
         for names in imports(path)
         if names[0] == "coat_core" and names[1:] and HEIGHT.get(names[1], 0) > HEIGHT[part_of(path)]
     ]
-    assert len(MODULES) > 50 and not upward
+    assert upward == [("results", PLOT_IMPORT)]
 
 
 def test_no_modules_import_each_other():
     names = {".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"): path for path in MODULES}
     graph = {}
     for name, path in names.items():
-        found = (next(filter(names.get, map(".".join, (each, each[:-1]))), None) for each in imports(path))
+        downward = [each for each in imports(path) if each != PLOT_IMPORT]
+        found = (next(filter(names.get, map(".".join, (each, each[:-1]))), None) for each in downward)
         graph[name] = {other for other in found if other and other != name}
     assert len(list(TopologicalSorter(graph).static_order())) == len(names)
+
+
+def test_each_result_has_one_figure_in_the_table():
+    classes = [
+        node
+        for path in MODULES
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(node, ast.ClassDef) and "Result" in map(ast.unparse, node.bases)
+    ]
+    assert sorted(node.name for node in classes) == sorted(FIGURES)
+    assert not [node.name for node in classes if "def plot(" in ast.unparse(node)]
+    assert all(callable(pkgutil.resolve_name(f"coat_core.figures.{name}")) for name in FIGURES.values())
 
 
 @pytest.mark.parametrize(("library", "allowed"), [("streamlit", ("ui/", "cli/app.py")), ("plotly", ("figures/",))])

@@ -111,11 +111,6 @@ class Advice(Choice, Result):
         }
         return pd.DataFrame(measures), pd.DataFrame(by_class)
 
-    def plot(self) -> Any:
-        from coat_core.figures.advice import advice_figure
-
-        return advice_figure(self)
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return " ".join([self.headline, *(hint.message for hint in self.hints)]), self.frame.drop(columns="words")
 

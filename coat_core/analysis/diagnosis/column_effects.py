@@ -122,11 +122,6 @@ class ColumnEffects(Result):
             sentences.append(f"{_names(unused)} {helps} to predict new rows, but only a fitted measure can use that.")
         return sentences + self.caveats
 
-    def plot(self) -> Any:
-        from coat_core.figures.diagnosis import columns_figure
-
-        return columns_figure(self)
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return self.headline, self.frame[["column", "verdict", "change", "alone"]]
 

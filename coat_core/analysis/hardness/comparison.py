@@ -149,11 +149,6 @@ class ProfileComparison(Result):
         findings = {"headline": self.headline, "tracking": self.tracking.to_dict()}
         return json.dumps(findings | {"tables": tables, "failed": self.failed}, indent=2)
 
-    def plot(self) -> Any:
-        from coat_core.figures.hardness import comparison_figure
-
-        return comparison_figure(self)
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         first = ["table", "rows", "score", *self.tracking.index[:3], *self._values]
         failures = [f"{name} is left out: {why}" for name, why in self.failed.items()]

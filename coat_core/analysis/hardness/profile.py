@@ -54,11 +54,6 @@ class Profile(Result):
     sample_rows: int
     notes: list[str]
 
-    def plot(self) -> Any:
-        from coat_core.figures.hardness import profile_figure
-
-        return profile_figure(self)
-
     @property
     def readable(self) -> pd.DataFrame:
         """`frame` in words, for showing."""

@@ -79,11 +79,6 @@ class Ranking(Result):
     def sampled(self) -> bool:
         return bool((self.frame["sample_rows"] < self.rows).any())
 
-    def plot(self) -> Any:
-        from coat_core.figures.ranking import ranking_figure
-
-        return ranking_figure(self)
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         shown = ["measure", "rate", "rate_low", "rate_high", "tied_with_best", "knn_score", "gamma"]
         return self.verdict.headline, self.frame[shown]

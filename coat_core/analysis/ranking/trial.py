@@ -77,11 +77,6 @@ class Trial(Comparison, Result):
                 caveats.append(f"{purpose.format(measure_words(rival['measure']))} {figures}")
         return caveats
 
-    def plot(self) -> Any:
-        from coat_core.figures.ranking import ranking_figure
-
-        return ranking_figure(self.ranking, self.measure.name)
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return " ".join([self.finding, *self.caveats]), self.shares.rename_axis("column").reset_index()
 

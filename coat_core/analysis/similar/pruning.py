@@ -153,11 +153,6 @@ class Pruning(Result):
         lost = competence_lost(self._measure.space_of(cases), cases.outcomes, self._splits, margin, progress)
         return pd.Series(lost, cases.X.index, name="meatcube_influence")
 
-    def plot(self) -> Any:
-        from coat_core.figures.similar import pruning_figure
-
-        return pruning_figure(self)
-
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return " ".join(filter(None, [self.headline, self.warning])), self.curve
 

@@ -1,7 +1,7 @@
 """The cases that were found for some queries, with their reasons and the finding in words."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
@@ -104,14 +104,6 @@ class Retrieval(Result):
         both = here.merge(there.rename(columns={"rank": "other_rank"}), "outer", ["query", "case"], sort=False)
         both = both.astype({"rank": "Int64", "other_rank": "Int64"})
         return both.sort_values(["query", "rank", "other_rank"], ignore_index=True)
-
-    def plot(self) -> Any:
-        """The first query's distances, divided among the columns."""
-        from coat_core.figures.similar import distances_figure
-
-        count = self.counts[0]
-        first = {"frame": self.frame[:count], "cases": self.cases[:count], "queries": self.queries[:1]}
-        return distances_figure(replace(self, **first, counts=self.counts[:1]))
 
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return " ".join(filter(None, [self.headline, self.warning])), self.frame

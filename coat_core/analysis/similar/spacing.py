@@ -1,7 +1,6 @@
 """Near-duplicates and isolated rows: those much nearer to another row than is usual, or much farther. This is ours."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -55,11 +54,6 @@ class Spacing(Result):
         return np.asarray(
             self.distances.index.to_flat_index().isin([*self.duplicates["row"], *self.duplicates["twin"]])
         )
-
-    def plot(self) -> Any:
-        from coat_core.figures.similar import spacing_figure
-
-        return spacing_figure(self)
 
     def _summary(self) -> tuple[str, pd.DataFrame]:
         return self.headline, self.duplicates if len(self.duplicates) else self.isolated

@@ -146,3 +146,7 @@ def _with_row_names(figure: go.Figure, names: list[str]) -> go.Figure:
 
 def _short(number: float) -> str:
     return f"{number:.2g}".replace("-", "−")
+
+
+def explanation_figure(explanation: HCBRExplanation) -> go.Figure:
+    return waterfall_figure(explanation, explanation.contributions.columns)
