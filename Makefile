@@ -1,7 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
+LOCK := requirements.lock
+# pip reads these two in the environment where it builds the project as well, so the lock also pins the build tools.
+INSTALL := PIP_CONSTRAINT=$(LOCK) PIP_BUILD_CONSTRAINT=$(LOCK) $(BIN)/python -m pip install
 
-.PHONY: run test lint wheel-test
+.PHONY: run test lint wheel-test lock
 
 run: .venv/.installed
 	$(BIN)/streamlit run app.py
@@ -14,16 +17,22 @@ lint: .venv/.installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# The wheel is tried with the newest versions that its ranges allow, and not with the lock.
 wheel-test: .venv/.installed-dev
 	$(BIN)/python .ci/try_wheel.py
+
+lock: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet uv
+	printf 'hatchling\neditables\n' | $(BIN)/uv pip compile pyproject.toml - --extra dev --upgrade --quiet \
+		--universal --python-version 3.11 --system-certs --no-annotate --custom-compile-command 'make lock' -o $(LOCK)
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
-.venv/.installed: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -r requirements.txt
+.venv/.installed: pyproject.toml $(LOCK) | $(BIN)/python
+	$(INSTALL) -e .
 	touch $@
 
-.venv/.installed-dev: pyproject.toml | $(BIN)/python
-	$(BIN)/python -m pip install -e ".[dev]"
+.venv/.installed-dev: pyproject.toml $(LOCK) | $(BIN)/python
+	$(INSTALL) -e ".[dev]"
 	touch $@ .venv/.installed
