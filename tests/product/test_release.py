@@ -1,4 +1,4 @@
-"""Programs and links written against a release keep working. Each file in releases/ lists what one release offered.
+"""Programs and links written against a release keep working. Each file in releases/ lists what one release added.
 
 Those files are never edited: a later release may add to what they list, and may take nothing away.
 """
@@ -16,6 +16,10 @@ import coat_core as cc
 from coat_core.cli import build_parser, main
 
 RELEASES = [json.loads(path.read_text("utf-8")) for path in sorted((Path(__file__).parent / "releases").glob("*.json"))]
+# The defaults that were changed on purpose since a release, by call. Each has an upgrade step in CHANGELOG.md.
+CHANGED_DEFAULTS = {
+    "coat_core:advise": {"k"},
+}
 
 
 def offered(section):
@@ -72,7 +76,20 @@ def example_results():
     ranking, trial = cc.rank_measures(X, y, ["gower", "euclidean"]), cc.learn_measure(X, y)
     effects, explorer = cc.column_effects(X, y), cc.explore_inversions(X, y)
     classifier, hcbr = cc.CoATClassifier("gower").fit(X, y), cc.HCBRClassifier().fit(X, y)
+    advice, finder = cc.advise(X[::3], y[::3]), cc.CaseFinder("gower").fit(X, y)
+    profile = cc.complexity_profile(X, y)
     return {
+        "advice": advice,
+        "finder": finder,
+        "finder.nearest": finder.nearest(rows=[0]),
+        "finder.retrieve": finder.retrieve(rows=[0]),
+        "finder.retrieve.frame": finder.retrieve(rows=[0]).frame,
+        "finder.spacing": finder.spacing(),
+        "pruning": cc.prune_cases(X[::3], y[::3], "gower"),
+        "profile": profile,
+        "profile.per_case": profile.per_case,
+        "comparison": cc.compare_profiles({"iris": table}),
+        "representations": cc.rank_representations({"sepals": X.iloc[:, :2], "petals": X.iloc[:, 2:]}, y),
         "table": table,
         "cases": cases,
         "columns": cc.describe_columns(table),
@@ -107,10 +124,11 @@ def results():
 @pytest.mark.parametrize(("name", "released"), offered("calls"))
 def test_a_call_keeps_its_arguments(name, released):
     now = arguments(pkgutil.resolve_name(name))
-    by_position = [argument for argument in released if argument[1]]
-    assert now[: len(by_position)] == by_position
+    by_position = [argument for argument, positional, _ in released if positional]
+    assert [argument for argument, positional, _ in now if positional][: len(by_position)] == by_position
     defaults = {argument: default for argument, _, default in now}
-    assert {argument: default for argument, _, default in released}.items() <= defaults.items()
+    changed = {argument for argument, _, default in released if defaults[argument] != default}
+    assert changed <= CHANGED_DEFAULTS.get(name, set())
     assert [argument for argument, _, default in now if default == "required"] == [
         argument for argument, _, default in released if default == "required"
     ]
