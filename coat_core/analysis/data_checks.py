@@ -12,10 +12,10 @@ import pandas as pd
 from pandas.api import types
 
 from coat_core.cases.kinds import compound_kinds, feature_kind
+from coat_core.cases.labels import factorize
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.selection import select_cases
 from coat_core.errors import counted, listed
-from coat_core.measures.columns.categorical import factorize
 from coat_core.tables.grid import spread
 from coat_core.tables.notes import places, some
 from coat_core.tables.table import Table, as_table

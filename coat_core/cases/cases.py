@@ -10,7 +10,9 @@ import pandas as pd
 
 from coat_core.arrays import Flags, Integers
 from coat_core.cases.kinds import with_lone_texts
-from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome, guess_outcome, has_outcome, is_numeric
+from coat_core.cases.meanings import MeaningChoice, Meanings
+from coat_core.cases.noticed_meanings import settle_meanings
+from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome, has_outcome, is_numeric, settle_outcome
 from coat_core.cases.quantities import as_days, is_temporal
 from coat_core.cases.structure import Structure, encode_structure, group_stems
 from coat_core.errors import InputError, counted, unknown_name
@@ -35,6 +37,8 @@ class Cases:
     given_rows: int
     groups: Any = None
     time: Any = None
+    meanings: Meanings = field(default_factory=Meanings)
+    """The orders, cycles and places among the features. One whose columns X lacks plays no part."""
     cache: dict[Any, Any] = field(default_factory=dict, init=False)
     """What the measures fitted on these cases share, such as their scalings."""
 
@@ -94,7 +98,15 @@ class Cases:
         return (self.take(slice(start, start + size)) for start in range(0, len(self), size))
 
 
-def as_cases(X: Any, y: Any = None, outcome: OutcomeChoice = "auto", *, groups: Any = None, time: Any = None) -> Cases:
+def as_cases(
+    X: Any,
+    y: Any = None,
+    outcome: OutcomeChoice = "auto",
+    *,
+    groups: Any = None,
+    time: Any = None,
+    meanings: MeaningChoice = None,
+) -> Cases:
     """Check a caller's rows, and leave out, with a note, those that lack an outcome or a time.
 
     Everything is matched to X by position. `groups` and `time` may name a column of X, which is then no feature.
@@ -128,13 +140,15 @@ def as_cases(X: Any, y: Any = None, outcome: OutcomeChoice = "auto", *, groups: 
         groups, notes = stems, [*notes, f"The groups' names all differ, so their last number is ignored: {example}."]
     if not usable.all():
         frame, y, groups, time = (None if part is None else part.iloc[usable] for part in (frame, y, groups, time))
-    if y is not None and isinstance(outcome, str) and outcome == "auto":
-        outcome = guess_outcome(y)
+    meanings = settle_meanings(frame, meanings, None if y is None else y.name)
+    notes += meanings.notes
+    if y is not None:
+        outcome = settle_outcome(y, outcome, meanings)
     if y is not None and is_temporal(y) and is_numeric(outcome):
         subject = "the outcome" if y.name is None else f"the outcome {str(y.name)!r}"
         what, since = ("durations", "") if y.dtype.kind == "m" else ("dates", " since 1 January 1970")
         y, notes = as_days(y), [f"The {what} in {subject} are counted in days{since}.", *notes]
-    cases = Cases(frame, y, outcome, notes, np.flatnonzero(usable), len(usable), groups, time)
+    cases = Cases(frame, y, outcome, notes, np.flatnonzero(usable), len(usable), groups, time, meanings)
     _ = cases.structure, y is None or cases.outcomes  # Encoding refuses bad values, which should happen at once.
     return cases
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from pandas.api import types
 
 from coat_core.arrays import Flags, Floats, Integers
+from coat_core.cases.meanings import Meanings, Order
 from coat_core.cases.quantities import as_days, as_numbers, in_units, is_temporal, whole_factor
 from coat_core.errors import InputError, counted, listed, unknown_name
 
@@ -88,6 +89,14 @@ def guess_outcome(y: pd.Series) -> OutcomeChoice:
     distinct = pd.unique(present)
     coded = len(distinct) <= min(_MOST_CODED_CLASSES, len(present) / 2) and bool((distinct % 1 == 0).all())
     return "class" if coded or len(distinct) <= 2 else "numeric"
+
+
+def settle_outcome(y: pd.Series, choice: OutcomeChoice | Order, meanings: Meanings) -> OutcomeChoice:
+    """An `Order` becomes its list of classes, and 'auto' becomes the order given for y's name, or else a guess."""
+    if isinstance(choice, str) and choice == "auto":
+        given = None if y.name in meanings.noticed else meanings.get(y.name)
+        choice = given if isinstance(given, Order) else guess_outcome(y)
+    return list(choice.labels) if isinstance(choice, Order) else choice
 
 
 def is_numeric(choice: OutcomeChoice) -> bool:

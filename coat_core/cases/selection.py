@@ -7,6 +7,7 @@ import pandas as pd
 
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.kinds import CHOSEN_TEXT
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.quantities import as_numbers
 from coat_core.cases.vectors import as_vectors, matching, numbered_run
@@ -26,6 +27,7 @@ def select_cases(
     outcome: OutcomeChoice = "auto",
     groups: str | None = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
 ) -> Cases:
     """Choose a table's outcome and features.
 
@@ -42,11 +44,15 @@ def select_cases(
     groups, time : str, optional
         The column that says which rows belong together, and the one that says when each happened. Neither is a feature.
         `time` may also hold a value for each row.
+    meanings : dict or False, optional
+        By name, an `Order`, a `Cycle` or a `Place`. The plain ones are noticed as well, unless this is False, or gives
+        None for their name.
 
     Returns
     -------
     Cases
-        `X`, `y`, `groups` and `time` of the rows that have an outcome, under the table's index; `outcome`; and `notes`.
+        `X`, `y`, `groups` and `time` of the rows that have an outcome, under the table's index; `outcome`;
+        `meanings`; and `notes`.
 
     Examples
     --------
@@ -93,7 +99,7 @@ def select_cases(
     y, group_cells, time_cells = (
         frame[name] if isinstance(name, str | int) else name for name in (target, groups, time)
     )
-    cases = as_cases(X, y, outcome, groups=group_cells, time=time_cells)
+    cases = as_cases(X, y, outcome, groups=group_cells, time=time_cells, meanings=meanings)
     cases.notes[:0] = notes
     return cases
 

@@ -9,8 +9,8 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from coat_core.cases.labels import factorize, label_of
 from coat_core.errors import InputError
-from coat_core.measures.columns.categorical import factorize, label_of
 from coat_core.measures.words import WORD, fold
 from coat_core.tables.kinds import Kind
 

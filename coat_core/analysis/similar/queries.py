@@ -9,10 +9,10 @@ import pandas as pd
 
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases, as_series, is_reordered
+from coat_core.cases.labels import label_of
 from coat_core.cases.structure import Structure, encode_structure, stems_of
 from coat_core.errors import InputError, listed
 from coat_core.measures import Space
-from coat_core.measures.columns.categorical import label_of
 from coat_core.measures.neighbours import Allowed
 
 

@@ -4,12 +4,13 @@ import zlib
 from collections import Counter
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.labels import factorize, label_of
 from coat_core.measures.columns.base import Column
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import Scale
@@ -94,17 +95,3 @@ def commonest(encoded: Floats) -> tuple[Integers, Integers]:
     codes, counts = np.unique(encoded[~np.isnan(encoded)].astype(np.int64), return_counts=True)
     order = np.argsort(-counts, kind="stable")
     return codes[order], counts[order]
-
-
-def label_of(value: Any) -> str:
-    """A category's text. A gap turns a column's whole numbers into floats, so 3.0 reads as '3'."""
-    return str(int(value) if isinstance(value, float | np.floating) and value.is_integer() else value)
-
-
-def factorize(cells: pd.Series) -> tuple[Integers, list[str]]:
-    """Each cell's code, which is −1 for a gap, and each code's text."""
-    try:
-        codes, values = pd.factorize(cells)
-    except TypeError:  # Some cells cannot be hashed.
-        codes, values = pd.factorize(cells.astype("str"))
-    return codes, [label_of(value) for value in values.tolist()]

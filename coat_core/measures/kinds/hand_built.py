@@ -10,10 +10,10 @@ import numpy as np
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.kinds import ordinary_columns
+from coat_core.cases.labels import label_of
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.measures.columns import CategoricalColumn, Column
-from coat_core.measures.columns.categorical import label_of
 from coat_core.measures.columns.schema import Schema, compound_columns, read_schema, scales_of, schema_of
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, TABLE, THRESHOLD
