@@ -11,11 +11,12 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
-from coat_core.cases.kinds import compound_kinds, feature_kind
+from coat_core.cases.kinds import feature_kind
 from coat_core.cases.labels import factorize
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.selection import select_cases
 from coat_core.errors import counted, listed
+from coat_core.measures.columns.schema import with_hashable_cells
 from coat_core.tables.grid import spread
 from coat_core.tables.notes import places, some
 from coat_core.tables.table import Table, as_table
@@ -138,12 +139,7 @@ def data_warnings(
     [('conflicts', [0, 1])]
     """
     cases = select_cases(table, target, features=features, outcome=outcome)
-    X, outcomes = cases.X.copy(deep=False), cases.outcomes
-    # These checks only ask which cells are equal, so a vector serves as a label.
-    for place, kind in compound_kinds(X).items():
-        if kind == "vector":
-            keys = X.iloc[:, place].map(lambda cell: hash(np.asarray(cell).tobytes()), na_action="ignore")
-            X.isetitem(place, keys.astype("category"))
+    X, outcomes = with_hashable_cells(cases.X), cases.outcomes
     found = [giveaways(X, outcomes, target), _conflicts(X, outcomes), _rare_classes(X, outcomes)]
     return [warning for warning in found if warning]
 

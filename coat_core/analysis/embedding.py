@@ -90,7 +90,7 @@ def map_cases(cases: Cases, measure: MeasureChoice, *, seed: int = 0) -> CaseMap
     """Place every case in two dimensions, in time and memory linear in their number."""
     fitted = fit_measure(measure, cases)
     schema: Schema | None = getattr(fitted, "schema", None)
-    if schema is None or len(schema.columns) != 2:
+    if schema is None or len(schema.columns) != 2 or schema.round.any():
         return embed(fitted.space_of(cases), seed=seed)
     values = schema.filled(schema.encoded(cases))
     pairs = zip(schema.columns, values, strict=True)

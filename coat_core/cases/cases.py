@@ -140,8 +140,9 @@ def as_cases(
         groups, notes = stems, [*notes, f"The groups' names all differ, so their last number is ignored: {example}."]
     if not usable.all():
         frame, y, groups, time = (None if part is None else part.iloc[usable] for part in (frame, y, groups, time))
-    meanings = settle_meanings(frame, meanings, None if y is None else y.name)
-    notes += meanings.notes
+    if not isinstance(meanings, Meanings):
+        meanings = settle_meanings(frame, meanings, None if y is None else y.name)
+        notes += meanings.notes
     if y is not None:
         outcome = settle_outcome(y, outcome, meanings)
     if y is not None and is_temporal(y) and is_numeric(outcome):

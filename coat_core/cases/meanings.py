@@ -77,6 +77,11 @@ class Order(Meaning):
         """Each cell's step from 0, or NaN for a gap or a label that the order lacks."""
         return positions_among(self.labels, cells)
 
+    def differences(self, cells: pd.Series) -> Floats:
+        """Cells × cells: the steps between them, where 1 is from the lowest to the highest."""
+        positions = self.positions(cells)
+        return np.asarray(np.abs(positions[:, None] - positions) / max(len(self.labels) - 1, 1))
+
     def check(self, name: Any, frame: pd.DataFrame) -> None:
         _check_listed(self.labels, frame[name], f"The order for {name!r}")
 
@@ -126,6 +131,11 @@ class Cycle(Meaning):
             return float(len(self.period))
         return CALENDAR_PERIODS[self.period] if isinstance(self.period, str) else self.period
 
+    @property
+    def farthest(self) -> float:
+        """The largest difference. Of seven weekdays, no two are more than three apart."""
+        return float(max(len(self.labels) // 2, 1)) if self.labels else self.length / 2
+
     def sources(self, name: Any) -> tuple[Any, ...]:
         return (name if self.of is None else self.of,)
 
@@ -145,6 +155,12 @@ class Cycle(Meaning):
                 "For categories, list them all in turn."
             ) from None
         return np.where(np.isfinite(numbers), numbers, np.nan) % self.length
+
+    def differences(self, cells: pd.Series) -> Floats:
+        """Cells × cells: the shorter way round, where 1 is the `farthest`."""
+        positions = self.positions(cells)
+        ways = np.abs(positions[:, None] - positions)
+        return np.asarray(np.minimum(ways, self.length - ways) / self.farthest)
 
     def check(self, name: Any, frame: pd.DataFrame) -> None:
         cells = frame[self.sources(name)[0]]
@@ -233,7 +249,8 @@ class Meanings(dict[Any, Meaning]):
 
     def within(self, columns: pd.Index) -> "Meanings":
         """Those that can be read from these columns."""
-        return self.without(name for name, each in self.items() if not set(each.sources(name)) <= set(columns))
+        lacking = [name for name, each in self.items() if any(source not in columns for source in each.sources(name))]
+        return self.without(lacking)
 
     def without(self, names: Iterable[Any]) -> "Meanings":
         dropped = set(names)
@@ -322,6 +339,6 @@ def _calendar_positions(cells: pd.Series, period: str) -> Floats:
     if period == "day":
         return hours
     if period == "week":
-        return np.asarray(clock.dayofweek, float) + hours / 24
-    days = np.asarray(clock.dayofyear, float) - 1 + hours / 24
+        return np.asarray(clock.day_of_week, float) + hours / 24
+    days = np.asarray(clock.day_of_year, float) - 1 + hours / 24
     return np.where(clock.is_leap_year, days * 365 / 366, days)

@@ -4,7 +4,6 @@ from collections.abc import Iterator, Mapping
 from itertools import count
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from coat_core.cases.kinds import CHOSEN_TEXT
@@ -47,8 +46,6 @@ def settle_meanings(frame: pd.DataFrame, choice: MeaningChoice, target: Any = No
 
     An order may also be given for the outcome, by its name `target`.
     """
-    if isinstance(choice, Meanings):
-        return choice
     if choice is False:
         return Meanings()
     if choice is not None and not isinstance(choice, Mapping):
@@ -128,7 +125,7 @@ def _calendar_cycle(labels: list[str], names: list[str]) -> Cycle | None:
                 spellings[name] = label
     if len(spellings) < len(labels):
         return None
-    are_short = np.median([len(label) for label in labels]) <= _SHORT_NAME + 1
+    are_short = any(len(label) < len(name) for name, label in spellings.items())
     return Cycle(spellings.get(name, name[:_SHORT_NAME] if are_short else name) for name in names)
 
 

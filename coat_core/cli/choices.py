@@ -40,7 +40,7 @@ def chosen_structure(args: argparse.Namespace, table: Table) -> dict[str, Any]:
 
 def features_for_measure(args: argparse.Namespace, table: Table) -> Any:
     """Those of --features, or else the columns that a saved --measure compares. New rows need no others."""
-    names = load_measure(args.measure).columns if is_saved(args.measure) else []
+    names = load_measure(args.measure).sources if is_saved(args.measure) else []
     if not names or not all(isinstance(name, str) for name in names):  # It was fitted on an array.
         return args.features
     chosen = set(table.kinds)

@@ -6,13 +6,14 @@ from typing import Any
 
 from coat_core.analysis.ranking.representations import RepresentationRanking, rank_given, table_representations
 from coat_core.cases.cases import Cases
-from coat_core.cases.kinds import compound_kinds, feature_kind, ordinary_columns
+from coat_core.cases.kinds import feature_kind, ordinary_columns
 from coat_core.cases.selection import select_cases
 from coat_core.cases.vectors import with_vectors
 from coat_core.cli.choices import choose_cases, split_names
 from coat_core.cli.terminal import note, progress_bar
 from coat_core.errors import InputError, listed
 from coat_core.measures.columns.text import embed_ahead
+from coat_core.measures.mixed import takes_sentences
 from coat_core.measures.sentences import DEFAULT_MODEL, fetch_sentence_model
 from coat_core.tables import Table, read_vectors
 
@@ -21,7 +22,7 @@ def sentence_measure(args: argparse.Namespace, cases: Cases) -> str | None:
     """The name of the sentence measure, if the flag asks for one. The cases' texts are then read by its model."""
     if args.sentence_model is None:
         return None
-    if "text" not in compound_kinds(cases.X).values():
+    if not takes_sentences(cases.X):
         raise InputError("--sentence-model compares texts, and no feature holds any. Name one with --features.")
     name = fetch_sentence_model(args.sentence_model or DEFAULT_MODEL, say=note)
     with progress_bar("Reading the texts") as progress:

@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from coat_core.cases import splits
 from coat_core.cases.cases import as_cases
-from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, counted, listed, unknown_name
@@ -17,7 +16,7 @@ from coat_core.experiments.validation import best_guess, can_train, neighbours_p
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
 from coat_core.measures import SCALINGS, Space
-from coat_core.measures.columns.schema import scales_of, schema_of
+from coat_core.measures.columns.schema import compound_columns, scales_of, schema_of
 from coat_core.measures.kinds import VectorMeasure
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.parallel import Progress
@@ -141,7 +140,7 @@ def accuracy_against_complexity(
         if progress:
             progress((number + 1) / (maps + 1))
     notes = [*cases.notes, *schema.notes()]
-    if others := [cases.X.columns[position] for position in compound_kinds(cases.X)]:
+    if others := [cases.X.columns[position] for position in compound_columns(cases.X)]:
         notes.append(f"The maps act on numbers, dates and categories, so they leave out {listed(others)}.")
     if len(drawn) < len(cases):
         notes.append(f"This uses a random sample of {len(drawn):,} of {counted(len(cases), 'row')} (seed {seed}).")

@@ -36,8 +36,8 @@ def learn_again(measure: FittedMeasure, cases: Cases, balanced: bool = False, se
     if not (isinstance(measure, FittedToOutcome) and measure.is_learned and np.ptp(cases.outcomes.codes)):
         return measure
     cases = sample_cases(cases, measure.rows, seed)
-    if has_names(cases.X) and set(measure.columns) < set(cases.X.columns):
-        cases = replace(cases, X=cases.X[measure.columns])
+    if has_names(cases.X) and set(measure.sources) < set(cases.X.columns):
+        cases = replace(cases, X=cases.X[measure.sources])
     if not isinstance(measure, LearnedMeasure):
         return fit_blend(cases, balanced, seed)
     if measure.name == "stretched":

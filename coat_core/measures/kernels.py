@@ -15,6 +15,8 @@ THRESHOLD = 1  # 1 if |x − y| > parameter, else 0
 CYCLIC = 2  # the shorter way round a circle whose length is the parameter
 RELATIVE = 3  # |x − y| / (|x| + |y|), and 0 between two zeros
 TABLE = 4  # a table of category pairs: its size, then its cells, start at `tables[parameter]`
+CHORD = 5  # the straight line across a circle whose length is the parameter
+GLOBE = 6  # min(the straight line between two places, parameter), which `add_places` computes
 
 _TILE = 512  # Cases at a time: their columns and totals stay in the first-level cache.
 
@@ -93,26 +95,53 @@ def add_column(
         if np.isnan(x):
             continue
         _compare(x, cells, comparison, parameter, tables, terms)
+        _add_terms(terms, cells, weight, power, total)
+
+
+@kernel
+def add_places(anchors: Floats, places: Floats, cap: float, weight: float, power: float, totals: Floats) -> None:
+    """One GLOBE column, given as 3 × anchors and 3 × cases of points. A pair with a gap (NaN) adds nothing."""
+    xs, ys, zs = places[0], places[1], places[2]
+    terms = np.empty(len(xs))
+    for anchor in range(anchors.shape[1]):
+        x, y, z = anchors[0, anchor], anchors[1, anchor], anchors[2, anchor]
+        if np.isnan(x):
+            continue
+        for j in range(len(xs)):
+            line = np.sqrt((xs[j] - x) ** 2 + (ys[j] - y) ** 2 + (zs[j] - z) ** 2)
+            terms[j] = line if line < cap else cap
+        _add_terms(terms, xs, weight, power, totals[anchor])
+
+
+@kernel
+def _add_terms(terms: Floats, cells: Floats, weight: float, power: float, total: Floats) -> None:
+    for j in range(len(cells)):
+        terms[j] = terms[j] * weight if cells[j] == cells[j] else 0.0
+    if power == np.inf:
         for j in range(len(cells)):
-            terms[j] = terms[j] * weight if cells[j] == cells[j] else 0.0
-        if power == np.inf:
-            for j in range(len(cells)):
-                total[j] = _larger(total[j], terms[j])
-        elif power == 1 or power == 2:
-            for j in range(len(cells)):
-                total[j] += terms[j] * (terms[j] if power == 2 else 1.0)
-        else:
-            for j in range(len(cells)):
-                total[j] += terms[j] ** power
+            total[j] = _larger(total[j], terms[j])
+    elif power == 1 or power == 2:
+        for j in range(len(cells)):
+            total[j] += terms[j] * (terms[j] if power == 2 else 1.0)
+    else:
+        for j in range(len(cells)):
+            total[j] += terms[j] ** power
 
 
 @kernel
 def average_over_shared_columns(
-    anchors: Floats, values: Floats, columns: Integers, importance: Floats, always_shared: float, totals: Floats
+    anchors: Floats,
+    values: Floats,
+    columns: Integers,
+    importance: Floats,
+    always_shared: float,
+    needed: float,
+    totals: Floats,
 ) -> None:
     """Gower's rule for gaps: divide by the importance of the columns that both cases have.
 
-    `columns` are those with gaps. Cases that share none are at 1, the largest distance, unless both are all gaps.
+    `columns` are those with gaps. If two cases share less than `needed`, the shortfall counts as wholly different,
+    and cases that share nothing are at 1. Cases with the same cells and the same gaps are always at 0.
     """
     shared = np.empty(values.shape[1])
     for anchor in range(len(anchors)):
@@ -123,15 +152,23 @@ def average_over_shared_columns(
                 for j in range(len(shared)):
                     shared[j] += weight if cells[j] == cells[j] else 0.0
         total = totals[anchor]
-        for j in range(len(shared)):
-            total[j] /= shared[j]
-        if always_shared == 0:
+        if always_shared > 0 and always_shared >= needed:  # The usual case, as vector instructions.
             for j in range(len(shared)):
-                if shared[j] == 0:
-                    total[j] = 0.0
-                    for column in columns:
-                        if importance[column] > 0 and np.isnan(anchors[anchor, column]) != np.isnan(values[column, j]):
-                            total[j] = 1.0
+                total[j] /= shared[j]
+            continue
+        for j in range(len(shared)):
+            if shared[j] > 0 and shared[j] >= needed:
+                total[j] /= shared[j]
+            elif total[j] > 0 or _gaps_differ(anchors[anchor], values[:, j], columns, importance):
+                total[j] = (total[j] + (needed - shared[j])) / needed if shared[j] > 0 else 1.0
+
+
+@inlined
+def _gaps_differ(first: Floats, second: Floats, columns: Integers, importance: Floats) -> bool:
+    for column in columns:  # noqa: SIM110 (Numba has no `any` over a generator.)
+        if importance[column] > 0 and np.isnan(first[column]) != np.isnan(second[column]):
+            return True
+    return False
 
 
 @kernel
@@ -146,6 +183,11 @@ def _compare(x: float, cells: Floats, comparison: int, parameter: float, tables:
         for j in range(len(cells)):
             way = abs(cells[j] - x)
             terms[j] = abs(way - parameter * np.rint(way / parameter))
+    elif comparison == CHORD:
+        for j in range(len(cells)):
+            way = abs(cells[j] - x)
+            arc = abs(way - parameter * np.rint(way / parameter))  # Through the arc, equal ways stay exactly equal.
+            terms[j] = parameter / np.pi * np.sin(arc * np.pi / parameter)
     elif comparison == RELATIVE:
         for j in range(len(cells)):
             terms[j] = abs(cells[j] - x) / _larger(abs(cells[j]) + abs(x), 5e-324)

@@ -1,7 +1,8 @@
 """The metrics, and the one table that names them.
 
-In the formulas, δ is one column's difference: |x − y| after scaling for numbers, and 0 or 1 for categories. The vectors
-u and v hold the scaled numbers, and one indicator of height 1/√2 for each category.
+In the formulas, δ is one column's difference: |x − y| after scaling for numbers, 0 or 1 for categories, and the scaled
+way between two points for a cycle or a place. The vectors u and v hold the scaled numbers, those points' coordinates,
+and one indicator of height 1/√2 for each category.
 """
 
 from collections.abc import Callable
@@ -13,10 +14,12 @@ import numpy as np
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.errors import NotApplicable
-from coat_core.measures.columns.schema import scales_of, schema_of
+from coat_core.measures.columns.schema import Schema, scales_of, schema_of
 from coat_core.measures.kernels import LINEAR, RELATIVE, THRESHOLD
 from coat_core.measures.kinds import ColumnMeasure, VectorMeasure
 from coat_core.measures.kinds.base import EncodedMeasure
+from coat_core.measures.kinds.by_column import least_known
+from coat_core.measures.scalings import Scale
 from coat_core.measures.space import Formula
 
 MOST_INDICATORS = 1_000
@@ -27,11 +30,11 @@ _CELLS_A_BLOCK = 1_000_000
 
 def minkowski(cases: Cases, name: str, scaling: str, p: float) -> EncodedMeasure:
     """(Σ δ^p)^(1/p). Manhattan has p = 1 and Euclidean p = 2; Chebyshev, the largest δ, has p = ∞."""
-    linear = _linear(cases, name, scaling)
+    linear = _linear(cases, name, scaling, p)
     weights = linear.formula.weights
     # Ranks span their own spread, whatever the size of the numbers.
     spans = scales_of(cases, "rank" if scaling == "rank" else "minmax")
-    ranges = np.array([scale.spread for scale in spans]) * linear.factors
+    ranges = np.array([scale.spread for scale in spans]) * _units(linear.schema) * linear.factors
     # Equal weights become exactly 1. If a power of the widest column could overflow or vanish, it is made about 1 wide.
     exponent = int(np.frexp((ranges * weights / weights.max()).max())[1])
     unit = weights.max() * 2.0 ** (exponent if abs(exponent) > _SAFE_EXPONENT else 0)
@@ -45,8 +48,10 @@ def gower(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     weights = linear.formula.weights
     if scaling == "rank":
         spans = [(np.ptp(scale.knots[1]) or 1.0) if scale.knots else 1.0 for scale in linear.scales]
-        weights = 1 / np.array(spans)
-    return replace(linear, formula=replace(linear.formula, weights=weights, importance=np.ones(len(weights))))
+        weights = np.where(linear.schema.round, weights, 1 / np.array(spans))
+    importance = np.ones(len(weights))
+    needed = least_known(linear.schema, importance, len(cases))
+    return replace(linear, formula=replace(linear.formula, weights=weights, importance=importance, least_known=needed))
 
 
 def hamming(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
@@ -58,10 +63,18 @@ def hamming(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
 
 
 def canberra(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
-    """Σ |x − y| / (|x| + |y|) over the scaled numbers, plus the number of categories that differ."""
-    ones = np.ones(len(schema_of(cases).columns))
-    formula = Formula(np.where(schema_of(cases).categorical, LINEAR, RELATIVE), ones, ones, 1)
-    return ColumnMeasure(name, schema_of(cases), scales_of(cases, scaling), ones, formula, centred=True)
+    """Σ |x − y| / (|x| + |y|) over the scaled numbers, plus Gower's difference in each other column."""
+    schema = schema_of(cases)
+    comparisons, parameters = schema.differences(power=1)
+    weights = np.ones(len(schema.columns))
+    if schema.round.any():
+        weights = np.where(schema.round, _linear(cases, name, "minmax").formula.weights, weights)
+    numeric = ~(schema.categorical | schema.round)
+    formula = Formula(np.where(numeric, RELATIVE, comparisons), np.where(numeric, 1.0, parameters), weights, 1)
+    scales = tuple(
+        Scale() if is_round else scale for is_round, scale in zip(schema.round, scales_of(cases, scaling), strict=True)
+    )
+    return ColumnMeasure(name, schema, scales, np.ones(len(weights)), formula, centred=True)
 
 
 def cosine(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
@@ -99,13 +112,17 @@ def mahalanobis(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
     return replace(plain, linear_map=np.ascontiguousarray((axes[:, kept] / np.sqrt(variances[kept])).T))
 
 
-def _linear(cases: Cases, name: str, scaling: str) -> ColumnMeasure:
-    """Σ δ"""
+def _linear(cases: Cases, name: str, scaling: str, power: float = 1) -> ColumnMeasure:
+    """Σ δ, with each column's difference as a metric of this power takes it."""
     schema, scales = schema_of(cases), scales_of(cases, scaling)
     factors: Floats = np.array([1.0 if scaling == "rank" else column.factor for column in schema.columns])
-    weights = 1 / (factors * [scale.spread for scale in scales])
-    formula = Formula(np.full(len(weights), LINEAR), schema.caps, weights, 1)
+    weights = 1 / (factors * [scale.spread for scale in scales] * _units(schema))
+    formula = Formula(*schema.differences(power), weights, 1)
     return ColumnMeasure(name, schema, scales, factors, formula)
+
+
+def _units(schema: Schema) -> Floats:
+    return np.array([column.unit for column in schema.columns])
 
 
 def _vector_width(cases: Cases) -> int:
@@ -116,7 +133,7 @@ def _vector_width(cases: Cases) -> int:
             f"It needs a coordinate for each of {indicators:,} categories, and the limit is {MOST_INDICATORS:,}. "
             f"Leave out {widest.name!r} to use it."
         )
-    return indicators + int((~schema_of(cases).categorical).sum())
+    return sum(len(column.coordinate_names) for column in columns)
 
 
 @dataclass(frozen=True)

@@ -11,9 +11,9 @@ import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
-from coat_core.cases.kinds import compound_kinds, ordinary_columns, with_any_texts, with_lone_texts
+from coat_core.cases.kinds import ordinary_columns, with_lone_texts
 from coat_core.errors import InputError, NotApplicable
-from coat_core.measures.columns import COLUMN_KINDS, Column, TextColumn
+from coat_core.measures.columns import COLUMN_KINDS, Column
 from coat_core.measures.columns.schema import compound_columns
 from coat_core.measures.kinds import BlendedMeasure, CompoundMeasure, FittedMeasure
 from coat_core.measures.sentences import SENTENCES, is_ready
@@ -47,14 +47,20 @@ def default_measures(X: pd.DataFrame, sentences: str | None = None) -> tuple[str
 
 def offered_measures(X: pd.DataFrame) -> tuple[str, ...]:
     """Every named measure that suits these features and needs no download."""
-    texts = "text" in compound_kinds(with_lone_texts(X)).values()
-    return _names_for(X, SENTENCES if texts and is_ready() else None, ALL_MEASURES, ALL_MEASURES)
+    sentences = SENTENCES if takes_sentences(with_lone_texts(X)) and is_ready() else None
+    return _names_for(X, sentences, ALL_MEASURES, ALL_MEASURES)
+
+
+def takes_sentences(X: pd.DataFrame) -> bool:
+    """Whether a sentence model could compare any of these features."""
+    return any(kind.about(SENTENCES) for kind in compound_columns(X).values())
 
 
 def fit_named(name: str, cases: Cases) -> FittedMeasure:
     """Fit the measure with this canonical name on all the features."""
-    if TextColumn.about(name):
-        cases = replace(cases, X=with_any_texts(cases.X))
+    for kind in COLUMN_KINDS.values():
+        if kind.about(name) and (chosen := kind.choosing(cases.X)) is not cases.X:
+            cases = replace(cases, X=chosen)
     kinds = _compounds(cases)
     taken = any(kind.about(name) for kind in kinds.values())
     stock = Measure.parse(_USUAL_STOCK) if taken else _stock(name)

@@ -1,7 +1,7 @@
 """The names of measures: their one spelling, what they compare, and what a sentence calls them."""
 
 from coat_core.errors import InputError, unknown_name
-from coat_core.measures.columns import COLUMN_KINDS, TextColumn
+from coat_core.measures.columns import COLUMN_KINDS
 from coat_core.measures.metrics import METRICS
 from coat_core.measures.sentences import SENTENCES, model_named_in
 from coat_core.measures.stock import ALL_MEASURES, Measure
@@ -29,7 +29,8 @@ def canonical_name(name: str) -> str:
     if any(kind.about(folded) for kind in COLUMN_KINDS.values()):
         return folded
     if folded.replace("(", ":").partition(":")[0].strip() not in METRICS:
-        raise unknown_name("measure", name.partition(":")[0], [*METRICS, *TextColumn.comparisons, SENTENCES])
+        own = [measure for kind in COLUMN_KINDS.values() for measure in kind.descriptions if ":" not in measure]
+        raise unknown_name("measure", name.partition(":")[0], dict.fromkeys([*METRICS, *own, SENTENCES]))
     return Measure.parse(name).name
 
 

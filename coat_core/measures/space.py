@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.errors import InputError
 from coat_core.measures import kernels
+from coat_core.measures.globe import globe_points
 from coat_core.measures.products import CentredRows, round_to_keys
 
 _BLOCK_CELLS = 1 << 17
@@ -72,6 +73,7 @@ class Formula:
     """separation = Σ (weight · comparison of the two cells) ^ power, over the columns; their maximum if power = ∞.
 
     With `importance`, cells may be NaN, and the sum is divided by the importance of the columns that both cases have.
+    If that is less than the share `least_known` of all importance, the shortfall counts as wholly different.
     Separations below `noise` are rounding error, and become 0. distance = unit · separation ^ root.
     """
 
@@ -84,6 +86,7 @@ class Formula:
     noise: float = 0.0
     importance: Floats | None = None
     tables: Floats = field(default_factory=lambda: np.zeros(0))
+    least_known: float = 0.0
 
     @cached_property
     def is_plain(self) -> bool:
@@ -164,13 +167,22 @@ class ColumnSpace(Space):
         else:
             kernels.add_linear_columns(points, self.values, fast, formula.weights, formula.parameters, power, totals)
         for column in slow:
-            comparison = formula.comparisons[column], formula.parameters[column], formula.tables
-            own, others = points[:, column].copy(), self.values[column]
-            kernels.add_column(own, others, *comparison, formula.weights[column], power, totals)
+            comparison = formula.comparisons[column]
+            parameter = formula.parameters[column]
+            weight = formula.weights[column]
+            own = points[:, column].copy()
+            if comparison == kernels.GLOBE:
+                kernels.add_places(globe_points(own), self._places[column], parameter, weight, power, totals)
+            else:
+                others = self.values[column]
+                kernels.add_column(own, others, comparison, parameter, formula.tables, weight, power, totals)
         if formula.importance is not None:
             shared = float(formula.importance[~gaps].sum())
+            needed = formula.least_known * float(formula.importance.sum())
             with_gaps = np.flatnonzero(gaps)
-            kernels.average_over_shared_columns(points, self.values, with_gaps, formula.importance, shared, totals)
+            kernels.average_over_shared_columns(
+                points, self.values, with_gaps, formula.importance, shared, needed, totals
+            )
         if formula.noise:
             totals[totals < formula.noise] = 0.0
         return totals
@@ -210,6 +222,12 @@ class ColumnSpace(Space):
     @cached_property
     def _centred(self) -> CentredRows:
         return CentredRows.of(self.values, self.formula.weights)
+
+    @cached_property
+    def _places(self) -> dict[int, Floats]:
+        """The points of each column of places."""
+        columns = np.flatnonzero(self.formula.comparisons == kernels.GLOBE).tolist()
+        return {column: globe_points(self.values[column]) for column in columns}
 
     @cached_property
     def _has_gaps(self) -> Flags:

@@ -11,8 +11,7 @@ import pandas as pd
 
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases
-from coat_core.cases.kinds import compound_kinds
-from coat_core.tables.vectors import as_matrix
+from coat_core.measures.columns.schema import numbers_in_cells
 
 
 def in_standard_order(cases: Cases) -> Cases:
@@ -28,9 +27,9 @@ def in_standard_order(cases: Cases) -> Cases:
 
 def _ranked_columns(cases: Cases) -> Iterator[Integers]:
     """Ranks do not depend on a column's unit or type of number. A gap has rank 0."""
-    kinds = compound_kinds(cases.X)
+    numbers = numbers_in_cells(cases.X)
     for place, (_, cells) in enumerate(cases.X.items()):
-        yield from map(_ranks, as_matrix(cells).T) if kinds.get(place) == "vector" else [_ranks(cells)]
+        yield from map(_ranks, numbers[place].T) if place in numbers else [_ranks(cells)]
     yield from (_ranks(values) for values in (cases.time, cases.groups) if values is not None)
 
 

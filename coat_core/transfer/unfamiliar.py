@@ -23,5 +23,5 @@ class Familiarity:
 
     def warnings(self, rows: pd.DataFrame) -> list[str]:
         distances = nearest(self.space, 1, self.measure.space(rows)).distances[:, 0]
-        used = [name for name in self.measure.columns if name in rows.columns]
+        used = [name for name in self.measure.sources if name in rows.columns]
         return list(filter(None, [empty_warning(rows[used] if used else rows), self._closeness.warning(distances)]))

@@ -9,6 +9,7 @@ from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.learning.gains import targets_of
+from coat_core.measures.kernels import LINEAR
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.parallel import one_blas_thread
 
@@ -39,6 +40,9 @@ def weigh_columns(space: ColumnSpace, cases: Cases) -> Formula:
     hidden, to_unit_range = hidden[anchors], formula.weights * formula.unit
     values = (space.values[:, : len(voters)] * to_unit_range[:, None]).astype(np.float32)
     differences = np.minimum(np.abs(values[:, anchors, None] - values[:, None]), 1).reshape(len(values), -1)
+    for column in np.flatnonzero(formula.comparisons != LINEAR):  # A cycle or a place.
+        alone = ColumnSpace(space.values[[column], : len(voters)], formula.take(np.array([column])))
+        differences[column] = alone.distances(anchors).ravel()
     wanted = outcome_vectors(cases.outcomes)[: len(voters)].astype(np.float32)
     spreads = np.maximum(differences.mean(axis=1, dtype=float), 0.1)
 

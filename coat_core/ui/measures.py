@@ -123,7 +123,7 @@ def misfit(measure: Picked, selection: Selection) -> str | None:
     try:
         measure.measure.space(selection.X.head(3))
     except InputError as refusal:
-        needed = measure.measure.columns
+        needed = measure.measure.sources
         if foreign := [name for name in needed if name not in selection.table.frame]:
             return (
                 f"{measure.name!r} was made for another table: it compares {listed(foreign, 4)}, which "

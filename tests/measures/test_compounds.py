@@ -171,7 +171,7 @@ def test_the_learner_gives_coordinates_only_where_they_order_pairs_as_it_does(mi
 def test_every_comparison_survives_its_file(mixed):
     for name in default_measures(mixed.X):
         text = measure_json(measure := fit_measure(name, mixed.take(slice(0, 40))))
-        assert json.loads(text)["version"] == 2
+        assert json.loads(text)["version"] == (3 if "gower" in measure.name else 2)
         assert (distances(cc.load_measure(text.encode()), mixed.X) == distances(measure, mixed.X)).all()
 
 

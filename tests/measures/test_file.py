@@ -84,7 +84,7 @@ def test_damage_to_any_field_is_refused_or_harmless(name, distances):
         (lambda text: text[:200], "JSON breaks at line"),
         (lambda text: "[" * 100_000, "cannot be read as JSON"),
         (lambda text: '{"a": 1}', "is not a measure file"),
-        (lambda text: text.replace('"version": 1', '"version": 3'), "version 3 .* Upgrade"),
+        (lambda text: text.replace('"version": 1', '"version": 99'), "version 99 .* Upgrade"),
         (lambda text: text.replace('"weights": [', '"weights": [1, '), "weights must be a list of"),
         (lambda text: text.replace('"position": 1', '"position": 9'), r"columns\[1\].position must be"),
     ],

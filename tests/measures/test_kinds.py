@@ -44,7 +44,8 @@ def test_a_blend_adds_its_parts_and_survives_its_file(measures, shop, distances)
     loaded = cc.load_measure(measure_json(blend).encode())
     assert np.allclose(distances(blend, X), expected) and np.array_equal(distances(loaded, X), distances(blend, X))
     assert loaded.has_seen(X).all()
-    assert [json.loads(measure_json(measures[name]))["version"] for name in ("sum", "learned")] == [2, 1]
+    plain = fit_measure("euclidean", as_cases(X, meanings=False))
+    assert [json.loads(measure_json(each))["version"] for each in (blend, plain)] == [3, 1]
 
 
 def test_a_blend_of_euclidean_parts_has_coordinates(measures, shop, distances):

@@ -32,7 +32,9 @@ class Ablation:
         if self._measure is self._fitted or not self._fitted.needs_all_columns or not names:
             return self._estimate(self._fitted.keeping(self._cases, names))
         try:  # An angle or a whitening depends on all its columns, so a stock one is fitted again.
-            return self._estimate(space_under(self._measure, replace(self._cases, X=self._cases.X[names])))
+            meanings = self._cases.meanings.without(self._cases.meanings.keys() - set(names))
+            fewer = replace(self._cases, X=self._cases.X[self._fitted.sources_of(names)], meanings=meanings)
+            return self._estimate(space_under(self._measure, fewer))
         except NotApplicable:
             return None
 

@@ -1,6 +1,6 @@
 """Which columns help a measure, and which only add noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -12,6 +12,7 @@ from coat_core.analysis.diagnosis.relevance import correlation_chances, shufflin
 from coat_core.analysis.diagnosis.triples import draw_triples, sampled_effects
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.meanings import Meanings
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.cases.splits import holdout
@@ -20,6 +21,7 @@ from coat_core.inversions.jackknife import Z_95
 from coat_core.inversions.tally import CHANCE
 from coat_core.learning.again import knows_outcomes, learn_again
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
+from coat_core.measures.columns.schema import schema_of
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
 from coat_core.measures.naming import measure_words
@@ -181,6 +183,7 @@ def column_effects(
                 f"On a table this wide, {measure_words(fitted.name)} cannot be split by column, so "
                 f"{measure_words(USUAL_MEASURE)} stands in."
             )
+            sample = replace(sample, meanings=Meanings())  # A cycle or a place is no plain difference.
             fitted = fit_measure(USUAL_MEASURE, sample)
         space = fitted.plain_sum(sample)
         assert space is not None
@@ -190,7 +193,8 @@ def column_effects(
     if not np.isfinite(rate):
         raise InputError("No row has two others whose outcomes differ in their gap to it. Check the outcome.")
     frame = _frame(fitted.columns, effects)
-    doubtful = frame["verdict"].isin([NOISE, UNCLEAR]) & frame["column"].isin(ordinary_columns(sample.X))
+    ordinary = schema_of(sample).names if ordinary_columns(sample.X) else []
+    doubtful = frame["verdict"].isin([NOISE, UNCLEAR]) & frame["column"].isin(ordinary)
     if names := frame["column"][doubtful].tolist():
         # The rate misses a column that matters only in part of its range, and a weak one among thousands.
         chances = (shuffling_chances if counted else correlation_chances)(sample, names, seed)

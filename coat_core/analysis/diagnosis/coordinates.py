@@ -1,10 +1,14 @@
 """Mixed columns as plain coordinates, in units that one wild cell cannot set."""
 
+from itertools import starmap
+
 import numpy as np
 
 from coat_core.arrays import Floats
+from coat_core.measures.columns import Column
 from coat_core.measures.columns.categorical import commonest, indicators
 from coat_core.measures.columns.schema import Schema
+from coat_core.measures.scalings import Scale
 
 _MOST_CATEGORIES = 40
 _TRIMMED = 0.01
@@ -12,7 +16,7 @@ _FARTHEST = 1e12  # Squares of larger numbers would drown every other column, or
 
 
 class Coordinates:
-    """Each column gives indicators of its `common` categories, or else its number on a scale of `spreads`.
+    """Each column gives indicators of its `common` categories, its points, or its number over one of `spreads`.
 
     `sources` holds the column that each coordinate comes from.
     """
@@ -21,17 +25,24 @@ class Coordinates:
         self.schema, pairs = schema, list(zip(schema.filled(encoded), schema.categorical, strict=True))
         self.common = [commonest(cells)[0][:_MOST_CATEGORIES] if labelled else np.zeros(0) for cells, labelled in pairs]
         self.spreads = [1.0 if labelled else _spread(cells) for cells, labelled in pairs]
-        self.sources = np.repeat(np.arange(len(pairs)), [len(codes) or 1 for codes in self.common])
+        widths = [
+            len(codes) or len(column.coordinate_names)
+            for codes, column in zip(self.common, schema.columns, strict=True)
+        ]
+        self.sources = np.repeat(np.arange(len(pairs)), widths)
 
     def __call__(self, encoded: Floats) -> Floats:
         """Rows × coordinates, from the schema's columns × rows."""
         each = zip(self.schema.columns, self.schema.filled(encoded), self.common, self.spreads, strict=True)
         with np.errstate(over="ignore"):
-            parts = [
-                indicators(cells, codes) if len(codes) else (cells[None] - column.fill) / spread
-                for column, cells, codes, spread in each
-            ]
+            parts = list(starmap(_coordinates, each))
         return np.ascontiguousarray(np.clip(np.concatenate(parts), -_FARTHEST, _FARTHEST).T)
+
+
+def _coordinates(column: Column, filled: Floats, common: np.ndarray, spread: float) -> Floats:
+    if len(common):
+        return indicators(filled, common)
+    return column.coordinates(filled, Scale() if column.is_round else Scale(column.fill, spread))
 
 
 def _spread(cells: Floats) -> float:

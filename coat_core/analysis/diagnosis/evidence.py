@@ -57,17 +57,14 @@ def _causes(assessments: Assessments, cases: Integers, table: Cases) -> list[str
     largest, total = np.zeros(len(cases)), np.zeros(len(cases))
     each = zip(schema.columns, scales_of(table, "robust"), schema.features(table.X).items(), strict=True)
     for column, scale, (_, cells) in each:
-        if column.labels:
+        if not column.scaled:
             continue
         values = np.nan_to_num(column.encode(cells), nan=column.fill)
         own, around = values[cases], np.median(values[assessments.neighbours[cases]], axis=1)
         with np.errstate(over="ignore"):
             squares = np.minimum(np.abs(own - around) / scale.spread, 1e100) ** 2
         for place in np.flatnonzero(squares > largest):
-            causes[place] = (
-                f", mostly by its date in {str(column.name)!r}"
-                if column.kind == "date"
-                else f": its {str(column.name)!r} is {spelled(own[place])}, against {spelled(around[place])} nearby"
-            )
+            value, usual = column.spelled(own[place]), column.spelled(around[place])
+            causes[place] = f": its {str(column.name)!r} is {value}, against {usual} nearby"
         largest, total = np.maximum(largest, squares), total + squares
     return [cause if clear else "" for cause, clear in zip(causes, largest > _STANDS_OUT * total, strict=True)]

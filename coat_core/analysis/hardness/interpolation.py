@@ -7,8 +7,7 @@ import pandas as pd
 from pandas.api import types
 
 from coat_core.arrays import Floats, Integers
-from coat_core.cases.kinds import compound_kinds
-from coat_core.tables.vectors import as_matrix
+from coat_core.measures.columns.schema import numbers_in_cells
 
 
 class Between(NamedTuple):
@@ -44,11 +43,12 @@ def rows_between(X: pd.DataFrame, between: Between, rng: np.random.Generator) ->
     Any other cell, and a cell with a gap at either end, is copied from one end: the nearer, the likelier.
     """
     columns: dict[int, Any] = {}
-    (starts, ends, shares), kinds = between, compound_kinds(X)
+    starts, ends, shares = between
+    numbers = numbers_in_cells(X)
     for place, (_, cells) in enumerate(X.items()):
         copied = np.where(rng.random(len(shares)) < shares, ends, starts)
-        if kinds.get(place) == "vector":
-            moved = _moved(as_matrix(cells), between._replace(shares=shares[:, None]), copied)
+        if place in numbers:
+            moved = _moved(numbers[place], between._replace(shares=shares[:, None]), copied)
             columns[place] = [None if np.isnan(vector[0]) else vector for vector in moved]
         elif types.is_any_real_numeric_dtype(cells):
             columns[place] = _moved(cells.to_numpy(float, na_value=np.nan), between, copied)

@@ -10,20 +10,19 @@ from coat_core.analysis.advice.hints import leak_notes, with_copies_together
 from coat_core.analysis.hardness.interpolation import Between, rows_between
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
-from coat_core.cases.kinds import compound_kinds, ordinary_columns
+from coat_core.cases.kinds import ordinary_columns
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
 from coat_core.cases.splits import checked_seed
 from coat_core.errors import InputError, counted, listed
 from coat_core.measures import FittedMeasure, MeasureChoice, NotApplicable, Space, fit_measure
 from coat_core.measures.columns.categorical import commonest, indicators
-from coat_core.measures.columns.schema import schema_of
-from coat_core.measures.columns.vector import VectorColumn
+from coat_core.measures.columns.schema import compound_columns, numbers_in_cells, schema_of, with_hashable_cells
 from coat_core.measures.keys import order_keys
-from coat_core.measures.kinds import CompoundMeasure
 from coat_core.measures.kinds.supplied import FunctionMeasure
 from coat_core.measures.neighbours import nearest
 from coat_core.measures.registry import PRECOMPUTED, measure_name, measure_notes
+from coat_core.measures.scalings import Scale
 
 USUAL_SAMPLE, SMALLEST_SAMPLE = 10_000, 100
 MOST_CATEGORIES = 50
@@ -60,7 +59,8 @@ class Rows:
     @property
     def has_all_in_points(self) -> bool:
         """Whether a model of the `points` sees all that the distance does, so that their scores can be compared."""
-        return bool(self.points.size) and "text" not in compound_kinds(self.cases.X).values()
+        X = self.cases.X
+        return bool(self.points.size) and len(numbers_in_cells(X)) == len(compound_columns(X))
 
     def nearest_between(self, between: Between, rng: np.random.Generator) -> Integers:
         """The nearest row to each point."""
@@ -124,11 +124,9 @@ def _content_order(cases: Cases, measure: MeasureChoice) -> Integers:
         sums = [order_keys(space.separations(anchors)).sum(axis=1) for anchors in space.blocks(0, len(cases))]
         content = pd.DataFrame({"distances": np.concatenate(sums)})
     else:
-        content, kinds = cases.X.copy(deep=False), compound_kinds(cases.X)
+        content = with_hashable_cells(cases.X)
         for place in np.flatnonzero([dtype == np.dtype(object) for dtype in content.dtypes]).tolist():
-            cells = content.iloc[:, place]  # Arrays and lists have no hash of their own.
-            as_bytes = kinds.get(place) == "vector"
-            content.isetitem(place, cells.map((lambda cell: np.asarray(cell).tobytes()) if as_bytes else str))
+            content.isetitem(place, content.iloc[:, place].map(str))  # A list has no hash of its own.
     hashes = pd.util.hash_pandas_object(content, index=False).to_numpy()
     return np.argsort(pd.util.hash_array(hashes + cases.outcomes.codes.astype(np.uint64)), kind="stable")
 
@@ -142,8 +140,8 @@ def _as_numbers(cases: Cases, measure: MeasureChoice) -> tuple[Floats, list[str]
     if ordinary_columns(cases.X):
         schema = schema_of(cases)
         for column, cells in zip(schema.columns, schema.filled(schema.encoded(cases)), strict=True):
-            if column.kind != "categorical":
-                parts.append(cells[None])
+            if not column.labels:
+                parts.append(column.coordinates(cells, Scale()))
                 continue
             codes = commonest(cells)[0]
             # Of two categories, the second says nothing that the first does not.
@@ -151,11 +149,11 @@ def _as_numbers(cases: Cases, measure: MeasureChoice) -> tuple[Floats, list[str]
             cut += [column.name] * (len(codes) > MOST_CATEGORIES)
         notes += ["A category counts as a column of 0 and 1."] * bool(schema.categorical.any())
         notes += [f"Only the {MOST_CATEGORIES} commonest categories of {listed(cut)} get one."] * bool(cut)
-    for place, kind in compound_kinds(cases.X).items():
-        if kind == "vector":
-            parts.append(CompoundMeasure.fit(cases.X, place, VectorColumn, "euclidean").coordinates(cases.X).T)
+    for place, kind in compound_columns(cases.X).items():
+        if (numbers := kind.numbers_in(cases.X.iloc[:, place])) is None:
+            notes.append(f"They leave out the {kind.kind} in {cases.X.columns[place]!r}.")
         else:
-            notes.append(f"They leave out the text in {cases.X.columns[place]!r}.")
+            parts.append(np.where(np.isnan(numbers), np.nanmean(numbers, axis=0, dtype=float), numbers).T)
     points = np.ascontiguousarray(np.concatenate(parts).T)
     if not np.ptp(points, axis=0).any():
         return points[:, :0], []

@@ -10,13 +10,13 @@ from sklearn.base import clone
 
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases
-from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.outcome import is_numeric
 from coat_core.cases.sampling import sample_cases
 from coat_core.cases.splits import Split, folds
 from coat_core.errors import InputError, counted, listed
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
 from coat_core.hcbr.column_atoms import number_column
+from coat_core.measures.columns.schema import numbers_in_cells
 from coat_core.parallel import Progress
 
 FOLDS = 5
@@ -73,7 +73,7 @@ def plan_study(cases: Cases, model: HCBRClassifier | None = None, *, most: int =
 
 
 def _without_vectors(cases: Cases) -> Cases:
-    names = [cases.X.columns[place] for place, kind in compound_kinds(cases.X).items() if kind == "vector"]
+    names = [cases.X.columns[place] for place in numbers_in_cells(cases.X)]
     if len(names) == cases.X.shape[1]:
         raise InputError("HCBR works on numbers, categories and words, not on vectors. Add such a feature.")
     note = f"HCBR does not use vectors, so it leaves out {listed(names)}."

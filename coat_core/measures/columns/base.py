@@ -2,7 +2,7 @@
 
 import zlib
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar, Self
 
@@ -10,9 +10,10 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats
+from coat_core.errors import counted, listed
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import LINEAR
-from coat_core.measures.scalings import Scale
+from coat_core.measures.scalings import SCALINGS, Scale
 from coat_core.measures.space import ColumnSpace, Formula, Space
 
 _MOST_FITTED = 20_000
@@ -23,7 +24,8 @@ class Column(ABC):
     """One feature. It starts as a name and a position, and `fit` or `read` adds what the training rows showed.
 
     `gaps` counts the missing cells, and `fill` stands in for one. `factor` makes the training numbers whole. A compound
-    column is fitted for one `comparison`.
+    column is fitted for one `comparison`. A column with a `meaning` may read several of the table's columns, at
+    `position` and `more_positions`. A coordinate of 1 stands for so many of its own `unit`.
     """
 
     name: Any
@@ -32,6 +34,9 @@ class Column(ABC):
     fill: float = 0.0
     factor: float = 1.0
     comparison: str = ""
+    meaning: Any = None
+    more_positions: tuple[int, ...] = ()
+    unit: float = 1.0
 
     kind: ClassVar[str]
     content: ClassVar[str]
@@ -39,7 +44,13 @@ class Column(ABC):
     compound: ClassVar[bool] = False
     """Whether a cell holds many values, as a text does. No metric can use it then, so it is compared by its `space`."""
     scaled: ClassVar[bool] = False
-    """Whether a measure's scaling applies to its numbers."""
+    """Whether its encoded cells are numbers on a line, which any scaling may stretch."""
+    is_round: ClassVar[bool] = False
+    """Whether they are points on a circle or a sphere. Only its `coordinates` can then be added or subtracted."""
+    has_meaning: ClassVar[bool] = False
+    """Whether it claims no cells, and is made for a `Meaning` of the same `kind`."""
+    unit_name: ClassVar[str] = ""
+    """What a difference between two cells is counted in, if the kind decides that."""
     cap: ClassVar[float] = np.inf
     """Two cells differ by the gap between their numbers, and at most by this."""
     comparisons: ClassVar[dict[str, str | None]]
@@ -59,6 +70,38 @@ class Column(ABC):
         """What the named measure compares, or None if it is not one of this kind's own."""
         return cls.descriptions.get(measure)
 
+    @classmethod
+    def numbers_in(cls, cells: pd.Series) -> Floats | None:
+        """Rows × the numbers that compound cells hold, with NaN for a gap, or None if they hold none."""
+        return None
+
+    @classmethod
+    def as_labels(cls, cells: pd.Series) -> pd.Series:
+        """Cells that can be hashed, and that are equal where these are."""
+        return cells
+
+    @classmethod
+    def choosing(cls, frame: pd.DataFrame) -> pd.DataFrame:
+        """The features, once a measure of this kind's own is named. That may choose columns that are else unused."""
+        return frame
+
+    @property
+    def sources(self) -> tuple[Any, ...]:
+        """The names of the table's columns that it reads."""
+        return (self.name,) if self.meaning is None else self.meaning.sources(self.name)
+
+    @property
+    def positions(self) -> tuple[int, ...]:
+        """Where its `sources` stood in the training table."""
+        return self.position, *self.more_positions
+
+    def joined(self, sources: list[pd.Series]) -> pd.Series:
+        """Its cells, from those of its sources."""
+        return sources[0]
+
+    def training_cells(self, frame: pd.DataFrame) -> pd.Series:
+        return self.joined([frame.iloc[:, position] for position in self.positions])
+
     @abstractmethod
     def fit(self, cells: pd.Series) -> Self | None:
         """None if the column is empty."""
@@ -70,7 +113,20 @@ class Column(ABC):
     def space(self, cells: pd.Series) -> Space:
         """The rows compared by this column alone."""
         numbers = np.nan_to_num(self.encode(cells), nan=self.fill)
-        return ColumnSpace(numbers[None], Formula(np.full(1, LINEAR), np.array([self.cap]), np.ones(1), 1.0))
+        comparison, parameter = self.difference(power=1)
+        return ColumnSpace(numbers[None], Formula(np.array([comparison]), np.array([parameter]), np.ones(1), 1.0))
+
+    def difference(self, power: float) -> tuple[int, float]:
+        """The kernels' comparison of two encoded cells, and its parameter, under a metric with this power."""
+        return LINEAR, self.cap
+
+    @property
+    def has_scale(self) -> bool:
+        return self.scaled or self.is_round
+
+    def fit_scale(self, scaling: str, present: Floats) -> Scale:
+        """The named scaling, fitted on the encoded cells that are no gaps."""
+        return SCALINGS[scaling].fit(present)
 
     @abstractmethod
     def record(self) -> Record:
@@ -102,6 +158,10 @@ class Column(ABC):
         """Names for places on an axis that shows these cells; none if the numbers speak for themselves."""
         return {}
 
+    def spelled(self, encoded: float) -> str:
+        """An encoded cell as a user would write it."""
+        return f"{encoded:,.0f}" if 1e5 <= abs(encoded) < 1e15 else f"{encoded:,.6g}"
+
     def remarks_on(self, cells: pd.Series) -> list[str]:
         """What a user should know about how these cells are compared."""
         return []
@@ -110,6 +170,15 @@ class Column(ABC):
     def remark(cls, names: list[Any]) -> str:
         """What a user should know about how the metrics compare these columns of this kind."""
         return ""
+
+
+def unlisted_notes(column: Column, cells: pd.Series, reason: str, spell: Callable[[Any], str] = str) -> list[str]:
+    """A note on the cells that are filled in, but that the column can only take as gaps."""
+    unlisted = cells[np.isnan(column.encode(cells)) & cells.notna().to_numpy()]
+    if not len(unlisted):
+        return []
+    shown = listed(map(spell, unlisted.unique()), 5)
+    return [f"In {counted(len(unlisted), 'row')}, {column.name!r} holds {shown}, {reason}. It counts as missing."]
 
 
 def checksums(contents: Iterable[bytes]) -> Floats:

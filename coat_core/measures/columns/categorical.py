@@ -78,6 +78,9 @@ class CategoricalColumn(Column):
     def ticks(self, encoded: Floats) -> dict[float, str]:
         return dict(list(enumerate(self.labels))[:: -(-len(self.labels) // _MOST_TICKS)])
 
+    def spelled(self, encoded: float) -> str:
+        return self.categories[int(encoded)] if encoded < len(self.categories) else _GAP_LABEL
+
     def record(self) -> Record:
         return {"categories": list(self.categories)}
 

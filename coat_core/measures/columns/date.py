@@ -14,6 +14,7 @@ from coat_core.measures.columns.numeric import NumericColumn
 class DateColumn(NumericColumn):
     kind = "date"
     content = "dates"
+    unit_name = "days"
 
     def _numbers(self, cells: pd.Series) -> Floats:
         return as_numbers(as_days(cells))
@@ -23,6 +24,10 @@ class DateColumn(NumericColumn):
         unit = "D" if np.ptp(days) > 4 else "m"
         moments = np.datetime_as_string((days * 86_400).astype("datetime64[s]").astype(f"datetime64[{unit}]"))
         return dict(zip(days.tolist(), moments.tolist(), strict=True))
+
+    def spelled(self, encoded: float) -> str:
+        moment = np.datetime64(round(encoded * 86_400), "s")
+        return str(np.datetime_as_string(moment, "D" if encoded % 1 == 0 else "m")).replace("T", " ")
 
     @classmethod
     def remark(cls, names: list[Any]) -> str:

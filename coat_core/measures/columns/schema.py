@@ -2,21 +2,23 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import islice
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from coat_core.arrays import Flags, Floats
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.cases import Cases, as_frame, has_names
 from coat_core.cases.kinds import UNCHOSEN_TEXT, compound_kinds, feature_kind
+from coat_core.cases.meanings import Meanings, read_meaning
 from coat_core.cases.quantities import as_numbers
 from coat_core.cases.selection import NOT_FEATURES
 from coat_core.cases.vectors import with_runs
 from coat_core.errors import InputError, counted, listed
 from coat_core.measures.columns import COLUMN_KINDS, Column
 from coat_core.measures.file.fields import Field, Record
-from coat_core.measures.scalings import MOST_KNOTS, SCALINGS, Scale
+from coat_core.measures.scalings import MOST_KNOTS, Scale
 
 GAP_RULE = (
     "A missing number counts as its column's median and a missing category as a category of its own; Gower skips them."
@@ -41,12 +43,30 @@ class Schema:
         return [column.name for column in self.columns]
 
     @cached_property
+    def sources(self) -> list[Any]:
+        """The names of the table's columns that each column reads, in turn."""
+        return [source for column in self.columns for source in column.sources]
+
+    @cached_property
+    def positions(self) -> list[int]:
+        return [position for column in self.columns for position in column.positions]
+
+    @property
+    def meanings(self) -> Meanings:
+        return Meanings({column.name: column.meaning for column in self.columns if column.meaning})
+
+    @cached_property
+    def round(self) -> Flags:
+        return np.array([column.is_round for column in self.columns])
+
+    @cached_property
     def categorical(self) -> Flags:
         return np.array([bool(column.labels) for column in self.columns])
 
-    @cached_property
-    def caps(self) -> Floats:
-        return np.array([column.cap for column in self.columns])
+    def differences(self, power: float) -> tuple[Integers, Floats]:
+        """Each column's comparison in the kernels, and its parameter, under a metric with this power."""
+        comparisons, parameters = zip(*(column.difference(power) for column in self.columns), strict=True)
+        return np.array(comparisons), np.array(parameters, float)
 
     @cached_property
     def fills(self) -> Floats:
@@ -54,32 +74,40 @@ class Schema:
         return np.array([[column.fill] for column in self.columns])
 
     def features(self, X: Any) -> pd.DataFrame:
-        """These columns of any rows: found by name if both sides have names, and else by position."""
-        frame = as_frame(X)
-        if self.width == len(self.columns) and frame.columns.tolist() == self.names:
+        """The cells of any rows, with one column for each of these."""
+        frame = self._source_cells(as_frame(X))
+        if self.sources == self.names:
+            return frame
+        sources = (cells for _, cells in frame.items())
+        joined = [column.joined(list(islice(sources, len(column.sources)))).array for column in self.columns]
+        return pd.DataFrame(dict(enumerate(joined)), frame.index).set_axis(self.names, axis="columns")
+
+    def _source_cells(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The `sources`: found by name if both sides have names, and else by position."""
+        if self.width == len(self.sources) and frame.columns.tolist() == self.sources:
             return frame  # Picking columns takes longer than all the rest of a single query.
         if self.named and has_names(frame):
-            frame = with_runs(frame, self.names)
-            if absent := [name for name in self.names if name not in frame.columns]:
+            frame = with_runs(frame, self.sources)
+            if absent := [name for name in dict.fromkeys(self.sources) if name not in frame.columns]:
                 raise InputError(
                     f"These rows lack the column {listed(absent)}, which the measure was fitted on. "
                     "Keep it among the features, or add it even if it is empty."
                 )
-            return frame[self.names]
+            return frame[self.sources]
         if self._has_labels_of(frame):
-            return frame[self.names]
+            return frame[self.sources]
         if frame.shape[1] != self.width:
             raise InputError(
                 f"The new rows have {counted(frame.shape[1], 'column')}, not {self.width:,} as in training."
             )
-        return frame.iloc[:, [column.position for column in self.columns]]
+        return frame.iloc[:, self.positions]
 
     def _has_labels_of(self, frame: pd.DataFrame) -> bool:
         """Whether both sides have the same labels of another type, such as years. An array's merely count from 0."""
-        theirs, ours = frame.columns, self.columns
-        are_positions = theirs.tolist() == list(range(len(theirs))) or all(each.name == each.position for each in ours)
-        are_distinct = theirs.is_unique and len(set(self.names)) == len(ours)
-        return not are_positions and are_distinct and set(self.names) <= set(theirs)
+        theirs = frame.columns
+        are_positions = theirs.tolist() == list(range(len(theirs))) or self.sources == self.positions
+        are_distinct = theirs.is_unique and len(set(self.sources)) == len(set(self.positions))
+        return not are_positions and are_distinct and set(self.sources) <= set(theirs)
 
     def cells(self, X: Any, column: Column) -> pd.Series:
         return replace(self, columns=(column,)).features(X).iloc[:, 0]
@@ -121,7 +149,9 @@ class Schema:
         return notes + self.spelling_notes(X) + gap_notes(gaps, gap_rule)
 
     def spelling_notes(self, X: Any) -> list[str]:
-        features, places = self.features(X), np.flatnonzero(self.categorical)
+        """How labels were matched, and which cells could not be read."""
+        features = self.features(X)
+        places = [place for place, column in enumerate(self.columns) if column.labels or column.meaning]
         return [note for place in places for note in self.columns[place].remarks_on(features.iloc[:, place])]
 
     def record(self, scales: Scales) -> Record:
@@ -130,10 +160,12 @@ class Schema:
 
 def _column_record(column: Column, scale: Scale) -> Record:
     name = int(column.name) if isinstance(column.name, int | np.integer) else str(column.name)
-    record = {"name": name, "position": column.position, "type": column.kind, "gaps": column.gaps}
+    record: Record = {"name": name, "position": column.position, "type": column.kind, "gaps": column.gaps}
     if column.compound:
         record["comparison"] = column.comparison
-    return record | column.record() | (scale.record() if column.scaled else {})
+    if column.meaning:
+        record |= {"meaning": column.meaning.record(), "more_positions": list(column.more_positions)}
+    return record | column.record() | (scale.record() if column.has_scale else {})
 
 
 def read_schema(file: Field, *, compound: bool = False) -> tuple[Schema, Scales]:
@@ -146,17 +178,45 @@ def read_schema(file: Field, *, compound: bool = False) -> tuple[Schema, Scales]
             record["comparison"].refuse(f"a comparison of {kind.content}, such as {listed(kind.comparisons)}")
         name = record["name"].value if type(record["name"].value) is int and not named else record["name"].text()
         position, gaps = record["position"].whole(0, width - 1), record["gaps"].whole()
-        columns.append(kind(name, position, gaps, comparison=comparison).read(record))
-        scales.append(Scale.read(record) if kind.scaled else Scale())
-    if len({column.name if named else column.position for column in columns}) < len(columns):
+        column = kind(name, position, gaps, comparison=comparison)
+        column = _with_meaning(column, record, width) if kind.has_meaning else column
+        columns.append(column.read(record))
+        scales.append(Scale.read(record) if column.has_scale else Scale())
+    keys = {column.name if named else (column.positions, column.meaning) for column in columns}
+    if len(keys) < len(columns):
         file["columns"].refuse("a list that holds each column once")
     return Schema(tuple(columns), width, named), tuple(scales)
+
+
+def _with_meaning(column: Column, record: Field, width: int) -> Column:
+    try:
+        meaning = read_meaning(record["meaning"].value)
+    except InputError as error:
+        raise InputError(f"{record.path}.meaning is wrong. {error}") from None
+    if meaning.kind != column.kind:
+        record["meaning"]["kind"].refuse(repr(column.kind))
+    more = record["more_positions"].each(len(meaning.sources(column.name)) - 1)
+    return replace(column, meaning=meaning, more_positions=tuple(each.whole(0, width - 1) for each in more))
 
 
 def compound_columns(frame: pd.DataFrame) -> dict[int, type[Column]]:
     """By position, the kind of each feature whose cells hold many values."""
     claimed = {place: _kind_of(frame.iloc[:, place], inferred) for place, inferred in compound_kinds(frame).items()}
     return {place: kind for place, kind in claimed.items() if kind}
+
+
+def numbers_in_cells(frame: pd.DataFrame) -> dict[int, Floats]:
+    """By position, rows × numbers for each compound feature whose cells hold numbers."""
+    found = {place: kind.numbers_in(frame.iloc[:, place]) for place, kind in compound_columns(frame).items()}
+    return {place: numbers for place, numbers in found.items() if numbers is not None}
+
+
+def with_hashable_cells(frame: pd.DataFrame) -> pd.DataFrame:
+    """For checks that only ask which cells are equal: each compound feature as labels."""
+    hashable = frame.copy(deep=False)
+    for place, kind in compound_columns(frame).items():
+        hashable.isetitem(place, kind.as_labels(frame.iloc[:, place]))
+    return hashable
 
 
 def _kind_of(cells: pd.Series, inferred: str) -> type[Column] | None:
@@ -167,7 +227,7 @@ def _kind_of(cells: pd.Series, inferred: str) -> type[Column] | None:
 def schema_of(cases: Cases) -> Schema:
     """The cases' own schema, fitted once."""
     if "schema" not in cases.cache:
-        cases.cache["schema"] = _fit_schema(cases.X)
+        cases.cache["schema"] = _fit_schema(cases.X, cases.meanings.within(cases.X.columns))
     return cases.cache["schema"]
 
 
@@ -175,26 +235,37 @@ def scales_of(cases: Cases, scaling: str) -> Scales:
     """One scale for each column of the cases' own schema, fitted once."""
     schema, scales = schema_of(cases), cases.cache.get(("scales", scaling))
     if scaling == "none":
-        return (Scale(),) * len(schema.columns)
+        return tuple(column.fit_scale(scaling, np.zeros(0)) for column in schema.columns)
     if scales is None:
         # A long table is encoded a column at a time, and keeps fewer of its ranks, so it is never held twice.
         small, scales = cases.X.size <= 5_000_000, [Scale()] * len(schema.columns)
         knots = MOST_KNOTS if small else max(_MOST_KNOTS_IN_ALL // len(schema.columns), _FEWEST_KNOTS)
         encoded = schema.encoded(cases) if small else None
         for place, column in enumerate(schema.columns):
-            if column.scaled:
-                cells = column.encode(cases.X.iloc[:, column.position]) if encoded is None else encoded[place]
-                scales[place] = SCALINGS[scaling].fit(cells[~np.isnan(cells)] if column.gaps else cells).thinned(knots)
+            if column.has_scale:
+                cells = column.encode(column.training_cells(cases.X)) if encoded is None else encoded[place]
+                present = cells[~np.isnan(cells)] if column.gaps else cells
+                scales[place] = column.fit_scale(scaling, present).thinned(knots)
         cases.cache["scales", scaling] = scales
     return tuple(scales)
 
 
-def _fit_schema(frame: pd.DataFrame) -> Schema:
+def _fit_schema(frame: pd.DataFrame, meanings: Meanings) -> Schema:
     """Decide each column's role. Identifiers, unchosen text and empty columns are left out, with a note."""
     columns: list[Column] = []
     left_out: dict[str, list[Any]] = {}
     infinite = []
+    replaced = {source for name, meaning in meanings.items() for source in meaning.replaces(name)}
+    for name, meaning in meanings.items():
+        first, *more = map(frame.columns.get_loc, meaning.sources(name))
+        unfitted = COLUMN_KINDS[meaning.kind](name, first, meaning=meaning, more_positions=tuple(more))
+        if fitted := unfitted.fit(unfitted.training_cells(frame)):
+            columns.append(fitted)
+        else:
+            left_out.setdefault("empty", []).append(name)
     for position, (name, cells) in enumerate(frame.items()):
+        if name in replaced:
+            continue
         kind = _kind_of(cells, inferred := feature_kind(cells))
         if kind and kind.compound:  # It has a measure of its own.
             continue
@@ -205,6 +276,7 @@ def _fit_schema(frame: pd.DataFrame) -> Schema:
             left_out.setdefault(reason, []).append(name)
         if cells.dtype.kind == "f" and (not column or column.gaps) and np.isinf(as_numbers(cells)).any():
             infinite.append(name)
+    columns.sort(key=lambda column: (column.position, column.sources != (column.name,)))
     notes = [f"Not used as a feature, being {reason}: {listed(names)}." for reason, names in left_out.items()]
     if not columns:
         raise InputError(" ".join(["No column holds numbers, categories or dates to compare rows by.", *notes]))

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats
-from coat_core.cases.kinds import compound_kinds
+from coat_core.cases.kinds import compound_kinds, with_any_texts
 from coat_core.errors import counted
 from coat_core.measures.columns.base import Column, checksums, fitting_sample
 from coat_core.measures.file.fields import Field, Record
@@ -42,6 +42,10 @@ class TextColumn(Column):
         if model := model_named_in(measure):
             return f"how close two texts are in meaning, by the sentence model {model}"
         return super().about(measure)
+
+    @classmethod
+    def choosing(cls, frame: pd.DataFrame) -> pd.DataFrame:
+        return with_any_texts(frame)
 
     def fit(self, cells: pd.Series) -> Self:
         return self if self._model else replace(self, tfidf=Tfidf.fit(self.comparison, texts_of(fitting_sample(cells))))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from hashlib import blake2b
 from typing import ClassVar, Self
 
 import numpy as np
@@ -38,6 +39,16 @@ class VectorColumn(Column):
     }
     comparisons: ClassVar = dict.fromkeys(descriptions)
     gap_rule = "A missing vector counts as the average one."
+
+    @classmethod
+    def numbers_in(cls, cells: pd.Series) -> Floats:
+        return as_matrix(cells)
+
+    @classmethod
+    def as_labels(cls, cells: pd.Series) -> pd.Series:
+        return cells.map(lambda cell: blake2b(np.asarray(cell).tobytes(), digest_size=16).digest(), "ignore").astype(
+            "category"
+        )
 
     def fit(self, cells: pd.Series) -> Self | None:
         if not len(present := cells.dropna()):

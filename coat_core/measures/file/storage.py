@@ -2,6 +2,7 @@
 
 import json
 import os
+from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
@@ -10,8 +11,9 @@ from coat_core.measures.file.fields import Field
 from coat_core.measures.kinds import MEASURE_KINDS, FittedMeasure
 
 FORMAT = "coat-measure"
-VERSION = 2  # Each version only adds kinds of measure and of column, so one reader serves them all.
+VERSION = 3  # Each version only adds kinds and optional fields, so one reader serves them all.
 _MOST_BYTES = 200_000_000
+_DEEPEST = 8  # Blends within blends. Ours go three deep, and each level doubles the work of explaining a distance.
 
 Source = str | os.PathLike[str] | bytes | IO[Any]
 
@@ -51,15 +53,16 @@ def load_measure(source: Source) -> FittedMeasure:
         )
     try:
         file["version"].whole(1, VERSION)
-        return _read(file)
-    except RecursionError:
-        raise InputError(f"{name} is damaged: its measures are nested too deeply. Save the measure again.") from None
+        return read_measure(file)
     except InputError as error:
         raise InputError(f"{name} is damaged: {error} Save the measure again.") from None
 
 
-def _read(record: Field) -> FittedMeasure:
-    return record["kind"].choice(MEASURE_KINDS).read(record, _read)
+def read_measure(record: Field, depth: int = 1) -> FittedMeasure:
+    """The reverse of a measure's `record`."""
+    if depth > _DEEPEST:
+        raise InputError(f"its measures are nested too deeply, beyond the limit of {_DEEPEST} levels.")
+    return record["kind"].choice(MEASURE_KINDS).read(record, partial(read_measure, depth=depth + 1))
 
 
 def _lines(value: Any) -> str:

@@ -1,8 +1,9 @@
 """What every fitted measure does: it places rows in a space, explains a distance by column, and saves itself."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import chain
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
@@ -10,6 +11,7 @@ import pandas as pd
 
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_frame
+from coat_core.cases.meanings import Meanings
 from coat_core.errors import InputError, listed
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
@@ -81,6 +83,27 @@ class FittedMeasure(ABC):
     @property
     def columns(self) -> list[Any]:
         """The names of the columns that it compares."""
+        return []
+
+    @property
+    def meanings(self) -> Meanings:
+        """The orders, cycles and places among its columns."""
+        return Meanings({name: meaning for schema in self.schemas for name, meaning in schema.meanings.items()})
+
+    @property
+    def sources(self) -> list[Any]:
+        """The names of the table's columns that it reads. A place is one of its `columns`, and two of these."""
+        return self.sources_of(self.columns)
+
+    def sources_of(self, names: Iterable[Any]) -> list[Any]:
+        """The table's columns that these `columns` read."""
+        meanings = self.meanings
+        sources = (meanings[name].sources(name) if name in meanings else (name,) for name in names)
+        return list(dict.fromkeys(chain.from_iterable(sources)))
+
+    @property
+    def schemas(self) -> list[Schema]:
+        """The schemas of its parts."""
         return []
 
     @property
@@ -201,6 +224,10 @@ class SchemaMeasure(FittedMeasure):
     @property
     def columns(self) -> list[Any]:
         return list(self.schema.names)
+
+    @property
+    def schemas(self) -> list[Schema]:
+        return [self.schema]
 
     def alone(self, cases: Cases, name: Any) -> Space:
         """By the column's own comparison, since one number has no angle and needs no linear map."""

@@ -11,6 +11,7 @@ import numpy as np
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
+from coat_core.measures.columns.schema import Schema
 from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.kinds.base import FittedMeasure, Reader
 from coat_core.measures.kinds.seen_rows import FittedToOutcome
@@ -101,6 +102,10 @@ class BlendedMeasure(FittedToOutcome):
     @property
     def columns(self) -> list[Any]:
         return [name for name, _ in self._places]
+
+    @property
+    def schemas(self) -> list[Schema]:
+        return [schema for part in self.parts for schema in part.schemas]
 
     @cached_property
     def _places(self) -> dict[tuple[Any, int], int]:

@@ -11,14 +11,23 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError
 from coat_core.measures.columns.categorical import indicators
-from coat_core.measures.columns.schema import read_schema
+from coat_core.measures.columns.schema import Schema, read_schema
 from coat_core.measures.file.fields import Field, Record
-from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, THRESHOLD
+from coat_core.measures.kernels import CHORD, CYCLIC, GLOBE, LINEAR, RELATIVE, THRESHOLD
 from coat_core.measures.kinds.base import EncodedMeasure, Reader
+from coat_core.measures.scalings import Scale
 from coat_core.measures.space import ColumnSpace, Formula, Space
 
-_COMPARISONS = {"linear": LINEAR, "threshold": THRESHOLD, "cyclic": CYCLIC, "relative": RELATIVE}
+_COMPARISONS = {
+    "linear": LINEAR,
+    "threshold": THRESHOLD,
+    "cyclic": CYCLIC,
+    "relative": RELATIVE,
+    "chord": CHORD,
+    "globe": GLOBE,
+}
 _MOST_INDICATORS = 5_000
+_KNOWN_ENOUGH = 0.5  # Of what an average row has. A match on less than half of that says more about gaps than rows.
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,8 +89,10 @@ class ColumnMeasure(EncodedMeasure):
     @property
     def minkowski_power(self) -> float | None:
         formula = self.formula
-        uncapped = np.array_equal(formula.parameters, self.schema.caps)
-        linear = (formula.comparisons == LINEAR).all() and uncapped and formula.importance is None
+        comparisons, parameters = self.schema.differences(formula.power)
+        usual = np.array_equal(formula.comparisons, comparisons) and np.array_equal(formula.parameters, parameters)
+        # Only squares add a point's coordinates up to the line between two points.
+        linear = usual and formula.importance is None and (formula.power == 2 or not self.schema.round.any())
         narrow = sum(len(column.labels) for column in self.schema.columns) <= _MOST_INDICATORS
         return float(formula.power) if linear and narrow and formula.power >= 1 else None
 
@@ -94,7 +105,7 @@ class ColumnMeasure(EncodedMeasure):
                 # Two categories differ in two indicators, which must add up to one difference.
                 parts.append(indicators(np.minimum(cells, codes[-1]), codes) * weight * 0.5 ** (1 / self.formula.power))
             else:
-                parts.append(cells[None] * weight)
+                parts.append(column.coordinates(cells, Scale()) * column.unit * weight)
         return np.concatenate(parts)
 
     @property
@@ -104,6 +115,13 @@ class ColumnMeasure(EncodedMeasure):
             known, others = column.coordinate_names, [f"{column.name} is missing", f"{column.name} is new"]
             names += [*known[: int(column.fill)], *others] if column.labels else known
         return names
+
+    @property
+    def file_version(self) -> int:
+        return 3 if self.formula.least_known else super().file_version
+
+    def _gaps_record(self) -> Record:
+        return {"least_known": self.formula.least_known} if self.formula.least_known else {}
 
     def record(self) -> Record:
         record, formula = super().record(), self.formula
@@ -115,6 +133,7 @@ class ColumnMeasure(EncodedMeasure):
                 "parameter": _finite_or_none(formula.parameters[place]),
                 "weight": float(formula.weights[place]),
             }
+        record |= self._gaps_record()
         return record | {
             "centred": self.centred,
             "power": _finite_or_none(formula.power),
@@ -137,6 +156,7 @@ class ColumnMeasure(EncodedMeasure):
             unit=record["unit"].positive(),
             noise=record["noise"].number(0, 1e-9),
             importance=importance.numbers(len(columns), 1e-100, 1e100) if importance else None,
+            least_known=read_least_known(record),
         )
         if not formula.weights.any():
             raise InputError("every column has a weight of 0.")
@@ -144,11 +164,23 @@ class ColumnMeasure(EncodedMeasure):
         return cls(record["name"].text(), schema, scales, factors, formula, record["centred"].flag())._checked()
 
 
+def least_known(schema: Schema, importance: Floats, rows: int) -> float:
+    """The share of the importance that two rows must both have, for a mean over their columns to be trusted."""
+    known = [1 - column.gaps / rows for column in schema.columns]
+    return _KNOWN_ENOUGH * float(np.average(known, weights=importance))
+
+
+def read_least_known(record: Field) -> float:
+    """Before version 3, one shared column was enough."""
+    given = record.get("least_known")
+    return given.number(0, 1) if given else 0.0
+
+
 def _parameter(column: Field) -> float:
     comparison = column["comparison"].value
-    if comparison == "linear" and column.get("parameter") is None:
+    if comparison in ("linear", "globe") and column.get("parameter") is None:
         return np.inf
-    return column["parameter"].number(1e-100 if comparison == "cyclic" else 0)
+    return column["parameter"].number(1e-100 if comparison in ("cyclic", "chord") else 0)
 
 
 def _finite_or_none(number: float) -> float | None:

@@ -3,23 +3,25 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from numbers import Real
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.kinds import ordinary_columns
 from coat_core.cases.labels import label_of
+from coat_core.cases.meanings import Cycle, Meaning, MeaningChoice, Order, checked_labels
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError, listed, unknown_name
-from coat_core.measures.columns import CategoricalColumn, Column
+from coat_core.measures.columns import COLUMN_KINDS, CategoricalColumn, Column
 from coat_core.measures.columns.schema import Schema, compound_columns, read_schema, scales_of, schema_of
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, TABLE, THRESHOLD
 from coat_core.measures.kinds.base import EncodedMeasure, FittedMeasure, Reader
 from coat_core.measures.kinds.blended import BlendedMeasure
-from coat_core.measures.kinds.by_column import ColumnMeasure
+from coat_core.measures.kinds.by_column import ColumnMeasure, least_known, read_least_known
 from coat_core.measures.kinds.compound import CompoundMeasure
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import Formula
@@ -79,7 +81,7 @@ class BuiltMeasure(ColumnMeasure):
         return f"{self.name!r} skips them."
 
     def record(self) -> Record:
-        record = EncodedMeasure.record(self)
+        record = EncodedMeasure.record(self) | self._gaps_record()
         for column, rule in zip(record["columns"], self.rules.values(), strict=True):
             column |= {"comparison": rule.comparison, "weight": rule.weight}
             column |= {name: value for name in SETTINGS if (value := getattr(rule, name)) is not None}
@@ -93,7 +95,10 @@ class BuiltMeasure(ColumnMeasure):
         if len(set(schema.names)) < len(schema.names):
             record["columns"].refuse("differently named")
         rules = dict(zip(schema.names, map(_read_rule, record["columns"].each()), strict=True))
-        return _compiled(record["name"].text(), schema, rules)._checked()
+        return _compiled(record["name"].text(), schema, rules)._needing(read_least_known(record))._checked()
+
+    def _needing(self, share: float) -> Self:
+        return replace(self, formula=replace(self.formula, least_known=share))
 
 
 def _read_rule(column: Field) -> ColumnRule:
@@ -109,7 +114,11 @@ def _read_rule(column: Field) -> ColumnRule:
 
 
 def build_measure(
-    X: Any, rules: Mapping[Any, ColumnRule | float] | None = None, *, name: str = "hand-built"
+    X: Any,
+    rules: Mapping[Any, ColumnRule | float] | None = None,
+    *,
+    name: str = "hand-built",
+    meanings: MeaningChoice = None,
 ) -> FittedMeasure:
     """Build a measure by hand: the weighted mean of each column's difference. With no rules, it is Gower's distance.
 
@@ -120,6 +129,8 @@ def build_measure(
     rules : dict, optional
         By column, a `ColumnRule` or just a weight. 0 leaves a column out, and a column without a rule weighs 1.
     name : str
+    meanings : dict or False, optional
+        As in `select_cases`. A rule that compares a column in its own way, or weighs half of a place, wins over them.
 
     Returns
     -------
@@ -131,16 +142,27 @@ def build_measure(
     >>> cc.build_measure(pd.DataFrame({"age": [20, 60], "pets": [0, 1]}), {"pets": 0}).rules
     {'age': ColumnRule('linear', weight=1.0, span=40.0)}
     """
-    cases = X if isinstance(X, Cases) else as_cases(X)
+    cases = X if isinstance(X, Cases) else as_cases(X, meanings=meanings)
     given = {
         key: rule if isinstance(rule, ColumnRule) else ColumnRule(weight=rule) for key, rule in (rules or {}).items()
     }
     if not cases.X.columns.is_unique:
         raise InputError("Two columns have the same name. Rename one, so that each can have its own rule.")
-    for key in given.keys() - set(cases.X.columns):
-        raise unknown_name("column", key, cases.X.columns)
+    for key in given.keys() - {*cases.X.columns, *cases.meanings}:
+        raise unknown_name("column", key, [*cases.X.columns, *cases.meanings])
+    if overruled := [key for key, meaning in cases.meanings.items() if _is_overruled(key, meaning, given)]:
+        cases = replace(cases, meanings=cases.meanings.without(overruled))
     kinds = compound_columns(cases.X)
     return _build_blend(cases, kinds, given, name) if kinds else _build_ordinary(cases, given, name)
+
+
+def _is_overruled(name: Any, meaning: Meaning, rules: Mapping[Any, ColumnRule]) -> bool:
+    """Whether a rule is for the column as it would be without this meaning."""
+    if meaning.sources(name) != (name,):
+        return any(source in rules for source in meaning.replaces(name))
+    rule = rules.get(name, ColumnRule())
+    offered = ("auto", *COLUMN_KINDS[meaning.kind].comparisons)
+    return rule.comparison not in offered or rule.order is not None or rule.period is not None
 
 
 def _build_blend(
@@ -154,7 +176,8 @@ def _build_blend(
         if (rule := _checked(kind(key, position), rest.pop(key, ColumnRule()))).weight:
             part = CompoundMeasure.fit(cases.X, position, kind, rule.comparison)
             parts[part], complete[key], features[key] = rule.weight, rule, part.column
-    if any(rest.get(key, ColumnRule()).weight for key in ordinary_columns(cases.X)):
+    ordinary = schema_of(cases).names if ordinary_columns(cases.X) else []
+    if any(rest.get(key, ColumnRule()).weight for key in ordinary):
         built = _build_ordinary(cases, rest, name)
         parts[built] = sum(rule.weight for rule in built.rules.values())
         complete, features = {**built.rules, **complete}, {**built.features, **features}
@@ -171,8 +194,10 @@ def _build_ordinary(cases: Cases, rules: dict[Any, ColumnRule], name: str) -> Bu
     for column, scale in zip(schema.columns, scales_of(cases, "minmax"), strict=True):
         rule = rules.get(column.name, ColumnRule())
         ranged = column.comparisons.get(_comparison(column, rule)) == "span" and rule.span is None
-        complete[column.name] = replace(rule, span=float(f"{scale.spread:.15g}")) if ranged else rule
-    return _compiled(name, schema, complete)
+        complete[column.name] = replace(rule, span=float(f"{scale.spread * column.unit:.15g}")) if ranged else rule
+    built = _compiled(name, schema, complete)
+    importance = np.array([rule.weight for rule in built.rules.values()])
+    return built._needing(least_known(built.schema, importance, len(cases)))
 
 
 def _comparison(column: Column, rule: ColumnRule) -> str:
@@ -228,11 +253,7 @@ def _number(value: Any, setting: str, where: str) -> float:
 
 
 def _checked_order(column: CategoricalColumn, order: Sequence[Any], where: str) -> list[str]:
-    if isinstance(order, str) or not np.iterable(order):
-        raise InputError(f"{where} needs an order that is a list of its categories, not {order!r}.")
-    labels = [label_of(value) for value in order]
-    if len(set(labels)) < len(labels):
-        raise InputError(f"{where} names a category twice. List each one once.")
+    labels = list(checked_labels(order, where))
     if absent := sorted(set(column.categories) - set(labels)):
         raise InputError(f"{where} leaves {listed(absent)} out of its order. List every category.")
     return labels
@@ -269,6 +290,9 @@ def _formula_part(column: Any, rule: ColumnRule, tables: list[float]) -> tuple[i
         return TABLE, float(start), 1.0
     if column.labels:
         return LINEAR, column.cap, 1.0
+    if column.is_round:
+        comparison, parameter = column.difference(power=1)
+        return comparison, rule.span or parameter, rule.span or column.extent(np.array([column.fill]))
     size = float(in_units(np.array(rule.span or rule.period or rule.tolerance or 0.0), column.factor))
     return {
         "linear": (LINEAR, size, size),
@@ -285,10 +309,8 @@ def _differences(column: CategoricalColumn, rule: ColumnRule) -> Floats:
             "Compare it with 'equal'."
         )
     if rule.order is not None:
-        places = np.array([rule.order.index(label) for label in column.categories])
-        steps = np.abs(places[:, None] - places)
-        steps = np.minimum(steps, size - steps) if rule.comparison == "cyclic" else steps
-        return steps / max(steps.max(), 1)
+        meaning = Cycle(rule.order) if rule.comparison == "cyclic" else Order(rule.order)
+        return meaning.differences(pd.Series(column.categories))
     table = 1 - np.eye(size)
     for pair, difference in (rule.pairs or {}).items():
         first, second = map(column.categories.index, pair)

@@ -47,7 +47,6 @@ class ScoredMeasure(InputMeasure):
     loadings: Floats
 
     kind = "scores"
-    file_version = 2
     share_rule = "Each column is credited with its part in the gap between the two rows' scores."
 
     def place(self, encoded: Floats) -> ColumnSpace:
@@ -65,6 +64,10 @@ class ScoredMeasure(InputMeasure):
         change, unclipped = self.ramps(theirs) - self.ramps(own), self.ramps.matrix @ (theirs - own)
         passed = np.divide(change, unclipped, out=np.zeros(change.shape), where=unclipped != 0).clip(0, 1)
         return self.ramps.matrix.T @ (passed * (self.loadings.T @ (self.loadings @ change)))
+
+    @property
+    def file_version(self) -> int:
+        return max(2, super().file_version)
 
     def record(self) -> Record:
         ramps = {name: getattr(self.ramps, name).tolist() for name in ("places", "slopes", "offsets")}

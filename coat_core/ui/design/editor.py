@@ -106,7 +106,7 @@ def _rule(work: _Draft, column: Any, default: ColumnRule) -> ColumnRule:
     rule = work.rules.get(column.name, replace(default, weight=work.others_weigh))
     if rule.comparison in ("auto", default.comparison) and rule.span is None:
         return replace(default, weight=rule.weight)
-    if rule.comparison not in _choices(column, rule):
+    if rule.comparison not in _choices(column, rule) or (column.meaning and (rule.order or rule.period)):
         alert(f"{column.name!r} is now read as another kind, so its comparison is back to the usual one.", "info")
         return replace(default, weight=rule.weight)
     if rule.order is not None:
@@ -133,14 +133,14 @@ def _edit_comparison(column: Any, rule: ColumnRule, default: ColumnRule, key: st
         return replace(rule, pairs=edit_pairs(column.categories, rule.pairs or {}, key))
     if column.kind == "categorical":
         return rule if comparison == "equal" else replace(rule, order=choose_order(column.categories, rule.order, key))
-    if comparison not in _SIZES:
+    if column.comparisons.get(comparison) is None:
         return rule
     setting, label, share = _SIZES[comparison]
     whole_range = default.span or 1.0
     # Months 1 to 12 have a range of 11 and a cycle of 12.
     first = whole_range * share + (comparison == "cyclic" and column.factor == 1 and whole_range % 1 == 0)
     value = float(f"{first:.15g}") if getattr(rule, setting) is None else getattr(rule, setting)
-    label += " (days)" if column.kind == "date" else ""
+    label += f" ({column.unit_name})" if column.unit_name else ""
     step = max(1 / column.factor, float(f"{whole_range / 50:.1g}"))
     size: Any = st.number_input(label, 0.0, None, value, step, "%g", key=key)
     return replace(rule, **{setting: size})

@@ -64,7 +64,7 @@ def _load() -> None:
         st.session_state[_REFUSAL] = str(refusal)
         return
     choices, table = state.current_choices(), state.current_source().table
-    lacking = [name for name in measure.columns if name not in choices.features(table)]
+    lacking = [name for name in measure.sources if name not in choices.features(table)]
     if lacking and set(lacking) <= set(choices.candidates(table)):
         added = f"Added {listed(lacking, 4)} to the features, because this measure compares rows by that."
         state.choose(choices.with_features(add=lacking), [added])

@@ -9,13 +9,13 @@ import streamlit as st
 
 from coat_core.analysis.ranking.representations import is_pairwise, rank_given, table_representations
 from coat_core.cases.cases import as_cases
-from coat_core.cases.kinds import compound_kinds
 from coat_core.cases.selection import guess_target
 from coat_core.cases.vectors import check_rows, with_vectors
 from coat_core.errors import InputError
 from coat_core.figures.ranking import ranking_figure
 from coat_core.measures import sentences
 from coat_core.measures.columns.text import embed_ahead
+from coat_core.measures.mixed import takes_sentences
 from coat_core.tables import read_vectors
 from coat_core.ui import state
 from coat_core.ui.cache import remember
@@ -39,7 +39,7 @@ class _Extras:
 
 def chosen_sentences(selection: Selection) -> str | None:
     """The sentence measure that the visitor switched on, if a feature holds texts. Its model has then read them."""
-    if (name := _extras().sentences) is None or "text" not in compound_kinds(selection.X).values():
+    if (name := _extras().sentences) is None or not takes_sentences(selection.X):
         return None
     remember(selection.scope, ("embedded", name), lambda p: embed_ahead(selection.X, name, p), "Reading the texts")
     return name
@@ -47,7 +47,7 @@ def chosen_sentences(selection: Selection) -> str | None:
 
 def offer_sentence_model(selection: Selection) -> None:
     """The one control that can start a download."""
-    if "text" not in compound_kinds(selection.X).values():
+    if not takes_sentences(selection.X):
         return
     extras = _extras()
     with controls("sentences", horizontal=True, vertical_alignment="center"):
