@@ -18,24 +18,22 @@ from coat_core.ui.text import alert
 FOLDER = Path(__file__).parent / "pages"
 # A page's address is its file's name.
 PAGES = {
-    "Which measure fits?": [
+    "Your table": [
         ("rank", "Rank measures", "leaderboard"),
         ("data", "Data", "table"),
-        ("design", "Design a measure", "tune"),
-    ],
-    "How hard is it, and where?": [
+        ("similar", "Similar cases", "manage_search"),
         ("hardness", "Hardness", "fitness_center"),
         ("inversions", "Inversions", "swap_horiz"),
         ("diagnose", "Diagnose", "troubleshoot"),
+        ("design", "Design a measure", "tune"),
     ],
-    "What about a new row?": [
-        ("similar", "Similar cases", "manage_search"),
-        ("predict", "Predict with CoAT", "online_prediction"),
-        ("hcbr", "Classify with HCBR", "hub"),
-    ],
-    "How does it work?": [
+    "Teaching": [
         ("lesson", "Lesson", "school"),
         ("overlap", "Overlap lab", "scatter_plot"),
+    ],
+    "The papers' methods": [
+        ("predict", "Predict with CoAT", "online_prediction"),
+        ("hcbr", "Classify with HCBR", "hub"),
         ("accuracy", "Accuracy against Γ", "trending_down"),
         ("timing", "Timing", "timer"),
     ],

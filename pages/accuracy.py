@@ -3,25 +3,25 @@
 import streamlit as st
 
 from coat_core.experiments.accuracy import IN_WORDS, accuracy_against_complexity, figure_2
-from coat_core.tables.datasets import DATASETS
-from coat_core.ui.cache import GENERATED, Scope, remember
+from coat_core.ui.cache import Scope, computed
 from coat_core.ui.calls import analyse
 from coat_core.ui.layout import chart, controls, hide_subject, show_python, switch
 from coat_core.ui.links import linked
-from coat_core.ui.state import current_data
+from coat_core.ui.state import current_data, has_chosen_data
 from coat_core.ui.text import aside, finding, say, show_notes
 
 PAPERS, CURRENT = "Balance Scale", "Current data"
+LABELS = {PAPERS: "The paper's table", CURRENT: "The sidebar's table"}
 PREDICTORS = {"Paper's rule": "paper", "Calibrated rule": "calibrated", "5-NN": "knn"}
 COMPLEXITIES = {"Γ": "gamma", "Rate": "rate", "Local rate": "local_rate"}
 
 data = current_data()
 # The page opens on the paper's table, and follows the sidebar once the visitor has chosen a table there.
-has_chosen = data.scope.private or data.table.name != next(iter(DATASETS.values())).title
-tables, result = (CURRENT, PAPERS) if has_chosen else (PAPERS, CURRENT), st.container()
+tables, result = (CURRENT, PAPERS) if has_chosen_data() else (PAPERS, CURRENT), st.container()
 with controls("accuracy", horizontal=True, vertical_alignment="bottom", gap="medium"):
-    about = "The paper used Balance Scale. The current data is the sidebar's."
-    table = switch("Data", "on", tables, help=about, scope=Scope(f"{data.table.name}:{tables}", private=False))
+    about = "The paper used Balance Scale."
+    scope = Scope(f"{data.table.name}:{tables}", private=False)
+    table = switch("Data", "on", tables, help=about, scope=scope, format_func=LABELS.get)
     predictor = PREDICTORS[switch("Predict with", "rule", PREDICTORS, help="The calibrated rule is ours, and slower.")]
     about = "The two rates are ours. The local one counts only the inversions among each row's ten nearest."
     against = COMPLEXITIES[switch("Against", "against", COMPLEXITIES, help=about)]
@@ -31,7 +31,7 @@ doing, options = "Cross-validating 101 measures", {"predictor": predictor, "seed
 with result:
     if table == PAPERS:
         code = f"from coat_core.experiments.accuracy import figure_2\nstudy = figure_2({predictor=}, {seed=})"
-        study = remember(GENERATED, code, lambda told: figure_2(progress=told, **options), doing)
+        study = computed(lambda options, progress: figure_2(progress=progress, **options), options, doing=doing)
         hide_subject()
         name, columns = PAPERS, "the columns"
     else:

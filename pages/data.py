@@ -4,7 +4,7 @@ import streamlit as st
 
 from coat_core.errors import InputError, counted
 from coat_core.ui import state
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import computed
 from coat_core.ui.data.column import show_column
 from coat_core.ui.data.reading_options import file_options
 from coat_core.ui.data.reading_report import (
@@ -36,7 +36,7 @@ except InputError as refusal:
 data = selection if isinstance(selection, Data) else None
 warnings = warnings_of(data) if data else []
 doubts = len(warnings) + bool(upload and table.sentinels)
-summary = remember(source.scope, "summary", lambda _: table.describe_size(), "Looking at the table")
+summary = computed(lambda source: source.table.describe_size(), source, doing="Looking at the table")
 finding(summary + f" {counted(doubts, 'thing')} to check, below the chart." * bool(doubts))
 show_column(source, data)
 

@@ -5,10 +5,11 @@ import streamlit as st
 from coat_core.analysis.diagnosis.column_effects import NOISE, ColumnEffects, column_effects
 from coat_core.analysis.diagnosis.suspects import ABOUT, suspects_headline
 from coat_core.errors import counted
-from coat_core.figures.diagnosis import columns_caption, columns_figure, verdict_meanings
+from coat_core.figures.diagnosis import columns_caption, columns_figure, verdict_meanings, with_shown_outcomes
 from coat_core.ui.calls import analyse
-from coat_core.ui.diagnose.cleaning import cleaning_code, current_cleaning, edit_buttons, edit_words, show_effect
+from coat_core.ui.diagnose.cleaning import cleaning_code, edit_buttons, edit_words, show_effect
 from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, tick_rows
+from coat_core.ui.edits import current_corrections
 from coat_core.ui.layout import chart, controls, download_csv, show_python, switch
 from coat_core.ui.measures import measure_picker
 from coat_core.ui.similar.pruning import show_pruning
@@ -55,12 +56,13 @@ else:
         finding(suspects_headline(checked.suspects, data.target))
         say(ABOUT)
         show_sampling(data, checked)
-    cleaning = current_cleaning(data)
+    cleaning = current_corrections()
     selected = select_on_map(data, checked, measure)
-    edit_buttons(data, tick_rows(data, checked, selected, edit_words(cleaning), len(cleaning.steps)))
+    edit_buttons(data, tick_rows(data, checked, selected, edit_words(data, cleaning), len(cleaning.steps)))
     with st.container():
-        show_effect(data, checked.cases, measure)
-    download_csv("Download every checked row, most suspect first", checked.suspects, "suspects", type="tertiary")
+        show_effect(data, checked.most, measure)
+    every_row = data.identified(with_shown_outcomes(checked.suspects, data.cases.outcomes))
+    download_csv("Download every checked row, most suspect first", every_row, "suspects", type="tertiary")
     notes = [*data.notes, *effects.notes]
     code = [
         f"{effects_code}\nprint(effects.frame)",

@@ -3,9 +3,10 @@
 import streamlit as st
 
 from coat_core.ui import predict
+from coat_core.ui.edits import kept_only
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.measures import warn_if_fitted
-from coat_core.ui.new_rows import choose_new_row, kept_only
+from coat_core.ui.new_rows import choose_new_row
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, show_notes
 

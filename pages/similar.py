@@ -3,10 +3,11 @@
 import streamlit as st
 
 from coat_core.errors import InputError
+from coat_core.ui.edits import kept_only
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.measures import measure_picker, second_measure
-from coat_core.ui.new_rows import choose_new_row, kept_only
+from coat_core.ui.new_rows import choose_new_row
 from coat_core.ui.selection import Data
 from coat_core.ui.similar.results import show_all_answers, show_cases
 from coat_core.ui.similar.search import Search, choose_filters

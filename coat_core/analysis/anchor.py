@@ -37,7 +37,7 @@ class Anchor:
         self.base, self.case, self.names, self.noun = base, case, np.asarray(names), noun
         self.view = AnchorView(space, base.outcomes, case, base.structure)
         self.distances = space.distances(np.array([case]))[0]
-        self.outcomes = base.outcomes.values
+        self.outcomes = base.outcomes.shown
 
     def __len__(self) -> int:
         return len(self.view)
@@ -111,6 +111,10 @@ class Anchor:
         grades = self.view.grades
         if grades[first] == grades[second]:
             return f"their outcomes, {one} and {other}, are equally like the anchor's, {own}"
+        if self.base.outcomes.by_ratio:
+            factors = np.exp(self.base.outcomes.gaps_from(self.case))
+            its, others = _told_apart(factors[first], factors[second])
+            return f"its outcome, {one}, differs from the anchor's {own} by a factor of {its}, and {other} by {others}"
         if self.base.outcomes.kind != "class":
             side = "further from" if grades[first] > grades[second] else "closer to"
             return f"its outcome, {one}, is {side} the anchor's {own} than {other} is"

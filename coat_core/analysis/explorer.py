@@ -163,7 +163,7 @@ def explore_inversions(
     counts, case_map = tally(space, base.outcomes, progress=progress, structure=base.structure), map_cases(base, fitted)
     columns = {
         "row": base.row_numbers,
-        "outcome": base.outcomes.values,
+        "outcome": base.outcomes.shown,
         "inversions": counts.anchors.gamma,
         "rate": counts.case_rates,
         "map_x": case_map.points[:, 0],

@@ -12,7 +12,15 @@ from coat_core.arrays import Flags, Integers
 from coat_core.cases.kinds import with_lone_texts
 from coat_core.cases.meanings import MeaningChoice, Meanings
 from coat_core.cases.noticed_meanings import settle_meanings
-from coat_core.cases.outcome import Outcome, OutcomeChoice, encode_outcome, has_outcome, is_numeric, settle_outcome
+from coat_core.cases.outcome import (
+    DATED,
+    Outcome,
+    OutcomeChoice,
+    encode_outcome,
+    has_outcome,
+    is_numeric,
+    settle_outcome,
+)
 from coat_core.cases.quantities import as_days, is_temporal
 from coat_core.cases.structure import Structure, encode_structure, group_stems
 from coat_core.errors import InputError, counted, unknown_name
@@ -149,6 +157,7 @@ def as_cases(
         subject = "the outcome" if y.name is None else f"the outcome {str(y.name)!r}"
         what, since = ("durations", "") if y.dtype.kind == "m" else ("dates", " since 1 January 1970")
         y, notes = as_days(y), [f"The {what} in {subject} are counted in days{since}.", *notes]
+        y.attrs[DATED] = bool(since)
     cases = Cases(frame, y, outcome, notes, np.flatnonzero(usable), len(usable), groups, time, meanings)
     _ = cases.structure, y is None or cases.outcomes  # Encoding refuses bad values, which should happen at once.
     return cases
@@ -182,7 +191,7 @@ def as_series(values: Any, name: str = "y") -> pd.Series:
     if hasattr(values, "to_pandas"):
         values = values.to_pandas()
     if isinstance(values, pd.Series | pd.Index | pd.api.extensions.ExtensionArray):
-        return pd.Series(values).infer_objects()
+        return (values if isinstance(values, pd.Series) else pd.Series(values)).infer_objects()
     if not isinstance(values, pd.DataFrame | np.ma.MaskedArray):
         values = np.asarray(values, dtype=None if hasattr(values, "dtype") else object)
     if values.ndim == 0 or values.shape[1:] not in ((), (1,)):

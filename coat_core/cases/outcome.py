@@ -17,6 +17,7 @@ from coat_core.errors import InputError, counted, listed, unknown_name
 OutcomeChoice: TypeAlias = str | Sequence[Any] | pd.DataFrame
 """'auto', 'class', 'numeric', 'relative', the classes in order, or a table of the gaps between classes."""
 
+DATED = "days since 1970"  # The mark, in its `attrs`, of a series that held dates.
 FEWEST_CASES = 3
 MOST_CLASSES = 5_000
 _MOST_CODED_CLASSES = 20
@@ -27,7 +28,8 @@ class Outcome:
     """Case i has the outcome `levels[codes[i]]`.
 
     The gap between two levels is `gaps[k, l]` if there is a table, else the difference of their `positions` on a
-    line, which rise with the code. With neither, levels are unordered classes: equal or not.
+    line, which rise with the code. With neither, levels are unordered classes: equal or not. `dated` numbers are days
+    since 1970.
     """
 
     kind: Literal["class", "ordered", "numeric", "table"]
@@ -35,6 +37,7 @@ class Outcome:
     levels: NDArray[Any]
     positions: Floats | None = None
     gaps: Floats | None = None
+    dated: bool = False
 
     def __len__(self) -> int:
         return len(self.codes)
@@ -47,6 +50,18 @@ class Outcome:
     def values(self) -> NDArray[Any]:
         """Each case's label or number."""
         return self.levels[self.codes]
+
+    def as_shown(self, values: Any) -> NDArray[Any]:
+        """These outcomes as a user knows them: days since 1970 become dates, as text, and the others stay."""
+        if not self.dated:
+            return np.asarray(values)
+        days, whole_days = np.asarray(values, float), not (self.levels % 1).any()
+        moments = pd.to_datetime(np.round(days) * 86_400 if whole_days else np.round(days * 86_400), unit="s")
+        return moments.strftime("%Y-%m-%d" if whole_days else "%Y-%m-%d %H:%M:%S").to_numpy(object)
+
+    @property
+    def shown(self) -> NDArray[Any]:
+        return self.as_shown(self.values)
 
     @property
     def sizes(self) -> Integers:
@@ -130,6 +145,7 @@ def encode_outcome(y: pd.Series, choice: OutcomeChoice = "auto") -> Outcome:
         outcome = _classes(y, subject)
     elif choice in ("numeric", "relative"):
         outcome = _on_a_line(y, subject, relative=choice == "relative")
+        outcome = replace(outcome, dated=y.attrs.get(DATED, False))
     else:
         raise unknown_name("kind of outcome", choice, ["auto", "class", "numeric", "relative"])
     if len(outcome.levels) == 1:

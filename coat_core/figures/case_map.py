@@ -15,6 +15,7 @@ from coat_core.figures.style import BAD, BARE, MUTED, NUMBER_SCALE, RATE_SCALE, 
 
 _MOST_IN_SVG = 1_000
 _MOST_IN_LEGEND = 30
+_DATE_TICKS = 5
 _INK = "#30343B"
 
 
@@ -79,7 +80,7 @@ def map_figure(
         traces = [trace | {"legendrank": rank} for rank, trace in enumerate(traces)]
         traces.sort(key=lambda trace: -len(trace["x"]))  # A large class drawn last would bury the small ones.
     else:
-        bar = colour_bar(literal(outcome_name, 24))
+        bar = colour_bar(literal(outcome_name, 24)) | date_ticks(outcome)
         traces = [dots(np.arange(size), color=outcome.values, colorscale=NUMBER_SCALE, colorbar=bar)]
     if len(marked):
         name, size_of_ring = (mark_name, 15) if len(marked) > 1 else ("", 22)
@@ -109,10 +110,19 @@ def class_looks(outcome: Outcome, classes: Iterable[Any], most: int, keep: int |
 
 
 def case_hovers(rows: Sequence[Any] | np.ndarray, outcome: Outcome, outcome_name: str, noun: str = "row") -> np.ndarray:
-    shown = [literal(level, 60) if outcome.has_classes else f"{level:,.8g}" for level in outcome.levels]
+    is_text = outcome.has_classes or outcome.dated
+    shown = [literal(level, 60) if is_text else f"{level:,.8g}" for level in outcome.as_shown(outcome.levels)]
     name = literal(outcome_name, 40)
     lines = [f"<b>{noun} {row}</b><br>{name}: {shown[code]}" for row, code in zip(rows, outcome.codes, strict=True)]
     return np.array(lines, dtype=object)
+
+
+def date_ticks(outcome: Outcome) -> dict[str, Any]:
+    """For an axis or a colour bar of an outcome that held dates, which is drawn in days."""
+    if not outcome.dated:
+        return {}
+    days = np.linspace(outcome.levels[0], outcome.levels[-1], _DATE_TICKS)
+    return {"tickvals": days.tolist(), "ticktext": outcome.as_shown(days).tolist()}
 
 
 def scatter_type(points: int) -> str:

@@ -13,6 +13,7 @@ from coat_core.analysis.diagnosis.evidence import spelled
 from coat_core.analysis.diagnosis.suspects import flagged
 from coat_core.analysis.embedding import CaseMap
 from coat_core.cases.cases import Cases
+from coat_core.cases.outcome import Outcome
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.style import ACCENT, BAD, BARE, CONTRAST, GOOD, GUIDE, MUTED, down_the_side, literal, new_figure
 from coat_core.inversions.tally import CHANCE
@@ -84,8 +85,16 @@ def verdict_meanings(effects: ColumnEffects) -> list[str]:
     return [f"{verdict.capitalize()}: {columns.MEANINGS[verdict]}" for verdict in effects.frame["verdict"].unique()]
 
 
-def suspects_table(suspects: pd.DataFrame) -> pd.DataFrame:
+def with_shown_outcomes(suspects: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
+    """Rows of `suspect_cases`, with dates where it counts days."""
+    if not outcome.dated:
+        return suspects
+    return suspects.assign(**{name: outcome.as_shown(suspects[name]) for name in ("outcome", "suggested")})
+
+
+def suspects_table(suspects: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
     """Rows of `suspect_cases` under plain headings."""
+    suspects = with_shown_outcomes(suspects, outcome)
     shown = suspects[["row", "kind", "outcome", "suggested", "doubt", "evidence"]].rename(columns={"kind": "flag"})
     words = {name: shown[name].map(spelled) for name in ("outcome", "suggested")}
     return shown.assign(**words).rename(columns=str.capitalize)

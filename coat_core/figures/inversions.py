@@ -9,7 +9,7 @@ import plotly.graph_objects as go
 
 from coat_core.analysis.anchor import Anchor
 from coat_core.analysis.explorer import Breakdown, gap_trend
-from coat_core.figures.case_map import case_hovers, class_looks, colour_bar, dot_size, scatter_type
+from coat_core.figures.case_map import case_hovers, class_looks, colour_bar, date_ticks, dot_size, scatter_type
 from coat_core.figures.style import (
     ACCENT,
     BAD,
@@ -61,7 +61,7 @@ def neighbours_figure(anchor: Anchor, *, classes: Iterable[Any] = (), pair: Sequ
     else:
         y = outcome.values.astype(float)
         paints = [(np.arange(size), {"colorscale": NUMBER_SCALE, "cmin": y.min(), "cmax": y.max()})]
-        height, axis = 340, {"title": {"text": literal(outcome_name, 30)}}
+        height, axis = 340, {"title": {"text": literal(outcome_name, 30)}} | date_ticks(outcome)
 
     traces: list[dict[str, Any]] = []
     for role, look_of_role in _ROLES.items():

@@ -182,7 +182,7 @@ def _suspect_rows(whole: Cases, seed: int, progress: Progress | None) -> dict[st
         cases.y.unique() if cases.outcomes.has_classes else (),
     )
     thinned = f" It shows the rows listed below and a random sample of others, {len(drawn):,} in all."
-    listing = suspects_table(flags)
+    listing = suspects_table(flags, cases.outcomes)
     return {
         "headline": suspects_headline(suspects, cases.target),
         "sampling": sampling,

@@ -1,13 +1,17 @@
 """Remember results between reruns, and show progress while they are computed."""
 
 import hashlib
+import inspect
 import threading
 import time
 from collections import OrderedDict
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Mapping
 from concurrent.futures import Future, wait
+from dataclasses import fields, is_dataclass
 from typing import Any, NamedTuple, TypeVar
 
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from coat_core.parallel import Countdown, Progress, interruptible
@@ -79,8 +83,47 @@ class _Store:
 _shared = _Store(_SHARED_RESULTS)
 
 
+def computed(
+    function: Callable[..., Result], *inputs: Any, doing: str, private: bool = False, **callbacks: Callable[..., Any]
+) -> Result:
+    """Return `function(*inputs)`, computed once for these inputs. Callers must not change the result.
+
+    The key comes from all of the inputs, and the function may capture no variable, so no input can be forgotten. It is
+    also given the `callbacks`, and `progress` if it has that parameter. A `private` result stays in this session.
+    """
+    scope = scope_of([function, *inputs]).narrowed(private=private)
+
+    def compute(progress: Progress) -> Result:
+        reporting = {"progress": progress} if "progress" in inspect.signature(function).parameters else {}
+        return function(*inputs, **callbacks, **reporting)
+
+    return remember(scope, function.__code__, compute, doing)
+
+
+def scope_of(value: Any) -> Scope:
+    """A key for the whole of a value: one with a `scope`, a scalar, an array, a function, or a collection of those."""
+    if isinstance(own := getattr(value, "scope", value), Scope):
+        return own
+    if pd.api.types.is_scalar(value):
+        return Scope(digest(value), private=False)
+    if isinstance(value, np.ndarray) and value.dtype != object:
+        return Scope(digest(value.dtype, value.shape, hashlib.sha256(value.tobytes()).digest()), private=False)
+    if inspect.isfunction(value) and value.__closure__ is None:
+        return Scope(digest(value.__module__, value.__qualname__, value.__code__.co_firstlineno), private=False)
+    if is_dataclass(value):
+        parts = [getattr(value, each.name) for each in fields(value)]
+    elif isinstance(value, set | frozenset):
+        parts = sorted(value, key=repr)
+    elif isinstance(value, Mapping | list | tuple):
+        parts = list(value.items() if isinstance(value, Mapping) else value)
+    else:
+        raise TypeError(f"{value!r:.80} cannot be part of a key. Pass what it comes from, and capture no variable.")
+    scopes = [scope_of(part) for part in parts]
+    return Scope(digest(type(value).__name__, *scopes), any(scope.private for scope in scopes))
+
+
 def remember(scope: Scope, key: Hashable, compute: Callable[[Progress], Result], doing: str = "Working") -> Result:
-    """Return `compute(progress)`, computed once for this scope and key. Callers must not change the result.
+    """Return `compute(progress)`, computed once for this scope and key. For a visitor's table, use `computed`.
 
     Results from an upload stay in its visitor's session. The work stops when the visitor moves on or leaves.
     """
@@ -100,7 +143,8 @@ def remember(scope: Scope, key: Hashable, compute: Callable[[Progress], Result],
             bar.progress(min(max(share, 0.0), 1.0), left.capitalize())
 
     try:
-        with bar_holder.spinner(f"{doing}…"), interruptible(_checkpoint):
+        # A result that this one needs shows its progress in the same slot.
+        with bar_holder, st.spinner(f"{doing}…"), interruptible(_checkpoint):
             return store.get((scope.key, key), lambda: compute(progress))
     finally:
         slot.empty()

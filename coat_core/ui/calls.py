@@ -3,17 +3,15 @@
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
+
 import coat_core
 from coat_core.analysis.embedding import CaseMap, map_cases
 from coat_core.cases.cases import Cases
-from coat_core.ui.cache import Result, Scope, remember
-from coat_core.ui.measures import Picked, own_measures
+from coat_core.parallel import Progress
+from coat_core.ui.cache import Result, computed
+from coat_core.ui.measures import Picked
 from coat_core.ui.selection import Data
-
-
-def scope_under(data: Data, measure: Picked) -> Scope:
-    """The scope of a result that depends on the measure. Under the visitor's own, it stays in their session."""
-    return data.scope.narrowed(measure.key, private=measure.name in own_measures())
 
 
 def analyse(
@@ -30,20 +28,36 @@ def analyse(
 
     Return its result, and Python that follows `data.code` and leaves the same result in `variable`.
     """
-    cases, scope = data.sample(most) if most else data.cases, scope_under(data, measure) if measure else data.scope
-    written = "".join(f", {name}={value!r}" for name, value in options.items())
-    if measure:
-        options, written = options | {"measure": measure.measure}, f", measure={measure.code}{written}"
-    options |= {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time}
-    sample = f"cases = cc.sample_cases(cases, {most})\n" * (cases is not data.cases)
+    written = f", measure={measure.code}" if measure else ""
+    written += "".join(f", {name}={value!r}" for name, value in options.items())
+    sample = f"cases = cc.sample_cases(cases, {most})\n" if most and len(data.cases) > most else ""
     arguments = f"cases.X, cases.y, outcome=cases.outcome{data.structure_code()}{written}"
     name = function.__name__
     imported = "" if name in coat_core.__all__ else f"from {function.__module__} import {name}\n"
     code = f"{imported}{sample}{variable} = {'' if imported else 'cc.'}{name}({arguments})"
-    return remember(scope, code, lambda progress: function(cases.X, cases.y, progress=progress, **options), doing), code
+    return computed(_call, function, data, most, measure, options, doing=doing), code
+
+
+def _call(
+    function: Callable[..., Result],
+    data: Data,
+    most: int | None,
+    measure: Picked | None,
+    options: dict[str, Any],
+    progress: Progress,
+) -> Result:
+    cases = data.sample(most) if most else data.cases
+    if measure:
+        options = options | {"measure": measure.measure}
+    return function(
+        cases.X, cases.y, outcome=cases.outcome, groups=cases.groups, time=cases.time, progress=progress, **options
+    )
 
 
 def map_of(data: Data, cases: Cases, measure: Picked) -> CaseMap:
     """The map of some of the data's cases."""
-    key = ("map", cases.rows.tobytes())
-    return remember(scope_under(data, measure), key, lambda _: map_cases(cases, measure.measure), "Drawing the map")
+
+    def draw(data: Data, positions: np.ndarray, measure: Picked) -> CaseMap:
+        return map_cases(data.cases.take(positions), measure.measure)
+
+    return computed(draw, data, data.X.index.get_indexer(cases.X.index), measure, doing="Drawing the map")

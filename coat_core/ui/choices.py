@@ -6,6 +6,7 @@ from typing import Any
 
 import pandas as pd
 
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice, guess_outcome
 from coat_core.cases.selection import NOT_FEATURES, default_features, guess_target
 from coat_core.errors import InputError, listed
@@ -49,7 +50,10 @@ class OutcomeRule:
 
 @dataclass(frozen=True)
 class Choices:
-    """The features are kept as departures from the usual ones, so that they outlast a new outcome or a new reading."""
+    """The features are kept as departures from the usual ones, so that they outlast a new outcome or a new reading.
+
+    `meanings` and `insist` are the library's options of those names.
+    """
 
     target: str | None
     guessed: bool = True
@@ -58,6 +62,8 @@ class Choices:
     added: frozenset[str] = frozenset()
     group: str | None = None
     time: str | None = None
+    meanings: MeaningChoice = None
+    insist: Mapping[str, float] = field(default_factory=dict)
     measure: str | None = None
 
     @property

@@ -6,6 +6,7 @@ from typing import Any
 
 import streamlit as st
 
+from coat_core.ui.internals import release_upload
 from coat_core.ui.links import page_key
 from coat_core.ui.selection import Upload
 
@@ -28,7 +29,10 @@ def take_files(label: str, key: str, take: Callable[..., None], **options: Any) 
     def arrived() -> None:
         if given := st.session_state[own_key]:
             batches[key] += 1  # A new key is the only way to empty an uploader.
-            take(*(Upload(file.name, file.getvalue()) for file in (given if isinstance(given, list) else [given])))
+            files = given if isinstance(given, list) else [given]
+            take(*(Upload(file.name, file.getvalue()) for file in files))
+            for file in files:
+                release_upload(file.file_id)
 
     st.file_uploader(label, key=own_key, on_change=arrived, **options)
 

@@ -13,9 +13,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import streamlit as st
-from streamlit.runtime.scriptrunner import get_script_run_ctx
 
 from coat_core.ui.cache import Scope
+from coat_core.ui.internals import came_by_history
 from coat_core.ui.text import alert
 
 _HISTORY_SCRIPT = (Path(__file__).parent / "history.html").read_text(encoding="utf-8")
@@ -65,7 +65,7 @@ def start_run(page: str) -> None:
     links = _links()
     arrived, links.page = links.page != page, page
     address = {key: st.query_params.get_all(key) for key in st.query_params}
-    if (run := get_script_run_ctx()) and run.is_history_navigation:
+    if came_by_history():
         unknown = {key: words for key, words in address.items() if not links.knows(key)}
         links.asked = unknown | {_STEP: address.get(_STEP, [])}
     elif arrived:

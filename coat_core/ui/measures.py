@@ -14,6 +14,7 @@ from coat_core.measures import ALL_MEASURES, FittedMeasure
 from coat_core.measures.mixed import default_measures, offered_measures
 from coat_core.measures.naming import about_measure, measure_words
 from coat_core.ui import state
+from coat_core.ui.cache import Scope, digest
 from coat_core.ui.interaction import controlled
 from coat_core.ui.links import linked, linked_among, set_linked_words
 from coat_core.ui.selection import Data, Selection
@@ -32,6 +33,11 @@ class Picked(NamedTuple):
     measure: str | FittedMeasure
     key: str
     code: str
+
+    @property
+    def scope(self) -> Scope:
+        """Results under the visitor's own measure stay in their session."""
+        return Scope(digest(self.name, self.key), private=self.name in own_measures())
 
     @property
     def words(self) -> str:

@@ -1,7 +1,7 @@
-"""The new row of Predict and Similar cases: picked, typed or uploaded. They also share the rows that pruning kept."""
+"""The new row of Predict and Similar cases: picked, typed or uploaded."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -16,11 +16,11 @@ from coat_core.tables import Table
 from coat_core.tables.display import cell_text, identifier_of
 from coat_core.transfer.answers import NewRows, read_new_rows
 from coat_core.ui import state
-from coat_core.ui.cache import Scope, digest, remember
+from coat_core.ui.cache import Scope, computed, digest, scope_of
 from coat_core.ui.interaction import controlled, take_files
 from coat_core.ui.layout import switch
 from coat_core.ui.links import linked, linked_words, set_linked_words, steer, wrong_in_link
-from coat_core.ui.selection import Data, Selection, Upload
+from coat_core.ui.selection import Selection, Source, Upload
 from coat_core.ui.text import aside, in_markdown
 
 _MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 15, 500
@@ -34,13 +34,20 @@ _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
 
 
 class NewRow(NamedTuple):
-    """`cells` is a frame, which `code` gives from the table's `frame`. `label` is set for a row of that table."""
+    """`cells` is a frame, which `code` gives from the table's `frame`. `label` is set for a row of that table.
+
+    `origin` is the scope of the table or upload that it comes from.
+    """
 
     name: str
     cells: pd.DataFrame
     code: str
-    scope: Scope
+    origin: Scope
     label: int | None = None
+
+    @property
+    def scope(self) -> Scope:
+        return self.origin.narrowed(self.code)
 
 
 class NewTable(NamedTuple):
@@ -58,15 +65,6 @@ class _Draft:
     typed: dict[str, str] = field(default_factory=dict)
     link_read: bool = False
     file: Upload | None = None
-
-
-@dataclass
-class _Kept:
-    """The rows that pruning kept, and the rows and outcome that it was run on."""
-
-    index: pd.Index | None = None
-    made_for: tuple[str, str] = ("", "")
-    in_use: bool = False
 
 
 def choose_new_row(selection: Selection, label: str, bar: DeltaGenerator) -> tuple[NewRow | None, NewTable | None]:
@@ -100,17 +98,20 @@ def _pick_row(selection: Selection) -> NewRow:
 
     hint = "any label or text" if (name := identifier_of(table)) is None else str(name)
     if (text := st.text_input("Or search", key=key, placeholder=hint, on_change=go_to_first, width=140)).strip():
-        own = selection.source.scope.narrowed(private=True)
-        matches = remember(own, ("find", text), lambda _: find_rows(table, text), "Searching")
+        matches = computed(_find, selection.source, text, doing="Searching", private=True)
         _offer_matches(table, matches, f"{key}:{digest(text)}")
     number = _row_number(number_box, "Row", "row", scope, len(table.frame))
     label = int(table.frame.index[number - 1])
     return NewRow(f"row {number:,}", table.frame.loc[[label]], f"frame.loc[[{label}]]", selection.scope, label)
 
 
+def _find(source: Source, text: str) -> np.ndarray:
+    return find_rows(source.table, text)
+
+
 def _offer_matches(table: Table, found: np.ndarray, key: str) -> None:
     if not len(found):
-        aside("No identifier, label or text holds this.")
+        aside("No cell holds this.")
     elif len(found) > 1:
         texts = [name for name, kind in table.kinds.items() if kind in ("identifier", "text")]
 
@@ -130,7 +131,7 @@ def _offer_matches(table: Table, found: np.ndarray, key: str) -> None:
 def _type_row(selection: Selection) -> NewRow:
     """A field for each feature. It starts at the column's median or commonest value, and an empty one is unknown."""
     draft, X = state.draft("new rows", _Draft), selection.X
-    offered = remember(selection.scope, "typical cells", lambda _: _offered(selection), "Looking at the columns")
+    offered = computed(_offered, selection, doing="Looking at the columns")
     shown = [name for name in X if offered[name]][:_MOST_FIELDS]
     scrolls = len(shown) > _FIELDS_IN_VIEW
     with st.container(height=200 if scrolls else "content", border=scrolls):
@@ -163,33 +164,13 @@ def _upload_rows(selection: Selection) -> NewTable | None:
             return None
         st.text(file.name)
         st.button("Remove", on_click=setattr, args=(draft, "file", None), icon=":material/close:", type="tertiary")
-    scope = selection.scope.narrowed(file.name, file.fingerprint, private=True)
-    read = partial(read_new_rows, file.content, selection.table, selection.X.columns, name=file.name)
+    rows = computed(_read, selection, file, doing="Reading")
     code = f"cc.read_table({file.name!r}, like=table, ragged='keep').frame"
-    return NewTable(remember(scope, "new", lambda _: read(), "Reading"), code, scope)
+    return NewTable(rows, code, scope_of([selection, file]))
 
 
-def keep_rows(data: Data, index: pd.Index) -> None:
-    """From a callback: let Predict and Similar cases use only the cases with these index labels."""
-    kept = state.draft("kept rows", _Kept)
-    kept.index, kept.made_for, kept.in_use = index, (data.source.rows_key, data.target), True
-
-
-def kept_only(data: Data) -> Data:
-    """If pruning kept some rows, draw their switch. While it is on, the result holds only those rows."""
-    kept = state.draft("kept rows", _Kept)
-    if kept.index is None:
-        return data
-    if kept.made_for != (data.source.rows_key, data.target):
-        aside("All rows are used, because the kept rows were chosen for other rows or another outcome.")
-        return data
-    label = f"Use only the {len(kept.index):,} kept rows"
-    controlled(st.toggle, label, key="_kept_only", shows=kept.in_use, change=partial(setattr, kept, "in_use"))
-    if not kept.in_use:
-        return data
-    positions = np.flatnonzero(data.X.index.isin(kept.index))
-    cases, code = data.cases.take(positions), f"{data.code}\ncases = cases.take({positions.tolist()})"
-    return replace(data, cases=cases, scope=data.scope.narrowed(code, private=True), code=code)
+def _read(selection: Selection, file: Upload) -> NewRows:
+    return read_new_rows(file.content, selection.table, selection.X.columns, name=file.name)
 
 
 def _offered(selection: Selection) -> dict[str, list[str]]:

@@ -1,7 +1,6 @@
 """The sections of the Predict page."""
 
 from dataclasses import replace
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,18 +9,18 @@ import streamlit as st
 
 from coat_core.cases.cases import TOO_EARLY, Cases
 from coat_core.errors import InputError, counted
-from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, compare_rules, decision_regions
+from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, Regions, compare_rules, decision_regions
 from coat_core.figures.prediction import MOST_BARS, delta_bars, delta_curve, regions_figure, scores_figure
 from coat_core.measures import ALL_MEASURES
 from coat_core.measures.mixed import ordinary_columns
+from coat_core.parallel import Progress
 from coat_core.tables.display import cell_text, readable
 from coat_core.transfer.answers import as_dates, with_predictions
 from coat_core.transfer.automatic import weighted_columns
 from coat_core.transfer.estimators import model_for
 from coat_core.transfer.explanation import Explanation
 from coat_core.transfer.order import in_standard_order
-from coat_core.ui.cache import Scope, remember
-from coat_core.ui.calls import scope_under
+from coat_core.ui.cache import Scope, computed
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, measure_picker
@@ -53,17 +52,17 @@ def explained(whole: Data, data: Data, measure: Picked, row: NewRow, most: int) 
 
     `data` holds the training rows, which may be only some of the `whole` table's.
     """
-    cells, cases = row.cells[data.X.columns], data.sample(most)
     if row.label is None:
-        return _model(data, measure, most).explain(cells)
+        return _model(data, measure, most).explain(row.cells[data.X.columns])
+    return computed(_explain_left_out, whole, data, measure, row, most, doing="Training without this row")
 
-    def explain(_: object) -> Explanation:
-        model = _fit(others := cases.vouching_for(row.label, whole.cases), measure)
-        explanation = model.explain(cells)
-        warnings = explanation.warnings + [TOO_EARLY] * (TOO_EARLY in others.notes)
-        return replace(explanation, notes=[*model.notes_, *explanation.notes], warnings=warnings)
 
-    return remember(data.scope, ("explanation", measure.key, row.label), explain, "Training without this row")
+def _explain_left_out(whole: Data, data: Data, measure: Picked, row: NewRow, most: int) -> Explanation:
+    others = data.sample(most).vouching_for(row.label, whole.cases)
+    model = _fit(others, measure)
+    explanation = model.explain(row.cells[data.X.columns])
+    warnings = explanation.warnings + [TOO_EARLY] * (TOO_EARLY in others.notes)
+    return replace(explanation, notes=[*model.notes_, *explanation.notes], warnings=warnings)
 
 
 def show_prediction(data: Data, row: NewRow, explanation: Explanation) -> None:
@@ -118,8 +117,7 @@ def show_reasons(data: Data, row: NewRow, explanation: Explanation) -> None:
 
 def show_predicted_table(data: Data, measure: Picked, new: NewTable) -> None:
     model, frame = _model(data, measure, TRAINING_ROWS_FOR_UPLOADS), new.rows.table.frame
-    key = ("predictions", measure.key)
-    result = remember(new.scope, key, lambda told: with_predictions(model, new.rows, data.target, told), "Predicting")
+    result = computed(_predictions, data, measure, new, doing="Predicting")
     st.subheader(f"Predictions for {counted(len(result), 'new row')}", anchor=False)
     answers_first = [*result.columns[frame.shape[1] :], *frame.columns]
     shown = readable(result[answers_first].head(_ROWS_SHOWN))
@@ -134,9 +132,8 @@ def show_predicted_table(data: Data, measure: Picked, new: NewTable) -> None:
 
 def show_scores(data: Data, measure: Picked) -> None:
     st.subheader("How often is it right?" if data.classes else "How close does it get?", anchor=False)
-    cases, own, measure = data.sample(SCORED_ROWS), measure, _scorable(measure)
-    key, doing = ("rules compared", measure.key), "Cross-validating"
-    scores = remember(data.scope, key, lambda told: compare_rules(cases, measure.measure, progress=told), doing)
+    own, measure = measure, _scorable(measure)
+    scores = computed(_rules_compared, data, measure, doing="Cross-validating")
     say(_verdict(scores))
     chart(scores_figure(scores), "scores")
     shares = {name: st.column_config.NumberColumn(format="percent") for name in ("accuracy", "balanced accuracy")}
@@ -163,15 +160,14 @@ def show_regions(data: Data, measure: Picked) -> None:
     st.subheader("Decision regions", anchor=False)
     kind = "classes" if data.classes else "numbers"
     cases = data.sample(_REGION_ROWS[kind])
-    shares = remember(data.scope, "telling columns", lambda _: _column_shares(cases), "Choosing two columns")
+    shares = computed(_column_shares, data, kind, doing="Choosing two columns")
     names = sorted(X.columns, key=lambda name: (cases.X[name].nunique() < _FEW_VALUES, -shares.get(name, 0)))
     with controls("regions", horizontal=True):
         x = linked(st.selectbox, "Across", key="x", scope=data.source.identity, options=names, index=0)
         y = linked(st.selectbox, "Up", key="y", scope=data.source.identity, options=names, index=1)
     used = measure if measure.name in ALL_MEASURES or data.X.shape[1] == 2 else _AUTO
     try:
-        predict_grid = partial(decision_regions, cases, x, y, used.measure, steps=_REGION_STEPS[kind])
-        regions = remember(scope_under(data, used), ("regions", x, y), lambda _: predict_grid(), "Predicting a grid")
+        regions = computed(_regions, data, kind, x, y, used, doing="Predicting a grid")
     except InputError as refusal:
         alert(str(refusal), "info")
         return
@@ -200,7 +196,20 @@ def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: i
     return "\n".join(lines)
 
 
-def _column_shares(cases: Cases) -> pd.Series:
+def _predictions(data: Data, measure: Picked, new: NewTable, progress: Progress) -> pd.DataFrame:
+    return with_predictions(_model(data, measure, TRAINING_ROWS_FOR_UPLOADS), new.rows, data.target, progress)
+
+
+def _rules_compared(data: Data, measure: Picked, progress: Progress) -> pd.DataFrame:
+    return compare_rules(data.sample(SCORED_ROWS), measure.measure, progress=progress)
+
+
+def _regions(data: Data, kind: str, x: str, y: str, measure: Picked) -> Regions:
+    return decision_regions(data.sample(_REGION_ROWS[kind]), x, y, measure.measure, steps=_REGION_STEPS[kind])
+
+
+def _column_shares(data: Data, kind: str) -> pd.Series:
+    cases = data.sample(_REGION_ROWS[kind])
     return weighted_columns(in_standard_order(cases)).mean_shares(cases.X)
 
 
@@ -214,8 +223,10 @@ def _fit(cases: Cases, measure: Picked) -> Any:
 
 
 def _model(data: Data, measure: Picked, most: int) -> Any:
-    cases, own = data.sample(most), data.scope.narrowed(private=True)  # Too large for the shared cache.
-    return remember(own, ("model", measure.key, most), lambda _: _fit(cases, measure), "Training")
+    def train(data: Data, measure: Picked, most: int) -> Any:
+        return _fit(data.sample(most), measure)
+
+    return computed(train, data, measure, most, doing="Training", private=True)  # Too large for the shared cache.
 
 
 def _headline(data: Data, row: NewRow, explanation: Explanation) -> str:

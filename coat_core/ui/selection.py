@@ -1,8 +1,10 @@
 """What pages work on: a table, and the rows and columns that the visitor's choices select from it."""
 
 import hashlib
-from dataclasses import dataclass, field
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
+from itertools import count
 from pathlib import PurePath
 from typing import Any
 
@@ -17,10 +19,12 @@ from coat_core.errors import InputError
 from coat_core.tables import Table, read_table
 from coat_core.tables.datasets import load_dataset
 from coat_core.tables.display import cell_text, identifier_of
-from coat_core.ui.cache import Scope, digest, remember
+from coat_core.ui.cache import Scope, computed, digest
 from coat_core.ui.choices import ROW_ORDER, Choices
 
 _OPTIONS_OF_CELLS = {"kinds", "missing", "missing_in", "not_missing", "decimal", "day_first", "merge_labels"}
+_OPTIONS_BY_COLUMN = ("kinds", "missing_in")
+_OPTIONS_OF_PARTS = ("member", "sheet")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +38,22 @@ class Upload:
     @cached_property
     def fingerprint(self) -> str:
         return hashlib.sha256(self.content).hexdigest()
+
+    @property
+    def scope(self) -> Scope:
+        return Scope(digest(self.name, self.fingerprint, self.options), private=True)
+
+    @property
+    def part(self) -> dict[str, Any]:
+        """Those of the options that name a file in an archive, or a sheet."""
+        return {name: self.options[name] for name in _OPTIONS_OF_PARTS if name in self.options}
+
+    def renamed_if(self, is_taken: Callable[[str], bool]) -> "Upload":
+        """The file under its own name, or else numbered as a browser would: 'sales (2).csv'."""
+        path, name, numbers = PurePath(self.name), self.name, count(2)
+        while is_taken(name):
+            name = f"{path.stem} ({next(numbers)}){path.suffix}"
+        return replace(self, name=name)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,12 +72,39 @@ class Source:
     @property
     def identity(self) -> Scope:
         """The scope of a control that should outlast every change but that to another table."""
-        return Scope(digest(self.table.name, self.scope.private), self.scope.private)
+        return Scope(digest(self.table.name, self.part, self.scope.private), self.scope.private)
+
+    @property
+    def part(self) -> dict[str, Any]:
+        """Which file of an archive and which sheet this is, whether chosen or guessed."""
+        return {name: self.table.read_as[name] for name in _OPTIONS_OF_PARTS if name in self.table.read_as}
 
     @property
     def rows_scope(self) -> Scope:
         """The scope of a control that holds a row's number."""
         return Scope(self.rows_key, self.scope.private)
+
+    @property
+    def fingerprint(self) -> str:
+        """The same for every reading of one file."""
+        return self.upload.fingerprint if self.upload else self.rows_key
+
+    def with_kinds_of(self, other: "Source") -> "Source":
+        """This upload read again, with the kinds and missing marks that were set for like-named columns of another."""
+        if self.upload is None or other.upload is None:
+            return self
+        options = {}
+        for option in _OPTIONS_BY_COLUMN:
+            given = other.upload.options.get(option, {})
+            if shared := {name: value for name, value in given.items() if name in self.table.frame}:
+                options[option] = shared
+        if not options:
+            return self
+        try:
+            return read_upload(replace(self.upload, options=options | self.upload.options))
+        except InputError as refusal:
+            note = f"The kinds that you set for the earlier table do not fit this one, so they are guessed. {refusal}"
+            return replace(self, table=replace(self.table, notes=[note, *self.table.notes]))
 
 
 @cache
@@ -69,19 +116,24 @@ def read_upload(upload: Upload) -> Source:
     table = read_table(upload.content, name=upload.name, **upload.options)
     arguments = ", ".join([repr(upload.name), *(f"{name}={value!r}" for name, value in upload.options.items())])
     layout = {name: value for name, value in upload.options.items() if name not in _OPTIONS_OF_CELLS}
+    layout |= {name: table.read_as.get(name) for name in _OPTIONS_OF_PARTS}  # The same, whether chosen or guessed.
     scope = Scope(digest(upload.fingerprint, arguments), private=True)
-    rows_key = digest(upload.fingerprint, layout, len(table.frame))
+    rows_key = digest(upload.fingerprint, sorted(layout.items()), len(table.frame))
     return Source(table, scope, f"cc.read_table({arguments})", rows_key, upload)
 
 
 @dataclass(frozen=True, eq=False)
 class Selection:
-    """The cases of a table, which need no outcome. `scope` covers them, and `code` is Python that defines `cases`."""
+    """The cases of a table, which need no outcome. `code` is Python that defines `cases`.
+
+    `insist` has the least share of a distance for some columns. `scope` covers it and the cases.
+    """
 
     source: Source
     cases: Cases
     group: str | None
     time: str | None
+    insist: dict[str, float]
     scope: Scope
     code: str
 
@@ -103,6 +155,15 @@ class Selection:
         names = dict.fromkeys(name for name in (identifier_of(self.table), text) if name is not None)
         return {name: [cell_text(cell) for cell in self.table.frame[name].loc[index]] for name in names}
 
+    def identified(self, figures: pd.DataFrame) -> pd.DataFrame:
+        """Figures under the table's index, with its identifier, if it has one, after their first column."""
+        if (name := identifier_of(self.table)) is None:
+            return figures
+        listed = figures.copy(deep=False)
+        title = f"{name} (table)" if name in figures else name
+        listed.insert(1, title, self.table.written[name].loc[figures.index])
+        return listed
+
     def file_name(self, ending: str) -> str:
         """The name of a download that is made from the table."""
         return f"{PurePath(self.table.name).stem}-{ending}"
@@ -115,7 +176,7 @@ class Selection:
         """At most this many cases; the last note says so if they are a sample."""
         if len(self.cases) <= most:
             return self.cases
-        return remember(self.scope, ("sample", most), lambda _: sample_cases(self.cases, most), "Drawing a sample")
+        return computed(lambda whole, most: sample_cases(whole.cases, most), self, most, doing="Drawing a sample")
 
     def sample_note(self, most: int) -> str:
         return self.sample(most).notes[-1] if len(self.cases) > most else ""
@@ -147,17 +208,22 @@ def select(source: Source, choices: Choices) -> Selection:
         "outcome": None if target is None else choices.comparison.outcome(table.frame[target]),
         "groups": choices.group,
         "time": np.arange(len(table.frame)) if choices.time == ROW_ORDER else choices.time,
+        "meanings": choices.meanings,
     }
     given = {name: value for name, value in given.items() if value is not None}
     arguments = ", ".join([repr(target), *(f"{name}={in_python(value)}" for name, value in given.items())])
     imports = "import coat_core as cc\n" + "import pandas as pd\n" * isinstance(given.get("outcome"), pd.DataFrame)
     code = f"{imports}\ntable = {source.code}\ncases = cc.select_cases(table, {arguments})"
-    cases, scope = select_cases(table, target, **given), Scope(digest(source.scope.key, code), source.scope.private)
-    parts = source, cases, choices.group, choices.time, scope, code
+    cases = select_cases(table, target, **given)
+    scope = source.scope.narrowed(code, choices.insist)
+    parts = source, cases, choices.group, choices.time, dict(choices.insist), scope, code
     return Selection(*parts) if target is None else Data(*parts, target)
 
 
 def in_python(value: Any) -> str:
+    if isinstance(value, dict):
+        entries = (f"{name!r}: {'None' if meaning is None else f'cc.{meaning!r}'}" for name, meaning in value.items())
+        return f"{{{', '.join(entries)}}}"
     if isinstance(value, pd.DataFrame):
         return f"pd.DataFrame({value.to_numpy().tolist()!r}, index={list(value)!r}, columns={list(value)!r})"
     return f"range({len(value)})" if isinstance(value, np.ndarray) else repr(value)

@@ -1,15 +1,19 @@
 """The controls for the table and its choices, and the lines above a page that say what it is about."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from coat_core.cases.outcome import describe_outcome
-from coat_core.cases.selection import NOT_FEATURES
-from coat_core.errors import InputError, counted
+from coat_core.cases.selection import NOT_FEATURES, guess_target
+from coat_core.errors import InputError, counted, listed
 from coat_core.tables.datasets import DATASETS
+from coat_core.tables.kinds import Kind
 from coat_core.ui import state
 from coat_core.ui.cache import digest
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.data.reading_options import part_pickers
+from coat_core.ui.data.reading_report import doubt
 from coat_core.ui.design.categories import edit_pairs
 from coat_core.ui.interaction import controlled, take_files
 from coat_core.ui.layout import link_to
@@ -44,6 +48,26 @@ def show_subject(page: str) -> None:
                 link_to("data", "Say how the file is written")
     if visit.notices:
         alert(" ".join(visit.notices), "info")
+    _warn_of_one_class()
+
+
+def _warn_of_one_class() -> None:
+    """The guess passes over a column with one value, which the visitor may have meant as the outcome."""
+    table, choices = state.current_source().table, state.current_choices()
+    if not choices.guessed or choices.target is None or "constant" not in table.kinds.values():
+        return
+    kinds: dict[str, Kind] = {name: "categorical" if kind == "constant" else kind for name, kind in table.kinds.items()}
+    likely = guess_target(replace(table, kinds=kinds))
+    if table.kinds[likely] != "constant" or likely == choices.target:
+        return
+    value = listed(table.frame[likely].dropna().head(1))
+    message = (
+        f"{likely!r} looks like the outcome, but it {f'is {value}' if value else 'is empty'} in every row, so nothing "
+        f"can be learned about it. This page is about {choices.target!r} instead. If you meant {likely!r}, upload a "
+        "table that also has rows with other outcomes."
+    )
+    with doubt(message, "one-class"):
+        st.button("Keep this outcome", on_click=state.set_role, args=("target", choices.target))
 
 
 def _subject() -> list[str]:
@@ -59,7 +83,7 @@ def _subject() -> list[str]:
         if isinstance(order := selection.cases.outcome, list):
             outcome += ": " + " < ".join(map(str, order if len(order) < 7 else [*order[:3], "…", *order[-2:]]))
         last = table.frame.columns[-1]
-        if choices.guessed and table.kinds[last] in NOT_FEATURES and last != choices.target:
+        if choices.guessed and table.kinds[last] in ("identifier", "text") and last != choices.target:
             outcome += f" (a guess, since the last column, {last!r}, is {NOT_FEATURES[table.kinds[last]]})"
         elif choices.guessed:
             outcome += " (a guess: change it in the sidebar)"
@@ -73,10 +97,10 @@ def _subject() -> list[str]:
 
 def _choose_table() -> None:
     visit, upload = state.visit(), state.current_source().upload
-    titles = [*reversed(visit.uploads), *state.BUILT_IN]
+    titles = [*sorted(visit.uploads), *state.BUILT_IN]
     controlled(st.selectbox, "Table", key="_table", shows=visit.title, change=state.open_table, options=titles)
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="bring-table"):
-        take_files("Upload a table", "table", state.offer_upload, label_visibility="collapsed")
+        take_files("Upload a table", "table", state.take_upload, label_visibility="collapsed")
         with st.popover("Paste", type="tertiary"), st.form("paste", border=False):
             st.text_area("Cells from a spreadsheet, or CSV text", key="_pasted", height=200)
             st.form_submit_button("Use this table", on_click=_take_pasted)
@@ -94,7 +118,7 @@ def _choose_table() -> None:
 
 
 def _take_pasted() -> None:
-    state.offer_upload(Upload("pasted.txt", st.session_state["_pasted"].encode(errors="replace")))
+    state.take_upload(Upload("pasted.txt", st.session_state["_pasted"].encode(errors="replace")))
 
 
 def _choose_outcome(key: str) -> None:

@@ -1,4 +1,4 @@
-"""The one owner of a visitor's tables and of what they chose for each. Controls only show this state and change it.
+"""A visitor's workspaces, one for each open table or sheet. Controls only show this state and change it.
 
 The functions that change it are meant as a widget's `on_click` or `on_change`.
 """
@@ -9,13 +9,13 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from coat_core.cases.selection import guess_target
 from coat_core.errors import InputError
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui import startup
 from coat_core.ui.cache import forget_private_results
 from coat_core.ui.choices import Choices
-from coat_core.ui.selection import Data, Selection, Source, Upload, built_in_source, read_upload, select
+from coat_core.ui.selection import Data, Selection, Source, Upload, built_in_source, read_upload
+from coat_core.ui.workspace import Workspace
 
 Draft = TypeVar("Draft")
 
@@ -24,35 +24,34 @@ _MOST_UPLOADS = 3
 
 
 @dataclass(eq=False)
-class Workspace:
-    """One table, the choices for it, and the work in progress that pages keep with it."""
-
-    source: Source
-    choices: Choices
-    drafts: dict[str, Any] = field(default_factory=dict)
-    _selected: tuple[Source, Choices, Selection] | None = None
-
-    def selection(self) -> Selection:
-        choices = replace(self.choices, measure=None)
-        if self._selected is None or self._selected[:2] != (self.source, choices):
-            self._selected = self.source, choices, select(self.source, choices)
-        return self._selected[2]
-
-
-@dataclass(eq=False)
 class Visit:
-    """`waiting` is an upload still to be read. `notices` say what the last change dropped, until `page` is left."""
+    """`waiting` is an upload still to be read. `notices` say what the last change dropped, until `page` is left.
+
+    The sheets of one file share its title, and the last of them in `workspaces` is the one that is shown.
+    """
 
     title: str = next(iter(BUILT_IN))
-    workspaces: dict[str, Workspace] = field(default_factory=dict)
+    workspaces: list[Workspace] = field(default_factory=list)
     waiting: Upload | None = None
     refused: tuple[Upload, str] | None = None
     notices: list[str] = field(default_factory=list)
     page: str | None = None
+    table_chosen: bool = False  # The first table is also open for a visitor who has not asked for it.
 
     @property
     def uploads(self) -> list[str]:
-        return [title for title in self.workspaces if title not in BUILT_IN]
+        return list(dict.fromkeys(each.title for each in self.workspaces if each.title not in BUILT_IN))
+
+    def parts_of(self, title: str) -> list[Workspace]:
+        """The workspaces of one file, the last one shown first."""
+        return [each for each in reversed(self.workspaces) if each.title == title]
+
+    def show(self, shown: Workspace) -> None:
+        self.workspaces = [*(each for each in self.workspaces if each is not shown), shown]
+        self.title, self.refused, self.notices = shown.title, None, []
+
+    def close(self, title: str) -> None:
+        self.workspaces = [each for each in self.workspaces if each.title != title]
 
 
 def visit() -> Visit:
@@ -61,11 +60,12 @@ def visit() -> Visit:
 
 def workspace() -> Workspace:
     current = visit()
-    if current.title not in current.workspaces:
+    if not current.parts_of(current.title):
         name = BUILT_IN[current.title]
         startup.wait_until_ready(home_page=name == startup.FIRST_DATASET)
-        current.workspaces[current.title] = Workspace(built_in_source(name), Choices(DATASETS[name].target, False))
-    return current.workspaces[current.title]
+        choices = Choices(DATASETS[name].target, guessed=False)
+        current.workspaces.append(Workspace(current.title, built_in_source(name), choices))
+    return current.parts_of(current.title)[0]
 
 
 def current_source() -> Source:
@@ -89,6 +89,12 @@ def current_data() -> Data:
             "Data and Similar cases work without one."
         )
     return data
+
+
+def has_chosen_data() -> bool:
+    """Whether the visitor has picked a table, or changed what is taken from the first one."""
+    first = Choices(DATASETS[startup.FIRST_DATASET].target, guessed=False)
+    return visit().table_chosen or current_source().scope.private or replace(current_choices(), measure=None) != first
 
 
 def draft(name: str, start: Callable[[], Draft]) -> Draft:
@@ -130,18 +136,39 @@ def set_comparison(**changes: Any) -> None:
 def open_table(title: str) -> None:
     current = visit()
     current.title, current.refused, current.notices = title, None, []
+    current.table_chosen = True
+
+
+def open_part(upload: Upload, option: str, name: str) -> None:
+    """Show another 'sheet' or 'member' of the current file: as it was left, or else read with no other's options."""
+    current = visit()
+    wanted = {**upload.part, "sheet": name} if option == "sheet" else {"member": name}
+    for each in current.parts_of(current.title):
+        if each.read.fingerprint == upload.fingerprint and wanted.items() <= each.read.part.items():
+            current.show(each)
+            return
+    offer_upload(replace(upload, options=wanted))
 
 
 def close_upload() -> None:
     """Forget the current upload, and all that was computed from it."""
     current = visit()
-    del current.workspaces[current.title]
+    current.close(current.title)
     forget_private_results()
-    open_table(next(reversed(current.workspaces), Visit.title))
+    open_table(current.workspaces[-1].title if current.workspaces else Visit.title)
+
+
+def take_upload(upload: Upload) -> None:
+    """Take a file from the visitor. One that is open already comes back as it was left."""
+    for shown in visit().parts_of(_title(upload))[:1]:
+        if shown.read.fingerprint == upload.fingerprint:
+            visit().show(shown)
+            return
+    offer_upload(upload)
 
 
 def offer_upload(upload: Upload) -> None:
-    """Take a file, or new reading options for one. The next run reads it."""
+    """Have the next run read a file, or read it again with these options."""
     visit().waiting = upload
 
 
@@ -152,31 +179,32 @@ def read_waiting_upload() -> None:
         return
     try:
         with st.spinner("Reading your table…"):
-            source = read_upload(upload)
+            opened, notices = _opened(_title(upload), read_upload(upload))
     except InputError as refusal:
         current.waiting, current.refused = None, (upload, str(refusal))
         return
-    title = f"{upload.name} (yours)" if upload.name in BUILT_IN else upload.name
-    opened, notices = _opened(source, current.workspaces.pop(title, None))
-    current.workspaces[title] = opened
+    current.show(opened)
     for oldest in current.uploads[:-_MOST_UPLOADS]:
-        del current.workspaces[oldest]
+        current.close(oldest)
         notices.append(f"{oldest} was closed, because {_MOST_UPLOADS} uploads can be open at once.")
-    current.title, current.waiting, current.refused, current.notices = title, None, None, notices
+    current.waiting, current.notices = None, notices
     forget_private_results()
 
 
-def _opened(source: Source, before: Workspace | None) -> tuple[Workspace, list[str]]:
-    choices, notices = before.choices.carried(before.source.table, source.table) if before else (Choices(None), [])
-    if choices.guessed and choices.target is None:
-        choices = replace(choices, target=guess_target(source.table))
-    opened = Workspace(source, choices, before.drafts if before else {})
-    if choices.guessed:
-        try:
-            opened.selection()
-        except InputError as refusal:
-            opened.choices = replace(choices, target=None)
-            notices.append(
-                f"The table is open with no outcome, because the guess, {choices.target!r}, fails. {refusal}"
-            )
-    return opened, notices
+def _title(upload: Upload) -> str:
+    return f"{upload.name} (yours)" if upload.name in BUILT_IN else upload.name
+
+
+def _opened(title: str, read: Source) -> tuple[Workspace, list[str]]:
+    """The workspace of a table that was just read, and what it had to drop."""
+    parts = visit().parts_of(title)
+    for known in parts:
+        if known.read.part == read.part:
+            is_new_version = read.fingerprint != known.read.fingerprint
+            return known, known.reread(read.with_kinds_of(known.read) if is_new_version else read)
+    choices = Choices(None)
+    if parts and list(parts[0].read.table.frame) == list(read.table.frame):  # Such as a sheet for each month.
+        read = read.with_kinds_of(parts[0].read)
+        choices, _ = parts[0].choices.carried(parts[0].source.table, read.table)
+    opened = Workspace(title, read, choices)
+    return opened, opened.guess_outcome()

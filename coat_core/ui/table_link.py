@@ -3,7 +3,7 @@
 from coat_core.cases.outcome import guess_outcome
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui import state
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import computed
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.links import linked_among, linked_words, set_linked_words, wrong_in_link
 from coat_core.ui.selection import Source
@@ -21,8 +21,7 @@ _CHOICES = ("target", "outcome", "order", "gaps", "features", "group", "time")
 
 
 def guessed_kind(source: Source, target: str) -> str:
-    column = source.table.frame[target]
-    guess = remember(source.scope, ("kind", target), lambda _: guess_outcome(column), "Looking at the outcome")
+    guess = computed(lambda of, name: guess_outcome(of.table.frame[name]), source, target, doing="Reading the outcome")
     return guess if isinstance(guess, str) else "ordered"
 
 
@@ -61,7 +60,7 @@ def read_link() -> None:
 def write_link() -> None:
     source, choices, title = state.current_source(), state.current_choices(), state.visit().title
     link: dict[str, list[str]] = {key: [] for key in _CHOICES}
-    link["data"] = [_AN_UPLOAD] if source.scope.private else [title] * (title != state.Visit.title)
+    link["data"] = [_AN_UPLOAD] if source.scope.private else [title] * state.visit().table_chosen
     if not source.scope.private:
         comparison = choices.comparison
         link["target"] = [choices.target or NO_OUTCOME] * (choices.target != DATASETS[state.BUILT_IN[title]].target)

@@ -13,7 +13,7 @@ TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n-999;1;a\n3,5;2;b\n4,5;1;a\n5
 
 def table_of(app):
     assert not app.exception, [error.message for error in app.exception]
-    return (visit := app.session_state["_visit"]).workspaces[visit.title].source.table
+    return (visit := app.session_state["_visit"]).parts_of(visit.title)[0].source.table
 
 
 def test_opens_on_built_in_data():

@@ -5,7 +5,7 @@ import io
 import re
 
 import pytest
-from dashboard import open_page, upload, words
+from dashboard import labelled, open_page, upload, words
 
 from benchmarks.serving import settle
 from coat_core.tables.messages import generated_messages
@@ -53,7 +53,7 @@ def test_every_view_copes_with_a_tiny_gappy_table_of_numbers():
 
 def test_abstention_holds_in_every_view_of_held_out_answers():
     app = open_page("hcbr", view="Confidence", data="Iris", time="(the order of the rows)")
-    assert app.slider(key="coverage").set_value(75).run().toggle(key="abstain").value
+    assert labelled(labelled(app.slider, "Rows to answer").set_value(75).run().toggle, "Abstain").value
     accuracy = re.search(r"gets ([\d.]+%) of those right", words(app, "finding"))[1]
     assert f"right for {accuracy}" in words(show(app, "Your table"), "finding")
     assert "of the 75 held-out rows" in words(app, "aside")

@@ -34,7 +34,7 @@ def test_a_table_needs_no_outcome_and_rows_are_found_by_name():
     labelled(app.text_input, "Or search").set_value("SHOP-30").run()
     assert words(app, "finding") == "The case most like row 31 is row 29. They differ most in 'rent'."
     labelled(app.text_input, "Or search").set_value("nowhere").run()
-    assert "No identifier" in words(app) and not app.exception
+    assert "No cell holds this" in words(app) and not app.exception
 
 
 def test_groups_and_time_filter_the_cases_until_they_are_switched_off(tmp_path, monkeypatch):

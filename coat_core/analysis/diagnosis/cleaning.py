@@ -1,7 +1,7 @@
 """Edits to a table's rows that can be undone, and what they do to the rate. The table itself is never changed."""
 
 from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -91,11 +91,16 @@ class Cleaning:
         rows.loc[new.index, target] = [spelled.get(value) for value in new]
         return to_csv(rows, like=table)
 
-    def rates(self, cases: Cases, *, measure: MeasureChoice, progress: Progress | None = None) -> pd.Series:
-        """These cases' figures once edited, which are `OPTIMISTIC`. Edits to other rows are skipped."""
+    def edited(self, cases: Cases) -> Cases:
+        """These cases with the edits made. Edits to other rows are skipped."""
         outcomes = self._outcomes(cases.y)
         kept = cases.take(cases.y.index.get_indexer(outcomes.index))
-        edited = as_cases(kept.X, outcomes, cases.outcome, groups=kept.groups, time=kept.time)
+        edited = as_cases(kept.X, outcomes, cases.outcome, groups=kept.groups, time=kept.time, meanings=kept.meanings)
+        return replace(edited, notes=cases.notes, rows=kept.rows[edited.rows], given_rows=cases.given_rows)
+
+    def rates(self, cases: Cases, *, measure: MeasureChoice, progress: Progress | None = None) -> pd.Series:
+        """These cases' figures once edited, which are `OPTIMISTIC`. Edits to other rows are skipped."""
+        edited = self.edited(cases)
         counts = tally(space_under(measure, edited), edited.outcomes, structure=edited.structure, progress=progress)
         names = ("rate", "balanced_rate", "local_rate", "knn_score")
         return pd.Series({"rows": len(edited), **{name: getattr(counts, name) for name in names}})

@@ -23,7 +23,8 @@ def describe_neighbours(assessments: Assessments, outcome: Outcome) -> np.ndarra
     codes = outcome.codes[assessments.neighbours]
     count = codes.shape[1]
     if not outcome.has_classes:
-        names, ends = [spelled(level) for level in outcome.levels], zip(codes.min(1), codes.max(1), strict=True)
+        names = [spelled(level) for level in outcome.as_shown(outcome.levels)]
+        ends = zip(codes.min(1), codes.max(1), strict=True)
         spans = (
             f"all have {names[low]}" if low == high else f"have {names[low]} to {names[high]}" for low, high in ends
         )

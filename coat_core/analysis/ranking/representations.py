@@ -9,7 +9,7 @@ import pandas as pd
 from scipy import sparse
 
 from coat_core.analysis.ranking.ranking import Ranking, rank_cases
-from coat_core.cases.cases import Cases, as_cases, as_series
+from coat_core.cases.cases import Cases, as_cases, as_series, is_reordered
 from coat_core.cases.kinds import CHOSEN_TEXT
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
@@ -87,9 +87,24 @@ def rank_representations(
     >>> cc.rank_representations({"top": pixels[:, :16], "all": pixels}, table["digit"], outcome="class").best
     'all'
     """
+    labels = y.index if isinstance(y, pd.Series) else None
     y = as_series(y)
-    cases = as_cases(pd.DataFrame(index=range(len(y))), y, outcome, groups=groups, time=time)
+    cases = as_cases(pd.DataFrame(index=range(len(y))), y.reset_index(drop=True), outcome, groups=groups, time=time)
+    if labels is not None and isinstance(representations, Mapping):
+        cases.notes[:0] = _reordering_notes(representations, labels)
     return rank_given(cases, representations, exact=exact, seed=seed, progress=progress)
+
+
+def _reordering_notes(representations: Mapping[Any, Any], labels: pd.Index) -> list[str]:
+    notes = []
+    for name, given in representations.items():
+        content = given[0] if isinstance(given, tuple) and given else given
+        if isinstance(content, pd.Series | pd.DataFrame) and is_reordered(content.index, labels):
+            notes.append(
+                f"{str(name)!r} and y have the same index labels in another order, and were matched by position. "
+                "If that is wrong, reorder it with .loc[y.index]."
+            )
+    return notes
 
 
 def rank_given(
@@ -109,7 +124,7 @@ def rank_given(
         elif isinstance(content := _checked(name, content, cases.given_rows), pd.Series):
             columns[name] = content.iloc[cases.rows].set_axis(cases.X.index)
         else:
-            measures[name] = _matrix_measure(name, content, cases)
+            measures[name] = matrix_measure(name, content, cases)
     cases = replace(cases, X=pd.DataFrame(columns, cases.X.index))
     measures |= {name: _column_measure(cases, name, comparisons[name]) for name in columns}
     measures = {name: measures[name] for name in comparisons}
@@ -185,7 +200,7 @@ def is_pairwise(matrix: np.ndarray) -> bool:
     return bool((np.abs(matrix.diagonal()) <= noise).all() or np.allclose(matrix, matrix.T, 0, noise, equal_nan=True))
 
 
-def _matrix_measure(name: str, distances: np.ndarray, cases: Cases) -> FittedMeasure:
+def matrix_measure(name: str, distances: np.ndarray, cases: Cases) -> FittedMeasure:
     try:
         return MatrixMeasure.fit(name, distances, cases)
     except InputError as error:

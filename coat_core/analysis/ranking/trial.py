@@ -22,7 +22,7 @@ from coat_core.results import Result
 
 FEWEST_ROWS = 30
 _PARTS = 3
-_RANKING_SIZES = (1_000, 3_000)  # Fixed, and not by the clock, so that a seed gives the same trial everywhere.
+RANKING_SIZES = (1_000, 3_000)  # Fixed, and not by the clock, so that a seed gives the same trial everywhere.
 _LEARNING_SHARE = 0.6  # Of the progress bar.
 _CLEAR_LEAD = 0.03
 _ABOUT = {
@@ -133,7 +133,7 @@ def learn_measure(
         ranking = rank_cases(
             replace(cases.take(held), notes=[]),
             [*default_measures(cases.X), measure],
-            sizes=_RANKING_SIZES,
+            sizes=RANKING_SIZES,
             seed=seed,
             progress=part_of(progress, _LEARNING_SHARE, 1 - _LEARNING_SHARE),
         )

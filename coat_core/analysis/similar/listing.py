@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.analysis.similar.retrieval import Retrieval
-from coat_core.arrays import Integers
+from coat_core.arrays import Flags, Integers
 from coat_core.tables import Table
 from coat_core.tables.display import identifier_of
 
@@ -12,14 +12,28 @@ _WORDED_KINDS = ("identifier", "text", "categorical")
 
 
 def find_rows(table: Table, text: str) -> Integers:
-    """The positions of the rows with this text in an identifier, a label or a text. Whole cells come first."""
+    """The positions of the rows that hold this text. Whole cells come first, and a number or a date must be whole."""
     wanted, whole, part = text.strip().casefold(), np.zeros(len(table.frame), bool), np.zeros(len(table.frame), bool)
     for name in (name for name, kind in table.kinds.items() if kind in _WORDED_KINDS):
         codes, labels = pd.factorize(table.frame[name])
         words = labels.astype(str).str.casefold()
         whole |= np.append(words.str.removesuffix(".0") == wanted, False)[codes]
         part |= np.append(words.str.contains(wanted, regex=False), False)[codes]
+    whole |= _has_quantity(table, text.strip())
     return np.concatenate([np.flatnonzero(whole), np.flatnonzero(part & ~whole)])
+
+
+def _has_quantity(table: Table, text: str) -> Flags:
+    """The rows with this number or date, as the file wrote it or by its value. An account's number may be one."""
+    found, written = np.zeros(len(table.frame), bool), table.written
+    number = pd.to_numeric(text, errors="coerce")
+    for name in (name for name, kind in table.kinds.items() if kind in ("numeric", "date", "identifier")):
+        cells = table.frame[name]
+        if cells.dtype.kind in "iuf":
+            found |= (cells == number).to_numpy(bool, na_value=False)
+        if written[name].dtype.kind not in "iuf":
+            found |= (written[name].astype(str) == text).to_numpy(bool, na_value=False)
+    return found
 
 
 def listing(found: Retrieval, table: Table, queries: Table, why: bool = False) -> pd.DataFrame:

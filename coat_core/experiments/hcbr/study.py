@@ -83,6 +83,8 @@ def _without_vectors(cases: Cases) -> Cases:
 def _with_classes(cases: Cases) -> Cases:
     y, notes = cases.y, list(cases.notes)
     if is_numeric(cases.outcome):
+        if cases.outcomes.dated:
+            y = pd.Series(pd.to_datetime(cases.outcomes.shown), y.index, name=y.name)
         column = number_column(y, str(y.name or "outcome"), _RANGES, dates=False)
         found = column.read(y)
         names = [column.atom_name(value) for value in found.values]

@@ -9,7 +9,7 @@ from coat_core.errors import counted
 from coat_core.figures.distribution import distribution_figure
 from coat_core.figures.style import class_colours
 from coat_core.ui import state
-from coat_core.ui.cache import digest, remember
+from coat_core.ui.cache import computed, digest
 from coat_core.ui.choices import ROLES
 from coat_core.ui.data.reading_options import column_options
 from coat_core.ui.interaction import controlled
@@ -59,7 +59,7 @@ def _feature_switch(source: Source, name: str) -> None:
 
 def _show_values(source: Source, name: str, classes: list[object]) -> None:
     column, kind = source.table.frame[name], source.table.kinds[name]
-    counts = remember(source.scope, ("distribution", name), lambda _: distribution(_drawn(column, kind)), "Counting")
+    counts = computed(_distribution, source, name, doing="Counting")
     colours = {str(label): colour for label, colour in class_colours(classes).items()}
     missing, unseen = len(column) - column.count(), column.count() - counts.sum()
     bars = counts.rename(index=str) if set(counts.index) == set(classes) else counts
@@ -72,6 +72,10 @@ def _show_values(source: Source, name: str, classes: list[object]) -> None:
     if kind == "text":
         aside("For example:")
         say(*column.dropna().head(3).astype(str).str[:300])
+
+
+def _distribution(source: Source, name: str) -> pd.Series:
+    return distribution(_drawn(source.table.frame[name], source.table.kinds[name]))
 
 
 def _drawn(column: pd.Series, kind: str) -> pd.Series:

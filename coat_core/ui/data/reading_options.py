@@ -12,7 +12,7 @@ from coat_core.tables.formats import FORMATS
 from coat_core.tables.source import tables_in_zip
 from coat_core.ui.interaction import controlled
 from coat_core.ui.selection import Upload
-from coat_core.ui.state import offer_upload
+from coat_core.ui.state import offer_upload, open_part
 
 KIND_WORDS = {
     "numeric": "Number",
@@ -60,8 +60,8 @@ def file_options(upload: Upload, table: Table | None) -> None:
     with st.container(horizontal=True):
         for option, label in (("missing", "Also missing, in any column"), ("not_missing", "Not missing, but a label")):
             _marks(label, option, upload.options.get(option, []), partial(_set, upload, option))
-    if upload.options:
-        as_guessed = replace(upload, options={})
+    if upload.options != upload.part:
+        as_guessed = replace(upload, options=upload.part)
         st.button("Go back to the guesses", on_click=offer_upload, args=(as_guessed,), icon=":material/undo:")
 
 
@@ -70,7 +70,8 @@ def part_pickers(upload: Upload, table: Table | None, place: str) -> None:
     parts = table.choices if table else {"member": tables_in_zip(upload.content)}
     for option, label in (("member", "File"), ("sheet", "Sheet")):
         if len(names := parts.get(option, [])) > 1:
-            used, change = (table.read_as if table else upload.options).get(option), partial(_set, upload, option)
+            used = (table.read_as if table else upload.options).get(option)
+            change = partial(open_part if table else _set, upload, option)
             box = partial(st.selectbox, options=names, width=_WIDTH if place == "page" else "stretch")
             controlled(
                 box, label, key=f"_reading:{option}:{place}", shows=used if used in names else None, change=change

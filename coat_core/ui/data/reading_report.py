@@ -1,7 +1,6 @@
 """The parts of the Data page that show a table as it was read."""
 
 from collections.abc import Collection
-from functools import partial
 from typing import Any, Literal
 
 import numpy as np
@@ -13,7 +12,7 @@ from coat_core.analysis.data_checks import DataWarning, data_warnings, describe_
 from coat_core.errors import counted, listed
 from coat_core.tables import Table
 from coat_core.tables.display import readable
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import computed
 from coat_core.ui.data.reading_options import KIND_WORDS, sentinel_button
 from coat_core.ui.layout import controls, download_csv
 from coat_core.ui.selection import Data, Source
@@ -24,8 +23,10 @@ _ROWS_SHOWN, _COLUMNS_SHOWN, _NOTES_SHOWN, _SPARKLINES = 200, 100, 6, 300
 
 
 def warnings_of(data: Data) -> list[DataWarning]:
-    check = partial(data_warnings, data.table, data.target, features=list(data.X), outcome=data.cases.outcome)
-    return remember(data.scope, "warnings", lambda _: check(), "Checking the table")
+    def check(data: Data) -> list[DataWarning]:
+        return data_warnings(data.table, data.target, features=list(data.X), outcome=data.cases.outcome)
+
+    return computed(check, data, doing="Checking the table")
 
 
 def show_warnings(data: Data, warnings: list[DataWarning]) -> None:
@@ -72,7 +73,7 @@ def show_reading_notes(notes: list[str]) -> None:
 
 
 def show_columns(source: Source) -> None:
-    overview = remember(source.scope, "columns", lambda _: _overview(source.table), "Looking at the columns")
+    overview = computed(lambda source: _overview(source.table), source, doing="Looking at the columns")
     config: dict[str, Any] = {
         "column": st.column_config.TextColumn("Column", pinned=True),
         "kind": "Kind",

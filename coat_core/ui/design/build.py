@@ -10,9 +10,9 @@ from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.errors import InputError
 from coat_core.figures.ranking import ranking_figure
 from coat_core.measures.kinds.hand_built import SETTINGS, ColumnRule, build_measure
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import computed
 from coat_core.ui.design.editor import choose_start, edit_rules
-from coat_core.ui.design.judging import quick_contest
+from coat_core.ui.design.judging import Contest, quick_contest
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.selection import Data
@@ -20,7 +20,7 @@ from coat_core.ui.text import alert, aside, finding, show_notes
 
 
 def build_view(data: Data) -> None:
-    start = remember(data.scope, "starting rules", lambda _: build_measure(data.cases), "Looking at the columns")
+    start = computed(lambda data: build_measure(data.cases), data, doing="Looking at the columns")
     headline = st.container()
     result, panel = st.columns([3, 2], gap="medium")  # On a phone, the first is above the second.
     with panel, controls("build"):
@@ -38,7 +38,7 @@ def build_view(data: Data) -> None:
         except InputError as refusal:
             alert(str(refusal))
             return
-        first_rate = remember(data.scope, "equal weights", lambda _: contest.judge(start).own["rate"], "Counting")
+        first_rate = computed(_rate_of_equal_weights, contest, doing="Counting")
         _show_rates(data, comparison, first_rate)
         explain_rate(data, origin or "Change a weight or a comparison, and the rate follows.")
     with headline:
@@ -49,6 +49,10 @@ def build_view(data: Data) -> None:
     lines = "".join(f"    {name!r}: cc.{rule!r},\n" for name, rule in changed.items())
     code = f"rules = {{\n{lines}}}  # The other columns weigh 1, with the usual comparison.\n"
     take_home(data, measure, f"{code}measure = cc.build_measure(cases.X, rules)\n{contest.code}")
+
+
+def _rate_of_equal_weights(contest: Contest) -> float:
+    return contest.judge(build_measure(contest.data.cases)).own["rate"]
 
 
 def _show_rates(data: Data, comparison: Comparison, first_rate: float) -> None:

@@ -1,6 +1,5 @@
 """Save any measure, or load one from its file, and see how it does on the current table."""
 
-from functools import partial
 from pathlib import PurePath
 
 import streamlit as st
@@ -11,8 +10,7 @@ from coat_core.learning.again import knows_outcomes
 from coat_core.measures import fit_measure
 from coat_core.measures.file.storage import load_measure
 from coat_core.ui import state
-from coat_core.ui.cache import remember
-from coat_core.ui.calls import scope_under
+from coat_core.ui.cache import computed
 from coat_core.ui.design.editor import start_from
 from coat_core.ui.design.judging import best_stock, full_contest, quick_contest
 from coat_core.ui.design.take_home import explain_rate, take_home
@@ -33,10 +31,10 @@ def files_view(data: Data) -> None:
             alert(refusal)
         with choose:
             chosen = measure_picker(data, "Measure to save", best_stock(data))
-    scope, stock = scope_under(data, chosen), isinstance(chosen.measure, str)
-    measure = remember(scope, "fitted", lambda _: fit_measure(chosen.measure, data.cases), "Fitting")
+    stock = isinstance(chosen.measure, str)
+    measure = computed(lambda data, chosen: fit_measure(chosen.measure, data.cases), data, chosen, doing="Fitting")
     contest = quick_contest(data, chosen.name) if measure.rules else full_contest(data, chosen.name)
-    comparison = remember(scope, "judged", partial(contest.judge, chosen.measure), "Ranking the measure")
+    comparison = contest.judged(chosen)
     ranking = comparison.ranking
     flattered = ranking.rows == len(data.X) and knows_outcomes(measure, data.cases)
     if stock or flattered:

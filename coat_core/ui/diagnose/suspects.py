@@ -26,6 +26,7 @@ class Checked(NamedTuple):
     """The cases that were checked, which may be a sample, and every one of them from most to least suspect."""
 
     cases: Cases
+    most: int
     suspects: pd.DataFrame
     code: str
 
@@ -36,7 +37,7 @@ def check_rows(data: Data) -> Checked:
         label = f"Check all {rows:,} rows" if rows <= _ON_REQUEST else f"Check {_ON_REQUEST:,} rows"
         if controls("more-rows").toggle(label, key=f"more-rows:{data.scope.key}", persist_state="session"):
             most = _ON_REQUEST
-    return Checked(data.sample(most), *analyse(data, "suspects", suspect_cases, "Checking each row", most=most))
+    return Checked(data.sample(most), most, *analyse(data, "suspects", suspect_cases, "Checking each row", most=most))
 
 
 def show_sampling(data: Data, checked: Checked) -> None:
@@ -70,7 +71,7 @@ def tick_rows(data: Data, checked: Checked, selected: pd.Index, edits: pd.Series
     else:
         listed = suspects.head(flags or _FEWEST_LISTED)
         aside("The flagged rows, most suspect first." if flags else "No row is flagged. These come closest.")
-    shown = suspects_table(listed)
+    shown = suspects_table(listed, data.cases.outcomes)
     if len(edits):
         shown.insert(2, "Edit", edits.reindex(listed.index, fill_value=""))
     for place, (name, cells) in enumerate(data.captions(listed.index).items(), 1):

@@ -13,8 +13,8 @@ from coat_core.figures.hardness import side_by_side
 from coat_core.measures import ALL_MEASURES
 from coat_core.measures.mixed import offered_measures
 from coat_core.parallel import Progress
-from coat_core.ui.cache import remember
-from coat_core.ui.calls import map_of, scope_under
+from coat_core.ui.cache import computed
+from coat_core.ui.calls import map_of
 from coat_core.ui.layout import beside, chart, download_csv, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, measure_options, measure_picker, option_label, picked, warn_if_fitted
@@ -99,10 +99,10 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
 
 
 def _profile(data: Data, measure: Picked) -> Profile:
-    def count(progress: Progress) -> Profile:
+    def count(data: Data, measure: Picked, progress: Progress) -> Profile:
         return profile_rows(choose_rows(data.cases, measure.measure, 0, None, data.table.frame), progress)
 
-    return remember(scope_under(data, measure), "profile", count, "Measuring the table")
+    return computed(count, data, measure, doing="Measuring the table")
 
 
 def _say_sample(profile: Profile) -> None:
@@ -137,18 +137,26 @@ def _show_rows(data: Data, measure: Picked, profile: Profile) -> None:
     left, right = beside("hard-rows", 460, 300)
     with left:
         reach = (0, 1 if profile.has_classes else max(hardness.max(), 0.01))
+        captions = data.captions(cases.X.index).values()
         figure = map_figure(
-            case_map, cases, rates=hardness, colour_by_rate=True, rate_name="hardness", rate_range=reach
+            case_map,
+            cases,
+            rates=hardness,
+            colour_by_rate=True,
+            rate_name="hardness",
+            rate_range=reach,
+            captions=captions,
         )
         chart(figure, "hardness-map")
         aside(case_map.about)
     with right:
-        about = pd.DataFrame({"row": cases.row_numbers, "outcome": cases.outcomes.values})
-        table = about.join(profile.per_case.reset_index(drop=True))
+        about = pd.DataFrame({"row": cases.row_numbers, "outcome": cases.outcomes.shown}, cases.X.index)
+        table = about.join(profile.per_case).sort_values("hardness", ascending=False, kind="stable")
+        hardest = table[["row", "outcome", "hardness"]].head(_ROWS_LISTED).rename(columns=str.capitalize)
         st.dataframe(
-            table.nlargest(_ROWS_LISTED, "hardness")[["row", "outcome", "hardness"]].rename(columns=str.capitalize),
+            data.identified(hardest),
             hide_index=True,
             height=420,
             column_config={"Hardness": st.column_config.ProgressColumn(format="%.2f", min_value=0, max_value=1)},
         )
-        download_csv("Every row's hardness (CSV)", table, "row-hardness")
+        download_csv("Every row, hardest first (CSV)", lambda: data.identified(table), "row-hardness")

@@ -16,12 +16,12 @@ from coat_core.figures.hardness import tracking_figure
 from coat_core.measures import ALL_MEASURES
 from coat_core.parallel import Progress
 from coat_core.tables.datasets import DATASETS
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import computed
 from coat_core.ui.interaction import take_files
 from coat_core.ui.layout import beside, chart, controls, download, download_csv, show_python
 from coat_core.ui.links import linked
 from coat_core.ui.measures import PICKER_WIDTH, measure_options
-from coat_core.ui.selection import Source, Upload, built_in_source, read_upload
+from coat_core.ui.selection import Data, Source, Upload, built_in_source, read_upload
 from coat_core.ui.state import BUILT_IN, current_data, current_source
 from coat_core.ui.text import alert, aside, finding, in_markdown, say, show_notes
 
@@ -47,6 +47,11 @@ class Files:
 
     def take(self, *uploads: Upload) -> None:
         self.waiting, self.refused = list(uploads), {}
+
+    def named_apart(self, upload: Upload) -> Upload:
+        """Another file of the same name gets a number. The same file again only takes its own place."""
+        others = {name for name, known in self.sources.items() if known.fingerprint != upload.fingerprint}
+        return upload.renamed_if(lambda name: name in others or name in BUILT_IN)
 
     def remove(self, name: str) -> None:
         self.sources.pop(name, None)
@@ -118,10 +123,10 @@ def _show(comparison: ProfileComparison) -> None:
 
 
 def _entrant(name: str, source: Source, target: str, measure: str) -> Entrant:
-    def count(progress: Progress) -> Assessed:
+    def count(source: Source, target: str, measure: str, progress: Progress) -> Assessed:
         return assess(select_cases(source.table, target), measure, progress=progress)
 
-    work = partial(remember, source.scope, ("assessed", target, measure), count, f"Measuring {in_markdown(name)}")
+    work = partial(computed, count, source, target, measure, doing=f"Measuring {in_markdown(name)}")
     return Entrant(work, f"cc.select_cases({source.code}, {target!r})")
 
 
@@ -130,9 +135,11 @@ def _open_upload(measure: str, entrants: dict[str, Entrant]) -> dict[str, Entran
     if not (source := current_source()).upload:
         return {}
 
+    def count(data: Data, measure: str, progress: Progress) -> Assessed:
+        return assess(data.cases, measure, progress=progress)
+
     def work() -> Assessed:
-        data = current_data()
-        return remember(data.scope, ("assessed", measure), partial(assess, data.cases, measure, 0, None), "Measuring")
+        return computed(count, current_data(), measure, doing="Measuring")
 
     name = source.table.name
     return {f"{name} (open)" if name in {*entrants, *BUILT_IN} else name: Entrant(work, _OPEN_CASES)}
@@ -160,8 +167,8 @@ def _own_files(files: Files, measure: str) -> dict[str, Entrant]:
 
 def _read_waiting(files: Files) -> None:
     while files.waiting:
-        upload = files.waiting[0]
-        name = f"{upload.name} (yours)" if upload.name in BUILT_IN else upload.name
+        upload = files.named_apart(files.waiting[0])
+        name = upload.name
         try:
             if len(files.sources) >= _MOST_FILES and name not in files.sources:
                 raise InputError(f"The page compares up to {_MOST_FILES} files. Remove one, or use `coat profile`.")

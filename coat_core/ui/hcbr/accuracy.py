@@ -1,7 +1,9 @@
 """Views of how well HCBR does: its confidence, its training, its rivals, and the rows that CoAT finds hard too."""
 
+from functools import partial
 from typing import Any
 
+import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.advice.wording import capitalised
@@ -9,14 +11,15 @@ from coat_core.errors import InputError, counted
 from coat_core.experiments import hcbr
 from coat_core.experiments.hcbr.rivals import BASELINE, MOST_RIVAL_ROWS
 from coat_core.experiments.hcbr.scores import SCORES
-from coat_core.experiments.hcbr.study import FOLDS
+from coat_core.experiments.hcbr.study import FOLDS, Study
 from coat_core.figures.hcbr.curves import coverage_figure, passes_figure, scores_figure, size_figure
 from coat_core.figures.hcbr.supports import hard_cases_figure, margins_figure
+from coat_core.parallel import Progress
 from coat_core.ui.hcbr.abstention import answers_given, choose_threshold, only_margins_differ, threshold_words
-from coat_core.ui.hcbr.shared import start_view, with_row_numbers
+from coat_core.ui.hcbr.shared import least_sure_first, start_view, with_row_numbers
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.measures import measure_picker, warn_if_fitted
+from coat_core.ui.measures import Picked, measure_picker, warn_if_fitted
 from coat_core.ui.similar.duplicates import show_beside_cells
 from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, say
@@ -39,7 +42,7 @@ def show_confidence() -> None:
         with place:
             chart(coverage_figure(curves, marked), "hcbr-coverage", curves)
     with right:
-        chart(margins_figure(answers), "hcbr-margins", lambda: with_row_numbers(answers).reset_index())
+        chart(margins_figure(answers), "hcbr-margins", partial(least_sure_first, answers, "margin", current_data()))
         aside("The margin is the winner's support minus the runner-up's. The first bar also holds all smaller margins.")
         if only_margins_differ(curves):
             aside("Training has left most shares within rounding error of 0.5, so only the margin tells rows apart.")
@@ -54,9 +57,9 @@ def show_confidence() -> None:
 
 def show_training() -> None:
     subject = start_view(abstains=False)
-    study, (left, right) = subject.study, st.columns(2, gap="medium")
+    left, right = st.columns(2, gap="medium")
     with left:
-        passes = subject.remember("passes", lambda p: hcbr.accuracy_by_passes(study, progress=p), "Training for longer")
+        passes = subject.studied(hcbr.accuracy_by_passes, doing="Training for longer")
         chart(passes_figure(passes), "hcbr-passes", passes)
     best, untrained = passes.loc[passes["held_out"].idxmax()], passes["held_out"].iloc[0]
     subject.conclude(
@@ -69,7 +72,7 @@ def show_training() -> None:
         f"Whiskers are the deviation among {FOLDS} folds.",
     )
     with right:
-        sizes = subject.remember("sizes", lambda p: hcbr.accuracy_by_size(study, p), "Training on fewer rows")
+        sizes = subject.studied(hcbr.accuracy_by_size, doing="Training on fewer rows")
         chart(size_figure(sizes), "hcbr-sizes", sizes)
     subject.finish("print(hcbr.accuracy_by_passes(study))\nprint(hcbr.accuracy_by_size(study))")
 
@@ -77,7 +80,7 @@ def show_training() -> None:
 def show_scores() -> None:
     subject = start_view(MOST_RIVAL_ROWS)
     study = subject.study
-    answers = subject.remember("rivals", lambda p: hcbr.rival_answers(study, p), "Testing five methods")
+    answers = subject.studied(hcbr.rival_answers, doing="Testing five methods")
     given = answers_given(subject.answers)
     place = st.container()
     with controls("hcbr-score", horizontal=True, gap="medium"):
@@ -90,7 +93,7 @@ def show_scores() -> None:
             "index": 0 if len(classes) == 2 else len(named) - 1,
             "width": 240,
         }
-        positive = named[linked(st.selectbox, "Positive class", key="positive", scope=subject.scope, **choice)]
+        positive = named[linked(st.selectbox, "Positive class", key="positive", scope=subject.cases_scope, **choice)]
     table = hcbr.score_table(study.labels[study.tested][given], answers[given], positive=positive)
     formats = {name: "{:.3f}" if name == "Matthews" else "{:.1%}" for name in SCORES}
     rivals, spell = table[score].drop(["HCBR", BASELINE]), formats[score].format
@@ -110,22 +113,30 @@ def show_scores() -> None:
     subject.finish(f"print({scored}){_ON_ALL * (not given.all())}")
 
 
+def _hard_cases(study: Study, measure: Picked | None, progress: Progress) -> pd.DataFrame:
+    return hcbr.hard_cases(study, measure.measure if measure else None, progress)
+
+
 def show_hard_cases() -> None:
     subject = start_view(_MOST_HARD_CASE_ROWS)
-    study, answers = subject.study, subject.answers
+    answers = subject.answers
     given = answers.index[answers_given(answers)]
     plot, side = st.columns([3, 1], gap="medium")
     with side, controls("hcbr-measure"):
         about = "Compare two rows by the share of their atoms that differ, as suits text."
         on_atoms = linked(st.toggle, "Use HCBR's atoms", key="atoms", help=about)
         picked = None if on_atoms else measure_picker(current_data(), "CoAT's measure", default="gower")
-    measure, key, code = (picked.measure, picked.key, picked.code) if picked else (None, None, "None")
+    code = picked.code if picked else "None"
     with plot:
-        cases = subject.remember(("hard", key), lambda p: hcbr.hard_cases(study, measure, p), "Counting inversions")
+        cases = subject.studied(_hard_cases, picked, doing="Counting inversions")
         unrated, cases = len(answers) - len(cases), cases[cases.index.isin(given)]
         if cases.empty:
             raise InputError("No row has both a classmate and another class among its training rows. Add rows.")
-        chart(hard_cases_figure(cases, subject.classes), "hcbr-hard", lambda: with_row_numbers(cases).reset_index())
+        chart(
+            hard_cases_figure(cases, subject.classes),
+            "hcbr-hard",
+            partial(least_sure_first, cases, "own_margin", current_data()),
+        )
     counts = cases["hard_for"].value_counts()
     subject.conclude(
         f"{counted(counts.get('both', 0), 'row is', 'rows are')} hard for both methods, "

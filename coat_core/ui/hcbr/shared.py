@@ -1,8 +1,8 @@
 """What several views of the HCBR page need: settings, a cached study, and the parts of an explanation."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -14,9 +14,11 @@ from coat_core.cases.cases import Cases
 from coat_core.experiments.hcbr.study import MOST_ROWS, Study, held_out_answers, plan_study
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
 from coat_core.parallel import Progress
-from coat_core.ui.cache import Scope, remember
+from coat_core.ui.cache import Scope, computed, scope_of
+from coat_core.ui.hcbr.abstention import abstention_switch
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.links import linked
+from coat_core.ui.selection import Data
 from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, finding, say, show_notes
 
@@ -34,22 +36,33 @@ class Subject:
 
     cases: Cases
     settings: dict[str, Any]
-    scope: Scope
+    cases_scope: Scope
     code: str
     most: int
     top: DeltaGenerator
 
-    def remember(self, name: Hashable, compute: Callable[[Progress], Result], doing: str) -> Result:
-        return remember(self.scope, ("hcbr", repr(self.settings), self.most, name), compute, doing)
+    @property
+    def scope(self) -> Scope:
+        return scope_of([self.cases_scope, self.settings, self.most])
+
+    def studied(self, function: Callable[..., Result], *arguments: Any, doing: str) -> Result:
+        """The result of one of the experiments, which take the study first and report their progress."""
+
+        def call(subject: Subject, function: Callable[..., Result], arguments: Any, progress: Progress) -> Result:
+            return function(subject.study, *arguments, progress=progress)
+
+        return computed(call, self, function, arguments, doing=doing)
 
     @cached_property
     def study(self) -> Study:
-        model = HCBRClassifier(**self.settings)
-        return self.remember("study", lambda _: plan_study(self.cases, model, most=self.most), "Preparing the rows")
+        def plan(subject: Subject) -> Study:
+            return plan_study(subject.cases, HCBRClassifier(**subject.settings), most=subject.most)
+
+        return computed(plan, self, doing="Preparing the rows")
 
     @cached_property
     def answers(self) -> pd.DataFrame:
-        return self.remember("answers", partial(held_out_answers, self.study), "Testing on held-out rows")
+        return self.studied(held_out_answers, doing="Testing on held-out rows")
 
     def conclude(self, sentence: str, *explanation: str) -> None:
         """Give the view's finding. A sample, or an outcome cut into ranges, is said in full view below it."""
@@ -73,7 +86,7 @@ class Subject:
     def classes(self) -> list[Any]:
         """The classes that set the colours: the whole table's, unless the study made its own."""
         own = self.study.cases.y.unique().tolist()
-        whole = self.remember("classes", lambda _: self.cases.y.unique().tolist()[:5_000], "Listing the classes")
+        whole = computed(lambda subject: subject.cases.y.unique().tolist()[:5_000], self, doing="Listing the classes")
         return whole if set(own) <= set(whole) else own
 
 
@@ -92,8 +105,7 @@ def start_view(most: int = MOST_ROWS, abstains: bool = True) -> Subject:
         about = "A row with exactly the atoms of some training rows takes their commonest class."
         settings["memory"] = linked(st.toggle, "Exact-case memory", key="memory", help=about)
         if abstains:
-            about = "Give no answer for the least sure rows. The Confidence view sets how many."
-            linked(st.toggle, "Abstain", key="abstain", help=about)
+            abstention_switch()
     settings["text_columns"] = [name for name in data.cases.X if data.table.kinds[name] == "text"]
     rows = min(most, max(_MOST_CELLS // data.cases.X.shape[1], _FEWEST_ROWS))
     return Subject(data.cases, settings, data.scope, data.code, rows, top)
@@ -135,6 +147,12 @@ def contributions_table(explanation: HCBRExplanation) -> None:
     table.insert(0, "The case's atoms, by block", [*map(", ".join, explanation.blocks["atoms"]), "Support (the sum)"])
     numbers = {name: st.column_config.NumberColumn(format="%.4g") for name in table.columns[1:]}
     st.dataframe(table, hide_index=True, column_config=numbers)
+
+
+def least_sure_first(answers: pd.DataFrame, by: str, data: Data) -> pd.DataFrame:
+    """For a download: the answers with their row numbers and identifiers, rising in one column."""
+    numbered = answers.assign(Row=answers.index + 1)[["Row", *answers]]
+    return data.identified(numbered.sort_values(by, kind="stable"))
 
 
 def with_row_numbers(frame: pd.DataFrame) -> pd.DataFrame:

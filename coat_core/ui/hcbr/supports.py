@@ -7,6 +7,7 @@ import streamlit as st
 from coat_core.errors import listed
 from coat_core.experiments.hcbr.study import strongest_blocks
 from coat_core.figures.hcbr.supports import block_name, strongest_figure, waterfall_figure
+from coat_core.ui.cache import computed
 from coat_core.ui.hcbr.abstention import answers_given
 from coat_core.ui.hcbr.shared import Subject, contributions_table, start_view, verdict, with_row_numbers
 from coat_core.ui.layout import chart, controls
@@ -39,11 +40,11 @@ def draw_strongest(subject: Subject) -> None:
     """The strongest blocks of a model trained on the whole study, then the view's notes."""
     most = max(_BARS // subject.study.cases.y.nunique(), 2)
 
-    def compute(_: object) -> tuple[pd.DataFrame, list[str]]:
+    def train(subject: Subject, most: int) -> tuple[pd.DataFrame, list[str]]:
         model = subject.study.fit()
         return strongest_blocks(model, most), model.notes_
 
-    blocks, notes = subject.remember("strongest", compute, "Training")
+    blocks, notes = computed(train, subject, most, doing="Training")
     for note in notes:
         alert(note, "warning")
     if blocks.empty:
@@ -60,7 +61,7 @@ def show_row() -> None:
     study, answers = subject.study, subject.answers
     given, place = answers_given(answers), choose_row(subject, "row")
     position = int(study.tested[place])
-    explanation = subject.remember(("row", position), lambda _: study.explain(position), "Explaining")
+    explanation = computed(lambda subject, at: subject.study.explain(at), subject, position, doing="Explaining")
     row, name = answers.iloc[place], f"row {answers.index[place] + 1:,}"
     truth = "That is right." if row["right"] else f"That is wrong: it is {str(row['class'])!r}."
     unsure = f"HCBR abstains on {name}, being too unsure. Its supports lean to {str(row['answer'])!r}."
@@ -91,5 +92,5 @@ def choose_row(subject: Subject, key: str) -> int:
         only_wrong = linked(st.toggle, f"Only the {wrong.sum():,} wrong answers", key="wrong", disabled=not wrong.any())
     with box:
         options = numbers[wrong] if only_wrong and wrong.any() else numbers
-        number = linked(st.selectbox, "Row", key=key, scope=subject.scope, options=options.tolist())
+        number = linked(st.selectbox, "Row", key=key, scope=subject.cases_scope, options=options.tolist())
     return int(np.flatnonzero(numbers == number)[0])

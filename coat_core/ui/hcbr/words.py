@@ -13,7 +13,7 @@ from coat_core.figures.style import MUTED, class_colours
 from coat_core.hcbr import HCBRExplanation
 from coat_core.tables import Table
 from coat_core.tables.messages import generated_messages
-from coat_core.ui.cache import GENERATED, digest, remember
+from coat_core.ui.cache import GENERATED, computed, digest
 from coat_core.ui.choices import Choices
 from coat_core.ui.hcbr.shared import Subject, choose_passes, contributions_table, verdict
 from coat_core.ui.hcbr.supports import choose_row, commonest_share, draw_strongest
@@ -41,7 +41,7 @@ def show_words() -> None:
     with controls("hcbr-text"):
         text = st.text_area("Change the text, or write your own", original, key=f"hcbr-text:{digest(original)}")
     fold = next(number for number, (_, test) in enumerate(study.folds) if position in test)
-    model = subject.remember(("fold", fold), lambda _: study.fit(study.folds[fold][0]), "Training")
+    model = computed(lambda of, fold: of.study.fit(of.study.folds[fold][0]), subject, fold, doing="Training")
     explanation = model.explain({column: text})
     subject.conclude(
         f"From its words alone, HCBR gets {study.cases.y.name!r} right for {answers['right'].mean():.1%} of the "
@@ -91,7 +91,7 @@ def _choose_texts(source: Source, top: DeltaGenerator) -> Subject:
     """Any column of strings can be read as text. The table's own free text comes first, and else the generated one."""
     table = source.table
     free = [name for name, kind in table.kinds.items() if kind == "text"]
-    worded = remember(source.scope, "hcbr-worded", lambda _: _worded_columns(table), "Looking for text")
+    worded = computed(lambda source: _worded_columns(source.table), source, doing="Looking for text")
     with controls("hcbr-texts", horizontal=True, gap="medium"):
         options = [*free, _GENERATED, *worded]
         column = linked(st.selectbox, "Text", key="text", scope=source.scope, options=options, width=280)
@@ -105,8 +105,7 @@ def _choose_texts(source: Source, top: DeltaGenerator) -> Subject:
         settings = {"passes": choose_passes("text_passes", _PASSES), "text_columns": [column]}
     table = source.table
     choices = choices.with_features(add=[column], leave_out=table.frame.columns.drop(column))
-    key = ("hcbr-texts", column, choices.target, choices.group, choices.time)
-    texts = remember(source.scope, key, lambda _: select(source, choices), "Reading the texts")
+    texts = computed(select, source, choices, doing="Reading the texts")
     length = max(float(table.frame[column].head(1_000).astype(str).str.len().fillna(0).mean()), 1)
     most = int(min(max(_MOST_CHARACTERS / length, _FEWEST_TEXTS), _MOST_TEXTS))
     return Subject(texts.cases, settings, texts.scope, _IMPORT * (source.scope is GENERATED) + texts.code, most, top)

@@ -10,8 +10,8 @@ import streamlit as st
 from coat_core.analysis.explorer import Breakdown, Explorer, explore_inversions
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.inversions import gaps_figure, intrusions_figure
-from coat_core.ui.cache import remember
-from coat_core.ui.calls import analyse, scope_under
+from coat_core.ui.cache import Scope, computed, scope_of
+from coat_core.ui.calls import analyse
 from coat_core.ui.interaction import on_point, on_row
 from coat_core.ui.layout import chart
 from coat_core.ui.links import linked, steer
@@ -34,13 +34,19 @@ class View:
     code: str
 
     @property
+    def scope(self) -> Scope:
+        return scope_of([self.data, self.measure, self.code])
+
+    @property
     def rows(self) -> np.ndarray:
         return self.explorer.base.row_numbers
 
     def breakdown(self) -> Breakdown:
-        return remember(
-            scope_under(self.data, self.measure), "breakdown", self.explorer.breakdown, "Splitting the inversions"
-        )
+        return computed(lambda view, progress: view.explorer.breakdown(progress), self, doing="Splitting them up")
+
+    def worst_first(self) -> pd.DataFrame:
+        cases = self.explorer.cases.set_axis(self.explorer.base.X.index)
+        return self.data.identified(cases.sort_values("rate", ascending=False, kind="stable"))
 
     def choose_anchor(self, case: int) -> None:
         steer("anchor", int(self.rows[case]))
@@ -104,7 +110,7 @@ def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str
     )
     # A chart reports no click on the point that it holds selected, so each anchor gets its own.
     key = f"{key}:{anchor}"
-    chart(figure, key, explorer.cases, **view.clickable(key))
+    chart(figure, key, view.worst_first, **view.clickable(key))
     aside(f"Click a point or a row to make it the anchor. {case_map.about}")
 
 
@@ -159,10 +165,11 @@ def show_outcome_chart(view: View, views: list[View], key: str) -> None:
         highest = max(each.breakdown().intrusions["rate"].max() for each in views)
         chart(intrusions_figure(intrusions, highest=highest), f"intrusions{key}", intrusions)
         return
-    pairs = remember(scope_under(view.data, view.measure), "gaps", lambda _: explorer.distance_gaps())
+    pairs = computed(lambda view: view.explorer.distance_gaps(), view, doing="Pairing the rows")
     which = "all" if 2 * len(pairs) == len(view.rows) * (len(view.rows) - 1) else "a seeded sample of"
     aside(f"Under {view.measure.words}, over {which} {len(pairs):,} pairs. A measure that fits makes the line rise.")
-    chart(gaps_figure(pairs, outcome_name=view.data.target, ratios=explorer.compares_ratios), f"gaps{key}", pairs)
+    name = f"{view.data.target}, in days" if explorer.base.outcomes.dated else view.data.target
+    chart(gaps_figure(pairs, outcome_name=name, ratios=explorer.compares_ratios), f"gaps{key}", pairs)
 
 
 def explorer_code(view: View, anchor: int) -> str:

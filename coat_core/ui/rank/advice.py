@@ -15,7 +15,7 @@ from coat_core.measures.file.storage import measure_json
 from coat_core.measures.sentences import model_named_in
 from coat_core.parallel import Progress
 from coat_core.ui import startup, state
-from coat_core.ui.cache import digest, remember
+from coat_core.ui.cache import computed, digest
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.data.reading_report import doubt, show_sentinels, show_warning, warnings_of
 from coat_core.ui.layout import controls, download
@@ -40,15 +40,9 @@ class AdviceChoice:
 
     def advice(self, data: Data, meanwhile: Callable[[], object] = lambda: None) -> Advice:
         """Advise, or recall the advice. `meanwhile` draws something to look at, if there is work to wait for."""
-        options: dict[str, Any] = {"k": self.k, "score": self._score(data), "sentences": chosen_sentences(data)}
-
-        def advise(progress: Progress) -> Advice:
-            meanwhile()
-            startup.prepare_the_rest(wait=True)  # The advice needs scikit-learn.
-            return advise_cases(data.cases, data.table.frame, progress=progress, **options)
-
-        key = ("advice", *options.values())
-        return remember(data.scope, key, advise, "Learning measures, and testing them on held-out rows")
+        options = {"k": self.k, "score": self._score(data), "sentences": chosen_sentences(data)}
+        doing = "Learning measures, and testing them on held-out rows"
+        return computed(_advise, data, options, doing=doing, meanwhile=meanwhile)
 
     def picked(self, data: Data) -> Picked:
         call = self.call(data)
@@ -64,6 +58,12 @@ class AdviceChoice:
     def _score(self, data: Data) -> str:
         """The outcome may have changed on another page, to one that the chosen score does not suit."""
         return self.score if self.score in scores_for(data.cases.outcomes)[1:] else "auto"
+
+
+def _advise(data: Data, options: dict[str, Any], meanwhile: Callable[[], object], progress: Progress) -> Advice:
+    meanwhile()
+    startup.prepare_the_rest(wait=True)  # The advice needs scikit-learn.
+    return advise_cases(data.cases, data.table.frame, progress=progress, **options)
 
 
 def choose_judging(data: Data) -> AdviceChoice:

@@ -1,5 +1,6 @@
 """The ranking by inversion rate, on the Rank page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import streamlit as st
@@ -11,7 +12,7 @@ from coat_core.measures.mixed import default_measures, offered_measures
 from coat_core.measures.naming import measure_words
 from coat_core.parallel import Progress
 from coat_core.ui import startup
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import computed
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, measure_options, misfit, own_measures, picked
@@ -70,14 +71,14 @@ def ranked(data: Data, choice: RankingChoice) -> Ranking:
                 finding(f"So far, on {ranking.sample_rows:,} of {ranking.rows:,} rows, {leader} leads.")
                 chart(ranking_figure(ranking), f"ranking:{ranking.sample_rows}")
 
-    def rank(progress: Progress) -> Ranking:
-        measures = {measure.name: measure.measure for measure in choice.measures}
-        return rank_cases(data.cases, measures, exact=choice.exact, progress=progress, on_round=show_round)
-
-    key = ("ranking", tuple(measure.key for measure in choice.measures), choice.exact)
-    ranking = remember(data.scope, key, rank, "Ranking the measures")
+    ranking = computed(_rank, data, choice, doing="Ranking the measures", on_round=show_round)
     interim.empty()
     return ranking
+
+
+def _rank(data: Data, choice: RankingChoice, on_round: Callable[[Ranking], None], progress: Progress) -> Ranking:
+    measures = {measure.name: measure.measure for measure in choice.measures}
+    return rank_cases(data.cases, measures, exact=choice.exact, progress=progress, on_round=on_round)
 
 
 def show_verdict(ranking: Ranking, key: str) -> None:

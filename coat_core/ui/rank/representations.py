@@ -1,47 +1,90 @@
 """Texts and vectors on the Rank page: the sentence model, and the ranking of uploaded embeddings."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
 import pandas as pd
 import streamlit as st
 
-from coat_core.analysis.ranking.representations import is_pairwise, rank_given, table_representations
+from coat_core.analysis.ranking.representations import RepresentationRanking, rank_given, table_representations
 from coat_core.cases.cases import as_cases
-from coat_core.cases.selection import guess_target
-from coat_core.cases.vectors import check_rows, with_vectors
 from coat_core.errors import InputError
 from coat_core.figures.ranking import ranking_figure
 from coat_core.measures import sentences
 from coat_core.measures.columns.text import embed_ahead
 from coat_core.measures.mixed import takes_sentences
-from coat_core.tables import read_vectors
+from coat_core.parallel import Progress
 from coat_core.ui import state
-from coat_core.ui.cache import remember
-from coat_core.ui.choices import ROW_ORDER
+from coat_core.ui.attachments import Attachment
+from coat_core.ui.cache import computed
+from coat_core.ui.choices import ROW_ORDER, OutcomeRule
 from coat_core.ui.interaction import take_files
 from coat_core.ui.layout import chart, controls, download_csv, show_python
 from coat_core.ui.rates import show_class_rates
-from coat_core.ui.selection import Selection, Upload, in_python
+from coat_core.ui.selection import Selection, Source, Upload, in_python
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 
 @dataclass
 class _Extras:
-    """What the visitor added to this table. Each of the `matrices` of distances comes with its digest and its code."""
+    """The sentence measure that the visitor switched on, and why their last files were refused."""
 
     sentences: str | None = None
-    matrices: dict[str, tuple[np.ndarray, str, str]] = field(default_factory=dict)
     refusals: list[str] = field(default_factory=list)
-    has_uploads: bool = False
+
+
+@dataclass(frozen=True)
+class _Contest:
+    """A table's texts, vectors and matrices of distances, and what they are ranked against."""
+
+    source: Source
+    matrices: list[Attachment]
+    sentences: str | None
+    target: str
+    comparison: OutcomeRule
+    group: str | None
+    time: str | None
+
+    @property
+    def columns(self) -> dict[str, tuple[pd.Series, str]]:
+        table, roles = self.source.table, (self.target, self.group, self.time)
+        kinds = {name: kind for name, kind in table.kinds.items() if name not in roles}
+        return table_representations(table.frame, kinds, self.sentences)
+
+    @property
+    def outcome(self) -> Any:
+        return self.comparison.outcome(self.source.table.frame[self.target])
+
+    def rank(self, progress: Progress) -> RepresentationRanking:
+        frame = self.source.table.frame
+        time = np.arange(len(frame)) if self.time == ROW_ORDER else frame.get(self.time)
+        cases = as_cases(frame[[]], frame[self.target], self.outcome, groups=frame.get(self.group), time=time)
+        matrices = {each.name: each.matrix for each in self.matrices}
+        return rank_given(cases, {**self.columns, **matrices}, progress=progress)
+
+    @property
+    def code(self) -> str:
+        entries = {name: f"(frame[{cells.name!r}], {way!r})" for name, (cells, way) in self.columns.items()}
+        entries |= {each.name: each.code for each in self.matrices}
+        arguments = ["given", f"frame[{self.target!r}]", f"outcome={in_python(self.outcome)}"]
+        for role, name in (("groups", self.group), ("time", self.time)):
+            if name is not None:
+                arguments.append(f"{role}=range(len(frame))" if name == ROW_ORDER else f"{role}=frame[{name!r}]")
+        lines = "".join(f"    {name!r}: {code},\n" for name, code in entries.items())
+        return (
+            "import coat_core as cc\n" + "import pandas as pd\n" * isinstance(self.outcome, pd.DataFrame) + "\n"
+            f"frame = {self.source.code}.frame\ngiven = {{\n{lines}}}\n"
+            f"ranking = cc.rank_representations({', '.join(arguments)})\n"
+            "print(ranking.frame, ranking.gaps, ranking.confusions)"
+        )
 
 
 def chosen_sentences(selection: Selection) -> str | None:
     """The sentence measure that the visitor switched on, if a feature holds texts. Its model has then read them."""
     if (name := _extras().sentences) is None or not takes_sentences(selection.X):
         return None
-    remember(selection.scope, ("embedded", name), lambda p: embed_ahead(selection.X, name, p), "Reading the texts")
+    computed(lambda of, name, progress: embed_ahead(of.X, name, progress), selection, name, doing="Reading the texts")
     return name
 
 
@@ -76,23 +119,28 @@ def offer_sentence_model(selection: Selection) -> None:
 
 def compare_representations() -> None:
     """Rank the table's texts and vectors one by one. It needs no features, so a table of labels alone will do."""
-    extras, source = _extras(), state.current_source()
-    choices = state.current_choices()
-    roles = (choices.target, choices.group, choices.time)
-    kinds = {name: kind for name, kind in source.table.kinds.items() if name not in roles}
-    if labels_only := source.table.frame.shape[1] == 1 and not extras.matrices:
+    extras, workspace = _extras(), state.workspace()
+    if labels_only := workspace.source.table.frame.shape[1] == 1 and not workspace.attachments:
         say("If this table holds only your labels, add the rows' embeddings here to see which fits the labels best.")
-    begun = labels_only or extras.has_uploads
+    begun = bool(labels_only or workspace.attachments or extras.refusals)
     with st.expander("Compare embeddings, texts and distance matrices", begun, icon=":material/compare_arrows:"):
         about = "Each needs a row for every row of the table, in its order. Vectors become a column, for all pages."
         label = "Add .npy or .npz files of vectors, or of distances between the rows"
-        take_files(label, "vectors", _take_uploads, type=["npy", "npz"], accept_multiple_files=True, help=about)
+        take_files(label, "vectors", _attach, type=["npy", "npz"], accept_multiple_files=True, help=about)
         for refusal in extras.refusals:
             alert(refusal)
-        given = table_representations(source.table.frame, kinds, extras.sentences)
-        if choices.target is not None and (given or extras.matrices):
+        _list_attachments()
+        choices = workspace.choices
+        if choices.target is None:
+            return
+        matrices = [each for each in workspace.usable_attachments if each.holds_distances]
+        roles = choices.target, choices.comparison, choices.group, choices.time
+        contest = _Contest(workspace.source, matrices, extras.sentences, *roles)
+        if not (contest.columns or matrices):
+            return
+        if workspace.attachments or st.toggle("Rank each text and vector column by itself", key="_each_by_itself"):
             try:
-                _show_ranking(given, extras)
+                _show_ranking(contest)
             except InputError as refusal:
                 alert(str(refusal))
 
@@ -101,66 +149,40 @@ def _extras() -> _Extras:
     return state.draft("representations", _Extras)
 
 
-def _take_uploads(*files: Upload) -> None:
-    """Vectors join the table, and distances wait to be ranked."""
-    extras, workspace = _extras(), state.workspace()
-    extras.refusals, extras.has_uploads = [], True
+def _attach(*files: Upload) -> None:
+    """A file that is refused does not hold up the others."""
+    extras = _extras()
+    extras.refusals = []
     for file in files:
         try:
-            for name, matrix in read_vectors(file.content, file.name).items():
-                source, code = workspace.source, f"cc.read_vectors({file.name!r})[{name!r}]"
-                check_rows(name, matrix, len(source.table.frame))
-                if is_pairwise(matrix):
-                    extras.matrices[name] = matrix, file.fingerprint, code
-                    continue
-                workspace.source = replace(
-                    source,
-                    table=with_vectors(source.table, {name: matrix}),
-                    scope=source.scope.narrowed(name, file.fingerprint, private=True),
-                    code=f"cc.with_vectors({source.code}, {{{name!r}: {code}}})",
-                )
+            state.workspace().attach(file)
         except InputError as refusal:
             extras.refusals.append(str(refusal))
-    if workspace.choices.target is None and workspace.choices.guessed:
-        state.choose(replace(workspace.choices, target=guess_target(workspace.source.table)))
 
 
-def _show_ranking(given: dict[str, Any], extras: _Extras) -> None:
-    source, choices = state.current_source(), state.current_choices()
-    frame = source.table.frame
-    if not extras.has_uploads and not st.toggle("Rank each text and vector column by itself", key="_each_by_itself"):
-        return
-    y, groups = frame[choices.target], frame.get(choices.group)
-    time = np.arange(len(frame)) if choices.time == ROW_ORDER else frame.get(choices.time)
-    cases = as_cases(frame[[]], y, choices.comparison.outcome(y), groups=groups, time=time)
-    digests = {name: content for name, (_, content, _) in extras.matrices.items()}
-    roles = choices.target, cases.outcome, choices.group, choices.time
-    scope = source.scope.narrowed(list(given), digests, roles, private=bool(digests))
-    everything = given | {name: matrix for name, (matrix, _, _) in extras.matrices.items()}
-    ranking = remember(scope, "representations", lambda p: rank_given(cases, everything, progress=p), "Ranking them")
+def _list_attachments() -> None:
+    workspace = state.workspace()
+    for each in workspace.attachments:
+        rows, width = each.matrix.shape
+        about = f"distances between {rows:,} rows" if each.holds_distances else f"{rows:,} vectors of {width:,} numbers"
+        if each not in workspace.usable_attachments:
+            about += ", set aside because they do not fit this reading of the table"
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.text(f"{each.name}: {about}")
+            key = f"detach-{each.scope.key}"
+            st.button("Remove", key, on_click=workspace.detach, args=(each,), icon=":material/close:", type="tertiary")
+
+
+def _show_ranking(contest: _Contest) -> None:
+    ranking = computed(_Contest.rank, contest, doing="Ranking them")
     finding(ranking.verdict.headline)
     chart(ranking_figure(ranking), "representations", ranking.frame)
+    for name, reason in ranking.left_out.items():
+        alert(f"{name!r} is left out. {reason}", "warning")
     aside("How far each is behind the best on the same rows, and the classes that it tells apart worst.")
     st.dataframe(ranking.breakdown(2).rename(columns=str.capitalize), hide_index=True)
     show_class_rates(ranking)
     if ranking.class_rates.shape[1]:
         download_csv("Download the confused pairs", ranking.confusions, "confusions")
     show_notes(ranking.notes)
-    show_python(_code(given, extras, cases.outcome), key="representations-python")
-
-
-def _code(given: dict[str, Any], extras: _Extras, outcome: Any) -> str:
-    choices = state.current_choices()
-    entries = {name: f"(frame[{cells.name!r}], {comparison!r})" for name, (cells, comparison) in given.items()}
-    entries |= {name: code for name, (_, _, code) in extras.matrices.items()}
-    arguments = ["given", f"frame[{choices.target!r}]", f"outcome={in_python(outcome)}"]
-    for role, name in (("groups", choices.group), ("time", choices.time)):
-        if name is not None:
-            arguments.append(f"{role}=range(len(frame))" if name == ROW_ORDER else f"{role}=frame[{name!r}]")
-    lines = "".join(f"    {name!r}: {code},\n" for name, code in entries.items())
-    return (
-        "import coat_core as cc\n" + "import pandas as pd\n" * isinstance(outcome, pd.DataFrame) + "\n"
-        f"frame = {state.current_source().code}.frame\ngiven = {{\n{lines}}}\n"
-        f"ranking = cc.rank_representations({', '.join(arguments)})\n"
-        "print(ranking.frame, ranking.gaps, ranking.confusions)"
-    )
+    show_python(contest.code, key="representations-python")

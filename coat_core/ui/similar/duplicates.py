@@ -5,9 +5,11 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.similar.listing import with_cells
+from coat_core.analysis.similar.spacing import Spacing
 from coat_core.errors import counted
+from coat_core.parallel import Progress
 from coat_core.tables.display import identifier_of, readable
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import computed
 from coat_core.ui.layout import chart, download_csv
 from coat_core.ui.measures import Picked
 from coat_core.ui.selection import Selection
@@ -24,9 +26,7 @@ def show_duplicates(selection: Selection, measure: Picked) -> str:
         label = f"Compare every pair of the {rows:,} rows. This takes a while."
         if not st.toggle(label, key=f"_duplicates:{selection.scope.key}:{measure.key}", persist_state="session"):
             return ""
-    finder = finder_for(selection, measure, Filters())
-    key = ("spacing", measure.key)
-    spacing = remember(selection.scope, key, lambda progress: finder.spacing(progress=progress), "Comparing rows")
+    spacing = computed(_spacing, selection, measure, doing="Comparing rows")
     finding(spacing.headline)
     aside(
         f"Rows are compared on the features, by {measure.words}. A near-duplicate is at least ten times as near "
@@ -51,6 +51,10 @@ def show_duplicates(selection: Selection, measure: Picked) -> str:
         _show_rows(selection, alone["row"].to_numpy(), figures, "isolated-rows")
     X = f"cc.select_cases(table, None, features={list(selection.X)!r}).X"
     return f"spacing = cc.CaseFinder({measure.code}).fit({X}).spacing()\nspacing.duplicates, spacing.isolated"
+
+
+def _spacing(selection: Selection, measure: Picked, progress: Progress) -> Spacing:
+    return finder_for(selection, measure, Filters()).spacing(progress=progress)
 
 
 def _show_rows(selection: Selection, labels: np.ndarray, figures: dict[str, object], name: str) -> None:

@@ -6,13 +6,13 @@ import streamlit as st
 from coat_core.analysis.similar.competence import MOST_CASES
 from coat_core.analysis.similar.pruning import MOST_ROWS, Pruning, prune_cases
 from coat_core.errors import InputError
-from coat_core.tables.export import to_csv
-from coat_core.ui.cache import remember
+from coat_core.parallel import Progress
+from coat_core.ui.cache import computed
 from coat_core.ui.calls import analyse
+from coat_core.ui.edits import corrected, current_corrections, keep_rows
 from coat_core.ui.layout import chart, controls, download, download_csv, next_step
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked
-from coat_core.ui.new_rows import keep_rows
 from coat_core.ui.selection import Data
 from coat_core.ui.similar.duplicates import show_beside_cells
 from coat_core.ui.text import alert, aside, finding, say, show_notes
@@ -22,10 +22,12 @@ _AUTOMATIC = "chosen for you"
 _ORDERS = ("Most useful first", "Most harmful first")
 
 
-def show_pruning(data: Data, measure: Picked) -> str:
+def show_pruning(unedited: Data, measure: Picked) -> str:
     """Draw the view, and return the Python that reproduces it."""
+    corrections = current_corrections()
     try:
-        pruning, code = analyse(data, "pruning", prune_cases, "Pruning", most=_SAMPLED, measure=measure)
+        data = corrected(unedited, corrections)
+        pruning, code = _pruned(data, measure)
     except InputError as refusal:
         alert(str(refusal), "info")
         return ""
@@ -35,9 +37,11 @@ def show_pruning(data: Data, measure: Picked) -> str:
         scope = data.scope.narrowed(measure.key)
         size = linked(st.selectbox, "Cases to keep", key="keep", scope=scope, options=[_AUTOMATIC, *sizes], width=170)
         pruning = pruning if size == _AUTOMATIC else pruning.keeping(sizes[size])
-        _take_home(data, pruning)
+        _take_home(unedited, pruning)
     with top:
         finding(pruning.headline)
+        if corrections.steps:
+            alert(f"This follows your edits, with {corrections}. That makes its scores optimistic.", "info")
         if pruning.warning:
             alert(pruning.warning, "warning")
         aside(
@@ -56,17 +60,33 @@ def show_pruning(data: Data, measure: Picked) -> str:
     _show_influence(data, measure, pruning)
     show_notes(pruning.notes, "on pruning")
     keeping = "" if size == _AUTOMATIC else f".keeping({sizes[size]:.4g})"
-    return f"{code}{keeping}\nkept = table.frame.loc[cases.X.index[pruning.kept]]"
+    lines = [
+        data.code.removeprefix(unedited.code),
+        code + keeping,
+        "kept = table.frame.loc[cases.X.index[pruning.kept]]",
+    ]
+    return "\n".join(lines).strip()
+
+
+def _pruned(data: Data, measure: Picked) -> tuple[Pruning, str]:
+    return analyse(data, "pruning", prune_cases, "Pruning", most=_SAMPLED, measure=measure)
+
+
+def _meatcube_influence(data: Data, measure: Picked, progress: Progress) -> pd.Series:
+    return _pruned(data, measure)[0].meatcube_influence(progress=progress)
 
 
 def _take_home(data: Data, pruning: Pruning) -> None:
-    table, kept = data.table, pruning.frame.index[pruning.frame["kept"]]
+    kept, corrections = pruning.frame.index[pruning.frame["kept"]], current_corrections()
+
+    def kept_csv() -> str:
+        return corrections.exclude(data.table.frame.index.difference(kept)).to_csv(data.table, data.target)
 
     def use() -> None:
-        keep_rows(data, kept)
+        keep_rows(kept)
         st.session_state["_kept_just_now"] = True
 
-    download("Download the kept rows", data.file_name("kept.csv"), lambda: to_csv(table.written.loc[kept], like=table))
+    download("Download the kept rows", data.file_name("kept.csv"), kept_csv)
     st.button("Use them on Predict and Similar cases", on_click=use, icon=":material/check:")
 
 
@@ -84,10 +104,7 @@ def _show_influence(data: Data, measure: Picked, pruning: Pruning) -> None:
         about = "The CoAT authors' own influence: the margin that CoAT loses on held-out rows without the case."
         wanted = data.classes and len(frame) <= MOST_CASES and st.toggle("Add MeATCube's influence", help=about)
     if wanted:
-        key = ("meatcube", measure.key)
-        figures["MeATCube"] = remember(
-            data.scope, key, lambda told: pruning.meatcube_influence(progress=told), "Counting"
-        )
+        figures["MeATCube"] = computed(_meatcube_influence, data, measure, doing="Counting")
     figures = figures.sort_values("Influence", ascending=order == _ORDERS[1], kind="stable")
     show_beside_cells(data, figures.index[:_MOST_LISTED].to_numpy(), figures[:_MOST_LISTED])
-    download_csv("Download every case's influence", figures, "influence", type="tertiary")
+    download_csv("Download every case's influence", lambda: data.identified(figures), "influence", type="tertiary")

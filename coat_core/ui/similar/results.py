@@ -25,7 +25,7 @@ _MOST_ROWS_SHOWN = 1_000
 
 
 def show_cases(search: Search, query: NewRow, measure: Picked, rival: Picked | None) -> None:
-    found, selection = search.run(query, measure), search.selection
+    found, selection = search.run(query, measure), search.searched
     other = search.run(query, rival) if rival and len(found.frame) else None
     finding(found.headline)
     if found.warning:
@@ -55,7 +55,7 @@ def show_cases(search: Search, query: NewRow, measure: Picked, rival: Picked | N
 
 def show_all_answers(search: Search, upload: NewTable, measure: Picked) -> None:
     """A line for each uploaded row. A click on one explains it above."""
-    table, new = search.selection.table, upload.rows.table
+    table, new = search.searched.table, upload.rows.table
     found = search.run(NewRow("", new.frame, upload.code, upload.scope), measure)
     st.subheader("All the uploaded rows", anchor=False)
     say(found.headline)

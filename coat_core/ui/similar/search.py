@@ -14,7 +14,7 @@ from coat_core.cases.cases import as_cases
 from coat_core.cases.selection import select_cases
 from coat_core.errors import listed
 from coat_core.parallel import Progress
-from coat_core.ui.cache import remember
+from coat_core.ui.cache import computed
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked
@@ -68,22 +68,23 @@ def choose_filters(selection: Selection) -> Filters:
 
 def finder_for(selection: Selection, measure: Picked, filters: Filters, kept: Selection | None = None) -> CaseFinder:
     """A finder of all the table's rows, also those without an outcome; or of the `kept` ones."""
+    return computed(_fit, selection, measure, filters.group, _time_column(filters), kept, doing="Placing the rows")
 
-    def fit(_: Progress) -> CaseFinder:
-        frame = _with_order(selection)
-        X = select_cases(selection.table, None, features=list(selection.X)).X
-        if filters.group:  # The groups are decided on the whole table, since the kept rows may not show them.
-            frame = frame.assign(**{filters.group: as_cases(X, groups=frame[filters.group]).groups})
-        if kept is not None:
-            frame, X = frame.loc[kept.X.index], X.loc[kept.X.index]
-        groups, time = (name and frame[name] for name in (filters.group, _time_column(filters)))
-        if not isinstance(selection, Data):
-            return CaseFinder(measure.measure).fit(X, groups=groups, time=time)
-        finder = CaseFinder(measure.measure, outcome=selection.cases.outcome)
-        return finder.fit(X, frame[selection.target], groups=groups, time=time)
 
-    key = "finder", measure.key, filters.group, filters.time
-    return remember((kept or selection).scope, key, fit, "Placing the rows")
+def _fit(
+    selection: Selection, measure: Picked, group: str | None, time: str | None, kept: Selection | None
+) -> CaseFinder:
+    frame = _with_order(kept or selection)  # The kept rows' table has their corrected outcomes.
+    X = select_cases(selection.table, None, features=list(selection.X)).X
+    if group:  # The groups are decided on the whole table, since the kept rows may not show them.
+        frame = frame.assign(**{group: as_cases(X, groups=frame[group]).groups})
+    if kept is not None:
+        frame, X = frame.loc[kept.X.index], X.loc[kept.X.index]
+    structure = {"groups": group and frame[group], "time": time and frame[time]}
+    if not isinstance(selection, Data):
+        return CaseFinder(measure.measure).fit(X, **structure)
+    finder = CaseFinder(measure.measure, outcome=selection.cases.outcome)
+    return finder.fit(X, frame[selection.target], **structure)
 
 
 @dataclass(frozen=True)
@@ -93,19 +94,20 @@ class Search:
     filters: Filters
     count: int
 
+    @property
+    def searched(self) -> Selection:
+        return self.kept or self.selection
+
     def run(self, query: NewRow, measure: Picked) -> Retrieval:
+        return computed(Search._retrieve, self, query, measure, doing="Searching")
+
+    def _retrieve(self, query: NewRow, measure: Picked, progress: Progress) -> Retrieval:
         finder, filters = finder_for(self.selection, measure, self.filters, self.kept), self.filters
-        frame = self.selection.table.frame if self.kept is None else self.selection.table.frame.loc[self.kept.X.index]
-
-        def retrieve(progress: Progress) -> Retrieval:
-            among = frame[filters.column].isin(filters.values) if filters.values else None
-            asked = {"rows": [query.label]} if self._is_case(query) else {"queries": self._cells(query)}
-            return finder.retrieve(
-                **asked, k=self.count, among=among, other_outcome=filters.other_outcome, progress=progress
-            )
-
-        scope = (self.kept or self.selection).scope.narrowed(query.scope.key, private=query.scope.private)
-        return remember(scope, ("similar", query.code, measure.key, filters, self.count), retrieve, "Searching")
+        frame = self.selection.table.frame if self.kept is None else self.kept.table.frame.loc[self.kept.X.index]
+        among = frame[filters.column].isin(filters.values) if filters.values else None
+        asked = {"rows": [query.label]} if self._is_case(query) else {"queries": self._cells(query)}
+        options: dict[str, Any] = {"k": self.count, "among": among, "other_outcome": filters.other_outcome}
+        return finder.retrieve(**asked, **options, progress=progress)
 
     def notes(self, measure: Picked) -> list[str]:
         return finder_for(self.selection, measure, self.filters, self.kept).notes_
@@ -114,14 +116,16 @@ class Search:
         selection, filters, rows = self.selection, self.filters, "" if self.kept is None else ".loc[cases.X.index]"
         order = f".assign(**{{{_ORDER!r}: range(len(table.frame))}})" * (filters.time == ROW_ORDER)
         has_outcome = isinstance(selection, Data)
-        given = [f"X{rows}", *([f"frame[{selection.target!r}]{rows}"] if isinstance(selection, Data) else [])]
+        given = [f"X{rows}"]
+        if isinstance(selection, Data):
+            given.append(f"frame[{selection.target!r}]" if self.kept is None else "cases.y")
         roles = {"groups": filters.group, "time": _time_column(filters)}
         given += [f"{role}=frame[{name!r}]{rows}" for role, name in roles.items() if name]
         asked = [f"rows=[{query.label}]" if self._is_case(query) else query.code, f"k={self.count}"]
         asked += [f"among=frame[{filters.column!r}]{rows}.isin({list(filters.values)!r})"] * bool(filters.values)
         asked += ["other_outcome=True"] * filters.other_outcome
         return (
-            f"{(self.kept or selection).code}\nframe = table.frame{order}\n"
+            f"{self.searched.code}\nframe = table.frame{order}\n"
             f"X = cc.select_cases(table, None, features={list(selection.X)!r}).X\n"
             f"finder = cc.CaseFinder({measure.code}{', outcome=cases.outcome' * has_outcome}).fit({', '.join(given)})\n"
             f"# The index counts from 0, so it is a row's number - 1.\nfound = finder.retrieve({', '.join(asked)})\n"
