@@ -12,6 +12,7 @@ from coat_core.errors import InputError
 __version__ = "0.1.0"
 
 _HOMES = {
+    "Reading": "tables",
     "Table": "tables",
     "read_table": "tables",
     "load_dataset": "tables.datasets",

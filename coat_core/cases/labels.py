@@ -1,17 +1,12 @@
 """Cells as labels, which are matched by their text."""
 
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats, Integers
+from coat_core.tables.kinds import label_of as label_of
 from coat_core.tables.values.labels import fold
-
-
-def label_of(value: Any) -> str:
-    """A category's text. A gap turns a column's whole numbers into floats, so 3.0 reads as '3'."""
-    return str(int(value) if isinstance(value, float | np.floating) and value.is_integer() else value)
 
 
 def factorize(cells: pd.Series) -> tuple[Integers, list[str]]:

@@ -7,6 +7,7 @@ from itertools import islice, zip_longest
 from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -26,6 +27,10 @@ class Spelling(NamedTuple):
     decimal: str | None = None
     day_first: bool | None = None
     unit: str = ""
+    in_past: bool | None = None
+    """Whether a year such as 55 is 1955 and not 2055."""
+    missing_codes: tuple[float, ...] = ()
+    """Numbers such as -999 that were found to mean 'missing'."""
 
 
 class Plan(NamedTuple):
@@ -35,6 +40,11 @@ class Plan(NamedTuple):
     spelling: Spelling = Spelling()
     labels: list[str] | None = None
     declared: bool = False
+    """Whether the file itself gives the kind. Without a kind, it says that the cells are text and no numbers."""
+    ordered: bool = False
+    """Whether the `labels` are in the order of a scale."""
+    dtype: pd.CategoricalDtype | None = None
+    """The type of a column with just these `labels`, if it is at hand. It is slow to make for a single new row."""
 
 
 @dataclass(frozen=True)

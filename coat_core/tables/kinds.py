@@ -76,6 +76,11 @@ def _word_count(cell: str) -> float:
     return max(cell.count(" ") + 1, unspaced)
 
 
+def label_of(value: object) -> str:
+    """A category's text. A gap turns a column's whole numbers into floats, so 3.0 reads as '3'."""
+    return str(int(value) if isinstance(value, float | np.floating) and value.is_integer() else value)
+
+
 def name_words(name: object) -> list[str]:
     """Split 'customerID' or 'customer_id' into lower-case words."""
     return _WORD.findall(_CASE_CHANGE.sub(" ", str(name)).lower())

@@ -23,6 +23,7 @@ _ADVICE = {
     "decimal": "give the decimal mark",
     "day_first": "say whether the day comes first",
     "missing": "mark it as missing",
+    "blank_is_missing": "mark '(blank)' as missing",
     "not_missing": "mark it as not missing",
     "merge_labels": "choose not to merge labels",
     "kinds": "choose the column's kind",

@@ -1,13 +1,11 @@
-"""The guesses that a user can override, and the state of one reading."""
+"""The guesses that a user can override."""
 
 import codecs
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables.kinds import KINDS
-from coat_core.tables.notes import Notes
 
 SEPARATOR_NAMES = {"comma": ",", "semicolon": ";", "tab": "\t", "\\t": "\t", "pipe": "|", "space": " ", "spaces": "  "}
 _CHOICES = {"ragged": ("skip", "keep"), "decimal": (".", ",")}
@@ -43,22 +41,14 @@ class Options(NamedTuple):
     def kept_cells(self) -> set[str]:
         return _as_text(self.not_missing)
 
-
-@dataclass
-class Reading:
-    """One reading of a file: what the user asked for, and what has been found so far. `Table` explains the fields."""
-
-    options: Options
-    training_names: list[str] = field(default_factory=list)
-    """The training table's columns, if the file holds new rows."""
-    notes: Notes = field(default_factory=Notes)
-    read_as: dict[str, Any] = field(default_factory=dict)
-    choices: dict[str, list[str]] = field(default_factory=dict)
-
-    @property
-    def has_semicolons(self) -> bool:
-        """Spreadsheets separate cells with semicolons in the countries that write a decimal comma and the day first."""
-        return self.read_as.get("separator") == ";"
+    def as_plain(self) -> dict[str, Any]:
+        """The options that were given, with each list of cells as a sorted list of texts."""
+        plain = {name: value for name, value in self._asdict().items() if value is not None}
+        for name in plain.keys() & {"missing", "not_missing"}:
+            plain[name] = sorted(_as_text(plain[name]))
+        if self.missing_in is not None:
+            plain["missing_in"] = {str(name): sorted(_as_text(cells)) for name, cells in self.missing_in.items()}
+        return plain
 
 
 def checked_options(given: Mapping[str, Any]) -> Options:

@@ -16,8 +16,8 @@ from typing import IO, Any
 
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables import limits
+from coat_core.tables.context import Context
 from coat_core.tables.notes import quoted
-from coat_core.tables.options import Reading
 
 Source = str | os.PathLike[str] | bytes | bytearray | memoryview | IO[bytes] | IO[str]
 
@@ -55,13 +55,13 @@ def read_bytes(source: Source) -> tuple[bytes, bool]:
     return _load_stream(source)
 
 
-def load(source: Source, reading: Reading) -> bytes:
+def load(source: Source, context: Context) -> bytes:
     """The bytes of the table, with any gzip, bzip2, xz, zip and tar undone."""
     data, was_decoded = read_bytes(source)
     if was_decoded:
-        reading.options = reading.options._replace(encoding="utf-8")
+        context.options = context.options._replace(encoding="utf-8")
     try:
-        return _unpack(data, reading)
+        return _unpack(data, context)
     except InputError:
         raise
     except DAMAGE as error:
@@ -107,13 +107,13 @@ def _load_stream(stream: IO[Any]) -> tuple[bytes, bool]:
     return content.getvalue(), isinstance(block, str)
 
 
-def _unpack(data: bytes, reading: Reading) -> bytes:
-    member = reading.options.member
+def _unpack(data: bytes, context: Context) -> bytes:
+    member = context.options.member
     for _ in range(_MAX_NESTING + 1):
         if opener := next((opener for start, opener in _COMPRESSED.items() if re.match(start, data)), None):
             data = _inflate(opener(io.BytesIO(data)))
         elif (files := _files_in_archive(data)) is not None:
-            data, member = _inflate(files[_choose(list(files), member, reading)]()), None
+            data, member = _inflate(files[_choose(list(files), member, context)]()), None
         else:
             return data
     raise InputError("The file is an archive within archives. Unpack it first.")
@@ -172,10 +172,10 @@ def _tables_among(files: list[str]) -> list[str]:
     return tables or [name for name in files if not re.search(r"(?i)readme|licen[cs]e", name)]
 
 
-def _choose(files: list[str], member: str | None, reading: Reading) -> str:
+def _choose(files: list[str], member: str | None, context: Context) -> str:
     tables = _tables_among(files)
     if len(tables) > 1:
-        reading.choices["member"] = tables
+        context.choices["member"] = tables
     if member is not None:
         matches = [name for name in files if member in (name, PurePosixPath(name).name)]
         if not matches:
@@ -186,5 +186,5 @@ def _choose(files: list[str], member: str | None, reading: Reading) -> str:
     if len(tables) > 1:
         raise InputError(f"The archive holds several tables: {listed(tables)}. Choose one as the member to read.")
     if len(files) > 1:
-        reading.notes.add(f"Read {quoted(tables[0])}, the one table in the archive.", "member")
+        context.notes.add(f"Read {quoted(tables[0])}, the one table in the archive.", "member")
     return tables[0]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,7 @@ from coat_core.results import Result
 from coat_core.tables.formats import FORMATS
 from coat_core.tables.grid import Spelling, is_wide
 from coat_core.tables.kinds import Kind, column_kind
+from coat_core.tables.reading import ColumnReading, Reading
 from coat_core.tables.vectors import as_vector
 
 _SEPARATOR_WORDS = {",": "commas", ";": "semicolons", "\t": "tabs", "|": "bars", " ": "spaces", "  ": "runs of spaces"}
@@ -49,6 +51,8 @@ class Table(Result):
         By column, a number such as -999 that probably means "missing". It is still in the frame.
     written : DataFrame
         The same rows and columns as `frame`, with each cell as the file wrote it.
+    reading : Reading
+        How the table was read, without its rows. It serves as `like` for new rows, and JSON can hold its record.
 
     Examples
     --------
@@ -66,6 +70,18 @@ class Table(Result):
     sentinels: dict[str, float] = field(default_factory=dict)
     spellings: dict[str, Spelling] = field(default_factory=dict)
     cells: dict[str, pa.Array] = field(default_factory=dict)
+
+    @cached_property
+    def reading(self) -> Reading:
+        """All that `read_table` needs to read new rows like these."""
+        given = Spelling(self.options.get("decimal"), self.options.get("day_first"))
+        columns = {}
+        for name, values in self.frame.items():
+            spelling = self.spellings.get(name, given)
+            day_first = spelling.day_first if given.day_first is None else given.day_first
+            spelling = spelling._replace(decimal=spelling.decimal or given.decimal, day_first=day_first)
+            columns[name] = ColumnReading.of(values, self.kinds[name], spelling)
+        return Reading.of(columns, self.options, self.read_as)
 
     @property
     def written(self) -> pd.DataFrame:
@@ -105,7 +121,7 @@ class Table(Result):
     def describe_reading(self) -> str:
         """How the file was read, in a few words; empty for a table that came from no file."""
         found = self.read_as
-        parts = [FORMATS[found["file_format"]].title] if found else []
+        parts = [FORMATS[found["file_format"]].title] if found.get("file_format") in FORMATS else []
         if "separator" in found:
             separator = _SEPARATOR_WORDS.get(found["separator"], repr(found["separator"]))
             parts = [f"text separated by {separator}" if self.frame.shape[1] > 1 else "text"]

@@ -11,7 +11,7 @@ from benchmarks.serving import ROOT
 from coat_core.figures.results import FIGURES
 
 LAYERS = [
-    {"errors", "results", "arrays", "files", "jit", "parallel"},
+    {"errors", "fields", "results", "arrays", "files", "jit", "parallel"},
     {"tables"},
     {"cases"},
     {"measures"},

@@ -283,10 +283,19 @@ def test_new_rows_without_a_header_may_lack_a_first_column():
     assert list(read_table(b"2.0,red\n", like=training).frame.columns) == ["column_2", "column_3"]
 
 
-def test_a_column_of_ticks_and_gaps_is_pointed_out():
-    _, kind, notes = read(["Excel", "", "Excel", ""])
-    assert kind == "constant" and "only one value beside the gaps in 'value'" in notes
-    assert "only one value" not in read(["Excel"] * 4)[2]
+@pytest.mark.parametrize("tick", ["Excel", "x", "1", "Yes"])
+def test_a_column_that_is_ticked_or_blank_has_two_labels(tick):
+    column, kind, notes = read([tick, "", tick, ""])
+    assert kind == "categorical" and column.tolist() == [tick, "(blank)"] * 2 and "ticked or blank" in notes
+    assert read([tick, "", tick, ""], missing=["(blank)"])[1] == "constant"
+    training = read_table(f"n,box\n1,{tick}\n2,\n3,{tick}\n4,\n".encode())
+    assert read_table(b"n,box\n7,\n", like=training).frame["box"].tolist() == ["(blank)"]
+
+
+def test_a_constant_with_gaps_is_no_box_to_tick():
+    for cells in (["2012", "", "2012", ""], ["late", "", "", ""], ["Peru"] * 50 + [""]):
+        _, kind, notes = read(cells)
+        assert kind == "constant" and "only one value beside the gaps in 'value'" in notes
 
 
 def test_an_outcome_of_dates_is_counted_in_days_unless_a_few_repeat():

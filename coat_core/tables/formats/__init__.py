@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from coat_core.errors import InputError, counted, unknown_name
+from coat_core.tables.context import Context
 from coat_core.tables.formats.arff import ARFF_START, read_arff
 from coat_core.tables.formats.decoding import to_utf8
 from coat_core.tables.formats.delimited import read_delimited
@@ -14,14 +15,13 @@ from coat_core.tables.formats.parquet import read_parquet
 from coat_core.tables.formats.spreadsheet import read_spreadsheet
 from coat_core.tables.formats.statistical import SAS_START, SPSS_START, STATA_START, read_statistical
 from coat_core.tables.grid import Grid
-from coat_core.tables.options import Reading
 
 
 class Format(NamedTuple):
     title: str
     start: bytes
     """A pattern for the file's first bytes. The content decides the format, and the file's name never does."""
-    read: Callable[[bytes, Reading], Grid]
+    read: Callable[[bytes, Context], Grid]
     is_text: bool = False
     """Whether the bytes are turned into UTF-8 before `start` and `read` see them."""
 
@@ -54,8 +54,8 @@ _NOT_TABLES = {
 }
 
 
-def read_grid(data: bytes, reading: Reading) -> Grid:
-    name, skip = reading.options.file_format, reading.options.skip
+def read_grid(data: bytes, context: Context) -> Grid:
+    name, skip = context.options.file_format, context.options.skip
     if not data or data.isspace():
         raise InputError("The file is empty.")
     if name is not None and name not in FORMATS:
@@ -65,11 +65,11 @@ def read_grid(data: bytes, reading: Reading) -> Grid:
             raise InputError(f"This is {what}. Save the table as CSV, Excel, ODS, ARFF, Parquet or JSON.")
     name = name or _matching(data, is_text=False)
     if name is None or FORMATS[name].is_text:
-        data = to_utf8(data, reading)
-    name = reading.read_as["file_format"] = name or _matching(data, is_text=True) or "text"
+        data = to_utf8(data, context)
+    name = context.read_as["file_format"] = name or _matching(data, is_text=True) or "text"
     if skip and name in ("text", "spreadsheet"):
-        reading.notes.add(f"Left out the first {counted(skip, 'line')}, as asked.")
-    return FORMATS[name].read(data, reading)
+        context.notes.add(f"Left out the first {counted(skip, 'line')}, as asked.")
+    return FORMATS[name].read(data, context)
 
 
 def _matching(data: bytes, is_text: bool) -> str | None:

@@ -10,8 +10,8 @@ import pyarrow as pa
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
+from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Plan, Spelling, grid_of_rows, lengths
-from coat_core.tables.options import Reading
 
 ARFF_START = rb"(?i)(?:\s*+%.*+)*+\s*@(?:relation|attribute)\s"
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
@@ -23,7 +23,7 @@ _DATE_FIELDS = {"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d"
 _DATE_FIELDS |= {"H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S", "S": "%f", "Z": "%z", "X": "%z"}
 
 
-def read_arff(text: bytes, reading: Reading) -> Grid:
+def read_arff(text: bytes, context: Context) -> Grid:
     limits.check_shape(text.count(b"\n") - limits.MAX_COLUMNS, 1)
     lines = ((number, line.strip()) for number, line in enumerate(text.decode().split("\n"), 1))
     content = ((number, line) for number, line in lines if line and not line.startswith("%"))

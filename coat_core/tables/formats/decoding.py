@@ -6,8 +6,8 @@ import re
 from itertools import islice
 
 from coat_core.errors import InputError
+from coat_core.tables.context import Context
 from coat_core.tables.notes import quoted
-from coat_core.tables.options import Reading
 
 _SAMPLE_LINES = 2000
 # Few files have these encodings, but chardet often takes a Windows file's signs and curly quotes for their letters.
@@ -16,17 +16,17 @@ _RARE = ("mac-cyrillic", "mac-greek", "mac-iceland", "mac-latin2", "mac-turkish"
 _LONE_SIGN = re.compile(rb"(?<![A-Za-z\x80-\xff])[\x80-\xbf](?![@-\xff])")
 
 
-def to_utf8(data: bytes, reading: Reading) -> bytes:
-    given = reading.options.encoding
+def to_utf8(data: bytes, context: Context) -> bytes:
+    given = context.options.encoding
     # Plain ASCII is UTF-8 already, and a large file is not copied for nothing.
     if given or not _is_plain_ascii(data):
-        data = _decode(data, given or _guess_encoding(data), reading).encode(errors="replace")
-    reading.read_as.setdefault("encoding", "utf-8")
+        data = _decode(data, given or _guess_encoding(data), context).encode(errors="replace")
+    context.read_as.setdefault("encoding", "utf-8")
     if b"\r" in data:
         data = data.replace(b"\r\r\n", b"\n").replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"\0" in data:
         data = data.replace(b"\0", b"")
-        reading.notes.add("Removed NUL characters from the text.")
+        context.notes.add("Removed NUL characters from the text.")
     return data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
 
 
@@ -46,8 +46,8 @@ def _guess_encoding(data: bytes) -> str:
     return found["encoding"] or "utf-8"
 
 
-def _decode(data: bytes, encoding: str, reading: Reading) -> str:
-    reading.read_as["encoding"] = encoding
+def _decode(data: bytes, encoding: str, context: Context) -> str:
+    context.read_as["encoding"] = encoding
     try:
         text = data.decode(encoding)
     except UnicodeError as error:
@@ -56,8 +56,8 @@ def _decode(data: bytes, encoding: str, reading: Reading) -> str:
             f"Line {line} is not valid {encoding} text. Either the file is not a table in a known format, or you "
             "need to set the encoding option."
         ) from None
-    if not reading.options.encoding and not encoding.startswith("utf") and (foreign := re.search(r"[^\0-\x7f]", text)):
+    if not context.options.encoding and not encoding.startswith("utf") and (foreign := re.search(r"[^\0-\x7f]", text)):
         nearby = text[max(0, foreign.start() - 20) : foreign.end() + 20]
         example = quoted(re.findall(r"\w*[^\0-\x7f]+\w*", nearby)[0])
-        reading.notes.add(f"The file is not UTF-8. It was read as {encoding}, which gives {example}.", "encoding")
+        context.notes.add(f"The file is not UTF-8. It was read as {encoding}, which gives {example}.", "encoding")
     return text

@@ -10,17 +10,18 @@ import pyarrow.compute as pc
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
+from coat_core.tables.context import Context
 from coat_core.tables.formats.dialect import Dialect, sniff, usual_width
 from coat_core.tables.grid import Grid, grid_of_rows, trimmed
 from coat_core.tables.notes import Notes, places
-from coat_core.tables.options import Options, Reading
+from coat_core.tables.options import Options
 
 ARROW_FROM_BYTES = 200_000
 _SAMPLE_BYTES, _SAMPLE_LINES = 100_000, 300
 
 
-def read_delimited(text: bytes, reading: Reading) -> Grid:
-    options, notes = reading.options, reading.notes
+def read_delimited(text: bytes, context: Context) -> Grid:
+    options, notes = context.options, context.notes
     line_count = text.count(b"\n") + (not text.endswith(b"\n"))
     limits.check_shape(line_count - 1, 1)
     _check_line_lengths(text)
@@ -36,7 +37,7 @@ def read_delimited(text: bytes, reading: Reading) -> Grid:
     if (repaired := _undo_resave(text, sample, dialect, options, notes)) is not text:
         text, sample = repaired, _sample(repaired) or sample
         dialect = sniff(sample, separator, options.quote)
-    reading.read_as |= {"separator": dialect.separator, "quote": dialect.quote}
+    context.read_as |= {"separator": dialect.separator, "quote": dialect.quote}
     rows = dialect.records("".join(line for line in sample if not line.startswith("# ")))
     width = usual_width(cells for _, cells in rows)
     limits.check_shape(line_count - 1, width)

@@ -11,9 +11,9 @@ import pyarrow as pa
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
+from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, grid_of_rows, trimmed
 from coat_core.tables.notes import Notes, quoted
-from coat_core.tables.options import Reading
 
 # JSON that was copied from a chat or a README may start with comment lines or a code fence.
 _WRAPPING = rb"(?:\s*+(?://|#|```).*+)*+"
@@ -24,8 +24,8 @@ _NO_TABLE = 'The JSON holds no table. It should be a list of records, such as [{
 _DECODER = json.JSONDecoder(parse_float=str, parse_int=str, parse_constant=str, strict=False)
 
 
-def read_json(text: bytes, reading: Reading) -> Grid:
-    notes = reading.notes
+def read_json(text: bytes, context: Context) -> Grid:
+    notes = context.notes
     if (wrapping := re.match(_WRAPPING, text)) and wrapping[0]:
         notes.add("Left out the comment or code fence around the JSON.")
         text = b"\n" * wrapping[0].count(b"\n") + text[wrapping.end() :].rstrip().removesuffix(b"```")

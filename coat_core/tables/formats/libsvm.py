@@ -1,14 +1,15 @@
 """LIBSVM's sparse text, with lines such as `+1 3:0.5 7:2`, to a grid. scikit-learn reads it."""
 
 import io
+import re
 
 import numpy as np
 import pyarrow as pa
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
+from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid
-from coat_core.tables.options import Reading
 
 _NUMBER = rb"[-+]?[\d.]++(?:[eE][-+]?\d++)?"
 LIBSVM_START = (
@@ -18,7 +19,7 @@ LIBSVM_START = (
 )
 
 
-def read_libsvm(text: bytes, reading: Reading) -> Grid:
+def read_libsvm(text: bytes, context: Context) -> Grid:
     from sklearn.datasets import load_svmlight_file  # It is slow to import, and most files do not need it.
 
     limits.check_shape(text.count(b"\n") - 1, 1)
@@ -29,11 +30,12 @@ def read_libsvm(text: bytes, reading: Reading) -> Grid:
             f"Each line of a LIBSVM file should look like '1 3:0.5 7:2', but one does not: {error}"
         ) from None
     # Features count from 1 unless the file has a feature 0. New rows may never mention the training table's last ones.
-    known = [int(name[1:]) for name in reading.training_names if name[:1] == "x" and name[1:].isdecimal()]
+    trained_on = map(str, context.like.columns if context.like else [])
+    known = [int(name[1:]) for name in trained_on if re.fullmatch("x[0-9]{1,9}", name)]
     first, last = min([features.indices.min(initial=1), *known]), max([features.shape[1] - 1, *known])
     limits.check_shape(len(labels), last - first + 2)
     features.resize(len(labels), last + 1)
-    reading.notes.add("The features are named x1, x2 and so on, and one that a line leaves out is 0.")
+    context.notes.add("The features are named x1, x2 and so on, and one that a line leaves out is 0.")
     columns = [pa.array(values) for values in features.T.toarray(order="C")[first:]]
     columns.append(pa.array([",".join(f"{label:.15g}" for label in row) for row in labels], pa.string()))
     names = [*(f"x{number}" for number in range(first, last + 1)), "label"]

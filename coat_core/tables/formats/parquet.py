@@ -1,4 +1,4 @@
-"""Parquet to a grid. Numbers, dates and vectors keep their types; the rest is read as any text is."""
+"""Parquet to a grid. Each column keeps the type that it was saved with."""
 
 import json
 
@@ -8,25 +8,27 @@ import pyarrow.compute as pc
 
 from coat_core.errors import InputError
 from coat_core.tables import limits
-from coat_core.tables.grid import Grid, Plan, trimmed
-from coat_core.tables.notes import Notes
-from coat_core.tables.options import Reading
-from coat_core.tables.vectors import are_vectors
+from coat_core.tables.context import Context
+from coat_core.tables.formats.typed import categories_plan, typed_column
+from coat_core.tables.grid import Grid, Plan
 
 
-def read_parquet(data: bytes, reading: Reading) -> Grid:
-    notes = reading.notes
+def read_parquet(data: bytes, context: Context) -> Grid:
+    notes = context.notes
     try:
-        table = _load(data)
+        table, saved = _load(data)
         while any(pa.types.is_struct(field.type) for field in table.schema):
-            table = table.flatten()
+            table, saved = table.flatten(), saved.flatten()
             notes.add("Nested objects became columns with dotted names.")
-        columns = [_simplified(*named, notes) for named in zip(table.column_names, table.columns, strict=True)]
-        declared = dict.fromkeys(
-            _saved_as(table.schema, "pandas_type", "categorical"), Plan("categorical", declared=True)
-        )
-        for at in _saved_as(table.schema, "numpy_type", "period"):
-            notes.about(table.column_names[at], "Read the periods in ", " as their count since the start of 1970.")
+        from_pandas = _pandas_types(table.schema)
+        columns, declared = [], {}
+        for at, name in enumerate(table.column_names):
+            column = table.column(at).combine_chunks()
+            pandas_type, pandas_order = from_pandas.get(name, ("", False))
+            columns.append(typed_column(name, column, notes))
+            declared[at] = _declared(column, saved.schema.field(at).type, pandas_type, pandas_order)
+            if " period" in pandas_type:
+                notes.about(name, "Read the periods in ", " as their count since the start of 1970.")
         names = ["" if name.startswith("__index_level_") else name for name in table.column_names]
     except InputError:
         raise
@@ -35,7 +37,8 @@ def read_parquet(data: bytes, reading: Reading) -> Grid:
     return Grid(columns, np.arange(1, table.num_rows + 1), "row", names=names, declared=declared)
 
 
-def _load(data: bytes) -> pa.Table:
+def _load(data: bytes) -> tuple[pa.Table, pa.Table]:
+    """The table, and an empty one whose columns have the types that they were saved with."""
     import pyarrow.parquet as pq  # It is slow to import, and most files do not need it.
 
     metadata = pq.read_metadata(pa.BufferReader(data))
@@ -50,42 +53,30 @@ def _load(data: bytes) -> pa.Table:
     chunks = [chunk for column in table.columns if pa.types.is_dictionary(column.type) for chunk in column.chunks]
     sizes = [pc.sum(pc.binary_length(chunk.dictionary).take(chunk.indices)).as_py() or 0 for chunk in chunks]
     limits.check_bytes(sum(sizes), unpacked=True)
-    return table
+    saved = pq.ParquetFile(pa.BufferReader(data), arrow_extensions_enabled=False).schema_arrow
+    return table, pa.Table.from_batches([], saved)
 
 
-def _saved_as(schema: pa.Schema, field: str, kind: str) -> list[int]:
-    """The columns that pandas describes as of this kind, although they may be stored as numbers."""
+def _pandas_types(schema: pa.Schema) -> dict[str, tuple[str, bool]]:
+    """By column, the type that pandas gave it and whether it had an order. Both may be stored as plain numbers."""
     try:
         described = json.loads((schema.metadata or {})[b"pandas"])["columns"]
-        names = {column["field_name"] for column in described if str(column[field]).startswith(kind)}
-    except (KeyError, TypeError, ValueError):
-        return []
-    return [at for at, name in enumerate(schema.names) if name in names]
+        return {
+            column["field_name"]: (
+                f"{column['pandas_type']} {column['numpy_type']}",
+                bool((column["metadata"] or {}).get("ordered")),
+            )
+            for column in described
+        }
+    except (KeyError, TypeError, ValueError, AttributeError):
+        return {}
 
 
-def _simplified(name: str, chunks: pa.ChunkedArray, notes: Notes) -> pa.Array:
-    if pa.types.is_dictionary(chunks.type):
-        chunks = chunks.cast(chunks.type.value_type)
-    column, kind = chunks.combine_chunks(), chunks.type
-    if pa.types.is_integer(kind) or pa.types.is_float64(kind):
-        return column
-    item = getattr(kind, "value_type", pa.null())
-    if (pa.types.is_floating(item) or pa.types.is_integer(item)) and are_vectors(column.drop_null()[:60].to_pylist()):
-        return column
-    if pa.types.is_floating(kind) or pa.types.is_decimal(kind):
-        # By way of text, so that the single-precision 0.1 stays 0.1.
-        return column.cast(pa.string()).cast(pa.float64())
-    if pa.types.is_timestamp(kind) or pa.types.is_date(kind):
-        if getattr(kind, "tz", None) not in (None, "UTC"):
-            notes.about(name, "The times in ", " were converted to UTC.")
-        return column.cast(pa.timestamp("us"), safe=False)
-    if pa.types.is_duration(kind):
-        notes.about(name, "Read the durations in ", " as seconds.")
-        return pa.array(column.to_numpy(zero_copy_only=False) / np.timedelta64(1, "s"))
-    if pa.types.is_boolean(kind):
-        column = pc.if_else(column, "True", "False")
-    try:
-        text = column.cast(pa.string())
-    except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
-        text = pa.array([None if value is None else str(value) for value in column.to_pylist()], pa.string())
-    return trimmed(pc.fill_null(text, ""))
+def _declared(column: pa.Array, saved_as: pa.DataType, pandas_type: str, pandas_order: bool) -> Plan:
+    """What the file says about a column. `column` may be a dictionary only because it was loaded as one."""
+    if pa.types.is_dictionary(saved_as) and pa.types.is_dictionary(column.type):
+        return categories_plan(column.dictionary, saved_as.ordered)
+    if pandas_type.startswith("categorical"):
+        return categories_plan(column.drop_null().unique().sort(), pandas_order)
+    is_text = pa.types.is_string(saved_as) or pa.types.is_large_string(saved_as) or pa.types.is_string_view(saved_as)
+    return Plan(declared=is_text)

@@ -4,20 +4,20 @@ from itertools import chain
 
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables import limits
+from coat_core.tables.context import Context
 from coat_core.tables.formats.isolation import run_isolated
 from coat_core.tables.grid import Grid, grid_of_rows
 from coat_core.tables.notes import quoted
-from coat_core.tables.options import Reading
 
 
-def read_spreadsheet(data: bytes, reading: Reading) -> Grid:
-    options, notes = reading.options, reading.notes
+def read_spreadsheet(data: bytes, context: Context) -> Grid:
+    options, notes = context.options, context.notes
     request = {"sheet": options.sheet, "cells": limits.MAX_CELLS, "columns": limits.MAX_COLUMNS}
     about = next(batches := run_isolated("sheet_process.py", request, data))
     if "sheet" not in about:
         raise unknown_name("sheet", options.sheet, about["sheets"])
     limits.check_shape(about["height"], about["width"])
-    sheet, sheets = reading.read_as["sheet"], reading.choices["sheet"] = about["sheet"], about["sheets"]
+    sheet, sheets = context.read_as["sheet"], context.choices["sheet"] = about["sheet"], about["sheets"]
     if options.sheet is None and len(sheets) > 1:
         others = listed(name for name in sheets if name != sheet)
         notes.add(f"Read the sheet {quoted(sheet)}. The workbook also has {others}.", "sheet")

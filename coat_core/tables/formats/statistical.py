@@ -6,29 +6,29 @@ import numpy as np
 import pyarrow as pa
 
 from coat_core.tables import limits
+from coat_core.tables.context import Context
 from coat_core.tables.formats.isolation import run_isolated
 from coat_core.tables.grid import Grid, Plan, trimmed
 from coat_core.tables.notes import Notes, some
-from coat_core.tables.options import Reading
 
 STATA_START = rb"<stata_dta>|[\x68-\x73][\x01\x02]\x01\x00"
 SPSS_START = rb"(?s)\$FL[23]|.{40}ASCII SPSS PORT FILE|.{456,480}SPSSPORT"
 SAS_START = rb"HEADER RECORD\*{7}LIB|\x00{12}\xc2\xea\x81\x60"
 
 
-def read_statistical(data: bytes, reading: Reading) -> Grid:
+def read_statistical(data: bytes, context: Context) -> Grid:
     reader = {
         "stata": "read_dta",
         "spss": "read_sav" if data.startswith(b"$FL") else "read_por",
         "sas": "read_xport" if data.startswith(b"HEADER") else "read_sas7bdat",
-    }[reading.read_as["file_format"]]
-    encoding = reading.options.encoding
+    }[context.read_as["file_format"]]
+    encoding = context.options.encoding
     options = {"encoding": encoding} if encoding and reader != "read_por" else {}
     about = next(variables := run_isolated("readstat_process.py", {"reader": reader, "options": options}, data))
     limits.check_shape(about["rows"], about["columns"])
     names, columns, declared = [], [], {}
     for at, variable in enumerate(variables):
-        column, declared[at] = _column(variable, reading.notes)
+        column, declared[at] = _column(variable, context.notes)
         names.append(variable["name"])
         columns.append(column)
     return Grid(columns, np.arange(1, about["rows"] + 1), "row", names=names, declared=declared)

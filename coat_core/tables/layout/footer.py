@@ -6,9 +6,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Row, flags
 from coat_core.tables.layout.body import Body, filled
-from coat_core.tables.options import Reading
 from coat_core.tables.values import is_word
 from coat_core.tables.values.numbers import number_in
 
@@ -26,12 +26,12 @@ _REMARK = re.compile(
 _LAST_ROWS = 30
 
 
-def without_footer(grid: Grid, body: Body, reading: Reading) -> Grid:
-    given = reading.options.footer
+def without_footer(grid: Grid, body: Body, context: Context) -> Grid:
+    given = context.options.footer
     end = max(0, len(grid) - (_footer_rows(grid, body) if given is None else given))
     if end < len(grid):
         where, example = grid.place(slice(end, None)), grid.first_cell(end)
-        reading.notes.add(f"Left out {where} below the table, as totals or remarks, starting {example}.", "footer")
+        context.notes.add(f"Left out {where} below the table, as totals or remarks, starting {example}.", "footer")
     return grid.where(np.arange(len(grid)) < end)
 
 

@@ -13,7 +13,7 @@ from coat_core.tables.layout.numbered import repeat_by_group, values_are_names
 from coat_core.tables.layout.titles import first_row, holds_names
 from coat_core.tables.like_training import has_training_labels, has_training_names
 from coat_core.tables.options import Options
-from coat_core.tables.table import Table
+from coat_core.tables.reading import Reading
 
 _TOP_CELLS = 50_000
 _MOST_HEADER_ROWS = 5
@@ -29,8 +29,8 @@ class Header(NamedTuple):
     end: int
 
 
-def find_header(grid: Grid, body: Body, options: Options, like: Table | None) -> Header:
-    """`like` is the training table if these are new rows, which may be too few to show what their columns hold."""
+def find_header(grid: Grid, body: Body, options: Options, like: Reading | None) -> Header:
+    """`like` is given if these are new rows, which may be too few to show what their columns hold."""
     is_placed, has_header = options.skip is not None, options.header
     if is_placed and has_header is not None:
         return Header(0, int(has_header), int(has_header))

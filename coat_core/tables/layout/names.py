@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from coat_core.errors import counted
+from coat_core.tables.context import Context
 from coat_core.tables.export import unguarded
 from coat_core.tables.grid import Grid, Row, lengths
 from coat_core.tables.notes import Notes, some
-from coat_core.tables.options import Reading
 
 
 def joined_names(header: list[Row]) -> Row:
@@ -65,19 +65,19 @@ def unique_names(names: Row, notes: Notes, had_header: bool) -> Row:
     return result
 
 
-def kept_columns(grid: Grid, names: Row, reading: Reading) -> list[int]:
+def kept_columns(grid: Grid, names: Row, context: Context) -> list[int]:
     """The positions of all columns but the unnamed ones that are empty or only number the rows."""
     unnamed = {at for at, name in enumerate(names) if not name or re.fullmatch(r"Unnamed: \d+(?:\.\d+)?", name)}
     spare = {at for at in unnamed if pa.types.is_string(grid.columns[at].type) and not lengths(grid.columns[at]).any()}
     if spare:
-        reading.notes.add(f"Left out {counted(len(spare), 'empty, unnamed column')}.")
-    if reading.read_as["header"] and not reading.options.keep_index:
+        context.notes.add(f"Left out {counted(len(spare), 'empty, unnamed column')}.")
+    if context.read_as["header"] and not context.options.keep_index:
         first_named = next((at for at in range(len(names)) if at not in unnamed), 0)
         # A saved index comes first in a text file, and last in Parquet.
         for at in unnamed - spare:
             if (at < first_named or grid.names) and _numbers_the_rows(grid.columns[at]):
                 spare.add(at)
-                reading.notes.add("Left out an unnamed column of row numbers: a saved index.", "keep_index")
+                context.notes.add("Left out an unnamed column of row numbers: a saved index.", "keep_index")
     return [at for at in range(len(names)) if at not in spare]
 
 

@@ -9,15 +9,15 @@ import pyarrow.compute as pc
 
 from coat_core.errors import InputError, counted
 from coat_core.tables import limits
+from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Row, lengths, text_columns
 from coat_core.tables.notes import places, quoted
-from coat_core.tables.options import Reading
 from coat_core.tables.values import is_value
 
 
-def matched_to_header(grid: Grid, names: Row, line: int, reading: Reading) -> tuple[Grid, Row]:
+def matched_to_header(grid: Grid, names: Row, line: int, context: Context) -> tuple[Grid, Row]:
     """Give the rows of data and the names, which stand in `line`, the same width."""
-    width, written, notes = len(grid.columns), grid.ragged.get(line, names), reading.notes
+    width, written, notes = len(grid.columns), grid.ragged.get(line, names), context.notes
     if written[0] in ("#", "%") and len(written) == width + 1 and written[-1]:
         return grid, written[1:]
     if re.match("(?i)(?:#|//) (?!of )", written[0]):
@@ -33,7 +33,7 @@ def matched_to_header(grid: Grid, names: Row, line: int, reading: Reading) -> tu
     if len(written) == width - 1 and _are_row_names(grid.columns[0]):
         notes.add("The header has one name fewer than the rows have cells, so the first cells are taken as row names.")
         return grid, ["", *names[:-1]]
-    if reading.options.ragged != "keep":
+    if context.options.ragged != "keep":
         raise InputError(
             f"The header in line {line} has {counted(len(written), 'name')}, but most rows have {width} cells. A cell "
             "that holds the separator, such as a number with a decimal comma, must be in quotes. To read the extra "
@@ -65,11 +65,11 @@ def _widened(grid: Grid, width: int) -> Grid:
     )
 
 
-def without_ragged_rows(grid: Grid, names: Row | None, reading: Reading) -> Grid:
+def without_ragged_rows(grid: Grid, names: Row | None, context: Context) -> Grid:
     """A row with a cell too many or too few has its values under the wrong names from some point on."""
     if not grid.ragged:
         return grid
-    width, choice, notes = len(grid.columns), reading.options.ragged, reading.notes
+    width, choice, notes = len(grid.columns), context.options.ragged, context.notes
     needed = max((at + 1 for at, name in enumerate(names or []) if name), default=0)
     needed = max([needed, *(at + 1 for at in range(needed, width) if lengths(grid.columns[at]).any())])
     lines = grid.lines[grid.is_ragged].tolist()

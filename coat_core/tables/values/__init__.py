@@ -8,10 +8,10 @@ import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
+from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Plan, Spelling, spread
 from coat_core.tables.kinds import ROWS_TO_JUDGE, name_words
 from coat_core.tables.notes import Notes
-from coat_core.tables.options import Reading
 from coat_core.tables.values.cells import Cells, Column
 from coat_core.tables.values.column import read_column
 from coat_core.tables.values.dates import parse_date
@@ -36,25 +36,24 @@ def is_word(cell: str) -> bool:
     return not is_value(cell) and not is_missing_value(cell) and not parse_limit(cell)
 
 
-def read_columns(grid: Grid, plans: dict[str, Plan], reading: Reading, first_is_named: bool) -> dict[str, Column]:
+def read_columns(grid: Grid, plans: dict[str, Plan], context: Context, first_is_named: bool) -> dict[str, Column]:
     """Type each of the grid's columns. `plans` has their names, in order."""
-    habits, columns, notes = _habits(grid, reading), dict[str, Column](), reading.notes
+    habits, columns, notes = _habits(grid, context), dict[str, Column](), context.notes
     for (name, plan), text in zip(plans.items(), grid.columns, strict=True):
-        column = read_column(Cells(name, text, plan, grid, reading, habits))
+        column = read_column(Cells(name, text, plan, grid, context, habits))
         if not columns and plan.kind is None and len(plans) > 2:
             column = _as_first_column(name, column, first_is_named)
-        if column.kind == "identifier" and plan.kind is None:
+        if column.kind == "identifier" and (plan.kind is None or plan.declared):
             notes.about(name, "Read the values of ", " as identifiers, which only name the rows.", "kinds")
         elif column.kind == "constant" and pd.isna(column.values).all():
             notes.about(name, "There are no values in ")
         elif column.kind == "constant" and plan.kind is None and pd.isna(column.values).any():
-            advice = ". If a gap means 'no', as for a box that was not ticked, fill it in to make a feature."
-            notes.about(name, "There is only one value beside the gaps in ", advice)
+            notes.about(name, "There is only one value beside the gaps in ")
         columns[name] = column
     return columns
 
 
-def _habits(grid: Grid, reading: Reading) -> Spelling:
+def _habits(grid: Grid, context: Context) -> Spelling:
     """The decimal mark and the order of dates, if the columns that leave no doubt agree."""
     rows = spread(len(grid), 100 if len(grid.columns) < 50 else 10)
     decimals, orders = Counter[str](), set()
@@ -62,7 +61,7 @@ def _habits(grid: Grid, reading: Reading) -> Spelling:
         cells = set(column.take(rows).to_pylist()) if pa.types.is_string(column.type) else set()
         numbers = [number for cell in cells if ("." in cell or "," in cell) and (number := parse_number(cell))]
         votes = Counter("." if comma is None else "," for point, comma, _ in numbers if None in (point, comma))
-        if votes.total() > len(cells) / 10 and not are_code_lists(list(cells - {""}), reading.has_semicolons):
+        if votes.total() > len(cells) / 10 and not are_code_lists(list(cells - {""}), context.has_semicolons):
             decimals[votes.most_common(1)[0][0]] += 1
         dates = [parse_date(cell) for cell in cells if re.match(r"\d\d?[-/.]\d\d?[-/.]", cell)]
         orders |= {date.month_first is None for date in dates if date and None in date}

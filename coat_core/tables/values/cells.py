@@ -9,15 +9,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coat_core.errors import InputError, counted
+from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Plan, Spelling, flags, spread
 from coat_core.tables.kinds import Kind, name_words
 from coat_core.tables.notes import quoted, some
-from coat_core.tables.options import Reading
 from coat_core.tables.values.gaps import is_missing_value
 
 
 class Column(NamedTuple):
-    values: pd.Series | np.ndarray
+    values: pd.Series | pd.Categorical | np.ndarray
     """Numbers stay a bare array, because thousands of series are slow to make."""
     kind: Kind
     spelling: Spelling = Spelling()
@@ -29,9 +29,9 @@ class Cells:
     `habits` says how the file's other columns write numbers and dates, if they show it.
     """
 
-    def __init__(self, name: str, text: pa.Array, plan: Plan, grid: Grid, reading: Reading, habits: Spelling) -> None:
-        self.name, self.text, self.plan, self.grid, self.reading, self.habits = name, text, plan, grid, reading, habits
-        self.also_missing, self.not_missing = reading.options.missing_cells(name), reading.options.kept_cells()
+    def __init__(self, name: str, text: pa.Array, plan: Plan, grid: Grid, context: Context, habits: Spelling) -> None:
+        self.name, self.text, self.plan, self.grid, self.context, self.habits = name, text, plan, grid, context, habits
+        self.also_missing, self.not_missing = context.options.missing_cells(name), context.options.kept_cells()
         self.name_words = name_words(name)
 
     @cached_property
@@ -68,7 +68,7 @@ class Cells:
         return self.grid.place(chosen[self.codes])
 
     def note(self, before: str, after: str = ".", option: str = "") -> None:
-        self.reading.notes.about(self.name, before, after, option)
+        self.context.notes.about(self.name, before, after, option)
 
     def note_gaps(self, gaps: np.ndarray) -> None:
         for cell in filter(None, self.distinct.filter(gaps).to_pylist()):

@@ -22,7 +22,7 @@ from coat_core.tables.values.numbers import (
     read_numbers,
     read_plain_numbers,
 )
-from coat_core.tables.values.times import is_lap_time, parse_time, read_times
+from coat_core.tables.values.times import in_unit_of_time, is_lap_time, parse_time, read_times
 from coat_core.tables.vectors import are_vectors, as_vector, usual_length, vector_fault
 
 # Each reader of a column, with the function that recognises one of its cells.
@@ -38,23 +38,63 @@ _EXACT_INTEGERS = 2.0**53
 
 
 def read_column(cells: Cells) -> Column:
-    stored = cells.text.type
-    if not pa.types.is_string(stored):
-        values = cells.text.to_numpy(zero_copy_only=False)
-        if pa.types.is_nested(stored):
-            return _vector_column(cells, values.tolist())
-        if cells.plan.kind is None and pa.types.is_integer(stored) and (np.abs(values) > _EXACT_INTEGERS).any():
-            cells.plan = Plan("identifier")
-        if cells.plan.kind in (None, "date" if pa.types.is_timestamp(stored) else "numeric"):
-            return _value_column(cells, values, cells.plan.spelling)
-        cells.text = pc.fill_null(pc.cast(cells.text, pa.string()), "")
+    if not pa.types.is_string(cells.text.type):
+        if column := _stored_column(cells):
+            return _unless_ticked(cells, column)
+        cells.text = _as_text(cells.text)
     kind = cells.plan.kind
     if kind == "vector" or (kind is None and _holds_vectors(cells)):
         return _vector_column(cells, [None if cells.is_gap(cell) else cell for cell in cells.text.to_pylist()])
+    if kind is None and cells.plan.declared:
+        return _stored_text(cells)
     may_hold_values = kind in ("numeric", "date") or (kind is None and not _holds_codes(cells))
     if may_hold_values and (found := read_plain_numbers(cells) or _read_values(cells)):
-        return _value_column(cells, *found)
+        return _unless_ticked(cells, _value_column(cells, *found))
     return read_labels(cells)
+
+
+def _stored_column(cells: Cells) -> Column | None:
+    """A column that the file stores with a type. None if it is to be read as another kind."""
+    stored = cells.text.type
+    values = cells.text.to_numpy(zero_copy_only=False)
+    spelling = cells.plan.spelling
+    if pa.types.is_nested(stored):
+        return _vector_column(cells, values.tolist())
+    if cells.plan.kind is None and pa.types.is_integer(stored) and (np.abs(values) > _EXACT_INTEGERS).any():
+        cells.plan = Plan("identifier")
+    if cells.plan.kind not in (None, "date" if pa.types.is_timestamp(stored) else "numeric"):
+        return None
+    if pa.types.is_duration(stored):
+        values, unit = in_unit_of_time(values / np.timedelta64(1, "s"), "seconds", spelling.unit)
+        spelling = Spelling(unit=unit)
+        cells.note("Read the durations in ", f" as {unit}.")
+    return _value_column(cells, values, spelling)
+
+
+def _stored_text(cells: Cells) -> Column:
+    """Text that a typed file stores as text is never a number. It may still spell out dates, which loses nothing."""
+    sample = cells.sample
+    if sample and all(map(parse_date, sample)) and (dates := read_dates(cells)):
+        return _value_column(cells, *dates)
+    column = read_labels(cells)
+    if column.kind != "constant" and sample and all(map(parse_number, sample)):
+        cells.note("The file stores the digits in ", " as text, so they were not read as numbers.", "kinds")
+    return column
+
+
+def _unless_ticked(cells: Cells, column: Column) -> Column:
+    """A 1 or a blank in each row is a box that is ticked or not."""
+    if column.kind != "constant" or cells.plan.kind or column.values.dtype.kind != "f":
+        return column
+    if not (column.values == 1).any():
+        return column
+    cells.text = _as_text(cells.text)
+    labels = read_labels(cells)
+    return labels if labels.kind == "categorical" else column
+
+
+def _as_text(stored: pa.Array) -> pa.Array:
+    return pc.fill_null(pc.cast(stored, pa.string()), "")
 
 
 def _holds_vectors(cells: Cells) -> bool:
@@ -84,7 +124,7 @@ def _holds_codes(cells: Cells) -> bool:
     """Whether the digits are no quantity, but ticked boxes, postcodes, or padded or very long identifiers."""
     if contains(cells.text, ","):
         present = [cell for cell in cells.distinct[:1000].to_pylist() if not cells.is_gap(cell)]
-        if are_code_lists(present, cells.reading.has_semicolons or cells.habits.decimal == ","):
+        if are_code_lists(present, cells.context.has_semicolons or cells.habits.decimal == ","):
             cells.note(
                 "Read cells such as 1,2 in ", " as lists of codes, not as numbers with a decimal comma.", "kinds"
             )

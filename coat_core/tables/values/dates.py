@@ -78,7 +78,7 @@ def read_dates(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     readings, zones = _read_both_ways(cells.distinct)
     doubtful = cells.distinct[readings.doubtful[0]].as_py() if len(readings.doubtful) else ""
     evidence = (
-        cells.reading.options.day_first,
+        cells.context.options.day_first,
         readings.shows_second,
         cells.plan.spelling.day_first,
         cells.habits.day_first,
@@ -143,7 +143,7 @@ def _note_zones(cells: Cells, zones: set[str]) -> None:
 
 def _likelier_day_first(cells: Cells, readings: TwoReadings, example: str) -> bool:
     """The day is first in a European file. Else the order that sorts the rows wins, and else slashes are American."""
-    if cells.habits.decimal == "," or cells.reading.has_semicolons:
+    if cells.habits.decimal == "," or cells.context.has_semicolons:
         return True
     by_month, by_day = (not (np.diff(readings.values(second)) < np.timedelta64(0)).any() for second in (False, True))
     return by_day if by_day != by_month else "/" not in example

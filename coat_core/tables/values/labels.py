@@ -10,7 +10,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from coat_core.tables.kinds import words_kind
+from coat_core.tables.kinds import ROWS_TO_JUDGE, words_kind
 from coat_core.tables.notes import quoted, some
 from coat_core.tables.values.cells import Cells, Column
 from coat_core.tables.values.gaps import MISSING_LABELS, na_is_a_code
@@ -18,18 +18,35 @@ from coat_core.tables.values.gaps import MISSING_LABELS, na_is_a_code
 _SUM = re.compile(r"(?i)(?:grand |(?P<of>.+?) )?(?:sub-? ?)?total:?")
 _YES = {"yes", "y", "true", "t", "1", "oui", "ja", "si", "sí", "sim", "wahr", "vrai", "verdadero", "да"}
 _NO = {"no", "n", "false", "f", "0", "non", "nein", "nee", "não", "falsch", "faux", "falso", "нет"}
+_TICKS = _YES | {"x", "✓", "✔", "☑", "√", "•", "checked", "on"}
+UNTICKED = "(blank)"
 _EVERYDAY_INITIALS = {"m", "f", "y", "n", "t", "no", "ok", "ja", "si"}
 
 
 def read_labels(cells: Cells) -> Column:
-    plan, gaps = cells.plan, cells.among(_missing_labels(cells))
+    plan = cells.plan
+    if (known := _all_known(cells)) is not None:
+        return Column(known, "categorical")
+    gaps = cells.among(_missing_labels(cells))
     cells.note_gaps(gaps)
-    present = _normalized(cells.distinct.filter(~gaps))
+    present = _normalized(cells.distinct.filter(~gaps) if gaps.any() else cells.distinct)
     counts = cells.counts[~gaps]
     kind = plan.kind or words_kind(cells.name, present[:200].to_pylist(), len(present), int(counts.sum()))
-    codes = np.where(gaps, -1, np.cumsum(~gaps) - 1)
+    if (
+        plan.declared
+        and kind == "categorical"
+        and not plan.ordered
+        and len(present) == len(cells.text) >= ROWS_TO_JUDGE
+    ):
+        kind = "identifier"  # No two rows share a category.
+    positions = np.where(gaps, -1, np.cumsum(~gaps) - 1)
     if kind in ("identifier", "text"):
-        text = present.take(pa.array(codes[cells.codes], mask=gaps[cells.codes]))
+        if plan.labels and not plan.declared and cells.context.options.merge_labels is not False:
+            names = present.to_pylist()
+            merges = _matched_spellings(names, set(plan.labels))
+            _note_merges(cells, merges)
+            present = pa.array([merges.get(name, name) for name in names], pa.string())
+        text = present.take(pa.array(positions[cells.codes], mask=gaps[cells.codes]))
         return Column(pd.Series(text, dtype="str", name=cells.name), kind)
     labels = present.to_pylist()
     tally = Counter[str]()
@@ -40,13 +57,54 @@ def read_labels(cells: Cells) -> Column:
         cells.note(f"Rows labelled {some(sums)} in ", " may be sums of other rows. They were kept.")
     merges = _merges(cells, tally)
     labels = [merges.get(label, label) for label in labels]
-    categories = pd.Index(list(dict.fromkeys([*sorted(plan.labels or []), *sorted(labels)])), dtype="str")
-    codes = np.append(categories.get_indexer(pd.Index(labels, dtype="str")), -1)[codes]
-    series = pd.Series(pd.Categorical.from_codes(codes[cells.codes], categories), name=cells.name)
-    if plan.declared:
-        series = series.cat.remove_unused_categories()
-    alone = len(series.cat.categories) <= 1 and (plan.kind is None or plan.declared)
-    return Column(series, "constant" if alone else kind)
+    gap_label = _label_of_gaps(cells, labels, gaps)
+    if gap_label:
+        labels.append(gap_label)
+    categories = _categories(cells, labels)
+    code_of = {label: code for code, label in enumerate(categories)}
+    # A gap has the position -1, and so takes the last of these codes.
+    codes = np.array([code_of[label] for label in labels] + ([] if gap_label else [-1]))[positions]
+    values = pd.Categorical.from_codes(codes[cells.codes], pd.Index(categories, dtype="str"), plan.ordered)
+    is_guessed = plan.kind is None or plan.declared
+    if is_guessed:
+        kind = "categorical" if len(set(labels)) > 1 else "constant"
+    return Column(pd.Series(values, name=cells.name, copy=False), kind)
+
+
+def _all_known(cells: Cells) -> pd.Categorical | None:
+    """The quick way, for new rows that hold nothing but the training table's labels."""
+    if cells.plan.dtype is None or cells.also_missing:
+        return None
+    codes = pc.index_in(cells.text, pa.array(cells.plan.labels, pa.string()))
+    return None if codes.null_count else pd.Categorical.from_codes(codes.to_numpy(), dtype=cells.plan.dtype)
+
+
+def _categories(cells: Cells, labels: list[str]) -> list[str]:
+    """New rows keep all of the training table's labels, and a scale keeps all of its steps. Other labels follow."""
+    plan = cells.plan
+    known = plan.labels or []
+    if plan.ordered:
+        known = [label for label in known if label not in cells.also_missing]
+    elif plan.declared:
+        known = sorted(set(known) & set(labels))
+    return list(dict.fromkeys([*known, *sorted(labels)]))
+
+
+def _label_of_gaps(cells: Cells, labels: list[str], gaps: np.ndarray) -> str | None:
+    """In a column that is either ticked or blank, a blank is an answer and not a gap."""
+    plan = cells.plan
+    if plan.labels is not None and not plan.declared:
+        return UNTICKED if UNTICKED in plan.labels else None
+    if len(set(labels)) != 1 or not gaps.any() or UNTICKED in cells.also_missing or len(plan.labels or []) > 1:
+        return None
+    blanks = int(cells.counts[gaps].sum())
+    ticks = len(cells.text) - blanks
+    # A survey ticks a box by repeating its words. One remark, or a constant with a few holes, is no such box.
+    repeats_words = ticks > 1 and blanks >= max(2, len(cells.text) / 20) and cells.among({"", UNTICKED})[gaps].all()
+    if fold(labels[0]) not in _TICKS and not repeats_words:
+        return None
+    cells.note("Each row is ticked or blank in ", f", so a blank is the label {UNTICKED!r}.", "blank_is_missing")
+    return UNTICKED
 
 
 def _normalized(cells: pa.Array) -> pa.Array:
@@ -70,20 +128,26 @@ def _missing_labels(cells: Cells) -> set[str]:
 
 def _merges(cells: Cells, counts: dict[str, int]) -> dict[str, str]:
     plan = cells.plan
-    if cells.reading.options.merge_labels is False:
+    if cells.context.options.merge_labels is False:
         merges = {}
     elif plan.labels is None:
-        merges = _merged_spellings(counts)
+        # Text that was stored as text keeps 1 and 1.0 apart.
+        spellings = {label: count for label, count in counts.items() if not (plan.declared and label[0].isdigit())}
+        merges = _merged_spellings(spellings)
     else:
         merges = _matched_spellings(counts, set(plan.labels))
+    _note_merges(cells, merges)
+    if plan.labels is not None and (new := sorted(set(counts) - set(merges) - set(plan.labels))):
+        known_from = "declared" if plan.declared else "in the training table"
+        placed = " They come last in its order." if plan.ordered else ""
+        cells.note("In ", f", these labels were not {known_from}: {some(new)}.{placed}")
+    return merges
+
+
+def _note_merges(cells: Cells, merges: dict[str, str]) -> None:
     if merges:
         pairs = [f"{quoted(rare)} as {quoted(usual)}" for rare, usual in list(merges.items())[:6]]
         cells.note("In ", f", read {', '.join(pairs)}{' and more' * (len(merges) > 6)}.", "merge_labels")
-    if plan.labels is not None and (new := sorted(set(counts) - set(merges) - set(plan.labels))):
-        cells.note(
-            "In ", f", these labels were not {'declared' if plan.declared else 'in the training table'}: {some(new)}."
-        )
-    return merges
 
 
 def fold(label: str) -> str:
@@ -138,9 +202,11 @@ def _case_is_the_code(key: str, count: int, usual_count: int, keys: Collection[s
 
 def _matched_spellings(labels: Iterable[str], known: Collection[str]) -> dict[str, str]:
     """Map new rows' spellings to the labels of the training table."""
+    if not (labels := [label for label in labels if label not in known]):
+        return {}
     yes_no = (0 < len(known) <= 2 and {fold(label) for label in known} <= _YES | _NO) or is_yes_no(known)
     by_key = {_key(label, yes_no): label for label in known}
-    keys = {label: _key(label, yes_no) for label in labels if label not in known}
+    keys = {label: _key(label, yes_no) for label in labels}
     return {label: by_key[key] for label, key in keys.items() if key in by_key}
 
 

@@ -131,7 +131,7 @@ def read_plain_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
         values = pc.call_function("cast", [text], _TO_FLOAT).to_numpy(zero_copy_only=False)
     except pa.ArrowInvalid:
         return None
-    decimal = _expected_decimal(cells) or ("," if cells.reading.has_semicolons else ".")
+    decimal = _expected_decimal(cells) or ("," if cells.context.has_semicolons else ".")
     if np.isnan(values).all() or (decimal == "," and flags(pc.match_substring(cells.text, ".")).any()):
         return None
     has_fractions = (values > np.floor(values)).any()
@@ -145,8 +145,8 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     readings, units, is_limit = _read_both_ways(cells)
     doubtful = cells.distinct[readings.doubtful[0]].as_py() if len(readings.doubtful) else ""
     shown = {True: ",", False: ".", None: None}[readings.shows_second]
-    likely = "," if cells.reading.has_semicolons and "," in doubtful else "."
-    decimal = cells.reading.options.decimal or shown or _expected_decimal(cells) or likely
+    likely = "," if cells.context.has_semicolons and "," in doubtful else "."
+    decimal = cells.context.options.decimal or shown or _expected_decimal(cells) or likely
     values = readings.values(second=decimal == ",")
     unit = _usual_unit(cells, units, ~np.isnan(values))
     values[(units != "") & (units != unit)] = np.nan
@@ -168,7 +168,7 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     elif doubtful and not shown:
         sign = "," if "," in doubtful else "."
         meaning = "a little over one" if sign == decimal else "over a thousand"
-        if "," in (sign, decimal) or (cells.reading.has_semicolons and not _expected_decimal(cells)):
+        if "," in (sign, decimal) or (cells.context.has_semicolons and not _expected_decimal(cells)):
             cells.note(f"A number written like 1{sign}234 was read as {meaning} in ", option="decimal")
     if unit and (units == unit).any():
         bare = (units == "") & ~np.isnan(values) & (values != 0)
@@ -178,7 +178,7 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
 
 
 def _expected_decimal(cells: Cells) -> str | None:
-    return cells.reading.options.decimal or cells.plan.spelling.decimal or cells.habits.decimal
+    return cells.context.options.decimal or cells.plan.spelling.decimal or cells.habits.decimal
 
 
 def _read_both_ways(cells: Cells) -> tuple[TwoReadings, np.ndarray, np.ndarray]:
@@ -189,7 +189,7 @@ def _read_both_ways(cells: Cells) -> tuple[TwoReadings, np.ndarray, np.ndarray]:
     bulk = cells.distinct.filter(simple)
     as_decimal = pc.cast(pc.replace_substring(bulk, ",", "."), pa.float64()).to_numpy()
     # In a format such as JSON, which stores numbers, a point never separates thousands.
-    signs = "[.,]" if cells.reading.read_as["file_format"] in ("text", "spreadsheet") else ","
+    signs = "[.,]" if cells.context.read_as["file_format"] in ("text", "spreadsheet") else ","
     grouped = flags(pc.match_substring_regex(bulk, "^-?[1-9][0-9]{0,2}" + signs + "[0-9]{3}$"))
     as_thousands = np.round(np.where(grouped, as_decimal, np.nan) * 1000)
     for row, other_sign in enumerate(",."):

@@ -9,6 +9,7 @@ import numpy as np
 
 from coat_core.tables.grid import Spelling
 from coat_core.tables.values.cells import Cells
+from coat_core.tables.values.units import convert
 
 # A clock follows no digit or colon, except after a year as SAS writes it: 19AUG2020:22:02:15. A year may follow it.
 CLOCK = re.compile(
@@ -30,13 +31,23 @@ _LAP_TIME = re.compile(r"\d{1,3}:[0-5]\d[.,]\d{1,9}")
 def read_times(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     """Read a column as hours, or as seconds if a cell such as 49:32 means minutes and seconds."""
     distinct = cells.distinct.to_pylist()
-    unit = cells.plan.spelling.unit or ("seconds" if _has_minutes(distinct) else "hours")
+    unit = cells.plan.spelling.unit
+    if unit not in ("seconds", "hours"):
+        unit = "seconds" if _has_minutes(distinct) else "hours"
     values = np.array([_seconds(cell) if unit == "seconds" else _hours(cell) for cell in distinct], float)
     if not cells.accept(~np.isnan(values), "time"):
         return None
-    example = "seconds: 1:30 is 90." if unit == "seconds" else "hours: 6:30 is 6.5."
-    cells.note("Read the times in ", f" as {example}", "kinds")
+    values, unit = in_unit_of_time(values, unit, cells.plan.spelling.unit)
+    example = {"seconds": ": 1:30 is 90", "hours": ": 6:30 is 6.5"}.get(unit, "")
+    cells.note("Read the times in ", f" as {unit}{example}.", "kinds")
     return values[cells.codes], Spelling(unit=unit)
+
+
+def in_unit_of_time(values: np.ndarray, unit: str, wanted: str) -> tuple[np.ndarray, str]:
+    """Durations in the `wanted` unit if that is one of time, and else as they are; and the unit that they have."""
+    if wanted in ("", unit) or (converted := convert(values, unit, wanted)) is None:
+        return values, unit
+    return converted, wanted
 
 
 def parse_time(cell: str) -> float | None:
