@@ -1,6 +1,5 @@
 """Cells as labels, which are matched by their text."""
 
-
 import numpy as np
 import pandas as pd
 

@@ -23,6 +23,7 @@ _WORD, _CASE_CHANGE = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 # Scripts without spaces, and a word's usual length in each: Chinese and Japanese; Thai, Lao, Burmese and Khmer.
 _UNSPACED = {re.compile("[\u3040-\u30ff\u3400-\u9fff]"): 2, re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff]"): 5}
 _ID_WORDS = {"id", "uuid", "guid", "identifier", "identifiant", "idx", "rowid", "userid", "rownames", "ssn"}
+_KEY_WORDS = {"num", "number", "no", "nr", "nbr", "code", "key", "ref", "nummer", "numero"}
 _ID_NAMES = re.compile(
     r"index|level 0|key|no|nr|unnamed \d+|s no|sl no|sr no|(?:row|record|serial)(?: (?:index|no|nr|num|number))?"
     r"|(?:customer|patient|passenger|student|employee|order|product|sample|subject|client|case|account|invoice|ticket"
@@ -97,8 +98,21 @@ def number_kind(name: object, present: np.ndarray, are_integers: bool) -> Kind:
     """The kind of a column of numbers, given its values without the gaps."""
     if not len(present) or present.min() == present.max():
         return "constant"
-    named = are_integers and names_an_identifier(name)
-    return "identifier" if named and _varied_like_identifiers(len(pd.unique(present)), len(present)) else "numeric"
+    if are_integers and names_an_identifier(name):
+        return "identifier" if _varied_like_identifiers(len(pd.unique(present)), len(present)) else "numeric"
+    may_be_keys = are_integers and bool(_KEY_WORDS.intersection(name_words(name)[-1:]))
+    return "identifier" if may_be_keys and _spread_like_keys(present) else "numeric"
+
+
+def _spread_like_keys(numbers: np.ndarray) -> bool:
+    """'supplier_num' is a key and 'comments_num' is a count. Keys have one length, or spread out evenly."""
+    low, high, distinct = int(numbers.min()), int(numbers.max()), len(pd.unique(numbers))
+    if low < 0 or len(numbers) < ROWS_TO_JUDGE / 2:
+        return False
+    if low >= 1000 and len(str(low)) == len(str(high)):
+        return _varied_like_identifiers(distinct, len(numbers))
+    # Most counts lie in the lowest quarter of their range.
+    return distinct == len(numbers) and bool(np.median(numbers) - low > (high - low) / 4)
 
 
 def _varied_like_identifiers(distinct: int, present: int) -> bool:

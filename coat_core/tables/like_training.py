@@ -15,7 +15,7 @@ from coat_core.tables.reading import ColumnReading, Reading, extent_of
 from coat_core.tables.values import is_value
 from coat_core.tables.values.gaps import is_missing_value
 from coat_core.tables.values.labels import as_bit, fold
-from coat_core.tables.values.numbers import number_in
+from coat_core.tables.values.spelled_numbers import number_in
 
 
 def plan_like(like: Reading, name: Any, declared: Plan | None, file_format: str) -> Plan:

@@ -21,7 +21,7 @@ from coat_core.tables.options import checked_options
 from coat_core.tables.reading import Reading
 from coat_core.tables.source import Source, load, source_name
 from coat_core.tables.table import Table, as_table
-from coat_core.tables.values import find_sentinels, read_columns
+from coat_core.tables.values import read_columns
 
 
 def read_table(
@@ -134,14 +134,13 @@ def _typed_table(
             values[name] = like_training.with_training_labels(values[name], trained[name])
     # A copy joins the columns of one type in one block, which makes a wide frame much quicker to work with.
     is_short = len(grid) < 5000
-    sentinels = find_sentinels(columns, notes)
     return Table(
         pd.DataFrame(values, copy=is_short),
         {name: column.kind for name, column in columns.items()},
         notes.sentences(),
         read_as=context.read_as,
         choices=context.choices,
-        sentinels=sentinels,
+        sentinels={name: column.sentinel for name, column in columns.items() if column.sentinel is not None},
         cells=cells,
         spellings={name: column.spelling for name, column in columns.items()},
     )

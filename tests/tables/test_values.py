@@ -44,7 +44,28 @@ def read(cells, name="value", separator=",", **options):
         (["1", " ", "n/a", "-", "None", "#DIV/0!", "2"], [1, NAN, NAN, NAN, NAN, NAN, 2], "'#DIV/0!' as missing"),
         (["1", "inf", "-Infinity", "2"], [1, NAN, NAN, 2], "Infinite values in 'value' count as missing (lines 3, 4)"),
         (["1", "2", "oops", "4"], [1, 2, NAN, 4], "'oops' in line 4"),
-        (["1", "2", "3 lb", "4"], [1, 2, NAN, 4], "'3 lb' in line 4"),
+        (["30", "41", "33g", "45"], [30, 41, 33, 45], "'g'"),
+        (["3000", "4100", "3 kg", "4500"], [3000, 4100, NAN, 4500], "'3 kg' in line 4"),
+        (["€95.5M", "565K", "€0", "€1.1bn"], [95.5e6, 565e3, 0, 1.1e9], "'€95.5M' is 95,500,000"),
+        (["950", "1.2k", "3m", "2B"], [950, 1200, 3e6, 2e9], "Multiplied out"),
+        (["₹45 Lakh", "₹1.2 Cr", "₹80 L", "₹2 crores"], [4.5e6, 1.2e7, 8e6, 2e7], "Multiplied out"),
+        (["1,5 Mio. €", "300 Tsd. €", "900 €"], [1.5e6, 3e5, 900], "Multiplied out"),
+        (["1.2M views", "30K views", "12 views"], [1.2e6, 3e4, 12], "'view'"),
+        (["12m", "3.5m", "40m"], [12, 3.5, 40], "Took 'm' off"),
+        (["800m", "1.5km", "400 m"], [800, 1500, 400], "Converted 'km'"),
+        (["290 g", "1.1 KG", "670g", "2 Kgs"], [290, 1100, 670, 2000], "to the unit 'g'"),
+        (["500 ml", "1.5L", "330ml"], [500, 1500, 330], "Converted 'L'"),
+        (["512 GB", "1TB", "256GB"], [512, 1000, 256], "Converted"),
+        (["20°C", "212°F", "5°C"], [20, 100, 5], "Converted"),
+        (["900 sq ft", "1 acre", "1,200 sqft"], [900, 43560.17424, 1200], "Converted"),
+        (["2h 30m", "45m", "5h", "1d 2h", "1h15"], [2.5, 0.75, 5, 26, 1.25], "to the unit 'h'"),
+        (["1 hr 30 min", "2 hrs", "PT1H15M"], [1.5, 2, 1.25], "Converted"),
+        (["2y 6m", "3m", "1y"], [2.5, 0.25, 1], "Converted"),
+        (["5'6\"", "6'", "5' 3''", "5′9″", "5 ft 6 in"], [5.5, 6, 5.25, 5.75, 5.5], "Converted"),
+        (["11st 7lb", "10st 0lb", "12 st"], [11.5, 10, 12], "Converted"),
+        (["$12/hr", "$30/hr", "$9.50 / hr"], [12, 30, 9.5], "'$/hr'"),
+        (["10,000+", "500+", "0", "1M+"], [1e4, 500, 0, 1e6], "limit itself"),
+        (["10+ years", "< 1 year", *(f"{n} years" for n in range(2, 8))], [10, 1, *range(2, 8)], "limit itself"),
         (["007", "012", "100"], [7, 12, 100], "start with a zero"),
         (["6:30", "18:00:00", "1:15 PM"], [6.5, 18, 13.25], "as hours"),
         (["0:00", "23:30", "25:15"], [0, 23.5, 25.25], "as hours"),
@@ -67,7 +88,7 @@ def read(cells, name="value", separator=",", **options):
 )
 def test_numbers(cells, values, noted):
     column, kind, notes = read(cells)
-    np.testing.assert_allclose(column, values, rtol=1e-15)
+    np.testing.assert_allclose(column, values, rtol=1e-10)
     assert kind == "numeric" and noted in notes
 
 
@@ -101,6 +122,11 @@ def test_a_doubtful_number_follows_the_other_columns_or_the_option():
         ["31/Jan/2024:01:00:00 +0100", "03FEB2024"],
         ["45322", "45325"],
         ["20240131", "20240203"],
+        ["2024013100", "2024020224"],
+        ["202401310000", "202402030000"],
+        ["20240131000000", "20240203000000"],
+        ["20240131T000000", "20240203T0100+0100"],
+        ["1706659200", "1706918400"],
     ],
 )
 def test_dates(cells):
@@ -149,6 +175,11 @@ def test_a_doubtful_order_of_dates_is_noted_and_can_be_set():
         ["1,2", "1", "2"],
         ["1", "2", "3", ">3"] * 5,
         ["<30", ">30", "<30"],
+        ["0", "1", "2", "3+"] * 5,
+        ["1", "2", "3 more", "2"] * 5,
+        ["<=50K", ">50K", "<=50K"],
+        ["12A", "12B", "14K", "3C", "7F"],
+        ["2 rooms", "3 beds", "1 bath"],
         ["AA", "Aa", "aa"] * 5,
         ["May", "June", "July"],
         ["0x1F", "0x20", "0x21"],
@@ -184,20 +215,55 @@ def test_missing_marks_can_be_added_and_taken_back():
 
 
 @pytest.mark.parametrize(
-    ("values", "sentinel"),
+    ("values", "missing", "doubtful"),
     [
-        ([3, 5, 8, -999, 4], -999),
-        ([3, 5, 8, 9999, 4], 9999),
-        ([900, 1500, 30, 44, 700, 1200, -200, -200], -200),
-        ([-150, -200, 30, 44, -90], None),
-        ([97, 98, 99, 95], None),
-        ([-1, 0, 1, -1, -1, 1], None),
+        ([3, 5, 8, -999, 4], [-999], None),
+        ([3, 5, 8, 9999, 4, -99.9], [9999, -99.9], None),
+        ([900, 1500, 30, 44, 700, 1200, -200, -200], [-200], None),
+        ([1, 2, 5, 3, -9, -8, -9], [-9, -8], None),
+        ([1, 2, 5, 3, 99, 88, 99], [99, 88], None),
+        ([1990, 2004, 2011, -1, -1], [-1], None),
+        ([0, 14, 200, 35, 90, 7, -1, -1], [], -1),
+        ([0, 0, 2174, 41310, 99999, 99999], [], 99999),
+        ([3, 5, 8, 99, 4], [], 99),
+        ([49, 99, 199, 29, 999, 999], [], 999),
+        ([-150, -200, 30, 44, -90], [], None),
+        ([-999, -1200, 310, -999], [], None),
+        ([97, 98, 99, 95], [], None),
+        ([-1, 0, 1, -1, -1, 1], [], None),
+        ([-1, 1, 2, -1, -1, 1, 2], [], None),
     ],
 )
-def test_sentinels_are_pointed_out_and_kept(values, sentinel):
-    table = read_table(pd.DataFrame({"x": values}).to_csv(index=False).encode())
-    assert table.sentinels.get("x") == sentinel and table.frame["x"].tolist() == values
-    assert bool(table.notes) == (sentinel is not None)
+def test_a_code_far_outside_is_missing_and_a_doubtful_one_is_pointed_out(values, missing, doubtful):
+    content = pd.DataFrame({"x": values}).to_csv(index=False).encode()
+    table = read_table(content)
+    assert table.frame["x"].dropna().tolist() == [value for value in values if value not in missing]
+    assert table.sentinels.get("x") == doubtful and len(table.notes) == len(missing) + (doubtful is not None)
+    assert read_table(content, not_missing=missing).frame["x"].tolist() == values
+
+
+def test_new_rows_have_the_training_tables_codes_units_and_century():
+    training = read_table(
+        b"age,mass,trip,built\n31,290 g,50m,Sep-63\n999,1 kg,1h 5m,Jan-99\n45,670 g,20m,May-04\n52,5 g,5m,May-04\n"
+    )
+    new = read_table(b"age,mass,trip,built\n999,2 kg,2h,Mar-31\n-99,3 oz,0:30,Mar-31\n", like=training).frame
+    assert new["age"].isna().all() and new["mass"].round().tolist() == [2000, 85] and new["built"][0].year == 1931
+    assert read_table({"trip": "2h"}, like=training).frame["trip"][0] == 120
+    assert read_table({"trip": "1:30"}, like=training).frame["trip"][0] == 90
+    assert read_table({"age": 9999}, like=training).frame["age"][0] == 9999
+
+
+def test_a_month_and_a_short_year_are_a_date_in_the_nearer_century():
+    assert read(["Sep-63", "Jan-99", "Dec-04"])[0].dt.strftime("%Y-%m").tolist() == ["1963-09", "1999-01", "2004-12"]
+    assert read(["Sep-25", "Jan-28", "Dec-34"])[0].dt.year.tolist() == [2025, 2028, 2034]
+    assert "taken as the year" in read(["Sep-12", "Jan-14"])[2]
+
+
+def test_stamps_are_dates_under_any_name_but_an_identifiers():
+    stamps = [f"201701{day:02}0030" for day in range(1, 13)]
+    assert read(stamps, "start")[0].iloc[-1] == pd.Timestamp("2017-01-12 00:30")
+    assert read(stamps, "game_id")[1] == "identifier"
+    assert read([20_000_000 + 137_119 * n for n in range(12)], "revenue")[1] == "numeric"
 
 
 @pytest.mark.parametrize(
@@ -206,6 +272,10 @@ def test_sentinels_are_pointed_out_and_kept(values, sentinel):
         ("PassengerId", range(30), "identifier"),
         ("id", [5, 9, 2], "identifier"),
         ("class_id", [1, 2, 3] * 10, "numeric"),
+        ("Supplier_Num", [410_007 + 13_001 * (n % 25) for n in range(50)], "identifier"),
+        ("batch no", range(7, 700, 23), "identifier"),
+        ("comments_num", [round(1.4**n) + n for n in range(30)], "numeric"),
+        ("education-num", [1, 9, 13, 16] * 9, "numeric"),
         ("paid", range(30), "numeric"),
         ("income", range(30_000, 90_000, 2000), "numeric"),
         ("zip", ["02134", "10001", "02134"], "categorical"),

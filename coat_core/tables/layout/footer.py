@@ -10,7 +10,7 @@ from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Row, flags
 from coat_core.tables.layout.body import Body, filled
 from coat_core.tables.values import is_word
-from coat_core.tables.values.numbers import number_in
+from coat_core.tables.values.spelled_numbers import number_in
 
 _TOTAL = re.compile(
     r"(?i)(?:(?:grand|sub)[- ]?)?(?:totals?|totale|totaal|sum|summe|suma|somme|gesamt(?:summe|ergebnis)?|average|avg"

@@ -4,7 +4,7 @@ import numpy as np
 
 from coat_core.tables.grid import Row
 from coat_core.tables.layout.body import Body
-from coat_core.tables.values.numbers import number_in
+from coat_core.tables.values.spelled_numbers import number_in
 
 
 def values_are_names(row: Row, body: Body, other_signs: bool) -> bool:

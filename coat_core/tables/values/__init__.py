@@ -11,12 +11,12 @@ from pandas.api import types
 from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Plan, Spelling, spread
 from coat_core.tables.kinds import ROWS_TO_JUDGE, name_words
-from coat_core.tables.notes import Notes
 from coat_core.tables.values.cells import Cells, Column
 from coat_core.tables.values.column import read_column
 from coat_core.tables.values.dates import parse_date
-from coat_core.tables.values.gaps import is_missing_value, suspected_sentinel
-from coat_core.tables.values.numbers import are_code_lists, parse_limit, parse_number
+from coat_core.tables.values.gaps import is_missing_value
+from coat_core.tables.values.numbers import are_code_lists
+from coat_core.tables.values.spelled_numbers import parse_number, parse_quantity
 from coat_core.tables.values.times import parse_time
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
@@ -33,7 +33,10 @@ def is_value(cell: str) -> bool:
 
 def is_word(cell: str) -> bool:
     """Whether a cell would be out of place among values. A gap or a limit such as <0.05 would not."""
-    return not is_value(cell) and not is_missing_value(cell) and not parse_limit(cell)
+    if is_value(cell) or is_missing_value(cell):
+        return False
+    number = parse_quantity(cell)
+    return number is None or not number.is_limit
 
 
 def read_columns(grid: Grid, plans: dict[str, Plan], context: Context, first_is_named: bool) -> dict[str, Column]:
@@ -60,7 +63,8 @@ def _habits(grid: Grid, context: Context) -> Spelling:
     for column in grid.columns[:200]:
         cells = set(column.take(rows).to_pylist()) if pa.types.is_string(column.type) else set()
         numbers = [number for cell in cells if ("." in cell or "," in cell) and (number := parse_number(cell))]
-        votes = Counter("." if comma is None else "," for point, comma, _ in numbers if None in (point, comma))
+        pairs = [(number.with_point, number.with_comma) for number in numbers]
+        votes = Counter("." if comma is None else "," for point, comma in pairs if None in (point, comma))
         if votes.total() > len(cells) / 10 and not are_code_lists(list(cells - {""}), context.has_semicolons):
             decimals[votes.most_common(1)[0][0]] += 1
         dates = [parse_date(cell) for cell in cells if re.match(r"\d\d?[-/.]\d\d?[-/.]", cell)]
@@ -80,13 +84,3 @@ def _as_first_column(name: str, column: Column, named: bool) -> Column:
     counts_rows = counts_up and not _COUNTED_THINGS & set(name_words(name))
     long_codes = not named and values.min() >= 1000 and values.median() >= 1e5 and values.nunique() > 0.9 * len(values)
     return column._replace(kind="identifier") if counts_rows or long_codes else column
-
-
-def find_sentinels(columns: dict[str, Column], notes: Notes) -> dict[str, float]:
-    found = {}
-    for name, column in columns.items():
-        if column.kind == "numeric" and (value := suspected_sentinel(np.asarray(column.values, float))) is not None:
-            found[name] = int(value) if value.is_integer() else value
-            after = ", and may mean 'missing'. It was kept as a number; mark it as missing if so."
-            notes.about(name, f"The value {found[name]} stands apart from the others in ", after)
-    return found

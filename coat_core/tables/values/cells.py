@@ -13,6 +13,7 @@ from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Plan, Spelling, flags, spread
 from coat_core.tables.kinds import Kind, name_words
 from coat_core.tables.notes import quoted, some
+from coat_core.tables.reading import Extent
 from coat_core.tables.values.gaps import is_missing_value
 
 
@@ -21,6 +22,8 @@ class Column(NamedTuple):
     """Numbers stay a bare array, because thousands of series are slow to make."""
     kind: Kind
     spelling: Spelling = Spelling()
+    sentinel: float | None = None
+    """A number that may mean 'missing', but was kept."""
 
 
 class Cells:
@@ -55,6 +58,12 @@ class Cells:
         """Cells from all over the column that are not missing."""
         cells = [cell for cell in self.text.take(spread(len(self.text), 60)).to_pylist() if not self.is_gap(cell)]
         return cells if len(cells) > 30 else [cell for cell in self.distinct[:200].to_pylist() if not self.is_gap(cell)]
+
+    @property
+    def training_extent(self) -> Extent | None:
+        """The size of the column's numbers in the training table, if these are new rows."""
+        trained = self.context.like.columns.get(self.name) if self.context.like else None
+        return trained.extent if trained else None
 
     def is_gap(self, cell: str) -> bool:
         """Whether a cell is missing, in a column of numbers or dates."""

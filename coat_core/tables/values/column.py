@@ -12,22 +12,18 @@ from coat_core.tables.grid import Plan, Spelling, contains, flags, lengths
 from coat_core.tables.kinds import column_kind, names_an_identifier, number_kind
 from coat_core.tables.notes import quoted
 from coat_core.tables.values.cells import Cells, Column
-from coat_core.tables.values.dates import dates_from_numbers, parse_date, read_dates
+from coat_core.tables.values.date_numbers import dates_from_numbers
+from coat_core.tables.values.dates import parse_date, read_dates
 from coat_core.tables.values.labels import is_yes_no, read_labels
-from coat_core.tables.values.numbers import (
-    are_code_lists,
-    number_in,
-    parse_limit,
-    parse_number,
-    read_numbers,
-    read_plain_numbers,
-)
+from coat_core.tables.values.missing_codes import find_codes
+from coat_core.tables.values.numbers import are_code_lists, read_numbers, read_plain_numbers
+from coat_core.tables.values.spelled_numbers import number_in, parse_number, parse_quantity
 from coat_core.tables.values.times import in_unit_of_time, is_lap_time, parse_time, read_times
 from coat_core.tables.vectors import are_vectors, as_vector, usual_length, vector_fault
 
 # Each reader of a column, with the function that recognises one of its cells.
 _READERS: dict[Callable[[Cells], tuple[np.ndarray, Spelling] | None], Callable[[str], object]] = {
-    read_numbers: lambda cell: parse_number(cell) or parse_limit(cell),
+    read_numbers: parse_quantity,
     read_times: parse_time,
     read_dates: parse_date,
 }
@@ -163,10 +159,17 @@ def _value_column(cells: Cells, values: np.ndarray, spelling: Spelling) -> Colum
         series = pd.Series(values, name=cells.name)
         return Column(series, kind or column_kind(series), spelling)
     values = _with_gaps(cells, values.astype(float, copy=False))
-    if kind == "date" or (kind is None and _DATE_WORDS.intersection(cells.name_words[-1:])):
-        if dates := dates_from_numbers(values):
+    names_rows = kind is None and names_an_identifier(cells.name)
+    sentinel = None
+    if not names_rows:
+        values, codes, sentinel = _without_missing_codes(cells, values)
+        spelling = spelling._replace(missing_codes=codes)
+    if kind == "date" or (kind is None and not names_rows and not spelling.unit):
+        if dates := dates_from_numbers(values, are_dates=kind == "date" or _names_dates(cells.name_words)):
             cells.note("Read the numbers in ", f" as dates: {dates[1]}.", "kinds")
-            return Column(pd.Series(dates[0], name=cells.name), "date")
+            return Column(pd.Series(dates[0], name=cells.name), "date", spelling)
+        if kind and np.isnan(values).all():
+            return Column(pd.Series(values, name=cells.name).astype("datetime64[us]"), "date", spelling)
         if kind:
             raise InputError(
                 f"The column {cells.name!r} should hold dates, but has plain numbers. Choose another kind for it."
@@ -175,7 +178,36 @@ def _value_column(cells: Cells, values: np.ndarray, spelling: Spelling) -> Colum
     kind = kind or number_kind(cells.name, values[~np.isnan(values)] if has_gaps else values, whole)
     if kind == "identifier" and has_gaps:
         return Column(pd.Series(values).astype("Int64"), kind)
-    return Column(values.astype(np.int64) if whole and not has_gaps else values, kind, spelling)
+    if sentinel is not None:
+        after = ", and may mean 'missing'. It was kept as a number; mark it as missing if so."
+        cells.note(f"The value {sentinel} stands apart from the others in ", after)
+    return Column(values.astype(np.int64) if whole and not has_gaps else values, kind, spelling, sentinel)
+
+
+def _names_dates(words: list[str]) -> bool:
+    return bool(_DATE_WORDS.intersection(words[-1:])) or words[:1] in (["date"], ["timestamp"])
+
+
+def _without_missing_codes(cells: Cells, values: np.ndarray) -> tuple[np.ndarray, tuple[float, ...], float | None]:
+    """The values with NaN for codes such as -999, those codes, and one that is too doubtful to count as missing."""
+    if extent := cells.training_extent:
+        # A few new rows cannot show what is far, but the training table can. One high value is merely out of range.
+        found = find_codes(np.append(values, [extent.low, extent.low / 2 + extent.high / 2, extent.high]))
+        outside = [code for code in found.certain if not extent.low <= code <= extent.high]
+        found = found._replace(
+            certain=[code for code in outside if code < 0 or np.count_nonzero(values == code) > 1], doubtful=None
+        )
+    else:
+        found = find_codes(values)
+    kept = {number_in(cell) for cell in cells.not_missing}
+    codes = tuple(sorted({*found.certain, *cells.plan.spelling.missing_codes} - kept))
+    for code in codes:
+        if (marked := values == code).any():
+            values = np.where(marked, np.nan, values)
+            cells.note(f"Read {code:.12g} as missing in ", ", where it lies far outside the values.", "not_missing")
+    if found.doubtful is None or found.doubtful in kept:
+        return values, codes, None
+    return values, codes, int(found.doubtful) if found.doubtful.is_integer() else found.doubtful
 
 
 def _with_gaps(cells: Cells, values: np.ndarray) -> np.ndarray:

@@ -39,12 +39,16 @@ _MONTH_NAMES = (
 )
 _YEAR_FIRST = re.compile(r"(\d{4})(?:([-/.]) ?(\d\d?)\2 ?(\d\d?)\.?|-(\d\d)|年(\d\d?)月(\d\d?)日)")
 _YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
+# ISO 8601 without its hyphens or colons, as in 20141013T000000.
+_COMPACT = re.compile(r"(\d{4})-?(\d\d)-?(\d\d)[T _](\d\d):?(\d\d)(?::?(\d\d))?(?!\d)")
+_MONTH_AND_SHORT_YEAR = re.compile(r"([a-z]+)\.?(?:[-/]| ?')(\d\d)")  # As Excel shows a month: Sep-63.
 _DOTTED_TIME = re.compile(r"(?<=\d\d )(\d\d?)\.([0-5]\d)\.([0-5]\d)\b")  # As in Oracle's 05-JAN-24 10.30.15 AM.
 _EPOCH = date(1970, 1, 1).toordinal()
 _MICROSECONDS_A_DAY = 86_400_000_000
 _LONGEST = 80
 _LATE, _NEVER = np.datetime64("2030-01-01", "us"), np.datetime64("9999-01-01", "us")
 _BIRTH_WORDS = {"birth", "born", "dob", "birthdate", "birthday", "geburtsdatum", "naissance", "nacimiento"}
+_FUTURE_NAME = re.compile(r"\b(?:matur|expir|due\b|until\b|deadline|forecast)")
 
 # Days since 1970 if the month is written first, and if the day is.
 Days = tuple[int | None, int | None]
@@ -98,9 +102,10 @@ def read_dates(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     elif order_matters:
         cells.note("The dates in ", f" were read {order}.", "day_first")
     _note_zones(cells, zones)
-    return _with_late_years_checked(cells, moments)[cells.codes], Spelling(
-        day_first=day_first if order_matters else None
-    )
+    _note_short_years(cells)
+    _note_never(cells, moments)
+    in_past = _settle_century(cells, moments)
+    return moments[cells.codes], Spelling(day_first=day_first if order_matters else None, in_past=in_past)
 
 
 def _read_both_ways(cells: pa.Array) -> tuple[TwoReadings, set[str]]:
@@ -117,19 +122,44 @@ def _read_both_ways(cells: pa.Array) -> tuple[TwoReadings, set[str]]:
     return TwoReadings(np.array(month_first, "datetime64[us]"), np.array(day_first, "datetime64[us]")), set(zones)
 
 
-def _with_late_years_checked(cells: Cells, moments: np.ndarray) -> np.ndarray:
-    """Two digits leave the century open, and databases write the year 9999 for 'never'."""
-    if not (late := moments >= _LATE).any():
-        return moments
-    for cell in cells.distinct.filter(moments >= _NEVER).to_pylist()[:1]:
+def _note_short_years(cells: Cells) -> None:
+    months = [_MONTH_AND_SHORT_YEAR.fullmatch(cell.lower()) for cell in cells.sample]
+    if months and all(month and 1 <= int(month[2]) <= 31 for month in months):
+        example = quoted(cells.sample[0])
+        cells.note("In ", f", the number in a date such as {example} was taken as the year, not as the day.", "kinds")
+
+
+def _note_never(cells: Cells, moments: np.ndarray) -> None:
+    """Databases write the year 9999 for 'never'."""
+    for at in np.flatnonzero(moments >= _NEVER)[:1]:
         after = ", and may mean 'never'. It was kept as a date; mark it as missing if so."
-        cells.note(f"The date {quoted(cell)} stands apart from the others in ", after)
-    if (short := late & ~flags(pc.match_substring_regex(cells.distinct, "[0-9]{4}"))).any():
-        if _BIRTH_WORDS.intersection(cells.name_words):
-            moments[short] = pd.DatetimeIndex(moments[short]) - pd.DateOffset(years=100)
-        example, year = quoted(cells.distinct.filter(short)[0].as_py()), pd.Timestamp(moments[short][0]).year
-        cells.note("In ", f", {example} was taken to be in {year}. If that is wrong, write the years in full.")
-    return moments
+        cells.note(f"The date {quoted(cells.distinct[at].as_py())} stands apart from the others in ", after)
+
+
+def _settle_century(cells: Cells, moments: np.ndarray) -> bool | None:
+    """Two digits from 30 to 68 may be in either century. Move those dates back if they are past, and say whether."""
+    late = moments >= _LATE
+    if late.any():
+        late &= ~flags(pc.match_substring_regex(cells.distinct, "[0-9]{4}"))
+    if not late.any():
+        return None
+    earlier = (pd.DatetimeIndex(moments[late]) - pd.DateOffset(years=100)).to_numpy()
+    others = moments[~late & (moments < _NEVER)]
+    words = " ".join(cells.name_words)
+    if cells.plan.spelling.in_past is not None:
+        in_past = cells.plan.spelling.in_past
+    elif _BIRTH_WORDS.intersection(cells.name_words):
+        in_past = True
+    elif _FUTURE_NAME.search(words):
+        in_past = False
+    else:  # The century that keeps the column's dates closer together.
+        in_past = bool(not len(others) or others.max() - earlier.min() < moments[late].max() - others.min())
+    if in_past:
+        moments[late] = earlier
+    example = quoted(cells.distinct.filter(late)[0].as_py())
+    year = pd.Timestamp(moments[late][0]).year
+    cells.note("In ", f", {example} was taken to be in {year}. If that is wrong, write the years in full.")
+    return in_past
 
 
 def _note_zones(cells: Cells, zones: set[str]) -> None:
@@ -152,6 +182,8 @@ def _likelier_day_first(cells: Cells, readings: TwoReadings, example: str) -> bo
 def parse_date(cell: str, read_day: Callable[[str], Days] | None = None) -> Moment | None:
     if not 6 <= len(cell) <= _LONGEST:
         return None
+    if (cell[4] != "-" or ":" not in cell) and (compact := _COMPACT.match(cell)):
+        cell = "{}-{}-{} {}:{}:{}".format(*compact.groups("00")) + cell[compact.end() :]
     cell = _DOTTED_TIME.sub(r"\1:\2:\3", cell) if "." in cell and " " in cell else cell
     clock = CLOCK.search(cell) if ":" in cell else None
     offset = clock_microseconds(clock) if clock else 0
@@ -178,6 +210,9 @@ def _days(text: str) -> Days:
 
 def _named_month(text: str) -> int | None:
     plain = unicodedata.normalize("NFKD", text.lower()).encode("ascii", "ignore").decode()
+    if short := _MONTH_AND_SHORT_YEAR.fullmatch(plain):
+        month = _VOCABULARY.month(short[1])
+        return _day(_full_year(int(short[2])), month, 1) if month else None
     # dateutil fills in whatever is lacking, and so would make a date of "May 5".
     has_month = any(_VOCABULARY.month(word) for word in re.findall("[a-z]+", plain))
     if not has_month or not re.fullmatch(r"\D*(?:\d{4}|\d\d?[^\d:]+\d\d(?:\d\d)?|\d{4}\D+\d\d?)\D*", plain):
@@ -198,28 +233,3 @@ def _day(year: str | int, month: str | int, day: str | int) -> int | None:
         return date(int(year), int(month), int(day)).toordinal() - _EPOCH if int(year) >= 1500 else None
     except ValueError:
         return None
-
-
-def dates_from_numbers(values: np.ndarray) -> tuple[np.ndarray, str] | None:
-    """Dates that were saved as numbers, and what kind of number, if all of them are in a likely range."""
-    present = ~np.isnan(values)
-    if not present.any():
-        return None
-    low, high = values[present].min(), values[present].max()
-    moments = np.full(len(values), np.datetime64("NaT", "us"))
-    if low >= 10_000 and high < 80_000:
-        seconds, what = np.round((values[present] - 25_569) * 86_400), "a spreadsheet's day numbers"
-    elif low >= 3e8 and high < 4e9:
-        seconds, what = values[present], "seconds since 1970"
-    elif low >= 3e11 and high < 4e12:
-        seconds, what = values[present] / 1000, "milliseconds since 1970"
-    elif low >= 15e6 and high < 22e6:
-        distinct, codes = np.unique(values[present].astype(int).astype(str), return_inverse=True)
-        days = np.array([_day(text[:4], text[4:6], text[6:]) for text in distinct], float)
-        seconds, what = days[codes] * 86_400, "year, month and day in one number"
-    else:
-        return None
-    if np.isnan(seconds).any():
-        return None
-    moments[present] = np.round(seconds * 1e6).astype("int64").view("datetime64[us]")
-    return moments, what

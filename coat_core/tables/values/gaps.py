@@ -4,8 +4,6 @@ import re
 from collections.abc import Collection
 from string import ascii_lowercase
 
-import numpy as np
-
 from coat_core.tables.kinds import name_words
 
 # Case matters among labels: Na is sodium, and Nan is a name.
@@ -20,7 +18,6 @@ _MISSING_VALUES |= {"0000-00-00", *(f".{letter}" for letter in ascii_lowercase)}
 
 _PLACE_WORDS = {"country", "continent", "region", "iso", "iso2", "nation", "market", "territory", "geo"}
 _NOT_PLACES = {"NO", "YES", "OK", "TRUE", "FALSE", "HI", "LO", "ON", "OFF", "UP"}
-_NINES = re.compile(r"-?(?:9{2,}[78]?|8{3,}|7{3,})(?:\.9+)?|-9")
 
 
 def is_missing_value(cell: str) -> bool:
@@ -37,23 +34,3 @@ def na_is_a_code(name: str, labels: Collection[str]) -> bool:
     if _PLACE_WORDS & set(name_words(name)) or {"EU", "EMEA", "APAC", "LATAM"} & set(codes):
         return True
     return sum(len(code) == 2 for code in set(codes) - _NOT_PLACES) >= max(2, len(others) / 2)
-
-
-def suspected_sentinel(values: np.ndarray) -> float | None:
-    """An extreme such as -999 that stands apart from the column's other values, if there is one."""
-    for extreme in (np.fmin.reduce(values), np.fmax.reduce(values)):
-        nines = bool(_NINES.fullmatch(f"{extreme:.12g}"))
-        if not (nines or extreme == -1 or (extreme < 0 and extreme % 100 == 0)):
-            continue
-        rest = values[(values != extreme) & ~np.isnan(values)]
-        count = np.count_nonzero(values == extreme)
-        if len(rest) < 3 or rest.min() == rest.max():
-            continue
-        gap = min(abs(extreme - rest.min()), abs(extreme - rest.max()))
-        far = gap > rest.max() - rest.min()
-        only_negative = extreme < 0 <= rest.min() and len(np.unique(rest[:5000])) > 5
-        if extreme == -1:
-            far, only_negative = False, only_negative and count > 2
-        if (far and (nines or count > 1)) or only_negative:
-            return float(extreme)
-    return None

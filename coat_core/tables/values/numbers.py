@@ -1,98 +1,19 @@
-"""Numbers as people write them: 1,234.5 and 1.234,5, (12), 12-, −12, $12, 12 % and 12 kg."""
+"""A column of text to numbers: which decimal mark it has, and whether its cells are numbers at all."""
 
 import re
-import unicodedata
-from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from coat_core.tables.grid import Spelling, flags, lengths
-from coat_core.tables.notes import quoted, some
+from coat_core.tables.notes import some
 from coat_core.tables.values.cells import Cells, TwoReadings
+from coat_core.tables.values.quantities import Quantities
+from coat_core.tables.values.spelled_numbers import Number, parse_quantity
 
-_CURRENCY = (
-    r"(?:US|R|A|AU|C|CA|NZ|HK|S|MX)?\$|[€£¥₹₩₽₺₪฿₫₴¢円元원]|USD|EUR|GBP|CHF|JPY|CAD|AUD|INR|CNY|BRL|SEK|PLN|Rs\.?|kr\.?"
-)
-# Only these may touch the number: 3A, 5more and 1st are labels.
-_UNITS = (
-    r"%|‰|°[CF]?|[kmμ]?g|[kcmμn]?m[23]?|[mc]?[lL]|lbs?|oz|ft|mi|ms|sec|min|hrs?|[kMG]B|[kMG]?Hz|kWh?|km/h|mph|hp|cc"
-    r"|sq\.? ?(?:ft|m|mi|km)\.?|fl\.? oz"
-)
-_NUMBER = re.compile(
-    rf"(?P<open>\()?(?P<sign>[-+])? ?(?P<currency>{_CURRENCY})? ?(?P<late_open>\()?(?P<late_sign>[-+])?"
-    r"(?P<digits>[0-9](?:[0-9.,' ]*[0-9])?[.,]?|[.,][0-9]+)(?P<exponent>[eE][-+]?[0-9]+)?(?P<minus>-)?(?P<close>\))?"
-    rf"(?: ?(?P<unit>{_CURRENCY}|{_UNITS})| (?P<word>[^\W\d][\w/]{{0,11}}\.?))?(?P<late_close>\))?"
-)
-_GROUPED = r"(?:[1-9]\d{0,2}(?:(?P<g>[G' ])\d{3})(?:(?P=g)\d{3})*|[1-9]\d?(?:[G]\d\d)+[G]\d{3}|\d*)"
-_DIGITS = {
-    ".": re.compile(_GROUPED.replace("G", ",") + r"(?:\.\d*)?"),
-    ",": re.compile(_GROUPED.replace("G", ".") + r"(?:,\d+)?"),
-}
-_PLAIN = re.compile(r"-?[0-9]+(?:\.(?:[0-9]{1,2}|[0-9]{4,}))?")
-# A laboratory writes <0.05 for a value below what it can measure.
-_LIMIT = re.compile(r"(?:[<>]=?|[≤≥]) ?(?=[-−]?[\d.,])")
 _CODES = re.compile(r"(?:0|[1-9]\d?)(?:, ?[1-9]\d?)*")
-_INFINITE = re.compile(r"(?i)([-+]?)(?:inf|infinity|∞)")
-# A dash in place of the cents, as in CHF 12.– and 1.299,- €, is no minus sign.
-_NO_CENTS = re.compile(r"(?<=[0-9][.,])--?(?![-0-9])")
-# A spreadsheet's accounting format writes zero as a dash beside the currency.
-_ACCOUNTING_ZERO = re.compile(rf"({_CURRENCY}) *-|- *({_CURRENCY})")
-_LOOKALIKES = str.maketrans("−–—‐‑’", "-----'")
-_LONGEST = 400
 _TO_FLOAT = pc.CastOptions(pa.float64())
-
-
-class Number(NamedTuple):
-    """A cell's value with a decimal point, and with a decimal comma. Only 1,234 and 1.234 have both."""
-
-    with_point: float | None
-    with_comma: float | None
-    unit: str = ""
-
-
-def parse_number(cell: str) -> Number | None:
-    if len(cell) > _LONGEST:
-        return None
-    if _PLAIN.fullmatch(cell):
-        return Number(float(cell), None if "." in cell else float(cell))
-    if not cell.isascii():
-        cell = unicodedata.normalize("NFKC", cell).translate(_LOOKALIKES)
-    match = _NUMBER.fullmatch(_NO_CENTS.sub("00", cell) if "-" in cell else cell)
-    if not match and (zero := _ACCOUNTING_ZERO.fullmatch(cell)):
-        return Number(0.0, 0.0, zero[1] or zero[2])
-    if not match:
-        infinite = _INFINITE.fullmatch(cell)
-        return Number(float(f"{infinite[1]}inf"), float(f"{infinite[1]}inf")) if infinite else None
-    opened, sign, currency, late_open, late_sign, digits, exponent, minus, close, unit, word, late_close = (
-        match.groups()
-    )
-    signs = [mark for mark in (opened, late_open, sign, late_sign, minus) if mark]
-    if len(signs) > 1 or bool(opened or late_open) != bool(close or late_close):
-        return None
-    factor = -1 if signs and signs != ["+"] else 1
-    point, comma = (_value(digits, mark, exponent or "", factor) for mark in ".,")
-    if point is None and comma is None:
-        return None
-    # '1 year' and '2 Years' have one unit.
-    word = word.lower().removesuffix("s") if word and len(word) > 3 else word
-    return Number(point, comma, (currency or "") + (unit or word or ""))
-
-
-def _value(digits: str, decimal: str, exponent: str, factor: int) -> float | None:
-    if digits.isdigit():
-        return factor * float(digits + exponent)
-    if not _DIGITS[decimal].fullmatch(digits):
-        return None
-    plain = digits.replace("," if decimal == "." else ".", "").replace("'", "").replace(" ", "")
-    return factor * float(plain.replace(",", ".") + exponent)
-
-
-def parse_limit(cell: str) -> Number | None:
-    """The number in a cell such as <0.05 or >90."""
-    return parse_number(cell[sign.end() :]) if (sign := _LIMIT.match(cell)) else None
 
 
 def are_code_lists(distinct: list[str], comma_is_likely: bool) -> bool:
@@ -110,12 +31,6 @@ def are_code_lists(distinct: list[str], comma_is_likely: bool) -> bool:
     also_alone = max(lasts) <= max((codes[0] for codes in lists if len(codes) == 1), default=0)
     varied = len(several) > 2 and len(firsts) > 1
     return also_alone + varied + (not comma_is_likely) > 1
-
-
-def number_in(cell: str) -> float:
-    """A cell's value, read with a decimal point if it can be. It is NaN if the cell is no number."""
-    number = parse_number(cell)
-    return (number.with_point or number.with_comma or 0.0) if number else np.nan
 
 
 def read_plain_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
@@ -142,17 +57,16 @@ def read_plain_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
 
 def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     """The user's option settles 1,234 and 1.234. Failing that the column's other cells do, and then the file's."""
-    readings, units, is_limit = _read_both_ways(cells)
+    readings, spelled = _read_both_ways(cells)
     doubtful = cells.distinct[readings.doubtful[0]].as_py() if len(readings.doubtful) else ""
     shown = {True: ",", False: ".", None: None}[readings.shows_second]
     likely = "," if cells.context.has_semicolons and "," in doubtful else "."
     decimal = cells.context.options.decimal or shown or _expected_decimal(cells) or likely
-    values = readings.values(second=decimal == ",")
-    unit = _usual_unit(cells, units, ~np.isnan(values))
-    values[(units != "") & (units != unit)] = np.nan
-    measured = values[~is_limit & ~np.isnan(values)]
-    # Beside a few whole numbers, as in 1, 2, 3, >3, a limit is one more level.
-    if not cells.plan.kind and len(measured) <= 5 and (measured == np.floor(measured)).all():
+    quantities = Quantities(cells, readings.values(second=decimal == ","), spelled)
+    values = quantities.values
+    is_limit = np.zeros(len(values), bool)
+    is_limit[[at for at, number in spelled.items() if number.is_limit]] = True
+    if not cells.plan.kind and _limits_are_levels(values, is_limit):
         values[is_limit] = np.nan
     if not cells.accept(~np.isnan(values), "number"):
         return None
@@ -170,43 +84,37 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
         meaning = "a little over one" if sign == decimal else "over a thousand"
         if "," in (sign, decimal) or (cells.context.has_semicolons and not _expected_decimal(cells)):
             cells.note(f"A number written like 1{sign}234 was read as {meaning} in ", option="decimal")
-    if unit and (units == unit).any():
-        bare = (units == "") & ~np.isnan(values) & (values != 0)
-        absent = f"; it is absent in {cells.place(bare)}" if bare.any() else ""
-        cells.note(f"Took {quoted(unit)} off the numbers in ", f" without scaling them{absent}.", "kinds")
-    return values[cells.codes], Spelling(decimal if shown or doubtful else None, unit=unit)
+    quantities.note()
+    return values[cells.codes], Spelling(decimal if shown or doubtful else None, unit=quantities.unit)
+
+
+def _limits_are_levels(values: np.ndarray, is_limit: np.ndarray) -> bool:
+    """Beside a few whole numbers, as in 1, 2, 3, >3, a limit at either end is one more level."""
+    measured = values[~is_limit & ~np.isnan(values)]
+    return len(measured) <= 5 and bool((measured == np.floor(measured)).all()) and len(set(values[is_limit])) <= 2
 
 
 def _expected_decimal(cells: Cells) -> str | None:
     return cells.context.options.decimal or cells.plan.spelling.decimal or cells.habits.decimal
 
 
-def _read_both_ways(cells: Cells) -> tuple[TwoReadings, np.ndarray, np.ndarray]:
-    """Each distinct cell with a decimal point and with a decimal comma, its unit, and whether it is only a limit."""
-    readings, units = np.full((2, len(cells.distinct)), np.nan), np.full(len(cells.distinct), "", object)
+def _read_both_ways(cells: Cells) -> tuple[TwoReadings, dict[int, Number]]:
+    """Each distinct cell with a decimal point and with a decimal comma; and those that say more than a number."""
+    readings = np.full((2, len(cells.distinct)), np.nan)
     # Arrow takes the bulk, which is digits with at most one point or comma. Python gets the rest.
     simple = flags(pc.match_substring_regex(cells.distinct, r"^-?[0-9]+(?:[.,][0-9]+)?$"))
     bulk = cells.distinct.filter(simple)
     as_decimal = pc.cast(pc.replace_substring(bulk, ",", "."), pa.float64()).to_numpy()
     # In a format such as JSON, which stores numbers, a point never separates thousands.
-    signs = "[.,]" if cells.context.read_as["file_format"] in ("text", "spreadsheet") else ","
+    signs = "[.,]" if cells.context.read_as["file_format"] in ("text", "spreadsheet", "frame") else ","
     grouped = flags(pc.match_substring_regex(bulk, "^-?[1-9][0-9]{0,2}" + signs + "[0-9]{3}$"))
     as_thousands = np.round(np.where(grouped, as_decimal, np.nan) * 1000)
     for row, other_sign in enumerate(",."):
         readings[row, simple] = np.where(flags(pc.match_substring(bulk, other_sign)), as_thousands, as_decimal)
-    is_limit = np.zeros(len(units), bool)
+    spelled = {}
     for at, cell in zip(np.flatnonzero(~simple).tolist(), cells.distinct.filter(~simple).to_pylist(), strict=True):
-        if not cells.is_gap(cell) and (number := (limit := parse_limit(cell)) or parse_number(cell)):
-            readings[0, at], readings[1, at], units[at] = number
-            is_limit[at] = limit is not None
-    return TwoReadings(*readings), units, is_limit
-
-
-def _usual_unit(cells: Cells, units: np.ndarray, readable: np.ndarray) -> str:
-    """The one unit that the column may carry. A few cells such as '12 kg' among bare numbers may have another scale."""
-    given = units != ""
-    if cells.plan.spelling.unit or not given.any():
-        return cells.plan.spelling.unit
-    counts = pd.Series(cells.counts[given]).groupby(units[given], sort=False).sum()
-    unit = str(counts.idxmax())
-    return "" if unit.isalpha() and counts[unit] < cells.counts[readable].sum() / 2 else unit
+        if not cells.is_gap(cell) and (number := parse_quantity(cell)):
+            readings[0, at], readings[1, at] = number.with_point, number.with_comma
+            if number.unit or number.is_limit or number.is_scaled:
+                spelled[at] = number
+    return TwoReadings(*readings), spelled

@@ -98,7 +98,8 @@ def _meanings(symbol: str) -> list[Any]:
     if names := _MEANINGS.get(symbol) or _MEANINGS.get(singular):
         return [_registry().Unit(name) ** power for name in names]
     # People write KG and ML for kg and ml, far more often than they mean Pint's kilogauss and megalitre.
-    for spelling in (lower, symbol) if symbol.isupper() and len(symbol) > 1 and "W" not in symbol else (symbol, lower):
+    is_shouted = symbol.isupper() and len(symbol) > 1 and "W" not in symbol
+    for spelling in (lower, symbol, singular) if is_shouted else (symbol, lower, singular):
         if _NAME.fullmatch(spelling):
             try:
                 return [_registry().Unit(spelling) ** power]
