@@ -10,11 +10,13 @@ from coat_core.analysis.anchor import Anchor
 from coat_core.analysis.embedding import CaseMap, map_cases
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.inversions.profile import profile
 from coat_core.inversions.sets import case_at
 from coat_core.inversions.tally import Tally, tally
 from coat_core.measures import MeasureChoice, Space, fit_measure, measure_notes
+from coat_core.measures.registry import meanings_under
 from coat_core.parallel import Progress
 from coat_core.results import Result
 
@@ -127,6 +129,7 @@ def explore_inversions(
     outcome: OutcomeChoice = "auto",
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     progress: Progress | None = None,
 ) -> Explorer:
     """Count every row's inversions under one measure, and place the rows on a map.
@@ -142,6 +145,8 @@ def explore_inversions(
         How outcomes are compared, as in `select_cases`.
     groups, time : str or array, optional
         A column of X, or a value for each row. An anchor then ignores its own group, and sees only earlier rows.
+    meanings : dict or False, optional
+        As in `select_cases`.
     progress : callable, optional
         Hears the share of the work that is done.
 
@@ -157,7 +162,7 @@ def explore_inversions(
     >>> cc.explore_inversions(iris.X, iris.y, measure="euclidean:zscore").headline
     "The inversion rate for 'species' is 0.102, and highest for the class 'virginica', at 0.157."
     """
-    base = as_cases(X, y, outcome, groups=groups, time=time)
+    base = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings_under(measure, meanings))
     fitted = fit_measure(measure, base)
     space = fitted.space_of(base)
     counts, case_map = tally(space, base.outcomes, progress=progress, structure=base.structure), map_cases(base, fitted)

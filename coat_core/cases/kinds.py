@@ -11,6 +11,7 @@ from coat_core.tables.kinds import column_kind, type_kind
 # It behaves as any column of strings. pandas picks it only where PyArrow is absent, so it marks our own choice.
 CHOSEN_TEXT = pd.StringDtype("python", na_value=np.nan)
 UNCHOSEN_TEXT = "unchosen text"
+COMPOUND_KINDS = ("text", "vector")
 _ORDINARY = ("numeric", "date", "categorical")
 
 
@@ -27,7 +28,7 @@ def feature_kind(cells: pd.Series) -> str:
 def compound_kinds(frame: pd.DataFrame) -> dict[int, str]:
     """By position, the features whose cells hold many values: each is 'text' or 'vector'."""
     possible = [place for place, dtype in enumerate(frame.dtypes) if dtype.kind in "OU"]
-    return {place: kind for place in possible if (kind := feature_kind(frame.iloc[:, place])) in ("text", "vector")}
+    return {place: kind for place in possible if (kind := feature_kind(frame.iloc[:, place])) in COMPOUND_KINDS}
 
 
 def ordinary_columns(frame: pd.DataFrame) -> tuple[Any, ...]:
@@ -46,7 +47,7 @@ def with_lone_texts(frame: pd.DataFrame) -> pd.DataFrame:
     for place, (_, cells) in enumerate(frame.items()):
         if (kind := feature_kind(cells)) == UNCHOSEN_TEXT:
             texts.append(place)
-        elif kind in ("text", "vector") or (kind in _ORDINARY and not pd.isna(cells.array).all()):
+        elif kind in COMPOUND_KINDS or (kind in _ORDINARY and not pd.isna(cells.array).all()):
             return frame
     return _with_chosen(frame, texts)
 

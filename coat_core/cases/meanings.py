@@ -264,6 +264,13 @@ MeaningChoice: TypeAlias = Mapping[Any, Meaning | None] | Literal[False] | None
 undoes one with None."""
 
 
+def without_outcome(choice: MeaningChoice, target: Any, features: pd.Index) -> MeaningChoice:
+    """The same choice for rows that have no outcome, and so no use for its order."""
+    if not isinstance(choice, Mapping) or isinstance(choice, Meanings) or target in features:
+        return choice
+    return {name: meaning for name, meaning in choice.items() if name != target}
+
+
 def read_meaning(record: Any) -> Meaning:
     """The reverse of `Meaning.record`."""
     try:

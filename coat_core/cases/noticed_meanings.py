@@ -14,6 +14,7 @@ from coat_core.tables.kinds import name_words
 
 _LATITUDES = {"lat", "latitude", "latitud", "breitengrad"}
 _LONGITUDES = {"lon", "long", "lng", "longitude", "longitud", "längengrad"}
+_PLACE = "location"
 _MONTHS = "January February March April May June July August September October November December"
 _WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday"
 _SHORT_NAME = 3  # Letters, as in 'Jan'.
@@ -93,8 +94,8 @@ def _notice(frame: pd.DataFrame, taken: set[Any]) -> dict[Any, Meaning]:
     for name, dtype in frame.dtypes.items():
         if dtype.kind in "OU" and dtype != CHOSEN_TEXT and (meaning := _meaning_of_labels(frame[name])):
             found[name] = meaning
-    for stem, place in _places(frame):
-        found[_new_name(stem, {*frame.columns, *taken, *found})] = place
+    for place in _places(frame):
+        found[place_name(place.latitude, {*frame.columns, *taken, *found})] = place
     return found
 
 
@@ -138,10 +139,20 @@ def _usual_order(labels: list[str]) -> Order | None:
     return None
 
 
-def _places(frame: pd.DataFrame) -> Iterator[tuple[str, Place]]:
+def place_name(latitude: str, taken: set[Any]) -> str:
+    """A new name for the place of this column: 'pickup location' for 'pickup_lat'."""
+    wanted = _stem(latitude, _LATITUDES) or _PLACE
+    if wanted not in taken:
+        return wanted
+    return next(name for number in count(2) if (name := f"{wanted} {number}") not in taken)
+
+
+def _places(frame: pd.DataFrame) -> Iterator[Place]:
     """Pairs of columns of degrees, whose names differ only in the words for latitude and longitude."""
-    latitudes = _by_stem(frame, _LATITUDES)
-    longitudes = _by_stem(frame, _LONGITUDES) if latitudes else {}
+    pairs = zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True)
+    numeric = [name for name, dtype in pairs if isinstance(name, str) and dtype.kind in "iuf"]
+    latitudes = {stem: name for name in numeric if (stem := _stem(name, _LATITUDES))}
+    longitudes = {stem: name for name in numeric if latitudes and (stem := _stem(name, _LONGITUDES))}
     for stem, latitude in latitudes.items():
         if stem not in longitudes:
             continue
@@ -151,24 +162,14 @@ def _places(frame: pd.DataFrame) -> Iterator[tuple[str, Place]]:
         except InputError:
             continue
         if frame[[place.latitude, place.longitude]].notna().all(axis=1).any():
-            yield stem, place
+            yield place
 
 
-def _by_stem(frame: pd.DataFrame, axis_words: set[str]) -> dict[str, str]:
-    """The numeric columns whose names hold one of these words, by the rest of their names."""
-    found = {}
-    for name, dtype in zip(frame.columns.tolist(), frame.dtypes.tolist(), strict=True):
-        if isinstance(name, str) and dtype.kind in "iuf":
-            # A number may follow without a space, as in 'lat1'.
-            words = name_words(name.rstrip("0123456789"))
-            rest = [word for word in words if word not in axis_words]
-            if len(rest) == len(words) - 1:
-                number = name[len(name.rstrip("0123456789")) :]
-                found[" ".join([*rest, "location", number]).strip()] = name
-    return found
-
-
-def _new_name(wanted: str, taken: set[Any]) -> str:
-    if wanted not in taken:
-        return wanted
-    return next(name for number in count(2) if (name := f"{wanted} {number}") not in taken)
+def _stem(name: str, axis_words: set[str]) -> str | None:
+    """The name with 'location' for its word for a latitude or a longitude, or None if it has no such word."""
+    letters = name.rstrip("0123456789")  # A number may follow without a space, as in 'lat1'.
+    words = name_words(letters)
+    rest = [word for word in words if word not in axis_words]
+    if len(rest) != len(words) - 1:
+        return None
+    return " ".join([*rest, _PLACE, name[len(letters) :]]).strip()

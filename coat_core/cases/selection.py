@@ -108,7 +108,7 @@ def default_features(table: Table, *roles: Any) -> list[str]:
     """The features unless some are named. `roles` are the columns that serve as the outcome, the groups or the time."""
     kinds = {name: table.kinds[name] for name in table.frame.columns if name not in roles}
     usual = [name for name, kind in kinds.items() if kind in FEATURE_KINDS]
-    return usual or [name for name, kind in kinds.items() if kind == "text"]
+    return usual or [name for name in table.texts if name in kinds]
 
 
 def guess_target(table: Table) -> str:

@@ -6,6 +6,8 @@ from collections.abc import Collection
 from typing import Any
 
 from coat_core.cases.cases import Cases
+from coat_core.cases.meanings import Cycle, Meaning, MeaningChoice, Order, Place
+from coat_core.cases.noticed_meanings import place_name
 from coat_core.cases.outcome import describe_outcome
 from coat_core.cases.selection import select_cases
 from coat_core.cases.vectors import matching
@@ -23,7 +25,14 @@ def choose_cases(args: argparse.Namespace, table: Table) -> Cases:
         raise InputError(f"--order is for classes, so it does not go with --outcome {args.outcome}. Give one of them.")
     features = args.features and split_names(args.features, table.frame.columns)
     outcome = split_names(args.order) if args.order else args.outcome
-    cases = select_cases(table, args.target, features=features, outcome=outcome, **chosen_structure(args, table))
+    cases = select_cases(
+        table,
+        args.target,
+        features=features,
+        outcome=outcome,
+        meanings=chosen_meanings(args, table),
+        **chosen_structure(args, table),
+    )
     summary = f"{counted(len(cases), 'row')}, {counted(cases.X.shape[1], 'feature')}."
     if args.target is not None:
         guessed = " (a guess: --outcome or --order changes it)" if outcome == "auto" else ""
@@ -36,6 +45,37 @@ def chosen_structure(args: argparse.Namespace, table: Table) -> dict[str, Any]:
     """--group and --time, as arguments of `select_cases`."""
     in_order = args.time == ROW_ORDER and ROW_ORDER not in table.frame.columns
     return {"groups": args.group, "time": range(len(table.frame)) if in_order else args.time}
+
+
+def chosen_meanings(args: argparse.Namespace, table: Table) -> MeaningChoice:
+    """The flags of `add_meaning_options`, as the argument of `select_cases`. A saved --measure has its own."""
+    given: dict[Any, Meaning | None] = dict.fromkeys(args.plain)
+    for name, *labels in args.ordered:
+        given[name] = Order(labels and split_names(labels))
+    for name, *words in args.cycle:
+        given[name] = Cycle(_period(words))
+    for period, name in args.time_of:
+        given[f"{name} (time of {period})"] = Cycle(period, of=name)
+    for latitude, longitude in args.place:
+        given[place_name(latitude, {*table.frame.columns, *given})] = Place(latitude, longitude)
+    if is_saved(saved := getattr(args, "measure", "")):
+        if given or args.no_meanings:
+            raise InputError(f"{saved} holds what its columns mean. Leave out the flags for meanings.")
+        return load_measure(saved).meanings
+    if args.no_meanings and given:
+        raise InputError("--no-meanings says that there are none. To undo only some, name each with --plain.")
+    return False if args.no_meanings else given
+
+
+def _period(words: list[str]) -> Any:
+    """One number is a cycle's length, one word a cycle of dates, and several words are its categories."""
+    labels = words and split_names(words)
+    if len(labels) != 1:
+        return labels
+    try:
+        return float(labels[0])
+    except ValueError:
+        return labels[0]
 
 
 def features_for_measure(args: argparse.Namespace, table: Table) -> Any:

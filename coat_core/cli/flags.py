@@ -2,6 +2,7 @@
 
 import argparse
 from collections.abc import Callable
+from functools import partial
 
 OUTCOMES = ("auto", "class", "numeric", "relative")
 ROW_ORDER = "row-order"
@@ -27,6 +28,20 @@ def add_case_options(parser: argparse.ArgumentParser, needs_outcome: bool = True
     add("--outcome", choices=OUTCOMES, default="auto", help="default: a guess")
     add("--order", nargs="+", metavar="CLASS", help="treat the outcome as classes in this order: low mid high")
     add_structure_options(add)
+    add_meaning_options(parser)
+
+
+def add_meaning_options(parser: argparse.ArgumentParser) -> None:
+    about = "The plain cases are noticed, such as a latitude beside a longitude. Each flag can be repeated."
+    group = parser.add_argument_group("what columns mean", about)
+    add = partial(group.add_argument, action="append", default=[])
+    add("--ordered", nargs="+", metavar=("COLUMN", "LABEL"), help="a feature's categories in order: size S M L")
+    about = "a feature that comes round again, with its length, its categories in turn, or day, week or year: hour 24"
+    add("--cycle", nargs="+", metavar=("COLUMN", "PERIOD"), help=about)
+    add("--time-of", nargs=2, metavar=("PERIOD", "COLUMN"), help="also count a date by its time of day, week or year")
+    add("--place", nargs=2, metavar=("LATITUDE", "LONGITUDE"), help="two columns of degrees, as one place")
+    add("--plain", metavar="NAME", help="undo what was noticed in this column or place")
+    group.add_argument("--no-meanings", action="store_true", help="take every column as it is")
 
 
 def add_structure_options(add: Callable[..., object]) -> None:

@@ -18,7 +18,7 @@ def run(args: argparse.Namespace) -> None:
     check_measure_output(args.output, args.file, args.stock)
     cases = choose_cases(args, read(args, args.file))
     if args.stock:
-        save_measure(args.stock, args.output, X=cases.X)
+        save_measure(args.stock, args.output, X=cases.X, meanings=cases.meanings)
     else:
         with progress_bar("Learning") as progress:
             trial = learn_measure(
@@ -28,6 +28,7 @@ def run(args: argparse.Namespace) -> None:
                 kind=args.kind_of_measure,
                 groups=cases.groups,
                 time=cases.time,
+                meanings=cases.meanings,
                 seed=args.seed,
                 progress=progress,
             )

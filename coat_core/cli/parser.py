@@ -125,6 +125,7 @@ def _profile(commands: Any) -> None:
     )
     add("--outcome", choices=flags.OUTCOMES, default="auto", help="default: a guess")
     flags.add_structure_options(add)
+    flags.add_meaning_options(parser)
     flags.add_measure(parser)
     add("--format", choices=["table", "csv", "json", "latex"], default="table", help="default: table")
     add("--per-row", action="store_true", help="print each row's hardness as CSV instead; for one file")

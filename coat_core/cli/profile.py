@@ -11,7 +11,7 @@ from coat_core.analysis.hardness.rows import check_choices
 from coat_core.cases.cases import row_numbers
 from coat_core.cases.outcome import describe_outcome
 from coat_core.cases.selection import guess_target, select_cases
-from coat_core.cli.choices import chosen_structure
+from coat_core.cli.choices import chosen_meanings, chosen_structure
 from coat_core.cli.output import write_csv
 from coat_core.cli.reading import read
 from coat_core.cli.terminal import literal, note, print_paragraphs, print_table, progress_bar
@@ -54,7 +54,9 @@ def _assess(args: argparse.Namespace, name: str, path: str) -> Assessed:
     table = read(args, path, quiet=True)
     wanted = args.target or [guess_target(table)]
     target = next((column for column in wanted if column in table.frame.columns), wanted[0])
-    cases = select_cases(table, target, outcome=args.outcome, **chosen_structure(args, table))
+    cases = select_cases(
+        table, target, outcome=args.outcome, meanings=chosen_meanings(args, table), **chosen_structure(args, table)
+    )
     guess = "" if args.target else " (a guess: --target changes it)"
     note(f"{name}: the outcome is {target!r}{guess}, treated as {describe_outcome(cases.y, cases.outcome)}.")
     with progress_bar(literal(name)) as progress:

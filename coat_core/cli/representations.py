@@ -6,7 +6,7 @@ from typing import Any
 
 from coat_core.analysis.ranking.representations import RepresentationRanking, rank_given, table_representations
 from coat_core.cases.cases import Cases
-from coat_core.cases.kinds import feature_kind, ordinary_columns
+from coat_core.cases.kinds import COMPOUND_KINDS, feature_kind, ordinary_columns
 from coat_core.cases.selection import select_cases
 from coat_core.cases.vectors import with_vectors
 from coat_core.cli.choices import choose_cases, split_names
@@ -39,7 +39,7 @@ def rank_vector_files(args: argparse.Namespace, table: Table, **options: Any) ->
         for name, matrix in read_vectors(path).items():
             files[f"{name} ({path})" if name in files or name in table.kinds else name] = matrix
     roles = (args.target, args.group, args.time)
-    own = [name for name, kind in table.kinds.items() if kind in ("text", "vector") and name not in roles]
+    own = [name for name, kind in table.kinds.items() if kind in COMPOUND_KINDS and name not in roles]
     own = split_names(args.features, table.frame.columns) if args.features else own
     whole, features = with_vectors(table, files), [*own, *files]
     frame = select_cases(whole, None, features=features).X.drop(columns=list(files))

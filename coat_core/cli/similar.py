@@ -38,7 +38,9 @@ def run(args: argparse.Namespace) -> None:
     X = select_cases(table, None, features=list(cases.X)).X  # Rows without an outcome can be found too.
     # The one role that is no column is the order of the file.
     y, groups, time = (name and table.frame.get(name, range(len(X))) for name in roles)
-    finder = CaseFinder(args.measure, outcome=cases.outcome).fit(X, y, groups=groups, time=time)
+    finder = CaseFinder(args.measure, outcome=cases.outcome, meanings=cases.meanings).fit(
+        X, y, groups=groups, time=time
+    )
     rows = args.row and [_label_of(word, queries) for word in args.row]
     asked = {"queries": queries.frame.loc[rows or slice(None)]} if args.new else {"rows": rows}
     with progress_bar("Searching") as progress:

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from coat_core.cases import splits
 from coat_core.cases.cases import as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError, counted, listed, unknown_name
@@ -102,6 +103,7 @@ def accuracy_against_complexity(
     *,
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     predictor: str = "paper",
     maps: int = 100,
     rows: int = 200,
@@ -121,7 +123,7 @@ def accuracy_against_complexity(
         raise unknown_name("scaling", scaling, SCALINGS)
     if maps < 2 or rows < 10:
         raise InputError(f"A correlation needs at least 2 maps and 10 rows, not {maps} and {rows}.")
-    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
     drawn = cases.take(Sampler(cases.outcomes, seed).draw(rows, rare_share=0.02).cases)
     known, schema = _present_only(drawn.outcomes), schema_of(drawn)
     vectors = VectorMeasure(EUCLIDEAN, schema, scales_of(drawn, scaling)).vectors(schema.encoded(drawn))

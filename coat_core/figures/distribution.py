@@ -45,7 +45,5 @@ def table_figure(table: Table, column: Hashable | None = None) -> go.Figure:
     name = table.frame.columns[-1] if column is None else column
     if name not in table.frame.columns:
         raise unknown_name("column", name, table.frame.columns)
-    cells = table.frame[name]
-    if table.kinds[name] == "vector":
-        cells = cells.map(np.linalg.norm, "ignore")
-    return distribution_figure(distribution(cells), str(name), int(cells.isna().sum()))
+    title, cells = table.drawn(name)
+    return distribution_figure(distribution(cells), title, int(cells.isna().sum()))

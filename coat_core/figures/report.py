@@ -23,6 +23,7 @@ from coat_core.analysis.diagnosis.suspects import ABOUT, flagged, suspect_cases,
 from coat_core.analysis.embedding import map_cases
 from coat_core.analysis.ranking.ranking import Measures, Ranking, rank_cases
 from coat_core.cases.cases import Cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice, describe_outcome
 from coat_core.cases.sampling import sample_cases
 from coat_core.cases.selection import select_cases
@@ -61,6 +62,7 @@ def write_report(
     measures: Measures = None,
     groups: str | None = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     k: int = 5,
     score: str = "auto",
     seed: int = 0,
@@ -70,7 +72,7 @@ def write_report(
     Parameters
     ----------
     table : Table or data frame
-    target, features, outcome, groups, time
+    target, features, outcome, groups, time, meanings
         As in `select_cases`.
     path : path
     measures : list or dict, optional
@@ -92,7 +94,7 @@ def write_report(
     table = as_table(table, "A report")
     if not table.frame.index.is_unique:  # As after a concat. Users then know the rows by position.
         table = replace(table, frame=table.frame.reset_index(drop=True))
-    cases = select_cases(table, target, features=features, outcome=outcome, groups=groups, time=time)
+    cases = select_cases(table, target, features=features, outcome=outcome, groups=groups, time=time, meanings=meanings)
     return write_file(path, report_on(table, cases, measures, k=k, score=score, seed=seed))
 
 
@@ -150,7 +152,13 @@ def report_html(
 
 
 def _options(cases: Cases, seed: int) -> dict[str, Any]:
-    return {"outcome": cases.outcome, "groups": cases.groups, "time": cases.time, "seed": seed}
+    return {
+        "outcome": cases.outcome,
+        "groups": cases.groups,
+        "time": cases.time,
+        "meanings": cases.meanings,
+        "seed": seed,
+    }
 
 
 def _standings(ranking: Ranking) -> pd.DataFrame:

@@ -41,15 +41,17 @@ def similar_table(
     other: Retrieval | None = None,
 ) -> str:
     """For one query, whose cells are the one row of `query`. With `other`, each case's rank under that measure too."""
-    rows, shares = table.frame.loc[found.frame["case"]], found.shares
+    rows = found.measure.with_derived(table.frame.loc[found.frame["case"]])
+    query = found.measure.with_derived(query)
+    shares = found.shares
     features = list(shares.abs().sum().sort_values(ascending=False, kind="stable").index[:MOST_COLUMNS])
     context = [name for name in dict.fromkeys([identifier_of(table), target]) if name in rows and name not in features]
-    context += [name for name in rows if table.kinds[name] == "text" and name not in (*features, *context)][:1]
+    context += [name for name in rows if name in table.texts and name not in (*features, *context)][:1]
     own = {name: query[name].iloc[0] if name in query else None for name in (*context, *features)}
     ranks = {} if other is None else dict(zip(other.frame["case"], other.frame["rank"], strict=True))
 
     def cell(name: Any, value: Any, share: float = 0.0, beside: Any = None) -> str:
-        is_text = table.kinds.get(name) == "text"
+        is_text = name in table.texts
         words = _marked(value, beside) if is_text and isinstance(value, str) else _spelled(value)
         if name == target and value in colours:
             words = f'<span class="dot" style="background:{colours[value]}"></span>{words}'

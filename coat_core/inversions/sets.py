@@ -6,11 +6,13 @@ import numpy as np
 
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.structure import Structure
 from coat_core.errors import InputError
 from coat_core.measures import MeasureChoice, Space, space_under
 from coat_core.measures.keys import order_keys
+from coat_core.measures.registry import meanings_under
 
 
 def inversion_set(
@@ -22,6 +24,7 @@ def inversion_set(
     *,
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
 ) -> Integers:
     """List the inversions of one anchor.
 
@@ -30,7 +33,7 @@ def inversion_set(
 
     Parameters
     ----------
-    X, y, measure, outcome, groups, time
+    X, y, measure, outcome, groups, time, meanings
         As for `complexity`.
     case : int
         The anchor's position among the rows of X.
@@ -45,7 +48,7 @@ def inversion_set(
     >>> cc.inversion_set([[0], [1], [2], [9]], ["a", "b", "a", "b"], 0).tolist()
     [[1, 2]]
     """
-    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings_under(measure, meanings))
     view = AnchorView(space_under(measure, cases), cases.outcomes, case_at(cases, case), cases.structure)
     return cases.rows[view.pairs()]
 

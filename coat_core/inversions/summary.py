@@ -8,11 +8,13 @@ import pandas as pd
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import listed
 from coat_core.inversions.bounds import gamma_cls, gamma_max
 from coat_core.inversions.tally import CHANCE, HORIZON, tally
 from coat_core.measures import MeasureChoice, fit_measure, measure_notes
+from coat_core.measures.registry import meanings_under
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
 
@@ -81,6 +83,7 @@ def complexity(
     *,
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     progress: Progress | None = None,
 ) -> Complexity:
     """Count, exactly and on every row, the triples in which a nearer row has the less similar outcome.
@@ -99,6 +102,8 @@ def complexity(
         The local rate looks at this many nearest rows.
     groups, time : array-like or column name, optional
         A row is compared neither with its own group, nor with rows that are not earlier than it.
+    meanings : dict or False, optional
+        As in `select_cases`.
     progress : callable, optional
         It is called with the share of the work that is done.
 
@@ -113,7 +118,8 @@ def complexity(
     >>> found.gamma, round(found.knn_score, 2)
     (50141, 0.97)
     """
-    cases, progress = as_cases(X, y, outcome, groups=groups, time=time), progress or notebook_progress("Counting")
+    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings_under(measure, meanings))
+    progress = progress or notebook_progress("Counting")
     fitted = fit_measure(measure, cases)
     counted = tally(fitted.space_of(cases), cases.outcomes, horizon, progress=progress, structure=cases.structure)
     size, given = len(cases), cases.given_rows

@@ -6,6 +6,7 @@ from sklearn.utils import Tags, check_random_state
 
 from coat_core.cases.cases import as_cases
 from coat_core.cases.estimator import checked_outcomes
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.learning.learner import learn
 from coat_core.measures.transformers import CoordinateTransformer
@@ -24,6 +25,8 @@ class MeasureLearner(CoordinateTransformer):
         on validation rows, by their rate and k-NN score.
     outcome : str, list or data frame
         As in `complexity`.
+    meanings : dict or False, optional
+        As in `select_cases`.
     random_state : int or RandomState
 
     Attributes
@@ -39,14 +42,24 @@ class MeasureLearner(CoordinateTransformer):
     (150, 4)
     """
 
-    def __init__(self, *, kind: str = "auto", outcome: OutcomeChoice = "auto", random_state: Any = 0) -> None:
+    def __init__(
+        self,
+        *,
+        kind: str = "auto",
+        outcome: OutcomeChoice = "auto",
+        meanings: MeaningChoice = None,
+        random_state: Any = 0,
+    ) -> None:
         self.kind = kind
         self.outcome = outcome
+        self.meanings = meanings
         self.random_state = random_state
 
     def fit(self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None) -> Self:
         """With `groups` or `time`, a row learns nothing from its own group or from later rows."""
-        cases = as_cases(self._training_rows(X), checked_outcomes(y), self.outcome, groups=groups, time=time)
+        cases = as_cases(
+            self._training_rows(X), checked_outcomes(y), self.outcome, groups=groups, time=time, meanings=self.meanings
+        )
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
         self.measure_, self.kind_, self.validation_, notes = learn(cases, self.kind, seed)
         self.notes_ = cases.notes + notes

@@ -1,6 +1,8 @@
 """The names of measures: their one spelling, what they compare, and what a sentence calls them."""
 
-from coat_core.errors import InputError, unknown_name
+import pandas as pd
+
+from coat_core.errors import InputError, joined, unknown_name
 from coat_core.measures.columns import COLUMN_KINDS
 from coat_core.measures.metrics import METRICS
 from coat_core.measures.sentences import SENTENCES, model_named_in
@@ -21,6 +23,10 @@ _OTHERS = {
     "cosine:centred": "centred cosine distance",
     "cosine:whitened": "whitened cosine distance",
 }
+_LEAST_SHARE = 0.005  # A smaller share is shown as 0%, so its column is not said to count.
+_MOST_NAMED = 4
+_MOST_OF_IT = 2 / 3  # Columns are named until they hold this much of the distance.
+_NEARLY_EQUAL = 1.5  # The largest share, over the smallest that counts.
 
 
 def canonical_name(name: str) -> str:
@@ -39,6 +45,31 @@ def about_measure(name: str) -> str:
     name = canonical_name(name)
     compound = next(filter(None, (kind.about(name) for kind in COLUMN_KINDS.values())), None)
     return compound if compound and name not in ALL_MEASURES else Measure.parse(name).about
+
+
+def counting_columns(shares: pd.Series) -> pd.Series:
+    """The shares of the columns that count, the largest first. In a very wide table, all shares are small."""
+    least = min(_LEAST_SHARE, shares.max() / 10)
+    return shares[shares > least].sort_values(ascending=False, kind="stable")
+
+
+def column_words(shares: pd.Series) -> str:
+    """A measure by its `column_shares`, as words that follow "Compare rows": "mostly by 'area' and 'location'"."""
+    counting = counting_columns(shares)
+    names = [repr(str(name)) for name in counting.index]
+    if not names:
+        return "by no column that differs"
+    if len(names) > _MOST_NAMED and counting.iloc[0] <= _NEARLY_EQUAL * counting.iloc[-1]:
+        return f"by {len(names):,} columns about equally"
+    held = counting.cumsum().to_numpy()
+    count = min(int((held < _MOST_OF_IT).sum()) + 1, _MOST_NAMED, len(names))
+    if len(names) <= _MOST_NAMED and counting.iloc[0] <= _NEARLY_EQUAL * counting.iloc[-1]:
+        count = len(names)
+    if count == len(names):
+        return f"by {joined(names)}"
+    if held[count - 1] > 0.5:
+        return f"mostly by {joined(names[:count])}"
+    return f"by many columns, led by {joined(names[:count])}"
 
 
 def measure_words(name: str) -> str:

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.errors import InputError
 from coat_core.files import write_file
 from coat_core.measures.file.storage import load_measure, measure_json
@@ -40,6 +41,16 @@ def measure_name(measure: MeasureChoice) -> str:
     return getattr(measure, "__name__", "function") if callable(measure) else PRECOMPUTED
 
 
+def meanings_under(measure: MeasureChoice, meanings: MeaningChoice) -> MeaningChoice:
+    """Only a measure that is still to be fitted can use what is noticed. For any other, a note would be untrue."""
+    if meanings is not None:
+        return meanings
+    if isinstance(measure, FittedMeasure):
+        return measure.meanings
+    is_named = isinstance(measure, str) and measure != PRECOMPUTED and not is_saved(measure)
+    return None if is_named or isinstance(measure, Measure) else False
+
+
 def fit_measure(measure: MeasureChoice, cases: Cases) -> FittedMeasure:
     """Fit a measure on the cases. One that is already fitted stays as it is."""
     name = measure_name(measure)
@@ -67,7 +78,7 @@ def measure_notes(measure: MeasureChoice, fitted: FittedMeasure, cases: Cases) -
     return fitted.notes + (fitted.notes_on(cases.X) if fitted is measure or is_saved(measure) else [])
 
 
-def save_measure(measure: Any, path: str | os.PathLike[str], *, X: Any = None) -> None:
+def save_measure(measure: Any, path: str | os.PathLike[str], *, X: Any = None, meanings: MeaningChoice = None) -> None:
     """Save a measure as a small JSON file, which every later release reads.
 
     Parameters
@@ -77,6 +88,8 @@ def save_measure(measure: Any, path: str | os.PathLike[str], *, X: Any = None) -
     path : path
     X : array or data frame, optional
         For a stock measure, the rows that its scaling is fitted on.
+    meanings : dict or False, optional
+        Those of X, as in `select_cases`.
 
     Examples
     --------
@@ -87,5 +100,5 @@ def save_measure(measure: Any, path: str | os.PathLike[str], *, X: Any = None) -
             raise InputError(f"Fit the {type(measure).__name__} before saving its measure.")
         if X is None:
             raise InputError(f"A measure is saved with its scaling, so {measure!r} needs rows to fit it on: pass X=.")
-        fitted = fit_measure(measure, as_cases(X))
+        fitted = fit_measure(measure, as_cases(X, meanings=meanings))
     write_file(path, measure_json(fitted))

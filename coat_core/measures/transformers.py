@@ -8,6 +8,7 @@ from sklearn.base import TransformerMixin
 from coat_core.arrays import Floats
 from coat_core.cases.cases import as_cases
 from coat_core.cases.estimator import TableEstimator
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.errors import InputError
 from coat_core.measures import FittedMeasure, fit_measure
 
@@ -36,6 +37,8 @@ class MeasureTransformer(CoordinateTransformer):
         For one that has no coordinates, such as Gower, use `MeasureDistances`.
     p : float
         The power of the distance in the next step. Manhattan, Chebyshev and Minkowski need their own, and the others 2.
+    meanings : dict or False, optional
+        As in `select_cases`. A cycle or a place has coordinates only if p is 2, so with another p nothing is noticed.
 
     Attributes
     ----------
@@ -48,12 +51,14 @@ class MeasureTransformer(CoordinateTransformer):
            [1. , 1.5]])
     """
 
-    def __init__(self, measure: Any = "euclidean:zscore", *, p: float = 2) -> None:
+    def __init__(self, measure: Any = "euclidean:zscore", *, p: float = 2, meanings: MeaningChoice = None) -> None:
         self.measure = measure
         self.p = p
+        self.meanings = meanings
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        measure = fit_measure(self.measure, as_cases(self._training_rows(X)))
+        meanings: MeaningChoice = False if self.meanings is None and self.p != 2 else self.meanings
+        measure = fit_measure(self.measure, as_cases(self._training_rows(X), meanings=meanings))
         if (power := measure.minkowski_power) is None:
             raise InputError(
                 f"{measure.name!r} has no coordinates. Use MeasureDistances, and metric='precomputed' in the next step."
@@ -74,6 +79,8 @@ class MeasureDistances(TransformerMixin, TableEstimator):
     ----------
     measure : measure
         Any measure, as in `MeasureTransformer`. The result takes 8 bytes for each pair of rows.
+    meanings : dict or False, optional
+        As in `select_cases`.
 
     Attributes
     ----------
@@ -85,11 +92,12 @@ class MeasureDistances(TransformerMixin, TableEstimator):
     array([[0.125, 0.875]])
     """
 
-    def __init__(self, measure: Any = "gower") -> None:
+    def __init__(self, measure: Any = "gower", *, meanings: MeaningChoice = None) -> None:
         self.measure = measure
+        self.meanings = meanings
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        cases = as_cases(self._training_rows(X))
+        cases = as_cases(self._training_rows(X), meanings=self.meanings)
         self.measure_ = fit_measure(self.measure, cases)
         self.space_ = self.measure_.space_of(cases)
         return self

@@ -105,6 +105,20 @@ class Table(Result):
         typed = self.frame.drop(columns=list(spelled))
         return pd.concat([texts, typed], axis="columns").reindex(columns=self.frame.columns)
 
+    @cached_property
+    def texts(self) -> list[str]:
+        """The names of the columns of free text."""
+        return [name for name, kind in self.kinds.items() if kind == "text"]
+
+    def drawn(self, name: Any) -> tuple[str, pd.Series]:
+        """A title and cells for a chart of a column. Texts and vectors nearly all differ, so their sizes are drawn."""
+        cells = self.frame[name]
+        if self.kinds[name] == "vector":
+            return f"Euclidean norm of {name}", cells.map(np.linalg.norm, "ignore").astype(float)
+        if self.kinds[name] == "text":
+            return f"Characters in {name}", cells.map(lambda cell: len(str(cell)), "ignore").astype(float)
+        return str(name), cells
+
     def describe_size(self) -> str:
         """The table's size, kinds and gaps in one sentence."""
         rows, columns = self.frame.shape

@@ -151,7 +151,7 @@ class Selection:
 
     def captions(self, index: pd.Index) -> dict[str, list[str]]:
         """By column, what tells a person which rows these are: the table's identifier, and a text that is a feature."""
-        text = next((name for name in self.X if self.table.kinds[name] == "text"), None)
+        text = next((name for name in self.X if name in self.table.texts), None)
         names = dict.fromkeys(name for name in (identifier_of(self.table), text) if name is not None)
         return {name: [cell_text(cell) for cell in self.table.frame[name].loc[index]] for name in names}
 

@@ -1,5 +1,6 @@
 """A metric, a kind of column, a kind of measure and a file format: each is one definition and one line in a table."""
 
+import ast
 from dataclasses import replace
 from typing import ClassVar
 
@@ -9,8 +10,9 @@ import pyarrow as pa
 import pytest
 
 import coat_core as cc
+from benchmarks.serving import ROOT
 from coat_core.cases.cases import as_cases
-from coat_core.measures.columns import COLUMN_KINDS, NumericColumn, TextColumn
+from coat_core.measures.columns import COLUMN_KINDS, NumericColumn, TextColumn, VectorColumn
 from coat_core.measures.columns.schema import read_schema, scales_of, schema_of
 from coat_core.measures.file.storage import measure_json
 from coat_core.measures.kinds import MEASURE_KINDS
@@ -75,6 +77,51 @@ def test_a_kind_of_column_that_compares_itself(monkeypatch):
     rows = pd.DataFrame({"remark": [f"the parcel came {'very ' * count}late again" for count in range(30)]})
     saved = measure_json(cc.MeasureDistances("length").fit(rows).measure_)
     assert from_first_row(cc.load_measure(saved.encode()), rows)[:3] == [0, 5, 10]
+
+
+def test_every_analysis_asks_a_new_kind_what_its_cells_hold(monkeypatch):
+    class FingerprintColumn(VectorColumn):
+        kind = "fingerprint"
+
+        @classmethod
+        def claims(cls, cells, kind):
+            return kind == "vector"
+
+        @classmethod
+        def numbers_in(cls, cells):
+            return None
+
+    monkeypatch.setitem(COLUMN_KINDS, "fingerprint", FingerprintColumn)
+    random = np.random.default_rng(0)
+    rows = pd.DataFrame({"bits": list(random.random((40, 3))), "size": random.random(40)})
+    assert "leave out the fingerprint in 'bits'" in " ".join(cc.complexity_profile(rows, [0, 1] * 20).notes)
+
+
+# These read cells, or type them in. All else asks a `Column`, or the `Table` that shows its cells.
+MAY_NAME_KINDS = (
+    "tables/",
+    "cases/",
+    "measures/columns/",
+    "hcbr/",  # It has no measure, and cuts cells into atoms itself.
+    "analysis/data_checks.py",  # It describes the cells as they were read.
+    "analysis/ranking/representations.py",  # It takes texts and vectors as arguments.
+    "ui/new_rows.py",
+)
+
+
+def names_a_kind(node):
+    if isinstance(node, ast.ImportFrom):
+        return any(alias.name in ("TextColumn", "VectorColumn", "compound_kinds") for alias in node.names)
+    if not isinstance(node, ast.Compare) or "hint" in ast.unparse(node.left):
+        return False
+    return any(isinstance(part, ast.Constant) and part.value in ("text", "vector") for part in ast.walk(node))
+
+
+def test_no_other_module_branches_on_texts_or_vectors():
+    paths = {path.relative_to(ROOT / "coat_core").as_posix(): path for path in (ROOT / "coat_core").rglob("*.py")}
+    branching = {name for name, path in paths.items() if any(map(names_a_kind, ast.walk(ast.parse(path.read_bytes()))))}
+    assert "cases/kinds.py" in branching
+    assert [name for name in branching if not name.startswith(MAY_NAME_KINDS)] == []
 
 
 def test_a_kind_of_measure(monkeypatch):

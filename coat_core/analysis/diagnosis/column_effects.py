@@ -12,7 +12,7 @@ from coat_core.analysis.diagnosis.relevance import correlation_chances, shufflin
 from coat_core.analysis.diagnosis.triples import draw_triples, sampled_effects
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_cases
-from coat_core.cases.meanings import Meanings
+from coat_core.cases.meanings import MeaningChoice, Meanings
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
 from coat_core.cases.splits import holdout
@@ -25,7 +25,7 @@ from coat_core.measures.columns.schema import schema_of
 from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
 from coat_core.measures.naming import measure_words
-from coat_core.measures.registry import is_saved
+from coat_core.measures.registry import is_saved, meanings_under
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
 
@@ -136,6 +136,7 @@ def column_effects(
     outcome: OutcomeChoice = "auto",
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> ColumnEffects:
@@ -149,6 +150,8 @@ def column_effects(
         As in `complexity`.
     groups, time : a value for each row, or a column's name
         A row is then compared only with rows of other groups, or only with earlier rows.
+    meanings : dict or False, optional
+        As in `select_cases`.
     seed : int
     progress : callable, optional
         Hears the share of the work that is done.
@@ -164,7 +167,7 @@ def column_effects(
     >>> cc.column_effects(cases.X, cases.y).named("only noise")
     ['year']
     """
-    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings_under(measure, meanings))
     progress = progress or notebook_progress("Judging the columns")
     measure = fit_measure(measure, cases) if is_saved(measure) else measure
     measure, unseen, caveats = _with_unseen_rows(measure, cases, seed)

@@ -8,6 +8,7 @@ import pandas as pd
 from coat_core.analysis.diagnosis.assessment import Assessments, assess_rows
 from coat_core.analysis.diagnosis.evidence import describe_neighbours, describe_outliers
 from coat_core.cases.cases import Cases, as_cases, as_frame, row_numbers
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import counted
 from coat_core.learning.mixture import fit_mixture
@@ -34,6 +35,7 @@ def suspect_cases(
     measure: MeasureChoice | None = None,
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> pd.DataFrame:
@@ -49,6 +51,8 @@ def suspect_cases(
         If given, only the neighbours under it guess.
     groups, time : a value for each row, or a column's name
         Only neighbours of other groups, or only earlier ones, then guess.
+    meanings : dict or False, optional
+        As in `select_cases`.
     seed : int
     progress : callable, optional
         Hears the share of the work that is done.
@@ -67,7 +71,7 @@ def suspect_cases(
     [np.int64(6), 'wrong label', 'low']
     """
     index = as_frame(X).index
-    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
     fitted = None if measure is None else fit_measure(measure, cases)
     if fitted is None and has_compounds(cases):  # The trees and ridge fits would not see texts or vectors.
         fitted = fit_mixture(cases, seed)

@@ -11,9 +11,11 @@ from coat_core.analysis.hardness.diagnosis import diagnose
 from coat_core.analysis.hardness.measuring import Measured, measure_all
 from coat_core.analysis.hardness.rows import Rows, choose_rows
 from coat_core.cases.cases import as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import counted, listed
 from coat_core.measures import MeasureChoice
+from coat_core.measures.registry import meanings_under
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
 
@@ -92,6 +94,7 @@ def complexity_profile(
     outcome: OutcomeChoice = "auto",
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     seed: int = 0,
     sample: int | None = None,
 ) -> Profile:
@@ -110,6 +113,8 @@ def complexity_profile(
         As in `complexity`.
     groups, time : array or column name, optional
         The diagnosis then tests on new groups, or on later rows. The measures ignore both, as the papers do.
+    meanings : dict or False, optional
+        As in `select_cases`.
     seed : int
         For samples, and for the points between rows.
     sample : int, optional
@@ -130,7 +135,7 @@ def complexity_profile(
     >>> profile.headline
     'This table is easy: the classes are well apart.'
     """
-    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings_under(measure, meanings))
     return profile_rows(choose_rows(cases, measure, seed, sample), notebook_progress("Measuring"))
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from coat_core.analysis.ranking.racing import TIME_BUDGET, Round, race, tie_threshold
 from coat_core.analysis.ranking.verdict import Verdict, guessing_score, verdict_on
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError
 from coat_core.inversions.jackknife import rate_interval
@@ -92,6 +93,7 @@ def rank_measures(
     *,
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     horizon: int = HORIZON,
     exact: bool = False,
     time_budget: float = TIME_BUDGET,
@@ -110,6 +112,8 @@ def rank_measures(
         A dict gives each measure its name. The default is twenty stock measures, or those for texts and vectors.
     groups, time : a value for each row, or a column's name
         A row is then compared with no row of its own group, and only with earlier rows.
+    meanings : dict or False, optional
+        As in `select_cases`.
     horizon : int
         The nearest rows that the local rate looks at.
     exact : bool
@@ -132,7 +136,7 @@ def rank_measures(
     >>> cc.rank_measures(cases.X, cases.y, ["euclidean", "euclidean:zscore"]).best
     'euclidean:zscore'
     """
-    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
     rules = {"horizon": horizon, "exact": exact, "time_budget": time_budget, "sizes": sizes, "seed": seed}
     return rank_cases(cases, measures, on_round, progress=progress or notebook_progress("Ranking"), **rules)
 

@@ -18,6 +18,7 @@ from coat_core.errors import InputError, unknown_name
 from coat_core.inversions.profile import profile
 from coat_core.measures import FittedMeasure
 from coat_core.measures.columns import COLUMN_KINDS
+from coat_core.measures.columns.schema import compound_columns
 from coat_core.measures.kinds import CompoundMeasure
 from coat_core.measures.kinds.supplied import MatrixMeasure, SparseMeasure
 from coat_core.parallel import Progress, part_of
@@ -208,9 +209,9 @@ def matrix_measure(name: str, distances: np.ndarray, cases: Cases) -> FittedMeas
 
 
 def _column_measure(cases: Cases, name: str, comparison: str | None) -> FittedMeasure:
-    kind = "text" if cases.X[name].dtype == CHOSEN_TEXT else "vector"
-    known = COLUMN_KINDS[kind].comparisons
-    if comparison is not None and not COLUMN_KINDS[kind].about(str(comparison)):
-        raise InputError(f"{name!r} holds {kind}s. {unknown_name('comparison', comparison, known)}")
+    kind = compound_columns(cases.X[[name]])[0]
+    known = kind.comparisons
+    if comparison is not None and not kind.about(str(comparison)):
+        raise InputError(f"{name!r} holds {kind.content}. {unknown_name('comparison', comparison, known)}")
     position = list(cases.X.columns).index(name)
-    return CompoundMeasure.fit(cases.X, position, COLUMN_KINDS[kind], comparison or next(iter(known)))
+    return CompoundMeasure.fit(cases.X, position, kind, comparison or next(iter(known)))

@@ -10,6 +10,7 @@ from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.splits import Split, checked_seed, folds, holdout
 from coat_core.errors import InputError, counted
@@ -89,6 +90,7 @@ def learn_measure(
     kind: str = "auto",
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Trial:
@@ -102,6 +104,8 @@ def learn_measure(
         'weights', 'map' or 'auto', as in `MeasureLearner`.
     groups, time : a value for each row, or a column's name
         The held-out third is then whole groups, or the latest rows.
+    meanings : dict or False, optional
+        As in `select_cases`.
     seed : int
     progress : callable, optional
         Hears the share of the work that is done.
@@ -117,7 +121,7 @@ def learn_measure(
     >>> cc.learn_measure(cases.X, cases.y).ranking.best
     'learned'
     """
-    cases = as_cases(X, y, outcome, groups=groups, time=time)
+    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
     if len(cases) < FEWEST_ROWS:
         raise InputError(
             f"Learning a measure and judging it on other rows takes {FEWEST_ROWS} rows with an outcome, and there are "

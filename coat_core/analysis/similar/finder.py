@@ -13,12 +13,14 @@ from coat_core.analysis.similar.spacing import Spacing, measure_spacing
 from coat_core.analysis.similar.voters import Voters
 from coat_core.cases.cases import as_cases, as_series, has_names
 from coat_core.cases.estimator import TableEstimator, checked_rows
+from coat_core.cases.meanings import MeaningChoice, without_outcome
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.errors import InputError, counted
 from coat_core.measures import MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.closeness import Closeness, empty_warning
 from coat_core.measures.keys import order_keys
 from coat_core.measures.neighbours import Neighbours, nearest
+from coat_core.measures.registry import meanings_under
 from coat_core.parallel import Progress, notebook_progress
 
 MOST_PAIRS = 50_000_000
@@ -33,6 +35,8 @@ class CaseFinder(TableEstimator):
         A name, an advised or other fitted measure, its file, a function of two rows, or a matrix of distances.
     outcome : str, list or data frame
         How outcomes are compared, if `fit` is given any.
+    meanings : dict or False, optional
+        As in `select_cases`.
 
     Attributes
     ----------
@@ -49,8 +53,12 @@ class CaseFinder(TableEstimator):
     1      0     2     1       2.0
     """
 
-    def __init__(self, measure: MeasureChoice = "gower", *, outcome: OutcomeChoice = "auto") -> None:
-        self.measure, self.outcome = measure, outcome
+    def __init__(
+        self, measure: MeasureChoice = "gower", *, outcome: OutcomeChoice = "auto", meanings: MeaningChoice = None
+    ) -> None:
+        self.measure = measure
+        self.outcome = outcome
+        self.meanings = meanings
 
     def fit(self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None) -> Self:
         """Keep the cases. A row without an outcome can be found too, but has no vote.
@@ -59,11 +67,14 @@ class CaseFinder(TableEstimator):
         rows as well, if they carry the column that gave the groups or the time.
         """
         frame = checked_rows(X)
-        self._cases = cases = as_cases(frame, groups=groups, time=time)
+        meanings = meanings_under(self.measure, self.meanings)
+        known = None if y is None else as_cases(frame, y, self.outcome, groups=groups, time=time, meanings=meanings)
+        of_features = without_outcome(meanings, getattr(y, "name", None), frame.columns)
+        self._cases = cases = as_cases(frame, groups=groups, time=time, meanings=of_features)
         self._training_rows(cases.X)
         self._given_columns, self._voters = frame.columns, None
-        if y is not None:
-            self._voters = Voters(cases, as_cases(frame, y, self.outcome, groups=groups, time=time), as_series(y))
+        if known is not None:
+            self._voters = Voters(cases, known, as_series(y))
         self.measure_ = fit_measure(self.measure, cases)
         self._space = self.measure_.space_of(cases)
         self._closeness: Closeness | None = None

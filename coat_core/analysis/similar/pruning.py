@@ -15,12 +15,14 @@ from coat_core.analysis.similar.curve import Trial, run_trial
 from coat_core.analysis.similar.removal import MOST_JUDGES, Removal, order_cases
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.splits import Split, checked_seed, folds
 from coat_core.errors import InputError, counted
 from coat_core.learning.again import knows_outcomes, learn_again
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.kinds.supplied import MatrixMeasure
+from coat_core.measures.registry import meanings_under
 from coat_core.parallel import Progress, notebook_progress, part_of
 from coat_core.results import Result
 
@@ -177,6 +179,7 @@ def prune_cases(
     outcome: OutcomeChoice = "auto",
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Pruning:
@@ -194,6 +197,8 @@ def prune_cases(
         How outcomes are compared.
     groups, time : array or column name, optional
         A case is credited only for rows of other groups, and for later rows. Held-out rows are whole groups, or later.
+    meanings : dict or False, optional
+        As in `select_cases`.
     seed : int
     progress : callable, optional
         Hears the share of the work that is done.
@@ -212,7 +217,13 @@ def prune_cases(
     if y is None:
         raise InputError("Pruning needs an outcome: it keeps the cases that help to predict one.")
     progress = progress or notebook_progress("Pruning")
-    return prune(as_cases(X, y, outcome, groups=groups, time=time), measure, keep, seed, progress)
+    return prune(
+        as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings_under(measure, meanings)),
+        measure,
+        keep,
+        seed,
+        progress,
+    )
 
 
 def prune(

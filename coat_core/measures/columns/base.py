@@ -11,6 +11,7 @@ import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.errors import counted, listed
+from coat_core.measures.columns.contrasts import Contrast
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import LINEAR
 from coat_core.measures.scalings import SCALINGS, Scale
@@ -158,9 +159,15 @@ class Column(ABC):
         """Names for places on an axis that shows these cells; none if the numbers speak for themselves."""
         return {}
 
+    def contrasts(self, encoded: Floats) -> list[Contrast]:
+        """Pairs of these cells that together show how the column counts. There are none for compound cells."""
+        return []
+
     def spelled(self, encoded: float) -> str:
         """An encoded cell as a user would write it."""
-        return f"{encoded:,.0f}" if 1e5 <= abs(encoded) < 1e15 else f"{encoded:,.6g}"
+        if abs(encoded) < 10_000:  # It may be a year, which takes no comma.
+            return f"{encoded:.6g}"
+        return f"{encoded:,.0f}" if abs(encoded) < 1e15 else f"{encoded:.6g}"
 
     def remarks_on(self, cells: pd.Series) -> list[str]:
         """What a user should know about how these cells are compared."""

@@ -12,6 +12,7 @@ import pandas as pd
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.labels import factorize, label_of
 from coat_core.measures.columns.base import Column
+from coat_core.measures.columns.contrasts import MOST_CONTRASTS, Contrast
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import Scale
 from coat_core.tables.values.labels import fold
@@ -77,6 +78,14 @@ class CategoricalColumn(Column):
 
     def ticks(self, encoded: Floats) -> dict[float, str]:
         return dict(list(enumerate(self.labels))[:: -(-len(self.labels) // _MOST_TICKS)])
+
+    def contrasts(self, encoded: Floats) -> list[Contrast]:
+        """The commonest category against each of the next."""
+        known = np.where(self.unseen(encoded), np.nan, encoded)
+        rows = [int(np.argmax(encoded == code)) for code in commonest(known)[0][: MOST_CONTRASTS + 1]]
+        labels = [self.spelled(encoded[row]) for row in rows]
+        others = zip(rows[1:], labels[1:], strict=True)
+        return [Contrast(f"{labels[0]} to {label}", rows[0], row) for row, label in others]
 
     def spelled(self, encoded: float) -> str:
         return self.categories[int(encoded)] if encoded < len(self.categories) else _GAP_LABEL

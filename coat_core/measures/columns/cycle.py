@@ -8,6 +8,7 @@ import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.measures.columns.base import unlisted_notes
+from coat_core.measures.columns.contrasts import Contrast, steps_along
 from coat_core.measures.columns.round import RoundColumn
 from coat_core.measures.kernels import CHORD, CYCLIC
 
@@ -63,6 +64,9 @@ class CycleColumn(RoundColumn):
             date = _COMMON_YEAR + pd.Timedelta(days=int(encoded))
             return f"{date.day} {date:%B}"
         return super().spelled(encoded)
+
+    def contrasts(self, encoded: Floats) -> list[Contrast]:
+        return steps_along(encoded, self.spelled, self.meaning.length)
 
     def remarks_on(self, cells: pd.Series) -> list[str]:
         return unlisted_notes(self, cells, "which is not in its cycle")

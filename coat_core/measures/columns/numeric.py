@@ -10,6 +10,7 @@ from coat_core.arrays import Floats
 from coat_core.cases.quantities import as_numbers, whole_factor
 from coat_core.errors import InputError
 from coat_core.measures.columns.base import Column
+from coat_core.measures.columns.contrasts import Contrast, steps_along
 from coat_core.measures.file.fields import LARGEST_NUMBER, Field, Record
 
 
@@ -52,6 +53,9 @@ class NumericColumn(Column):
 
     def _numbers(self, cells: pd.Series) -> Floats:
         return as_numbers(cells)
+
+    def contrasts(self, encoded: Floats) -> list[Contrast]:
+        return steps_along(encoded, self.spelled)
 
     def record(self) -> Record:
         return {"fill": self.fill, "factor": self.factor}

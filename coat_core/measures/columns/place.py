@@ -8,9 +8,15 @@ import pandas as pd
 from coat_core.arrays import Floats
 from coat_core.cases.meanings import DEGREES, as_degrees
 from coat_core.measures.columns.base import unlisted_notes
+from coat_core.measures.columns.contrasts import Contrast
 from coat_core.measures.columns.round import RoundColumn
-from coat_core.measures.globe import LARGEST_CODE, RADIUS, degrees_of, place_codes, points_around
+from coat_core.measures.globe import LARGEST_CODE, RADIUS, degrees_of, place_codes, points_around, surface_kilometres
 from coat_core.measures.kernels import GLOBE
+
+_ROUND_KILOMETRES = np.outer(10.0 ** np.arange(-2, 4), [1, 2, 5]).ravel()
+_DISTANCES_SHOWN = 5
+_PAIRS_TRIED = 5_000
+_PAIRS_A_DISTANCE = 6  # A learned measure may count a kilometre more in one area or direction than in another.
 
 
 class PlaceColumn(RoundColumn):
@@ -49,6 +55,22 @@ class PlaceColumn(RoundColumn):
     @property
     def coordinate_names(self) -> list[str]:
         return [f"{self.name} ({direction})" for direction in ("east", "north", "up")]
+
+    def contrasts(self, encoded: Floats) -> list[Contrast]:
+        """For each of a few round distances, the pairs of places that are nearest to being that far apart."""
+        known = np.flatnonzero(~np.isnan(encoded))
+        if not len(known):
+            return []
+        first, second = np.random.default_rng(0).choice(known, (2, _PAIRS_TRIED))
+        apart = surface_kilometres(encoded[first], encoded[second])
+        typical = np.median(apart)
+        contrasts = []
+        for wanted in _ROUND_KILOMETRES[2 * typical >= _ROUND_KILOMETRES][-_DISTANCES_SHOWN:]:
+            for pair in np.argsort(np.abs(apart - wanted))[:_PAIRS_A_DISTANCE]:
+                if wanted / 2 < apart[pair] < wanted * 2:
+                    label = f"{wanted:,g} km"
+                    contrasts.append(Contrast(label, first[pair], second[pair], wanted / apart[pair], is_step=False))
+        return contrasts
 
     def spelled(self, encoded: float) -> str:
         latitude, longitude = degrees_of(np.array(encoded))

@@ -12,7 +12,7 @@ import pandas as pd
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_frame
 from coat_core.cases.meanings import Meanings
-from coat_core.errors import InputError, listed
+from coat_core.errors import InputError, listed, unknown_name
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
 from coat_core.measures.file.fields import Field, Record
@@ -106,6 +106,23 @@ class FittedMeasure(ABC):
         """The schemas of its parts."""
         return []
 
+    def encoded_column(self, X: Any, name: Any) -> tuple[Column, Floats]:
+        """One of its `columns`, and that column's encoded cells in these rows."""
+        for schema in self.schemas:
+            if name in schema.names:
+                column = schema.columns[schema.names.index(name)]
+                return column, column.encode(schema.cells(X, column))
+        raise unknown_name("compared column", name, self.columns)
+
+    def with_derived(self, rows: pd.DataFrame) -> pd.DataFrame:
+        """For showing: these rows, with words for each of its columns that they hold under other names, as a place."""
+        shown = rows.copy(deep=False)
+        for name, meaning in self.meanings.items():
+            if name not in rows and all(source in rows for source in meaning.sources(name)):
+                column, encoded = self.encoded_column(rows, name)
+                shown[name] = [None if np.isnan(cell) else column.spelled(cell) for cell in encoded]
+        return shown
+
     @property
     def share_rule(self) -> str:
         """How `shares` divides a distance that is no plain sum over the columns; empty if it is one."""
@@ -147,6 +164,10 @@ class FittedMeasure(ABC):
     def alone(self, cases: Cases, name: Any) -> Space:
         """The cases compared by one column."""
         return self.keeping(cases, [name])
+
+    def space_with(self, X: Any, name: Any, donors: Any) -> Space:
+        """Place the rows of X, each with the cell that the same row of `donors` has in this one of its `columns`."""
+        return self.space(donors if self.columns == [name] else X)
 
     def plain_sum(self, cases: Cases) -> ColumnSpace | None:
         """The cases' space if a separation in it is a plain sum of one difference a column, and else None."""
@@ -258,6 +279,10 @@ class EncodedMeasure(SchemaMeasure):
     def keeping(self, cases: Cases, names: Collection[Any]) -> Space:
         encoded, kept = self.schema.encoded(cases), np.array([name in names for name in self.columns])
         return self.place(np.where(kept[:, None], encoded, encoded[:, :1]))
+
+    def space_with(self, X: Any, name: Any, donors: Any) -> Space:
+        swapped = np.array([own == name for own in self.columns])
+        return self.place(np.where(swapped[:, None], self.schema.encode(donors), self.schema.encode(X)))
 
     def _checked(self) -> Self:
         """For `read`: numbers that are each in range can still overflow together."""

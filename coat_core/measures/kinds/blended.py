@@ -77,6 +77,9 @@ class BlendedMeasure(FittedToOutcome):
     def alone(self, cases: Cases, name: Any) -> Space:
         return next(part for part in self.parts if name in part.columns).alone(cases, name)
 
+    def space_with(self, X: Any, name: Any, donors: Any) -> Space:
+        return self.blend([part.space_with(X, name, donors) for part in self.parts])
+
     def blend(self, spaces: list[Space]) -> Space:
         """The whole space, from the same rows in each part's."""
         points = [space.euclidean_points for space in spaces]

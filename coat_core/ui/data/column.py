@@ -1,6 +1,5 @@
 """One column of the table: how it is read, whether it is a feature, and its values."""
 
-import numpy as np
 import pandas as pd
 import streamlit as st
 
@@ -17,8 +16,6 @@ from coat_core.ui.layout import chart, controls
 from coat_core.ui.links import linked
 from coat_core.ui.selection import Data, Source
 from coat_core.ui.text import aside, say
-
-_TITLES = {"text": "Characters in ", "vector": "Euclidean norm of "}
 
 
 def show_column(source: Source, data: Data | None) -> None:
@@ -58,28 +55,22 @@ def _feature_switch(source: Source, name: str) -> None:
 
 
 def _show_values(source: Source, name: str, classes: list[object]) -> None:
-    column, kind = source.table.frame[name], source.table.kinds[name]
-    counts = computed(_distribution, source, name, doing="Counting")
+    column = source.table.frame[name]
+    title, counts = computed(_distribution, source, name, doing="Counting")
     colours = {str(label): colour for label, colour in class_colours(classes).items()}
     missing, unseen = len(column) - column.count(), column.count() - counts.sum()
     bars = counts.rename(index=str) if set(counts.index) == set(classes) else counts
     table = counts.rename_axis("value").reset_index(name="rows")
-    chart(distribution_figure(bars, _TITLES.get(kind, "") + name, missing, colours), "distribution", table)
+    chart(distribution_figure(bars, title, missing, colours), "distribution", table)
     if missing:
         aside(f"It is missing in {counted(missing, 'row')}.")
     if unseen:
         aside(f"Rarer values, in {counted(unseen, 'row')}, are not drawn.")
-    if kind == "text":
+    if name in source.table.texts:
         aside("For example:")
         say(*column.dropna().head(3).astype(str).str[:300])
 
 
-def _distribution(source: Source, name: str) -> pd.Series:
-    return distribution(_drawn(source.table.frame[name], source.table.kinds[name]))
-
-
-def _drawn(column: pd.Series, kind: str) -> pd.Series:
-    """Texts and vectors are nearly all different, so their sizes are drawn."""
-    if kind == "vector":
-        return column.dropna().map(np.linalg.norm).astype(float)
-    return column.dropna().astype(str).str.len() if kind == "text" else column
+def _distribution(source: Source, name: str) -> tuple[str, pd.Series]:
+    title, cells = source.table.drawn(name)
+    return title, distribution(cells)

@@ -106,7 +106,7 @@ def start_view(most: int = MOST_ROWS, abstains: bool = True) -> Subject:
         settings["memory"] = linked(st.toggle, "Exact-case memory", key="memory", help=about)
         if abstains:
             abstention_switch()
-    settings["text_columns"] = [name for name in data.cases.X if data.table.kinds[name] == "text"]
+    settings["text_columns"] = [name for name in data.cases.X if name in data.table.texts]
     rows = min(most, max(_MOST_CELLS // data.cases.X.shape[1], _FEWEST_ROWS))
     return Subject(data.cases, settings, data.scope, data.code, rows, top)
 

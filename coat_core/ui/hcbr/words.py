@@ -90,7 +90,7 @@ def highlighted(explanation: HCBRExplanation, text: str, column: str, classes: l
 def _choose_texts(source: Source, top: DeltaGenerator) -> Subject:
     """Any column of strings can be read as text. The table's own free text comes first, and else the generated one."""
     table = source.table
-    free = [name for name, kind in table.kinds.items() if kind == "text"]
+    free = table.texts
     worded = computed(lambda source: _worded_columns(source.table), source, doing="Looking for text")
     with controls("hcbr-texts", horizontal=True, gap="medium"):
         options = [*free, _GENERATED, *worded]

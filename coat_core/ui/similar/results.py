@@ -97,7 +97,7 @@ def _legend(selection: Selection, found: Retrieval) -> str:
     shares, measure = found.shares, found.measure
     parts = ["Orange shows each column's share of the distance."] * (len(shares.columns) > 1)
     parts += ["A blue cell brings the rows closer."] * bool((shares.to_numpy() <= -0.005).any())
-    parts += ["Green words occur in both texts."] * ("text" in selection.table.kinds.values())
+    parts += ["Green words occur in both texts."] * bool(selection.table.texts)
     parts += [measure.share_rule] * (len(shares.columns) > 1)
     parts += ["At percentile 10, only 10% of the distances between the table's own neighbours are smaller."]
     parts += [f"The {MOST_COLUMNS} columns with the largest shares are shown."] * (len(shares.columns) > MOST_COLUMNS)
