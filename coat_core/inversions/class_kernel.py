@@ -9,22 +9,36 @@ import numpy as np
 from coat_core.arrays import Floats, Integers
 from coat_core.inversions.counts import VOTERS, AnchorCounts, Nearest, SortedCases, neighbours_vote
 from coat_core.inversions.ranks import Counters, Ranks, rank_rows
+from coat_core.inversions.word_kernel import count_by_words
 from coat_core.jit import inlined, kernel, signed, unsigned
 
 _TILE = 128
+_NOT_COUNTED = -1  # In place of the number of an anchor's nearest cases.
 
 
 def count_classes(
-    separations: Floats, anchors: Integers, cases: SortedCases, counts: AnchorCounts, roles: Floats, memory: Counters
+    separations: Floats,
+    anchors: Integers,
+    credits: Floats,
+    cases: SortedCases,
+    counts: AnchorCounts,
+    roles: Floats,
+    memory: Counters,
 ) -> None:
     """Fill in the `counts` of a block of anchors, but for the comparable pairs. The `separations` are used up.
 
-    `roles` gains, for each case, the wrong pairs in which it is the intruder or the displaced case.
+    `roles` gains, for each case, the wrong pairs in which it is the intruder or the displaced case. An anchor's pairs
+    go there `credits` times. Anchors without credit are first given to the quicker kernel, which knows no roles.
     """
     own, keys = cases.codes[anchors], np.ascontiguousarray(separations, float).view(np.int64)
-    ranks = rank_rows(keys, (cases.bounds[own], cases.bounds[own + 1]), memory=memory, from_bits=True)
-    lengths, scratch = np.empty_like(anchors), (np.empty(2 * keys.shape[1] + 1), np.empty(keys.shape[1], np.int64))
-    _count(keys, ranks, anchors, cases, scratch, counts, roles, lengths)
+    ranks, lengths = Ranks(*memory), np.full(len(anchors), _NOT_COUNTED)
+    if not credits.all():
+        count_by_words(keys, anchors, np.flatnonzero(credits == 0), cases, counts, ranks, lengths)
+    if (waiting := lengths == _NOT_COUNTED).any():
+        size = keys.shape[1]
+        rank_rows(keys, (cases.bounds[own], cases.bounds[own + 1]), size * waiting, memory, from_bits=True)
+        scratch = np.empty(2 * size + 1), np.empty(size, np.int64)
+        _count(keys, ranks, anchors, credits, cases, scratch, counts, roles, lengths)
     codes, halves = ranks
     nearest = Nearest(lengths, codes, *rank_rows(keys[:, : lengths.max()].copy(), None, lengths))
     _count_locally(nearest, halves, own, cases, counts)
@@ -49,6 +63,7 @@ def _count(
     keys: Integers,
     ranks: Ranks,
     anchors: Integers,
+    credits: Floats,
     cases: SortedCases,
     memory: tuple[Floats, Integers],
     counts: AnchorCounts,
@@ -61,9 +76,12 @@ def _count(
     (codes, bounds, weights, _, horizon), (intruders, near) = cases, memory
     size, reach = len(codes), max(horizon, VOTERS)
     for row in range(len(anchors)):
+        if lengths[row] != _NOT_COUNTED:
+            continue
         smaller, not_larger, anchor = ranks.smaller[row], ranks.not_larger[row], anchors[row]
         first, last, weight = bounds[codes[anchor]], bounds[codes[anchor] + 1], weights[anchor]
         members, found, gamma = last - first, 0, 0
+        credit = credits[row]
         for cell in range(2 * members + 1):
             intruders[cell] = 0.0
         stop = 0
@@ -81,7 +99,7 @@ def _count(
             for j in range(stop - start):
                 case = unsigned(start + j)
                 gamma += members - signed(smaller[case])
-                roles[case] += weight * weight / 2 * _displaced_halves(members, smaller[case], not_larger[case])
+                roles[case] += credit * weight**2 / 2 * _displaced_halves(members, smaller[case], not_larger[case])
             # A case's cell in `intruders` is the sum of its two ranks. That orders cases and keeps ties together.
             for j in range(stop - start):
                 case = unsigned(start + j)
@@ -97,7 +115,7 @@ def _count(
                 case = unsigned(start + j)
                 cell = unsigned(smaller[case] + not_larger[case])
                 intruded = weight / 2 * (intruders[cell] + intruders[cell + unsigned(1)])
-                roles[case] += intruded
+                roles[case] += credit * intruded
                 wrong += intruded
         counts.gamma[row], counts.bound[row], counts.wrong[row] = gamma, members * (size - members), weight * wrong
         lengths[row] = found

@@ -14,16 +14,26 @@ from coat_core.inversions.ranks import Counters
 from coat_core.measures import Space
 from coat_core.measures.keys import keys_in_place
 
+# Crediting each case with its roles doubles the cost of an anchor among classes, and serves only the interval. So in a
+# larger table, a sample of the anchors does it for all. That moves the ends of an interval by less than 0.001.
+_CREDITED_ANCHORS = 1_000
+ALL_CREDITED_ROWS = 2 * _CREDITED_ANCHORS
+_FEWEST_CREDITED_A_CLASS = 50  # Only the anchors of its own class can tell how often a case is displaced.
+
 
 @dataclass(frozen=True, eq=False)
 class Job:
-    """The cases sorted by outcome: its case i is case `order[i]` of the case base."""
+    """The cases sorted by outcome: its case i is case `order[i]` of the case base.
+
+    The kernel for plain classes adds an anchor's pairs to the other cases' roles `credits` times.
+    """
 
     space: Space
     outcome: Outcome
     structure: Structure
     cases: SortedCases
     order: Integers
+    credits: Floats
 
     @property
     def by_class(self) -> bool:
@@ -39,7 +49,20 @@ def new_job(
     bounds = np.concatenate([[0], np.cumsum(outcome.sizes)])
     weights = np.ones(size) if weights is None else weights[order]
     cases = SortedCases(outcome.codes[order], bounds, weights, numbers, min(horizon, size))
-    return Job(space.take(order), outcome.take(order), (structure or Structure()).take(order), cases, order)
+    structure = (structure or Structure()).take(order)
+    return Job(space.take(order), outcome.take(order), structure, cases, order, _credits(outcome))
+
+
+def _credits(outcome: Outcome) -> Floats:
+    """For the cases in order of class: how many anchors each one stands for, in a seeded sample of every class."""
+    size, sizes = len(outcome), outcome.sizes
+    drawn = np.maximum(np.ceil(_CREDITED_ANCHORS * sizes / size), np.minimum(sizes, _FEWEST_CREDITED_A_CLASS))
+    if outcome.kind != "class" or 2 * drawn.sum() >= size:
+        return np.ones(size)
+    codes = np.repeat(np.arange(len(sizes)), sizes)
+    shuffled = np.lexsort((np.random.default_rng(0).random(size), codes))
+    turn_in_class = shuffled - (np.cumsum(sizes) - sizes)[codes]
+    return np.where(turn_in_class < drawn[codes], sizes[codes] / drawn[codes], 0.0)
 
 
 def count_range(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
@@ -61,7 +84,7 @@ def _count_block(
 ) -> None:
     separations = job.space.separations(anchors)
     if job.by_class:
-        count_classes(separations, anchors, job.cases, counts, roles[0], memory[0])
+        count_classes(separations, anchors, job.credits[anchors], job.cases, counts, roles[0], memory[0])
     else:
         gaps, hidden = gaps_and_hidden(job.outcome, job.structure, anchors)
         count_graded(keys_in_place(separations), gaps, hidden, anchors, job.cases, groups, counts, roles, memory)

@@ -87,6 +87,8 @@ def _rank_rows(
     crowded: Integers,
 ) -> None:
     for row in range(len(all_keys)):
+        if not lengths[row]:
+            continue
         keys, smaller, not_larger = all_keys[row], all_smaller[row], all_not_larger[row]
         for j in range(len(keys) if from_bits else 0):
             keys[j] = key_of_bits(keys[j])
@@ -180,7 +182,7 @@ def _look_up(
         if not among_crowds:
             for j in range(size):
                 at, start = unsigned(tile + j), signed(starts[unsigned(buckets[j])])
-                below, up_to = count_in_window(grouped, start, keys[at])
+                below, up_to = count_in_window(grouped, start, keys[at], WINDOW)
                 smaller[at], not_larger[at] = start + below, start + up_to
                 counted |= up_to
             if not counted & WINDOW:  # No key passed a whole window, so no bucket went on beyond what was compared.
@@ -190,7 +192,7 @@ def _look_up(
             at = unsigned(tile + j)
             key, start, stop = keys[at], signed(starts[unsigned(buckets[j])]), signed(starts[unsigned(buckets[j] + 1)])
             if stop - start <= WINDOW:
-                below, up_to = count_in_window(grouped, start, key)
+                below, up_to = count_in_window(grouped, start, key, WINDOW)
                 smaller[at], not_larger[at] = start + below, start + up_to
             elif grouped[unsigned(start)] == key == grouped[unsigned(stop - 1)]:
                 smaller[at], not_larger[at], searched = start, stop, searched + 1

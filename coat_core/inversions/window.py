@@ -12,8 +12,6 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
-from coat_core.arrays import Integers
-
 WINDOW = 8
 """How many keys `count_in_window` compares at once."""
 LANES = 16
@@ -22,16 +20,23 @@ LANES = 16
 _WHOLE, _LANE = ir.IntType(64), ir.IntType(32)
 
 
-def _count_in_window(typing_context: Any, keys: Any, start: Any, key: Any) -> Any:
-    """In a kernel: count the values of `keys[start : start + WINDOW]` that are below `key`, and those up to it."""
+def _count_in_window(typing_context: Any, keys: Any, start: Any, key: Any, length: Any) -> Any:
+    """In a kernel: count the values of `keys[start : start + length]` that are below `key`, and those up to it.
+
+    The length is at most WINDOW, and a whole window is read in any case.
+    """
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        window = builder.load(_run_at(context, builder, signature, arguments, WINDOW), align=8)
-        masks = [builder.icmp_signed(test, window, _repeated(builder, arguments[2], WINDOW)) for test in ("<", "<=")]
-        counts = [builder.ctpop(builder.zext(builder.bitcast(mask, ir.IntType(WINDOW)), _WHOLE)) for mask in masks]
+        window = builder.load(_run_at(context, builder, signature, arguments, WINDOW), align=4)
+        repeated = _repeated(builder, arguments[2], WINDOW)
+        wanted = builder.sub(builder.shl(_WHOLE(1), arguments[3]), _WHOLE(1))
+        counts = []
+        for test in ("<", "<="):
+            passed = builder.bitcast(builder.icmp_signed(test, window, repeated), ir.IntType(WINDOW))
+            counts.append(builder.ctpop(builder.and_(builder.zext(passed, _WHOLE), wanted)))
         return context.make_tuple(builder, signature.return_type, counts)
 
-    return types.UniTuple(types.int64, 2)(types.int64[::1], types.int64, types.int64), emit
+    return types.UniTuple(types.int64, 2)(keys, types.int64, keys.dtype, types.int64), emit
 
 
 def _add_after_lane(typing_context: Any, cells: Any, start: Any, lane: Any, amount: Any) -> Any:
@@ -63,5 +68,5 @@ def _repeated(builder: Any, value: Any, length: int) -> Any:
     return builder.shuffle_vector(first, first, ir.VectorType(_LANE, length)([0] * length))
 
 
-count_in_window = cast(Callable[[Integers, int, int], tuple[int, int]], intrinsic(_count_in_window))
+count_in_window = cast(Callable[[np.ndarray, int, int, int], tuple[int, int]], intrinsic(_count_in_window))
 add_after_lane = cast(Callable[[np.ndarray, int, int, float], None], intrinsic(_add_after_lane))

@@ -1,7 +1,7 @@
 """Race measures on growing samples, dropping those that are clearly beaten."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -12,7 +12,7 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.sampling import Sample, Sampler
 from coat_core.errors import InputError
 from coat_core.inversions.jackknife import rate_interval
-from coat_core.inversions.job import count_range, new_job
+from coat_core.inversions.job import ALL_CREDITED_ROWS, count_range, new_job
 from coat_core.inversions.tally import HORIZON, NothingToCompare, Tally, tally, tally_seconds
 from coat_core.measures import FittedMeasure
 from coat_core.parallel import Progress, cores
@@ -123,7 +123,10 @@ def _guessed_pace(measures: dict[str, FittedMeasure], cases: Cases) -> dict[str,
     few = cases.take(slice(None, None, max(len(cases) // _GLANCED_ROWS, 1)))
     spaces = {name: measure.space_of(few) for name, measure in measures.items()}
     for space in spaces.values():
-        count_range(new_job(space, few.outcomes, 1, structure=few.structure), 0, 1)
+        job = new_job(space, few.outcomes, 1, structure=few.structure)
+        count_range(job, 0, 1)
+    if len(cases) > ALL_CREDITED_ROWS:  # Anchors without credit have a kernel of their own.
+        count_range(replace(job, credits=np.zeros(len(few))), 0, 1)
     return {name: tally_seconds(space, few.outcomes, 1, few.structure) / cores() for name, space in spaces.items()}
 
 
