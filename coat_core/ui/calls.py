@@ -50,7 +50,14 @@ def _call(
     if measure:
         options = options | {"measure": measure.measure}
     return function(
-        cases.X, cases.y, outcome=cases.outcome, groups=cases.groups, time=cases.time, progress=progress, **options
+        cases.X,
+        cases.y,
+        outcome=cases.outcome,
+        groups=cases.groups,
+        time=cases.time,
+        meanings=cases.meanings,
+        progress=progress,
+        **options,
     )
 
 

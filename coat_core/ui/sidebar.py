@@ -83,7 +83,7 @@ def _subject() -> list[str]:
         if isinstance(order := selection.cases.outcome, list):
             outcome += ": " + " < ".join(map(str, order if len(order) < 7 else [*order[:3], "…", *order[-2:]]))
         last = table.frame.columns[-1]
-        if choices.guessed and table.kinds[last] in ("identifier", "text") and last != choices.target:
+        if choices.guessed and (table.kinds[last] == "identifier" or last in table.texts) and last != choices.target:
             outcome += f" (a guess, since the last column, {last!r}, is {NOT_FEATURES[table.kinds[last]]})"
         elif choices.guessed:
             outcome += " (a guess: change it in the sidebar)"

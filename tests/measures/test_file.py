@@ -60,9 +60,11 @@ def places(value, path=()):
             yield from places(value[key], (*path, key))
 
 
-@pytest.mark.parametrize("name", ["gower-rank.json", "mahalanobis.json", "learned.json", "hand-built.json"])
+@pytest.mark.parametrize("name", ["gower-rank", "mahalanobis", "learned", "hand-built", "meanings-gower"])
 def test_damage_to_any_field_is_refused_or_harmless(name, distances):
-    record, refused = json.loads((FROZEN / name).read_text()), 0
+    (path,) = FROZEN.parent.glob(f"version_{3 if name.startswith('meanings') else 1}/{name}.json")
+    record, refused = json.loads(path.read_text()), 0
+    rows = ROWS if path.parent == FROZEN else pd.read_csv(path.with_name("meanings-rows.csv"), parse_dates=["sold"])
     for *parents, key in list(places(record))[1:]:
         for wrong in ["removed", None, -1, 0, 10**400, float("nan"), "table", [], {}, True]:
             parent = damaged = copy.deepcopy(record)
@@ -70,7 +72,7 @@ def test_damage_to_any_field_is_refused_or_harmless(name, distances):
                 parent = parent[step]
             parent.pop(key) if wrong == "removed" else parent.__setitem__(key, wrong)
             try:
-                found = distances(cc.load_measure(json.dumps(damaged).encode()), ROWS)
+                found = distances(cc.load_measure(json.dumps(damaged).encode()), rows)
             except cc.InputError:
                 refused += 1
             else:

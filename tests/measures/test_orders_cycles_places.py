@@ -1,6 +1,7 @@
 """Orders, cycles and places under every measure, against formulas written out by hand."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -23,6 +24,7 @@ MEANINGS = {
     "where": cc.Place("north", "east"),
 }
 RADIUS = 6371.0088
+FROZEN = Path(__file__).parent / "version_3"  # Never make these files again.
 
 
 def houses(count=60, seed=0):
@@ -152,3 +154,9 @@ def test_blends_nested_too_deeply_are_refused_on_reading():
         record = record | {"kind": "blend", "power": 1, "weights": [1], "parts": [record], "target": "", "rows": 0}
     with pytest.raises(cc.InputError, match="nested too deeply"):
         cc.load_measure(json.dumps(record).encode())
+
+
+def test_version_3_stays_readable(distances):
+    rows = pd.read_csv(FROZEN / "meanings-rows.csv", parse_dates=["sold"])
+    for name, first_row in json.loads((FROZEN / "meanings-expected.json").read_text()).items():
+        np.testing.assert_allclose(distances(cc.load_measure(FROZEN / name), rows)[0], first_row, 1e-8, err_msg=name)

@@ -255,12 +255,15 @@ def _fit_schema(frame: pd.DataFrame, meanings: Meanings) -> Schema:
     columns: list[Column] = []
     left_out: dict[str, list[Any]] = {}
     infinite = []
+    unread: list[str] = []  # Meanings that were settled on other rows may not fit all of these.
     replaced = {source for name, meaning in meanings.items() for source in meaning.replaces(name)}
     for name, meaning in meanings.items():
         first, *more = map(frame.columns.get_loc, meaning.sources(name))
         unfitted = COLUMN_KINDS[meaning.kind](name, first, meaning=meaning, more_positions=tuple(more))
-        if fitted := unfitted.fit(unfitted.training_cells(frame)):
+        cells = unfitted.training_cells(frame)
+        if fitted := unfitted.fit(cells):
             columns.append(fitted)
+            unread += fitted.remarks_on(cells) if fitted.gaps else []
         else:
             left_out.setdefault("empty", []).append(name)
     for position, (name, cells) in enumerate(frame.items()):
@@ -285,7 +288,7 @@ def _fit_schema(frame: pd.DataFrame, meanings: Meanings) -> Schema:
     for kind in COLUMN_KINDS.values():
         if names := [column.name for column in columns if type(column) is kind]:
             notes.append(kind.remark(names))
-    return Schema(tuple(columns), frame.shape[1], has_names(frame), tuple(filter(None, notes)))
+    return Schema(tuple(columns), frame.shape[1], has_names(frame), tuple(filter(None, [*notes, *unread])))
 
 
 def gap_notes(gaps: dict[Any, int], rule: str) -> list[str]:

@@ -82,8 +82,8 @@ def _fit(
         frame, X = frame.loc[kept.X.index], X.loc[kept.X.index]
     structure = {"groups": group and frame[group], "time": time and frame[time]}
     if not isinstance(selection, Data):
-        return CaseFinder(measure.measure).fit(X, **structure)
-    finder = CaseFinder(measure.measure, outcome=selection.cases.outcome)
+        return CaseFinder(measure.measure, meanings=selection.cases.meanings).fit(X, **structure)
+    finder = CaseFinder(measure.measure, outcome=selection.cases.outcome, meanings=selection.cases.meanings)
     return finder.fit(X, frame[selection.target], **structure)
 
 
