@@ -18,6 +18,7 @@ class Context:
     notes: Notes = field(default_factory=Notes)
     read_as: dict[str, Any] = field(default_factory=dict)
     choices: dict[str, list[str]] = field(default_factory=dict)
+    encodings: dict[str, str] = field(default_factory=dict)
 
     @property
     def has_semicolons(self) -> bool:

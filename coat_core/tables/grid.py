@@ -56,7 +56,7 @@ class Grid:
     """Where each row starts in the file, counted from 1 in `unit`s."""
     unit: str = "line"
     ragged: dict[int, Row] = field(default_factory=dict)
-    """By line, all the cells of each row that was written with more or fewer than the others."""
+    """By line, the untrimmed cells of each row that was written with more or fewer than the others."""
     names: Row | None = None
     declared: dict[int, Plan] = field(default_factory=dict)
     """By position, what the file itself states about a column."""
@@ -64,6 +64,10 @@ class Grid:
     @property
     def is_ragged(self) -> np.ndarray:
         return np.isin(self.lines, list(self.ragged))
+
+    def all_cells(self, line: int) -> Row:
+        """The trimmed cells of a ragged row."""
+        return [cell.strip(PADDING) for cell in self.ragged[line]]
 
     def __len__(self) -> int:
         return len(self.lines)
@@ -122,7 +126,7 @@ def grid_of_rows(numbered_rows: Iterable[tuple[int, Row]], width: int, unit: str
         for line, cells in numbered_rows:
             lines.append(line)
             if cells and len(cells) != width:
-                ragged[line] = [cell.strip(PADDING) for cell in cells]
+                ragged[line] = cells
             yield cells
 
     return Grid(text_columns(rows(), width), np.array(lines, int), unit, ragged)

@@ -142,6 +142,7 @@ def _typed_table(
         choices=context.choices,
         sentinels={name: column.sentinel for name, column in columns.items() if column.sentinel is not None},
         cells=cells,
+        encodings=context.encodings,
         spellings={name: column.spelling for name, column in columns.items()},
     )
 

@@ -150,10 +150,11 @@ def _files_in_archive(data: bytes) -> dict[str, Callable[[], Any]] | None:
 
 
 def _is_workbook(archive: zipfile.ZipFile) -> bool:
-    names = set(archive.namelist())
-    if names & {"word/document.xml", "ppt/presentation.xml", "Index/Document.iwa"}:
+    names = {name.replace("\\", "/").lstrip("/").lower() for name in archive.namelist()}
+    if names & {"word/document.xml", "ppt/presentation.xml", "index/document.iwa"}:
         raise InputError("This is a Word, PowerPoint or Numbers document. Export its table as CSV or Excel.")
-    workbook = bool(names & {"xl/workbook.xml", "xl/workbook.bin"}) or {"mimetype", "content.xml"} <= names
+    # Any Office file lists its content types. Where the other parts lie is up to the program that wrote it.
+    workbook = bool(names & {"[content_types].xml", "xl/workbook.xml"}) or {"mimetype", "content.xml"} <= names
     if workbook:
         limits.check_bytes(sum(entry.file_size for entry in archive.infolist()), unpacked=True)
     return workbook

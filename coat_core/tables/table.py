@@ -47,8 +47,12 @@ class Table(Result):
         The options of `read_table` that were given; and the format, encoding and so on, whether given or guessed.
     choices : dict
         What the options `sheet` and `member` can be for this file.
+    encodings : dict
+        If the file is not Unicode, one of its words under each usual code page that can read it.
+    missing_codes : dict
+        By column, the numbers such as -999 that lay far outside it, and were read as missing.
     sentinels : dict
-        By column, a number such as -999 that probably means "missing". It is still in the frame.
+        By column, a number that may mean "missing" too. It is less certain, and so is still in the frame.
     written : DataFrame
         The same rows and columns as `frame`, with each cell as the file wrote it.
     reading : Reading
@@ -70,6 +74,16 @@ class Table(Result):
     sentinels: dict[str, float] = field(default_factory=dict)
     spellings: dict[str, Spelling] = field(default_factory=dict)
     cells: dict[str, pa.Array] = field(default_factory=dict)
+    encodings: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def missing_codes(self) -> dict[str, list[float]]:
+        """By column, the numbers that were found to mean "missing"."""
+        return {
+            name: [int(code) if code.is_integer() else code for code in spelling.missing_codes]
+            for name, spelling in self.spellings.items()
+            if spelling.missing_codes
+        }
 
     @cached_property
     def reading(self) -> Reading:

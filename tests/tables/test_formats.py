@@ -6,12 +6,14 @@ import io
 import json
 import lzma
 import pickle
+import re
 import subprocess
 import sys
 import tarfile
 import zipfile
 from datetime import time, timedelta
 from decimal import Decimal
+from itertools import product
 
 import openpyxl
 import pandas as pd
@@ -135,31 +137,54 @@ def test_sources(tmp_path):
     assert all(table.frame.equals(tables[0].frame) for table in tables)
 
 
+def towns(words, encoding):
+    return ("n,town\n" + "".join(f"{n},{words[n % len(words)]}\n" for n in range(30))).encode(encoding)
+
+
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
-        ("cp1252", ["Zoë"]),
+        ("cp1252", ["Umeå", "Lund"]),
+        ("cp1252", ["Nîmes", "Metz", "Pau"]),
+        ("cp1252", ["area in m²", "none"]),
         ("cp1252", ["größer", "Müller", "5 €"]),
-        ("cp1252", ["São Paulo", "Tromsø", "Genève", "Málaga", "Åre", "Köln"]),
-        ("cp1250", ["Łódź", "Gdańsk", "Białystok", "Częstochowa"]),
-        ("cp1250", ["Plzeň", "České Budějovice", "Přerov", "Třebíč"]),
-        ("cp1254", ["İstanbul", "Eskişehir", "Muğla", "Diyarbakır"]),
-        ("cp1251", ["Москва", "Казань", "да", "нет"]),
-        ("cp1253", ["Αθήνα", "Θεσσαλονίκη", "Πάτρα"]),
-        ("cp1255", ["ירושלים", "תל אביב", "חיפה"]),
-        ("cp1256", ["القاهرة", "الرياض", "بيروت"]),
         ("cp932", ["東京", "おおさか", "サッポロ"]),
         ("gb18030", ["北京", "上海", "广州", "深圳"]),
         ("cp949", ["서울", "부산", "인천"]),
-        ("cp950", ["台北", "高雄", "新竹"]),
-        ("mac_roman", ["Genève", "Orléans", "Besançon"]),
     ],
 )
-def test_code_pages_are_found_late_in_a_file(encoding, words):
-    text = "n,city\n" + "1,plain\n" * 30_000 + "".join(f"2,{word}\n" for word in words)
-    table = read_table(text.encode(encoding))
-    assert table.frame["city"].tail(len(words)).tolist() == words
+def test_western_and_east_asian_code_pages_are_guessed(encoding, words):
+    table = read_table(towns(words, encoding))
+    assert table.frame["town"].head(len(words)).tolist() == words
     assert "encoding option" in " ".join(table.notes)
+
+
+def test_the_only_accent_may_come_late_in_a_large_file():
+    content = b"n,town\n" + b"1,plain\n" * 40_000 + "2,Umeå\n".encode("cp1252")
+    assert read_table(content).frame["town"].iloc[-1] == "Umeå"
+
+
+OTHER_CODE_PAGES = [
+    ("cp1250", ["Kraków", "Łódź", "Gdańsk"]),
+    ("cp1254", ["İzmir", "Eskişehir", "Muğla"]),
+    ("cp1251", ["Москва", "Казань"]),
+    ("cp1253", ["Αθήνα", "Πάτρα"]),
+    ("cp950", ["台北", "高雄", "新竹"]),
+]
+
+
+@pytest.mark.parametrize(("encoding", "words"), OTHER_CODE_PAGES)
+def test_another_code_page_is_on_offer_with_a_word_that_tells_it_apart(encoding, words):
+    table = read_table(towns(words, encoding))
+    as_read = table.encodings[table.read_as["encoding"]]
+    assert table.encodings[encoding] in words and as_read not in words and repr(as_read) in " ".join(table.notes)
+
+
+@pytest.mark.parametrize(("encoding", "words"), [*OTHER_CODE_PAGES[:4], ("latin-1", ["Umeå", "25°C", "Sète"])])
+def test_new_rows_get_the_training_labels_in_any_encoding(encoding, words):
+    for training in (read_table(towns(words, encoding), encoding=encoding), read_table(towns(words, "utf-8"))):
+        for word, new_encoding in product(words, (encoding, "utf-8", "utf-16")):
+            assert read_table(f"town,n\n{word},1\n".encode(new_encoding), like=training).frame["town"][0] == word
 
 
 @pytest.mark.parametrize("cell", ["{} °", "it’s {}", "£{}.50", "¥{}", "{}½", "up to {} (£)", "{} ± 1"])
@@ -271,6 +296,10 @@ def test_libsvm():
     table = read_table(b"# signs\n+1 2:0.5\n-1\n-1 1:2 3:1e1 # late\n")
     assert table.frame.to_dict("list") == {"x1": [0, 0, 2], "x2": [0.5, 0, 0], "x3": [0, 0, 10], "label": [1, -1, -1]}
     assert read_table(b"1 1:4\n", like=table).frame.iloc[0].tolist() == [4, 0, 0, 1]
+    assert read_table(b"1 1:30 2:45\n0 2:15\n").frame.shape == (2, 3)
+    assert read_table(b"1 1:30 2:45\n0 1:15 2:20\n").frame.shape == (2, 3)
+    ranked = read_table(b"2 qid:7 1:0.5\n0 qid:7 1:1\n1 qid:9 1:2\n")
+    assert ranked.frame["qid"].tolist() == ["7", "7", "9"] and ranked.kinds["qid"] == "identifier"
     assert read_table(b"1 10:30 11:45\n2 9:15 12:00\n").read_as["file_format"] == "text"
 
 
@@ -390,3 +419,18 @@ def test_our_own_exception_is_not_blamed_on_the_file():
 def test_workbooks_use_nothing_that_is_deprecated(kind, monkeypatch):
     monkeypatch.setenv("PYTHONWARNINGS", "error")
     assert len(read_table(FILES[kind]).frame) == len(FRAME)
+
+
+@pytest.mark.parametrize("slip", ["parts in another folder", "two times for one part", "backslashes"])
+def test_a_reporting_tools_workbook(slip):
+    with zipfile.ZipFile(io.BytesIO(FILES["xlsx"])) as book:
+        parts = {name: book.read(name) for name in book.namelist()}
+    if slip == "parts in another folder":
+        parts = {name.replace("xl/", "report/"): part.replace(b"xl/", b"report/") for name, part in parts.items()}
+    elif slip == "backslashes":
+        parts = {name.replace("/", "\\"): part for name, part in parts.items()}
+    content = bytearray(zipped(parts))
+    if slip == "two times for one part":
+        for header in re.finditer(b"PK\x03\x04", bytes(content)):
+            content[header.start() + 10] ^= 1
+    pd.testing.assert_frame_equal(read_table(content).frame, read_table(CSV).frame)

@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import os
 import random
 import zipfile
@@ -10,7 +11,7 @@ from contextlib import suppress
 import pandas as pd
 import pytest
 
-from coat_core import InputError, read_table
+from coat_core import InputError, Reading, read_table
 from coat_core.analysis.data_checks import data_warnings, describe_columns, distribution
 from coat_core.tables.export import to_csv
 
@@ -44,6 +45,8 @@ def seeds():
         b"Title\n\n;a;b\n;kg;m\n0;1.234,5;$3\n1;(2);4%\n;a;b\nTotal;3;4\n",
         b'1 2.5 "a b"\n3 4.5 c\n',
         b"x\n1\n",
+        b"w,t,at\n290 g,2h 5m,2018091500\n1.5kg,5'11\",Sep-63\n$2K+,45m,-999\n",
+        b"id site     d\n 1 Site A 1.5\n12 Site B   2\n 3 Hull    20\n",
         b"+1 1:2.5 3:1\n-1 2:0.5\n",
         b't,v,e,w\n1:20:47,<0.5,"[1.5, 2]",31JAN2024:10:00:00 EST\n49:32.5,0.7,"[3, 4]",2024-01-31 10:00 Asia/Tokyo\n',
         b"@relation r\n@attribute a real\n@attribute 'b c' {x,'y z'}\n@data\n1,x\n?,'y z'\n{0 2}\n",
@@ -61,21 +64,30 @@ def damaged(content, rng):
     return content
 
 
-def read_or_refuse(content, options):
-    with suppress(InputError):
+def is_read(content, options):
+    """False for a refusal. A table must be sound."""
+    try:
         table = read_table(content, **options)
-        assert table.frame.index.equals(pd.RangeIndex(len(table.frame))) and table.frame.size
-        assert list(table.kinds) == list(table.frame.columns)
-        assert len(describe_columns(table)) == table.frame.shape[1]
-        assert all(distribution(column).sum() <= column.count() for _, column in table.frame.items())
-        (to_csv(table.frame) + "".join(table.notes)).encode()
+    except InputError as refusal:
+        assert "fault of the program" not in str(refusal)
+        return False
+    assert table.frame.index.equals(pd.RangeIndex(len(table.frame))) and table.frame.size
+    assert list(table.kinds) == list(table.frame.columns)
+    assert len(describe_columns(table)) == table.frame.shape[1]
+    assert all(distribution(column).sum() <= column.count() for _, column in table.frame.items())
+    assert Reading.from_record(json.loads(json.dumps(table.reading.record()))) == table.reading
+    (to_csv(table.frame) + "".join(table.notes)).encode()
+    with suppress(InputError):  # The last column may be unfit for an outcome.
         data_warnings(table, table.frame.columns[-1])
+    return True
 
 
 def test_damaged_files():
     rng, contents = random.Random(ROUNDS), seeds()
-    for _ in range(ROUNDS):
-        read_or_refuse(damaged(rng.choice(contents), rng), rng.choice(OPTIONS))
+    assert all(is_read(content, {}) for content in set(contents))
+    read = [is_read(damaged(rng.choice(contents), rng), rng.choice(OPTIONS)) for _ in range(ROUNDS)]
+    # Much of the damage is slight, so a reader that refused it all would be as wrong as one that refused none.
+    assert 0.25 < sum(read) / ROUNDS < 0.9
 
 
 @pytest.mark.parametrize("digits", ["²2", "²²²²", "0" * 5000 + "2"], ids=["raised", "four raised", "too many for int"])
@@ -89,4 +101,5 @@ def test_damaged_files():
     ids=["header", "date", "sparse ARFF"],
 )
 def test_digits_that_are_no_integer(text, digits):
-    read_or_refuse(text.format(digits).encode(), {})
+    is_arff = text.startswith("@")  # An attribute that does not exist may be refused.
+    assert is_read(text.format(digits).encode(), {}) or is_arff

@@ -67,10 +67,14 @@ SAME = {
     "Markdown": (lines(*(f"| {row.replace(',', ' | ')} |" for row in [HEADER, "---,---:,:---,---", *ROWS])), "rule"),
     "whole lines quoted": (lines(*(f'"{row}"' for row in [HEADER, *ROWS])), "whole line"),
     "saved again with commas": (SEMICOLONS.replace("\n", ",,\n"), "commas that pad"),
-    "row too long": (lines(HEADER, ROWS[0], "1,5,10,red,a", *ROWS[1:]), "more than 4 cells: line 3"),
-    "row too short": (lines(HEADER, *ROWS[:4], "10,red,a", *ROWS[4:]), "fewer than 4 cells: line 6"),
-    "first row too short": (lines(HEADER, "10,red,a", *ROWS), "line 2"),
-    "cut off": (CLEAN + "2.5,4", "fewer than 4 cells: line 8"),
+    "doubled separator": (CLEAN.replace("30,", "30,,"), "mended (line 3)"),
+    "heading among the rows": (lines(HEADER, *ROWS[:3], "Second visit", *ROWS[3:]), "line 5, with a title"),
+    "sums under any name": (CLEAN + "15,135,Every colour,\n", "line 8 below"),
+    "sums and an average": (CLEAN + "2.5,135,All of them,both\n", "line 8 below"),
+    "sums on top": (lines(HEADER, "15,135,All,both", *ROWS), "line 2, which holds the sums"),
+    "legend": (CLEAN + "size: in metres\nweight,in kilograms when dry\n\nOur survey, 2020-2023\n", "below the table"),
+    "long legend": (CLEAN + ",,,\nKey,,,\n" + "".join(f"term{n} = meaning,,,\n" for n in range(40)), "below the table"),
+    "aligned with one space": (lines(*("{:>4} {:>6} {:<6} {}".format(*row.split(",")) for row in [HEADER, *ROWS])), ""),
 }
 
 
@@ -198,9 +202,9 @@ def test_rows_that_only_resemble_clutter_are_kept():
 
 
 def test_quoted_cells_may_span_lines_and_later_lines_keep_their_numbers():
-    table = read(lines("n,says", '1,"a, ""b""\nc"', "2,d", "3,e,f", "4,g"))
-    assert table.frame["says"].tolist() == ['a, "b"\nc', "d", "g"]
-    assert "cells: line 5" in " ".join(table.notes)
+    table = read(lines("n,says", '1,"a, ""b""\nc"', "2,d", "3,e, f", "4,g"))
+    assert table.frame["says"].tolist() == ['a, "b"\nc', "d", "e, f", "g"]
+    assert "mended (line 5)" in " ".join(table.notes)
 
 
 def test_an_unclosed_quote_swallows_no_rows():
@@ -239,7 +243,6 @@ def test_layout_guesses_can_be_overridden():
     assert len(read(CLEAN + "Total,135,,\n", footer=0).frame) == 7
     assert len(read(CLEAN, footer=2).frame) == 4
     assert len(read(SAME["units"][0], skip=0, header=True).frame) == 7
-    assert len(read(SAME["row too short"][0], ragged="keep").frame) == 7
     assert read(SAME["saved index"][0], keep_index=True).frame.shape == (6, 5)
     assert read(CLEAN, separator="tab").frame.shape == (6, 1)
     assert read(lines("a,b", '"x",1', '"y",2'), quote="").frame["a"].tolist() == ['"x"', '"y"']
@@ -273,3 +276,60 @@ def test_statistics_below_a_table_are_left_out_and_a_pupil_called_max_is_not():
     table = read(lines(*pupils, "Mean,11.75,3", "SD,0.96,1.29", "Min,11,1.5", "Max,13,4.5"))
     assert len(table.frame) == 4 and "below the table" in " ".join(table.notes)
     assert len(read(lines(*pupils, "Max,12,3.5", "Mean,11.8,3.1")).frame) == 5
+
+
+PEOPLE = ["name,street,age,plan", *(f"Ann Lee{n},{n} Elm Row,{30 + n},{'ab'[n % 2]}" for n in range(12))]
+
+
+@pytest.mark.parametrize(
+    ("line", "row"),
+    [
+        ("Bo Wu,12 Main St, Apt 4,41,c", ["Bo Wu", "12 Main St, Apt 4", 41, "c"]),
+        ("Wu, Bo,1 Oak St, Flat 2, Hull,41,a", ["Wu, Bo", "1 Oak St, Flat 2, Hull", 41, "a"]),
+        ("Bo Wu,1 Oak St,b", ["Bo Wu", "1 Oak St", None, "b"]),
+        ("Bo Wu,1 Oak St,41", ["Bo Wu", "1 Oak St", 41, None]),
+    ],
+)
+def test_a_ragged_row_is_kept_if_it_fits_in_one_way(line, row):
+    text = lines(*PEOPLE[:5], line, *PEOPLE[5:])
+    table = read(text)
+    assert [None if pd.isna(cell) else cell for cell in table.frame.iloc[4]] == row and len(table.frame) == 13
+    assert "line 6" in " ".join(table.notes) and table.written.iloc[4, 1] == row[1]
+    assert len(read(text, ragged="skip").frame) == 12
+
+
+@pytest.mark.parametrize("line", ["1,5,10,red,a", "10,red,a", "1.5,10,red,a,checked", "1.5,10,dark\nred,a"])
+def test_any_other_ragged_row_is_refused_by_its_line(line):
+    text = lines(HEADER, *ROWS, line, *ROWS)
+    with pytest.raises(InputError, match=r"Line 8 has . cells where the table has 4.*skip"):
+        read(text)
+    assert len(read(text, ragged="skip").frame) == 12 and len(read(text, ragged="keep").frame) > 12
+
+
+def test_a_title_is_not_joined_into_names_that_repeat():
+    for title in ("Checked on:,,,May 2023,", "Our rooms,,,,second draft"):
+        table = read(lines(title, "room,wing,use,seats,seats", *(f"R{n % 3},N,lab,{n},{n * n}" for n in range(9))))
+        assert list(table.frame) == ["room", "wing", "use", "seats", "seats_2"]
+
+
+def test_aligned_cells_may_hold_spaces_or_be_blank():
+    rows = [
+        "id site     depth ok",
+        " 1 Site A     1.5 y",
+        "12 Site B         n",
+        " 3 Site C    20.5 y",
+        " 4 Site D    7.25 n",
+    ]
+    frame = read(lines("Depths of the sites", *rows)).frame
+    assert frame["site"].tolist() == [f"Site {letter}" for letter in "ABCD"] and frame["depth"].count() == 3
+
+
+def test_units_are_no_case_even_if_a_column_has_dashes_too():
+    rows = [f"{n}.5,{'-' if n % 2 else 'wet'},{n + 3},{'ab'[n % 2]}" for n in range(10)]
+    assert len(read(lines("mass,coat,speed,fate", "g,-,m/s,-", *rows)).frame) == 10
+
+
+@pytest.mark.parametrize("second", ["Finished,Which tea?", "Did you finish?,Which tea?"])
+def test_a_surveys_questions_above_labels_alone_are_no_case(second):
+    answers = [f"{n % 4 > 0},{['Green', 'Black', 'Mint'][n % 3]}" for n in range(12)]
+    assert len(read(lines("Finished,Q1", second, '{"id":"f"},{"id":"q"}', *answers)).frame) == 12

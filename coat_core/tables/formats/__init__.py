@@ -10,7 +10,7 @@ from coat_core.tables.formats.arff import ARFF_START, read_arff
 from coat_core.tables.formats.decoding import to_utf8
 from coat_core.tables.formats.delimited import read_delimited
 from coat_core.tables.formats.json_records import JSON_START, read_json
-from coat_core.tables.formats.libsvm import LIBSVM_START, read_libsvm
+from coat_core.tables.formats.libsvm import LIBSVM_START, is_libsvm, read_libsvm
 from coat_core.tables.formats.parquet import read_parquet
 from coat_core.tables.formats.spreadsheet import read_spreadsheet
 from coat_core.tables.formats.statistical import SAS_START, SPSS_START, STATA_START, read_statistical
@@ -24,6 +24,8 @@ class Format(NamedTuple):
     read: Callable[[bytes, Context], Grid]
     is_text: bool = False
     """Whether the bytes are turned into UTF-8 before `start` and `read` see them."""
+    confirm: Callable[[bytes], bool] = bool
+    """A closer look, where the first bytes leave a doubt."""
 
 
 # The first format that matches is taken, and separated text matches anything.
@@ -35,7 +37,7 @@ FORMATS = {
     "sas": Format("a SAS file", SAS_START, read_statistical),
     "json": Format("JSON", JSON_START, read_json, is_text=True),
     "arff": Format("ARFF", ARFF_START, read_arff, is_text=True),
-    "libsvm": Format("LIBSVM", LIBSVM_START, read_libsvm, is_text=True),
+    "libsvm": Format("LIBSVM", LIBSVM_START, read_libsvm, is_text=True, confirm=is_libsvm),
     "text": Format("text", rb"", read_delimited, is_text=True),
 }
 _NOT_TABLES = {
@@ -74,4 +76,4 @@ def read_grid(data: bytes, context: Context) -> Grid:
 
 def _matching(data: bytes, is_text: bool) -> str | None:
     matches = (name for name, known in FORMATS.items() if known.is_text == is_text and re.match(known.start, data))
-    return next(matches, None)
+    return next((name for name in matches if FORMATS[name].confirm(data)), None)

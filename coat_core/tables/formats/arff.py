@@ -12,12 +12,14 @@ from coat_core.errors import InputError
 from coat_core.tables import limits
 from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Plan, Spelling, grid_of_rows, lengths
+from coat_core.tables.notes import places
 
 ARFF_START = rb"(?i)(?:\s*+%.*+)*+\s*@(?:relation|attribute)\s"
 _QUOTED = r"""'(?:\\.|[^'\\])*+'|"(?:\\.|[^"\\])*+\""""
 _ATTRIBUTE = re.compile(rf"(?i)@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)")
 _CELL = re.compile(rf"[ ]*+({_QUOTED}|[^,\t]*+)[ ]*+(?:[,\t]\s*|$|(?=%))")
 _SPARSE_CELL = re.compile(rf"(?<!\d)(\d{{1,9}})\s+({_QUOTED}|[^,}}]*)")
+_WEIGHT = re.compile(r"(?:,|(?<=\}))\s*+\{\s*+[-+\d.eE]++\s*+\}\s*+(?:%.*)?$")
 # The fields of Java's date patterns, by their first letter, or by all their letters where the number matters.
 _DATE_FIELDS = {"y": "%Y", "yy": "%y", "M": "%m", "MMM": "%b", "MMMM": "%B", "d": "%d", "D": "%j", "E": "%a"}
 _DATE_FIELDS |= {"H": "%H", "h": "%I", "a": "%p", "m": "%M", "s": "%S", "S": "%f", "Z": "%z", "X": "%z"}
@@ -31,7 +33,9 @@ def read_arff(text: bytes, context: Context) -> Grid:
     limits.check_shape(text.count(b"\n") - len(names), len(names))
     # A sparse row leaves out zeros, and a nominal attribute's zero is its first label.
     zeros = [(declared.get(at, Plan()).labels or ["0"])[0] for at in range(len(names))]
-    grid = grid_of_rows(((number, _row(line, zeros, number)) for number, line in content), len(names))
+    grid = grid_of_rows(
+        ((number, _row(line, zeros, number)) for number, line in _unweighted(content, context)), len(names)
+    )
     for at, date_format in date_formats.items():
         if (dates := _dates(grid.columns[at], date_format)) is not None:
             day_first = bool(re.match(r"[^%]*%d[^%]*%m", date_format)) if date_format[:2] in ("%d", "%m") else None
@@ -55,6 +59,8 @@ def _attributes(content: Iterator[tuple[int, str]]) -> tuple[list[str], dict[int
             if kind[0].startswith("{"):
                 labels = [cell for cell in _cells(" ".join(kind)[1:].rpartition("}")[0]) if cell]
                 declared[len(names)] = Plan("categorical", labels=labels, declared=True)
+            elif kind[0].lower().startswith("string"):
+                declared[len(names)] = Plan(declared=True)
             elif dated := re.match(rf"(?i)date\s+({_QUOTED}|\S+)", kind[0]):
                 date_formats[len(names)] = _strptime_format(_unquoted(dated[1]))
             names.append(_unquoted(match[1]))
@@ -80,10 +86,19 @@ def _dates(cells: pa.Array, date_format: str) -> pa.Array | None:
     return pa.array(dates.as_unit("us")) if follows else None
 
 
+def _unweighted(content: Iterator[tuple[int, str]], context: Context) -> Iterator[tuple[int, str]]:
+    weighted = []
+    for number, line in content:
+        weight = _WEIGHT.search(line) if "{" in line else None
+        if weight:
+            weighted.append(number)
+        yield number, line[: weight.start()] if weight else line
+    if weighted:
+        context.notes.add(f"Left out the rows' weights ({places('line', weighted)}). Every row counts once.")
+
+
 def _row(line: str, zeros: list[str], number: int) -> list[str]:
     cells = _sparse_cells(line, zeros, number) if line.startswith("{") else _cells(line)
-    if len(cells) == len(zeros) + 1 and re.fullmatch(r"\{[\d. ]+\}", cells[-1]):
-        raise InputError(f"Line {number} gives its row a weight, which is not supported. Remove the weights.")
     if len(cells) == 1 < len(zeros):  # The cells are separated by spaces.
         return [_unquoted(cell) for cell in re.findall(rf"{_QUOTED}|\S+", line)]
     return cells

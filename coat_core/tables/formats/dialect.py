@@ -10,6 +10,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+from coat_core.tables.formats.aligned import column_starts, split_aligned
+
 _USUAL_SEPARATORS, _RARE_SEPARATORS = ",;\t|", " :^~，\x1f\x01"
 _LINES_JUDGED, _CHARACTERS_JUDGED = 60, 1000
 # A comma between digits may be a decimal comma, if the line could be separated by spaces.
@@ -27,6 +29,8 @@ class Dialect:
     quote: str = '"'
     backslash: bool = False
     """Whether a quote inside a cell is written \\" and not doubled."""
+    starts: tuple[int, ...] = ()
+    """In aligned text, where each column but the first starts."""
 
     def records(self, text: str, line: int = 1, unclosed: list[int] | None = None) -> Iterator[tuple[int, list[str]]]:
         """Each row's first line, counted from `line`, and its cells. A quoted cell may span lines.
@@ -46,6 +50,8 @@ class Dialect:
 
     def _split_line(self, line: str) -> list[str] | None:
         """None if the line has quotes that the csv module cannot handle."""
+        if self.starts and not line.isspace() and (cells := split_aligned(line, self.starts)):
+            return cells
         if self.quote and self.quote in line:
             try:
                 return next(csv.reader([line], self._for_csv)) if self._for_csv else None
@@ -111,6 +117,11 @@ def sniff(lines: list[str], separator: str | None, quote: str | None) -> Dialect
         dialect = max(runs, key=lambda run: _even_share(lines, run))
     elif found.separator not in sample.replace(found.separator * 2, ""):
         dialect = replace(dialect, separator=found.separator * 2)
+    if not found.separator.strip() and _even_share(lines, dialect) < 1 and (starts := column_starts(lines)):
+        aligned = replace(dialect, separator="  ", starts=starts)
+        width = usual_width(cells for _, cells in dialect.records("".join(lines)))
+        if (_even_share(lines, aligned), len(starts) + 1) > (_even_share(lines, dialect), width):
+            return aligned
     if not found.separator or _is_one_column(lines, dialect):
         return replace(dialect, separator=next((mark for mark in ",;\t" if mark not in sample), "\x1f"))
     return dialect
@@ -169,6 +180,8 @@ def _is_one_column(lines: list[str], dialect: Dialect) -> bool:
 
 def _even_share(lines: list[str], dialect: Dialect) -> float:
     """The share of the rows that have the usual number of cells, if that is more than one."""
+    if not dialect.separator:
+        return 0
     rows = [cells for _, cells in dialect.records("".join(lines))]
     width = usual_width(rows)
     return sum(len(cells) == width > 1 for cells in rows) / len(rows)

@@ -8,6 +8,8 @@ import io
 import json
 import re
 import sys
+import zipfile
+import zlib
 from datetime import timedelta
 from itertools import islice
 from typing import Any
@@ -20,7 +22,7 @@ _COMMA_NUMBER = re.compile(r"\d,\d")
 def main() -> None:
     request, data = json.loads(sys.argv[1]), sys.stdin.buffer.read()
     try:
-        workbook = calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+        workbook = _open(data)
         worksheets = [sheet for sheet in workbook.sheets_metadata if sheet.typ == calamine.SheetTypeEnum.WorkSheet]
         names = [sheet.name for sheet in worksheets]
         if request["sheet"] is None:
@@ -40,6 +42,28 @@ def main() -> None:
         print(json.dumps("The workbook is empty." if request["sheet"] is None else {"sheets": names}))
     else:
         _write(sheet, names, request)
+
+
+def _open(data: bytes) -> calamine.CalamineWorkbook:
+    try:
+        return calamine.CalamineWorkbook.from_filelike(io.BytesIO(data))
+    except calamine.CalamineError:
+        if (repacked := _repacked(data)) is None:
+            raise
+        return calamine.CalamineWorkbook.from_filelike(repacked)
+
+
+def _repacked(data: bytes) -> io.BytesIO | None:
+    """Reporting tools write zip files with slips that Excel and Python overlook, but calamine does not."""
+    repacked = io.BytesIO()
+    try:
+        with zipfile.ZipFile(io.BytesIO(data)) as old, zipfile.ZipFile(repacked, "w") as new:
+            for name in dict.fromkeys(old.namelist()):
+                new.writestr(name.replace("\\", "/").lstrip("/"), old.read(name))
+    except (zipfile.BadZipFile, zlib.error, OSError, EOFError, ValueError, RuntimeError):
+        return None
+    repacked.seek(0)
+    return repacked
 
 
 def _load(workbook: calamine.CalamineWorkbook, name: str) -> calamine.CalamineSheet:

@@ -30,7 +30,7 @@ def find_table(grid: Grid, context: Context) -> tuple[Grid, Row | None]:
         if header_rows:
             names = with_index_names(joined_names(header_rows[: header.names_end - header.start]), header_rows)
             grid, names = matched_to_header(grid, names, names_line, context)
-        grid = without_footer(grid, body, context)
+        grid = without_footer(grid, names or [], body, context)
         grid = without_inner_headings(grid, [row for row in header_rows if not body.is_sparse(row)], body, notes)
     return without_ragged_rows(grid, names, context), names
 

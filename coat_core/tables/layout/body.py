@@ -10,6 +10,8 @@ from coat_core.tables.grid import Grid, Row, spread
 from coat_core.tables.values import is_value, is_word
 
 TOP_ROWS = 500
+FOOTER_ROWS = 200
+_HEADER_ROWS = 3
 _SAMPLE_CELLS = 20_000
 _VALUE_COLUMNS, _LABEL_COLUMNS, _LABEL_ROWS = 200, 50, 2000
 
@@ -41,6 +43,7 @@ class Body:
 
     def __init__(self, grid: Grid) -> None:
         regular = np.flatnonzero(~grid.is_ragged | grid.is_ragged.all())
+        regular = _above_legend(grid, regular)
         lower = regular[min(TOP_ROWS, len(regular) // 2) :]
         rows = grid.rows(lower[spread(len(lower), max(6, min(200, _SAMPLE_CELLS // len(grid.columns))))])
         self.grid = grid
@@ -62,7 +65,7 @@ class Body:
     def fit(self, row: Row) -> Fit:
         values, words = _values_and_words([row[at] for at in self.value_columns[:_VALUE_COLUMNS]])
         own = tuple(row[at] for at in self._label_columns)
-        others = self._label_rows - Counter([own])
+        others = self._label_rows - Counter([] if own in self._top_rows else [own])
         # A header may come again where files were pasted together, so a few copies of a row are no sign of data.
         if words > values or (not values and others[own] < others.total() / 5):
             del others[own]
@@ -75,10 +78,24 @@ class Body:
         return Fit(values, words, known, new)
 
     @cached_property
+    def _top_rows(self) -> list[tuple[str, ...]]:
+        """These may all be header, and repeat each other's words, so they vouch for no label."""
+        return self._labels(0, min(_HEADER_ROWS, len(self.grid) // 4))
+
+    @cached_property
     def _label_rows(self) -> Counter[tuple[str, ...]]:
-        return Counter(
-            zip(*(self.grid.columns[at][:_LABEL_ROWS].to_pylist() for at in self._label_columns), strict=True)
-        )
+        return Counter(self._labels(len(self._top_rows), _LABEL_ROWS))
+
+    def _labels(self, start: int, end: int) -> list[tuple[str, ...]]:
+        return list(zip(*(self.grid.columns[at][start:end].to_pylist() for at in self._label_columns), strict=True))
+
+
+def _above_legend(grid: Grid, positions: np.ndarray) -> np.ndarray:
+    """Leave off the last rows if they have only a cell or two, since a long legend would hide the data."""
+    tail = positions[-FOOTER_ROWS:]
+    fills = grid.where(np.arange(len(grid)) >= tail[0]).filled_cells()[tail - tail[0]]
+    full = np.flatnonzero(fills > min(2, fills.max() // 2))
+    return positions[positions <= tail[full[-1]]] if len(full) > 2 and fills.max() > 2 else positions
 
 
 def _values_and_words(cells: list[str]) -> tuple[int, int]:

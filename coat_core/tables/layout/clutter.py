@@ -17,7 +17,7 @@ _RULE = re.compile(r"[-=+:|_ ]*(?:---|===)[-=+:|_ ]*|```\w*|:--?:?|--?:")
 
 def without_blank_rows(grid: Grid, notes: Notes) -> Grid:
     keep = grid.filled_cells() > 0
-    keep[np.isin(grid.lines, [line for line, cells in grid.ragged.items() if any(cells)])] = True
+    keep[np.isin(grid.lines, [line for line in grid.ragged if any(grid.all_cells(line))])] = True
     filled = np.flatnonzero(keep)
     if len(filled) and (inner := np.flatnonzero(~keep[filled[0] : filled[-1]]) + filled[0]).size:
         notes.add(f"Left out {counted(len(inner), 'empty row')} ({grid.place(inner)}).")
@@ -43,7 +43,9 @@ def without_inner_headings(grid: Grid, header_rows: list[Row], body: Body, notes
         holds_values = first in body.value_columns and len(body.filled_columns) > 2
         for position in np.flatnonzero((grid.filled_cells() == 1) & (lengths(grid.columns[first]) > 0)):
             cell, above_header = grid.columns[first][position].as_py(), repeats[position + 1 : position + 2].any()
-            titles[position] = above_header or is_comment([cell]) or (holds_values and is_word(cell))
+            # A line of words without any separator is no row either, if rows have several.
+            stands_alone = len(body.filled_columns) > 2 and len(grid.ragged.get(grid.lines[position], [])) == 1
+            titles[position] = above_header or is_comment([cell]) or ((holds_values or stands_alone) and is_word(cell))
         titles = (titles | flags(pc.starts_with(grid.columns[0], "# ")) & grid.is_ragged) & ~repeats
     if titles.any():
         notes.add(f"Left out {grid.place(titles)}, with a title or comment such as {grid.first_cell(titles.argmax())}.")

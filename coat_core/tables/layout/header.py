@@ -17,7 +17,8 @@ from coat_core.tables.reading import Reading
 
 _TOP_CELLS = 50_000
 _MOST_HEADER_ROWS = 5
-_UNIT = re.compile(r"[-–—]+|[(\[].*[)\]]")
+_DASHES = re.compile(r"[-–—]+")
+_HEADER_MARKS = (_DASHES, re.compile(r"[(\[{].*[)\]}]"), re.compile(r".{3,}\?"))
 
 
 class Header(NamedTuple):
@@ -68,9 +69,18 @@ def _completes_names(above: Row, header: list[Row], body: Body) -> bool:
         return False
     names = joined_names(header)
     given, lacking = [name for name in names if name], [at for at in body.filled_columns if not names[at]]
-    if len(set(given)) < len(given):
+    if len(set(given)) < len(given) and _tells_names_apart(above, names):
         return True
     return bool(lacking) and all(above[at] for at in lacking) and not body.is_sparse(above)
+
+
+def _tells_names_apart(above: Row, names: Row) -> bool:
+    """Group names stand over the names that repeat. A title starts at the left edge, over names that mostly do not."""
+    if len(set(joined_names([above, names]))) <= len(set(names)):
+        return False
+    end = next(at for at in range(1, len(above)) if above[at])
+    repeated = sum(names.count(name) > 1 for name in names[:end] if name)
+    return not (above[0] and 0 < repeated < end / 2)
 
 
 def _continues_header(row: Row, header: list[Row], body: Body) -> bool:
@@ -84,19 +94,27 @@ def _continues_header(row: Row, header: list[Row], body: Body) -> bool:
     if set(row) <= {"", "-"}:  # No column has a unit.
         return True
     gives_names = fit.is_odd and lacks_names and _names_every_column([*header, row], body)
-    strong_signs = fit.words + gives_names
-    weak_signs = fit.new_labels + has_blanks + (fit.is_odd and _has_unit_marks(row, body))
+    # A survey tool repeats a name where the column has no question.
+    repeats_name = fit.is_odd and any(cell and cell == name for cell, name in zip(row, header[0], strict=True))
+    strong_signs = fit.words + gives_names + (repeats_name and not fit.known_labels)
+    weak_signs = fit.new_labels + has_blanks + (fit.is_odd and _has_header_marks(row, body))
+    # A dash says that a column has no unit, even if the column has dashes too.
+    known_labels = body.fit(["" if _DASHES.fullmatch(cell) else cell for cell in row]).known_labels
     # Among other units, 1 is that of a pure number.
     values = [cell for cell in body.values(row) if cell != "1" or not fit.words]
-    evidence = strong_signs + weak_signs / 2 - 2 * (fit.known_labels + len(values))
+    evidence = strong_signs + weak_signs / 2 - 2 * (known_labels + len(values))
     # Data may show one strong sign of a header, or two weak ones. Below two rows of names, a sparse row needs less,
     # since pandas names its index there.
     return evidence > (0 if len(header) > 1 and body.is_sparse(row) else 1)
 
 
-def _has_unit_marks(row: Row, body: Body) -> bool:
-    """Whether a cell is in brackets or is a dash, although its column has no such cell."""
-    return any(_UNIT.fullmatch(cell) and cell not in below for cell, below in zip(row, body.samples, strict=True))
+def _has_header_marks(row: Row, body: Body) -> bool:
+    """Whether a cell is a dash, is in brackets or is a question, although its column has no such cell."""
+    return any(
+        mark.fullmatch(cell) and not any(map(mark.fullmatch, below))
+        for cell, below in zip(row, body.samples, strict=True)
+        for mark in _HEADER_MARKS
+    )
 
 
 def _names_every_column(header: list[Row], body: Body) -> bool:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from itertools import pairwise
 
 import numpy as np
 import pyarrow as pa
@@ -10,14 +11,20 @@ import pyarrow.compute as pc
 from coat_core.errors import InputError, counted
 from coat_core.tables import limits
 from coat_core.tables.context import Context
-from coat_core.tables.grid import Grid, Row, lengths, text_columns
-from coat_core.tables.notes import places, quoted
+from coat_core.tables.grid import Grid, Row, lengths, spread, text_columns
+from coat_core.tables.layout.refitting import ColumnShape, only_way_to_fit
+from coat_core.tables.notes import Notes, places, quoted
 from coat_core.tables.values import is_value
+
+_ENDS_EARLY = "Rows with fewer than {width} cells were kept ({where}); their last cells count as missing."
+_ROWS_COMPARED = 1000
+_LINES_NAMED = 5
 
 
 def matched_to_header(grid: Grid, names: Row, line: int, context: Context) -> tuple[Grid, Row]:
     """Give the rows of data and the names, which stand in `line`, the same width."""
-    width, written, notes = len(grid.columns), grid.ragged.get(line, names), context.notes
+    width, notes = len(grid.columns), context.notes
+    written = grid.all_cells(line) if line in grid.ragged else names
     if written[0] in ("#", "%") and len(written) == width + 1 and written[-1]:
         return grid, written[1:]
     if re.match("(?i)(?:#|//) (?!of )", written[0]):
@@ -26,7 +33,7 @@ def matched_to_header(grid: Grid, names: Row, line: int, context: Context) -> tu
     if len(written) > width and any(written[width:]):
         while not written[-1]:
             written = written[:-1]
-        return _widened(grid, len(written)), names + written[width:]
+        return _widened(grid, len(written), notes), names + written[width:]
     unnamed = [lengths(column).any() for column in grid.columns[len(written) :]]
     if not any(unnamed):
         return grid, names
@@ -52,45 +59,99 @@ def _are_row_names(cells: pa.Array) -> bool:
     )
 
 
-def _widened(grid: Grid, width: int) -> Grid:
+def _widened(grid: Grid, width: int, notes: Notes) -> Grid:
     """Add the columns that the header names but most rows leave off."""
     limits.check_shape(len(grid), width)
     usual = len(grid.columns)
+    is_short = ~np.isin(grid.lines, [line for line, cells in grid.ragged.items() if len(cells) >= width])
+    if is_short.any():
+        notes.add(_ENDS_EARLY.format(width=width, where=grid.place(is_short)), "ragged")
     extra = text_columns((grid.ragged.get(line, [])[usual:width] for line in grid.lines.tolist()), width - usual)
-    # Only the number of cells matters for a row that is too short.
-    short = [""] * usual
-    ragged = {line: grid.ragged.get(line, short) for line in grid.lines.tolist()}
-    return replace(
-        grid, columns=grid.columns + extra, ragged={at: row for at, row in ragged.items() if len(row) != width}
-    )
+    # Most rows end early, so that is how the file leaves its last cells empty.
+    ragged = {line: cells for line, cells in grid.ragged.items() if len(cells) < usual or len(cells) > width}
+    return replace(grid, columns=grid.columns + extra, ragged=ragged)
 
 
 def without_ragged_rows(grid: Grid, names: Row | None, context: Context) -> Grid:
-    """A row with a cell too many or too few has its values under the wrong names from some point on."""
+    """A row with a cell too many or too few has its values under the wrong names from some point on.
+
+    It is kept if there is one way to make it fit. Otherwise the file is refused, unless the user has chosen.
+    """
     if not grid.ragged:
         return grid
     width, choice, notes = len(grid.columns), context.options.ragged, context.notes
     needed = max((at + 1 for at, name in enumerate(names or []) if name), default=0)
     needed = max([needed, *(at + 1 for at in range(needed, width) if lengths(grid.columns[at]).any())])
     lines = grid.lines[grid.is_ragged].tolist()
-    long = [line for line in lines if any(grid.ragged[line][width:])]
+    long = [line for line in lines if any(grid.all_cells(line)[width:])]
     short = [line for line in lines if len(grid.ragged[line]) < needed]
-    if choice is None and len(long) > max(3, len(grid) / 5):
+    if choice == "skip":
+        for found, fault in ((long, "more"), (short, "fewer")):
+            if found:
+                rows = counted(len(found), "row")
+                notes.add(f"Left out {rows} with {fault} than {needed} cells: {places('line', found)}.", "ragged")
+        return grid.where(~np.isin(grid.lines, long + short))
+
+    fitted, unfit = _refitted(grid, long, short, context)
+    if unfit and choice is None:
         raise InputError(
-            f"{counted(len(long), 'row')} have more than {width} cells: {places('line', long)}. A cell that holds the "
-            f"separator must be in quotes. Choose to skip such ragged rows, or give the separator or the quote."
+            f"Line {unfit[0]} has {counted(len(grid.ragged[unfit[0]]), 'cell')} where the table has {needed}, and "
+            "there is no telling which belongs to which column."
+            + (f" The same holds for {places('line', unfit[1:])}, at least." if unfit[1:] else "")
+            + " Put a cell that holds the separator in quotes, and give an empty cell its separator. Or choose to skip "
+            "or keep ragged rows."
         )
+    if joined := [line for line in long if line in fitted]:
+        where = places("line", joined)
+        notes.add(
+            f"Rows with more than {needed} cells had a separator inside a cell, and were mended ({where}).", "ragged"
+        )
+    if cut_off := [line for line in long if line not in fitted]:
+        where = places("line", cut_off)
+        notes.add(f"Rows with more than {needed} cells were kept ({where}); their extra cells were cut off.", "ragged")
+    if gapped := [line for line in short if line in fitted]:
+        where = places("line", gapped)
+        notes.add(f"Rows with fewer than {needed} cells got a gap in the one place where it fits ({where}).", "ragged")
+    if padded := [line for line in short if line not in fitted]:
+        notes.add(_ENDS_EARLY.format(width=needed, where=places("line", padded)), "ragged")
+    return _with_rows(grid, fitted)
+
+
+def _refitted(grid: Grid, long: list[int], short: list[int], context: Context) -> tuple[dict[int, Row], list[int]]:
+    """By line, the rows whose cells have moved; and the first few lines that cannot be made to fit in one way."""
+    regular = np.flatnonzero(~np.isin(grid.lines, long + short))
+    sample = regular[spread(len(regular), _ROWS_COMPARED)]
+    shapes = [ColumnShape(column.take(sample)) for column in grid.columns]
+    separator = context.read_as.get("separator", ",")
     # Some programs leave off the empty cells at the end of every row.
-    habit = choice is None and len(short) > max(2, len(grid) / 10)
-    dropped = []
-    for found, fault, remedy, kept in (
-        (long, "more", "their extra cells were cut off", choice == "keep"),
-        (short, "fewer", "their last cells count as missing", choice == "keep" or habit),
-    ):
-        if found and kept:
-            notes.add(f"Rows with {fault} than {needed} cells were kept ({places('line', found)}); {remedy}.", "ragged")
-        elif found:
-            rows = counted(len(found), "row")
-            notes.add(f"Left out {rows} with {fault} than {needed} cells: {places('line', found)}.", "ragged")
-            dropped += found
-    return grid.where(~np.isin(grid.lines, dropped))
+    is_habit = len(short) > max(2, len(grid) / 10)
+    broken = _broken_in_two(grid, short) if not is_habit else set()
+    fitted, unfit = {}, []
+    for line in sorted(long + short):
+        cells = grid.all_cells(line)
+        if is_habit and len(cells) < len(shapes) and all(map(ColumnShape.admits, shapes, cells)):
+            continue
+        row = None if line in broken else only_way_to_fit(grid.ragged[line], shapes, separator.replace("  ", " "))
+        if row is None:
+            unfit.append(line)
+        elif len(cells) > len(row) or row[: len(cells)] != cells:
+            fitted[line] = row
+        if len(unfit) > _LINES_NAMED and context.options.ragged is None:
+            break
+    return fitted, unfit
+
+
+def _broken_in_two(grid: Grid, short: list[int]) -> set[int]:
+    """A line end in a cell without quotes gives two short lines. Each might fit by itself, but neither is a row."""
+    pairs = [(first, second) for first, second in pairwise(short) if second == first + 1]
+    whole = len(grid.columns) + 1
+    return {line for pair in pairs if sum(len(grid.ragged[line]) for line in pair) == whole for line in pair}
+
+
+def _with_rows(grid: Grid, rows: dict[int, Row]) -> Grid:
+    if not rows:
+        return grid
+    is_new = pa.array(np.isin(grid.lines, list(rows)))
+    new_columns = text_columns(rows.values(), len(grid.columns))
+    columns = [pc.replace_with_mask(old, is_new, new) for old, new in zip(grid.columns, new_columns, strict=True)]
+    return replace(grid, columns=columns)
