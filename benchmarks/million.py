@@ -1,49 +1,64 @@
-"""`coat rank` on a million rows, beside a process that only reads the file with pandas. For Linux.
+"""`coat rank` on a million rows, beside the last release and a process that only reads the file. For Linux.
 
-python -m benchmarks.million
+python -m benchmarks.million      exits with 1 if a target is missed
 """
 
 import json
-import multiprocessing
 import os
-import subprocess
 import sys
 import tempfile
 import time
-from pathlib import Path
+from typing import NamedTuple
 
-MOST_TIME, MOST_MEMORY = 10, 3
+from benchmarks.release import Tree, release_and_checkout, report
+
+MOST_OF_RELEASE, MOST_MEMORY = 2 / 3, 3
+_TURNS = 4  # The first one also compiles.
+_COAT = "import sys; from coat_core.cli import main; sys.stderr = None; sys.exit(main())"
+_WRITE = """
+import sys
+from benchmarks.timing import customers
+customers(1_000_000).sort_values("left").to_csv(sys.argv[1], index=False)
+"""
 
 
-def write_table(path: str) -> None:
-    from benchmarks.timing import customers
+class Run(NamedTuple):
+    seconds: float
+    megabytes: float
+    output: str
 
-    customers(1_000_000).sort_values("left").to_csv(path, index=False)
 
-
-def measure(*command: str) -> tuple[float, float, bytes]:
-    """Seconds, peak megabytes and output."""
+def measure(tree: Tree, *arguments: str) -> Run:
     started = time.perf_counter()
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        output = process.stdout.read() if process.stdout else b""
-        usage = os.wait4(process.pid, 0)[2]
-    return time.perf_counter() - started, usage.ru_maxrss / 1e3, output
+    with tree.start("-c", *arguments) as process:
+        output = process.stdout.read() if process.stdout else ""
+        _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise RuntimeError(f"{arguments[1:]} failed in {tree.name}.")
+    return Run(time.perf_counter() - started, usage.ru_maxrss / 1e3, output)
+
+
+def describe(tree: Tree, run: Run) -> str:
+    ranking = json.loads(run.output)
+    best = ranking["measures"][0]
+    return (
+        f"{tree.name}: {run.megabytes:.0f} MB. {best['measure']} leads with a rate of {best['rate_low']:.3f} to "
+        f"{best['rate_high']:.3f}, from {ranking['sample_rows']:,} rows."
+    )
 
 
 def main() -> bool:
-    with tempfile.TemporaryDirectory() as folder:
-        path = f"{folder}/million.csv"
-        # In another process, because a child inherits its parent's peak memory.
-        with multiprocessing.Pool(1) as pool:
-            pool.apply(write_table, [path])
-        read = measure(sys.executable, "-c", f"import pandas; pandas.read_csv({path!r})")
-        coat = str(Path(sys.executable).with_name("coat"))
-        rank = min(measure(coat, "rank", path, "--target", "left", "--format", "json") for _ in range(2))
-    result = json.loads(rank[2])
-    best = result["measures"][0]
-    print(f"pandas: {read[0]:.1f} s, {read[1]:.0f} MB. coat rank: {rank[0]:.1f} s, {rank[1]:.0f} MB.")
-    print(f"{best['measure']}: {best['rate_low']:.3f} to {best['rate_high']:.3f}, on {result['sample_rows']:,} rows")
-    return rank[0] <= MOST_TIME * read[0] and rank[1] <= MOST_MEMORY * read[1]
+    with tempfile.TemporaryDirectory() as folder, release_and_checkout() as trees:
+        path, checkout = f"{folder}/million.csv", trees[1]
+        checkout.python("-c", _WRITE, path)  # In another process, because a child inherits its parent's peak memory.
+        read = measure(checkout, "import sys, pandas; pandas.read_csv(sys.argv[1])", path)
+        command = _COAT, "rank", path, "--target", "left", "--format", "json"
+        turns = [[measure(tree, *command) for tree in trees] for _ in range(_TURNS)]
+    before, now = (min(runs) for runs in zip(*turns, strict=True))
+    print(f"pandas only reads the file in {read.seconds:.1f} s and {read.megabytes:.0f} MB.")
+    print(*map(describe, trees, (before, now)), sep="\n")
+    quick = report("coat rank on a million rows", now.seconds, before.seconds, MOST_OF_RELEASE)
+    return quick and now.megabytes <= MOST_MEMORY * read.megabytes
 
 
 if __name__ == "__main__":

@@ -8,7 +8,7 @@ import uuid
 import warnings
 import weakref
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -54,7 +54,7 @@ def map_ranges(
         results: Any = (work(job, *bounds) for bounds in ranges)
     elif client is None:
         ranges = _split(count, max(4 * cores(), int(seconds / _SECONDS_A_RANGE)))
-        results = _on_threads(work, job, ranges)
+        results = map_on_cores(lambda bounds: work(job, *bounds), ranges)
     else:
         ranges = _split(count, max(4 * sum(client.nthreads().values()), int(seconds / _SECONDS_A_REMOTE_RANGE)))
         results = _on_cluster(work, job, ranges, client)
@@ -66,6 +66,17 @@ def map_ranges(
                 progress(stop / max(count, 1))
     finally:
         results.close()
+
+
+def map_on_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:
+    """Like `map`, on this machine's cores. It pays for work that releases the GIL, as NumPy and Arrow do."""
+    # joblib's own threads poll for results every 10 ms, which a ranking would pay for each measure.
+    pool = ThreadPoolExecutor(cores())
+    try:
+        with one_blas_thread():
+            yield from pool.map(work, jobs)
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 @contextmanager
@@ -207,16 +218,6 @@ def _libraries(modules: int) -> ThreadpoolController:
 def _split(count: int, parts: int) -> list[tuple[int, int]]:
     parts = max(1, min(parts, count))
     return list(pairwise(count * part // parts for part in range(parts + 1)))
-
-
-def _on_threads(work: Callable[[Job, int, int], Result], job: Job, ranges: list[tuple[int, int]]) -> Iterator[Result]:
-    # joblib's own threads poll for results every 10 ms, which a ranking would pay for each measure.
-    pool = ThreadPoolExecutor(cores())
-    try:
-        with one_blas_thread():
-            yield from pool.map(lambda bounds: work(job, *bounds), ranges)
-    finally:
-        pool.shutdown(cancel_futures=True)
 
 
 def _on_cluster(

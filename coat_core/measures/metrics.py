@@ -21,6 +21,7 @@ from coat_core.measures.kinds.base import EncodedMeasure
 from coat_core.measures.kinds.by_column import least_known
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import Formula
+from coat_core.parallel import map_on_cores
 
 MOST_INDICATORS = 1_000
 MOST_WHITENED = 1_500
@@ -98,11 +99,16 @@ def mahalanobis(cases: Cases, name: str, scaling: str) -> EncodedMeasure:
         raise NotApplicable(f"Its covariance matrix would be {width:,} wide, and the limit is {MOST_WHITENED:,}.")
     # No linear scaling changes this distance, and z-scores keep the covariance well conditioned.
     plain = VectorMeasure(name, schema_of(cases), scales_of(cases, "rank" if scaling == "rank" else "zscore"))
-    sums, products = np.zeros(width), np.zeros((width, width))
-    for block in cases.blocks(_CELLS_A_BLOCK // max(width, 20)):
+
+    def moments(block: Cases) -> tuple[Floats, Floats]:
         vectors = plain.vectors(plain.schema.encoded(block))
-        sums += vectors.sum(axis=1)
-        products += vectors @ vectors.T
+        return vectors.sum(axis=1), vectors @ vectors.T
+
+    blocks = list(cases.blocks(_CELLS_A_BLOCK // max(width, 20)))
+    sums, products = np.zeros(width), np.zeros((width, width))
+    for block_sums, block_products in map(moments, blocks) if len(blocks) == 1 else map_on_cores(moments, blocks):
+        sums += block_sums
+        products += block_products
     variances, axes = np.linalg.eigh((products - np.outer(sums, sums) / rows) / max(rows - 1, 1))
     kept = variances > 1e-10 * max(variances.max(), 1e-3)
     if kept.sum() >= rows - 1:

@@ -147,9 +147,14 @@ def text_columns(rows: Iterable[Sequence[str]], width: int) -> list[pa.Array]:
 
 def trimmed(column: pa.Array) -> pa.Array:
     content = column.buffers()[2]
-    # Read as signed, any byte that padding could hold is at most 32. Most numeric columns have none.
-    if not content or np.frombuffer(content, np.int8).min() > 32:
+    if not content or not len(column):
         return column
+    # Read as signed, any byte that padding could hold is at most 32. Most columns have none below their name.
+    first_cell_end = np.frombuffer(column.buffers()[1], np.int32)[column.offset + 1]
+    if np.frombuffer(content, np.int8)[first_cell_end:].min(initial=127) > 32:
+        first = column[0].as_py() or ""
+        if first == first.strip(PADDING):
+            return column
     return pc.utf8_trim(column, PADDING)
 
 

@@ -18,6 +18,7 @@ from coat_core.cli import build_parser, main
 RELEASES = [json.loads(path.read_text("utf-8")) for path in sorted((Path(__file__).parent / "releases").glob("*.json"))]
 # The defaults that were changed on purpose since a release, by call. Each has an upgrade step in CHANGELOG.md.
 CHANGED_DEFAULTS = {
+    "coat_core:rank_measures": {"time_budget"},
     "coat_core:advise": {"k"},
 }
 

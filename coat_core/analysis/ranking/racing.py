@@ -17,7 +17,7 @@ from coat_core.inversions.tally import HORIZON, NothingToCompare, Tally, tally, 
 from coat_core.measures import FittedMeasure
 from coat_core.parallel import Progress, cores
 
-TIME_BUDGET = 3.0
+TIME_BUDGET = 2.0  # Seconds.
 _GLANCED_ROWS = 200
 _TIGHT_WIDTH = 0.01
 _RARE_SHARE = 0.1

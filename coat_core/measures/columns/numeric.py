@@ -32,8 +32,9 @@ class NumericColumn(Column):
         numbers = self.encode(cells)
         if not len(present := numbers[~np.isnan(numbers)]):
             return None
-        ordered = np.sort(present)  # On a short column, `np.median` takes ten times as long.
-        median = float(ordered[(len(ordered) - 1) // 2] + ordered[len(ordered) // 2]) / 2
+        middle = len(present) // 2
+        halves = np.partition(present, middle)  # On a short column, `np.median` takes several times as long.
+        median = float(halves[: (len(present) + 1) // 2].max() + halves[middle]) / 2
         return replace(self, gaps=len(numbers) - len(present), fill=median, factor=whole_factor(present))
 
     def encode(self, cells: pd.Series) -> Floats:

@@ -19,6 +19,7 @@ from coat_core.errors import InputError, counted, listed
 from coat_core.measures.columns import COLUMN_KINDS, Column
 from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import MOST_KNOTS, Scale
+from coat_core.parallel import map_on_cores
 
 GAP_RULE = (
     "A missing number counts as its column's median and a missing category as a category of its own; Gower skips them."
@@ -238,14 +239,20 @@ def scales_of(cases: Cases, scaling: str) -> Scales:
         return tuple(column.fit_scale(scaling, np.zeros(0)) for column in schema.columns)
     if scales is None:
         # A long table is encoded a column at a time, and keeps fewer of its ranks, so it is never held twice.
-        small, scales = cases.X.size <= 5_000_000, [Scale()] * len(schema.columns)
+        small = cases.X.size <= 5_000_000
         knots = MOST_KNOTS if small else max(_MOST_KNOTS_IN_ALL // len(schema.columns), _FEWEST_KNOTS)
         encoded = schema.encoded(cases) if small else None
-        for place, column in enumerate(schema.columns):
-            if column.has_scale:
-                cells = column.encode(column.training_cells(cases.X)) if encoded is None else encoded[place]
-                present = cells[~np.isnan(cells)] if column.gaps else cells
-                scales[place] = column.fit_scale(scaling, present).thinned(knots)
+
+        def fit_scale(place: int) -> Scale:
+            column = schema.columns[place]
+            if not column.has_scale:
+                return Scale()
+            cells = column.encode(column.training_cells(cases.X)) if encoded is None else encoded[place]
+            present = cells[~np.isnan(cells)] if column.gaps else cells
+            return column.fit_scale(scaling, present).thinned(knots)
+
+        places = range(len(schema.columns))
+        scales = list(map(fit_scale, places) if small else map_on_cores(fit_scale, places))
         cases.cache["scales", scaling] = scales
     return tuple(scales)
 

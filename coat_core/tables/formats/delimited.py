@@ -2,6 +2,8 @@
 
 import io
 import re
+from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
@@ -119,21 +121,27 @@ def _split_with_arrow(text: bytes, dialect: Dialect, width: int, first_line: int
 
     names = [str(position) for position in range(width)]
     block = min(max(1 << 22, 4000 * width), 1 << 26)
-    try:
-        pieces = csv.read_csv(
+
+    def split(odd_rows: Callable[[Any], str] | None) -> list[pa.ChunkedArray]:
+        return csv.read_csv(
             pa.BufferReader(text),
-            # Without threads, Arrow numbers the rows that it sets aside for having another width.
-            csv.ReadOptions(column_names=names, use_threads=False, block_size=block),
+            # Only without threads does Arrow number the rows that it sets aside for having another width.
+            csv.ReadOptions(column_names=names, use_threads=odd_rows is None, block_size=block),
             csv.ParseOptions(
                 delimiter=dialect.separator,
                 quote_char=dialect.quote or False,
                 newlines_in_values=dialect.quote.encode() in text,
                 ignore_empty_lines=False,
-                invalid_row_handler=set_aside,
+                invalid_row_handler=odd_rows,
             ),
             csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string()), check_utf8=False),
         ).columns
-    except pa.ArrowInvalid:
+
+    for odd_rows in (None, set_aside):
+        with suppress(pa.ArrowInvalid):
+            pieces = split(odd_rows)
+            break
+    else:
         return None
     heights = np.ones(len(pieces[0]) + len(aside), int)
     is_aside = np.isin(np.arange(len(heights)), list(aside))
