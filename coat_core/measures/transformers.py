@@ -1,5 +1,6 @@
 """Any measure as a step in a scikit-learn pipeline: as coordinates where it has them, and else as distances."""
 
+from dataclasses import replace
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from coat_core.cases.estimator import TableEstimator
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.errors import InputError
 from coat_core.measures import FittedMeasure, fit_measure
+from coat_core.measures.columns import COLUMN_KINDS
 
 
 class CoordinateTransformer(TransformerMixin, TableEstimator):
@@ -38,7 +40,7 @@ class MeasureTransformer(CoordinateTransformer):
     p : float
         The power of the distance in the next step. Manhattan, Chebyshev and Minkowski need their own, and the others 2.
     meanings : dict or False, optional
-        As in `select_cases`. A cycle or a place has coordinates only if p is 2, so with another p nothing is noticed.
+        As in `select_cases`. A cycle or a place has coordinates only if p is 2, so with another p none is noticed.
 
     Attributes
     ----------
@@ -57,8 +59,12 @@ class MeasureTransformer(CoordinateTransformer):
         self.meanings = meanings
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        meanings: MeaningChoice = False if self.meanings is None and self.p != 2 else self.meanings
-        measure = fit_measure(self.measure, as_cases(self._training_rows(X), meanings=meanings))
+        cases = as_cases(self._training_rows(X), meanings=self.meanings)
+        if self.p != 2:
+            noticed = cases.meanings.noticed
+            without_coordinates = [name for name in noticed if COLUMN_KINDS[cases.meanings[name].kind].is_round]
+            cases = replace(cases, meanings=cases.meanings.without(without_coordinates))
+        measure = fit_measure(self.measure, cases)
         if (power := measure.minkowski_power) is None:
             raise InputError(
                 f"{measure.name!r} has no coordinates. Use MeasureDistances, and metric='precomputed' in the next step."

@@ -71,7 +71,7 @@ def test_it_finds_the_columns_that_matter(shop, outcome):
     trial = cc.learn_measure(X, y, outcome=outcome)
     assert trial.better and "beats" in trial.finding
     assert set(trial.shares.index[:2]) == {"spend", "size"}
-    assert trial.measure.input_weights.filter(like="size").idxmax() == "size = large"
+    assert trial.measure.input_weights["size"] > trial.measure.input_weights["noise"]
 
 
 @pytest.mark.parametrize("outcome", ["class", "numeric"])
@@ -160,7 +160,7 @@ def test_a_long_table_is_sampled_and_says_so(shop, monkeypatch):
     monkeypatch.setattr(learner, "MOST_ROWS", 100)
     fitted = cc.MeasureLearner().fit(shop[0], shop[2])
     assert fitted.measure_.has_seen(shop[0]).sum() == 100
-    assert "sample of 100 of 360" in fitted.notes_[0]
+    assert "sample of 100 of 360" in " ".join(fitted.notes_)
 
 
 def test_transform_gives_the_measure_on_new_rows_in_any_column_order(shop, distances):
@@ -169,7 +169,7 @@ def test_transform_gives_the_measure_on_new_rows_in_any_column_order(shop, dista
     new = X.head(20).assign(colour="green", noise=np.nan, extra=1).iloc[:, ::-1]
     points = fitted.transform(new)
     np.testing.assert_allclose(cdist(points, points), distances(fitted.measure_, new))
-    assert {"size = large", "hour is missing", "direction 1"} <= set(points.columns)
+    assert {"size", "hour is missing", "direction 1"} <= set(points.columns)
     assert "'colour' holds a category that was absent" in fitted.measure_.notes_on(new)[0]
 
 

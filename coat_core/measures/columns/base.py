@@ -16,6 +16,7 @@ from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import LINEAR
 from coat_core.measures.scalings import SCALINGS, Scale
 from coat_core.measures.space import ColumnSpace, Formula, Space
+from coat_core.tables.kinds import name_words
 
 _MOST_FITTED = 20_000
 
@@ -165,9 +166,9 @@ class Column(ABC):
 
     def spelled(self, encoded: float) -> str:
         """An encoded cell as a user would write it."""
-        if abs(encoded) < 10_000:  # It may be a year, which takes no comma.
-            return f"{encoded:.6g}"
-        return f"{encoded:,.0f}" if abs(encoded) < 1e15 else f"{encoded:.6g}"
+        if encoded < 10_000 and not {"year", "yr"}.isdisjoint(name_words(self.name)):
+            return f"{encoded:.6g}"  # A year takes no comma.
+        return f"{encoded:,.0f}" if 1e5 <= abs(encoded) < 1e15 else f"{encoded:,.6g}"
 
     def remarks_on(self, cells: pd.Series) -> list[str]:
         """What a user should know about how these cells are compared."""
