@@ -117,14 +117,21 @@ def sniff(lines: list[str], separator: str | None, quote: str | None) -> Dialect
         dialect = max(runs, key=lambda run: _even_share(lines, run))
     elif found.separator not in sample.replace(found.separator * 2, ""):
         dialect = replace(dialect, separator=found.separator * 2)
-    if not found.separator.strip() and _even_share(lines, dialect) < 1 and (starts := column_starts(lines)):
-        aligned = replace(dialect, separator="  ", starts=starts)
-        width = usual_width(cells for _, cells in dialect.records("".join(lines)))
-        if (_even_share(lines, aligned), len(starts) + 1) > (_even_share(lines, dialect), width):
-            return aligned
-    if not found.separator or _is_one_column(lines, dialect):
-        return replace(dialect, separator=next((mark for mark in ",;\t" if mark not in sample), "\x1f"))
-    return dialect
+    one_column = replace(dialect, separator=next((mark for mark in ",;\t" if mark not in sample), "\x1f"))
+    dialect = dialect if found.separator else one_column
+    if not found.separator.strip() and (aligned := _aligned(lines, dialect)):
+        return aligned
+    return one_column if _is_one_column(lines, dialect) else dialect
+
+
+def _aligned(lines: list[str], dialect: Dialect) -> Dialect | None:
+    """Columns at fixed places, if splitting at spaces gives uneven rows and these do better."""
+    share = _even_share(lines, dialect)
+    if share == 1 or not (starts := column_starts(lines)):
+        return None
+    aligned = replace(dialect, separator="  ", starts=starts)
+    width = usual_width(cells for _, cells in dialect.records("".join(lines)))
+    return aligned if (_even_share(lines, aligned), len(starts) + 1) > (share, width) else None
 
 
 def _detect(sample: str, separators: list[str]) -> Dialect:
@@ -180,8 +187,6 @@ def _is_one_column(lines: list[str], dialect: Dialect) -> bool:
 
 def _even_share(lines: list[str], dialect: Dialect) -> float:
     """The share of the rows that have the usual number of cells, if that is more than one."""
-    if not dialect.separator:
-        return 0
     rows = [cells for _, cells in dialect.records("".join(lines))]
     width = usual_width(rows)
     return sum(len(cells) == width > 1 for cells in rows) / len(rows)
