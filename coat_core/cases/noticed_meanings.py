@@ -100,14 +100,12 @@ def _notice(frame: pd.DataFrame, taken: set[Any]) -> dict[Any, Meaning]:
 
 
 def _meaning_of_labels(cells: pd.Series) -> Meaning | None:
-    if isinstance(cells.dtype, pd.CategoricalDtype):
-        labels = factorize(pd.Series(cells.dtype.categories))[1]
-        if cells.dtype.ordered and len(set(labels)) == len(labels) > 1:
-            return Order(labels)
-    else:
-        first = cells.iloc[:_FIRST_LOOK].dropna().tolist()
-        if not all(isinstance(cell, str) for cell in first) or len(set(first)) > _MOST_LABELS:
-            return None
+    if isinstance(cells.dtype, pd.CategoricalDtype) and cells.dtype.ordered:
+        steps = factorize(pd.Series(cells.dtype.categories))[1]
+        return Order(steps) if len(set(steps)) == len(steps) > 1 else None
+    first = cells.iloc[:_FIRST_LOOK].dropna().tolist()
+    if not all(isinstance(cell, str) for cell in first) or len(set(first)) > _MOST_LABELS:
+        return None
     labels = factorize(cells)[1]
     if not _FEWEST_LABELS <= len(labels) <= _MOST_LABELS:
         return None

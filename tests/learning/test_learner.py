@@ -68,10 +68,10 @@ def test_slopes_are_those_of_the_smooth_count(kind):
 def test_it_finds_the_columns_that_matter(shop, outcome):
     X, score, fate = shop
     y = {"numeric": score, "relative": np.exp(score)}.get(str(outcome), fate)
-    trial = cc.learn_measure(X, y, outcome=outcome)
+    trial = cc.learn_measure(X, y, outcome=outcome, meanings=False)
     assert trial.better and "beats" in trial.finding
     assert set(trial.shares.index[:2]) == {"spend", "size"}
-    assert trial.measure.input_weights["size"] > trial.measure.input_weights["noise"]
+    assert trial.measure.input_weights.filter(like="size").idxmax() == "size = large"
 
 
 @pytest.mark.parametrize("outcome", ["class", "numeric"])
