@@ -12,11 +12,14 @@ from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import listed
 from coat_core.inversions.bounds import gamma_cls, gamma_max
+from coat_core.inversions.counts import VOTERS
 from coat_core.inversions.tally import CHANCE, HORIZON, tally
 from coat_core.measures import MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.registry import meanings_under
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
+
+_NOTABLE_SHARE = 0.1  # Of the rows. Fewer cannot lower a k-NN score by enough to mislead.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -125,6 +128,7 @@ def complexity(
     size, given = len(cases), cases.given_rows
     per_case, case_rates = np.zeros(given, np.int64), np.full(given, np.nan)
     per_case[cases.rows], case_rates[cases.rows] = counted.anchors.gamma, counted.case_rates
+    class_notes = lone_class_notes(cases.outcomes) + outvoted_notes(cases.outcomes)
     return Complexity(
         gamma=counted.gamma,
         gamma_max=gamma_max(size),
@@ -138,7 +142,7 @@ def complexity(
         knn_score=counted.knn_score,
         outcome=cases.outcomes.kind,
         rows=size,
-        notes=cases.notes + measure_notes(measure, fitted, cases) + lone_class_notes(cases.outcomes),
+        notes=cases.notes + measure_notes(measure, fitted, cases) + class_notes,
         per_case=per_case,
         case_rates=case_rates,
     )
@@ -148,3 +152,17 @@ def lone_class_notes(outcome: Outcome) -> list[str]:
     if outcome.kind != "class" or not len(alone := outcome.levels[outcome.sizes == 1]):
         return []
     return [f"A class of one row has no rate of its own, and is not in the balanced rate: {listed(alone, 6)}."]
+
+
+def outvoted_notes(outcome: Outcome) -> list[str]:
+    """Why the k-NN score can be low, and even 0, although the classes are well apart."""
+    if not outcome.has_classes:
+        return []
+    most = VOTERS // 2 + 1
+    small = (outcome.sizes > 1) & (outcome.sizes <= most)
+    if outcome.sizes[small].sum() < _NOTABLE_SHARE * len(outcome):
+        return []
+    return [
+        f"The k-NN score is a vote of a row's {VOTERS} nearest others. A class of {most} rows or fewer has too few to "
+        f"be a majority of them, however far it is from the rest: {listed(outcome.levels[small], 6)}."
+    ]

@@ -6,6 +6,7 @@ import pandas as pd
 
 from coat_core.cases.outcome import Outcome
 from coat_core.errors import InputError, joined
+from coat_core.inversions.summary import outvoted_notes
 from coat_core.inversions.tally import CHANCE, Tally
 from coat_core.measures.naming import about_measure, measure_words
 
@@ -45,7 +46,7 @@ def verdict_on(frame: pd.DataFrame, counts: Tally, rows: int, target: str) -> Ve
     by_local_rate = finalists.sort_values("local_rate", kind="stable").iloc[0]
     chosen = by_vote if by_vote["knn_score"] > best["knn_score"] else by_local_rate
     neighbours = _neighbours(counts.outcome, best, chosen, by_local_rate)
-    details = [_meaning(counts.outcome, best), _ties(frame), neighbours]
+    details = [_meaning(counts.outcome, best), _ties(frame), neighbours, *outvoted_notes(counts.outcome)]
     if best["rate"] >= NEAR_CHANCE:
         details.append(_near_chance(counts, best, by_vote))
     elif best["rate_high"] >= CHANCE:
