@@ -15,6 +15,8 @@ test: .venv/.installed-dev
 lint: .venv/.installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno lint coat_core
+	DENO_NO_UPDATE_CHECK=1 $(BIN)/deno fmt --check --line-width 120 coat_core/ui/playground/web/*.js
 	$(BIN)/mypy
 
 # The wheel is tried with the newest versions that its ranges allow, and not with the lock.

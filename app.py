@@ -28,6 +28,7 @@ PAGES = {
         ("design", "Design a measure", "tune"),
     ],
     "Teaching": [
+        ("playground", "Playground", "gesture"),
         ("lesson", "Lesson", "school"),
         ("overlap", "Overlap lab", "scatter_plot"),
     ],
@@ -47,7 +48,8 @@ NEXT = {
     "similar": ("predict", "rank"),
     "predict": ("similar", "hcbr"),
     "hcbr": ("predict", "rank"),
-    "lesson": ("overlap", "rank"),
+    "playground": ("lesson", "overlap"),
+    "lesson": ("playground", "overlap", "rank"),
     "overlap": ("accuracy", "rank"),
     "accuracy": ("timing", "rank"),
     "timing": ("rank",),

@@ -16,6 +16,7 @@ from playwright.sync_api import Browser, Page, sync_playwright
 ROOT = Path(__file__).parents[1]
 FINISHED = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 CHART, FAILURE = ".js-plotly-plot", '[data-testid="stException"]'
+CANVAS = "[role=application]"
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LOCAL_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
@@ -68,7 +69,7 @@ def chromium() -> Iterator[Browser]:
 
 def settle(page: Page) -> None:
     """Wait until the page has a chart and its script has stayed finished for a moment. Fail on an exception."""
-    page.wait_for_selector(f"{CHART}, {FAILURE}, .coat-error", state="attached")
+    page.wait_for_selector(f"{CHART}, {CANVAS}, {FAILURE}, .coat-error", state="attached")
     for _ in range(2):
         page.wait_for_timeout(300)
         page.wait_for_selector(FINISHED)

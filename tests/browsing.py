@@ -78,7 +78,7 @@ def visit(browser, shared_browser, server):
         leave()
         page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         page.emulate_media(color_scheme="dark" if dark else "light")
-        page.goto(address if urlparse(address).netloc else server + address)
+        page.goto(address if urlparse(address).scheme else server + address)
         if settled:
             settle(page)
         return page

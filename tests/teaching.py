@@ -1,10 +1,14 @@
-"""Read and drive the teaching pages: their charts and buttons in AppTest, and clicks in Chromium."""
+"""Read and drive the teaching pages: their charts and buttons in AppTest, and clicks and drags in Chromium."""
 
 import json
 import re
 from urllib.parse import parse_qs, urlparse
 
-from benchmarks.serving import CHART, settle
+from playwright.sync_api import expect
+
+from benchmarks.playground import pixels_at
+from benchmarks.serving import CANVAS, CHART, settle
+from coat_core.experiments.playground import read_link
 
 
 def press(app, label):
@@ -23,6 +27,32 @@ def lab_chart(app):
     figure = json.loads(sent["figure"])
     shown = next(frame for frame in figure["frames"] if frame["value"] == sent["value"])
     return figure | {"shown": shown, "curves": {trace.get("name"): trace for trace in figure["data"]}}
+
+
+def canvas_data(app):
+    return json.loads(app.get("bidi_component")[0].proto.json)
+
+
+def shown_drawing(app):
+    return read_link(canvas_data(app)["link"])
+
+
+def on_canvas(page, x, y):
+    page.locator(CANVAS).scroll_into_view_if_needed()
+    return pixels_at(page, x, y)
+
+
+def drag(page, start, end, release=True):
+    """With the mouse, from one place of the canvas's square to another."""
+    page.mouse.move(*on_canvas(page, *start))
+    page.mouse.down()
+    page.mouse.move(*on_canvas(page, *end), steps=4)
+    if release:
+        page.mouse.up()
+
+
+def canvas_shows(page, name, text):
+    expect(page.locator(f"[data-text={name}]:visible").first).to_have_text(text, timeout=30_000)
 
 
 def on_first_screen(page, *selectors):

@@ -32,6 +32,7 @@ SIDE = 10.0
 _OUTCOME_PATTERN = r"^[\w.\-]{1,12}$"
 _MOST_LABELLINGS = 70
 BLUE, ORANGE = CLASSES
+GREEN = "green"
 
 
 def lesson_cases(rows: Iterable[Sequence[Any]]) -> pd.DataFrame:
@@ -93,12 +94,21 @@ def ring_cases() -> pd.DataFrame:
     return _two_classes((SIDE / 2 + 4.6 * outer).round(1), (SIDE / 2 + 2.5 * inner).round(1))
 
 
-def rare_class_cases(rare: int = 2) -> pd.DataFrame:
-    """Two large classes, and up to four cases of a third between them, which the paper's rule predicts far away."""
+def rare_class_cases() -> pd.DataFrame:
+    """Two large classes, and two cases of a third between them, which the paper's rule predicts far away."""
     blue = [(1, 4), (1, 7), (2, 9), (3, 6), (4, 8), (6, 9)]
     large = _two_classes(blue, [(y, x) for x, y in blue])
-    green = [(4.5, 4.5), (5.5, 5.5), (4.5, 5.5), (5.5, 4.5)][:rare]
-    return lesson_cases([*large.to_numpy(), *((x, y, "green") for x, y in green)])
+    return lesson_cases([*large.to_numpy(), (4.5, 4.5, GREEN), (5.5, 5.5, GREEN)])
+
+
+def with_green_doubled(cases: pd.DataFrame) -> pd.DataFrame:
+    """The same cases, and a twin beside each green one. If there is no room for all twins, nothing changes."""
+    green = cases[cases["outcome"] == GREEN]
+    if len(cases) + len(green) > MOST_CASES:
+        return cases
+    # A twin stands one unit nearer to the middle line, so it is always inside the square.
+    twins = green.assign(y=green["y"] + np.where(green["y"] < SIDE / 2, 1, -1))
+    return lesson_cases([*cases.to_numpy(), *twins.round(10).to_numpy()])
 
 
 def on_one_spot(cases: pd.DataFrame) -> pd.DataFrame:
@@ -121,10 +131,15 @@ def _two_classes(blue: Iterable[Any], orange: Iterable[Any]) -> pd.DataFrame:
     return lesson_cases([*((x, y, BLUE) for x, y in blue), *((x, y, ORANGE) for x, y in orange)])
 
 
-def explore_lesson(cases: pd.DataFrame) -> Explorer:
+def has_numbers(cases: pd.DataFrame) -> bool:
+    """Whether the outcomes count as numbers. Two numbers have the inversions of two classes."""
     numbers = cases["outcome"].map(_number)
-    if np.isfinite(numbers).all() and numbers.nunique() > 2:  # Two numbers have the inversions of two classes.
-        return explore_inversions(cases[["x", "y"]], numbers.rename(None), outcome="numeric")
+    return bool(np.isfinite(numbers).all() and numbers.nunique() > 2)
+
+
+def explore_lesson(cases: pd.DataFrame) -> Explorer:
+    if has_numbers(cases):
+        return explore_inversions(cases[["x", "y"]], cases["outcome"].map(_number).rename(None), outcome="numeric")
     return explore_inversions(cases[["x", "y"]], cases["outcome"].rename(None), outcome="class")
 
 

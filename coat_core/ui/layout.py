@@ -30,6 +30,7 @@ _QUESTIONS = {
     "similar": "Which rows are like this one?",
     "predict": "What will a new row's outcome be?",
     "hcbr": "Can I classify with no measure?",
+    "playground": "What if I move the cases?",
     "lesson": "What is an inversion?",
     "overlap": "What happens as classes overlap?",
     "accuracy": "Do fewer inversions predict better?",

@@ -10,7 +10,7 @@ let library;
 function loadPlotly(file) {
   library ??= new Promise((resolve, reject) => {
     const script = Object.assign(document.createElement("script"), { src: file });
-    script.onload = () => resolve(window.Plotly);
+    script.onload = () => resolve(globalThis.Plotly);
     script.onerror = () => {
       library = undefined;
       reject(new Error("The chart could not be loaded. Check that the dashboard still runs, and reload the page."));

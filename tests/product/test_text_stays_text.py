@@ -16,7 +16,7 @@ VIEWS = {
     "hcbr": ["Your table", "One row", "Confidence", "Training", "Scores", "Hard rows", "Text"],
     "accuracy": ["Current data"],
 }
-WITHOUT_DATA = ("lesson", "overlap", "timing")
+WITHOUT_DATA = ("playground", "lesson", "overlap", "timing")
 INTERPRETED = """() => [...document.querySelectorAll(
     'strong, b, a, [data-testid=stMarkdownContainer] span, tspan[style], img, .katex')]
     .filter(e => e.textContent.trim() === 'LOUD' || /fetched|linked/.test(e.src || e.href || '') || e.matches('.katex'))

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from browsing import pick, shows
 from dashboard import open_page, switch_page, words
-from teaching import click_cell, click_point, in_address, on_first_screen, press
+from teaching import canvas_data, canvas_shows, click_cell, drag, in_address, on_canvas, on_first_screen, press
 
-from benchmarks.serving import CHART, settle
-from coat_core import InputError, complexity
+from benchmarks.serving import CANVAS, settle
+from coat_core import InputError, complexity, rank_measures
 from coat_core.experiments import lesson
 from coat_core.ui.lesson.steps import STEPS
 
@@ -60,13 +60,14 @@ def test_a_wrong_case_is_refused_by_its_letter(last):
 
 
 @pytest.mark.parametrize("cases", AWKWARD)
-def test_every_step_shows_a_finding_and_two_charts(cases):
+def test_every_step_shows_a_finding_the_canvas_and_a_chart(cases):
     app = open_page("lesson", cases=AWKWARD[cases])
     for number, step in enumerate(STEPS, 1):
         if step.cases:
             press(app, "Try your cases")
         assert not app.exception
-        assert (app.subheader[0].value, len(app.get("plotly_chart"))) == (step.title, 2)
+        assert (app.subheader[0].value, len(app.get("plotly_chart"))) == (step.title, 1)
+        assert canvas_data(app)["step"] == f"cases{number}"
         assert words(app, "finding") and "nan" not in words(app, "finding")
         if number < len(STEPS):
             press(app, "Next")
@@ -86,7 +87,7 @@ def test_a_wrong_link_falls_back_with_a_note():
 
 def test_cases_of_one_class_are_explained_and_can_be_put_right():
     app = open_page("lesson", cases="1*1*a~2*2*a~3*3*a")
-    assert "Change an outcome" in words(app, "error")
+    assert "Relabel or add a case" in words(app, "error") and canvas_data(app)
     assert words(press(app, "Start again"), "finding")
 
 
@@ -110,6 +111,23 @@ def test_a_step_brings_its_own_cases_and_gives_the_students_back_also_after_a_re
     assert set(reloaded.query_params) == {"step", "cases"} and AWKWARD["numbers"] in reloaded.query_params["cases"]
 
 
+def test_doubling_the_green_cases_keeps_the_students_edits():
+    edited = lesson.rare_class_cases()
+    edited.loc["A"] = [0.5, 0.2, "green"]
+    edited.loc["B", "x"] = 2.5
+    app = press(open_page("lesson", step="9", cases9=lesson.cases_to_text(edited)), "Double the green cases")
+    doubled = lesson.cases_from_text(open_page("lesson", **app.query_params).query_params["cases9"])
+    assert doubled.iloc[:14].equals(edited) and doubled["outcome"].iloc[14:].tolist() == ["green"] * 3
+
+
+def test_six_separated_points_are_told_why_their_knn_score_is_0():
+    X, y = [[1, 1], [1, 2], [2, 1], [8, 8], [8, 9], [9, 8]], list("aaabbb")
+    found, reason = complexity(X, y), "A class of 3 rows or fewer has too few to be a majority"
+    assert (found.gamma, found.knn_score) == (0, 0) and reason in found.notes[0]
+    assert reason in str(rank_measures(X, y, ["euclidean"]).verdict)
+    assert complexity([*X, [2, 2], [9, 9]], [*y, "a", "b"]).notes == []
+
+
 def shows_gamma(page, cases):
     shows(page, f"= {complexity(cases[['x', 'y']], cases['outcome']).gamma}.")
 
@@ -123,6 +141,7 @@ def type_in_table(page, line, share, text):
 @pytest.mark.browser
 def test_the_table_explains_what_it_refuses_or_changes_and_the_link_follows_it(visit):
     page, cases = visit("/lesson?step=3&case=H"), lesson.starting_cases()
+    page.get_by_text("Type the cases in a table").click()
     type_in_table(page, 0, 0.4, "12")
     shows(page, "Case A needs an x from 0 to 10, such as 2.5, not '12'.", ".coat-warning")
     type_in_table(page, 0, 0.4, "2")
@@ -145,6 +164,7 @@ def test_the_table_explains_what_it_refuses_or_changes_and_the_link_follows_it(v
     shows_gamma(page, cases)
     assert not page.locator(".coat-warning").count()
 
+    page.get_by_text("Type the cases in a table").click()
     page.locator(".st-key-step").get_by_text("1", exact=True).click()
     pick(page, "Intruder", "E")
     click_cell(page, 0, line=1, share=0.05)
@@ -155,10 +175,12 @@ def test_the_table_explains_what_it_refuses_or_changes_and_the_link_follows_it(v
 @pytest.mark.browser
 def test_on_a_projector_each_step_fits_and_a_moved_case_outlasts_build_reload_and_back(visit):
     page, cases = visit("/lesson?present=true", size=(1024, 768)), lesson.starting_cases()
-    click_point(page, 8, 2)
-    assert in_address(page, "case") == "F"
-    click_point(page, 1, 6)
     cases.loc["F", ["x", "y"]] = [1.0, 6.0]
+    drag(page, (8, 2), (1, 6), release=False)
+    canvas_shows(page, "gamma", str(complexity(cases[["x", "y"]], cases["outcome"]).gamma))
+    assert "cases=" not in page.url
+    page.mouse.up()
+    assert in_address(page, "case") == "F"
     assert in_address(page, "cases") == lesson.cases_to_text(cases)
     for number, step in enumerate(STEPS, 1):
         shows(page, step.title, "h3")
@@ -168,10 +190,32 @@ def test_on_a_projector_each_step_fits_and_a_moved_case_outlasts_build_reload_an
             page.reload()
             shows(page, "attain it: Γ = 224.")
         settle(page)
-        assert on_first_screen(page, ".st-key-lesson-steps", ".coat-finding", CHART, ".st-key-step-chart")
+        assert on_first_screen(page, ".st-key-lesson-steps", ".coat-finding", CANVAS, ".st-key-step-chart")
+        if number == 2:  # F now has four intruders, which is the longest table that these cases can have.
+            assert page.locator(".stTable tbody tr").count() == 4 and on_first_screen(page, ".stTable")
+        if number == 9:
+            drag(page, (7.5, 9.5), (9.5, 0.5))
+            shows(page, "CoAT predicts orange")
+            assert (in_address(page, "x"), in_address(page, "y")) == ("9.5", "0.5")
         if number < len(STEPS):
             page.get_by_role("button", name="Next", exact=True).click()
     page.go_back()
     shows(page, "two nearest neighbours, it is 0.000.")
     page.evaluate("history.go(-5)")
+    shows_gamma(page, cases)
+
+
+@pytest.mark.browser
+def test_quick_edits_on_the_canvas_all_count_and_undo_takes_them_back(visit):
+    page, cases = visit("/lesson?step=3"), lesson.starting_cases()
+    page.get_by_role("button", name="green", exact=True).click()
+    for x in (1, 3, 5):  # Each comes before the server has answered the last.
+        page.mouse.click(*on_canvas(page, x, 1))
+    page.get_by_role("button", name="Erase").click()
+    page.mouse.click(*on_canvas(page, 4, 5))
+    changed = lesson.lesson_cases([*cases.to_numpy()[1:], *((x, 1, "green") for x in (1, 3, 5))])
+    shows_gamma(page, changed)
+    assert in_address(page, "cases") == lesson.cases_to_text(changed)
+    for _ in range(4):
+        page.get_by_role("button", name="Undo", exact=True).click()
     shows_gamma(page, cases)

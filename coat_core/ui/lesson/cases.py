@@ -47,11 +47,6 @@ class StepCases:
         """Replace the cases that are shown. None starts again."""
         _write(self.step_key if self.are_the_steps else _STUDENTS, cases)
 
-    def move(self, letter: str, x: float, y: float) -> None:
-        moved = self.shown.copy()
-        moved.loc[letter, ["x", "y"]] = [x, y]
-        self.keep(moved)
-
 
 def step_cases(number: int, step: Step) -> StepCases:
     key = f"{_STUDENTS}{number}"
@@ -59,7 +54,7 @@ def step_cases(number: int, step: Step) -> StepCases:
 
 
 def swap_buttons(cases: StepCases) -> None:
-    """Buttons that show other cases in this step only."""
+    """Buttons that show other cases: in this step only, or the starting ones in all steps."""
     step = cases.step
     if step.build and not (built := step.build[1](cases.shown)).equals(cases.shown):
         st.button(step.build[0], on_click=_write, args=(cases.step_key, built), icon=":material/construction:")
@@ -69,6 +64,8 @@ def swap_buttons(cases: StepCases) -> None:
     elif step.cases and cases.students is not None:
         about = "This step brought its own cases. Yours are kept, and return in the other steps."
         st.button("Try your cases", on_click=_write, args=(cases.step_key, cases.students), help=about)
+    elif cases.students is not None:
+        st.button("Start again", on_click=cases.keep, args=(None,), icon=":material/restart_alt:")
 
 
 def edit_cases(cases: StepCases) -> None:
@@ -98,11 +95,11 @@ def edit_cases(cases: StepCases) -> None:
     }
     message = st.container()
     table = start.map(lambda cell: cell if isinstance(cell, str) else f"{cell:.12g}").reset_index()
-    st.data_editor(table, key=key, on_change=edited, num_rows="dynamic", hide_index=True, column_config=columns)
+    st.data_editor(
+        table, key=key, on_change=edited, num_rows="dynamic", hide_index=True, width=300, column_config=columns
+    )
     with message:
         _explain(_typed_rows(start, st.session_state[key]))
-    if not cases.are_the_steps and cases.students is not None:
-        st.button("Start again", on_click=cases.keep, args=(None,), icon=":material/restart_alt:")
 
 
 def _typed_rows(start: pd.DataFrame, edits: dict[str, Any]) -> list[list[Any]]:

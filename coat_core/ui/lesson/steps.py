@@ -1,4 +1,4 @@
-"""The lesson's steps. Each turns the cases into a finding and two charts; every number is counted there and then."""
+"""The lesson's steps. Each turns the cases into a finding and a chart; every number is counted there and then."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -15,36 +15,41 @@ from coat_core.experiments import lesson
 from coat_core.figures import lesson as figures
 from coat_core.figures.inversions import ROLE_NAMES, horizon_figure
 from coat_core.inversions.bounds import gamma_cls, gamma_max
+from coat_core.ui.lesson.new_case import new_case
 from coat_core.ui.links import linked
 
 _MOST_TERMS = 12
 
 
 class Shown(NamedTuple):
-    """What a step shows beside the plane. `data` is its chart's, and `table` goes below."""
+    """What a step shows beside the canvas. `data` is its chart's, and `table` goes below the chart.
+
+    `pair` is the intruder and the displaced case that the canvas marks, in place of the anchor's whole set.
+    """
 
     finding: str
     chart: Any
     data: pd.DataFrame
     table: pd.DataFrame | None = None
+    pair: list[int] | None = None
 
 
 @dataclass(frozen=True)
 class Step:
-    """`show` may draw controls and add to the plane. `cases` gives the step's own, if its claim needs them.
+    """`show` may draw controls. `cases` gives the step's own, if its claim needs them.
 
     `build` is a button's label, and the function that makes other cases from the current ones.
     """
 
     title: str
     text: str
-    show: Callable[[Explorer, Anchor, Any], Shown]
+    show: Callable[[Explorer, Anchor], Shown]
     cases: Callable[[], pd.DataFrame] | None = None
     build: tuple[str, Callable[[pd.DataFrame], pd.DataFrame]] | None = None
     places_new_case: bool = False
 
 
-def one_triple(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
+def one_triple(explorer: Explorer, anchor: Anchor) -> Shown:
     letters, others = anchor.names.tolist(), anchor.neighbours.index
     suggested = anchor.pairs(0, 1)[0] if len(anchor) else others[[-1, 0]]
     pair = []
@@ -52,44 +57,44 @@ def one_triple(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
         options = {"options": letters, "index": None, "placeholder": letters[case], "width": 90}
         pair.append(letters.index(linked(st.selectbox, role.capitalize(), key=role, **options) or letters[case]))
     triple = anchor.triple(*pair)
-    figures.with_spokes(figures.with_reach(plane, anchor, pair[1:]), anchor, pair)
     roles = dict(zip(pair, ("intruder", "displaced") if triple.is_inversion else ("", ""), strict=True))
-    return Shown(triple.sentence, figures.distances_figure(anchor, roles), anchor.neighbours)
+    return Shown(triple.sentence, figures.distances_figure(anchor, roles), anchor.neighbours, pair=pair)
 
 
-def inversion_set(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
+def inversion_set(explorer: Explorer, anchor: Anchor) -> Shown:
     found, neighbours = anchor.inversions(), anchor.neighbours
     roles = neighbours["role"].map(ROLE_NAMES).dropna()
-    figures.with_reach(plane, anchor, neighbours.index[neighbours["intruders"] > 0][-1:])
-    figures.with_spokes(plane, anchor, neighbours.index[neighbours["displaces"] > 0])
     pairs = [f"({row['intruder']}, {row['displaced']})" for row in found.to_dict("records")]
     sentence = f"Case {anchor.names[anchor.case]} has {counted(len(pairs), 'inversion')}"
     sentence += f": {', '.join(pairs)}." if 0 < len(pairs) <= _MOST_TERMS else "."
-    table = found.drop(columns="tied").rename(columns=lambda name: name.replace("_", " ").capitalize()).round(2)
+    # A row for each intruder, and not for each pair, keeps the whole set on a projector.
+    displaced = found.groupby("intruder", sort=False)["displaced"]
+    table = pd.DataFrame({"Displaces": displaced.agg(", ".join), "Inversions": displaced.size()}).rename_axis(
+        "Intruder"
+    )
     return Shown(sentence, figures.distances_figure(anchor, roles.to_dict()), neighbours, table if pairs else None)
 
 
-def gamma_sum(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
+def gamma_sum(explorer: Explorer, anchor: Anchor) -> Shown:
     terms = " + ".join(map(str, explorer.counts.anchors.gamma))
     return Shown(f"Γ = {terms} = {explorer.counts.gamma:,}.", *_by_case(explorer))
 
 
-def ties(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
+def ties(explorer: Explorer, anchor: Anchor) -> Shown:
     counts = lesson.inversions_by_case(explorer)
-    tied, gamma, pairs = counts["tied"].sum(), explorer.counts.gamma, anchor.pairs()[anchor.inversions()["tied"]]
-    figures.with_spokes(figures.with_reach(plane, anchor, pairs[:1, 1]), anchor, np.unique(pairs[:1]))
+    tied, gamma = counts["tied"].sum(), explorer.counts.gamma
     sentence = f"Γ = {gamma:,}, and ties make {tied:,} of that. Without them it would be {gamma - tied:,}."
     return Shown(sentence, figures.ties_figure(counts), counts)
 
 
-def theorem_1(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
+def theorem_1(explorer: Explorer, anchor: Anchor) -> Shown:
     size = len(explorer.cases)
     bound = gamma_max(size)
     sentence = _against(explorer, f"Γmax = {size}² × {size - 1} / 2", bound)
     return Shown(sentence, *_by_case(explorer, (f"at most {bound // size} for each", bound / size)))
 
 
-def theorem_2(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
+def theorem_2(explorer: Explorer, anchor: Anchor) -> Shown:
     size = len(explorer.cases)
     sentence = _against(explorer, f"Γcls = {size}³ / 4", gamma_cls(size))
     if not explorer.base.outcomes.has_classes:
@@ -97,7 +102,7 @@ def theorem_2(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     return Shown(sentence, *_by_case(explorer, (f"at most {size**2 / 4:g} for each, with classes", size**2 / 4)))
 
 
-def unequal_classes(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
+def unequal_classes(explorer: Explorer, anchor: Anchor) -> Shown:
     chance = lesson.chance_by_split(explorer)
     even, skewed = (chance.iloc[place] for place in (0, -1))
     sentence = f"Labelled blindly, these points average {even['gamma_over_max']:.0%} of Γmax when split {even['split']}"
@@ -108,10 +113,8 @@ def unequal_classes(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     return Shown(f"{sentence}. The rate averages {rates}, over {over}.", figures.chance_figure(chance), chance)
 
 
-def rings(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
+def rings(explorer: Explorer, anchor: Anchor) -> Shown:
     curve = explorer.breakdown().horizons
-    figures.with_spokes(plane, anchor, anchor.neighbours.index[:2])
-    figures.with_reach(plane, anchor, anchor.neighbours.index[anchor.neighbours["intruders"] > 0][-1:])
     sentence = (
         f"The inversion rate is {explorer.counts.rate:.3f}, where 0.5 is chance. Looking only at each case's two "
         f"nearest neighbours, it is {curve['rate'].iloc[1]:.3f}."
@@ -119,12 +122,9 @@ def rings(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
     return Shown(sentence, horizon_figure({"euclidean": curve}), curve)
 
 
-def prediction(explorer: Explorer, anchor: Anchor, plane: Any) -> Shown:
-    limits: dict[str, Any] = {"min_value": 0.0, "max_value": lesson.SIDE, "step": 0.5, "format": "%g", "width": 150}
-    new = [linked(st.slider, f"New case's {key}", key=key, value=at, **limits) for key, at in (("x", 7.5), ("y", 9.5))]
-    everywhere = lesson.added_inversions(explorer.base, np.vstack([new, lesson.grid_places()]))
+def prediction(explorer: Explorer, anchor: Anchor) -> Shown:
+    everywhere = lesson.added_inversions(explorer.base, np.vstack([new_case(), lesson.grid_places()]))
     deltas, outcome = everywhere.iloc[0], explorer.base.outcomes
-    figures.with_regions(plane, outcome, everywhere.iloc[1:], new)
     best, rival = np.argsort(deltas.to_numpy(), kind="stable")[:2]
     names = [figures.level_name(level) for level in outcome.levels.tolist()]
     sentence = (
@@ -181,7 +181,7 @@ STEPS = (
     Step(
         "Γ is their sum",
         "Let each case be the anchor in turn, and add up the sizes of the sets. That is Γ, the complexity of the case "
-        "base. It is 0 when there is no intruder anywhere. Move a case into the other group, and watch Γ grow.",
+        "base. It is 0 when there is no intruder anywhere. Drag a case into the other group, and watch Γ grow.",
         gamma_sum,
     ),
     Step(
@@ -226,13 +226,13 @@ STEPS = (
     ),
     Step(
         "Predicting a new case",
-        "Give a new case each outcome in turn, and count the inversions that it adds: ΔΓ. CoAT predicts the outcome "
-        "that adds the fewest, and the tint shows its answer everywhere. The rule has a weakness. Between two large "
-        "classes, a rare third class has few triples to invert, so it is predicted far from its own cases. Give it "
-        "more cases, and it loses ground.",
+        "Give a new case, the star, each outcome in turn, and count the inversions that it adds: ΔΓ. CoAT predicts "
+        "the outcome that adds the fewest, and the tint shows its answer everywhere. The rule has a weakness. Between "
+        "two large classes, a rare third class has few triples to invert, so it is predicted far from its own cases. "
+        "Give it more cases, and it loses ground.",
         prediction,
         lesson.rare_class_cases,
-        ("Double the green cases", lambda _: lesson.rare_class_cases(4)),
+        ("Double the green cases", lesson.with_green_doubled),
         places_new_case=True,
     ),
 )
