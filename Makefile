@@ -6,7 +6,7 @@ INSTALL := PIP_CONSTRAINT=$(LOCK) PIP_BUILD_CONSTRAINT=$(LOCK) $(BIN)/python -m 
 
 .PHONY: run test lint wheel-test lock
 
-run: .venv/.installed
+run: .venv/.compiled
 	$(BIN)/streamlit run app.py
 
 test: .venv/.installed-dev
@@ -33,6 +33,11 @@ $(BIN)/python:
 
 .venv/.installed: pyproject.toml $(LOCK) | $(BIN)/python
 	$(INSTALL) -e .
+	touch $@
+
+.venv/.compiled: .venv/.installed $(shell find coat_core -name '*.py')
+	@echo "Compiling the counting code for this machine. The first time, this takes about half a minute."
+	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m coat_core.ui.startup
 	touch $@
 
 .venv/.installed-dev: pyproject.toml $(LOCK) | $(BIN)/python

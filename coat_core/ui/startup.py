@@ -1,4 +1,7 @@
-"""Get ready in the background, while the browser opens: first for the home page, then for all the others."""
+"""Get ready in the background, while the browser opens: first for the home page, then for all the others.
+
+`python -m coat_core.ui.startup` compiles the kernels ahead of the first start. `make run` does that as it installs.
+"""
 
 import gc
 import importlib
@@ -10,11 +13,13 @@ from types import ModuleType
 from typing import Any
 
 import numpy as np
+import pandas as pd
 import streamlit as st
+from numba.core.event import install_recorder
 
 import coat_core
 from coat_core import ui
-from coat_core.figures.ranking import ranking_figure
+from coat_core.inversions.job import ALL_CREDITED_ROWS
 from coat_core.tables.datasets import DATASETS
 
 FIRST_DATASET = next(iter(DATASETS))
@@ -50,32 +55,65 @@ def prepare_the_rest(wait: bool = False) -> None:
 
 
 def _warm_up() -> None:
-    gc.freeze()  # The libraries' objects live for good. Walking them in each collection would stall every visitor.
+    # The libraries' objects live for good. Walking them in each garbage collection would slow the start, and later
+    # stall every visitor.
+    gc.disable()
     try:
-        table = coat_core.load_dataset(FIRST_DATASET)
-        X, y = table.frame.iloc[_FEW_ROWS, :-1], table.frame.iloc[_FEW_ROWS, -1]
-        ranking_figure(coat_core.rank_measures(X, y)).to_json()
-        _import_all(importlib.import_module("coat_core.ui.rank"))
+        with install_recorder("numba:compile") as compilations:
+            _prepare_home_page()
+    finally:
+        gc.freeze()
+        gc.enable()
         _can_rank.set()
         _all_wanted.wait(_MOST_SECONDS_FOR_A_FIRST_PAGE)
+        _import_other_pages()
+    if compilations.buffer:  # If those kernels were in the cache, the others most likely are too.
+        _compile_other_kernels()
+
+
+def _prepare_home_page() -> None:
+    """Advice on a few rows imports and loads, or compiles, what the first table's advice needs."""
+    coat_core.advise(*_few_cases()).plot().to_json()
+    _import_all(importlib.import_module("coat_core.ui.rank"))
+
+
+def _import_other_pages() -> None:
+    try:
         for module in ("sklearn.datasets", "coat_core.figures.report"):
             importlib.import_module(module)
         _import_all(ui)
+        gc.freeze()
     finally:
-        _can_rank.set()
         _all_imported.set()
-    gc.freeze()
-    # Each of these calls compiles the kernels of some page, in the order in which visitors are likely to need them.
-    coat_core.advise(X, y)
-    wide = np.random.default_rng(0).random((len(y), 200))  # Wide rows have kernels of their own.
-    coat_core.advise(wide, y)
-    coat_core.read_table(table.frame.to_csv(index=False).encode())
-    coat_core.complexity(X, range(len(y)), outcome="numeric")
+
+
+def _compile_other_kernels() -> None:
+    """Make a small call of each kind, in the order in which visitors are likely to need them."""
+    X, y = _few_cases()
+    random = np.random.default_rng(0)
+    coat_core.rank_measures(X, y)
+    # An upload may be long, have a numeric outcome or groups, or be wide. Each of those has kernels of its own.
+    long = random.random((2 * ALL_CREDITED_ROWS, 1))
+    coat_core.complexity(long, long[:, 0] > 0.5)
+    coat_core.advise(X, random.random(len(y)))
+    coat_core.complexity(X, y, groups=np.arange(len(y)) // 2)
+    coat_core.advise(random.random((len(y), 200)), y)
     coat_core.CoATClassifier(measure="gower").fit(X, y).predict(X)
     importlib.import_module("coat_core.experiments.overlap").overlap_sweep(scales=[1], classic=True)
     coat_core.HCBRClassifier().fit(X, y).predict(X)
 
 
+def _few_cases() -> tuple[pd.DataFrame, pd.Series]:
+    frame = coat_core.load_dataset(FIRST_DATASET).frame
+    return frame.iloc[_FEW_ROWS, :-1], frame.iloc[_FEW_ROWS, -1]
+
+
 def _import_all(package: ModuleType) -> None:
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
         importlib.import_module(module.name)
+
+
+if __name__ == "__main__":
+    _prepare_home_page()
+    _import_other_pages()
+    _compile_other_kernels()

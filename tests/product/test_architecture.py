@@ -83,12 +83,10 @@ def test_only_its_own_part_imports_a_front_end_library(library, allowed):
     assert users and all(path.relative_to(ROOT / "coat_core").as_posix().startswith(allowed) for path in users)
 
 
-def test_the_first_verdict_needs_no_library_that_is_slow_to_import():
+def test_the_server_and_a_ranking_start_without_the_libraries_that_are_slow_to_import():
     code = """
-import sys, app, coat_core as cc
-from coat_core.ui import rank, startup
-startup._import_all(rank)
-cases = cc.select_cases(cc.load_dataset(startup.FIRST_DATASET), "species")
+import sys, app, coat_core as cc, coat_core.cli.rank
+cases = cc.select_cases(cc.load_dataset("penguins"), "species")
 cc.rank_measures(cases.X, cases.y)
 print({"sklearn", "scipy.stats"} & set(sys.modules))
 """

@@ -14,7 +14,7 @@ from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.measures.file.storage import measure_json
 from coat_core.measures.sentences import model_named_in
 from coat_core.parallel import Progress
-from coat_core.ui import startup, state
+from coat_core.ui import state
 from coat_core.ui.cache import computed, digest
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.data.reading_report import doubt, show_sentinels, show_warning, warnings_of
@@ -62,7 +62,6 @@ class AdviceChoice:
 
 def _advise(data: Data, options: dict[str, Any], meanwhile: Callable[[], object], progress: Progress) -> Advice:
     meanwhile()
-    startup.prepare_the_rest(wait=True)  # The advice needs scikit-learn.
     return advise_cases(data.cases, data.table.frame, progress=progress, **options)
 
 

@@ -11,7 +11,6 @@ from coat_core.figures.ranking import PAIRED_MEANING, measure_label, ranking_fig
 from coat_core.measures.mixed import default_measures, offered_measures
 from coat_core.measures.naming import measure_words
 from coat_core.parallel import Progress
-from coat_core.ui import startup
 from coat_core.ui.cache import computed
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
@@ -84,8 +83,6 @@ def _rank(data: Data, choice: RankingChoice, on_round: Callable[[Ranking], None]
 def show_verdict(ranking: Ranking, key: str) -> None:
     """The ranking in the advice's place: until that arrives, or because there is none."""
     finding(ranking.verdict.headline)
-    # The advice needs these imports. Meanwhile a new browser shows the sentence, before the chart's script holds it up.
-    startup.prepare_the_rest(wait=True)
     chart(ranking_figure(ranking), f"ranking:{key}")
 
 
