@@ -1,6 +1,8 @@
 """Thirty students in the overlap lab and three analysts who upload and rank, on one loopback server.
 
 python -m benchmarks.classroom [SECONDS]      default 120; exits with 1 on a fault or a missed target
+
+The same lesson is held twice: with the last release, and then with this checkout.
 """
 
 import asyncio
@@ -9,10 +11,12 @@ import random
 import sys
 import time
 from dataclasses import dataclass, field
+from statistics import median
 
 import numpy as np
 import psutil
 
+from benchmarks.release import Tree, release_and_checkout, report
 from benchmarks.serving import serve
 from benchmarks.timing import customers
 from benchmarks.visitor import Visitor
@@ -20,6 +24,8 @@ from coat_core.experiments.overlap import SCALES
 
 STUDENTS, ANALYSTS, PAUSE_SECONDS = 30, 3, 10
 SLOWEST_ANSWER = 2.0
+MOST_OF_RELEASE = 0.5
+SLIDER_NOISE = 1.25  # Sliders must be as quick as in the release. Two runs of one version differ by this much.
 SCALE = "Overlap scale"
 
 
@@ -28,9 +34,14 @@ class Log:
     until: float
     scale_moves: list[float] = field(default_factory=list)
     other_moves: list[float] = field(default_factory=list)
-    rankings: list[float] = field(default_factory=list)
+    uploads: list[float] = field(default_factory=list)
     megabytes: list[float] = field(default_factory=list)
     faults: int = 0
+    stops_abandoned_work: bool = False
+
+    @property
+    def moves(self) -> list[float]:
+        return self.scale_moves + self.other_moves
 
 
 async def student(address: str, number: int, log: Log) -> None:
@@ -67,7 +78,7 @@ async def analyst(address: str, number: int, log: Log) -> None:
             started = time.monotonic()
             await visitor.upload("customers.csv", content)
             await visitor.answer()
-            log.rankings.append(time.monotonic() - started)
+            log.uploads.append(time.monotonic() - started)
             log.faults += f"'left {serial}'" not in visitor.finding
             await asyncio.sleep(PAUSE_SECONDS)
         log.faults += visitor.faults
@@ -94,7 +105,7 @@ async def abandoned_work(address: str, server: psutil.Process) -> tuple[float, f
     return during, await load()
 
 
-async def lesson(address: str, server: psutil.Process, seconds: float) -> bool:
+async def lesson(address: str, server: psutil.Process, seconds: float) -> Log:
     async with Visitor(address, "overlap"):  # The teacher comes first, and the server warms up.
         for _ in range(90):
             if await asyncio.to_thread(server.cpu_percent, 1) < 10:
@@ -102,20 +113,34 @@ async def lesson(address: str, server: psutil.Process, seconds: float) -> bool:
     log = Log(time.monotonic() + seconds)
     visitors = [student(address, k, log) for k in range(STUDENTS)] + [analyst(address, k, log) for k in range(ANALYSTS)]
     await asyncio.gather(watch_memory(server, log), *visitors)
-    moves = log.scale_moves + log.other_moves
-    waits = {"all sliders": moves, "scale": log.scale_moves, "others": log.other_moves, "rankings": log.rankings}
+    waits = {"all sliders": log.moves, "scale": log.scale_moves, "others": log.other_moves, "uploads": log.uploads}
     for name, times in waits.items():
-        median, high = np.percentile(times, [50, 95])
-        print(f"{name}: {len(times)} answers, median {median:.2f} s, 95th percentile {high:.2f} s")
+        middle, high = np.percentile(times, [50, 95])
+        print(f"{name}: {len(times)} answers, median {middle:.2f} s, 95th percentile {high:.2f} s")
     quarters = [f"{part.max():.0f}" for part in np.array_split(log.megabytes, 4)]
     print(f"Errors, and answers that were not the visitor's own: {log.faults}. Memory by quarter: {quarters} MB")
     during, after = await abandoned_work(address, server)
     print(f"Load during an exact count: {during:.0f}%; after its visitor left: {after:.0f}%")
-    return bool(not log.faults and np.percentile(moves, 95) <= SLOWEST_ANSWER and after < 20 < during)
+    log.stops_abandoned_work = after < 20 < during
+    return log
+
+
+def lesson_with(tree: Tree, seconds: float) -> Log:
+    print(f"With {tree.name}:", flush=True)
+    with serve((), tree.folder, **tree.environment) as running:
+        return asyncio.run(lesson(running.address, psutil.Process(running.pid), seconds))
+
+
+def main() -> bool:
+    seconds = float(sys.argv[1]) if sys.argv[1:] else 120.0
+    with release_and_checkout() as (release, checkout):
+        checkout.python("-m", "coat_core.ui.startup")  # As `make run` does. The release compiles once it is running.
+        before, now = lesson_with(release, seconds), lesson_with(checkout, seconds)
+    uploads_met = report("An upload, at the median", median(now.uploads), median(before.uploads), MOST_OF_RELEASE)
+    sliders_met = report("A slider, at the median", median(now.moves), median(before.moves), SLIDER_NOISE)
+    sound = not now.faults and now.stops_abandoned_work and np.percentile(now.moves, 95) <= SLOWEST_ANSWER
+    return bool(uploads_met and sliders_met and sound)
 
 
 if __name__ == "__main__":
-    seconds = float(sys.argv[1]) if sys.argv[1:] else 120.0
-    with serve() as running:
-        passed = asyncio.run(lesson(running.address, psutil.Process(running.pid), seconds))
-    sys.exit(not passed)
+    sys.exit(not main())

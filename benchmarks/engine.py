@@ -1,6 +1,6 @@
-"""Γ's speed beside plain NumPy and SciPy, and its growth. Exits with 1 if a target is missed.
+"""Γ's speed beside the last release, NumPy and SciPy, and its growth. Exits with 1 if a target is missed.
 
-python -m benchmarks.engine [speed] [budget] [growth]
+python -m benchmarks.engine [release] [speed] [budget] [growth]
 """
 
 import subprocess
@@ -15,14 +15,17 @@ from scipy.spatial.distance import cdist
 from scipy.stats import kendalltau
 
 import coat_core as cc
+from benchmarks.release import release_and_checkout, report, seconds_in_turns
 from benchmarks.timing import best_seconds, blobs
-from coat_core.analysis.ranking.racing import race
+from coat_core.analysis.ranking.racing import TIME_BUDGET, race
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import as_cases
 from coat_core.measures import DEFAULT_MEASURES, Space, fit_measure, space_under
 from coat_core.parallel import map_ranges
 
-MOST_MEGABYTES, BUDGET_SECONDS, MOST_OVERRUN = 500, 3.0, 1.2
+MOST_MEGABYTES = 500
+MOST_OVERRUN = 1.2  # Of a race's time budget.
+LEAST_SPEED_UP = 1.4  # Over the release.
 
 
 class Job(NamedTuple):
@@ -33,7 +36,6 @@ class Job(NamedTuple):
     target: float | None = None
     measure: str = "euclidean"
     outcome: str = "class"
-    most_floors: float = np.inf
 
 
 def numpy_gamma(X: Floats, y: Integers, rows: Iterator[Floats] | None = None) -> int:
@@ -56,7 +58,7 @@ def kendall_by_anchor(X: Floats, y: Floats) -> object:
 
 def jobs() -> Iterator[Job]:
     X, y = blobs(10_000)
-    yield Job("3 classes", X, y, numpy_gamma, 15, most_floors=4)
+    yield Job("3 classes", X, y, numpy_gamma, 15)
     yield Job("yes/no columns and an outlier", np.vstack([np.full(10, 1e6), X[1:] > 0]), y, numpy_gamma, 3)
     yield Job("100 classes", *blobs(10_000, classes=100), numpy_gamma, 5)
     yield Job("wide", *blobs(3_000, columns=1_000), numpy_gamma)
@@ -84,9 +86,15 @@ def time_job(job: Job) -> bool:
         baseline = min(baseline, best_seconds(lambda: job.baseline(job.X, job.y), 1))
     cells = [job.name, f"{len(job.X):,} × {job.X.shape[1]:,}", f"{ours:.2f} s", f"{baseline:.2f} s"]
     cells += [f"{baseline / ours:.1f}×", f"{job.target}×" if job.target else "", f"{ours / floor:.1f}×"]
-    cells[-1] += f" (target: {job.most_floors}×)" if job.most_floors < np.inf else ""
     print("|", " | ".join(cells), "|", flush=True)
-    return baseline / ours >= (job.target or 0) and ours / floor <= job.most_floors
+    return baseline / ours >= (job.target or 0)
+
+
+def release() -> bool:
+    setup = "import coat_core as cc; from benchmarks.timing import blobs; X, y = blobs(10_000)"
+    with release_and_checkout() as trees:
+        before, now = seconds_in_turns(trees, setup, "cc.complexity(X, y, outcome='class')")
+    return report("Exact Γ of 10,000 rows in three classes", now, before, 1 / LEAST_SPEED_UP)
 
 
 def speed() -> bool:
@@ -100,16 +108,16 @@ def budget() -> bool:
     outcomes = {"3 classes": y, "3,000 classes": np.arange(len(y)) % 3_000, "a rare class": X[:, 0] > 4.2}
     tables = {name: as_cases(X, labels, "class") for name, labels in outcomes.items()}
     tables |= {"a number": as_cases(X, X[:, 0] + X[:, 1]), "groups": as_cases(X, y, groups=np.arange(len(y)) // 5)}
-    print(f"| Outcome of 100,000 rows | Time (budget: {BUDGET_SECONDS:g} s) | Sizes |\n|---|--:|---|")
+    print(f"| Outcome of 100,000 rows | Time (budget: {TIME_BUDGET:g} s) | Sizes |\n|---|--:|---|")
     times = []
     for name, cases in tables.items():
         measures = {measure: fit_measure(measure, cases) for measure in DEFAULT_MEASURES}
         list(race(measures, cases, 10, np.inf, 0, None, [300]))  # It compiles the kernels.
         started = time.perf_counter()
-        *_, last = race(measures, cases, 10, BUDGET_SECONDS, 0, None)
+        *_, last = race(measures, cases, 10, TIME_BUDGET, 0, None)
         times.append(time.perf_counter() - started)
         print(f"| {name} | {times[-1]:.2f} s | {', '.join(map(str, last.sizes))} |", flush=True)
-    return max(times) <= MOST_OVERRUN * BUDGET_SECONDS
+    return max(times) <= MOST_OVERRUN * TIME_BUDGET
 
 
 _ONE_SIZE = """
@@ -134,5 +142,5 @@ def growth() -> bool:
 
 
 if __name__ == "__main__":
-    parts = {"speed": speed, "budget": budget, "growth": growth}
+    parts = {"release": release, "speed": speed, "budget": budget, "growth": growth}
     sys.exit(not all([parts[name]() for name in sys.argv[1:] or parts]))  # noqa: C419

@@ -1,11 +1,10 @@
-"""How long a visitor waits for a verdict: after the start command, and after an upload.
+"""How long a visitor waits for the advice: after a fresh start, and after an upload. Exits with 1 on a missed target.
 
-python -m benchmarks.first_verdict [TABLE]      the default table is generated: 7,043 mixed rows
+python -m benchmarks.first_verdict [TABLE]      the default table is generated: 7,043 mixed rows, as Telco has
 
-The baseline is a Streamlit page that only shows one sentence and one chart.
+A fresh start is timed from the end of `make run`'s install, beside a Streamlit page with one sentence and one chart.
 """
 
-import subprocess
 import sys
 import tempfile
 import time
@@ -15,59 +14,85 @@ from pathlib import Path
 
 from playwright.sync_api import Browser, Page
 
+from benchmarks.release import Tree, release_and_checkout, report
 from benchmarks.serving import CHART, FINISHED, chromium, serve, settle, streamlit_command
-from benchmarks.timing import best_seconds, customers
+from benchmarks.timing import customers
 
-FRESH_SECONDS, LATER_SECONDS, UPLOAD_SECONDS = 8, 4, 5
-FINDING = ".coat-finding"
-_BASELINE = """
+MOST_OF_BARE_PAGE, MOST_OF_RELEASE = 2, 0.5
+_TURNS = 3
+_FINDING = ".coat-finding"
+_COMPILING_MILLISECONDS, _READING_MILLISECONDS = 30_000, 5_000
+_BARE_PAGE = """
 import pandas as pd, plotly.graph_objects as go, streamlit as st
 st.html("<p class='coat-finding'>A sentence.</p>")
 st.plotly_chart(go.Figure(go.Bar(y=pd.Series([1, 2, 3]))))
 """
+# A page may show other sentences while it works. The answer is the last one, so note when that first appeared.
+_WATCH = f"""
+window.seen = {{}};
+new MutationObserver(() => {{
+    const text = document.querySelector("{_FINDING}")?.textContent;
+    if (text && text !== seen.text) Object.assign(seen, {{text, finding: Date.now()}});
+    if (document.querySelector("{CHART}")) seen.chart ??= Date.now();
+}}).observe(document, {{subtree: true, childList: true, characterData: true, attributeFilter: ["class"]}});
+"""
+
+
+def seconds_to_answer(page: Page, since: float) -> float:
+    """The time until the page's last sentence and its first chart were both on the screen."""
+    page.wait_for_selector(f"{FINISHED} {CHART}")
+    settle(page)
+    return float(page.evaluate("Math.max(seen.finding, seen.chart)")) / 1000 - since
 
 
 @contextmanager
-def started(browser: Browser, script: str, cache: str, name: str) -> Iterator[tuple[Page, float]]:
-    """Start a server whose compiled kernels are in `cache`. Yield its page, and the seconds until its first verdict."""
-    page, start = browser.new_page(), time.perf_counter()
-    page.set_default_timeout(120_000)
-    # Some containers forbid Python to keep its bytecode, which would make every start a first one.
-    with serve(streamlit_command(script), NUMBA_CACHE_DIR=cache, PYTHONDONTWRITEBYTECODE="") as server:
-        page.goto(server.address)
-        yield page, _wait(page, name, start)
-        page.close()
+def started(browser: Browser, tree: Tree, cache: Path, script: str = "app.py") -> Iterator[tuple[Page, float]]:
+    """Start a server whose compiled kernels are in `cache`. Yield its page, and the seconds until its answer."""
+    with browser.new_page() as page:
+        page.set_default_timeout(180_000)
+        page.add_init_script(_WATCH)
+        since = time.time()
+        with serve(streamlit_command(script), tree.folder, NUMBA_CACHE_DIR=str(cache), **tree.environment) as server:
+            page.goto(server.address)
+            yield page, seconds_to_answer(page, since)
 
 
-def _wait(page: Page, name: str, start: float, earlier: str | None = None) -> float:
-    # A race shows its leader "so far", which is no verdict yet.
-    page.locator(FINDING).filter(has_not_text=earlier).filter(has_not_text="So far").wait_for()
-    verdict = time.perf_counter() - start
-    page.wait_for_selector(f"{FINISHED} {CHART}")
-    print(f"| {name} | {verdict:.1f} s | {time.perf_counter() - start:.1f} s |", flush=True)
-    settle(page)
-    return verdict
+def upload_seconds(page: Page, table: Path) -> float:
+    page.wait_for_timeout(_READING_MILLISECONDS)
+    earlier, since = page.evaluate("seen.text"), time.time()
+    page.set_input_files("input[type=file]", table)
+    page.wait_for_function("earlier => seen.text !== earlier", arg=earlier)
+    return seconds_to_answer(page, since)
 
 
 def main() -> bool:
-    with tempfile.TemporaryDirectory() as folder, chromium() as browser:
-        table, baseline = Path(sys.argv[1] if sys.argv[1:] else f"{folder}/customers.csv"), Path(folder, "plain.py")
+    with tempfile.TemporaryDirectory() as name, release_and_checkout() as (release, checkout), chromium() as browser:
+        folder = Path(name)
+        table, bare_page = Path(sys.argv[1]) if sys.argv[1:] else folder / "customers.csv", folder / "bare.py"
         if not sys.argv[1:]:
             customers(7_043).to_csv(table, index=False)
-        baseline.write_text(_BASELINE)
-        print("| From | First verdict | The whole page |\n|---|--:|--:|")
-        with started(browser, "app.py", folder, f"A first start (target: {FRESH_SECONDS} s)") as (page, fresh):
-            page.wait_for_timeout(30_000)  # The other pages' kernels compile meanwhile.
-        with started(browser, str(baseline), folder, "The start of the baseline"):
-            pass
-        with started(browser, "app.py", folder, f"A later start (target: {LATER_SECONDS} s)") as (page, later):
-            page.wait_for_timeout(5_000)
-            earlier, start = page.inner_text(FINDING), time.perf_counter()
-            page.set_input_files("input[type=file]", table)
-            upload = _wait(page, f"Uploading {table.name} (target: {UPLOAD_SECONDS} s)", start, earlier)
-    command = [str(Path(sys.executable).with_name("coat")), "--help"]
-    print(f"coat --help: {best_seconds(lambda: subprocess.check_output(command)):.2f} s")
-    return fresh < FRESH_SECONDS and later < LATER_SECONDS and upload < UPLOAD_SECONDS
+        bare_page.write_text(_BARE_PAGE)
+        old_cache, new_cache = folder / "release", folder / "checkout"
+
+        with started(browser, release, old_cache) as (page, seconds):
+            print(f"A fresh start of {release.name} takes {seconds:.1f} s.", flush=True)
+            page.wait_for_timeout(_COMPILING_MILLISECONDS)
+        since = time.time()
+        checkout.python("-m", "coat_core.ui.startup", NUMBA_CACHE_DIR=str(new_cache))
+        print(f"`make run` compiles for {time.time() - since:.0f} s as it installs.", flush=True)
+
+        bare_starts, starts, old_uploads, uploads = [], [], [], []
+        for _ in range(_TURNS):
+            with started(browser, checkout, new_cache) as (page, seconds):
+                starts.append(seconds)
+                uploads.append(upload_seconds(page, table))
+            with started(browser, checkout, new_cache, str(bare_page)) as (_, seconds):
+                bare_starts.append(seconds)
+            with started(browser, release, old_cache) as (page, _):
+                old_uploads.append(upload_seconds(page, table))
+    start_met = report("A fresh start", min(starts), min(bare_starts), MOST_OF_BARE_PAGE, "a bare page")
+    upload_met = report(f"An upload of {table.name}", min(uploads), min(old_uploads), MOST_OF_RELEASE)
+    return start_met and upload_met
 
 
 if __name__ == "__main__":

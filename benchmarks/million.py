@@ -12,9 +12,10 @@ from typing import NamedTuple
 
 from benchmarks.release import Tree, release_and_checkout, report
 
-MOST_OF_RELEASE, MOST_MEMORY = 2 / 3, 3
+MOST_OF_RELEASE = 2 / 3
+MOST_MEMORY = 3  # Times that of pandas.
 _TURNS = 4  # The first one also compiles.
-_COAT = "import sys; from coat_core.cli import main; sys.stderr = None; sys.exit(main())"
+COAT = "import sys; from coat_core.cli import main; sys.stderr = None; sys.exit(main())"
 _WRITE = """
 import sys
 from benchmarks.timing import customers
@@ -52,7 +53,7 @@ def main() -> bool:
         path, checkout = f"{folder}/million.csv", trees[1]
         checkout.python("-c", _WRITE, path)  # In another process, because a child inherits its parent's peak memory.
         read = measure(checkout, "import sys, pandas; pandas.read_csv(sys.argv[1])", path)
-        command = _COAT, "rank", path, "--target", "left", "--format", "json"
+        command = COAT, "rank", path, "--target", "left", "--format", "json"
         turns = [[measure(tree, *command) for tree in trees] for _ in range(_TURNS)]
     before, now = (min(runs) for runs in zip(*turns, strict=True))
     print(f"pandas only reads the file in {read.seconds:.1f} s and {read.megabytes:.0f} MB.")

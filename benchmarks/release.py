@@ -49,6 +49,9 @@ class Tree(NamedTuple):
         return output
 
 
+CHECKOUT = Tree("this checkout", ROOT)
+
+
 @contextmanager
 def release_and_checkout() -> Iterator[tuple[Tree, Tree]]:
     """The release, unpacked from this clone's history into a temporary folder, and the working tree."""
@@ -56,7 +59,7 @@ def release_and_checkout() -> Iterator[tuple[Tree, Tree]]:
     with tempfile.TemporaryDirectory() as folder:
         with tarfile.open(fileobj=io.BytesIO(archive)) as files:
             files.extractall(folder, filter="data")
-        yield Tree(RELEASE, Path(folder)), Tree("this checkout", ROOT)
+        yield Tree(RELEASE, Path(folder)), CHECKOUT
 
 
 def seconds_in_turns(trees: tuple[Tree, Tree], setup: str, statement: str, turns: int = 3) -> list[float]:

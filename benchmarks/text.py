@@ -9,13 +9,13 @@ import resource
 import sys
 import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 import coat_core as cc
-from benchmarks.million import measure
+from benchmarks.million import COAT, measure
+from benchmarks.release import CHECKOUT
 from benchmarks.timing import best_seconds, blobs
 
 WIDTH = 384
@@ -78,8 +78,7 @@ def ranking(call: str) -> bool:
 def verdict(command: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         messages(5_000).to_csv(path := f"{folder}/messages.csv", index=False)
-        coat = str(Path(sys.executable).with_name("coat"))
-        seconds, _, output = measure(coat, command, path, "--target", "topic", "--format", "json")
+        seconds, _, output = measure(CHECKOUT, COAT, command, path, "--target", "topic", "--format", "json")
     print(f"coat {command}, 5,000 short texts: {seconds:.1f} s from its start, target under {MOST_VERDICT_SECONDS}.")
     return bool(json.loads(output)) and seconds < MOST_VERDICT_SECONDS
 
