@@ -5,6 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from coat_core.errors import InputError
+from coat_core.measures.sentences import keep_no_vectors_unasked
 from coat_core.ui import startup, state
 from coat_core.ui.layout import ICON, LOGO, next_step, page_frame
 from coat_core.ui.links import finish_run, start_page, start_run
@@ -58,6 +59,7 @@ WITHOUT_A_TABLE = ("lesson", "overlap", "timing")
 
 
 def main() -> None:
+    keep_no_vectors_unasked()  # The model serves all visitors, and must not keep what one of them has closed.
     # Without an icon of our own, the browser would fetch each page's from a font host.
     st.set_page_config(layout="wide", page_icon=ICON)
     st.logo(LOGO, icon_image=ICON)

@@ -1,28 +1,33 @@
 """A pretrained sentence model, run on this machine by ONNX Runtime. Only `fetch_sentence_model` uses the network."""
 
+import hashlib
 import os
 import re
 import sys
+from collections import deque
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from contextlib import suppress
+from functools import lru_cache, partial
 from importlib.util import find_spec
 from pathlib import Path
+from typing import Any, ClassVar
+from weakref import WeakValueDictionary
 
 import numpy as np
-from numpy.typing import NDArray
 
 from coat_core.errors import InputError, listed
+from coat_core.measures.sentence_settings import POOLINGS, Settings, Vectors, read_settings
 from coat_core.parallel import Progress, cores
 
 SENTENCES = "sentences"
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 DEFAULT_MODEL_SIZE = "23 MB"
-MOST_TOKENS = 256
 MOST_REMEMBERED = 50_000
 HOW_TO_INSTALL = 'The sentence model needs an extra: in the project\'s folder, run pip install ".[text]".'
 _TOKENIZER = "tokenizer.json"
 _NETWORKS = ("onnx/model_quantized.onnx", "onnx/model.onnx", "model.onnx")
+_POOLED_OUTPUT = "sentence_embedding"
 _TEXTS_A_STEP = 64
 
 
@@ -60,6 +65,9 @@ def fetch_sentence_model(model: str = DEFAULT_MODEL, *, say: Callable[[str], obj
                 f"The sentence model {model!r} could not be downloaded: check the connection and the name, or name a "
                 f"local folder that holds {_TOKENIZER} and model.onnx."
             )
+    # A release that ignored a model's settings may have left it in the cache without them.
+    with suppress(InputError):  # Loading the model gives the refusal.
+        _settings(model, download=True)
     sentence_model(model)
     return sentence_measure_name(model)
 
@@ -100,8 +108,19 @@ def sentence_model(model: str) -> "SentenceModel":
     return SentenceModel(model, *files)
 
 
+def keep_no_vectors_unasked() -> None:
+    """For a server: from now on a text's vector is remembered only while a caller holds the result of `read_ahead`."""
+    SentenceModel.keeps_latest = False
+
+
 class SentenceModel:
-    """A text's vector is the mean of its tokens' vectors. The latest texts' vectors are remembered."""
+    """Turns texts into vectors, with the model's own pooling and prompt.
+
+    It stores no text. It finds a vector again by the digest of its text, for as long as anything holds that vector.
+    """
+
+    keeps_latest: ClassVar[bool] = True
+    """Whether the model itself holds the latest vectors, so that each fold of a table does not run it again."""
 
     def __init__(self, name: str, tokenizer: Path, network: Path) -> None:
         os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # Otherwise ONNX Runtime reports its use to its makers.
@@ -110,33 +129,99 @@ class SentenceModel:
 
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = 1  # The cores share the texts instead.
-        self._truncation = tokenizers.Truncation(MOST_TOKENS)
-        self._vector = lru_cache(MOST_REMEMBERED)(self._run)
+        self._known: WeakValueDictionary[bytes, Vectors] = WeakValueDictionary()
+        self._latest: deque[Vectors] = deque(maxlen=MOST_REMEMBERED)
         try:
+            self.settings = _settings(name, download=False)
+            self._truncation = tokenizers.Truncation(self.settings.most_tokens)
+            self._longer_truncation = tokenizers.Truncation(self.settings.most_tokens + 1)
             self._tokenizer = tokenizers.Tokenizer.from_file(tokenizer).compile()
             self._session = onnxruntime.InferenceSession(network, options, providers=["CPUExecutionProvider"])
             self._inputs = [given.name for given in self._session.get_inputs()]
-            self.width = len(self._vector(""))
+            self._output = self._chosen_output()
+            # The prompt's tokens, without the mark that ends a text.
+            prompt_tokens = len(self._token_ids("", self._truncation)) - 1
+            self._first_pooled = 0 if self.settings.pools_prompt or not self.settings.prompt else prompt_tokens
+            self.width = len(self._run(""))
         except Exception as error:  # ONNX Runtime's errors have no narrower base class.
             raise InputError(f"{name!r} does not work as a sentence model, so choose another: {error}") from None
+        self.revision = _revision(tokenizer, network, self.settings)
 
-    def embed(self, texts: Sequence[str], progress: Progress | None = None) -> NDArray[np.float32]:
+    @property
+    def assumes_mean(self) -> bool:
+        """Whether the model leaves it open how its tokens are pooled."""
+        return not self.settings.is_stated and self._output != _POOLED_OUTPUT
+
+    def embed(self, texts: Sequence[str], progress: Progress | None = None) -> Vectors:
         """Texts × coordinates."""
-        vectors = np.empty((len(texts), self.width), np.float32)
+        return np.array(self.read_ahead(texts, progress), np.float32).reshape(len(texts), self.width)
+
+    def read_ahead(self, texts: Sequence[str], progress: Progress | None = None) -> list[Vectors]:
+        """Each text's vector. While the caller holds them, the model is not run on those texts again."""
+        vectors: list[Vectors] = []
         with ThreadPoolExecutor(cores()) as pool:
             for start in range(0, len(texts), _TEXTS_A_STEP):
-                stop = min(start + _TEXTS_A_STEP, len(texts))
-                vectors[start:stop] = list(pool.map(self._vector, texts[start:stop]))
+                vectors += pool.map(self._vector, texts[start : start + _TEXTS_A_STEP])
                 if progress:
-                    progress(stop / len(texts))
+                    progress(len(vectors) / len(texts))
         return vectors
 
-    def _run(self, text: str) -> NDArray[np.float32]:
+    def count_cut_short(self, texts: Sequence[str]) -> int:
+        """How many of the texts have more tokens than the model reads."""
+        most = self.settings.most_tokens
+        # No token is shorter than a byte, so most texts need not be split. The margin is for the marks around a text.
+        room = most - len(self.settings.prompt.encode()) - 8
+        long = [text for text in texts if len(text.encode()) > room]
+        return sum(len(self._token_ids(text, self._longer_truncation)) > most for text in long)
+
+    def _chosen_output(self) -> str:
+        outputs = [output.name for output in self._session.get_outputs()]
+        if _POOLED_OUTPUT in outputs and self.settings.pools_prompt:
+            return _POOLED_OUTPUT
+        if self.settings.further_layers:
+            raise InputError(f"its ONNX file lacks the layers {listed(self.settings.further_layers)} that it ends with")
+        return str(outputs[0])
+
+    def _vector(self, text: str) -> Vectors:
+        digest = hashlib.sha256(text.encode()).digest()
+        if (vector := self._known.get(digest)) is None:
+            vector = self._known[digest] = self._run(text)
+            if self.keeps_latest:
+                self._latest.append(vector)
+        return vector
+
+    def _token_ids(self, text: str, truncation: Any) -> Any:
+        text = self.settings.prompt + text
+        text = text.lower() if self.settings.lower_case else text
+        return self._tokenizer.encode(text, padding=None, truncation=truncation).ids
+
+    def _run(self, text: str) -> Vectors:
         # One text a run: a quantised model scales by the whole batch, so a text's vector would depend on its company.
-        ids = np.array([self._tokenizer.encode(text, padding=None, truncation=self._truncation).ids], np.int64)
+        ids = np.array([self._token_ids(text, self._truncation)], np.int64)
         inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        token_vectors = self._session.run(None, {name: inputs[name] for name in self._inputs})[0]
-        return token_vectors.reshape(-1, token_vectors.shape[-1]).mean(axis=0)
+        (result,) = self._session.run([self._output], {name: inputs[name] for name in self._inputs})
+        if result.ndim < 3:  # The network has pooled the tokens itself.
+            return np.array(result.ravel(), np.float32)
+        tokens = result[0]
+        pooled = [
+            POOLINGS[mode](tokens if mode == "cls" else tokens[self._first_pooled :]) for mode in self.settings.pooling
+        ]
+        return np.concatenate(pooled).astype(np.float32)
+
+
+def _revision(tokenizer: Path, network: Path, settings: Settings) -> str:
+    """A digest of all that decides a text's vector. A hub's commit would not serve: a folder has none."""
+    parts = [repr(settings._replace(is_stated=False)).encode()]
+    for path in (tokenizer, network):
+        with path.open("rb") as file:
+            parts.append(hashlib.file_digest(file, "sha256").digest())
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+
+
+def _settings(model: str, download: bool) -> Settings:
+    if model == DEFAULT_MODEL:  # This copy lacks the files, and its original has the usual settings.
+        return Settings(is_stated=True)
+    return read_settings(partial(_file, model, download=download))
 
 
 def _require_extra() -> None:

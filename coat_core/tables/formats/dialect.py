@@ -13,11 +13,12 @@ from typing import Any
 from coat_core.tables.formats.aligned import column_starts, split_aligned
 
 _USUAL_SEPARATORS, _RARE_SEPARATORS = ",;\t|", " :^~，\x1f\x01"
-_LINES_JUDGED, _CHARACTERS_JUDGED = 60, 1000
-# A comma between digits may be a decimal comma, if the line could be separated by spaces.
-_SEPARATED = re.compile(r"[;\t|]|(?<!\d),|,(?!\d)|^[^ ,]*,[^ ]*$")
+_LINES_JUDGED = 60
+_CHARACTERS_JUDGED = 1000
 _TIME = re.compile(r"(?:(?<=\d\d[-/.]\d\d) |(?<=[-/.]\d{4}) )?\b\d+(?::[0-5]\d){1,2}\b(?!:)(?: [AP]M)?")
-_LONG_CELL = re.compile(r'\[[^][]*\]|(?<![^\n,;\t|])"[^"]{100,}"')
+# The commas or spaces in a vector would outnumber the separators.
+_LIST = re.compile(r"\[[^][]*\]")
+_COMMA_BESIDE_TEXT = re.compile(r"(?<!\d),|,(?!\d)")
 # While it detects, CleverCSV changes a setting that all threads share.
 _DETECTING = threading.Lock()
 
@@ -104,8 +105,11 @@ class Dialect:
 def sniff(lines: list[str], separator: str | None, quote: str | None) -> Dialect:
     """Guess the dialect from a file's first lines. A separator or quote that is given is not guessed."""
     lines = [line for line in lines if not line.startswith(("#", "//", "```"))] or lines
-    sample = _sample_for_detection(lines)
-    candidates = [separator[0]] if separator else [mark for mark in _possible_separators(sample) if mark != quote]
+    # The last of these lines are surely below any titles.
+    judged = [line[:_CHARACTERS_JUDGED] for line in _LIST.sub("x", "".join(lines)).splitlines()[-_LINES_JUDGED:]]
+    sample = "\n".join(judged)
+    possible = [separator[0]] if separator else _possible_separators(lines, sample)
+    candidates = [mark for mark in possible if mark != quote and mark in sample]
     found = _detect(sample, candidates)
     quote = found.quote if quote is None else quote
     dialect = Dialect(separator or found.separator, quote, found.backslash and f"\\{quote}" in sample)
@@ -136,9 +140,9 @@ def _aligned(lines: list[str], dialect: Dialect) -> Dialect | None:
 
 def _detect(sample: str, separators: list[str]) -> Dialect:
     """Ask CleverCSV, if there is a choice to make. The separator is '' if it finds none."""
-    has_one_separator = len(separators) == 1 and all(separators[0] in line for line in sample.split("\n"))
-    if has_one_separator and "'" not in sample and "\\" not in sample:
-        return Dialect(separators[0])
+    only = separators[0] if len(separators) == 1 and separators[0] in _USUAL_SEPARATORS else ""
+    if only and "'" not in sample and "\\" not in sample:
+        return Dialect(only)
     from clevercsv import Detector  # It takes a fifth of a second to import.
 
     with _DETECTING:
@@ -147,30 +151,26 @@ def _detect(sample: str, separators: list[str]) -> Dialect:
         return Dialect(next((mark for mark in separators if mark in _USUAL_SEPARATORS), ""))
     # Double quotes are the default even if the sample has none, as later lines may need them.
     has_single_quotes = found.quotechar == "'" and sample.count("'") > sample.count('"')
-    return Dialect(found.delimiter or "", "'" if has_single_quotes else '"', bool(found.escapechar))
+    return Dialect(only or found.delimiter or "", "'" if has_single_quotes else '"', bool(found.escapechar))
 
 
-def _sample_for_detection(lines: list[str]) -> str:
-    """The lines without what misleads CleverCSV: lists in a cell, titles, and the spaces that align or pad cells."""
-    lines = _LONG_CELL.sub(lambda cell: cell[0][0] + "x" + cell[0][-1], "".join(lines)).rstrip("\n").split("\n")
-    separated = [line for line in lines if _SEPARATED.search(line)]
-    if len(separated) > 2 and (len(separated) > len(lines) / 2 or separated[-3:] == lines[-3:]):
-        lines = separated
-    text = "\n".join(line[:_CHARACTERS_JUDGED].strip(" ") for line in lines[:_LINES_JUDGED])
-    return re.sub(f" ?([{_USUAL_SEPARATORS}]) ?", r"\1", re.sub(" +", " ", text))
-
-
-def _possible_separators(sample: str) -> list[str]:
-    """CleverCSV favours whatever gives the most cells, so it would split lists, sentences, times and decimal commas."""
-    first, *others = re.sub(r'"[^"]*"', "x", sample).split("\n")
-    counts = {mark: {line.count(mark) for line in others or [first]} for mark in _USUAL_SEPARATORS}
-    likely = [mark for mark, seen in counts.items() if 0 not in seen and (len(seen) == 1 or mark in first)]
-    if not re.search(r"(?<!\d),|,(?!\d)", "\n".join(others or [first])):
-        likely = [mark for mark in likely if mark != ","]
-    if likely:
-        return likely + [" "] * ("\t" in likely)  # Aligned text may mix tabs and spaces.
-    without_times = _TIME.sub("", sample)
-    return [mark for mark in _USUAL_SEPARATORS + _RARE_SEPARATORS if mark in without_times]
+def _possible_separators(lines: list[str], sample: str) -> list[str]:
+    """What CleverCSV may choose from. It favours whatever gives the most cells, so it would split lists and times."""
+    shares = {mark: _even_share(lines, Dialect(mark)) for mark in _USUAL_SEPARATORS if mark in sample}
+    # Below a long preamble, only the last few lines are even.
+    shares = {
+        mark: share for mark, share in shares.items() if share > 0.5 or _even_share(lines[-3:], Dialect(mark)) == 1
+    }
+    if not shares:
+        return [mark for mark in _USUAL_SEPARATORS + _RARE_SEPARATORS if mark in _TIME.sub("", sample)]
+    if "," in shares and not _COMMA_BESIDE_TEXT.search(sample.partition("\n")[2] or sample):
+        # Commas between digits may all be decimal commas, if anything else splits the lines about as evenly.
+        others = {mark: share for mark, share in shares.items() if mark != "," and share > 0.8 * shares[","]}
+        if not others:
+            return [",", " "] if " " in _TIME.sub("", sample.rpartition("\n")[2]) else [","]
+        shares = others
+    best = [mark for mark, share in shares.items() if share == max(shares.values())]
+    return [*best, " "] if "\t" in best else best  # Aligned text may mix tabs and spaces.
 
 
 def _is_one_column(lines: list[str], dialect: Dialect) -> bool:
@@ -180,7 +180,7 @@ def _is_one_column(lines: list[str], dialect: Dialect) -> bool:
         return True
     if dialect.separator not in _USUAL_SEPARATORS:
         return _even_share(lines[-20:], dialect) < 0.6
-    # Below any titles, a true separator is in most lines.
+    # Below any titles, a true separator is in most rows.
     splits = [len(cells) > 1 for _, cells in dialect.records("".join(lines))]
     return not splits[0] and (sum(splits) < 2 or sum(splits) < len(splits[splits.index(True) :]) / 2)
 

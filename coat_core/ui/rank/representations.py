@@ -84,6 +84,7 @@ def chosen_sentences(selection: Selection) -> str | None:
     """The sentence measure that the visitor switched on, if a feature holds texts. Its model has then read them."""
     if (name := _extras().sentences) is None or not takes_sentences(selection.X):
         return None
+    # The cached result holds the texts' vectors, so they go when the upload is closed or its visitor leaves.
     computed(lambda of, name, progress: embed_ahead(of.X, name, progress), selection, name, doing="Reading the texts")
     return name
 
