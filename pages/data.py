@@ -9,6 +9,9 @@ from coat_core.ui.data.column import show_column
 from coat_core.ui.data.reading_options import file_options
 from coat_core.ui.data.reading_report import (
     show_columns,
+    show_encodings,
+    show_encodings_of_refused,
+    show_missing_codes,
     show_reading_notes,
     show_rows,
     show_sentinels,
@@ -26,6 +29,7 @@ table, upload = source.table, source.upload
 if refused := state.visit().refused:
     with controls("refused", border=True):
         aside(f"Say here how {refused[0].name} is written, and it is read again.")
+        show_encodings_of_refused(*refused)
         file_options(refused[0], None)
 
 try:
@@ -38,6 +42,8 @@ warnings = warnings_of(data) if data else []
 doubts = len(warnings) + bool(upload and table.sentinels)
 summary = computed(lambda source: source.table.describe_size(), source, doing="Looking at the table")
 finding(summary + f" {counted(doubts, 'thing')} to check, below the chart." * bool(doubts))
+if not refused:
+    show_encodings(source)
 show_column(source, data)
 
 code = selection.code if selection else f"import coat_core as cc\n\ntable = {source.code}"
@@ -45,6 +51,7 @@ if data:
     show_warnings(data, warnings)
     code += f"\ncc.data_warnings(table, {data.target!r}, features=list(cases.X), outcome=cases.outcome)"
 show_sentinels(source, table.sentinels)
+show_missing_codes(source)
 
 st.subheader("How it was read", anchor=False)
 if table.read_as:

@@ -85,7 +85,7 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     add("--day-first", action=switch, help="whether 01/02/2024 is the first of February")
     add("--missing", action="append", metavar="CELL", help="also read this as missing, such as -999; repeatable")
     add("--missing-in", action="append", nargs=2, metavar=("COLUMN", "CELL"), help="the same, in one column")
-    add("--not-missing", action="append", metavar="CELL", help="keep this as a label, such as NA; repeatable")
+    add("--not-missing", action="append", metavar="CELL", help="keep this as a value, such as NA or -999; repeatable")
     add("--merge-labels", action=switch, help="whether 'Yes', 'yes' and 'Y' are one label")
     add(
         "--kind",

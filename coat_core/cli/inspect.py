@@ -24,6 +24,9 @@ def run(args: argparse.Namespace) -> None:
     else:
         print(literal(table.describe_size()), literal(f"Read as {table.describe_reading()}."), "", sep="\n")
         print_table(describe_columns(table))
+        if table.encodings and "encoding" not in table.options:
+            spellings = (f"  --encoding {name}: {literal(word)}" for name, word in table.encodings.items())
+            print("", "One word of the file, under each code page that can read it:", *spellings, sep="\n")
     sys.stdout.flush()
     note(*table.notes, *(f"Warning: {warning.message}" for warning in warnings))
 
@@ -35,6 +38,8 @@ def _report(table: Table, warnings: list[DataWarning]) -> dict[str, Any]:
         "rows": len(table.frame),
         "read_as": table.read_as,
         "columns": describe_columns(table).rename(columns={"column": "name"}).to_dict("records"),
+        "encodings": table.encodings,
+        "missing_codes": table.missing_codes,
         "sentinels": table.sentinels,
         "notes": table.notes,
         "warnings": [asdict(warning) | {"rows": [row + 1 for row in warning.rows]} for warning in warnings],

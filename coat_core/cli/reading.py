@@ -43,6 +43,8 @@ def read_new(args: argparse.Namespace, table: Table, features: Collection[Any]) 
     from coat_core.transfer.answers import read_new_rows  # It loads the models, which `coat inspect` does not need.
 
     options = {name: value for name, value in reading_options(args).items() if name in _ALSO_FOR_NEW_ROWS}
+    if "encoding" in table.options:  # The new file may be Unicode. If it is not, it gets the table's encoding anyway.
+        options.pop("encoding", None)
     new = read_new_rows(like=table, features=features, **_source(args.new), **options)
     note(*new.table.notes, about=new.table.name)
     return new

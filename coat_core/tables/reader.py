@@ -58,9 +58,9 @@ def read_table(
 
     Examples
     --------
-    >>> table = cc.read_table(b"plot;weight\\nA;1,5\\nB;-999\\nA;2,25\\n", missing=[-999])
+    >>> table = cc.read_table(b"plot;weight\\nA;1,5\\nB;-999\\nA;2,25\\nB;3\\n")
     >>> table.frame["weight"].tolist()
-    [1.5, nan, 2.25]
+    [1.5, nan, 2.25, 3.0]
     """
     if like is not None and not isinstance(like, Reading):
         like = as_table(like, "like=").reading

@@ -25,12 +25,13 @@ def inspect(tmp_path, capsys):
 
 def test_summary_goes_to_output_and_notes_to_errors(inspect):
     status, output, errors = inspect("--target", "label")
-    assert status == 0 and "5 rows and 3 columns" in output and "semicolons" in output and "-999 to 4.5" in output
+    assert status == 0 and "5 rows and 3 columns" in output and "semicolons" in output and "1.5 to 4.5" in output
     assert "line 1 above" in errors and "Warning: 3 classes have only one or two rows" in errors
 
 
 def test_json_and_overrides(inspect):
-    assert json.loads(inspect("--format", "json")[1])["sentinels"] == {"size": -999}
+    assert json.loads(inspect("--format", "json")[1])["missing_codes"] == {"size": [-999]}
+    assert json.loads(inspect("--format", "json", text=TEXT.replace("-999", "99"))[1])["sentinels"] == {"size": 99}
     report = json.loads(inspect("--format", "json", "--missing", "-999", "--kind", "zone=categorical")[1])
     columns = [(column["name"], column["kind"], column["missing"]) for column in report["columns"]]
     assert columns == [("size", "numeric", 1), ("zone", "categorical", 0), ("label", "categorical", 0)]
@@ -57,3 +58,9 @@ def test_a_refusal_exits_with_two(inspect):
 def test_every_option_has_a_flag():
     add_reading_options(parser := argparse.ArgumentParser())
     assert set(vars(parser.parse_args([]))) - {"kind"} == set(Options._fields) - {"kinds"}
+
+
+def test_a_file_that_is_not_unicode_shows_a_word_under_each_code_page(tmp_path, capsys):
+    (tmp_path / "towns.csv").write_bytes("town,n\nŁódź,1\nBrno,2\n".encode("cp1250"))
+    assert main(["inspect", str(tmp_path / "towns.csv")]) == 0
+    assert "--encoding cp1250: Łódź" in capsys.readouterr().out

@@ -8,7 +8,7 @@ from dashboard import labelled, open_page, upload, words
 
 from benchmarks.serving import settle
 
-TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n-999;1;a\n3,5;2;b\n4,5;1;a\n5,5;2;b\n"
+TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n99;1;a\n3,5;2;b\n4,5;1;a\n5,5;2;b\n"
 
 
 def table_of(app):
@@ -24,12 +24,12 @@ def test_opens_on_built_in_data():
 def test_overrides_add_up_and_reach_the_python():
     app = upload(open_page("data"), "survey.csv", TEXT)
     assert "line 1 above the table" in words(app) and "'zone' alone" not in words(app)
-    labelled(app.button, "Mark -999 as missing").click().run()
+    labelled(app.button, "Mark 99 as missing").click().run()
     labelled(app.selectbox, "Column").select("zone").run()
     labelled(app.selectbox, "Read it as").select("Category").run()
     assert table_of(app).kinds["zone"] == "categorical" and table_of(app).frame["size"].isna().sum() == 1
     assert labelled(app.selectbox, "Column").value == "zone"
-    assert "missing_in={'size': ['-999']}, kinds={'zone': 'categorical'}" in app.code[0].value
+    assert "missing_in={'size': ['99']}, kinds={'zone': 'categorical'}" in app.code[0].value
     labelled(app.selectbox, "Header").select("No header").run()
     assert len(table_of(app).frame) == 7
     labelled(app.button, "Go back to the guesses").click().run()
@@ -74,3 +74,18 @@ def test_text_stays_text(visit):
     )
     assert "':red[c]'" in page.locator("[data-testid=stMain]").inner_text()
     assert not page.locator("[data-testid=stMain] :is(img, u, strong)").count()
+
+
+def test_a_code_for_missing_can_be_taken_back():
+    app = upload(open_page("data"), "survey.csv", TEXT.replace("99", "-999"))
+    assert table_of(app).frame["size"].isna().sum() == 1
+    labelled(app.button, "Keep -999 as a number").click().run()
+    assert table_of(app).frame["size"].min() == -999 and "not_missing=['-999']" in app.code[0].value
+
+
+@pytest.mark.parametrize("town", ["Łódź", "Šťáhlavy"], ids=["misread", "refused"])
+def test_one_click_picks_the_code_page_under_which_a_word_is_right(town):
+    rows = "".join(f"{[town, 'Brno'][n % 2]},{n},{'ab'[n % 3 > 0]}\n" for n in range(12))
+    app = upload(open_page("data"), "towns.csv", f"town,n,label\n{rows}".encode("cp1250"))
+    labelled(app.button, f"` {town} ` Central European").click().run()
+    assert table_of(app).frame["town"][0] == town and "encoding='cp1250'" in app.code[0].value

@@ -9,10 +9,12 @@ import streamlit as st
 
 from coat_core.tables import Table
 from coat_core.tables.formats import FORMATS
+from coat_core.tables.formats.code_pages import CODE_PAGES
 from coat_core.tables.source import tables_in_zip
 from coat_core.ui.interaction import controlled
 from coat_core.ui.selection import Upload
 from coat_core.ui.state import offer_upload, open_part
+from coat_core.ui.text import in_markdown
 
 KIND_WORDS = {
     "numeric": "Number",
@@ -24,13 +26,13 @@ KIND_WORDS = {
     "constant": "Constant",
 }
 _GUESS = "Guess"
-_ENCODINGS = "utf-8 utf-16 cp1252 cp1250 cp1251 cp1253 cp1254 cp1255 cp1256 cp1257 mac_roman cp932 gb18030 cp949 cp950"
+_ENCODINGS = {"utf-8": "utf-8", "utf-16": "utf-16"} | {name: f"{name} ({use})" for name, use in CODE_PAGES.items()}
 _FORMATS = {name: kind.title for name, kind in FORMATS.items()}
 _SEPARATORS = {",": "Comma", ";": "Semicolon", "\t": "Tab", "|": "Bar", " ": "Spaces", "  ": "Two or more spaces"}
 # Each option's label, its choices in words, and whether one can be typed in.
 _CHOICES: dict[str, tuple[str, Mapping[Any, str], bool]] = {
     "file_format": ("Format", _FORMATS, False),
-    "encoding": ("Encoding", {name: name for name in _ENCODINGS.split()}, True),
+    "encoding": ("Encoding", _ENCODINGS, True),
     "separator": ("Separator", _SEPARATORS, True),
     "quote": ("Quote", {'"': "Double quotes", "'": "Single quotes", "": "No quotes"}, False),
     "header": ("Header", {True: "First row has names", False: "No header"}, False),
@@ -58,7 +60,7 @@ def file_options(upload: Upload, table: Table | None) -> None:
             given, change = upload.options.get(option), partial(_set, upload, option)
             controlled(count, label, key=f"_reading:{option}", shows=given, change=change)
     with st.container(horizontal=True):
-        for option, label in (("missing", "Also missing, in any column"), ("not_missing", "Not missing, but a label")):
+        for option, label in (("missing", "Also missing, in any column"), ("not_missing", "Not missing")):
             _marks(label, option, upload.options.get(option, []), partial(_set, upload, option))
     if upload.options != upload.part:
         as_guessed = replace(upload, options=upload.part)
@@ -99,6 +101,31 @@ def sentinel_button(upload: Upload, table: Table) -> None:
     values = sorted(set(table.sentinels.values()))
     label = f"Mark {', '.join(map(str, values[:4]))}{' and others' * (len(values) > 4)} as missing"
     st.button(label, on_click=_set, args=(upload, "missing_in", marks), icon=":material/backspace:", type="primary")
+
+
+def keep_codes_button(upload: Upload, table: Table) -> None:
+    """Take back the reading of codes such as -999 as missing."""
+    codes = sorted({code for found in table.missing_codes.values() for code in found})
+    kept = [*upload.options.get("not_missing", []), *map(str, codes)]
+    label = f"Keep {codes[0]} as a number" if len(codes) == 1 else "Keep them as numbers"
+    st.button(label, on_click=_set, args=(upload, "not_missing", kept), icon=":material/undo:")
+
+
+def encoding_buttons(upload: Upload, words: Mapping[str, str], used: str | None) -> None:
+    """One button for each way to read a word of the file. `words` is by code page, and `used` is the current one."""
+    shown = set()
+    for encoding, word in words.items():
+        if encoding != used and (word in shown or not word.isprintable()):
+            continue
+        shown.add(word)
+        st.button(
+            f"{in_markdown(word)} {CODE_PAGES.get(encoding, in_markdown(encoding))}",
+            key=f"_encoding:{encoding}",
+            on_click=_set,
+            args=(upload, "encoding", encoding),
+            icon=":material/check:" if encoding == used else None,
+            type="primary" if encoding == used else "secondary",
+        )
 
 
 def _select(upload: Upload, option: str, found: Mapping[str, Any]) -> None:

@@ -9,13 +9,14 @@ import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.analysis.data_checks import DataWarning, data_warnings, describe_columns, distribution
-from coat_core.errors import counted, listed
+from coat_core.errors import counted, joined, listed
 from coat_core.tables import Table
 from coat_core.tables.display import readable
+from coat_core.tables.formats.code_pages import example_words
 from coat_core.ui.cache import computed
-from coat_core.ui.data.reading_options import KIND_WORDS, sentinel_button
+from coat_core.ui.data.reading_options import KIND_WORDS, encoding_buttons, keep_codes_button, sentinel_button
 from coat_core.ui.layout import controls, download_csv
-from coat_core.ui.selection import Data, Source
+from coat_core.ui.selection import Data, Source, Upload
 from coat_core.ui.state import leave_out
 from coat_core.ui.text import alert, aside, say, show_notes
 
@@ -54,6 +55,34 @@ def show_sentinels(source: Source, columns: Collection[str]) -> None:
         message = f"In {listed(columns, 4)}, a value stands far from all the others. It may be a code for 'missing'."
         with doubt(message, "sentinels"):
             sentinel_button(source.upload, source.table)
+
+
+def show_missing_codes(source: Source) -> None:
+    if (found := source.table.missing_codes) and source.upload:
+        codes = sorted({code for codes in found.values() for code in codes})
+        lies = "It lies" if len(codes) == 1 else "They lie"
+        message = (
+            f"Read {joined(list(map(str, codes)))} as missing in {listed(found, 4)}. {lies} far outside the values."
+        )
+        with doubt(message, "missing-codes", "info"):
+            keep_codes_button(source.upload, source.table)
+
+
+def show_encodings(source: Source) -> None:
+    """If the file is not Unicode, let the visitor pick the code page under which one of its words looks right."""
+    if source.upload and source.table.encodings:
+        _ask_encoding(source.upload, source.table.encodings, source.table.read_as["encoding"])
+
+
+def show_encodings_of_refused(upload: Upload, refusal: str) -> None:
+    if "encoding option" in refusal and (words := example_words(upload.content, "cp1252")):
+        _ask_encoding(upload, words, None)
+
+
+def _ask_encoding(upload: Upload, words: dict[str, str], used: str | None) -> None:
+    say("The file is not Unicode, and does not say which letters it uses. Which of these is spelled right?")
+    with controls("encodings", horizontal=True, gap="xsmall"):
+        encoding_buttons(upload, words, used)
 
 
 def doubt(message: str, name: str, level: Literal["warning", "info"] = "warning") -> DeltaGenerator:
