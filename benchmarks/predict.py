@@ -29,8 +29,8 @@ from coat_core.cli import main as coat_command
 from coat_core.experiments.accuracy import figure_2
 from coat_core.experiments.validation import neighbours_predict, score
 from coat_core.measures import fit_measure
+from coat_core.model.estimators import model_for
 from coat_core.tables.datasets import DATASETS
-from coat_core.transfer.estimators import model_for
 
 LEAST_RATIO, MOST_FIGURE_SECONDS, LEAST_GAIN_ON_NEIGHBOURS = 1.5, 10, 0.03
 MOST_NUMERIC_SECONDS, MOST_WIDE_SECONDS = 2, 5

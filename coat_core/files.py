@@ -1,4 +1,4 @@
-"""The one way to write a file: completely, or not at all."""
+"""The one way to write a file, completely or not at all, and to read one of our own formats."""
 
 import os
 import secrets
@@ -7,13 +7,41 @@ import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import IO, Any
 
 from coat_core.errors import InputError
 
+Source = str | os.PathLike[str] | bytes | IO[Any]
 
-def write_file(path: str | os.PathLike[str], text: str) -> Path:
-    """Write `text` as UTF-8. If that fails, raise an InputError, and leave any file that was there as it was."""
-    target, content = Path(path), text.encode(errors="replace")
+
+def read_limited(source: Source, most_bytes: int, what: str) -> tuple[str, bytes | str]:
+    """What a message calls the source, and its content. `what` is its kind, such as 'model file'."""
+    given = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
+    name = repr(os.fspath(given)) if isinstance(given, str | os.PathLike) else f"The {what}"
+    too_large = InputError(f"{name} is larger than {most_bytes // 10**6:,} MB, which no {what} is.")
+    try:
+        if isinstance(source, bytes | bytearray):
+            content = source
+        elif not isinstance(source, str | os.PathLike):
+            content = source.read(most_bytes + 1)
+        elif Path(source).stat().st_size > most_bytes:
+            raise too_large
+        else:
+            with Path(source).open("rb") as file:
+                content = file.read(most_bytes + 1)
+    except InputError:
+        raise
+    except (OSError, ValueError, AttributeError) as error:
+        raise InputError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
+    if len(content) > most_bytes:
+        raise too_large
+    return name, content
+
+
+def write_file(path: str | os.PathLike[str], text: str | bytes) -> Path:
+    """Write bytes, or a text as UTF-8. If that fails, raise an InputError, and leave any earlier file as it was."""
+    target = Path(path)
+    content = text.encode(errors="replace") if isinstance(text, str) else text
     check_writable(target)
     with _refusing_errors(target):
         if _is_stream(target):

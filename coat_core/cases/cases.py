@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Flags, Integers
+from coat_core.cases.counts import TREATED_AS_NUMBER, order_matters
 from coat_core.cases.kinds import with_lone_texts
 from coat_core.cases.meanings import MeaningChoice, Meanings
 from coat_core.cases.noticed_meanings import settle_meanings
@@ -22,7 +23,8 @@ from coat_core.cases.outcome import (
     settle_outcome,
 )
 from coat_core.cases.quantities import as_days, is_temporal
-from coat_core.cases.structure import Structure, encode_structure, group_stems
+from coat_core.cases.spare import spare_columns
+from coat_core.cases.structure import Hint, Structure, encode_structure, group_stems
 from coat_core.errors import InputError, counted, unknown_name
 
 _FEWEST_EARLIER = 30
@@ -47,6 +49,14 @@ class Cases:
     time: Any = None
     meanings: Meanings = field(default_factory=Meanings)
     """The orders, cycles and places among the features. One whose columns X lacks plays no part."""
+    copies: Any = None
+    """A series with a code that a row shares with its exact copies, if those would flatter a score."""
+    spare: pd.DataFrame | None = None
+    """The table's other columns for the same rows, such as an identifier."""
+    unsettled: frozenset[str] = frozenset()
+    """Those of 'groups', 'time' and 'copies' that were neither given nor refused. `noticing.settle` decides them."""
+    hints: tuple[Hint, ...] = ()
+    """What `noticing.settle` found."""
     cache: dict[Any, Any] = field(default_factory=dict, init=False)
     """What the measures fitted on these cases share, such as their scalings."""
 
@@ -70,7 +80,7 @@ class Cases:
 
     @cached_property
     def structure(self) -> Structure:
-        return encode_structure(self.groups, self.time)
+        return encode_structure(self.groups, self.time, self.copies)
 
     @property
     def row_numbers(self) -> Integers:
@@ -79,12 +89,21 @@ class Cases:
 
     def take(self, cases: Integers | Flags | slice) -> "Cases":
         """These cases alone. Classes, groups and moments keep their codes, also when some no longer occur."""
-        parts = {name: getattr(self, name) for name in ("X", "y", "groups", "time")}
+        parts = {name: getattr(self, name) for name in ("X", "y", "groups", "time", "copies", "spare")}
         kept = {name: part.iloc[cases] for name, part in parts.items() if part is not None}
         taken = replace(self, rows=self.rows[cases], **kept)
         for name in ("structure",) if self.y is None else ("structure", "outcomes"):
             vars(taken)[name] = getattr(self, name).take(cases)
         return taken
+
+    def changed(self, **fields: Any) -> "Cases":
+        """The same rows with other fields. Unlike `replace`, it keeps the classes' codes, which a sample needs."""
+        changed = replace(self, **fields)
+        if self.y is not None:
+            vars(changed)["outcomes"] = self.outcomes
+        if fields.keys().isdisjoint({"groups", "time", "copies"}):
+            vars(changed)["structure"] = self.structure
+        return changed
 
     def vouching_for(self, label: Any, whole: "Cases") -> "Cases":
         """Those of these cases that may vouch for the row with this index label. They were taken from `whole`.
@@ -117,10 +136,16 @@ def as_cases(
 ) -> Cases:
     """Check a caller's rows, and leave out, with a note, those that lack an outcome or a time.
 
-    Everything is matched to X by position. `groups` and `time` may name a column of X, which is then no feature.
+    Everything is matched to X by position. `groups` and `time` may name a column of X, which is then no feature. False
+    says that there are none, and None leaves them to be noticed.
     """
     frame = as_frame(X)
-    named = [given for given in (groups, time) if _is_name(given)]
+    spare = spare_columns(X)
+    unsettled = frozenset(
+        role for role, given in (("groups", groups), ("time", time), ("copies", None)) if given is None
+    )
+    groups, time = (None if given is False else given for given in (groups, time))
+    named = [given for given in (groups, time) if is_name(given)]
     groups, time = _row_values(groups, "groups", frame), _row_values(time, "time", frame)
     frame, notes = with_lone_texts(frame.drop(columns=named) if named else frame), []
     usable = np.ones(len(frame), bool)
@@ -147,20 +172,32 @@ def as_cases(
         example = f"{str(groups.iloc[0])!r} is of the group {stems.iloc[0]!r}"
         groups, notes = stems, [*notes, f"The groups' names all differ, so their last number is ignored: {example}."]
     if not usable.all():
-        frame, y, groups, time = (None if part is None else part.iloc[usable] for part in (frame, y, groups, time))
+        parts = frame, y, groups, time, spare
+        frame, y, groups, time, spare = (None if part is None else part.iloc[usable] for part in parts)
     if not isinstance(meanings, Meanings):
         meanings = settle_meanings(frame, meanings, None if y is None else y.name)
         notes += meanings.notes
     if y is not None:
+        is_guessed = isinstance(outcome, str) and outcome == "auto"
         outcome = settle_outcome(y, outcome, meanings)
+        if is_guessed and isinstance(outcome, str) and outcome == "class" and order_matters(frame, y):
+            outcome = "numeric"
+            notes.append(TREATED_AS_NUMBER)
     if y is not None and is_temporal(y) and is_numeric(outcome):
         subject = "the outcome" if y.name is None else f"the outcome {str(y.name)!r}"
         what, since = ("durations", "") if y.dtype.kind == "m" else ("dates", " since 1 January 1970")
         y, notes = as_days(y), [f"The {what} in {subject} are counted in days{since}.", *notes]
         y.attrs[DATED] = bool(since)
-    cases = Cases(frame, y, outcome, notes, np.flatnonzero(usable), len(usable), groups, time, meanings)
+    rows = np.flatnonzero(usable)
+    cases = Cases(frame, y, outcome, notes, rows, len(usable), groups, time, meanings, spare=spare, unsettled=unsettled)
     _ = cases.structure, y is None or cases.outcomes  # Encoding refuses bad values, which should happen at once.
     return cases
+
+
+def bare_cases(X: Any) -> Cases:
+    """Unchecked rows for a fitted measure to place. As cases, they are encoded once for all of its parts."""
+    frame = as_frame(X)
+    return Cases(frame, None, "class", [], np.arange(len(frame)), len(frame))
 
 
 def as_frame(X: Any) -> pd.DataFrame:
@@ -221,15 +258,16 @@ def row_numbers(index: pd.Index, positions: Integers | None = None) -> Integers:
     return (np.arange(len(index)) if positions is None else positions) + 1
 
 
-def _is_name(given: Any) -> bool:
-    return isinstance(given, str | int)
+def is_name(given: Any) -> bool:
+    """Whether an argument names a column. It could also hold a value for each row, or be None or False."""
+    return isinstance(given, str | int) and given is not False
 
 
 def _row_values(given: Any, name: str, frame: pd.DataFrame) -> Any:
     """A series with a value for each row, from such values or from the name of a column."""
     if given is None:
         return None
-    if _is_name(given):
+    if is_name(given):
         if given not in frame.columns:
             raise unknown_name("column", given, frame.columns)
         given = frame[given]

@@ -68,6 +68,11 @@ class Outcome:
         """The number of cases of each level."""
         return np.bincount(self.codes, minlength=len(self.levels))
 
+    @property
+    def sorted_order(self) -> Integers:
+        """The codes in the order of their labels. Ordered classes have an order of their own, which may differ."""
+        return sorting_of(self.levels)
+
     def take(self, cases: Integers | Flags | slice) -> "Outcome":
         return replace(self, codes=self.codes[cases])
 
@@ -160,6 +165,13 @@ def encode_outcome(y: pd.Series, choice: OutcomeChoice = "auto") -> Outcome:
     return outcome
 
 
+def sorting_of(labels: NDArray[Any]) -> Integers:
+    try:
+        return np.argsort(labels, kind="stable")
+    except TypeError:  # Labels of mixed types have no order of their own.
+        return np.argsort(labels.astype(str), kind="stable")
+
+
 def _holds_numbers(y: pd.Series) -> bool:
     return types.is_numeric_dtype(y) and not types.is_bool_dtype(y) and not types.is_complex_dtype(y)
 
@@ -179,10 +191,7 @@ def _classes(y: pd.Series, subject: str) -> Outcome:
             "Choose another column, or treat it as a number."
         )
     labels = np.asarray(found)
-    try:
-        order = np.argsort(labels)
-    except TypeError:  # Labels of mixed types have no order of their own.
-        order = np.argsort(labels.astype(str))
+    order = sorting_of(labels)
     return Outcome("class", np.argsort(order)[codes], labels[order])
 
 

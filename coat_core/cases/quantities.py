@@ -29,6 +29,12 @@ def as_days(cells: pd.Series) -> pd.Series:
     return (pd.to_datetime(cells, utc=True) - pd.Timestamp(0, unit="s", tz="UTC")) / pd.Timedelta(days=1)
 
 
+def as_dates(days: np.ndarray, known: pd.Series) -> np.ndarray:
+    """Turn days since 1970 back into dates, with a time of day only if the `known` dates have one."""
+    moments = pd.to_datetime(np.round(days * 86_400), unit="s")
+    return np.asarray(moments.round("D") if known.equals(known.dt.normalize()) else moments)
+
+
 def as_numbers(cells: pd.Series) -> Floats:
     """Floats, with NaN for a gap. Dates and durations are in days. Words raise a TypeError or a ValueError."""
     numbers = (as_days(cells) if is_temporal(cells) else cells).to_numpy(dtype=float, na_value=np.nan)

@@ -5,11 +5,12 @@ from typing import Any
 
 import pandas as pd
 
-from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.cases import Cases, as_cases, is_name
 from coat_core.cases.kinds import CHOSEN_TEXT
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.quantities import as_numbers
+from coat_core.cases.spare import keep_spare_columns
 from coat_core.cases.vectors import as_vectors, matching, numbered_run
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables.table import Table, as_table
@@ -25,7 +26,7 @@ def select_cases(
     *,
     features: Sequence[str] | None = None,
     outcome: OutcomeChoice = "auto",
-    groups: str | None = None,
+    groups: Any = None,
     time: Any = None,
     meanings: MeaningChoice = None,
 ) -> Cases:
@@ -43,7 +44,7 @@ def select_cases(
         How outcomes are compared: 'class', 'numeric', 'relative', the classes in order, or a table of their gaps.
     groups, time : str, optional
         The column that says which rows belong together, and the one that says when each happened. Neither is a feature.
-        `time` may also hold a value for each row.
+        `time` may also hold a value for each row. False says that there are none, so that none are noticed.
     meanings : dict or False, optional
         By name, an `Order`, a `Cycle` or a `Place`. The plain ones are noticed as well, unless this is False, or gives
         None for their name.
@@ -60,7 +61,7 @@ def select_cases(
     344 cases with 6 features and the outcome 'species'
     """
     table = as_table(table)
-    frame, roles = table.frame, [name for name in (target, groups, time) if isinstance(name, str | int)]
+    frame, roles = table.frame, [name for name in (target, groups, time) if is_name(name)]
     others = frame.drop(columns=roles, errors="ignore")
     if features is not None:
         features = [features] if isinstance(features, str) else list(features)
@@ -96,11 +97,12 @@ def select_cases(
     names = list(dict.fromkeys(names))
     parts = _typed_features(table, [name for name in names if name in others.columns])
     X = pd.concat([*parts, *vectors], axis="columns").reindex(columns=names)
-    y, group_cells, time_cells = (
-        frame[name] if isinstance(name, str | int) else name for name in (target, groups, time)
-    )
+    keep_spare_columns(X, frame[[name for name in frame.columns if name != target and name not in X.columns]])
+    y, group_cells, time_cells = (frame[name] if is_name(name) else name for name in (target, groups, time))
     cases = as_cases(X, y, outcome, groups=group_cells, time=time_cells, meanings=meanings)
     cases.notes[:0] = notes
+    if cases.spare is not None:
+        keep_spare_columns(cases.X, cases.spare)
     return cases
 
 

@@ -1,6 +1,7 @@
-"""Groups and time: which cases may vouch for which. This is ours, not the papers'."""
+"""Groups, time and copies: which cases may vouch for which. This is ours, not the papers'."""
 
 from dataclasses import dataclass, replace
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -9,31 +10,50 @@ from pandas.api import types
 from coat_core.arrays import Flags, Integers
 from coat_core.errors import InputError, listed
 
-_FIRST_LOOK = 50
+_FIRST_LOOK = 50  # Names that are read before all of them are, which spares a long column that has no stems.
+
+
+@dataclass(frozen=True)
+class Hint:
+    """Something that was noticed in the table and bears on its scores.
+
+    Groups and time are `applied` if they are clear. The `column` of a time is None for the order of the rows.
+    """
+
+    kind: Literal["groups", "time", "text", "giveaway"]
+    column: Any
+    message: str
+    applied: bool = False
 
 
 @dataclass(frozen=True, eq=False)
 class Structure:
-    """Each case's group as a code from 0, and its moment as a rank from 0. Either is None if the user gave none.
+    """Each case's group as a code from 0, its moment as a rank from 0, and a code that it shares with its copies.
 
-    A case never vouches for another of its own group, and with time it vouches only for strictly later cases.
-    The names are those of the user's columns, or empty.
+    Any of the three may be None. A case never vouches for its copy, nor for another of its own group, and with time it
+    vouches only for strictly later cases. The names are those of the user's columns, or empty.
     """
 
     groups: Integers | None = None
     time: Integers | None = None
     group_name: str = ""
     time_name: str = ""
+    copies: Integers | None = None
 
     def __bool__(self) -> bool:
-        return self.groups is not None or self.time is not None
+        return self.groups is not None or self.time is not None or self.copies is not None
+
+    @property
+    def units(self) -> Integers | None:
+        """Cases with the same code here are not independent, so they are held out and resampled together."""
+        return self.copies if self.groups is None else self.groups
 
     def take(self, cases: Integers | Flags | slice) -> "Structure":
-        groups, time = (None if part is None else part[cases] for part in (self.groups, self.time))
-        return replace(self, groups=groups, time=time)
+        groups, time, copies = (None if part is None else part[cases] for part in (self.groups, self.time, self.copies))
+        return replace(self, groups=groups, time=time, copies=copies)
 
     def allows(self, anchors: Integers, source: "Structure | None" = None) -> Flags:
-        """Anchors × cases: whether the case may vouch for the anchor. Without groups or time, a single True.
+        """Anchors × cases: whether the case may vouch for the anchor. Without any structure, a single True.
 
         The anchors are positions in this structure, or in `source`: other rows taken from the same one.
         """
@@ -47,14 +67,16 @@ class Structure:
             allowed = allowed & (source.groups[anchors] != self.groups[cases])
         if self.time is not None and source.time is not None:
             allowed = allowed & (source.time[anchors] > self.time[cases])
+        if self.copies is not None and source.copies is not None:
+            allowed = allowed & (source.copies[anchors] != self.copies[cases])
         return allowed
 
 
-def encode_structure(groups: pd.Series | None, time: pd.Series | None) -> Structure:
+def encode_structure(groups: pd.Series | None, time: pd.Series | None, copies: pd.Series | None = None) -> Structure:
     group_name, time_name = ("" if part is None or part.name is None else str(part.name) for part in (groups, time))
     group_codes = None if groups is None else _group_codes(groups, group_name or "groups")
     moments = None if time is None else _moments(time, time_name or "time")
-    return Structure(group_codes, moments, group_name, time_name)
+    return Structure(group_codes, moments, group_name, time_name, None if copies is None else copies.to_numpy())
 
 
 def stems_of(names: pd.Series) -> pd.Series:

@@ -10,17 +10,22 @@ from coat_core.cases.meanings import Cycle, Meaning, MeaningChoice, Order, Place
 from coat_core.cases.noticed_meanings import place_name
 from coat_core.cases.outcome import describe_outcome
 from coat_core.cases.selection import select_cases
+from coat_core.cases.structure import Hint
 from coat_core.cases.vectors import matching
 from coat_core.cli.flags import ROW_ORDER
 from coat_core.cli.terminal import note
 from coat_core.errors import InputError, counted, listed
 from coat_core.measures.file.storage import load_measure
 from coat_core.measures.registry import is_saved
+from coat_core.noticing import settle
 from coat_core.tables import Table
 
 
-def choose_cases(args: argparse.Namespace, table: Table) -> Cases:
-    """The cases that the flags choose. Says on standard error how the outcome is treated, and what is left out."""
+def choose_cases(args: argparse.Namespace, table: Table, notice: bool = False) -> Cases:
+    """The cases that the flags choose. Says on standard error how the outcome is treated, and what is left out.
+
+    With `notice`, groups, time and copies are settled too.
+    """
     if args.order and args.outcome in ("numeric", "relative"):
         raise InputError(f"--order is for classes, so it does not go with --outcome {args.outcome}. Give one of them.")
     features = args.features and split_names(args.features, table.frame.columns)
@@ -33,12 +38,52 @@ def choose_cases(args: argparse.Namespace, table: Table) -> Cases:
         meanings=chosen_meanings(args, table),
         **chosen_structure(args, table),
     )
+    cases = settle(cases) if notice else cases
     summary = f"{counted(len(cases), 'row')}, {counted(cases.X.shape[1], 'feature')}."
     if args.target is not None:
         guessed = " (a guess: --outcome or --order changes it)" if outcome == "auto" else ""
         summary += f" The outcome {args.target!r} is treated as {describe_outcome(cases.y, cases.outcome)}{guessed}."
-    note(summary, *cases.notes)
+    note(summary, *cases.notes, *map(with_flag, cases.hints))
     return cases
+
+
+def with_flag(hint: Hint) -> str:
+    """The hint, and the flag that acts on it."""
+    flags = {
+        "groups": "--no-group",
+        "time": "--no-time",
+        "text": "name it in --features",
+        "giveaway": "name the others in --features",
+    }
+    return f"{hint.message} ({flags[hint.kind]})"
+
+
+def chosen_decision(args: argparse.Namespace) -> dict[str, Any]:
+    """--class-weight and --threshold, as arguments of `advise` and of the classifier."""
+    decision: dict[str, Any] = {}
+    if args.class_weight in (["balanced"], ["none"]):
+        decision["class_weight"] = "balanced" if args.class_weight == ["balanced"] else None
+    elif args.class_weight:
+        decision["class_weight"] = numbers_by_name(args.class_weight, "--class-weight", "bad=5")
+    if args.threshold:
+        is_named = "=" in args.threshold
+        chances = numbers_by_name(
+            [args.threshold if is_named else f"={args.threshold}"], "--threshold", "0.2 or bad=0.2"
+        )
+        decision["threshold"] = chances if is_named else chances[""]
+    return decision
+
+
+def numbers_by_name(words: list[str], flag: str, example: str) -> dict[str, float]:
+    """From words such as 'bad=5'."""
+    numbers = {}
+    for word in words:
+        name, equals, number = word.rpartition("=")
+        try:
+            numbers[name] = float(number if equals else "")
+        except ValueError:
+            raise InputError(f"{flag} takes such as {example}, but got {word.lstrip('=')!r}.") from None
+    return numbers
 
 
 def chosen_structure(args: argparse.Namespace, table: Table) -> dict[str, Any]:

@@ -48,11 +48,31 @@ def add_structure_options(add: Callable[..., object]) -> None:
     add("--group", metavar="COLUMN", help="rows that share this value, such as a patient, never vouch for each other")
     about = f"only earlier rows vouch for later ones; {ROW_ORDER} takes the order of the file"
     add("--time", metavar="COLUMN", help=about)
+    add("--no-group", dest="group", action="store_const", const=False, help="the rows have no groups, so notice none")
+    add("--no-time", dest="time", action="store_const", const=False, help="the rows have no time, so notice none")
+
+
+def add_voters(add: Callable[..., object]) -> None:
+    about = "a plain vote of so many neighbours; default: auto, a vote that is weighted by rank"
+    add("--k", type=_auto_or_number, default="auto", metavar="N", help=about)
+
+
+def add_decision_options(add: Callable[..., object]) -> None:
+    about = "balanced, none, or CLASS=WEIGHT for some classes; default: balanced if a class is rare"
+    add("--class-weight", nargs="+", metavar="WEIGHT", help=about)
+    about = "for two classes: the chance from which the smaller one is the answer, or CLASS=CHANCE"
+    add("--threshold", metavar="CHANCE", help=about)
+
+
+def _auto_or_number(word: str) -> int | str:
+    if word != "auto" and not word.lstrip("-").isdecimal():
+        raise argparse.ArgumentTypeError(f"give a whole number or auto, not {word!r}")
+    return word if word == "auto" else int(word)
 
 
 def add_advice_options(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("advice")
-    group.add_argument("--k", type=int, default=5, metavar="N", help="the neighbours that vote; default: 5")
+    add_voters(group.add_argument)
     scores = ["auto", "accuracy", "balanced_accuracy", "r2"]
     group.add_argument("--score", choices=scores, default="auto", help="default: balanced if a class is rare")
 

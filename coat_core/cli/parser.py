@@ -45,11 +45,16 @@ def _advise(commands: Any) -> None:
         help="find the measure to use on a table",
         description="Find the measure whose nearest neighbours best predict new rows, among stock and learned ones, "
         "and say how well it does on rows that neither fitted nor chose it.",
-        epilog="Example: coat advise visits.csv --target diagnosis --group patient --output measure.json",
+        epilog="Example: coat advise visits.csv --target diagnosis --save-model visits.coat",
         usage="coat advise FILE --target COLUMN [options]",
     )
     flags.add_file(parser)
     parser.add_argument("--output", metavar="MEASURE.json", help="save the advised measure, for `--measure` elsewhere")
+    about = "save the model, for `coat predict`; the file holds the table's rows"
+    parser.add_argument("--save-model", metavar="MODEL.coat", help=about)
+    about = "this column has at least that share of the distance, or none at 0: location=0.25; repeatable"
+    parser.add_argument("--insist", action="append", default=[], metavar="COLUMN=SHARE", help=about)
+    flags.add_decision_options(parser.add_argument)
     parser.add_argument("--format", choices=["table", "json"], default="table", help="default: table")
     flags.add_case_options(parser)
     flags.add_seed(parser, "the folds and the learning")
@@ -137,21 +142,25 @@ def _predict(commands: Any) -> None:
     parser = commands.add_parser(
         "predict",
         help="predict the outcome of new rows",
-        description="Train on one table, and write the rows of another as CSV, each with its predicted outcome. "
-        "Columns are matched by name.",
-        epilog="Example: coat predict customers.csv prospects.csv --target churn > predicted.csv",
-        usage="coat predict TRAIN NEW --target COLUMN [options]",
+        description="Write new rows as CSV, each with its predicted outcome, how sure that is, and any warning. The "
+        "model is a saved one, or the one that `coat advise` gives for a table. Columns are matched by name.",
+        epilog="Example: coat predict customers.coat prospects.csv > predicted.csv",
+        usage="coat predict MODEL NEW [options]\n       coat predict TRAIN NEW --target COLUMN [options]",
     )
-    parser.add_argument("train", metavar="TRAIN", help="the table with known outcomes; the reading flags describe it")
+    parser.add_argument("train", metavar="MODEL or TRAIN", help="a saved model, or a table with known outcomes")
     parser.add_argument("new", metavar="NEW", help="the rows to predict, or - for standard input")
     parser.add_argument("--output", metavar="FILE", help="the CSV file to write; default: standard output")
-    flags.add_case_options(parser)
+    about = "how often a range, or the plausible classes, should hold the truth; default: 0.9"
+    parser.add_argument("--level", type=float, default=0.9, metavar="SHARE", help=about)
+    flags.add_case_options(parser, needs_outcome=False)
     add = parser.add_argument_group("the model").add_argument
     add("--model", choices=["coat", "hcbr"], default="coat", help="default: coat")
-    add("--rule", choices=["calibrated", "paper"], help="CoAT's rule; default: calibrated, which is ours")
-    add("--measure", metavar="NAME", help="CoAT's measure, as in `coat rank`; default: auto, fitted to the outcome")
-    add("--exact", action="store_true", help="train CoAT on every row of a large table, and not on a sample")
-    flags.add_seed(parser, "CoAT's sample and HCBR's shuffle")
+    add("--rule", choices=["calibrated", "paper"], help="CoAT's rule; default: calibrated, our vote")
+    add("--measure", metavar="NAME", help="CoAT's measure, as in `coat rank`; default: auto, the advised one")
+    flags.add_voters(add)
+    flags.add_decision_options(add)
+    add("--exact", action="store_true", help="give the paper's rule every row of a large table, and not a sample")
+    flags.add_seed(parser, "CoAT's folds and HCBR's shuffle")
 
 
 def _similar(commands: Any) -> None:

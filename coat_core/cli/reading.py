@@ -9,9 +9,10 @@ from coat_core.cli.terminal import note
 from coat_core.errors import InputError
 from coat_core.tables import Table, read_table
 from coat_core.tables.options import Options
+from coat_core.tables.reading import Reading
 
 if TYPE_CHECKING:
-    from coat_core.transfer.answers import NewRows
+    from coat_core.model.new_rows import NewRows
 
 # New rows get the columns' options from their training table, and guesses of their own for titles and sheets.
 _ALSO_FOR_NEW_ROWS = ("encoding", "separator", "quote", "ragged")
@@ -38,9 +39,9 @@ def read(args: argparse.Namespace, path: str, *, quiet: bool = False) -> Table:
     return table
 
 
-def read_new(args: argparse.Namespace, table: Table, features: Collection[Any]) -> "NewRows":
+def read_new(args: argparse.Namespace, table: Table | Reading, features: Collection[Any]) -> "NewRows":
     """Read the rows in `args.new` as `table` was read, and print the notes. The rows must have all the `features`."""
-    from coat_core.transfer.answers import read_new_rows  # It loads the models, which `coat inspect` does not need.
+    from coat_core.model.new_rows import read_new_rows  # It loads the models, which `coat inspect` does not need.
 
     options = {name: value for name, value in reading_options(args).items() if name in _ALSO_FOR_NEW_ROWS}
     if "encoding" in table.options:  # The new file may be Unicode. If it is not, it gets the table's encoding anyway.

@@ -23,9 +23,9 @@ from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.parallel import Progress
 from coat_core.results import Result
 from coat_core.tables.datasets import load_dataset
-from coat_core.transfer.calibration import calibrate_under
 from coat_core.transfer.candidates import default_candidates
 from coat_core.transfer.delta import DeltaGamma
+from coat_core.voting.plain import best_ranked_vote
 
 PREDICTORS = {"paper": "the paper's rule", "calibrated": "the calibrated rule (ours)", "knn": "5 nearest neighbours"}
 IN_WORDS = {"gamma": "Γ", "rate": "the inversion rate", "local_rate": "the local rate"}
@@ -168,6 +168,6 @@ def _predict(space: Space, outcome: Outcome, queries: Space, predictor: str) -> 
     if predictor == "knn":
         return neighbours_predict(space, outcome, queries)
     if predictor == "calibrated":
-        return calibrate_under(space, outcome).predict([queries])
+        return neighbours_predict(space, outcome, queries, best_ranked_vote(space, outcome))
     candidates = default_candidates(outcome)
     return candidates.values[DeltaGamma(space, candidates).totals(queries).argmin(axis=1)]

@@ -25,7 +25,7 @@ from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
 from coat_core.measures import fit_measure
 from coat_core.measures.neighbours import nearest
-from coat_core.transfer import CoATClassifier, CoATRegressor
+from coat_core.model.estimators import CoATClassifier, CoATRegressor
 
 MOST_CASES = len(ascii_uppercase)
 SIDE = 10.0

@@ -12,8 +12,8 @@ from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, unknown_name
 from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, score
 from coat_core.measures import MeasureChoice
+from coat_core.model.estimators import model_for
 from coat_core.parallel import Progress, notebook_progress
-from coat_core.transfer.estimators import model_for
 
 CALIBRATED, PAPER, NEIGHBOURS = "Calibrated rule (ours)", "The paper's rule", "5 nearest neighbours"
 _MOST_CATEGORIES = 25

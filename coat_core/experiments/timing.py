@@ -15,8 +15,8 @@ from coat_core.errors import InputError
 from coat_core.hcbr import HCBRClassifier
 from coat_core.inversions import literal
 from coat_core.measures import fit_measure
+from coat_core.model.estimators import CoATClassifier
 from coat_core.tables.datasets import load_dataset
-from coat_core.transfer import CoATClassifier
 from coat_core.transfer.candidates import default_candidates
 from coat_core.transfer.delta import DeltaGamma
 

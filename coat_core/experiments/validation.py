@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 from coat_core.arrays import Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.measures import Space
-from coat_core.measures.neighbours import knn_credits, knn_votes
+from coat_core.voting.plain import plain_scoring
+from coat_core.voting.vote import FIVE_NEIGHBOURS, Vote, cast_vote
 
 
 def can_train(outcome: Outcome) -> bool:
@@ -22,9 +23,13 @@ def best_guess(outcome: Outcome) -> Any:
     return outcome.levels[outcome.sizes.argmax()] if outcome.has_classes else np.sum(outcome.values / len(outcome))
 
 
-def neighbours_predict(space: Space, outcome: Outcome, queries: Space) -> NDArray[Any]:
-    """The five nearest cases' commonest class, or their mean."""
-    votes = knn_votes(space, outcome, queries)
+def neighbours_predict(space: Space, outcome: Outcome, queries: Space, vote: Vote = FIVE_NEIGHBOURS) -> NDArray[Any]:
+    """The nearest cases' commonest class, or their mean."""
+    votes = (
+        cast_vote(space, outcome, queries, vote).round(12)
+        if outcome.has_classes
+        else cast_vote(space, outcome, queries, vote)
+    )
     return outcome.levels[votes.argmax(axis=1)] if outcome.has_classes else votes[:, 0]
 
 
@@ -37,5 +42,5 @@ def score(
     """
     truth = outcome.take(cases)
     if not outcome.has_classes:
-        return float(knn_credits(answers[:, None], truth, outcome).mean())
+        return float(plain_scoring(outcome).credits(answers[:, None], outcome, truth, outcome).mean())
     return float(np.average(answers == truth.values, weights=1 / truth.sizes[truth.codes] if balanced else None))

@@ -5,10 +5,10 @@ import re
 import pandas as pd
 import plotly.graph_objects as go
 
-from coat_core.analysis.advice.advice import Advice
-from coat_core.analysis.advice.scoring import SCORE_WORDS
+from coat_core.analysis.advice.result import Advice
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.figures.style import ACCENT, GUIDE, MUTED, PALETTE, SYMBOLS, literal, new_figure
+from coat_core.voting.scoring import SCORE_WORDS
 
 RATE_MEANING = "The inversion rate is how often the nearer of two rows has the less similar outcome. Chance is 0.5."
 _MOST_SHOWN = 6

@@ -9,6 +9,7 @@ import plotly.graph_objects as go
 
 from coat_core.cases.cases import Cases
 from coat_core.experiments.prediction import Regions
+from coat_core.figures.answers import voters_figure
 from coat_core.figures.bars import bars_figure
 from coat_core.figures.style import (
     ACCENT,
@@ -22,7 +23,7 @@ from coat_core.figures.style import (
     literal,
     new_figure,
 )
-from coat_core.transfer.explanation import Explanation
+from coat_core.model.explanation import Explanation
 
 _LOWEST_SCORE = -0.25
 MOST_BARS = 12
@@ -120,5 +121,7 @@ def _along(steps: pd.Series, cells: pd.Series, random: np.random.Generator) -> t
 
 
 def explanation_figure(explanation: Explanation) -> go.Figure:
+    if not explanation.by_paper:
+        return voters_figure(explanation)
     draw = delta_curve if explanation.is_number else delta_bars
     return draw(explanation, explanation.target or "outcome")

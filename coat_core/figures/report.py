@@ -14,8 +14,8 @@ import numpy as np
 import pandas as pd
 
 from coat_core import __version__
-from coat_core.analysis.advice.advice import Advice, advise_cases
-from coat_core.analysis.advice.scoring import Scoring
+from coat_core.analysis.advice.advice import advise_cases
+from coat_core.analysis.advice.result import Advice
 from coat_core.analysis.data_checks import data_warnings, describe_columns
 from coat_core.analysis.diagnosis.cleaning import OPTIMISTIC
 from coat_core.analysis.diagnosis.column_effects import USUAL_MEASURE, column_effects
@@ -40,6 +40,8 @@ from coat_core.figures.ranking import PAIRED_MEANING, measure_label
 from coat_core.files import check_writable, write_file
 from coat_core.parallel import Progress, part_of
 from coat_core.tables import Table, as_table
+from coat_core.voting.scoring import Scoring
+from coat_core.voting.vote import votes_for
 
 _MOST_CHECKED = 10_000
 _MOST_MAPPED, _MOST_LISTED = 1_000, 100  # The map stays in SVG, which prints and needs no graphics card.
@@ -63,7 +65,7 @@ def write_report(
     groups: str | None = None,
     time: Any = None,
     meanings: MeaningChoice = None,
-    k: int = 5,
+    k: int | str = "auto",
     score: str = "auto",
     seed: int = 0,
 ) -> Path:
@@ -99,13 +101,22 @@ def write_report(
 
 
 def report_on(
-    table: Table, cases: Cases, measures: Measures, *, k: int, score: str, seed: int, progress: Progress | None = None
+    table: Table,
+    cases: Cases,
+    measures: Measures,
+    *,
+    k: int | str,
+    score: str,
+    seed: int,
+    progress: Progress | None = None,
 ) -> str:
     """Rank and advise, and give the report. A table that is too small for advice still gets the rest."""
-    Scoring.of(cases.outcomes, score, k)  # A wrong option is refused, and not taken for such a table.
+    # A wrong option is refused here, and not taken for such a table.
+    Scoring.of(cases.outcomes, score)
+    votes_for(k)
     ranking, advice = rank_cases(cases, measures, seed=seed, progress=part_of(progress, 0, 0.2)), None
     with suppress(InputError):
-        advice = advise_cases(cases, table.frame, k=k, score=score, seed=seed, progress=part_of(progress, 0.2, 0.4))
+        advice = advise_cases(cases, table.reading, k=k, score=score, seed=seed, progress=part_of(progress, 0.2, 0.4))
     return report_html(table, cases, ranking, advice, seed=seed, progress=part_of(progress, 0.6, 0.4))
 
 

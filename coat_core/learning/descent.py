@@ -1,4 +1,4 @@
-"""Descend the smooth count in small random batches: first on a weight for each input, then on a linear map too."""
+"""Stochastic gradient descent on the smooth count: first on a weight for each input, then on a linear map as well."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -10,13 +10,30 @@ from coat_core.arrays import Flags, Integers
 from coat_core.cases.cases import Cases
 from coat_core.learning.smooth_count import Gaps, Singles, add_slopes
 
-MOST_DIRECTIONS = 24
+# The loss. Its constants and those of the steps were tuned together, on the tables of `benchmarks.learning`.
 LOCAL_SHARE = 0.35  # The rest of the loss is the global count, which alone can make nearest neighbours worse.
-SOFTNESS = 0.05  # Added to every squared distance, as a share of their mean: equal rows then have finite slopes.
-_ANCHORS, _DRAWS = 32, 24
-_CLASSMATES = 4
-_WEIGHT_STEP, _MAP_STEP, _MOMENTUM = 0.35, 0.15, 0.7
-_SHRINKAGE = 2.0  # Pulls the weights toward each other, over the root of the number of rows.
+SOFTNESS = 0.05  # Added to every squared distance, as a share of their mean, so that equal rows have finite slopes.
+_SHRINKAGE = 2.0  # Pulls the weights toward each other. It is divided by the root of the number of rows.
+
+# A batch.
+_ANCHORS = 32  # More make a step dearer, and its direction hardly surer.
+_PAIRS_AN_ANCHOR = 24  # Drawn at random, for the global count.
+_SMALLEST_BATCH = 384  # In a smaller one, an anchor's nearest rows are too far to stand for its true neighbours.
+_LARGEST_BATCH = 1_024
+_CLASSMATES = 4  # Rows are drawn in runs of one class, so that an anchor has classmates when classes are many or rare.
+
+# A step.
+_WEIGHT_STEP = 0.35  # The most that a weight's logarithm moves.
+_MAP_STEP = 0.15  # As a share of the points' typical length.
+_MOMENTUM = 0.7  # Lower than the usual 0.9, because a descent has only some hundred steps.
+_SQUARES_MEMORY = 0.9
+
+# The map.
+MOST_DIRECTIONS = 24  # Enough for the digits' ten classes and for 100 generated ones. Each makes every search dearer.
+_FIRST_MAP_SIZE = 0.4  # The random map at the start, as a share of the weights' length.
+_PACE_POWER = 0.3  # An input enters the map at its weight to this power: noise slowly, but an interaction still does.
+_ROWS_FOR_SIZE = 2_000
+_TINY = 1e-12
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +52,8 @@ class Shape:
 
     def normalised(self, inputs: Singles) -> "Shape":
         """Scaled so that these centred rows have a mean squared length of 1."""
-        size = np.sqrt(np.square(self.points(inputs[:2_000])).sum(axis=1).mean()) or np.float32(1)
+        squared_lengths = np.square(self.points(inputs[:_ROWS_FOR_SIZE])).sum(axis=1)
+        size = np.sqrt(squared_lengths.mean()) or np.float32(1)
         return Shape(self.weights / size, self.directions / size)
 
 
@@ -49,61 +67,68 @@ class Descent:
     tick: Callable[[], None]
 
     def learn_weights(self, steps: int) -> Shape:
-        width = self.inputs.shape[1]
-        return self._descend(Shape.of_weights(np.ones(width)), np.ones(width, np.float32), steps)
+        equal = np.ones(self.inputs.shape[1], np.float32)
+        return self._descend(Shape.of_weights(equal), equal, steps)
 
     def learn_map(self, start: Shape, steps: int) -> Shape:
-        """Add directions to learned weights. Inputs of low weight enter them slowly, which keeps noise out."""
-        weights, width = start.normalised(self.inputs).weights, len(start.weights)
-        pace = Shape.of_weights(weights**0.3).normalised(self.inputs).weights
-        rank = min(MOST_DIRECTIONS, width)
-        directions = self.random.standard_normal((rank, width), np.float32) * pace * np.float32(0.4 / np.sqrt(rank))
+        """Add random directions to learned weights, and descend on both."""
+        weights = start.normalised(self.inputs).weights
+        pace = Shape.of_weights(weights**_PACE_POWER).normalised(self.inputs).weights
+        rank = min(MOST_DIRECTIONS, len(weights))
+        directions = self.random.standard_normal((rank, len(weights)), np.float32)
+        directions *= pace * np.float32(_FIRST_MAP_SIZE / np.sqrt(rank))
         return self._descend(Shape(weights, directions), pace, steps)
 
     def _descend(self, start: Shape, pace: Singles, steps: int) -> Shape:
-        logs, directions = np.log(start.weights), start.directions.copy()
-        weight_slopes, map_slopes = _Averages(), _Averages()
+        """`pace` says how fast each input's part in the directions may move."""
+        log_weights = np.log(start.weights)
+        directions = start.directions.copy()
+        weight_slopes = _RunningMeans()
+        map_slopes = _RunningMeans()
         shrinkage = _SHRINKAGE / len(self.inputs) ** 0.5
         for step in range(steps):
             self.tick()
-            batch, shape = self._batch(), Shape(np.exp(logs), directions)
-            draws = self.random.random((min(_ANCHORS, len(batch)), _DRAWS, 2), np.float32)
-            by_log, by_direction, size = slopes_of(
-                shape,
-                self.inputs[batch],
-                self.cases.outcomes.codes[batch],
-                self._gaps,
-                draws,
-                self._allowed(batch, len(draws)),
-            )
-            rate = min(1.0, 2 * (1 - step / steps))
-            mean, spread = weight_slopes.add(by_log, by_log * by_log)
-            # Halfway between Adam, which moves noise as fast as signal, and a plain step, which starves small weights.
-            move = mean / (np.sqrt(spread * spread.max()) + 1e-12) + shrinkage * (logs - logs.mean())
-            logs -= rate * _WEIGHT_STEP * move
+            by_log_weight, by_direction, size = self._slopes(Shape(np.exp(log_weights), directions))
+            rate = min(1.0, 2 * (1 - step / steps))  # It falls to 0 in the second half, which averages out the noise.
+
+            # Divide each slope by the geometric mean of its own size and the largest size. Its own size alone, as in
+            # Adam, would move a noisy input as fast as a telling one. The largest alone would never move a small one.
+            mean, sizes = weight_slopes.add(by_log_weight, by_log_weight**2)
+            move = mean / (np.sqrt(sizes * sizes.max()) + _TINY) + shrinkage * (log_weights - log_weights.mean())
+            log_weights -= rate * _WEIGHT_STEP * move
+
+            # The map takes a normalised gradient step.
             if len(directions):
                 paced = by_direction * pace
-                mean, spread = map_slopes.add(paced, np.vdot(paced, paced))
-                directions -= float(rate * _MAP_STEP * size * len(logs) ** 0.5 / (spread + 1e-12)) * mean * pace
+                mean, length = map_slopes.add(paced, np.vdot(paced, paced))
+                stride = rate * _MAP_STEP * size * len(pace) ** 0.5 / (length + _TINY)
+                directions -= float(stride) * mean * pace
+
             # Only the distances' order counts, so their scale is free: keep it far from overflow.
             directions /= size
-            logs -= np.log(size)
-        return Shape(np.exp(logs), directions).normalised(self.inputs)
+            log_weights -= np.log(size)
+        return Shape(np.exp(log_weights), directions).normalised(self.inputs)
 
-    def _allowed(self, batch: Integers, anchors: int) -> Flags | None:
+    def _slopes(self, shape: Shape) -> tuple[Singles, Singles, float]:
+        """`slopes_of` a new batch, whose first rows are its anchors."""
+        batch = self._batch()
+        anchors = min(_ANCHORS, len(batch))
+        draws = self.random.random((anchors, _PAIRS_AN_ANCHOR, 2), np.float32)
         structure = self.cases.structure
-        return structure.take(batch).allows(np.arange(anchors)) if structure else None
+        allowed = structure.take(batch).allows(np.arange(anchors)) if structure else None
+        codes = self.cases.outcomes.codes[batch]
+        return slopes_of(shape, self.inputs.take(batch, axis=0), codes, self._gaps, draws, allowed)
 
     def _batch(self) -> Integers:
         rows = len(self.inputs)
-        size = min(max(rows // 4, 384), 1_024)
+        size = min(max(rows // 4, _SMALLEST_BATCH), _LARGEST_BATCH)
         if rows <= size + _CLASSMATES:
             return self.random.permutation(rows)
         if not self.cases.outcomes.has_classes:
             return self.random.choice(rows, size, replace=False)
-        # Runs of classmates, so that an anchor has some even when classes are many or rare.
-        runs = self.random.choice(rows // _CLASSMATES, size // _CLASSMATES, replace=False) * _CLASSMATES
-        places = (runs[:, None] + np.arange(_CLASSMATES) + self.random.integers(rows)) % rows
+        starts = self.random.choice(rows // _CLASSMATES, size // _CLASSMATES, replace=False) * _CLASSMATES
+        offset = self.random.integers(rows)  # So that the runs differ from batch to batch.
+        places = (starts[:, None] + np.arange(_CLASSMATES) + offset) % rows
         return self._by_class[places.ravel()]
 
     @cached_property
@@ -119,25 +144,36 @@ def slopes_of(
     shape: Shape, inputs: Singles, codes: Integers, gaps: Gaps, draws: Singles, allowed: Flags | None = None
 ) -> tuple[Singles, Singles, float]:
     """The loss's slopes by the weights' logarithms and by the directions, and the points' typical length."""
-    points, anchors, width = shape.points(inputs), len(draws), inputs.shape[1]
+    points = shape.points(inputs)
+    anchors = points[: len(draws)]
+    width = inputs.shape[1]
+
+    # The softened squared distances from each anchor to each row.
     lengths = np.einsum("ij,ij->i", points, points)
     mean_length = max(float(lengths.sum()) / len(lengths), 1e-6)
-    squares = (-2 * points[:anchors]) @ points.T
+    squares = (-2 * anchors) @ points.T
     squares += lengths
-    squares += lengths[:anchors, None] + 2 * SOFTNESS * mean_length
+    squares += lengths[: len(anchors), None] + 2 * SOFTNESS * mean_length
     if allowed is not None:  # So far away, a case is never a neighbour, and its triples have no slope.
         squares[~allowed] = 1e6 * mean_length
-    both = np.zeros((2, *squares.shape), np.float32)
-    far, near = add_slopes(squares, codes, gaps, draws, both).tolist()
-    by_square = both[0] * (2 * (1 - LOCAL_SHARE) / max(far, 1e-9)) + both[1] * (2 * LOCAL_SHARE / max(near, 1e-9))
+
+    # The slopes by those squares. Each count is divided by the weight of its triples.
+    slopes = np.zeros((2, *squares.shape), np.float32)
+    global_weight, local_weight = add_slopes(squares, codes, gaps, draws, slopes).tolist()
+    by_square = slopes[0] * (2 * (1 - LOCAL_SHARE) / max(global_weight, 1e-9))
+    by_square += slopes[1] * (2 * LOCAL_SHARE / max(local_weight, 1e-9))
+
+    # The chain rule: to every point, with its part in the softness; to the anchors; and then to the shape.
     pulls = by_square.sum(axis=0)
-    by_point = (pulls + pulls.sum() * (2 * SOFTNESS / len(points)))[:, None] * points - by_square.T @ points[:anchors]
-    by_point[:anchors] += by_square.sum(axis=1)[:, None] * points[:anchors] - by_square @ points
-    by_log = np.einsum("ij,ij->j", by_point[:, :width], points[:, :width])
-    return by_log, by_point[:, width:].T @ inputs, mean_length**0.5
+    pulls += pulls.sum() * (2 * SOFTNESS / len(points))
+    by_point = pulls[:, None] * points - by_square.T @ anchors
+    by_point[: len(anchors)] += by_square.sum(axis=1)[:, None] * anchors - by_square @ points
+    by_log_weight = np.einsum("ij,ij->j", by_point[:, :width], points[:, :width])
+    by_direction = by_point[:, width:].T @ inputs
+    return by_log_weight, by_direction, mean_length**0.5
 
 
-class _Averages:
+class _RunningMeans:
     """Running means of a slope and of its square, as in Adam."""
 
     def __init__(self) -> None:
@@ -146,7 +182,8 @@ class _Averages:
         self._steps = 0
 
     def add(self, slope: np.ndarray, square: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        """The mean slope, and the root of the mean square."""
         self._steps += 1
         self._mean = mean = _MOMENTUM * self._mean + (1 - _MOMENTUM) * slope
-        self._square = 0.9 * self._square + 0.1 * square
-        return mean, np.sqrt(self._square / (1 - 0.9**self._steps))
+        self._square = _SQUARES_MEMORY * self._square + (1 - _SQUARES_MEMORY) * square
+        return mean, np.sqrt(self._square / (1 - _SQUARES_MEMORY**self._steps))

@@ -8,8 +8,9 @@ from coat_core.cases.cases import as_cases
 from coat_core.cases.estimator import checked_outcomes
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
-from coat_core.learning.learner import learn
+from coat_core.learning.learners import learn_kind
 from coat_core.measures.transformers import CoordinateTransformer
+from coat_core.noticing import settle
 
 
 class MeasureLearner(CoordinateTransformer):
@@ -61,8 +62,12 @@ class MeasureLearner(CoordinateTransformer):
             self._training_rows(X), checked_outcomes(y), self.outcome, groups=groups, time=time, meanings=self.meanings
         )
         seed = int(check_random_state(self.random_state).randint(2**31 - 1))
-        self.measure_, self.kind_, self.validation_, notes = learn(cases, self.kind, seed)
-        self.notes_ = cases.notes + notes
+        cases = settle(cases)
+        learning = learn_kind(cases, self.kind, seed)
+        self.measure_ = learning.measure
+        self.kind_ = learning.shape
+        self.validation_ = learning.validation
+        self.notes_ = [*(hint.message for hint in cases.hints), *cases.notes, *learning.notes]
         return self
 
     def __sklearn_tags__(self) -> Tags:

@@ -13,7 +13,7 @@ from coat_core.measures.columns.schema import schema_of
 from coat_core.measures.kinds.learned import LearnedMeasure, input_counts
 from coat_core.measures.scalings import Scale, robust, zscore
 
-MOST_CATEGORIES = 100
+MOST_CATEGORIES = 100  # Each is an input, and rarer ones have too few rows to learn a weight from.
 _DIGITS = 6
 _LONG_TAIL = 8.0  # The kurtosis beyond which a few rows would set a column's scale; a normal column has 3.
 _WARPED = np.arange(-6.0, 7.0)  # The warp's knots. It is flat beyond them, 200 interquartile ranges from the median.
@@ -34,6 +34,14 @@ def starting_measure(cases: Cases) -> tuple[LearnedMeasure, Floats]:
     width = sum(input_counts(schema))
     cases.cache["start"] = LearnedMeasure("learned", schema, scales, np.ones(width), np.zeros((0, width))), encoded
     return cases.cache["start"]
+
+
+def starting_inputs(cases: Cases) -> Floats:
+    """Inputs × rows under the starting measure. They are kept with the cases, so do not change them."""
+    if "inputs" not in cases.cache:
+        start, encoded = starting_measure(cases)
+        cases.cache["inputs"] = start.inputs(encoded)
+    return cases.cache["inputs"]
 
 
 def _common_categories(column: Any, encoded: Floats) -> Column:
@@ -60,4 +68,8 @@ def standard_scale(values: Floats) -> Scale:
 
 def rounded(numbers: np.ndarray) -> Floats:
     """Short decimals, which keep a measure's file small."""
-    return np.array([float(f"{number:.{_DIGITS}g}") for number in numbers.ravel().tolist()]).reshape(numbers.shape)
+    sizes = np.abs(numbers, dtype=float)
+    ordinary = (sizes > 1e-15) & (sizes < 1e15)  # Here a power of ten is exact, so the result is the decimal itself.
+    places = _DIGITS - 1 - np.floor(np.log10(sizes, out=np.zeros(sizes.shape), where=ordinary))
+    up, down = 10.0 ** places.clip(min=0), 10.0 ** (-places).clip(min=0)
+    return np.where(ordinary, np.rint(numbers * up / down) * down / up, numbers)

@@ -79,11 +79,16 @@ def _blend_equally(parts: list[FittedMeasure], cases: Cases) -> FittedMeasure:
     """Weigh the parts so that their distances vary alike, and each has the same say in which rows are near."""
     if len(parts) == 1:
         return parts[0]
-    sample = cases.take(np.random.default_rng(0).permutation(len(cases))[:_ROWS_FOR_SPREAD])
+    sample = spread_sample(cases)
     weights = tuple(1 / spread_of(part.space_of(sample).distances(np.arange(len(sample)))) for part in parts)
     # Euclidean parts add up as squares, so that the whole still has coordinates.
     power = 2 if all(part.is_minkowski and part.minkowski_power == 2 for part in parts) else 1
     return BlendedMeasure(" + ".join(dict.fromkeys(part.name for part in parts)), tuple(parts), weights, power)
+
+
+def spread_sample(cases: Cases) -> Cases:
+    """Enough of the cases to tell how large a measure's distances are."""
+    return cases.take(np.random.default_rng(0).permutation(len(cases))[:_ROWS_FOR_SPREAD])
 
 
 def spread_of(distances: Floats) -> float:

@@ -31,6 +31,13 @@ def is_saved(measure: MeasureChoice) -> bool:
     return isinstance(measure, os.PathLike) or (isinstance(measure, str) and measure.lower().endswith(".json"))
 
 
+def compares_features(measure: MeasureChoice) -> bool:
+    """False for a function or a matrix, under which X need not hold features."""
+    if isinstance(measure, FittedMeasure):
+        return bool(measure.kind)
+    return isinstance(measure, str | os.PathLike | Measure) and measure != PRECOMPUTED
+
+
 def measure_name(measure: MeasureChoice) -> str:
     if is_saved(measure):
         return str(measure)
@@ -75,7 +82,9 @@ def space_under(measure: MeasureChoice, cases: Cases) -> Space:
 
 def measure_notes(measure: MeasureChoice, fitted: FittedMeasure, cases: Cases) -> list[str]:
     """What the measure assumes about these rows, which are new to it if it was fitted elsewhere."""
-    return fitted.notes + (fitted.notes_on(cases.X) if fitted is measure or is_saved(measure) else [])
+    learned = [fitted.origin.note(fitted.name)] if fitted.origin and fitted.is_learned else []
+    unusual = fitted.notes_on(cases.X) if fitted is measure or is_saved(measure) else []
+    return [*fitted.notes, *learned, *unusual]
 
 
 def save_measure(measure: Any, path: str | os.PathLike[str], *, X: Any = None, meanings: MeaningChoice = None) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from coat_core.arrays import Integers
-from coat_core.cases.outcome import Outcome, encode_outcome
+from coat_core.cases.outcome import Outcome, encode_outcome, sorting_of
 from coat_core.errors import InputError
 from coat_core.inversions.ranks import Counters
 from coat_core.measures.keys import order_keys
@@ -34,10 +34,7 @@ class Candidates:
     @cached_property
     def sorted_order(self) -> Integers:
         """Ordered classes have an order of their own, but scikit-learn expects `classes_` to be sorted."""
-        try:
-            return np.argsort(self.values, kind="stable")
-        except TypeError:
-            return np.argsort(self.values.astype(str), kind="stable")
+        return sorting_of(self.values)
 
     def gap_keys(self, codes: Integers) -> Integers:
         """The keys of the outcome gaps from each of these levels to every level."""

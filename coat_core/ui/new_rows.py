@@ -12,9 +12,9 @@ from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.analysis.similar.listing import find_rows
 from coat_core.errors import InputError, counted
+from coat_core.model.new_rows import NewRows, read_new_rows
 from coat_core.tables import Table
 from coat_core.tables.display import cell_text, identifier_of
-from coat_core.transfer.answers import NewRows, read_new_rows
 from coat_core.ui import state
 from coat_core.ui.cache import Scope, computed, digest, scope_of
 from coat_core.ui.interaction import controlled, take_files

@@ -8,18 +8,18 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.cases.cases import TOO_EARLY, Cases
+from coat_core.cases.quantities import as_dates
 from coat_core.errors import InputError, counted
 from coat_core.experiments.prediction import CALIBRATED, NEIGHBOURS, PAPER, Regions, compare_rules, decision_regions
 from coat_core.figures.prediction import MOST_BARS, delta_bars, delta_curve, regions_figure, scores_figure
+from coat_core.learning.stretch import fit_stretch
 from coat_core.measures import ALL_MEASURES
 from coat_core.measures.mixed import ordinary_columns
+from coat_core.model.estimators import model_for
+from coat_core.model.explanation import Explanation
+from coat_core.model.new_rows import with_answers
 from coat_core.parallel import Progress
 from coat_core.tables.display import cell_text, readable
-from coat_core.transfer.answers import as_dates, with_predictions
-from coat_core.transfer.automatic import weighted_columns
-from coat_core.transfer.estimators import model_for
-from coat_core.transfer.explanation import Explanation
-from coat_core.transfer.order import in_standard_order
 from coat_core.ui.cache import Scope, computed
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
@@ -197,7 +197,9 @@ def python_for(data: Data, training: Data, measure: Picked, row: NewRow, most: i
 
 
 def _predictions(data: Data, measure: Picked, new: NewTable, progress: Progress) -> pd.DataFrame:
-    return with_predictions(_model(data, measure, TRAINING_ROWS_FOR_UPLOADS), new.rows, data.target, progress)
+    return with_answers(
+        new.rows, _model(data, measure, TRAINING_ROWS_FOR_UPLOADS).answer(new.rows.table, progress=progress)
+    )
 
 
 def _rules_compared(data: Data, measure: Picked, progress: Progress) -> pd.DataFrame:
@@ -210,7 +212,7 @@ def _regions(data: Data, kind: str, x: str, y: str, measure: Picked) -> Regions:
 
 def _column_shares(data: Data, kind: str) -> pd.Series:
     cases = data.sample(_REGION_ROWS[kind])
-    return weighted_columns(in_standard_order(cases)).mean_shares(cases.X)
+    return fit_stretch(cases, False, 0).mean_shares(cases.X)
 
 
 def _scorable(measure: Picked) -> Picked:

@@ -2,13 +2,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from coat_core.analysis.advice.candidates import fit_learned
+from coat_core.learning.again import learn_again
 from generated import noise_with_outcomes
 
 import coat_core as cc
-from coat_core.analysis.advice.candidates import fit_learned
 from coat_core.cases.cases import as_cases
 from coat_core.cases.kinds import CHOSEN_TEXT
-from coat_core.learning.again import learn_again
 
 
 def distances(measure, X):

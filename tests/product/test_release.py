@@ -20,6 +20,7 @@ RELEASES = [json.loads(path.read_text("utf-8")) for path in sorted((Path(__file_
 CHANGED_DEFAULTS = {
     "coat_core:rank_measures": {"time_budget"},
     "coat_core:advise": {"k"},
+    "coat_core:write_report": {"k"},
 }
 
 

@@ -5,6 +5,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+from coat_core.transfer.profiles import HORIZONS, on_unit_line, profiles
 from placing import case_base
 from sklearn import datasets
 from sklearn.model_selection import GridSearchCV, cross_val_score
@@ -15,7 +16,6 @@ import coat_core as cc
 from coat_core.cases.cases import as_cases
 from coat_core.experiments.prediction import compare_rules
 from coat_core.transfer import calibration
-from coat_core.transfer.profiles import HORIZONS, on_unit_line, profiles
 
 
 @pytest.fixture(scope="module")

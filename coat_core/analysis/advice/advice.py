@@ -1,118 +1,33 @@
-"""From a table to one measure, with a score that holds on new rows. This is ours, not the papers'."""
+"""From a table to one measure and one model, with a score that holds on new rows. This is ours, not the papers'."""
 
-from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from coat_core.analysis.advice import wording
-from coat_core.analysis.advice.choice import Choice, choose
-from coat_core.analysis.advice.hints import Hint, find_hints, with_copies_together
-from coat_core.analysis.advice.scoring import SCORE_WORDS, Scoring
-from coat_core.analysis.advice.validation import Validation, validate
-from coat_core.analysis.data_checks import giveaways
-from coat_core.cases.cases import Cases, as_cases
-from coat_core.cases.kinds import feature_kind, with_lone_texts
+from coat_core.analysis.advice.hints import feature_hints
+from coat_core.analysis.advice.result import Advice
+from coat_core.cases.cases import Cases, as_cases, is_name
+from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
-from coat_core.cases.sampling import Sampler
-from coat_core.errors import InputError
-from coat_core.measures import FittedMeasure, fit_measure
-from coat_core.measures.kinds.seen_rows import FittedToOutcome
-from coat_core.measures.mixed import default_measures, has_compounds, ordinary_columns
-from coat_core.parallel import Progress, notebook_progress, one_blas_thread, part_of
-from coat_core.results import Result
+from coat_core.cases.selection import select_cases
+from coat_core.errors import InputError, unknown_name
+from coat_core.measures import fit_measure
+from coat_core.model.estimators import model_of
+from coat_core.model.predictor import Predictor
+from coat_core.noticing import settle, without_noticed
+from coat_core.parallel import Progress, notebook_progress, part_of
+from coat_core.tables.reading import Reading
+from coat_core.tables.table import as_table
+from coat_core.validation.candidates import Insisted
+from coat_core.validation.choice import choose
+from coat_core.validation.contest import run_contest
+from coat_core.validation.selection import FEWEST_ROWS, Selection, select_measure
+from coat_core.voting.scoring import ClassWeight, Scoring, Threshold
+from coat_core.voting.vote import votes_for
 
-PLAIN = "euclidean:zscore"
-FEWEST_ROWS = 10
-_MOST_ROWS, _MOST_CELLS = 20_000, 2_000_000
-_ROWS_FOR_WEIGHTS = 200
-
-
-@dataclass(frozen=True, eq=False, repr=False)
-class Advice(Choice, Result):
-    """One measure to use, and how well its nearest neighbours predict rows that it never saw.
-
-    Attributes
-    ----------
-    measure : measure
-        Fitted on all rows, or on a sample of a large table. Pass it wherever a measure is named, or to `save_measure`.
-    name, words : str
-        Its name in `frame`, and what a sentence calls it.
-    score, interval : float, (float, float)
-        The score to expect on new rows, and its 95% interval.
-    score_name, k : str, int
-        Which score that is, and how many neighbours vote.
-    baseline : float
-        The score of always giving the commonest class, or the mean.
-    plain : str
-        The name in `frame` of the other baseline: z-scored Euclidean, if the table has ordinary columns.
-    found : bool
-        Whether the score is above `baseline` by more than chance would explain.
-    headline, details : str, list of str
-        The advice in one sentence, and its reasons.
-    frame : DataFrame
-        The candidates, with the advised one first and the others by score: `measure`, `words`, `score`, and the
-        inversion `rate`, both on held-out rows.
-    class_scores : DataFrame
-        For each `class`, its `rows`, how many were `tested`, and the share of those that were predicted `right`.
-    hints : list
-        Groups, time, unused text or a give-away that was noticed, each with its `kind`, `column` and `message`.
-    notes : list of str
-        The hints' messages, then what was assumed and which rows were used.
-
-    Examples
-    --------
-    >>> cases = cc.select_cases(cc.load_dataset("iris"), "species")
-    >>> advice = cc.advise(cases.X, cases.y)
-    >>> advice.score_name, advice.k, round(advice.baseline, 2)
-    ('accuracy', 5, 0.33)
-    """
-
-    measure: FittedMeasure
-    words: str
-    score_name: str
-    k: int
-    plain: str
-    headline: str
-    details: list[str]
-    frame: pd.DataFrame
-    class_scores: pd.DataFrame
-    hints: list[Hint]
-    notes: list[str]
-    _some_rows: pd.DataFrame
-
-    @cached_property
-    def weights(self) -> pd.Series:
-        """Each column's mean share of the distance between two random rows, largest first. They add up to 1."""
-        return self.measure.mean_shares(self._some_rows).rename("weight")
-
-    @property
-    def explanation(self) -> str:
-        """The `details`, and the columns that count most if those were learned."""
-        telling = self.found and self.measure.is_learned and len(self.weights) > 1
-        return " ".join([*self.details, *([wording.leading_columns(self.weights)] if telling else [])])
-
-    def readable(self) -> tuple[pd.DataFrame, pd.DataFrame]:
-        """`frame`, and `class_scores` with the hardest class first, as text under plain headings."""
-        form = "{:.3f}" if self.score_name == "r2" else "{:.1%}"
-        classes = self.class_scores.sort_values("right", kind="stable")
-        measures = {
-            "Measure": self.frame["words"].map(wording.capitalised),
-            "Name": self.frame["measure"],
-            wording.capitalised(SCORE_WORDS[self.score_name]): self.frame["score"].map(form.format),
-            **({} if self.frame["rate"].hasnans else {"Inversion rate": self.frame["rate"].map("{:.3f}".format)}),
-        }
-        by_class = {
-            "Class": classes["class"].map(str),
-            "Rows": classes["rows"].map("{:,}".format),
-            "Predicted right": classes["right"].map("{:.0%}".format),
-        }
-        return pd.DataFrame(measures), pd.DataFrame(by_class)
-
-    def _summary(self) -> tuple[str, pd.DataFrame]:
-        return " ".join([self.headline, *(hint.message for hint in self.hints)]), self.frame.drop(columns="words")
+_TESTED_FOR_OTHER_SCORE = 800  # It is quoted roughly, so it need not double the wait.
 
 
 def advise(
@@ -120,26 +35,38 @@ def advise(
     y: Any,
     *,
     outcome: OutcomeChoice = "auto",
-    k: int = 5,
+    k: int | str = "auto",
     score: str = "auto",
+    class_weight: ClassWeight = "auto",
+    threshold: Threshold = None,
     groups: Any = None,
     time: Any = None,
+    meanings: MeaningChoice = None,
+    insist: Insisted = None,
     sentences: str | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Advice:
-    """Find the measure whose nearest neighbours best predict new rows, among stock and learned ones.
+    """Find the measure whose similar cases best predict new rows, among stock and learned ones, and give its model.
 
     Parameters
     ----------
     X, y, outcome
-        As in `complexity`. It takes 10 rows with an outcome, and learns measures from 30 on.
-    k : int
-        How many neighbours vote.
+        As in `complexity`; or a table or data frame, and the name of its outcome. It takes 10 rows with an outcome,
+        and learns measures from 30 on.
+    k : 'auto' or int
+        'auto' weighs the vote by rank, and chooses its reach. A number is a plain vote of that many cases.
     score : str
         'accuracy', 'balanced_accuracy' or 'r2'. For classes, 'auto' is balanced if one of them is rare.
-    groups, time : a value for each row, or a column's name
-        Rows of one group never vouch for each other, and with time only earlier rows vouch for later ones.
+    class_weight, threshold
+        As in `CoATClassifier`. By default the classes are balanced exactly if the score is.
+    groups, time : a value for each row, a column's name, or False
+        Rows of one group never vouch for each other, and with time only earlier rows vouch for later ones. By default
+        clear ones are noticed and applied, and False says that there are none.
+    meanings : dict or False, optional
+        As in `select_cases`.
+    insist : dict, optional
+        By column, the least share of the distance that it must have. A share of 0 leaves the column out.
     sentences : str, optional
         A sentence model's measure, as `fetch_sentence_model` names it, to try on texts too.
     seed : int
@@ -149,103 +76,158 @@ def advise(
     Returns
     -------
     Advice
-        The `measure`, its `score` and `interval` on rows that neither fitted nor chose it, and a `headline`.
+        The `measure`, its `model`, their `score` and `interval` on rows that neither fitted nor chose them, and a
+        `headline`.
 
     Examples
     --------
-    >>> cases = cc.select_cases(cc.load_dataset("wine"), "cultivar")
-    >>> advice = cc.advise(cases.X, cases.y)
+    >>> advice = cc.advise(cc.load_dataset("wine"), "cultivar")
     >>> advice.found, advice.score > 0.9
     (True, True)
     """
-    cases = as_cases(X, y, outcome, groups=groups, time=time)
-    progress = progress or notebook_progress("Learning and testing measures")
-    return advise_cases(cases, k=k, score=score, sentences=sentences, seed=seed, progress=progress)
+    reading = None
+    if is_name(y):
+        table = as_table(X, "With the outcome's name, advise")
+        cases = select_cases(table, y, outcome=outcome, groups=groups, time=time, meanings=meanings)
+        reading = table.reading
+    else:
+        cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
+    return advise_cases(
+        cases,
+        reading,
+        k=k,
+        score=score,
+        class_weight=class_weight,
+        threshold=threshold,
+        insist=insist,
+        sentences=sentences,
+        seed=seed,
+        progress=progress or notebook_progress("Learning and testing measures"),
+    )
 
 
 def advise_cases(
     cases: Cases,
-    table: pd.DataFrame | None = None,
+    reading: Reading | None = None,
     *,
-    k: int = 5,
+    k: int | str = "auto",
     score: str = "auto",
+    class_weight: ClassWeight = "auto",
+    threshold: Threshold = None,
+    insist: Insisted = None,
     sentences: str | None = None,
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Advice:
-    """`table` is the frame that the cases were chosen from. Its other columns may give hints."""
-    scoring = Scoring.of(cases.outcomes, score, k)
+    """`reading` is that of the cases' table. The model reads new files by it."""
+    votes = votes_for(k)
+    scoring = Scoring.of(cases.outcomes, score, class_weight, threshold)
+    _check_size(cases, votes[0].voters if votes[0].is_plain else 1)
+    cases, insist = _without_left_out(settle(cases), insist)
+    hints = [*cases.hints, *feature_hints(cases)]
+
+    selection = select_measure(
+        cases,
+        votes,
+        scoring,
+        seed,
+        sentences=sentences,
+        insist=insist,
+        with_rates=True,
+        progress=part_of(progress, 0.05, 0.9),
+    )
+    choice, measure = selection.choice, selection.measure
+    plain = next(iter(selection.contest.candidates))
+    weights = measure.mean_shares(selection.sample.X).rename("weight")
+    class_scores = _class_scores(selection, cases)
+    other_score = _score_without_noticed(selection, seed) if cases.hints else None
+
+    words = wording.Wording(cases, selection, weights, class_scores, hints, other_score)
+    assumed = (fit_measure(plain, selection.sample) if measure.is_learned else measure).notes
+    notes = [*(hint.message for hint in hints), *cases.notes, *words.method_notes(seed), *assumed]
+    return Advice(
+        measure=measure,
+        model=model_of(Predictor.of(cases, selection), notes, reading),
+        cases=cases,
+        name=choice.name,
+        words=words.of_measure(),
+        score=choice.score,
+        interval=choice.interval,
+        score_name=scoring.name,
+        baseline=choice.baseline,
+        other_score=other_score,
+        found=choice.found,
+        plain=plain,
+        headline=words.headline(),
+        details=words.details(),
+        weights=weights,
+        frame=_frame(selection, words),
+        class_scores=class_scores,
+        hints=hints,
+        notes=notes,
+    )
+
+
+def _check_size(cases: Cases, voters: int) -> None:
     if len(cases) < FEWEST_ROWS:
         raise InputError(
             f"Testing a measure on held-out rows takes {FEWEST_ROWS} rows with an outcome, and there are {len(cases)}. "
             "Add rows to get advice."
         )
-    most = int(np.clip(_MOST_CELLS // max(cases.X.shape[1], 1), 2_000, _MOST_ROWS))
-    drawn = Sampler(cases.outcomes, seed).draw(most, rare_share=0.05 * scoring.balanced)
-    sample = _with_fixed_kinds(cases.take(drawn.cases))
-    stock = sorted(default_measures(sample.X, sentences), key=lambda name: name != PLAIN)
-    with one_blas_thread():
-        sample = with_copies_together(sample, seed)
-        hints = find_hints(sample, table, seed) + _giveaway_hints(sample)
-        validation = validate(sample, stock, scoring, seed, sentences, part_of(progress, 0.05, 0.95))
-        choice = choose(validation, scoring, seed)
-    measure = validation.learned.get(choice.name) or fit_measure(choice.name, sample)
-    if isinstance(measure, FittedToOutcome) and measure.is_learned:
-        measure = measure.remembering(sample)
-    mixed = has_compounds(sample) and bool(ordinary_columns(sample.X))
-    words = {name: wording.candidate_words(name, validation.learned.get(name), mixed) for name in validation.credits}
-    yardstick = None if choice.name == stock[0] else (words[stock[0]], choice.scores[stock[0]])
-    notes = [
-        *(hint.message for hint in hints),
-        *sample.notes,
-        *wording.method_notes(choice, validation, len(sample), cases, seed),
-        *(fit_measure(stock[0], sample) if measure.is_learned else measure).notes,
-    ]
-    return Advice(
-        **vars(choice),
-        measure=measure,
-        words=words[choice.name],
-        score_name=scoring.name,
-        k=scoring.k,
-        plain=stock[0],
-        headline=wording.headline(choice, words[choice.name], yardstick, scoring, cases),
-        details=wording.details(choice, words, validation.rates, scoring, cases),
-        frame=_frame(choice, validation, words),
-        class_scores=_class_scores(validation, choice.name, cases),
-        hints=hints,
-        notes=notes,
-        _some_rows=sample.X.iloc[np.random.default_rng(seed).permutation(len(sample))[:_ROWS_FOR_WEIGHTS]],
+    if (left := len(cases) * 4 // 5) <= voters:
+        raise InputError(
+            f"Testing on held-out rows leaves as few as {left} to vote, which is too few for {voters} neighbours. "
+            "Choose fewer neighbours, or add rows."
+        )
+
+
+def _without_left_out(cases: Cases, insist: Insisted) -> tuple[Cases, Insisted]:
+    """Take the columns whose share is 0 off the features."""
+    if not isinstance(insist, dict):
+        return cases, insist
+    left_out = [name for name, share in insist.items() if share == 0 and share is not False]
+    if not left_out:
+        return cases, insist
+    sources: list[Any] = []
+    for name in left_out:
+        if name not in cases.meanings and name not in cases.X.columns:
+            raise unknown_name("column", name, [*cases.X.columns, *cases.meanings])
+        sources += cases.meanings[name].replaces(name) if name in cases.meanings else [name]
+    X = cases.X.drop(columns=sources)
+    if not X.shape[1]:
+        raise InputError("Every column is left out, so nothing is left to compare rows by. Keep at least one.")
+    kept = cases.changed(X=X, meanings=cases.meanings.without(left_out).within(X.columns))
+    return kept, {name: share for name, share in insist.items() if name not in left_out}
+
+
+def _score_without_noticed(selection: Selection, seed: int) -> float:
+    """What the plain and the advised measure would promise if the noticed groups or time were undone."""
+    contest = selection.contest
+    names = dict.fromkeys([next(iter(contest.candidates)), selection.choice.name])
+    candidates = {name: contest.candidates[name] for name in names}
+    mixed = without_noticed(selection.sample)
+    free = run_contest(mixed, candidates, contest.votes, contest.scoring, seed, enough=_TESTED_FOR_OTHER_SCORE)
+    return choose(free, seed).score
+
+
+def _frame(selection: Selection, words: wording.Wording) -> pd.DataFrame:
+    choice = selection.choice
+    scores = choice.scores.drop(choice.name).sort_values(ascending=False, kind="stable")
+    names = [choice.name, *scores.index]
+    return pd.DataFrame(
+        {
+            "measure": names,
+            "words": [words.of_candidate(name) for name in names],
+            "score": [choice.score, *scores],
+            "rate": selection.contest.rates[names].to_numpy(),
+        }
     )
 
 
-def _giveaway_hints(cases: Cases) -> list[Hint]:
-    ordinary = cases.X.loc[:, cases.X.columns.isin(ordinary_columns(cases.X))]
-    found = giveaways(ordinary, cases.outcomes, cases.target) if ordinary.size else None
-    return [Hint("giveaway", found.columns[0], found.message)] if found else []
-
-
-def _with_fixed_kinds(cases: Cases) -> Cases:
-    """Put each column's kind in its type. In a fold's fewer rows, categories could pass for an identifier."""
-    X = with_lone_texts(cases.X).copy(deep=False)
-    for place in [place for place, dtype in enumerate(X.dtypes) if dtype.kind in "OU"]:
-        if feature_kind(cells := X.iloc[:, place]) == "categorical" and cells.map(np.isscalar, "ignore").all():
-            X.isetitem(place, cells.astype("category"))
-    fixed = replace(cases, X=X)
-    vars(fixed).update(outcomes=cases.outcomes, structure=cases.structure)
-    return fixed
-
-
-def _frame(choice: Choice, validation: Validation, words: dict[str, str]) -> pd.DataFrame:
-    frame = pd.DataFrame({"words": pd.Series(words), "score": choice.scores, "rate": validation.rates})
-    frame.loc[choice.name, "score"] = choice.score
-    others = choice.scores.drop(choice.name).sort_values(ascending=False, kind="stable").index
-    return frame.loc[[choice.name, *others]].rename_axis("measure").reset_index()
-
-
-def _class_scores(validation: Validation, name: str, cases: Cases) -> pd.DataFrame:
-    truth = validation.tested.outcomes
+def _class_scores(selection: Selection, cases: Cases) -> pd.DataFrame:
+    truth = selection.contest.tested.outcomes
     if not truth.has_classes:
         return pd.DataFrame(columns=["class", "rows", "tested", "right"])
-    right = np.bincount(truth.codes, validation.credits[name], len(truth.levels)) / np.maximum(truth.sizes, 1)
+    right = np.bincount(truth.codes, selection.choice.answered.credits, len(truth.levels)) / np.maximum(truth.sizes, 1)
     frame = pd.DataFrame({"class": truth.levels, "rows": cases.outcomes.sizes, "tested": truth.sizes, "right": right})
     return frame[frame["tested"] > 0].reset_index(drop=True)

@@ -9,6 +9,7 @@ import pandas as pd
 from pandas.api import types
 
 from coat_core.cases.cases import Cases, as_cases
+from coat_core.cases.quantities import as_dates
 from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.inversions.tally import tally
 from coat_core.measures import MeasureChoice, space_under
@@ -17,7 +18,6 @@ from coat_core.tables import Table
 from coat_core.tables.display import cell_text
 from coat_core.tables.export import to_csv
 from coat_core.tables.grid import Spelling
-from coat_core.transfer.answers import as_dates
 
 OPTIMISTIC = (
     "A rate measured after editing such rows is optimistic: they were picked because they disagree with the others, so "

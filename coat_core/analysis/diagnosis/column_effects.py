@@ -10,24 +10,23 @@ from scipy.stats import false_discovery_control, norm
 from coat_core.analysis.diagnosis.ablation import Ablation
 from coat_core.analysis.diagnosis.relevance import correlation_chances, shuffling_chances
 from coat_core.analysis.diagnosis.triples import draw_triples, sampled_effects
+from coat_core.analysis.ranking.unseen import unseen_rows
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.meanings import MeaningChoice, Meanings
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.sampling import Sampler
-from coat_core.cases.splits import holdout
 from coat_core.errors import InputError, joined, listed
 from coat_core.inversions.jackknife import Z_95
 from coat_core.inversions.tally import CHANCE
-from coat_core.learning.again import knows_outcomes, learn_again
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
 from coat_core.measures.columns.schema import schema_of
-from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import ordinary_columns
 from coat_core.measures.naming import measure_words
 from coat_core.measures.registry import is_saved, meanings_under
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
+from coat_core.validation.held_out import held_out
 
 HELPS, HELPS_NEARBY, USEFUL_ALONE = "helps", "helps up close", "useful alone"
 UNCLEAR, DILUTES, NOISE = "no clear effect", "weighs too much", "only noise"
@@ -226,10 +225,10 @@ def _with_unseen_rows(measure: MeasureChoice, cases: Cases, seed: int) -> tuple[
     unseen, notes = unseen_rows([measure], cases.X)
     if unseen is not None:
         return measure, cases.take(unseen), notes
-    if knows_outcomes(measure, cases):
-        train, test = holdout(cases, 2, seed)
+    if measure.is_learned and len(cases) >= 30:
+        half = held_out(cases, measure, lambda fold: (fold.measure, fold.test), count=2, seed=seed).results[0]
         caveat = "The measure was learned from these rows, so one like it is learned from half and judged on the rest."
-        return learn_again(measure, cases.take(train), seed=seed), cases.take(test), [caveat]
+        return *half, [caveat]
     caveat = "The measure was learned from these very rows, so its rates would be higher on new ones."
     return measure, cases, [caveat] * bool(notes)
 

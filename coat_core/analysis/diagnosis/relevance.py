@@ -12,8 +12,8 @@ from coat_core.analysis.diagnosis.coordinates import Coordinates
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.splits import folds
+from coat_core.learning.gains import targets_of
 from coat_core.measures.columns.schema import schema_of
-from coat_core.transfer.weighting import outcome_vectors
 
 _TREES, _FOLDS, _SHUFFLES = 30, 3, 4
 _CAUTION = 1.5  # Each row also trains the trees of the other folds, so the plain error is too small.
@@ -60,7 +60,9 @@ def _coordinates(cases: Cases, names: list[Any]) -> tuple[np.ndarray, Floats, li
     coordinates = Coordinates(schema, schema.encoded(cases))
     sources, place = coordinates.sources, {name: place for place, name in enumerate(schema.names)}
     places = [np.flatnonzero(sources == place[name]) for name in names]
-    return coordinates(schema.encoded(cases)).astype(np.float32), outcome_vectors(cases.outcomes), places
+    targets = targets_of(cases.outcomes)
+    targets = (targets - targets.mean(axis=0)) / (np.sqrt(targets.var(axis=0).sum()) or 1.0)
+    return coordinates(schema.encoded(cases)).astype(np.float32), targets, places
 
 
 def _squared_errors(trees: ExtraTreesRegressor, points: np.ndarray, targets: Floats) -> Floats:

@@ -19,10 +19,10 @@ from coat_core.cases.sampling import Sampler
 from coat_core.cases.splits import folds
 from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
-from coat_core.learning.again import enough_of, knows_outcomes, learn_again
 from coat_core.measures import NotApplicable, Space
 from coat_core.measures.neighbours import nearest
 from coat_core.parallel import Progress, part_of
+from coat_core.validation.held_out import Fold, held_out
 
 MOST_PAIRS = 100
 MOST_IN_NETWORK = 5_000
@@ -49,8 +49,8 @@ def measure_all(rows: Rows, progress: Progress) -> Measured:
     result.per_case["hardness"] = found.nearby.local_error
     progress(0.2)
     (_classes_by_distance if classes else _numbers_by_distance)(rows, found, result)
-    if (learned := knows_outcomes(rows.measure, rows.cases)) or rows.cases.structure:
-        result.neighbour = result.neighbour._replace(error=_held_out_neighbours_error(rows, learned))
+    if rows.measure.is_learned or rows.cases.structure:
+        result.neighbour = result.neighbour._replace(error=_held_out_neighbours_error(rows))
     progress(0.4)
     try:
         counted = tally(rows.space, rows.outcome, weights=rows.weights, progress=part_of(progress, 0.4, 0.3))
@@ -172,12 +172,12 @@ def _held_out_answers(rows: Rows, components: Floats) -> tuple[Floats, Floats]:
     return np.concatenate(answers), np.concatenate([targets[test] for _, test in splits])
 
 
-def _held_out_neighbours_error(rows: Rows, learned: bool) -> float:
-    """N3 and S3 leave out only the row itself. Its group, its future or a `learned` measure would give it away."""
-    splits, space, gaps = folds(rows.cases, seed=rows.seed), rows.space, []
-    for train, test in enough_of(splits) if learned else splits:
-        if learned:
-            space = learn_again(rows.measure, rows.cases.take(train), seed=rows.seed).space_of(rows.cases)
-        voters = train[nearest(space.take(train), 1, space.take(test)).cases[:, 0]]
-        gaps.append(rows.targets[voters] - rows.targets[test])
-    return float(np.minimum(np.concatenate(gaps) ** 2, 1).mean())
+def _held_out_neighbours_error(rows: Rows) -> float:
+    """N3 and S3 leave out only the row itself. Its group, its future or a learned measure would give it away."""
+
+    def gaps(fold: Fold) -> Floats:
+        voters = fold.split.train[nearest(fold.known, 1, fold.new).cases[:, 0]]
+        return rows.targets[voters] - rows.targets[fold.split.test]
+
+    found = held_out(rows.cases, rows.measure, gaps, seed=rows.seed).results
+    return float(np.minimum(np.concatenate(found) ** 2, 1).mean())

@@ -6,7 +6,6 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from coat_core.analysis.advice.hints import leak_notes, with_copies_together
 from coat_core.analysis.hardness.interpolation import Between, rows_between
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
@@ -23,6 +22,7 @@ from coat_core.measures.kinds.supplied import FunctionMeasure
 from coat_core.measures.neighbours import nearest
 from coat_core.measures.registry import PRECOMPUTED, measure_name, measure_notes
 from coat_core.measures.scalings import Scale
+from coat_core.noticing import settle
 
 USUAL_SAMPLE, SMALLEST_SAMPLE = 10_000, 100
 MOST_CATEGORIES = 50
@@ -93,6 +93,7 @@ def choose_rows(
     `table` is the frame that the cases were chosen from. Its other columns may show groups or time.
     """
     check_choices(measure, seed, sample)
+    cases = settle(cases, measure)
     order = _content_order(cases, measure)
     sampler, size = Sampler(cases.outcomes.take(order), seed), min(sample or USUAL_SAMPLE, len(cases))
     while True:
@@ -105,9 +106,7 @@ def choose_rows(
             break
         size = affordable
     notes = [*measure_notes(measure, fitted, used), *notes]
-    if fitted.kind:  # Under a function or a matrix, X need not hold features.
-        used = with_copies_together(used, seed)
-        notes += leak_notes(used.take(np.argsort(used.rows)), table, seed)
+    notes += [hint.message for hint in cases.hints]
     return Rows(used, cases.outcomes, drawn.weights, fitted, space, points, seed, [*used.notes, *notes])
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import pandas as pd
 
 from coat_core.analysis.ranking.racing import TIME_BUDGET, Round, race, tie_threshold
+from coat_core.analysis.ranking.unseen import unseen_rows
 from coat_core.analysis.ranking.verdict import Verdict, guessing_score, verdict_on
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.meanings import MeaningChoice
@@ -16,7 +17,6 @@ from coat_core.inversions.jackknife import rate_interval
 from coat_core.inversions.summary import lone_class_notes
 from coat_core.inversions.tally import HORIZON
 from coat_core.measures import FittedMeasure, MeasureChoice, NotApplicable, fit_measure, measure_name, measure_notes
-from coat_core.measures.kinds.seen_rows import unseen_rows
 from coat_core.measures.mixed import default_measures
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result

@@ -14,8 +14,8 @@ from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.splits import Split, checked_seed, folds, holdout
 from coat_core.errors import InputError, counted
-from coat_core.learning.learner import learn
-from coat_core.measures.kinds import BlendedMeasure, LearnedMeasure
+from coat_core.learning.learners import learn_kind
+from coat_core.measures import FittedMeasure, measure_notes
 from coat_core.measures.mixed import default_measures
 from coat_core.measures.naming import measure_words
 from coat_core.parallel import Progress, notebook_progress, part_of
@@ -42,7 +42,7 @@ class Trial(Comparison, Result):
     `kind` and `validation` are as in MeasureLearner. `shares` is each column's part in the distance.
     """
 
-    measure: LearnedMeasure | BlendedMeasure
+    measure: FittedMeasure
     kind: str
     held_out: Integers
     validation: pd.DataFrame
@@ -129,7 +129,8 @@ def learn_measure(
         )
     taught, held = _split(cases, checked_seed(seed))
     progress = progress or notebook_progress("Learning a measure")
-    measure, chosen, validation, notes = learn(cases.take(taught), kind, seed, part_of(progress, 0, _LEARNING_SHARE))
+    learning = learn_kind(cases.take(taught), kind, seed, part_of(progress, 0, _LEARNING_SHARE))
+    measure, chosen, validation, notes = learning.measure, learning.shape, learning.validation, learning.notes
     if (copies := measure.has_seen(cases.X)[held]).any():
         notes.append(f"{counted(int(copies.sum()), 'held-out row')} matched a learning row, and did not count.")
         held = held[~copies]
@@ -143,7 +144,9 @@ def learn_measure(
         )
     except InputError as error:
         raise InputError(f"The {len(held):,} held-out rows are too few to judge a learned measure. {error}") from None
-    ranking = replace(ranking, notes=[note for note in ranking.notes if note not in measure.notes])
+    ranking = replace(
+        ranking, notes=[note for note in ranking.notes if note not in measure_notes(measure.name, measure, cases)]
+    )
     shares = measure.column_shares(cases.X.iloc[taught[:: len(taught) // 2_000 + 1]])
     notes = [*cases.notes, *notes, *ranking.row_notes]
     return Trial(ranking, measure.name, measure, chosen, cases.rows[held], validation, shares, notes)

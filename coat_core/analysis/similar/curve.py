@@ -12,8 +12,9 @@ from coat_core.cases.outcome import Outcome
 from coat_core.cases.splits import Split
 from coat_core.inversions.counts import VOTERS
 from coat_core.measures import FittedMeasure
-from coat_core.measures.neighbours import knn_credits, knn_votes
 from coat_core.parallel import Progress
+from coat_core.voting.scoring import Scoring
+from coat_core.voting.vote import Vote, cast_vote
 
 _RANDOM_DRAWS = 3
 _BELOW_BEST, _BELOW_ALL = 0.01, 0.005
@@ -93,8 +94,8 @@ def _credits(
     space, queries, outcome = measure.space_of(known), measure.space_of(tested), known.outcomes
 
     def credit(kept: Integers, voters: int = VOTERS) -> Floats:
-        votes = knn_votes(space.take(kept), outcome.take(kept), queries, k=voters, balanced=balanced)
-        return knn_credits(votes, tested.outcomes, pooled)
+        votes = cast_vote(space.take(kept), outcome.take(kept), queries, Vote(voters))
+        return Scoring("", balanced).credits(votes, outcome.take(kept), tested.outcomes, pooled)
 
     def along(order: Integers) -> Floats:
         return np.array([credit(order[:size]) if size < len(order) else whole for size in sizes])
@@ -102,7 +103,7 @@ def _credits(
     whole = credit(np.arange(len(known)))
     pruned = along(order_cases(space, outcome, known.structure, balanced, random).order)
     by_chance = np.mean([along(random_order(outcome, random)) for _ in range(_RANDOM_DRAWS)], axis=0)
-    return pruned, by_chance, credit(np.arange(len(known)), voters=0)
+    return pruned, by_chance, credit(np.arange(len(known)), voters=len(known))
 
 
 def _choose(scores: Floats) -> int:

@@ -8,8 +8,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from coat_core.analysis.advice.hints import leak_notes, with_copies_together
-from coat_core.analysis.advice.scoring import Scoring
 from coat_core.analysis.similar.competence import competence_lost
 from coat_core.analysis.similar.curve import Trial, run_trial
 from coat_core.analysis.similar.removal import MOST_JUDGES, Removal, order_cases
@@ -19,12 +17,14 @@ from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.splits import Split, checked_seed, folds
 from coat_core.errors import InputError, counted
-from coat_core.learning.again import knows_outcomes, learn_again
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure, measure_notes
 from coat_core.measures.kinds.supplied import MatrixMeasure
 from coat_core.measures.registry import meanings_under
+from coat_core.noticing import settle
 from coat_core.parallel import Progress, notebook_progress, part_of
 from coat_core.results import Result
+from coat_core.validation.held_out import _made_again
+from coat_core.voting.scoring import Scoring
 
 FEWEST_ROWS, MOST_ROWS = 20, 200_000
 _SHARES = (1, 0.7, 0.5, 0.3, 0.2, 0.15, 0.1, 0.05, 0.03, 0.02, 0.01, 0.005, 0.002, 0.001)
@@ -245,13 +245,12 @@ def prune(
     wanted = None if asked is None else max(asked, classes)
     falling = sorted(sizes | {wanted or len(cases)}, reverse=True)
 
-    fitted, scoring, leaks = fit_measure(measure, cases), Scoring.of(outcome), []
-    if fitted.kind:  # Under a function or a matrix, X need not hold features.
-        leaks = leak_notes(cases := with_copies_together(cases, seed), table, seed)
+    cases = settle(cases, measure)
+    fitted, scoring, leaks = fit_measure(measure, cases), Scoring.of(outcome), [hint.message for hint in cases.hints]
     splits = _splits(cases, random)
     trial_progress = part_of(progress, 0, len(splits) / (len(splits) + 1))
-    if relearned := knows_outcomes(fitted, cases):
-        fit = partial(learn_again, fitted, balanced=scoring.balanced, seed=seed)
+    if relearned := fitted.is_learned:
+        fit = partial(_made_again, fitted)
     else:  # A matrix has nothing to fit, and must keep the rows that each split holds out.
         fit = partial(fit_measure, fitted if isinstance(fitted, MatrixMeasure) else measure)
     trial = run_trial(cases, fit, splits, falling, scoring.balanced, random, trial_progress)

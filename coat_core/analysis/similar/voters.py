@@ -9,9 +9,10 @@ import pandas as pd
 from coat_core.analysis.similar.queries import Queries
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
+from coat_core.cases.quantities import as_dates
 from coat_core.measures import Space
-from coat_core.measures.neighbours import Allowed, knn_votes
-from coat_core.transfer.answers import as_dates
+from coat_core.measures.neighbours import Allowed
+from coat_core.voting.vote import Vote, cast_vote
 
 
 class Voters:
@@ -30,14 +31,14 @@ class Voters:
         """The vote of each query's `k` nearest cases that have an outcome; NaN if it is allowed none."""
         allowed = (queries if self.known.all() else queries.only(lambda _: self.known[None])).allowed
         outcome = replace(self.outcome, codes=self.codes.clip(0))
-        return knn_votes(space, outcome, queries.space, k=min(k, len(space)), allowed=allowed, abstain=True)
+        return cast_vote(space, outcome, queries.space, Vote(k), allowed=allowed, abstain=True)
 
     def answers(self, queries: Queries, votes: Floats) -> pd.DataFrame:
         columns = {} if queries.own is None else {"outcome": self.values(queries.own)}
         if self.outcome.has_classes:
             lead = votes.max(axis=1, keepdims=True)
             columns["suggested"] = self._levels(np.where(np.isnan(lead[:, 0]), -1, votes.argmax(axis=1)))
-            columns |= {"vote": lead[:, 0], "tied": (votes == lead).sum(axis=1) > 1}
+            columns |= {"vote": lead[:, 0], "tied": np.isclose(votes, lead).sum(axis=1) > 1}
         else:
             columns["suggested"] = self._as_given(votes[:, 0])
         return pd.DataFrame(columns, queries.frame.index)

@@ -12,8 +12,8 @@ from coat_core.experiments.hcbr.study import Study
 from coat_core.experiments.validation import best_guess, can_train, neighbours_predict
 from coat_core.inversions.counts import VOTERS
 from coat_core.measures import fit_measure
+from coat_core.model.estimators import CoATClassifier
 from coat_core.parallel import Progress
-from coat_core.transfer import CoATClassifier
 
 # Distances between all pairs are held at once, so a study of rivals should keep to about this many rows.
 MOST_RIVAL_ROWS = 2_000

@@ -13,9 +13,9 @@ from coat_core.cases.cases import Cases, as_cases
 from coat_core.errors import InputError
 from coat_core.experiments.lesson import SIDE
 from coat_core.inversions import Complexity, complexity
-from coat_core.measures.neighbours import knn_score, knn_votes
 from coat_core.measures.space import ColumnSpace, Formula
-from coat_core.transfer import CoATClassifier
+from coat_core.model.estimators import CoATClassifier
+from coat_core.voting.vote import Vote, cast_vote
 
 MOST_CASES = 300
 MOST_STRETCH = 16
@@ -101,7 +101,9 @@ class Drawing:
     def nearest_score(self) -> float:
         """The share of the cases whose nearest other case has their class."""
         outcomes = self._base.outcomes
-        return knn_score(knn_votes(self._space(self._places), outcomes, k=1), outcomes)
+        shares = cast_vote(self._space(self._places), outcomes, None, Vote(1))
+        leaders = np.isclose(shares, shares.max(axis=1, keepdims=True))
+        return float(np.mean(leaders[np.arange(len(outcomes)), outcomes.codes] / leaders.sum(axis=1)))
 
     def added_inversions(self, places: Any) -> pd.DataFrame:
         """ΔΓ of a new case at each (x, y), with a column for each class. The paper's rule predicts the lowest."""
@@ -110,7 +112,7 @@ class Drawing:
 
     def nearest_votes(self, places: Any) -> pd.DataFrame:
         """For each (x, y), a 1 under the class of the nearest case. Cases that are equally near share it."""
-        votes = knn_votes(self._space(self._places), self._base.outcomes, self._space(places), k=1)
+        votes = cast_vote(self._space(self._places), self._base.outcomes, self._space(places), Vote(1))
         return pd.DataFrame(votes, columns=self._classes_present)
 
     def _space(self, places: Any) -> ColumnSpace:

@@ -155,6 +155,10 @@ class Schema:
         places = [place for place, column in enumerate(self.columns) if column.labels or column.meaning]
         return [note for place in places for note in self.columns[place].remarks_on(features.iloc[:, place])]
 
+    def equals(self, other: "Schema") -> bool:
+        own, theirs = (schema.record((Scale(),) * len(schema.columns)) for schema in (self, other))
+        return own == theirs
+
     def record(self, scales: Scales) -> Record:
         return {"width": self.width, "named": self.named, "columns": list(map(_column_record, self.columns, scales))}
 

@@ -1,26 +1,40 @@
 """Turn a fitted measure into the text of its file, and load it again. Loading runs no code from the file."""
 
 import json
-import os
+from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from coat_core.errors import InputError
-from coat_core.measures.file.fields import Field
+from coat_core.files import Source, read_limited
+from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kinds import MEASURE_KINDS, FittedMeasure
+from coat_core.measures.kinds.origin import Origin
 
 FORMAT = "coat-measure"
 VERSION = 3  # Each version only adds kinds and optional fields, so one reader serves them all.
+_VERSION_OF_RECIPES = 3
 _MOST_BYTES = 200_000_000
 _DEEPEST = 8  # Blends within blends. Ours go three deep, and each level doubles the work of explaining a distance.
 
-Source = str | os.PathLike[str] | bytes | IO[Any]
+
+def measure_record(measure: FittedMeasure) -> Record:
+    """The file's content, in the oldest version that can hold it."""
+    if measure.origin is None:
+        return {"format": FORMAT, "version": measure.file_version} | measure.record()
+    version = max(measure.file_version, _VERSION_OF_RECIPES)
+    return {"format": FORMAT, "version": version} | measure.record() | measure.origin.record()
+
+
+def measure_from_record(file: Field) -> FittedMeasure:
+    """The reverse of `measure_record`."""
+    file["version"].whole(1, VERSION)
+    return replace(read_measure(file), origin=Origin.read(file))
 
 
 def measure_json(measure: FittedMeasure) -> str:
-    """The file's text, in the oldest version that can hold it, with a line for each field and each column."""
-    record = {"format": FORMAT, "version": measure.file_version} | measure.record()
+    """The file's text, with a line for each field and each column."""
+    record = measure_record(measure)
     return "{\n" + ",\n".join(f' "{key}": {_lines(value)}' for key, value in record.items()) + "\n}\n"
 
 
@@ -43,7 +57,7 @@ def load_measure(source: Source) -> FittedMeasure:
     >>> cc.load_measure("gower.json").name
     'gower'
     """
-    name, content = _content(source)
+    name, content = read_limited(source, _MOST_BYTES, "measure file")
     file = _parsed(name, content)
     version = file.value.get("version")
     if type(version) is int and version > VERSION:
@@ -52,8 +66,7 @@ def load_measure(source: Source) -> FittedMeasure:
             "Upgrade CoAT Explorer."
         )
     try:
-        file["version"].whole(1, VERSION)
-        return read_measure(file)
+        return measure_from_record(file)
     except InputError as error:
         raise InputError(f"{name} is damaged: {error} Save the measure again.") from None
 
@@ -75,23 +88,7 @@ def _line(value: Any) -> str:
     return json.dumps(value, ensure_ascii=False, allow_nan=False)
 
 
-def _content(source: Source) -> tuple[str, bytes | str]:
-    if isinstance(source, bytes | bytearray):
-        return "The measure file", source
-    given = source if isinstance(source, str | os.PathLike) else getattr(source, "name", None)
-    name = repr(os.fspath(given)) if isinstance(given, str | os.PathLike) else "The measure file"
-    try:
-        if not isinstance(source, str | os.PathLike):
-            return name, source.read(_MOST_BYTES + 1)
-        with Path(source).open("rb") as file:
-            return name, file.read(_MOST_BYTES + 1)
-    except (OSError, ValueError) as error:
-        raise InputError(f"{name} cannot be read: {getattr(error, 'strerror', None) or error}.") from None
-
-
 def _parsed(name: str, content: bytes | str) -> Field:
-    if len(content) > _MOST_BYTES:
-        raise InputError(f"{name} is larger than {_MOST_BYTES // 10**6} MB, which no measure is.")
     try:
         record = json.loads(content.removeprefix("\ufeff") if isinstance(content, str) else content)
     except json.JSONDecodeError as error:

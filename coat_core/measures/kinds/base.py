@@ -2,23 +2,27 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from coat_core.arrays import Flags, Floats
-from coat_core.cases.cases import Cases, as_frame
+from coat_core.arrays import Flags, Floats, Integers
+from coat_core.cases.cases import Cases, as_frame, bare_cases
 from coat_core.cases.meanings import Meanings
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
 from coat_core.measures.file.fields import Field, Record
+from coat_core.measures.kinds.origin import Origin
+from coat_core.measures.kinds.seen_rows import SeenRows
 from coat_core.measures.space import ColumnSpace, Space
 
-_ROWS_FOR_SHARES, _CELLS_FOR_QUERIES = 200, 1_000
+_ROWS_FOR_SHARES = 200
+_ANCHORS_FOR_SHARES = (3, 20)  # A wide table gets fewer, since some measures explain a column at a time.
+_CELLS_FOR_ANCHORS = 1_000
 
 Reader = Callable[[Field], "FittedMeasure"]
 """Reads the record of any kind of measure, for a kind that holds others."""
@@ -30,6 +34,8 @@ class FittedMeasure(ABC):
     rules: Mapping[Any, Any] = field(default_factory=dict, kw_only=True)
     features: Mapping[Any, Column] = field(default_factory=dict, kw_only=True)
     """If it was built by hand, these two hold each column's `ColumnRule`, and the column that the rule is for."""
+    origin: Origin | None = field(default=None, kw_only=True)
+    """How a learner made it. A measure that is a part of another has none."""
 
     kind: ClassVar[str] = ""
     """Its name in the measure file."""
@@ -68,11 +74,19 @@ class FittedMeasure(ABC):
     @property
     def is_learned(self) -> bool:
         """Whether it was fitted to an outcome, so that figures on its own rows flatter it."""
-        return False
+        return self.origin is not None and self.origin.recipe.sees_outcome
+
+    def remembering(self, cases: Cases) -> Self:
+        """The same learned measure, which can tell these cases from other rows if few of them are equal."""
+        if self.origin is None or (codes := self.row_codes(cases.X)) is None:
+            return self
+        return replace(self, origin=replace(self.origin, seen=SeenRows.of(codes)))
 
     def has_seen(self, X: Any) -> Flags:
-        """Which of these rows it was learned from, as far as it can tell."""
-        return np.zeros(len(X), bool)
+        """Which of these rows it was learned from, as far as it can tell. It misses a row that was edited since."""
+        if self.origin is None or self.origin.seen is None or (codes := self.row_codes(X)) is None:
+            return np.zeros(len(X), bool)
+        return self.origin.seen.holds(codes)
 
     def row_codes(self, X: Any) -> Floats | None:
         """Columns × rows of numbers by which a row can be recognised later, if it has such."""
@@ -133,18 +147,18 @@ class FittedMeasure(ABC):
 
         A row adds up to 1, or is all 0 at a distance of 0. A share below 0 means that the column brings them closer.
         """
-        terms = self._terms(query, others)
-        totals = terms.sum(axis=1, keepdims=True)
-        shares = np.divide(terms, totals, out=np.zeros(terms.shape), where=totals > 0)
         index = others.index if hasattr(others, "iloc") else None
-        return pd.DataFrame(shares + 0.0, index, self.columns)  # Adding 0 turns −0 into 0.
+        return pd.DataFrame(as_shares(self._terms(query, others)), index, self.columns)
+
+    def pair_shares(self, cases: Cases, anchors: Integers) -> Floats:
+        """Anchors × cases × columns: the `shares` from each of some cases to them all."""
+        return as_shares(np.array([self._terms(cases.X.iloc[[anchor]], cases.X) for anchor in anchors]))
 
     def mean_shares(self, X: Any) -> pd.Series:
         """Each column's mean share of the distance between two random rows. They add up to 1, the largest first."""
-        rows = (frame := as_frame(X)).sample(min(len(frame), _ROWS_FOR_SHARES), random_state=0)
-        queries = range(min(int(np.clip(_CELLS_FOR_QUERIES // rows.shape[1], 3, 10)), len(rows)))
-        shares = pd.concat(self.shares(rows.iloc[[query]], rows) for query in queries).mean().clip(lower=0)
-        return (shares / (shares.sum() or 1.0)).sort_values(ascending=False, kind="stable").rename("share")
+        means = self.pair_shares(*share_sample(X)).mean(axis=(0, 1)).clip(min=0)
+        shares = pd.Series(means / (means.sum() or 1.0), self.columns, name="share")
+        return shares.sort_values(ascending=False, kind="stable")
 
     def column_shares(self, X: Any) -> pd.Series:
         """Each column's part in the distances among these rows, the largest first."""
@@ -290,6 +304,20 @@ class EncodedMeasure(SchemaMeasure):
             if not np.isfinite(self.place(self.schema.fills).values).all():
                 raise InputError("its scaling turns an ordinary row into infinite numbers.")
         return self
+
+
+def share_sample(X: Any) -> tuple[Cases, Integers]:
+    """The rows that mean shares are measured on, and the anchors among them."""
+    frame = as_frame(X)
+    rows = frame.sample(min(len(frame), _ROWS_FOR_SHARES), random_state=0)
+    anchors = np.clip(_CELLS_FOR_ANCHORS // rows.shape[1], *_ANCHORS_FOR_SHARES)
+    return bare_cases(rows), np.arange(min(anchors, len(rows)))
+
+
+def as_shares(terms: Floats) -> Floats:
+    """Divide by the sum over the last axis, or give 0 where that is not positive."""
+    totals = terms.sum(axis=-1, keepdims=True)
+    return np.divide(terms, totals, out=np.zeros(terms.shape), where=totals > 0) + 0.0  # Adding 0 turns −0 into 0.
 
 
 def by_column(terms: Floats, widths: list[int]) -> Floats:

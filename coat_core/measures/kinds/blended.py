@@ -4,17 +4,16 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import count
+from itertools import count, pairwise
 from typing import Any, Self
 
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.cases.cases import Cases
+from coat_core.cases.cases import Cases, bare_cases
 from coat_core.measures.columns.schema import Schema
 from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
-from coat_core.measures.kinds.base import FittedMeasure, Reader
-from coat_core.measures.kinds.seen_rows import FittedToOutcome
+from coat_core.measures.kinds.base import FittedMeasure, Reader, SchemaMeasure, as_shares
 from coat_core.measures.space import ColumnSpace, Formula, Space
 
 
@@ -52,7 +51,7 @@ class BlendedSpace(Space):
 
 
 @dataclass(frozen=True, eq=False)
-class BlendedMeasure(FittedToOutcome):
+class BlendedMeasure(FittedMeasure):
     """distance = (Σ (weight · the part's distance) ^ power) ^ (1 / power), where the power is 1 or 2."""
 
     parts: tuple[FittedMeasure, ...]
@@ -63,7 +62,7 @@ class BlendedMeasure(FittedToOutcome):
     share_rule = "The measure adds up several distances, and a column's share is the sum of its parts in them."
 
     def space(self, X: Any) -> Space:
-        return self.blend([part.space(X) for part in self.parts])
+        return self.space_of(bare_cases(X))
 
     def space_of(self, cases: Cases) -> Space:
         return self.blend([part.space_of(cases) for part in self.parts])
@@ -91,8 +90,7 @@ class BlendedMeasure(FittedToOutcome):
 
     @property
     def notes(self) -> list[str]:
-        assumed = [note for part in self.parts if not part.is_learned for note in part.notes]
-        return list(dict.fromkeys([*assumed, *super().notes]))
+        return list(dict.fromkeys(note for part in self.parts for note in part.notes))
 
     def notes_on(self, X: Any) -> list[str]:
         return list(dict.fromkeys(note for part in self.parts for note in part.notes_on(X)))
@@ -127,6 +125,15 @@ class BlendedMeasure(FittedToOutcome):
             total[:, places] += part.shares(query, others).to_numpy() * size.T
         return total
 
+    def pair_shares(self, cases: Cases, anchors: Integers) -> Floats:
+        spaces = tuple(part.space_of(cases) for part in self.parts)
+        sizes = BlendedSpace(spaces, self.weights, self.power).terms(anchors)
+        total = np.zeros((len(anchors), len(cases), len(self._places)))
+        for part, size in zip(self.parts, sizes, strict=True):
+            places = [self._places[key] for key in _numbered(part.columns)]
+            total[:, :, places] += part.pair_shares(cases, anchors) * size[:, :, None]
+        return as_shares(total)
+
     @property
     def minkowski_power(self) -> float | None:
         if len(self.parts) == 1:
@@ -147,18 +154,26 @@ class BlendedMeasure(FittedToOutcome):
 
     @property
     def file_version(self) -> int:
-        return max(2, *(part.file_version for part in self.parts))
+        return 3  # Earlier versions need its origin in its own record.
 
     def record(self) -> Record:
         parts = {"power": self.power, "weights": list(self.weights), "parts": [part.record() for part in self.parts]}
-        return super().record() | parts | self._origin_record()
+        return super().record() | parts
 
     @classmethod
     def read(cls, record: Field, read_part: Reader) -> Self:
-        parts = tuple(map(read_part, record["parts"].each()))
+        parts = _sharing_schemas([read_part(part) for part in record["parts"].each()])
         weights = record["weights"].numbers(len(parts), 1 / LARGEST_WEIGHT).tolist()
         power = record["power"].whole(1, 2)
-        return cls(record["name"].text(), parts, tuple(weights), power, **cls._read_origin(record))
+        return cls(record["name"].text(), parts, tuple(weights), power)
+
+
+def _sharing_schemas(parts: list[FittedMeasure]) -> tuple[FittedMeasure, ...]:
+    """Let adjacent parts with equal columns hold one schema, as when they were learned, so rows are encoded once."""
+    for place, (before, part) in enumerate(pairwise(parts), 1):
+        if isinstance(before, SchemaMeasure) and isinstance(part, SchemaMeasure) and part.schema.equals(before.schema):
+            parts[place] = replace(part, schema=parts[place - 1].schemas[0])
+    return tuple(parts)
 
 
 def _numbered(names: list[Any]) -> list[tuple[Any, int]]:

@@ -2,23 +2,24 @@
 
 from abc import abstractmethod
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from coat_core.arrays import Floats
+from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, counted, listed
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import Schema, read_schema
 from coat_core.measures.file.fields import Field, Record
-from coat_core.measures.kinds.base import EncodedMeasure, Reader, by_column
-from coat_core.measures.kinds.seen_rows import FittedToOutcome
+from coat_core.measures.kinds.base import EncodedMeasure, Reader, as_shares, by_column
 from coat_core.measures.space import ColumnSpace, Formula
 
 
 @dataclass(frozen=True, eq=False)
-class InputMeasure(FittedToOutcome, EncodedMeasure):
+class InputMeasure(EncodedMeasure):
     """A Euclidean measure that was learned on inputs: scaled numbers, and indicators of categories and gaps."""
 
     minkowski_power = 2.0
@@ -37,7 +38,22 @@ class InputMeasure(FittedToOutcome, EncodedMeasure):
 
     def _terms(self, query: Any, others: Any) -> Floats:
         own, theirs = (self.inputs(self.schema.encode(rows)) for rows in (query, others))
-        return by_column((theirs - own) * self._effect(own, theirs), input_counts(self.schema))
+        return self._terms_between(own, theirs)
+
+    def pair_shares(self, cases: Cases, anchors: Integers) -> Floats:
+        inputs = self.inputs(self.schema.encoded(cases))
+        return as_shares(np.array([self._terms_between(inputs[:, [anchor]], inputs) for anchor in anchors]))
+
+    def _terms_between(self, own: Floats, theirs: Floats) -> Floats:
+        return by_column((theirs - own) * self._effect(own, theirs), self._input_counts)
+
+    @cached_property
+    def _input_counts(self) -> list[int]:
+        return input_counts(self.schema)
+
+    @property
+    def notes(self) -> list[str]:
+        return []  # Gaps are inputs of their own here, and `notes_on` says so.
 
     def notes_on(self, X: Any) -> list[str]:
         notes, with_gaps = self.schema.spelling_notes(X), []
@@ -75,6 +91,10 @@ class LearnedMeasure(InputMeasure):
         return ColumnSpace(values, Formula.euclidean(len(values), noise=1e-20))
 
     @property
+    def file_version(self) -> int:
+        return 3  # Earlier versions need its origin in its own record.
+
+    @property
     def coordinate_names(self) -> list[str]:
         kept = self.input_weights.index[self.weights > 0]
         return [*kept, *(f"direction {number + 1}" for number in range(len(self.directions)))]
@@ -103,7 +123,7 @@ class LearnedMeasure(InputMeasure):
 
     def record(self) -> Record:
         shape = {"weights": self.weights.tolist(), "directions": self.directions.tolist()}
-        return super().record() | shape | self._origin_record()
+        return super().record() | shape
 
     @classmethod
     def read(cls, record: Field, read_part: Reader) -> Self:
@@ -113,7 +133,7 @@ class LearnedMeasure(InputMeasure):
         directions = record["directions"].matrix(width, or_empty=True)
         if not weights.any() and not directions.any():
             raise InputError("every weight and direction is 0.")
-        return cls(record["name"].text(), schema, scales, weights, directions, **cls._read_origin(record))._checked()
+        return cls(record["name"].text(), schema, scales, weights, directions)._checked()
 
 
 def input_counts(schema: Schema) -> list[int]:

@@ -67,11 +67,11 @@ class ScoredMeasure(InputMeasure):
 
     @property
     def file_version(self) -> int:
-        return max(2, super().file_version)
+        return 3  # Earlier versions need its origin in its own record.
 
     def record(self) -> Record:
         ramps = {name: getattr(self.ramps, name).tolist() for name in ("places", "slopes", "offsets")}
-        return super().record() | ramps | {"loadings": self.loadings.tolist()} | self._origin_record()
+        return super().record() | ramps | {"loadings": self.loadings.tolist()}
 
     @classmethod
     def read(cls, record: Field, read_part: Reader) -> Self:
@@ -82,4 +82,4 @@ class ScoredMeasure(InputMeasure):
         places = np.array([[place.whole(0, width - 1) for place in row.each(reach)] for row in rows])
         ramps = Ramps(places, record["slopes"].matrix(reach, len(rows)), offsets, width)
         loadings = record["loadings"].matrix(len(rows))
-        return cls(record["name"].text(), schema, scales, ramps, loadings, **cls._read_origin(record))._checked()
+        return cls(record["name"].text(), schema, scales, ramps, loadings)._checked()

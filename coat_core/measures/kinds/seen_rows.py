@@ -4,20 +4,15 @@ It keeps a Bloom filter of the rows' hashes, not the rows. The hashing is part o
 """
 
 import base64
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from typing import Any, Self
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
 
-from coat_core.arrays import Flags, Floats, Integers
-from coat_core.cases.cases import Cases
-from coat_core.errors import counted, listed
-from coat_core.measures.file.fields import Field, Record
-from coat_core.measures.kinds.base import FittedMeasure
+from coat_core.arrays import Flags, Floats
+from coat_core.fields import Field
 
-FEWEST_UNSEEN = 20
 _FEWEST_DISTINCT = 0.8  # Below this share of distinct rows, a new row often equals a seen one by chance.
 _CHANCE_MATCHES = 0.002  # Four times the share of new rows that the filter mistakes for seen ones.
 _BYTES_A_ROW = 2
@@ -30,8 +25,10 @@ class SeenRows:
     bits: bytes
 
     @classmethod
-    def of(cls, encoded: Floats) -> "SeenRows":
-        """Remember the rows of a columns × rows array from `Schema.encode`."""
+    def of(cls, encoded: Floats) -> "SeenRows | None":
+        """Remember the rows of a columns × rows array from `Schema.encode`, unless too many of them are equal."""
+        if len(np.unique(row_hashes(encoded))) < _FEWEST_DISTINCT * encoded.shape[1]:
+            return None
         flags = np.zeros(8 * _BYTES_A_ROW * max(encoded.shape[1], 64), bool)
         for places in _places(encoded, len(flags)):
             flags[places] = True
@@ -39,71 +36,20 @@ class SeenRows:
 
     def holds(self, encoded: Floats) -> Flags:
         flags = np.unpackbits(np.frombuffer(self.bits, np.uint8)).astype(bool)
-        return np.logical_and.reduce([flags[places] for places in _places(encoded, len(flags))])
+        seen = np.logical_and.reduce([flags[places] for places in _places(encoded, len(flags))])
+        return seen if seen.sum() > _CHANCE_MATCHES * len(seen) + 1 else np.zeros(len(seen), bool)
 
+    def text(self) -> str:
+        return base64.b64encode(self.bits).decode()
 
-@dataclass(frozen=True, eq=False, kw_only=True)
-class FittedToOutcome(FittedMeasure):
-    """It was learned from `rows` rows to fit `target`. `seen` is None if too many of them were equal."""
-
-    target: str = ""
-    rows: int = 0
-    seen: SeenRows | None = None
-
-    def remembering(self, cases: Cases) -> Self:
-        """The same measure, marked as learned from these cases."""
-        codes = self.row_codes(cases.X)
-        distinct = codes is not None and len(np.unique(row_hashes(codes))) >= _FEWEST_DISTINCT * len(cases)
-        seen = SeenRows.of(codes) if codes is not None and distinct else None
-        return replace(self, target=cases.target, rows=len(cases), seen=seen)
-
-    @property
-    def is_learned(self) -> bool:
-        return self.rows > 0
-
-    def has_seen(self, X: Any) -> Flags:
-        if self.seen is not None and (codes := self.row_codes(X)) is not None:
-            seen = self.seen.holds(codes)
-            if seen.sum() > _CHANCE_MATCHES * len(seen) + 1:
-                return seen
-        return super().has_seen(X)
-
-    @property
-    def notes(self) -> list[str]:
-        goal = f" to fit {self.target!r}" if self.target else ""
-        return [
-            f"{self.name!r} was learned from {counted(self.rows, 'row')}{goal}. Any figure measured on those rows "
-            "flatters it, also if they were rounded or edited since: judge it only on rows that it did not see."
-        ] * self.is_learned
-
-    def _origin_record(self) -> Record:
-        seen = self.seen and base64.b64encode(self.seen.bits).decode()
-        return {"target": self.target, "rows": self.rows, "seen": seen}
-
-    @staticmethod
-    def _read_origin(record: Field) -> dict[str, Any]:
-        seen = None
-        if given := record.get("seen"):
-            try:
-                bits = base64.b64decode(given.text(), validate=True)
-            except ValueError:
-                bits = b""
-            seen = SeenRows(bits) if bits else given.refuse("null, or base64 text")
-        return {"target": record["target"].text(), "rows": record["rows"].whole(), "seen": seen}
-
-
-def unseen_rows(measures: Iterable[FittedMeasure], X: Any) -> tuple[Integers | None, list[str]]:
-    """The positions in X on which these measures can be compared fairly (None for all), and notes that say why."""
-    seen = {measure.name: flags for measure in measures if (flags := measure.has_seen(X)).any()}
-    if not seen:
-        return None, []
-    names, unseen = listed(seen), np.flatnonzero(~np.any(list(seen.values()), axis=0))
-    if len(unseen) < FEWEST_UNSEEN:
-        return None, [
-            f"{names} was learned from these very rows, so its figures are too good and its place is not earned. "
-            "Rank it on other rows, or learn it with `coat learn`, which holds some rows out."
-        ]
-    return unseen, [f"Every measure is judged on the {len(unseen):,} rows that {names} was not learned from."]
+    @classmethod
+    def read(cls, given: Field) -> "SeenRows":
+        """The reverse of `text`."""
+        try:
+            bits = base64.b64decode(given.text(), validate=True)
+        except ValueError:
+            bits = b""
+        return cls(bits) if bits else given.refuse("null, or base64 text")
 
 
 def row_hashes(encoded: Floats) -> NDArray[np.uint64]:

@@ -6,7 +6,6 @@ import streamlit as st
 
 from coat_core.errors import InputError, listed
 from coat_core.figures.ranking import ranking_figure
-from coat_core.learning.again import knows_outcomes
 from coat_core.measures import fit_measure
 from coat_core.measures.file.storage import load_measure
 from coat_core.ui import state
@@ -36,7 +35,7 @@ def files_view(data: Data) -> None:
     contest = quick_contest(data, chosen.name) if measure.rules else full_contest(data, chosen.name)
     comparison = contest.judged(chosen)
     ranking = comparison.ranking
-    flattered = ranking.rows == len(data.X) and knows_outcomes(measure, data.cases)
+    flattered = ranking.rows == len(data.X) and measure.is_learned
     if stock or flattered:
         finding(f"For {data.target!r}, {chosen.words} has an inversion rate of {comparison.own['rate']:.3f}.")
         warn_if_fitted(chosen)

@@ -7,10 +7,10 @@ from typing import Any
 
 import streamlit as st
 
-from coat_core.analysis.advice.advice import Advice, advise_cases
-from coat_core.analysis.advice.hints import Hint
-from coat_core.analysis.advice.scoring import SCORE_WORDS, scores_for
+from coat_core.analysis.advice.advice import advise_cases
+from coat_core.analysis.advice.result import Advice
 from coat_core.analysis.ranking.ranking import Ranking
+from coat_core.cases.structure import Hint
 from coat_core.measures.file.storage import measure_json
 from coat_core.measures.sentences import model_named_in
 from coat_core.parallel import Progress
@@ -24,6 +24,7 @@ from coat_core.ui.measures import ADVISED, Picked
 from coat_core.ui.rank.representations import chosen_sentences
 from coat_core.ui.selection import Data
 from coat_core.ui.text import aside
+from coat_core.voting.scoring import SCORE_WORDS, scores_for
 
 _USUAL_K, _MOST_K = 5, 50
 _FIXES: dict[str, tuple[str, Callable[..., None]]] = {
@@ -62,7 +63,7 @@ class AdviceChoice:
 
 def _advise(data: Data, options: dict[str, Any], meanwhile: Callable[[], object], progress: Progress) -> Advice:
     meanwhile()
-    return advise_cases(data.cases, data.table.frame, progress=progress, **options)
+    return advise_cases(data.cases, data.table.reading, progress=progress, **options)
 
 
 def choose_judging(data: Data) -> AdviceChoice:
@@ -92,7 +93,7 @@ def show_doubts(data: Data, hints: list[Hint]) -> None:
         if warning.kind == "giveaway" and not groups.issuperset(warning.columns):
             show_warning(warning)
     show_sentinels(data.source, [name for name in data.table.sentinels if name in data.X or name == data.target])
-    for number, hint in enumerate(hint for hint in hints if hint.kind in _FIXES):
+    for number, hint in enumerate(hint for hint in hints if hint.kind in _FIXES and not hint.applied):
         label, fix = _FIXES[hint.kind]
         with doubt(hint.message, f"hint-{number}", "info" if hint.kind == "text" else "warning"):
             column = ROW_ORDER if hint.column is None else hint.column

@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from coat_core.analysis.advice.choice import choose
 from sklearn.metrics import accuracy_score, balanced_accuracy_score, r2_score
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
@@ -11,13 +12,12 @@ from sklearn.preprocessing import StandardScaler
 import coat_core as cc
 from benchmarks.timing import blobs
 from coat_core.analysis.advice import validation
-from coat_core.analysis.advice.choice import choose
 from coat_core.analysis.advice.hints import find_hints
-from coat_core.analysis.advice.scoring import Scoring
 from coat_core.cases.cases import as_cases
 from coat_core.cases.splits import folds
 from coat_core.cli import main
 from coat_core.measures.neighbours import knn_credits
+from coat_core.voting.scoring import Scoring
 
 
 def patients(count=40, visits=4):

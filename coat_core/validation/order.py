@@ -4,7 +4,6 @@ Fitting draws samples and folds by position. Without this step, shuffling a tabl
 """
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -14,15 +13,18 @@ from coat_core.cases.cases import Cases
 from coat_core.measures.columns.schema import numbers_in_cells
 
 
-def in_standard_order(cases: Cases) -> Cases:
-    """Sort the cases by their outcome and then their cells, and shuffle that order with a fixed seed."""
+def standard_order(cases: Cases) -> Integers:
+    """The cases' positions, sorted by their outcome and then their cells, and shuffled with a fixed seed."""
     places = cases.outcomes.codes
     for ranks in _ranked_columns(cases):
         distinct, places = np.unique(places * (len(cases) + 1) + ranks, return_inverse=True)
         if len(distinct) == len(cases):
             break
-    order = np.argsort(places, kind="stable")[np.random.default_rng(0).permutation(len(cases))]
-    return replace(cases.take(order))  # The copy numbers the groups again, in the order in which they now appear.
+    return np.argsort(places, kind="stable")[np.random.default_rng(0).permutation(len(cases))]
+
+
+def in_standard_order(cases: Cases) -> Cases:
+    return cases.take(standard_order(cases))
 
 
 def _ranked_columns(cases: Cases) -> Iterator[Integers]:
