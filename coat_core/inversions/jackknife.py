@@ -11,10 +11,10 @@ _ROUNDING_ERROR = 1e-12
 
 
 def by_group(counts: Floats, structure: Structure) -> Floats:
-    """Add up the cases' counts by group, in rising order of the groups' codes. Without groups, change nothing."""
-    if structure.groups is None:
+    """Add up the cases' counts by group or set of copies, in rising order of their codes, if there are any."""
+    if structure.units is None:
         return counts
-    return np.bincount(np.unique(structure.groups, return_inverse=True)[1], counts).astype(float)
+    return np.bincount(np.unique(structure.units, return_inverse=True)[1], counts).astype(float)
 
 
 def shifts_without(wrong: float, comparable: float, wrong_with: Floats, comparable_with: Floats) -> Floats:

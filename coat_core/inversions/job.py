@@ -68,7 +68,7 @@ def _credits(outcome: Outcome) -> Floats:
 def count_range(job: Job, start: int, stop: int) -> tuple[AnchorCounts, Floats]:
     """These anchors' counts, and what they add to each case's two `roles`, as the kernels define them."""
     counts, roles = new_anchor_counts(stop - start), np.zeros((2, len(job.space)))
-    groups = None if job.structure.groups is None else np.unique(job.structure.groups, return_inverse=True)[1]
+    groups = None if job.structure.units is None else np.unique(job.structure.units, return_inverse=True)[1]
     # The ranks of every block share one array. Memory that is freed and fetched again costs more than it takes to fill.
     blocks = list(job.space.blocks(start, stop))
     rankings = 1 if job.by_class else 2 if groups is None else 4

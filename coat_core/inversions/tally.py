@@ -102,7 +102,7 @@ class Tally:
 def tally_seconds(space: Space, outcome: Outcome, cases: int, structure: Structure | None = None) -> float:
     """Roughly how long one core takes for this many cases."""
     counting = _CLASS_PAIR_SECONDS if outcome.kind == "class" and not structure else _GRADED_PAIR_SECONDS
-    return cases**2 * (space.pair_seconds + counting * (2 if structure and structure.groups is not None else 1))
+    return cases**2 * (space.pair_seconds + counting * (2 if structure and structure.units is not None else 1))
 
 
 def tally(
@@ -134,7 +134,7 @@ def tally(
 
 
 def _nothing_to_compare(structure: Structure) -> str:
-    if not structure:
+    if structure.groups is None and structure.time is None:
         return "No case has two others whose outcomes differ in their gap to it. Check the outcome."
     seen = "earlier rows" if structure.time is not None else "rows"
     seen += " of other groups" if structure.groups is not None else ""

@@ -92,12 +92,14 @@ def _compile_other_kernels() -> None:
     X, y = _few_cases()
     random = np.random.default_rng(0)
     coat_core.rank_measures(X, y)
-    # An upload may be long, have a numeric outcome or groups, or be wide. Each of those has kernels of its own.
+    # An upload may be long, have a numeric outcome or groups, be wide, or hold texts. Each has kernels of its own.
     long = random.random((2 * ALL_CREDITED_ROWS, 1))
     coat_core.complexity(long, long[:, 0] > 0.5)
     coat_core.advise(X, random.random(len(y)))
     coat_core.complexity(X, y, groups=np.arange(len(y)) // 2)
     coat_core.advise(random.random((len(y), 200)), y)
+    texts = coat_core.select_cases(coat_core.load_dataset("help_desk"), "topic")
+    coat_core.rank_measures(texts.X, texts.y)
     coat_core.CoATClassifier(measure="gower").fit(X, y).predict(X)
     importlib.import_module("coat_core.experiments.overlap").overlap_sweep(scales=[1], classic=True)
     coat_core.HCBRClassifier().fit(X, y).predict(X)

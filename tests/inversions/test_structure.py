@@ -1,4 +1,4 @@
-"""Counts under groups and time, against counting again for each anchor on the cases that it may see."""
+"""Counts under groups, time and copies, against counting again for each anchor on the cases that it may see."""
 
 import naive
 import numpy as np
@@ -18,17 +18,19 @@ from coat_core.inversions.tally import tally
 @st.composite
 def structured_problems(draw):
     (X, y), rng = draw(naive.tied_problems()), np.random.default_rng(draw(st.integers(0, 10**6)))
-    has_groups, has_time = draw(st.sampled_from([(True, False), (False, True), (True, True)]))
+    has_groups, has_time, has_copies = draw(st.tuples(*[st.booleans()] * 3).filter(any))
+    copies = np.unique(X, axis=0, return_inverse=True)[1] if has_copies else None
     groups = 3 * rng.integers(0, draw(st.integers(2, 9)), len(y)) if has_groups else None
     time = rng.integers(0, 12, len(y)) if has_time else None
     seen = ~np.eye(len(y), dtype=bool)
     seen &= groups[:, None] != groups if has_groups else True
     seen &= time[:, None] > time if has_time else True
+    seen &= copies[:, None] != copies if has_copies else True
     outcome, weights = draw(st.sampled_from(["class", "numeric"])), draw(st.sampled_from([None, 1.5 + y * y]))
     D, R = naive.squared_distances(X), naive.outcome_gaps(y, outcome)
     assume(naive.wrong_and_comparable(D, R, seen=seen)[1].any())
     base = case_base(X, y, outcome=outcome)
-    return base.space, base.outcome, Structure(groups, time), weights, (D, R, seen)
+    return base.space, base.outcome, Structure(groups, time, copies=copies), weights, (D, R, seen)
 
 
 @given(structured_problems(), st.integers(1, 8))
@@ -52,7 +54,7 @@ def test_an_anchor_counts_only_the_cases_that_it_may_see(problem, horizon):
 def test_the_jackknife_leaves_out_whole_groups(problem):
     space, outcome, structure, weights, (D, R, seen) = problem
     counted = tally(space, outcome, weights=weights, structure=structure)
-    expected = naive.jackknife_error(D, R, weights, seen, structure.groups)
+    expected = naive.jackknife_error(D, R, weights, seen, structure.units)
     assert np.linalg.norm(counted.errors) == pytest.approx(expected, abs=1e-9, nan_ok=True)
     balanced = balanced_estimate(space, outcome, weights, structure)
     assert balanced.rate == pytest.approx(counted.balanced_rate)

@@ -137,7 +137,7 @@ def _count(
     standings: dict[str, Standing] = {}
     by_space: dict[bytes | str, Standing] = {}
     drawn = cases.take(sample.cases)
-    left_out = sample.cases if drawn.structure.groups is None else np.unique(drawn.structure.groups)
+    left_out = sample.cases if drawn.structure.units is None else np.unique(drawn.structure.units)
     for name, progress in schedule.timed(list(measures), len(drawn)):
         space = measures[name].space_of(drawn)
         if (identity := space.fingerprint() or name) not in by_space:
