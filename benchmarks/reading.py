@@ -1,4 +1,4 @@
-"""Time and peak memory of `read_table` beside `pandas.read_csv`; `coat inspect` on a wide table; and refusals.
+"""Time and peak memory of `read_table` beside the release and `pandas.read_csv`; a wide table; and refusals.
 
 python -m benchmarks.reading
 """
@@ -16,6 +16,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from benchmarks.release import release_and_checkout
+
 # Each reading has a process of its own. VmHWM is Linux's peak; unlike getrusage, it does not start from the parent's.
 _MEASURE = """
 import json, re, sys, time, pandas
@@ -28,6 +30,13 @@ except InputError:
     refused = True
 seconds = time.perf_counter() - start
 print(json.dumps([seconds, int(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1]) / 1000, refused]))
+"""
+_PROCESSOR_TIME = """
+import sys, time
+from coat_core import read_table
+start = time.process_time()
+read_table(sys.argv[1])
+print(time.process_time() - start)
 """
 
 
@@ -61,6 +70,20 @@ def compare(path: Path) -> None:
         )
 
 
+def beside_the_release(path: Path) -> None:
+    """Processor time, which a busy machine changes less than the clock's. The two trees take turns."""
+    print("\n| 1,000,000 × 20 | Release | Now | Ratio (target: at most 1) |\n|---|--:|--:|--:|")
+    plain = mixed_table(1_000_000, 16)
+    # Whole numbers with codes for missing, and accents, take the reader's slower paths.
+    survey = plain.assign(x0=(plain["x0"] * 2).round().clip(-2, 2).replace(-2, -999).astype(int), a=plain["a"] + "é")
+    with release_and_checkout() as trees:
+        for name, frame in {"numbers and labels": plain, "with codes and accents": survey}.items():
+            frame.to_csv(path, index=False)
+            turns = [[float(tree.python("-c", _PROCESSOR_TIME, str(path))) for tree in trees] for _ in range(3)]
+            before, now = np.min(turns, axis=0)
+            print(f"| {name} | {before:.2f} s | {now:.2f} s | {now / before:.2f} |")
+
+
 def wide_inspection(path: Path) -> None:
     mixed_table(100, 4996).to_csv(path, index=False)
     programs = {
@@ -92,6 +115,8 @@ def refusals(path: Path) -> None:
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as folder:
+        beside_the_release(Path(folder, "table.csv"))
+        print()
         compare(Path(folder, "table.csv"))
         wide_inspection(Path(folder, "table.csv"))
         refusals(Path(folder, "table.csv"))
