@@ -100,7 +100,7 @@ def number_kind(name: object, present: np.ndarray, are_integers: bool) -> Kind:
         return "constant"
     if are_integers and names_an_identifier(name):
         return "identifier" if _varied_like_identifiers(len(pd.unique(present)), len(present)) else "numeric"
-    may_be_keys = are_integers and bool(_KEY_WORDS.intersection(name_words(name)[-1:]))
+    may_be_keys = are_integers and (str(name).endswith("#") or _KEY_WORDS.intersection(name_words(name)[-1:]))
     return "identifier" if may_be_keys and _spread_like_keys(present) else "numeric"
 
 

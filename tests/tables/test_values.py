@@ -52,13 +52,13 @@ def read(cells, name="value", separator=",", **options):
         (["1,5 Mio. €", "300 Tsd. €", "900 €"], [1.5e6, 3e5, 900], "Multiplied out"),
         (["1.2M views", "30K views", "12 views"], [1.2e6, 3e4, 12], "'view'"),
         (["12m", "3.5m", "40m"], [12, 3.5, 40], "Took 'm' off"),
-        (["800m", "1.5km", "400 m"], [800, 1500, 400], "Converted 'km'"),
-        (["290 g", "1.1 KG", "670g", "2 Kgs"], [290, 1100, 670, 2000], "to the unit 'g'"),
-        (["500 ml", "1.5L", "330ml"], [500, 1500, 330], "Converted 'L'"),
+        (["800m", "1.5km", "400 m"], [800, 1500, 400], "'1.5km' is 1,500"),
+        (["290 g", "1.1 KG", "670g", "2 Kgs"], [290, 1100, 670, 2000], "to the unit 'gram'"),
+        (["500 ml", "1.5L", "330ml"], [500, 1500, 330], "Converted"),
         (["512 GB", "1TB", "256GB"], [512, 1000, 256], "Converted"),
         (["20°C", "212°F", "5°C"], [20, 100, 5], "Converted"),
         (["900 sq ft", "1 acre", "1,200 sqft"], [900, 43560.17424, 1200], "Converted"),
-        (["2h 30m", "45m", "5h", "1d 2h", "1h15"], [2.5, 0.75, 5, 26, 1.25], "to the unit 'h'"),
+        (["2h 30m", "45m", "5h", "1d 2h", "1h15"], [2.5, 0.75, 5, 26, 1.25], "to the unit 'hour'"),
         (["1 hr 30 min", "2 hrs", "PT1H15M"], [1.5, 2, 1.25], "Converted"),
         (["2y 6m", "3m", "1y"], [2.5, 0.25, 1], "Converted"),
         (["5'6\"", "6'", "5' 3''", "5′9″", "5 ft 6 in"], [5.5, 6, 5.25, 5.75, 5.5], "Converted"),
@@ -178,6 +178,7 @@ def test_a_doubtful_order_of_dates_is_noted_and_can_be_set():
         ["0", "1", "2", "3+"] * 5,
         ["1", "2", "3 more", "2"] * 5,
         ["<=50K", ">50K", "<=50K"],
+        ["$20k", "$30k", "$35k", "$50k+"],
         ["12A", "12B", "14K", "3C", "7F"],
         ["2 rooms", "3 beds", "1 bath"],
         ["AA", "Aa", "aa"] * 5,
@@ -225,6 +226,7 @@ def test_missing_marks_can_be_added_and_taken_back():
         ([1990, 2004, 2011, -1, -1], [-1], None),
         ([0, 14, 200, 35, 90, 7, -1, -1], [], -1),
         ([0, 0, 2174, 41310, 99999, 99999], [], 99999),
+        ([0, 14, 200, 35, 90, 7, -100, -100], [], -100),
         ([3, 5, 8, 99, 4], [], 99),
         ([49, 99, 199, 29, 999, 999], [], 999),
         ([-150, -200, 30, 44, -90], [], None),
@@ -262,6 +264,7 @@ def test_a_month_and_a_short_year_are_a_date_in_the_nearer_century():
 def test_stamps_are_dates_under_any_name_but_an_identifiers():
     stamps = [f"201701{day:02}0030" for day in range(1, 13)]
     assert read(stamps, "start")[0].iloc[-1] == pd.Timestamp("2017-01-12 00:30")
+    assert read(["201809", "201810"], "period")[1] == "date" and read([201809, 350_000], "time")[1] == "numeric"
     assert read(stamps, "game_id")[1] == "identifier"
     assert read([20_000_000 + 137_119 * n for n in range(12)], "revenue")[1] == "numeric"
 

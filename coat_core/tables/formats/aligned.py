@@ -19,7 +19,7 @@ def column_starts(lines: list[str]) -> tuple[int, ...]:
         return ()
     width = max(map(len, lines))
     filled = np.array([np.frombuffer(line.ljust(width).encode("utf-32-le"), "<u4") != ord(" ") for line in lines])
-    # Remarks below the table, which are often shorter or longer than its rows, would fill the spaces as titles do.
+    # Titles and remarks would fill the spaces, so a few lines may be left off at either end.
     tops = range(min(_MOST_TITLE_LINES, len(lines) - _FEWEST_LINES + 1))
     bottoms = range(len(lines), max(len(lines) - _MOST_TITLE_LINES, 3 * len(lines) // 4), -1)
     found = [_starts(filled[top:bottom]) for top in tops for bottom in bottoms if bottom - top >= _FEWEST_LINES]
@@ -29,7 +29,7 @@ def column_starts(lines: list[str]) -> tuple[int, ...]:
 
 
 def _starts(filled: np.ndarray) -> tuple[int, ...]:
-    used = filled.any(axis=0)
+    used = np.asarray(filled.any(axis=0))
     starts = np.flatnonzero(used & ~np.append(False, used[:-1])).tolist()
     # What has nothing above it in the first line belongs to the column on its left.
     return tuple(start for start, end in pairwise([*starts[1:], len(used)]) if filled[0, start:end].any())
@@ -38,7 +38,7 @@ def _starts(filled: np.ndarray) -> tuple[int, ...]:
 def split_aligned(line: str, starts: tuple[int, ...]) -> list[str] | None:
     """None if the line does not keep to the columns."""
     line = line.rstrip()
-    cuts = []
+    cuts: list[int] = []
     for start in starts:
         # A number that is set flush right may be longer than any of those that were looked at.
         cut = line.rfind(" ", 0, start) + 1 if start < len(line) else start

@@ -16,8 +16,7 @@ _GUESSED = ("cp1252", "cp932", "gb18030", "cp949")
 
 def to_utf8(data: bytes, context: Context) -> bytes:
     given = context.options.encoding
-    # Plain ASCII is UTF-8 already, and a large file is not copied for nothing. UTF-16 may be ASCII too, but with NULs.
-    if given or not data.isascii() or b"\0" in data:
+    if given or not _is_utf8(data):
         data = _decode(data, given or _guess_encoding(data, context.like), context).encode(errors="replace")
     context.read_as.setdefault("encoding", "utf-8")
     if b"\r" in data:
@@ -26,6 +25,14 @@ def to_utf8(data: bytes, context: Context) -> bytes:
         data = data.replace(b"\0", b"")
         context.notes.add("Removed NUL characters from the text.")
     return data.removeprefix(codecs.BOM_UTF8).removesuffix(b"\x1a")
+
+
+def _is_utf8(data: bytes) -> bool:
+    """Such a file needs no turning, which would add a third to the time of a large one. NULs suggest UTF-16."""
+    try:
+        return b"\0" not in data and (data.isascii() or bool(data.decode()))
+    except UnicodeError:
+        return False
 
 
 def _guess_encoding(data: bytes, like: Reading | None) -> str:

@@ -55,7 +55,9 @@ class Dialect:
             return cells
         if self.quote and self.quote in line:
             try:
-                return next(csv.reader([line], self._for_csv)) if self._for_csv else None
+                # Spaces are kept where they can be, as they show where a ragged row's cell goes on.
+                is_padded = f" {self.quote}" in line
+                return next(csv.reader([line], self._for_csv, skipinitialspace=is_padded)) if self._for_csv else None
             except csv.Error:
                 return None
         if line.isspace():
@@ -84,9 +86,7 @@ class Dialect:
     def _for_csv(self) -> Any:
         if len(self.separator) > 1 or self.separator in (" ", self.quote) or self.backslash:
             return None
-        return csv.reader(
-            [], delimiter=self.separator, quotechar=self.quote, skipinitialspace=True, strict=True
-        ).dialect
+        return csv.reader([], delimiter=self.separator, quotechar=self.quote, strict=True).dialect
 
     @property
     def _gap(self) -> str:

@@ -72,8 +72,13 @@ def _is_remark(grid: Grid, position: int, row: Row, names: Row, body: Body) -> b
     if body.fit(row).words and (len(cells) == 1 or cells[-1].count(" ") > 1 or cells[0] in names):
         return True
     written = grid.ragged.get(grid.lines[position])
-    lacks_separators = written is not None and len(written) <= 2 < body.usual_fill and " " in cells[0]
-    return lacks_separators or _is_legend(cells[0], row.index(cells[0]), body) or _stands_apart(grid, position, body)
+    is_wordy = cells[0].count(" ") > max((cell.count(" ") for cell in body.samples[0]), default=0)
+    lacks_separators = written is not None and len(written) <= 2 < body.usual_fill
+    return (
+        (lacks_separators and is_wordy)
+        or _is_legend(cells[0], row.index(cells[0]), body)
+        or _stands_apart(grid, position, body)
+    )
 
 
 def _is_legend(cell: str, column: int, body: Body) -> bool:

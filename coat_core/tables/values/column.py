@@ -30,6 +30,8 @@ _READERS: dict[Callable[[Cells], tuple[np.ndarray, Spelling] | None], Callable[[
 _CODE_WORDS = {"zip", "zipcode", "postal", "postcode", "plz", "fips", "phone", "telephone", "isbn", "ean", "sku"}
 _DATE_WORDS = {"date", "datum", "fecha", "datetime", "timestamp", "dob", "birthdate", "birthday", "at"}
 _DATE_WORDS |= {"when", "created", "updated", "modified", "joined", "born"}
+# These also name durations and counts, so they make dates only of numbers that spell a date.
+_TIME_WORDS = {"date", "time", "stamp", "day", "hour", "month", "yearmonth", "period", "yyyymm"}
 _EXACT_INTEGERS = 2.0**53
 
 
@@ -165,7 +167,8 @@ def _value_column(cells: Cells, values: np.ndarray, spelling: Spelling) -> Colum
         values, codes, sentinel = _without_missing_codes(cells, values)
         spelling = spelling._replace(missing_codes=codes)
     if kind == "date" or (kind is None and not names_rows and not spelling.unit):
-        if dates := dates_from_numbers(values, are_dates=kind == "date" or _names_dates(cells.name_words)):
+        are_dates = kind == "date" or _names_dates(cells.name_words)
+        if dates := dates_from_numbers(values, are_dates, may_be_dates=bool(_TIME_WORDS & set(cells.name_words))):
             cells.note("Read the numbers in ", f" as dates: {dates[1]}.", "kinds")
             return Column(pd.Series(dates[0], name=cells.name), "date", spelling)
         if kind and np.isnan(values).all():

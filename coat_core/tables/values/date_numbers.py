@@ -23,15 +23,16 @@ _CLOCKS = {
 _STAMPS_TO_BE_SURE = 8
 
 
-def dates_from_numbers(values: np.ndarray, are_dates: bool) -> tuple[np.ndarray, str] | None:
+def dates_from_numbers(values: np.ndarray, are_dates: bool, may_be_dates: bool) -> tuple[np.ndarray, str] | None:
     """The dates, and what kind of number held them. Unless the column is known to hold dates, only stamps count."""
-    if not are_dates and values[0] < 1e7:  # This spares most columns any work.
+    is_likely = are_dates or may_be_dates
+    if not is_likely and values[0] < 1e7:  # This spares most columns any work.
         return None
     present = ~np.isnan(values)
     numbers = values[present]
     if not len(numbers):
         return None
-    found = _from_stamps(numbers, are_dates) or (_from_clock(numbers) if are_dates else None)
+    found = _from_stamps(numbers, is_likely) or (_from_clock(numbers) if are_dates else None)
     if found is None:
         return None
     moments = np.full(len(values), np.datetime64("NaT", "us"))
@@ -39,19 +40,19 @@ def dates_from_numbers(values: np.ndarray, are_dates: bool) -> tuple[np.ndarray,
     return moments, found[1]
 
 
-def _from_stamps(numbers: np.ndarray, are_dates: bool) -> tuple[np.ndarray, str] | None:
+def _from_stamps(numbers: np.ndarray, is_likely: bool) -> tuple[np.ndarray, str] | None:
     """A stamp goes before a Unix time, which as 2018091500 would be in 2033 and only by chance spell a date."""
     length = len(f"{numbers.max():.0f}")
     if length not in _STAMPS or numbers.min() < 10 ** (length - 1) or (numbers != np.floor(numbers)).any():
         return None
-    if not are_dates and (length < 8 or len(np.unique(numbers[:10_000])) < _STAMPS_TO_BE_SURE):
+    if not is_likely and (length < 8 or len(np.unique(numbers[:10_000])) < _STAMPS_TO_BE_SURE):
         return None
     digits = numbers.astype(np.int64) * 10 ** (14 - length)
     year = digits // 10**10
     month, day, hour, minute, second = (digits // 10**place % 100 for place in (8, 6, 4, 2, 0))
     day = day + (length == 6)
     # Ten digits that start with 15 to 18 are the Unix times of our own years.
-    is_valid = (year >= (1500 if length == 8 and are_dates else 1900)) & (year <= 2100) & (month >= 1) & (month <= 12)
+    is_valid = (year >= (1500 if length == 8 and is_likely else 1900)) & (year <= 2100) & (month >= 1) & (month <= 12)
     if not (is_valid & (hour <= 24) & (minute < 60) & (second < 60)).all():
         return None
     months = ((year - 1970) * 12 + month - 1).astype("datetime64[M]")

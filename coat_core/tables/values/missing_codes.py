@@ -40,7 +40,7 @@ def find_codes(values: np.ndarray) -> Codes:
             rest = present[~np.isin(present, codes + far_end)]
             if len(rest) < 3 or rest.min() == rest.max():
                 continue
-            repeats = np.count_nonzero(np.isin(present, codes)) > 1
+            repeats = int(np.isin(present, codes).sum()) > 1
             if _are_certain(codes, rest, repeats):
                 certain += codes
                 break
@@ -70,7 +70,9 @@ def _are_certain(codes: list[float], rest: np.ndarray, repeats: bool) -> bool:
         is_code = is_nines and (repeats or outermost > 100) and not _end_in_nine(rest)
         return is_code and _gap(innermost, rest) > _HIGH_GAP * np.ptp(rest)
     is_far = _gap(innermost, rest) > max(np.ptp(rest), _LEAST_GAP * (not is_nines))
-    return (is_nines or repeats) and (is_far or (innermost != -1 and _has_no_negatives(rest)))
+    # -1 often means 'never', and -100 a total loss.
+    is_out_of_place = innermost not in (-1, -100) and _has_no_negatives(rest)
+    return (is_nines or repeats) and (is_far or is_out_of_place)
 
 
 def _is_suspect(code: float, rest: np.ndarray, repeats: bool) -> bool:

@@ -66,8 +66,11 @@ def read_numbers(cells: Cells) -> tuple[np.ndarray, Spelling] | None:
     values = quantities.values
     is_limit = np.zeros(len(values), bool)
     is_limit[[at for at, number in spelled.items() if number.is_limit]] = True
-    if not cells.plan.kind and _limits_are_levels(values, is_limit):
-        values[is_limit] = np.nan
+    if not cells.plan.kind and is_limit.any() and _limits_are_levels(values, is_limit):
+        if not np.isnan(values[~is_limit]).all():
+            limits = some(cells.distinct.filter(is_limit).to_pylist())
+            cells.note("Read ", f" as labels: beside a few numbers it holds {limits}.", "kinds")
+        return None
     if not cells.accept(~np.isnan(values), "number"):
         return None
     if (is_limit := is_limit & ~np.isnan(values)).any():

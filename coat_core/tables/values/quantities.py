@@ -4,7 +4,6 @@ from collections import Counter
 
 import numpy as np
 
-from coat_core.errors import listed
 from coat_core.tables.notes import quoted
 from coat_core.tables.values.cells import Cells
 from coat_core.tables.values.spelled_numbers import MAGNITUDE_LETTERS, Number
@@ -26,7 +25,8 @@ class Quantities:
         self._symbols[list(spelled)] = [number.unit for number in spelled.values()]
         self._parts = {at: number.further_parts for at, number in spelled.items() if number.further_parts}
         self._scaled = [at for at, number in spelled.items() if number.is_scaled]
-        self._converted: list[str] = []
+        self._converted: list[int] = []
+        self._unit_name = ""
         self.unit = cells.plan.spelling.unit
         if spelled:
             self._multiply_magnitudes()
@@ -45,8 +45,10 @@ class Quantities:
         bare = ~has_unit & readable & (self.values != 0)
         absent = f"; it is absent in {cells.place(bare)}" if bare.any() else ""
         if self._converted:
+            at = next((at for at in self._converted if readable[at]), self._converted[0])
+            example = f"{quoted(cells.distinct[at].as_py())} is {self.values[at]:,.6g}"
             cells.note(
-                f"Converted {listed(self._converted)} in ", f" to the unit {quoted(self.unit)}{absent}.", "kinds"
+                "Converted the values in ", f" to the unit {quoted(self._unit_name)}: {example}{absent}.", "kinds"
             )
         else:
             cells.note(f"Took {quoted(self.unit)} off the numbers in ", f" without scaling them{absent}.", "kinds")
@@ -89,7 +91,7 @@ class Quantities:
         if sum(counts[symbol] for symbol in units) > counts[usual] or (usual in units and len(units) > 1):
             self.unit = self.unit or max(units, key=counts.__getitem__)
             self._convert(units)
-            self._converted = [symbol for symbol in counts if symbol in units and symbol != self.unit]
+            self._unit_name = str(units[self.unit]).replace("_", " ")
             # The symbol m may mean minutes here, and metres in a file of new rows.
             self.unit = str(units[self.unit]) if self.unit == "m" else self.unit
         else:
@@ -109,6 +111,7 @@ class Quantities:
             self.values[at] += sum(amount * sizes.get(symbol, np.nan) for amount, symbol in parts)
         has_unit = self._symbols != ""
         self.values[has_unit] = rounded(self.values[has_unit])
+        self._converted = [*np.flatnonzero(has_unit & (self._symbols != self.unit)).tolist(), *self._parts]
 
     def _check_rare_unit(self) -> None:
         """Among plain numbers, 33g is 33. But 2 kg among thousands has another scale, and '5 more' has no unit."""

@@ -11,9 +11,10 @@ _CURRENCY = (
 )
 # Only these may touch the number: 3A, 5more and 1st are labels.
 _UNITS = (
-    r"%|‰|°[CF]?|['\"]|[hsdy]|[kcmμn]?m[23]?|[mcd]?[lL]|[kmμ]?g|[kMG]?Wh?|[kMG]?Hz|(?i:[kmgt]b|kgs?|gms?|grams?|mcg|ml"
+    r"%|‰|°[CF]?|['\"]|[hHsdy]|[kcmμn]?m[23]?|[mcd]?[lL]|[kmμ]?g|[kMG]?Wh?|[kMG]?Hz|(?i:[kmgt]b|kgs?|gms?|grams?|mcg|ml"
     r"|cms?|kms?|lbs?|oz|in|inch(?:es)?|ft|feet|mi|miles?|ms|secs?|mins?|hrs?|hours?|days?|wks?|weeks?|mos?|months?|yrs?"
-    r"|years?|km/h|kmph|mph|hp|cc|mah|sq\.? ?(?:ft|m|mi|km|yd)\.?|fl\.? oz)"
+    r"|years?|km/h|kmph|mph|hp|cc|mah|sq\.? ?(?:ft|feet|m|met(?:er|re)s?|mi|km|yds?|yards?)\.?"
+    r"|fl\.? oz)"
 )
 # Powers of ten. A letter could also be a unit or a label, so it counts only beside a currency or if its column agrees.
 MAGNITUDE_LETTERS = {"k": 3, "K": 3, "L": 5, "m": 6, "M": 6, "b": 9, "B": 9, "T": 12}

@@ -31,6 +31,7 @@ _MEANINGS = {
     "tb": ("terabyte",),
     "°c": ("degree_Celsius",),
     "°f": ("degree_Fahrenheit",),
+    "fl oz": ("fluid_ounce",),
     "kmph": ("kph",),
     "%": ("percent",),
     "‰": ("permille",),
@@ -88,7 +89,7 @@ def rounded(values: np.ndarray) -> np.ndarray:
 def _meanings(symbol: str) -> list[Any]:
     from pint import PintError
 
-    lower = symbol.lower().removesuffix(".")
+    lower = symbol.lower().replace(".", "")
     power = 1
     if area := _AREA.fullmatch(lower):
         symbol, lower, power = area[1] or area[2], area[1] or area[2], 2
