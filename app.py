@@ -10,8 +10,6 @@ from coat_core.ui import startup, state
 from coat_core.ui.layout import ICON, LOGO, next_step, page_frame
 from coat_core.ui.links import finish_run, start_page, start_run
 from coat_core.ui.live_chart import PLOTLY_ROUTE
-from coat_core.ui.measures import usual_advice
-from coat_core.ui.rank.advice import AdviceChoice
 from coat_core.ui.sidebar import show_subject, table_controls
 from coat_core.ui.table_link import read_link, write_link
 from coat_core.ui.text import alert
@@ -55,6 +53,7 @@ NEXT = {
     "accuracy": ("timing", "rank"),
     "timing": ("rank",),
 }
+WITH_THE_MEASURE = ("rank", "similar", "hardness", "inversions", "diagnose", "design", "predict")
 WITHOUT_A_TABLE = ("lesson", "overlap", "timing")
 
 
@@ -78,13 +77,12 @@ def main() -> None:
     with subject:
         startup.wait_until_ready(home_page=name == "rank")
         if not state.visit().workspaces:
-            read_link()
+            read_link(name)
         if name not in WITHOUT_A_TABLE:
             state.read_waiting_upload()
-            usual_advice(AdviceChoice().picked)
             table_controls()
             write_link()
-            show_subject(name)
+            show_subject(name, uses_measure=name in WITH_THE_MEASURE)
     start_page()
     try:
         page.run()

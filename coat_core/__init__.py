@@ -40,6 +40,8 @@ _HOMES = {
     "HCBRClassifier": "hcbr",
     "Advice": "analysis.advice.result",
     "advise": "analysis.advice.advice",
+    "advise_cases": "analysis.advice.advice",
+    "settle": "noticing",
     "Ranking": "analysis.ranking.ranking",
     "rank_measures": "analysis.ranking.ranking",
     "MeasureLearner": "learning.estimator",

@@ -4,8 +4,9 @@ import streamlit as st
 
 from coat_core.errors import InputError
 from coat_core.figures.advice import RATE_MEANING
+from coat_core.ui.advice import advice_code, advice_for
 from coat_core.ui.layout import chart, controls, next_step, show_python
-from coat_core.ui.measures import follow_advice, offer_advice
+from coat_core.ui.measures import offer_advice
 from coat_core.ui.rank.advice import choose_judging, download_buttons, show_doubts, show_scores
 from coat_core.ui.rank.ranking import choose_ranking, ranked, show_ranking, show_verdict
 from coat_core.ui.rank.representations import compare_representations, offer_sentence_model
@@ -20,8 +21,7 @@ except InputError:  # A table of labels alone can still be given vectors.
 working, answer, below = st.container(), st.empty(), st.container()
 full = st.expander("The full ranking by inversion rate, with Γ and its bounds", icon=":material/leaderboard:")
 with controls("advice"), st.expander("Change how the measures are judged", icon=":material/tune:"):
-    judging = choose_judging(data)
-follow_advice(judging.picked)
+    choose_judging(data)
 
 with full:
     choice = choose_ranking(data)
@@ -29,15 +29,10 @@ with working:
     ranking = ranked(data, choice)
 
 
-def meanwhile() -> None:
-    with answer.container():
-        show_verdict(ranking, "waiting")
-
-
 advice, reason = None, ""
 try:
     with working:
-        advice = judging.advice(data, meanwhile)
+        advice = advice_for(data)
 except InputError as refusal:
     reason = str(refusal)
 
@@ -65,5 +60,5 @@ with below:
     compare_representations()
 
 show_notes([*data.notes, *(advice.notes[len(advice.hints) :] if advice else []), *ranking.notes], "on this table")
-advised = f"advice = {judging.call(data)}\nprint(advice)\n" if advice else ""
+advised = f"{advice_code(data)}\nprint(advice)\n" if advice else ""
 show_python(f"{data.code}\n{advised}ranking = {choice.call(data, ranking)}\nprint(ranking.frame)")

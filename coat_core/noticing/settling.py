@@ -18,6 +18,22 @@ def settle(cases: Cases, measure: MeasureChoice = "gower") -> Cases:
 
     Call it on the whole table in the order of its file, before any sample. A second call changes nothing. A column that
     gives the groups or the time stops being a feature, unless the `measure` is already fitted on it.
+
+    Parameters
+    ----------
+    cases : Cases
+    measure : measure, optional
+        The one that the cases are meant for.
+
+    Returns
+    -------
+    Cases
+        Their `hints` say what was noticed.
+
+    Examples
+    --------
+    >>> cc.settle(cc.select_cases(cc.load_dataset("iris"), "species")).hints
+    ()
     """
     if not cases.unsettled or cases.y is None:
         return cases

@@ -53,8 +53,8 @@ def _call(
         cases.X,
         cases.y,
         outcome=cases.outcome,
-        groups=cases.groups,
-        time=cases.time,
+        groups=False if cases.groups is None else cases.groups,  # They are settled, so none may be noticed again.
+        time=False if cases.time is None else cases.time,
         meanings=cases.meanings,
         progress=progress,
         **options,

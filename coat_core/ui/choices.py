@@ -2,20 +2,23 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import Any, Literal
 
 import pandas as pd
 
+from coat_core.cases.cases import Cases
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice, guess_outcome
 from coat_core.cases.selection import NOT_FEATURES, default_features, guess_target
 from coat_core.errors import InputError, listed
 from coat_core.tables import Table
 from coat_core.ui.label_order import in_likely_order
+from coat_core.voting.scoring import scores_for
 
 ROW_ORDER = "(the order of the rows)"
 ROLES = {"target": "the outcome", "group": "the group", "time": "the time"}
 MOST_CLASSES = {"ordered": 100, "table": 30}
+MOST_VOTERS = 50
 
 
 @dataclass(frozen=True)
@@ -49,10 +52,46 @@ class OutcomeRule:
 
 
 @dataclass(frozen=True)
+class AdviceOptions:
+    """The options of `advise` that have these names. Weights and the threshold go by the class's name as text."""
+
+    k: int | str = "auto"
+    score: str = "auto"
+    class_weight: Mapping[str, float] = field(default_factory=dict)
+    threshold: Mapping[str, float] = field(default_factory=dict)
+    insist: Mapping[str, float] = field(default_factory=dict)
+    sentences: str | None = None
+
+    def arguments(self, cases: Cases) -> dict[str, Any]:
+        """Those that are set and suit these cases. The others wait for the outcome or column that they were set for."""
+        outcome = cases.outcomes
+        classes = {str(label): label for label in outcome.levels.tolist()} if outcome.has_classes else {}
+        columns = compared_columns(cases)
+        arguments: dict[str, Any] = {}
+        if self.k != "auto":
+            arguments["k"] = self.k
+        if self.score in scores_for(outcome)[1:]:
+            arguments["score"] = self.score
+        option, by_class = ("threshold", self.threshold) if len(classes) == 2 else ("class_weight", self.class_weight)
+        if by_class and by_class.keys() <= classes.keys():
+            arguments[option] = {classes[name]: value for name, value in by_class.items()}
+        if insist := {name: share for name, share in self.insist.items() if name in columns}:
+            arguments["insist"] = insist
+        return arguments
+
+
+def compared_columns(cases: Cases) -> list[str]:
+    """The features as a measure names them, in which a place stands for its latitude and longitude."""
+    meanings = cases.meanings.within(cases.X.columns)
+    replaced = {source for name, meaning in meanings.items() for source in meaning.replaces(name) if source != name}
+    return [name for name in dict.fromkeys([*cases.X.columns, *meanings]) if name not in replaced]
+
+
+@dataclass(frozen=True)
 class Choices:
     """The features are kept as departures from the usual ones, so that they outlast a new outcome or a new reading.
 
-    `meanings` and `insist` are the library's options of those names.
+    A `group` or `time` of None is noticed, and False says that there is none. A `measure` of None is the advised one.
     """
 
     target: str | None
@@ -60,10 +99,10 @@ class Choices:
     comparisons: Mapping[str, OutcomeRule] = field(default_factory=dict)
     left_out: frozenset[str] = frozenset()
     added: frozenset[str] = frozenset()
-    group: str | None = None
-    time: str | None = None
+    group: str | Literal[False] | None = None
+    time: str | Literal[False] | None = None
     meanings: MeaningChoice = None
-    insist: Mapping[str, float] = field(default_factory=dict)
+    advice: AdviceOptions = field(default_factory=AdviceOptions)
     measure: str | None = None
 
     @property
@@ -90,16 +129,16 @@ class Choices:
     def with_comparison(self, **changes: Any) -> "Choices":
         return replace(self, comparisons={**self.comparisons, self.target or "": replace(self.comparison, **changes)})
 
-    def with_role(self, role: str, name: str | None) -> tuple["Choices", list[str]]:
+    def with_role(self, role: str, name: str | Literal[False] | None) -> tuple["Choices", list[str]]:
         """Make a column the 'target', 'group' or 'time', and say which other role it had to give up."""
-        lost = [other for other in ROLES if other != role and name is not None and getattr(self, other) == name]
+        lost = [other for other in ROLES if other != role and isinstance(name, str) and getattr(self, other) == name]
         changes: dict[str, Any] = {**dict.fromkeys(lost), role: name, "guessed": self.guessed and role != "target"}
         notes = [f"{name!r} is now {ROLES[role]}, so it is no longer {ROLES[other]}." for other in lost]
         return replace(self, **changes), notes
 
     def carried(self, old: Table, new: Table) -> tuple["Choices", list[str]]:
         """These choices on a new reading or a new version of their table, and what had to be dropped."""
-        choices, notes, names = self, [], {*new.frame.columns, ROW_ORDER, None}
+        choices, notes, names = self, [], {*new.frame.columns, ROW_ORDER, None, False}
         for role in ("group", "time"):
             if getattr(self, role) not in names:
                 choices = choices.with_role(role, None)[0]

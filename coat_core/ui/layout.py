@@ -11,6 +11,7 @@ from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.figures.style import LOCAL_CONFIG
 from coat_core.tables.export import to_csv
+from coat_core.ui.advice import with_advice_defined
 from coat_core.ui.links import linked
 
 Option = TypeVar("Option")
@@ -126,4 +127,4 @@ def show_python(code: str, key: str = "python") -> None:
     if fold.open:
         if "cc.load_measure(" in code and "cc.save_measure(" not in code:
             code = f"# First download your measure's file from the Design page, under Save or load.\n{code}"
-        fold.code(code, language="python")
+        fold.code(with_advice_defined(code), language="python")

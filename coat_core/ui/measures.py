@@ -1,29 +1,36 @@
-"""The current measure, which all pages share: a stock one, the advised one, or one that the visitor made or loaded."""
+"""The current measure and its model, which all pages share. It is the advised one, unless the visitor picks another."""
 
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import streamlit as st
 
+import coat_core
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.errors import InputError, listed
 from coat_core.figures.ranking import measure_label
 from coat_core.measures import ALL_MEASURES, FittedMeasure
 from coat_core.measures.mixed import default_measures, offered_measures
-from coat_core.measures.naming import about_measure, measure_words
+from coat_core.measures.naming import about_measure, column_words, measure_words
+from coat_core.parallel import Progress
 from coat_core.ui import state
-from coat_core.ui.cache import Scope, digest
+from coat_core.ui.advice import advice_arguments, advice_for
+from coat_core.ui.cache import Scope, computed, digest, scope_of
 from coat_core.ui.interaction import controlled
-from coat_core.ui.links import linked, linked_among, set_linked_words
+from coat_core.ui.links import linked
 from coat_core.ui.selection import Data, Selection
-from coat_core.ui.text import alert, aside
+from coat_core.ui.text import aside
+
+if TYPE_CHECKING:  # It loads scikit-learn, which the server must not wait for.
+    from coat_core.model.estimators import CoATClassifier, CoATRegressor
 
 ADVISED = "advised"
 USUAL = "euclidean:zscore"
 PICKER_WIDTH = 270
 _MOST_OWN_MEASURES = 12
+_CLASS_WEIGHT_FOR_SCORE = {"auto": "auto", "accuracy": None, "balanced_accuracy": "balanced"}
 
 
 class Picked(NamedTuple):
@@ -56,6 +63,15 @@ class Picked(NamedTuple):
         return not isinstance(self.measure, str) and self.measure.is_learned
 
 
+class Model(NamedTuple):
+    """A fitted estimator under `measure`. `code` is a line of Python that follows the data's, and defines `model`."""
+
+    estimator: "CoATClassifier | CoATRegressor"
+    measure: Picked
+    code: str
+    scope: Scope
+
+
 def keep_measure(name: str, measure: FittedMeasure) -> None:
     """Make the visitor's own measure the current one, and offer it on every page. It replaces one of the same name."""
     own = own_measures()
@@ -72,29 +88,14 @@ def own_measures() -> dict[str, Picked]:
 
 
 def set_measure(name: str) -> None:
-    state.choose(replace(state.current_choices(), measure=name))
-
-
-def follow_advice(advise: Callable[[Data], Picked]) -> None:
-    """Make the advised measure the current one, unless the visitor has picked another.
-
-    `advise` remembers its work. Any page may call it, so that the advice follows a change of outcome or features.
-    """
-    st.session_state["_advise"] = advise
-    if state.current_choices().measure is None:
-        state.workspace().choices = replace(state.current_choices(), measure=ADVISED)
-
-
-def usual_advice(advise: Callable[[Data], Picked]) -> None:
-    """How to advise until the Rank page says otherwise, so that a link can name the advised measure."""
-    st.session_state.setdefault("_advise", advise)
+    state.choose(replace(state.current_choices(), measure=None if name == ADVISED else name))
 
 
 def offer_advice() -> None:
     """If the other pages use a measure that the visitor picked, say so, and offer the advised one."""
-    if (name := state.current_choices().measure) not in (None, ADVISED):
+    if (name := state.current_choices().measure) is not None:
         with st.container(horizontal=True, vertical_alignment="center"):
-            aside(f"The other pages use {picked(name).words}, which you picked.")
+            aside(f"The other pages and the downloads use {picked(name).words}, which you picked.")
             st.button("Use the advised measure", on_click=set_measure, args=(ADVISED,))
 
 
@@ -118,7 +119,8 @@ def measure_names(selection: Selection) -> list[str]:
 
 def picked(name: str) -> Picked:
     if name == ADVISED:
-        return st.session_state["_advise"](state.current_data())
+        data = state.current_data()
+        return Picked(ADVISED, advice_for(data).measure, scope_of([data, advice_arguments(data)]).key, "advice.measure")
     return own_measures().get(name) or Picked(name, name, name, repr(name))
 
 
@@ -148,28 +150,75 @@ def default_measure(selection: Selection, wanted: str) -> str:
     return wanted if wanted in offered_measures(selection.X) else default_measures(selection.X)[0]
 
 
-def current_measure(selection: Selection, default: str = USUAL) -> Picked:
-    """The visitor's choice. While that cannot be used, `default` stands in, and the page says why."""
-    default = default_measure(selection, default)
-    if not st.session_state.get("_measure_link_read"):
-        for name in linked_among("measure", measure_names(selection))[-1:]:
-            state.workspace().choices = replace(state.current_choices(), measure=name)
-        st.session_state["_measure_link_read"] = True
-    name = state.current_choices().measure or default
-    try:
-        measure = _usable(name, selection)
-    except InputError as refusal:
-        measure = picked(default)
-        alert(f"{refusal} This page uses {measure.words} instead.", "warning")
-    shared = not selection.scope.private and measure.name not in own_measures() and measure.name != default
-    set_linked_words("measure", [measure.name] * shared)
-    return measure
+def current_measure(selection: Selection) -> Picked:
+    """The advised measure, or the visitor's pick. While that cannot be used, another stands in."""
+    return measure_and_doubt(selection)[0]
 
 
-def measure_picker(selection: Selection, label: str = "Measure", default: str = USUAL) -> Picked:
+def measure_and_doubt(selection: Selection) -> tuple[Picked, str]:
+    """The current measure, and if it only stands in for another, the reason."""
+    wanted = [state.current_choices().measure, ADVISED if isinstance(selection, Data) else None]
+    measure, reason = picked(default_measure(selection, USUAL)), ""
+    for name in filter(None, wanted):
+        try:
+            measure = _usable(name, selection)
+            break
+        except InputError as refusal:
+            reason = reason or str(refusal)
+    return measure, reason and f"{reason} This page uses {measure.words} instead."
+
+
+def words_by_columns(selection: Selection, measure: Picked) -> str:
+    """The measure as words that follow "Compare rows"."""
+    if measure.name == ADVISED:
+        return advice_for(state.current_data()).words
+    if isinstance(measure.measure, str):
+        return f"by {measure.words}"
+    return computed(_column_words, selection, measure, doing="Weighing the columns")
+
+
+def _column_words(selection: Selection, measure: Picked) -> str:
+    assert isinstance(measure.measure, FittedMeasure)
+    return column_words(measure.measure.mean_shares(selection.X))
+
+
+def current_model(data: Data, measure: Picked | None = None) -> Model:
+    """The one model that answers on every page: the advice's own, or one that is fitted once under the visitor's pick.
+
+    `data` may be the current data with corrections. `measure` takes the place of the current one, to compare the two.
+    """
+    measure = measure or current_measure(data)
+    whole = state.current_data()
+    options = advice_arguments(whole)
+    scope = scope_of([data, measure, options])
+    if measure.name == ADVISED and data.scope == whole.scope:
+        return Model(advice_for(whole).model, measure, "model = advice.model", scope)
+
+    parameters = {"k": options["k"]} if "k" in options else {}
+    kind = "CoATRegressor"
+    if data.cases.outcomes.has_classes:
+        kind = "CoATClassifier"
+        if "threshold" in options:
+            parameters["threshold"] = options["threshold"]
+        else:
+            parameters["class_weight"] = (
+                options.get("class_weight") or _CLASS_WEIGHT_FOR_SCORE[options.get("score", "auto")]
+            )
+    written = "".join(f", {name}={value!r}" for name, value in parameters.items())
+    code = f"model = cc.{kind}({measure.code}, outcome=cases.outcome{written}).fit_cases(cases, table.reading)"
+    estimator = computed(_fit, data, measure, kind, parameters, doing="Testing the vote on held-out rows")
+    return Model(estimator, measure, code, scope)
+
+
+def _fit(data: Data, measure: Picked, kind: str, parameters: dict[str, Any], progress: Progress) -> Any:
+    model = getattr(coat_core, kind)(measure.measure, outcome=data.cases.outcome, **parameters)
+    return model.fit_cases(data.cases, data.table.reading, progress=progress)
+
+
+def measure_picker(selection: Selection, label: str = "Measure") -> Picked:
     """The control for the current measure. A change on one page holds on all."""
     box = st.container(gap="xsmall", width=PICKER_WIDTH)
-    measure, about = current_measure(selection, default), ""
+    measure, about = current_measure(selection), ""
     if isinstance(measure.measure, str):
         about = f"It measures {about_measure(measure.measure)}. In Python and in commands, it is `{measure.name}`. "
     with box:

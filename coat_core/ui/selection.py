@@ -16,6 +16,7 @@ from coat_core.cases.outcome import is_numeric
 from coat_core.cases.sampling import sample_cases
 from coat_core.cases.selection import select_cases
 from coat_core.errors import InputError
+from coat_core.noticing import settle
 from coat_core.tables import Table, read_table
 from coat_core.tables.datasets import load_dataset
 from coat_core.tables.display import cell_text, identifier_of
@@ -126,14 +127,15 @@ def read_upload(upload: Upload) -> Source:
 class Selection:
     """The cases of a table, which need no outcome. `code` is Python that defines `cases`.
 
-    `insist` has the least share of a distance for some columns. `scope` covers it and the cases.
+    The cases are settled. `group` and `time` name the columns that give those, whether chosen or noticed, and
+    `is_refused` says that the visitor wants one of them not to be noticed.
     """
 
     source: Source
     cases: Cases
     group: str | None
     time: str | None
-    insist: dict[str, float]
+    is_refused: bool
     scope: Scope
     code: str
 
@@ -169,8 +171,14 @@ class Selection:
         return f"{PurePath(self.table.name).stem}-{ending}"
 
     def structure_code(self, cases: str = "cases") -> str:
-        """The last arguments of a Python call that takes groups and time; empty if there are none."""
-        return f", groups={cases}.groups" * bool(self.group) + f", time={cases}.time" * bool(self.time)
+        """The last arguments of a Python call on X and y: the groups, the time and the meanings, if there are any."""
+        parts = {"groups": self.cases.groups, "time": self.cases.time}
+        code = ""
+        if self.is_refused or any(part is not None for part in parts.values()):
+            code = "".join(f", {name}={False if part is None else f'{cases}.{name}'}" for name, part in parts.items())
+        if self.cases.meanings or "meanings=" in self.code:
+            code += f", meanings={cases}.meanings"
+        return code
 
     def sample(self, most: int) -> Cases:
         """At most this many cases; the last note says so if they are a sample."""
@@ -214,9 +222,16 @@ def select(source: Source, choices: Choices) -> Selection:
     arguments = ", ".join([repr(target), *(f"{name}={in_python(value)}" for name, value in given.items())])
     imports = "import coat_core as cc\n" + "import pandas as pd\n" * isinstance(given.get("outcome"), pd.DataFrame)
     code = f"{imports}\ntable = {source.code}\ncases = cc.select_cases(table, {arguments})"
-    cases = select_cases(table, target, **given)
-    scope = source.scope.narrowed(code, choices.insist)
-    parts = source, cases, choices.group, choices.time, dict(choices.insist), scope, code
+    cases = settle(select_cases(table, target, **given))
+    if cases.hints or cases.copies is not None:
+        code += "\ncases = cc.settle(cases)"
+    group, time = choices.group or None, choices.time or None
+    for hint in cases.hints:
+        if hint.kind == "groups":
+            group = hint.column
+        elif cases.time is not None:
+            time = ROW_ORDER if hint.column is None else hint.column
+    parts = source, cases, group, time, False in (choices.group, choices.time), source.scope.narrowed(code), code
     return Selection(*parts) if target is None else Data(*parts, target)
 
 

@@ -1,6 +1,7 @@
 """The controls for the table and its choices, and the lines above a page that say what it is about."""
 
 from dataclasses import replace
+from typing import Any
 
 import streamlit as st
 
@@ -17,11 +18,13 @@ from coat_core.ui.data.reading_report import doubt
 from coat_core.ui.design.categories import edit_pairs
 from coat_core.ui.interaction import controlled, take_files
 from coat_core.ui.layout import link_to
-from coat_core.ui.selection import Data, Upload
-from coat_core.ui.table_link import KINDS, NO_OUTCOME, guessed_kind
+from coat_core.ui.measures import ADVISED, measure_and_doubt, words_by_columns
+from coat_core.ui.noticed import undo_or_restore
+from coat_core.ui.selection import Data, Selection, Upload
+from coat_core.ui.table_link import KINDS, NO_OUTCOME, NONE, guessed_kind
 from coat_core.ui.text import alert, aside
 
-_NONE = "(none)"
+_AUTOMATIC = "(automatic)"
 
 
 def table_controls() -> None:
@@ -34,12 +37,18 @@ def table_controls() -> None:
         _choose_structure(key)
 
 
-def show_subject(page: str) -> None:
-    """Name the table, the outcome and the other choices; then say what was refused or dropped."""
+def show_subject(page: str, uses_measure: bool) -> None:
+    """Name the table, the outcome, the measure and the other choices; then say what was refused or dropped."""
     visit = state.visit()
     visit.notices, visit.page = visit.notices if visit.page in (None, page) else [], page
-    with st.container(key="subject"):
-        aside(" · ".join(_subject()))
+    selection = _selection()
+    subject = " · ".join(_subject(selection))
+    with st.container(key="subject", horizontal=True, vertical_alignment="center", gap="xsmall"):
+        line = st.empty()
+        with line:
+            aside(subject)
+        if selection and page != "rank":  # There it stands beside the headline.
+            undo_or_restore(selection, type="tertiary")
     if visit.refused:
         alert(f"{visit.refused[1]} Still showing {visit.title}, as it was.")
         with st.container(horizontal=True, vertical_alignment="center"):
@@ -49,6 +58,22 @@ def show_subject(page: str) -> None:
     if visit.notices:
         alert(" ".join(visit.notices), "info")
     _warn_of_one_class()
+    if selection and uses_measure:
+        measure, reason = measure_and_doubt(selection)
+        is_picked = measure.name == state.current_choices().measure
+        whose = ", as advised" if measure.name == ADVISED else ", as you picked" if is_picked else ""
+        words = words_by_columns(selection, measure)
+        with line:
+            aside(f"{subject} · compared {words}{whose}")
+        if reason and (page != "rank" or state.current_choices().measure):  # Rank says itself why it has no advice.
+            alert(reason, "warning" if state.current_choices().measure else "info")
+
+
+def _selection() -> Selection | None:
+    try:
+        return state.current_selection()
+    except InputError:  # The page says why.
+        return None
 
 
 def _warn_of_one_class() -> None:
@@ -70,13 +95,11 @@ def _warn_of_one_class() -> None:
         st.button("Keep this outcome", on_click=state.set_role, args=("target", choices.target))
 
 
-def _subject() -> list[str]:
+def _subject(selection: Selection | None) -> list[str]:
     table, choices = state.current_source().table, state.current_choices()
     parts = [table.name + (f", sheet {table.read_as['sheet']!r}" if "sheet" in table.read_as else "")]
     outcome = "no outcome" if choices.target is None else f"outcome {choices.target!r}"
-    try:
-        selection = state.current_selection()
-    except InputError:  # The page says why.
+    if selection is None:
         return [*parts, outcome]
     if isinstance(selection, Data):
         outcome += f", {describe_outcome(selection.cases.y, selection.cases.outcome)}"
@@ -88,10 +111,12 @@ def _subject() -> list[str]:
         elif choices.guessed:
             outcome += " (a guess: change it in the sidebar)"
     parts += [counted(len(selection.X), "row"), counted(selection.X.shape[1], "feature"), outcome]
-    if choices.group:
-        parts.append(f"grouped by {choices.group!r}")
-    if choices.time:
-        parts.append("in the order of the rows" if choices.time == ROW_ORDER else f"in the order of {choices.time!r}")
+    if selection.group:
+        parts.append(f"grouped by {selection.group!r}")
+    elif selection.cases.groups is not None:
+        parts.append("grouped into runs of rows")
+    if selection.time:
+        parts.append("in the order of " + ("the rows" if selection.time == ROW_ORDER else repr(selection.time)))
     return parts
 
 
@@ -123,7 +148,14 @@ def _take_pasted() -> None:
 
 def _choose_outcome(key: str) -> None:
     source, choices = state.current_source(), state.current_choices()
-    _choose_role("Outcome", "target", key, [*source.table.frame.columns, NO_OUTCOME], none=NO_OUTCOME)
+    controlled(
+        st.selectbox,
+        "Outcome",
+        key=f"_target:{key}",
+        shows=NO_OUTCOME if choices.target is None else choices.target,
+        change=lambda name: state.set_role("target", None if name == NO_OUTCOME else name),
+        options=[*source.table.frame.columns, NO_OUTCOME],
+    )
     if choices.target is None:
         return
     comparison, guess = choices.comparison, guessed_kind(source, choices.target)
@@ -181,19 +213,22 @@ def _choose_features(key: str) -> None:
 def _choose_structure(key: str) -> None:
     names = [name for name in state.current_source().table.frame.columns if name != state.current_choices().target]
     with st.expander("Groups and time", icon=":material/group_work:"):
-        _choose_role("Group", "group", key, [_NONE, *names])
+        _choose_role("Group", "group", key, names)
         aside("Rows of one patient, customer or site then never vouch for each other.")
-        _choose_role("Time", "time", key, [_NONE, ROW_ORDER, *names])
+        _choose_role("Time", "time", key, [ROW_ORDER, *names])
         aside("Only earlier rows then vouch for later ones.")
 
 
-def _choose_role(label: str, role: str, key: str, options: list[str], none: str = _NONE) -> None:
+def _choose_role(label: str, role: str, key: str, names: list[str]) -> None:
     chosen = getattr(state.current_choices(), role)
+    noticed = getattr(_selection(), role, None) if chosen is None else None
+    automatic = f"{noticed} (noticed)" if noticed else _AUTOMATIC
+    meant: dict[str, Any] = {automatic: None, NONE: False}
     controlled(
         st.selectbox,
         label,
         key=f"_{role}:{key}",
-        shows=none if chosen is None else chosen,
-        change=lambda name: state.set_role(role, None if name == none else name),
-        options=options,
+        shows=automatic if chosen is None else chosen or NONE,
+        change=lambda name: state.set_role(role, meant.get(name, name)),
+        options=[*meant, *names],
     )

@@ -5,7 +5,7 @@ The functions that change it are meant as a widget's `on_click` or `on_change`.
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 import streamlit as st
 
@@ -109,8 +109,8 @@ def choose(choices: Choices, notices: Collection[str] = ()) -> None:
     workspace().choices, visit().notices = choices, list(notices)
 
 
-def set_role(role: str, name: str | None) -> None:
-    """Make a column, or none, the 'target', 'group' or 'time'. The time can also be `ROW_ORDER`."""
+def set_role(role: str, name: str | Literal[False] | None) -> None:
+    """Make a column the 'target', 'group' or 'time', which can also be `ROW_ORDER`. `Choices` has None and False."""
     choose(*current_choices().with_role(role, name))
 
 
@@ -131,6 +131,12 @@ def set_features(names: Collection[str]) -> None:
 def set_comparison(**changes: Any) -> None:
     """Change fields of the outcome's `OutcomeRule`."""
     choose(current_choices().with_comparison(**changes))
+
+
+def set_advice(**changes: Any) -> None:
+    """Change fields of the `AdviceOptions`."""
+    choices = current_choices()
+    choose(replace(choices, advice=replace(choices.advice, **changes)))
 
 
 def open_table(title: str) -> None:

@@ -8,7 +8,7 @@ import pandas as pd
 from coat_core.cases.selection import guess_target
 from coat_core.errors import InputError, listed
 from coat_core.ui.attachments import Attachment, read_attachments, with_attached_vectors
-from coat_core.ui.choices import Choices
+from coat_core.ui.choices import AdviceOptions, Choices
 from coat_core.ui.selection import Selection, Source, Upload, select
 
 if TYPE_CHECKING:  # It loads scikit-learn, which the first page must not wait for.
@@ -61,7 +61,7 @@ class Workspace:
         return RowsAndOutcome(self.read.rows_key, self.choices.target)
 
     def selection(self) -> Selection:
-        choices = replace(self.choices, measure=None)
+        choices = replace(self.choices, measure=None, advice=AdviceOptions())
         if self._selected is None or self._selected[:2] != (self.source, choices):
             self._selected = self.source, choices, select(self.source, choices)
         return self._selected[2]

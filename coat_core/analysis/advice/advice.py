@@ -119,7 +119,26 @@ def advise_cases(
     seed: int = 0,
     progress: Progress | None = None,
 ) -> Advice:
-    """`reading` is that of the cases' table. The model reads new files by it."""
+    """`advise`, for the result of `select_cases`.
+
+    Parameters
+    ----------
+    cases : Cases
+    reading : Reading, optional
+        That of the cases' table. The model reads new files by it.
+    k, score, class_weight, threshold, insist, sentences, seed, progress
+        As in `advise`.
+
+    Returns
+    -------
+    Advice
+
+    Examples
+    --------
+    >>> table = cc.load_dataset("iris")
+    >>> cc.advise_cases(cc.select_cases(table, "species"), table.reading).found
+    True
+    """
     votes = votes_for(k)
     scoring = Scoring.of(cases.outcomes, score, class_weight, threshold)
     _check_size(cases, votes[0].voters if votes[0].is_plain else 1)

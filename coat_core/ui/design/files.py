@@ -11,7 +11,7 @@ from coat_core.measures.file.storage import load_measure
 from coat_core.ui import state
 from coat_core.ui.cache import computed
 from coat_core.ui.design.editor import start_from
-from coat_core.ui.design.judging import best_stock, full_contest, quick_contest
+from coat_core.ui.design.judging import full_contest, quick_contest
 from coat_core.ui.design.take_home import explain_rate, take_home
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.links import steer
@@ -29,7 +29,7 @@ def files_view(data: Data) -> None:
         if refusal := st.session_state.pop(_REFUSAL, None):
             alert(refusal)
         with choose:
-            chosen = measure_picker(data, "Measure to save", best_stock(data))
+            chosen = measure_picker(data, "Measure to save")
     stock = isinstance(chosen.measure, str)
     measure = computed(lambda data, chosen: fit_measure(chosen.measure, data.cases), data, chosen, doing="Fitting")
     contest = quick_contest(data, chosen.name) if measure.rules else full_contest(data, chosen.name)

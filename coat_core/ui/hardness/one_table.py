@@ -30,7 +30,7 @@ _ROWS_LISTED = 200
 def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     data = current_data()
     with bar:
-        measure = measure_picker(data, default="gower")
+        measure = measure_picker(data)
     with headline:
         profile = _profile(data, measure)
         finding(profile.headline)
@@ -66,7 +66,7 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
 def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     data = current_data()
     with bar:
-        own = measure_picker(data, default="gower")
+        own = measure_picker(data)
         offered = offered_measures(data.X)
         usual = [name for name in offered if name in _USUAL_DISTANCES or name not in ALL_MEASURES]
         with st.popover("Other measures"):

@@ -125,7 +125,7 @@ def show_hard_cases() -> None:
     with side, controls("hcbr-measure"):
         about = "Compare two rows by the share of their atoms that differ, as suits text."
         on_atoms = linked(st.toggle, "Use HCBR's atoms", key="atoms", help=about)
-        picked = None if on_atoms else measure_picker(current_data(), "CoAT's measure", default="gower")
+        picked = None if on_atoms else measure_picker(current_data(), "CoAT's measure")
     code = picked.code if picked else "None"
     with plot:
         cases = subject.studied(_hard_cases, picked, doing="Counting inversions")

@@ -1,32 +1,26 @@
 """The advice on the Rank page, with what to fix before trusting it."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import streamlit as st
 
-from coat_core.analysis.advice.advice import advise_cases
 from coat_core.analysis.advice.result import Advice
 from coat_core.analysis.ranking.ranking import Ranking
 from coat_core.cases.structure import Hint
 from coat_core.measures.file.storage import measure_json
-from coat_core.measures.sentences import model_named_in
-from coat_core.parallel import Progress
 from coat_core.ui import state
-from coat_core.ui.cache import computed, digest
-from coat_core.ui.choices import ROW_ORDER
+from coat_core.ui.cache import digest
+from coat_core.ui.choices import MOST_VOTERS, ROW_ORDER
 from coat_core.ui.data.reading_report import doubt, show_sentinels, show_warning, warnings_of
+from coat_core.ui.interaction import controlled
 from coat_core.ui.layout import controls, download
-from coat_core.ui.links import linked
-from coat_core.ui.measures import ADVISED, Picked
-from coat_core.ui.rank.representations import chosen_sentences
 from coat_core.ui.selection import Data
-from coat_core.ui.text import aside
+from coat_core.ui.table_link import MOST_CLASS_WEIGHT
+from coat_core.ui.text import aside, in_markdown
 from coat_core.voting.scoring import SCORE_WORDS, scores_for
 
-_USUAL_K, _MOST_K = 5, 50
+_MOST_WEIGHED_CLASSES = 12
 _FIXES: dict[str, tuple[str, Callable[..., None]]] = {
     "groups": ("Make it the group", partial(state.set_role, "group")),
     "time": ("Make it the time", partial(state.set_role, "time")),
@@ -34,56 +28,81 @@ _FIXES: dict[str, tuple[str, Callable[..., None]]] = {
 }
 
 
-@dataclass(frozen=True)
-class AdviceChoice:
-    k: int = _USUAL_K
-    score: str = "auto"
-
-    def advice(self, data: Data, meanwhile: Callable[[], object] = lambda: None) -> Advice:
-        """Advise, or recall the advice. `meanwhile` draws something to look at, if there is work to wait for."""
-        options = {"k": self.k, "score": self._score(data), "sentences": chosen_sentences(data)}
-        doing = "Learning measures, and testing them on held-out rows"
-        return computed(_advise, data, options, doing=doing, meanwhile=meanwhile)
-
-    def picked(self, data: Data) -> Picked:
-        call = self.call(data)
-        return Picked(ADVISED, self.advice(data).measure, digest(data.scope.key, call), f"{call}.measure")
-
-    def call(self, data: Data) -> str:
-        """Python that gives the same advice."""
-        options = f", k={self.k}" * (self.k != _USUAL_K) + f", score={self.score!r}" * (self._score(data) != "auto")
-        if sentences := chosen_sentences(data):
-            options += f", sentences=cc.fetch_sentence_model({model_named_in(sentences)!r})"
-        return f"cc.advise(cases.X, cases.y, outcome=cases.outcome{data.structure_code()}{options})"
-
-    def _score(self, data: Data) -> str:
-        """The outcome may have changed on another page, to one that the chosen score does not suit."""
-        return self.score if self.score in scores_for(data.cases.outcomes)[1:] else "auto"
-
-
-def _advise(data: Data, options: dict[str, Any], meanwhile: Callable[[], object], progress: Progress) -> Advice:
-    meanwhile()
-    return advise_cases(data.cases, data.table.reading, progress=progress, **options)
-
-
-def choose_judging(data: Data) -> AdviceChoice:
-    scores = scores_for(data.cases.outcomes)
+def choose_judging(data: Data) -> None:
+    """The advice's options. They hold on every page."""
+    options, outcome = state.current_choices().advice, data.cases.outcomes
+    key, scores = data.source.identity.key, scores_for(outcome)
     with st.container(horizontal=True):
-        k = linked(
-            st.number_input, "Neighbours that vote", key="k", min_value=1, max_value=_MOST_K, value=_USUAL_K, width=200
+        controlled(
+            st.selectbox,
+            "Cases that vote",
+            key=f"_voters:{key}",
+            shows=options.k,
+            change=lambda k: state.set_advice(k=k),
+            options=["auto", *range(1, MOST_VOTERS + 1)],
+            format_func=lambda k: "Automatic, nearer ones more" if k == "auto" else f"The nearest {k}, equally",
+            width=260,
         )
-        if len(scores) == 1:
-            return AdviceChoice(k)
-        score = linked(
+        if not outcome.has_classes:
+            return
+        controlled(
             st.selectbox,
             "Score",
-            key="score",
+            key=f"_score:{key}",
+            shows=options.score if options.score in scores else "auto",
+            change=lambda score: state.set_advice(score=score),
             options=["auto", *sorted(scores)],
             format_func=lambda name: SCORE_WORDS.get(name, "automatic").capitalize(),
             help="Balanced accuracy counts each class equally. It is the automatic choice when a class is rare.",
             width=220,
         )
-    return AdviceChoice(k, score)
+        labels = [str(label) for label in outcome.levels.tolist()]
+        if len(labels) == 2:
+            _choose_threshold(labels[int(outcome.sizes[1] <= outcome.sizes[0])], key)
+    if 2 < len(labels) <= _MOST_WEIGHED_CLASSES:
+        _choose_class_weights(sorted(labels), key)
+
+
+def _choose_threshold(smaller: str, key: str) -> None:
+    chance = state.current_choices().advice.threshold.get(smaller)
+    controlled(
+        st.number_input,
+        f"Answer {in_markdown(smaller)} from a chance of (%)",
+        key=f"_threshold:{digest(key, smaller)}",
+        shows=None if chance is None else round(100 * chance),
+        change=lambda percent: state.set_advice(threshold={smaller: percent / 100} if percent else {}),
+        min_value=1,
+        max_value=99,
+        value=None,
+        placeholder="Automatic",
+        help="A lower threshold finds more of this class, and raises more false alarms.",
+        width=300,
+    )
+
+
+def _choose_class_weights(labels: list[str], key: str) -> None:
+    chosen = state.current_choices().advice.class_weight
+    weights = {label: chosen.get(label, 1.0) for label in labels}
+
+    def change(label: str, weight: float) -> None:
+        changed = weights | {label: weight}
+        state.set_advice(class_weight={} if set(changed.values()) == {1.0} else changed)
+
+    aside("A class's chance is multiplied by its weight to pick the answer. Raise the weight to miss fewer of them.")
+    with st.container(horizontal=True):
+        for label, weight in weights.items():
+            controlled(
+                st.number_input,
+                f"Weight of {in_markdown(label)}",
+                key=f"_class_weight:{digest(key, label)}",
+                shows=weight,
+                change=partial(change, label),
+                min_value=1 / MOST_CLASS_WEIGHT,
+                max_value=MOST_CLASS_WEIGHT,
+                step=0.5,
+                format="%g",
+                width=170,
+            )
 
 
 def show_doubts(data: Data, hints: list[Hint]) -> None:

@@ -11,11 +11,11 @@ from coat_core.figures.ranking import PAIRED_MEANING, measure_label, ranking_fig
 from coat_core.measures.mixed import default_measures, offered_measures
 from coat_core.measures.naming import measure_words
 from coat_core.parallel import Progress
+from coat_core.ui.advice import chosen_sentences
 from coat_core.ui.cache import computed
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
 from coat_core.ui.measures import Picked, measure_options, misfit, own_measures, picked
-from coat_core.ui.rank.representations import chosen_sentences
 from coat_core.ui.rates import ranking_table, show_class_rates
 from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside, finding, say

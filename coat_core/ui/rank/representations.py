@@ -12,7 +12,6 @@ from coat_core.cases.cases import as_cases
 from coat_core.errors import InputError
 from coat_core.figures.ranking import ranking_figure
 from coat_core.measures import sentences
-from coat_core.measures.columns.text import embed_ahead
 from coat_core.measures.mixed import takes_sentences
 from coat_core.parallel import Progress
 from coat_core.ui import state
@@ -28,9 +27,8 @@ from coat_core.ui.text import alert, aside, finding, say, show_notes
 
 @dataclass
 class _Extras:
-    """The sentence measure that the visitor switched on, and why their last files were refused."""
+    """Why the visitor's last files were refused."""
 
-    sentences: str | None = None
     refusals: list[str] = field(default_factory=list)
 
 
@@ -80,24 +78,14 @@ class _Contest:
         )
 
 
-def chosen_sentences(selection: Selection) -> str | None:
-    """The sentence measure that the visitor switched on, if a feature holds texts. Its model has then read them."""
-    if (name := _extras().sentences) is None or not takes_sentences(selection.X):
-        return None
-    # The cached result holds the texts' vectors, so they go when the upload is closed or its visitor leaves.
-    computed(lambda of, name, progress: embed_ahead(of.X, name, progress), selection, name, doing="Reading the texts")
-    return name
-
-
 def offer_sentence_model(selection: Selection) -> None:
     """The one control that can start a download."""
     if not takes_sentences(selection.X):
         return
-    extras = _extras()
     with controls("sentences", horizontal=True, vertical_alignment="center"):
-        if extras.sentences:
+        if state.current_choices().advice.sentences:
             aside("A sentence model competes too. It runs on this machine.")
-            st.button("Leave it out", on_click=setattr, args=(extras, "sentences", None))
+            st.button("Leave it out", on_click=state.set_advice, kwargs={"sentences": None})
             return
         if not sentences.is_installed():
             aside(f"Texts are compared by their spelling. {sentences.HOW_TO_INSTALL}")
@@ -111,7 +99,7 @@ def offer_sentence_model(selection: Selection) -> None:
     if asked:
         try:
             with st.spinner("Fetching the model…", show_time=True):
-                extras.sentences = sentences.fetch_sentence_model(model, say=lambda notice: None)
+                state.set_advice(sentences=sentences.fetch_sentence_model(model, say=lambda notice: None))
         except InputError as refusal:
             alert(str(refusal))
         else:
@@ -135,8 +123,13 @@ def compare_representations() -> None:
         if choices.target is None:
             return
         matrices = [each for each in workspace.usable_attachments if each.holds_distances]
-        roles = choices.target, choices.comparison, choices.group, choices.time
-        contest = _Contest(workspace.source, matrices, extras.sentences, *roles)
+        try:
+            selection = workspace.selection()
+            group, time = selection.group, selection.time
+        except InputError:  # There are no features to notice anything in.
+            group, time = choices.group or None, choices.time or None
+        roles = choices.target, choices.comparison, group, time
+        contest = _Contest(workspace.source, matrices, choices.advice.sentences, *roles)
         if not (contest.columns or matrices):
             return
         if workspace.attachments or st.toggle("Rank each text and vector column by itself", key="_each_by_itself"):
