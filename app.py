@@ -7,6 +7,7 @@ import streamlit as st
 from coat_core.errors import InputError
 from coat_core.measures.sentences import keep_no_vectors_unasked
 from coat_core.ui import startup, state
+from coat_core.ui.absence import note_presence
 from coat_core.ui.layout import ICON, LOGO, next_step, page_frame
 from coat_core.ui.links import finish_run, start_page, start_run
 from coat_core.ui.live_chart import PLOTLY_ROUTE
@@ -71,6 +72,7 @@ def main() -> None:
     page = st.navigation(groups, expanded=True)
     name = page.url_path or "rank"
     st.set_page_config(page_title=f"{page.title} · CoAT Explorer")
+    note_presence()
     start_run(page.title)
     page_frame(page.title)
     subject, link_faults = st.container(), st.container()

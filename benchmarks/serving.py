@@ -17,6 +17,7 @@ ROOT = Path(__file__).parents[1]
 FINISHED = '[data-testid="stApp"][data-test-script-state="notRunning"]'
 CHART, FAILURE = ".js-plotly-plot", '[data-testid="stException"]'
 CANVAS = "[role=application]"
+IDLE_SCRIPT = (Path(__file__).parent / "idle.js").read_text(encoding="utf-8")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
 LOCAL_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
@@ -68,10 +69,9 @@ def chromium() -> Iterator[Browser]:
 
 
 def settle(page: Page) -> None:
-    """Wait until the page has a chart and its script has stayed finished for a moment. Fail on an exception."""
+    """Wait until the page has a chart and every change has been answered and drawn. Fail on an exception."""
     page.wait_for_selector(f"{CHART}, {CANVAS}, {FAILURE}, .coat-error", state="attached")
-    for _ in range(2):
-        page.wait_for_timeout(300)
-        page.wait_for_selector(FINISHED)
+    page.evaluate(IDLE_SCRIPT)
+    page.wait_for_function("coatIsIdle()")
     if page.locator(FAILURE).count():
         raise AssertionError(f"{page.url} shows an exception; the server's output has it.")

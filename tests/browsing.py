@@ -5,10 +5,11 @@ import os
 import re
 from urllib.parse import urlparse
 
+import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import chromium, chromium_path, serve, settle
+from benchmarks.serving import IDLE_SCRIPT, chromium, chromium_path, serve, settle
 
 PATIENCE = int(os.environ.get("COAT_PATIENCE_SECONDS", 90)) * 1000
 
@@ -27,6 +28,7 @@ class SharedBrowser(contextlib.ExitStack):
         if self.opened is None:
             self.opened = self.get().new_page()
             self.opened.set_default_timeout(PATIENCE)
+            self.opened.add_init_script(IDLE_SCRIPT)
             self.callback(setattr, self, "opened", None)
         return self.opened
 
@@ -99,10 +101,23 @@ def main_text(page):
     return page.get_by_test_id("stMain").inner_text()
 
 
+def give_files(page, *files, within="stMain"):
+    """Give files to the page's first uploader. Each is a name, its bytes and its media type."""
+    given = [dict(zip(("name", "buffer", "mimeType"), file, strict=True)) for file in files]
+    page.get_by_test_id(within).locator("input[type=file]").first.set_input_files(given)
+
+
+def downloaded(page, label, nth=0):
+    """The CSV file of the download button with this label."""
+    settle(page)
+    with page.expect_download() as download:
+        page.get_by_role("button", name=label).nth(nth).click()
+    return pd.read_csv(download.value.path())
+
+
 def upload_file(page, name, content, within="stSidebar"):
     """Give a file to the sidebar's uploader, or with `within="stMain"` to the page's, and wait until it is named."""
-    file = {"name": name, "mimeType": "text/plain", "buffer": content.encode() if isinstance(content, str) else content}
-    page.get_by_test_id(within).locator("input[type=file]").first.set_input_files(file)
+    give_files(page, (name, content.encode() if isinstance(content, str) else content, "text/plain"), within=within)
     shows(page, name, "[data-testid=stMain] :is(p, [data-testid=stText])")
 
 

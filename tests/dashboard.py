@@ -1,17 +1,30 @@
 """Drive the dashboard in this process, with AppTest."""
 
 import html
+import io
 import re
 
+import numpy as np
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.serving import ROOT
+from coat_core.ui.cache import Store
+
+
+class _LastingStore(Store):
+    def clear(self):
+        """A result's key covers all of its inputs, so it stays right for any visitor."""
+
+
+# Many tests upload the same table. They share its results, which a visitor would keep alone.
+_RESULTS = _LastingStore(200)
 
 
 def open_page(name="rank", **query):
     """Run one page in AppTest, as if opened by a link with these query parameters."""
     app = AppTest.from_file(ROOT / "tests" / "entry.py", default_timeout=300)
     app.query_params.update(query)
+    app.session_state["_results"] = _RESULTS
     if name != "rank":
         app._page_hash = page_hash(name)
     app.run()
@@ -37,6 +50,11 @@ def upload(app, name, content):
     app.sidebar.file_uploader[0].set_value((name, content, "application/octet-stream")).run()
     assert not app.exception, [error.message for error in app.exception]
     return app
+
+
+def npy(name, array):
+    np.save(content := io.BytesIO(), array)
+    return name, content.getvalue(), "application/octet-stream"
 
 
 def words(app, style=r"[\w -]+"):

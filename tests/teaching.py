@@ -71,14 +71,19 @@ def in_address(page, key):
     return parse_qs(urlparse(page.url).query)[key][0]
 
 
-def point_at(page, x, y):
-    """Move the pointer to these data coordinates of the first chart, and return its place."""
-    settle(page)
+def place_of(page, x, y):
+    """Where these data coordinates of the first chart are in the window."""
     pixels = """(chart, [x, y]) => {
         const {xaxis, yaxis} = chart._fullLayout, box = chart.getBoundingClientRect();
         return [box.x + xaxis._offset + xaxis.c2p(x), box.y + yaxis._offset + yaxis.c2p(y)];
     }"""
-    left, top = page.locator(CHART).first.evaluate(pixels, [x, y])
+    return page.locator(CHART).first.evaluate(pixels, [x, y])
+
+
+def point_at(page, x, y):
+    """Move the pointer to these data coordinates of the first chart, and return its place."""
+    settle(page)
+    left, top = place_of(page, x, y)
     page.mouse.move(left, top)  # In one step: a click goes to the point last hovered, and hovering is throttled.
     page.wait_for_selector(".hovertext")
     return left, top

@@ -40,12 +40,16 @@ def digest(*parts: object) -> str:
     return hashlib.sha256(repr(parts).encode()).hexdigest()[:32]
 
 
-class _Store:
+class Store:
     """The most recently used results. Visitors who ask for the same one at once wait for a single computation."""
 
     def __init__(self, capacity: int) -> None:
         self._capacity, self._lock = capacity, threading.Lock()
         self._results: OrderedDict[Hashable, Future[Any]] = OrderedDict()
+
+    def clear(self) -> None:
+        with self._lock:
+            self._results.clear()
 
     def ready(self, key: Hashable) -> Future[Any] | None:
         with self._lock:
@@ -80,7 +84,7 @@ class _Store:
         return future.result()
 
 
-_shared = _Store(_SHARED_RESULTS)
+_shared = Store(_SHARED_RESULTS)
 
 
 def computed(
@@ -127,7 +131,7 @@ def remember(scope: Scope, key: Hashable, compute: Callable[[Progress], Result],
 
     Results from an upload stay in its visitor's session. The work stops when the visitor moves on or leaves.
     """
-    store = st.session_state.setdefault("_results", _Store(_PRIVATE_RESULTS)) if scope.private else _shared
+    store = private_results() if scope.private else _shared
     slot = st.empty()  # Always there, so that the elements after it keep their places between reruns.
     if future := store.ready((scope.key, key)):
         return future.result()
@@ -150,8 +154,8 @@ def remember(scope: Scope, key: Hashable, compute: Callable[[Progress], Result],
         slot.empty()
 
 
-def forget_private_results() -> None:
-    st.session_state.pop("_results", None)
+def private_results() -> Store:
+    return st.session_state.setdefault("_results", Store(_PRIVATE_RESULTS))
 
 
 def _checkpoint() -> None:

@@ -19,6 +19,7 @@ Option = TypeVar("Option")
 _STYLE, _PRESENTING, ICON, LOGO = (
     (Path(__file__).parent / name).read_text() for name in ("style.css", "presenting.css", "icon.svg", "logo.svg")
 )
+_TOUCH_SCRIPT = (Path(__file__).parent / "touch.html").read_text(encoding="utf-8")
 _LARGE_TYPE = 18
 _VIEWS = {"design": {"way": "Build"}}
 _QUESTIONS = {
@@ -45,6 +46,7 @@ def page_frame(title: str) -> None:
         st.title(title, anchor=False)
         on = linked(st.toggle, "Present", key="present", help="Hide the controls and enlarge the type.")
     st.html(f"<style>{_STYLE}{_PRESENTING if on else ''}</style>")
+    st.html(_TOUCH_SCRIPT, unsafe_allow_javascript=True)
 
 
 def presenting() -> bool:
@@ -95,7 +97,8 @@ def chart(figure: Any, key: str, data: pd.DataFrame | Callable[[], pd.DataFrame]
 
 
 def chart_config(name: str) -> dict[str, Any]:
-    return LOCAL_CONFIG | {"toImageButtonOptions": {"filename": name, "scale": 2}}
+    # A tap near the end of an axis would otherwise open a field for its limit, and a phone's keyboard with it.
+    return LOCAL_CONFIG | {"toImageButtonOptions": {"filename": name, "scale": 2}, "showAxisRangeEntryBoxes": False}
 
 
 def download(label: str, file_name: str, write: Callable[[], str | bytes], **options: Any) -> None:

@@ -90,6 +90,13 @@ class Source:
         """The same for every reading of one file."""
         return self.upload.fingerprint if self.upload else self.rows_key
 
+    @property
+    def bytes_held(self) -> int:
+        """An upload is held as bytes and as written cells, and its frame as it was typed and as it was selected."""
+        if self.upload is None:
+            return 0
+        return 2 * len(self.upload.content) + 2 * int(self.table.frame.memory_usage().sum())
+
     def with_kinds_of(self, other: "Source") -> "Source":
         """This upload read again, with the kinds and missing marks that were set for like-named columns of another."""
         if self.upload is None or other.upload is None:

@@ -92,7 +92,7 @@ def _warn_of_one_class() -> None:
         "table that also has rows with other outcomes."
     )
     with doubt(message, "one-class"):
-        st.button("Keep this outcome", on_click=state.set_role, args=("target", choices.target))
+        st.button("Go on anyway", on_click=state.set_role, args=("target", choices.target))
 
 
 def _subject(selection: Selection | None) -> list[str]:

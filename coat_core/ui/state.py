@@ -12,7 +12,7 @@ import streamlit as st
 from coat_core.errors import InputError
 from coat_core.tables.datasets import DATASETS
 from coat_core.ui import startup
-from coat_core.ui.cache import forget_private_results
+from coat_core.ui.cache import Store, private_results
 from coat_core.ui.choices import Choices
 from coat_core.ui.selection import Data, Selection, Source, Upload, built_in_source, read_upload
 from coat_core.ui.workspace import Workspace
@@ -37,6 +37,8 @@ class Visit:
     notices: list[str] = field(default_factory=list)
     page: str | None = None
     table_chosen: bool = False  # The first table is also open for a visitor who has not asked for it.
+    compared: dict[str, Source] = field(default_factory=dict)  # The files brought to Compare tables, by name.
+    results: Store = field(default_factory=private_results)
 
     @property
     def uploads(self) -> list[str]:
@@ -52,6 +54,18 @@ class Visit:
 
     def close(self, title: str) -> None:
         self.workspaces = [each for each in self.workspaces if each.title != title]
+
+    def bytes_held(self) -> int:
+        """About how much memory the visitor's own tables and matrices take."""
+        sources = [*self.compared.values(), *(each.read for each in self.workspaces)]
+        matrices = [attachment.matrix for each in self.workspaces for attachment in each.attachments]
+        return sum(source.bytes_held for source in sources) + sum(matrix.nbytes for matrix in matrices)
+
+    def forget_uploads(self, notice: str) -> None:
+        self.workspaces = [each for each in self.workspaces if not each.source.scope.private and not each.attachments]
+        self.compared.clear()
+        self.title = self.title if self.title in BUILT_IN else Visit.title
+        self.waiting, self.refused, self.notices = None, None, [notice]
 
 
 def visit() -> Visit:
@@ -160,7 +174,7 @@ def close_upload() -> None:
     """Forget the current upload, and all that was computed from it."""
     current = visit()
     current.close(current.title)
-    forget_private_results()
+    current.results.clear()
     open_table(current.workspaces[-1].title if current.workspaces else Visit.title)
 
 
@@ -194,7 +208,7 @@ def read_waiting_upload() -> None:
         current.close(oldest)
         notices.append(f"{oldest} was closed, because {_MOST_UPLOADS} uploads can be open at once.")
     current.waiting, current.notices = None, notices
-    forget_private_results()
+    current.results.clear()
 
 
 def _title(upload: Upload) -> str:

@@ -133,7 +133,7 @@ def test_a_workbook_names_its_sheet_and_a_row_can_be_chosen_twice(visit):
     page = visit("/inversions")
     upload_file(page, "book.xlsx", book.getvalue())
     shows(page, "sheet 'All'", SUBJECT)
-    shows(page, "a guess, since the last column, 'checked', is the same in every row", SUBJECT)
+    shows(page, "'checked' looks like the outcome", ".coat-warning")
     pick(page, "Sheet", "Some")
     shows(page, "sheet 'Some' · 40 rows", SUBJECT)
 

@@ -67,8 +67,8 @@ def test_a_visitor_profiles_a_table_and_compares_files(visit):
     settle(page)
     chart = page.locator(".js-plotly-plot").first.bounding_box()
     assert chart["y"] + chart["height"] <= 800 and IMAGE in main_text(page)
-    rows = pd.read_csv(io.StringIO(downloaded(page, "Every row's hardness")))
-    assert rows["row"].tolist() == list(range(1, 61)) and rows["hardness"].max() < 0.5
+    rows = pd.read_csv(io.StringIO(downloaded(page, "Every row, hardest first")))
+    assert sorted(rows["row"]) == list(range(1, 61)) and rows["hardness"].is_monotonic_decreasing
     pick(page, "Measure", "Euclidean distance")
     shows(page, "this distance hides much")
     page.get_by_role("radio", name="By distance").click()

@@ -7,6 +7,7 @@ from browsing import go_to, shows
 from streamlit.testing.v1 import AppTest
 
 from benchmarks.serving import settle
+from coat_core.ui import internals
 
 
 def widgets():
@@ -98,3 +99,8 @@ def test_back_and_forward_find_each_page_as_it_was_left_and_no_parameter_leaks(v
     is_at(page, "/lesson", ["step=3", cases])
     page.go_forward()
     shows(page, finding)
+
+
+def test_links_work_if_streamlit_stops_telling_back_from_a_link(monkeypatch):
+    monkeypatch.setattr(internals, "_this_run", object)
+    assert opened(many=["c", "b"]).session_state["values"]["many"] == ["c", "b"]

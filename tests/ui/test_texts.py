@@ -1,15 +1,8 @@
-import io
-
 import numpy as np
-from dashboard import labelled, open_page, switch_page, upload, words
+from dashboard import labelled, npy, open_page, switch_page, upload, words
 from scipy.spatial.distance import cdist
 
 import coat_core as cc
-
-
-def npy(name, array):
-    np.save(content := io.BytesIO(), array)
-    return name, content.getvalue(), "application/octet-stream"
 
 
 def similar_table(app):

@@ -58,7 +58,10 @@ def select_on_map(data: Data, checked: Checked, measure: Picked) -> pd.Index:
         on_select="rerun",
         selection_mode=("points", "box", "lasso"),
     )
-    aside(f"Drag a box or lasso on the map to list only those rows; double-click to clear it. {case_map.about}")
+    aside(
+        "Drag a box or lasso on the map to list only those rows; double-click to clear it. On a touch screen, first "
+        f"tap the map and then a selection tool above it. {case_map.about}"
+    )
     return cases.X.index[sorted({point["customdata"] for point in event["selection"]["points"]})]
 
 

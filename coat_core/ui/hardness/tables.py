@@ -22,7 +22,7 @@ from coat_core.ui.layout import beside, chart, controls, download, download_csv,
 from coat_core.ui.links import linked
 from coat_core.ui.measures import PICKER_WIDTH, measure_options
 from coat_core.ui.selection import Data, Source, Upload, built_in_source, read_upload
-from coat_core.ui.state import BUILT_IN, current_data, current_source
+from coat_core.ui.state import BUILT_IN, current_data, current_source, visit
 from coat_core.ui.text import alert, aside, finding, in_markdown, say, show_notes
 
 _USUAL_TABLES = ["penguins", "iris", "wine", "breast_cancer", "balance_scale", "monks_1", "monks_2", "moons", "rings"]
@@ -41,7 +41,7 @@ class Entrant(NamedTuple):
 class Files:
     """What the visitor brought for the comparison. An uploader would lose it on another page."""
 
-    sources: dict[str, Source] = field(default_factory=dict)
+    sources: dict[str, Source]
     waiting: list[Upload] = field(default_factory=list)
     refused: dict[str, str] = field(default_factory=dict)
 
@@ -58,7 +58,7 @@ class Files:
 
 
 def show_comparison(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
-    files: Files = st.session_state.setdefault("_compared_files", Files())
+    files: Files = st.session_state.setdefault("_compared_files", Files(visit().compared))
     with headline:
         _read_waiting(files)
     with bar:
