@@ -1,5 +1,6 @@
 """Pages speak of outcomes and rows as the user's table does."""
 
+import io
 import re
 
 import numpy as np
@@ -10,6 +11,7 @@ from teaching import plotly_charts
 
 import coat_core as cc
 from coat_core.analysis.similar.listing import find_rows
+from coat_core.ui import layout
 
 RANDOM = np.random.default_rng(0)
 SIZES = RANDOM.normal(size=50).round(2)
@@ -29,12 +31,28 @@ def test_an_outcome_of_dates_is_shown_as_dates():
         assert re.search(r"202[01]-\d\d-\d\d", shown) and not re.search(r"(?<![\d.,])18,?6\d\d\b", shown), page
 
 
-def test_the_hardest_rows_come_first_with_their_identifiers():
+def test_the_hardest_rows_come_first_with_their_identifiers(monkeypatch):
+    downloads = {}
+    monkeypatch.setattr(layout, "download", lambda label, name, write, **_: downloads.update({name: write()}))
     table = TABLE.assign(kind=np.where(SIZES + RANDOM.normal(size=50) > 0, "big", "small"))
     app = switch_page(upload(open_page("data"), "mine.csv", table.to_csv(index=False)), "hardness")
     listed = next(table.value for table in app.dataframe if "Hardness" in table.value)
     assert listed["id"].tolist() == TABLE["id"][listed["Row"] - 1].tolist()
     assert listed["Hardness"].is_monotonic_decreasing
+    switch_page(switch_page(app, "inversions"), "diagnose")
+    switch_page(app, "hcbr").button_group(key="view").set_value("Hard rows").run()
+    app.button_group(key="view").set_value("Confidence").run()
+    orders = {
+        "row-hardness": "-hardness",
+        "map": "-rate",
+        "suspects": "-doubt",
+        "hcbr-hard": "own_margin",
+        "hcbr-margins": "margin",
+    }
+    for name, order in orders.items():
+        rows = pd.read_csv(io.StringIO(downloads[f"{name}.csv"]))
+        assert rows["id"].tolist() == TABLE["id"][rows.iloc[:, 0] - 1].tolist(), name
+        assert rows.eval(order).is_monotonic_increasing, name
 
 
 @pytest.mark.parametrize("place", [0, 3])

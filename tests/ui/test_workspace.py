@@ -2,7 +2,7 @@
 
 import io
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -13,10 +13,12 @@ from playwright.sync_api import expect
 from scipy.spatial.distance import cdist
 from teaching import in_address
 
+import coat_core as cc
 from benchmarks.serving import settle
 from coat_core.ui import absence
 from coat_core.ui.cache import Scope, scope_of
-from coat_core.ui.selection import Upload
+from coat_core.ui.choices import Choices
+from coat_core.ui.selection import Upload, read_upload, select
 
 SUBJECT = ".st-key-subject"
 RANDOM = np.random.default_rng(0)
@@ -186,6 +188,17 @@ def test_attachments_wait_while_a_reading_has_other_rows():
     assert "Set aside until the table has the same rows again: 'emb'" in words(app, "info")
     labelled(app.button, "Go back to the guesses").click().run()
     assert "1 of vectors" in words(app, "finding")
+
+
+def test_meanings_and_least_shares_are_part_of_the_key_and_go_with_their_columns():
+    source = read_upload(Upload("mine.csv", CSV.encode()))
+    plain = Choices("grade", guessed=False)
+    steered = replace(plain, meanings={"zone": cc.Cycle(4)}, insist={"zone": 0.5, "size": 0.25})
+    assert len({select(source, each).scope for each in (plain, replace(steered, insist={}), steered)}) == 3
+    exec(select(source, steered).code.replace("'mine.csv'", repr(CSV.encode())), names := {})
+    assert names["cases"].meanings["zone"] == cc.Cycle(4)
+    carried, _ = steered.carried(source.table, cc.read_table(TABLE.drop(columns="zone").to_csv(index=False).encode()))
+    assert (carried.meanings, carried.insist) == ({}, {"size": 0.25})
 
 
 def test_a_key_covers_every_part_of_an_input_and_refuses_what_it_cannot_see():
