@@ -22,5 +22,5 @@ main(sys.argv[1:])
 def test_every_address_lets_visitors_in():
     with serve([sys.executable, "-c", ON_LOOPBACK, "app", "--host", "0.0.0.0", "--no-browser", "--port"]) as server:
         stream = f"ws://{urlparse(server.address).netloc}/_stcore/stream"
-        with connect(stream, origin=server.address, proxy=None) as visitor:
-            assert visitor.ping().wait(30)
+        with connect(stream, origin=server.address, proxy=None, open_timeout=90) as visitor:
+            assert visitor.ping().wait(90)

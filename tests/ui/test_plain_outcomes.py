@@ -45,7 +45,7 @@ def test_the_hardest_rows_come_first_with_their_identifiers(monkeypatch):
     orders = {
         "row-hardness": "-hardness",
         "map": "-rate",
-        "suspects": "-doubt",
+        "suspects": "kind.isna()",  # The flagged rows come first.
         "hcbr-hard": "own_margin",
         "hcbr-margins": "margin",
     }

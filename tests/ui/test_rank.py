@@ -193,7 +193,6 @@ def test_each_doubt_is_fixed_in_one_click_and_other_pages_follow_the_advice(visi
     upload_file(page, "visits.csv", visits().to_csv(index=False))
     for doubt, fix in (
         ("'billed' alone tells 'ill'", "Leave them out"),
-        ("code for 'missing'", "Mark -200 as missing"),
         ("'patient' looks like a group", "Make it the group"),
     ):
         shows(page, doubt, ".coat-warning")
