@@ -70,6 +70,12 @@ def test_a_plain_frame_has_a_reading_with_its_orders_types_and_names():
     assert list(again.index) == list("pqr") and again["wait"].tolist() == [1, 2, 3] and again[7].tolist() == [1, 2, 1]
 
 
+def test_a_frames_own_rows_come_back_unchanged_and_without_a_note():
+    frame = pd.DataFrame({"job": [" Private", "Private ", "NA", "none"], "x": [0.1, -999, 3, 4]})
+    table = read_table(frame, like=frame)
+    assert table.frame.to_numpy().tolist() == frame.to_numpy().tolist() and not table.notes
+
+
 def test_identifiers_that_name_groups_take_the_training_spelling():
     training = as_table(pd.DataFrame({"patient_id": [f"P{n // 3}" for n in range(90)], "x": np.arange(90.0)}))
     assert training.kinds["patient_id"] == "identifier"

@@ -76,7 +76,9 @@ def read_frame(columns: Mapping[Any, Any], context: Context) -> Grid:
             raise InputError(f"The column {str(name)!r} holds text that is not valid Unicode.") from None
         if pa.types.is_dictionary(stored.type):
             declared[position] = categories_plan(stored.dictionary, stored.type.ordered)
-        arrays.append(typed_column(str(name), stored, context.notes))
+        # A training frame's labels were never trimmed, so these must keep their spaces to match them.
+        is_padded = name in known and any(label != label.strip() for label in known[name].labels_by_text)
+        arrays.append(typed_column(str(name), stored, context.notes, trim=not is_padded))
     return Grid(arrays, np.arange(1, height + 1), "row", names=list(map(str, columns)), declared=declared)
 
 

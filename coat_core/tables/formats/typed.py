@@ -8,7 +8,7 @@ from coat_core.tables.notes import Notes
 from coat_core.tables.vectors import are_vectors
 
 
-def typed_column(name: str, column: pa.Array, notes: Notes) -> pa.Array:
+def typed_column(name: str, column: pa.Array, notes: Notes, trim: bool = True) -> pa.Array:
     """Numbers, dates, durations and vectors keep their type. Anything else becomes text."""
     if pa.types.is_dictionary(column.type):
         column = column.dictionary_decode()
@@ -31,7 +31,8 @@ def typed_column(name: str, column: pa.Array, notes: Notes) -> pa.Array:
         text = column.cast(pa.string())
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):
         text = pa.array([None if value is None else str(value) for value in column.to_pylist()], pa.string())
-    return trimmed(pc.fill_null(text, "") if text.null_count else text)
+    text = pc.fill_null(text, "") if text.null_count else text
+    return trimmed(text) if trim else text
 
 
 def categories_plan(categories: pa.Array, ordered: bool) -> Plan:
