@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from coat_core.arrays import Floats
-from coat_core.measures.file.fields import LARGEST_NUMBER, Field, Record
+from coat_core.fields import LARGEST_NUMBER, Field, Record
 
 MOST_KNOTS = 50_000
 

@@ -11,8 +11,8 @@ import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.errors import counted, listed
+from coat_core.fields import Field, Record
 from coat_core.measures.columns.contrasts import Contrast
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import LINEAR
 from coat_core.measures.scalings import SCALINGS, Scale
 from coat_core.measures.space import ColumnSpace, Formula, Space

@@ -11,9 +11,9 @@ import pandas as pd
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.labels import factorize, label_of
+from coat_core.fields import Field, Record
 from coat_core.measures.columns.base import Column
 from coat_core.measures.columns.contrasts import MOST_CONTRASTS, Contrast
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import Scale
 from coat_core.tables.values.labels import fold
 

@@ -9,9 +9,9 @@ import pandas as pd
 from coat_core.arrays import Floats
 from coat_core.cases.quantities import as_numbers, whole_factor
 from coat_core.errors import InputError
+from coat_core.fields import LARGEST_NUMBER, Field, Record
 from coat_core.measures.columns.base import Column
 from coat_core.measures.columns.contrasts import Contrast, steps_along
-from coat_core.measures.file.fields import LARGEST_NUMBER, Field, Record
 
 
 class NumericColumn(Column):

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats
+from coat_core.fields import Field, Record
 from coat_core.measures.columns.base import Column
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import Scale
 
 # The farthest few points count as no farther than this quantile, so that one mistyped place cannot shrink a town.

@@ -16,8 +16,8 @@ from coat_core.cases.quantities import as_numbers
 from coat_core.cases.selection import NOT_FEATURES
 from coat_core.cases.vectors import with_runs
 from coat_core.errors import InputError, counted, listed
+from coat_core.fields import Field, Record
 from coat_core.measures.columns import COLUMN_KINDS, Column
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.scalings import MOST_KNOTS, Scale
 from coat_core.parallel import map_on_cores
 

@@ -9,8 +9,8 @@ import pandas as pd
 from coat_core.arrays import Floats
 from coat_core.cases.kinds import compound_kinds, with_any_texts
 from coat_core.errors import counted
+from coat_core.fields import Field, Record
 from coat_core.measures.columns.base import Column, checksums, fitting_sample
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.sentences import MOST_REMEMBERED, is_ready, model_named_in, sentence_model
 from coat_core.measures.space import ColumnSpace, Space
 from coat_core.measures.tfidf import Tfidf

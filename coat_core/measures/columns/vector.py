@@ -10,8 +10,8 @@ import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.errors import InputError, NotApplicable
+from coat_core.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.columns.base import Column, checksums, fitting_sample
-from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.tables.vectors import as_matrix
 

@@ -6,8 +6,8 @@ from functools import partial
 from typing import Any
 
 from coat_core.errors import InputError
+from coat_core.fields import Field, Record
 from coat_core.files import Source, read_limited
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kinds import MEASURE_KINDS, FittedMeasure
 from coat_core.measures.kinds.origin import Origin
 

@@ -13,9 +13,9 @@ from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.cases import Cases, as_frame, bare_cases
 from coat_core.cases.meanings import Meanings
 from coat_core.errors import InputError, listed, unknown_name
+from coat_core.fields import Field, Record
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kinds.origin import Origin
 from coat_core.measures.kinds.seen_rows import SeenRows
 from coat_core.measures.space import ColumnSpace, Space

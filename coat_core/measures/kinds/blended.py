@@ -11,8 +11,8 @@ import numpy as np
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, bare_cases
+from coat_core.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.columns.schema import Schema
-from coat_core.measures.file.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.kinds.base import FittedMeasure, Reader, SchemaMeasure, as_shares
 from coat_core.measures.space import ColumnSpace, Formula, Space
 

@@ -10,9 +10,9 @@ from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError
+from coat_core.fields import Field, Record
 from coat_core.measures.columns.categorical import indicators
 from coat_core.measures.columns.schema import Schema, read_schema
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CHORD, CYCLIC, GLOBE, LINEAR, RELATIVE, THRESHOLD
 from coat_core.measures.kinds.base import EncodedMeasure, Reader
 from coat_core.measures.scalings import Scale

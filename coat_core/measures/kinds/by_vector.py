@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from coat_core.arrays import Floats
+from coat_core.fields import Field, Record
 from coat_core.measures.columns.schema import read_schema
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kinds.base import EncodedMeasure, Reader, by_column
 from coat_core.measures.space import ColumnSpace, Formula, directions
 

@@ -9,9 +9,9 @@ import pandas as pd
 from coat_core.arrays import Floats
 from coat_core.cases.cases import has_names
 from coat_core.errors import InputError
+from coat_core.fields import Field
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import Schema, gap_notes, read_schema
-from coat_core.measures.file.fields import Field
 from coat_core.measures.kinds.base import Reader, SchemaMeasure
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import Space

@@ -15,9 +15,9 @@ from coat_core.cases.labels import label_of
 from coat_core.cases.meanings import Cycle, Meaning, MeaningChoice, Order, checked_labels
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError, listed, unknown_name
+from coat_core.fields import Field, Record
 from coat_core.measures.columns import COLUMN_KINDS, CategoricalColumn, Column
 from coat_core.measures.columns.schema import Schema, compound_columns, read_schema, scales_of, schema_of
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kernels import CYCLIC, LINEAR, RELATIVE, TABLE, THRESHOLD
 from coat_core.measures.kinds.base import EncodedMeasure, FittedMeasure, Reader
 from coat_core.measures.kinds.blended import BlendedMeasure

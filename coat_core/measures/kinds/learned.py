@@ -11,9 +11,9 @@ import pandas as pd
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, counted, listed
+from coat_core.fields import Field, Record
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import Schema, read_schema
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kinds.base import EncodedMeasure, Reader, as_shares, by_column
 from coat_core.measures.space import ColumnSpace, Formula
 

@@ -8,8 +8,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from coat_core.arrays import Floats, Integers
+from coat_core.fields import Field, Record
 from coat_core.measures.columns.schema import read_schema
-from coat_core.measures.file.fields import Field, Record
 from coat_core.measures.kinds.base import Reader
 from coat_core.measures.kinds.learned import InputMeasure, input_counts
 from coat_core.measures.space import ColumnSpace, Formula
