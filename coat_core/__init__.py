@@ -62,6 +62,7 @@ _HOMES = {
     "kilometres": "analysis.places",
     "describe_measure": "analysis.description",
     "prune_cases": "analysis.similar.pruning",
+    "write_answer": "figures.answer_sheet",
     "write_report": "figures.report",
     "complexity_profile": "analysis.hardness.profile",
     "compare_profiles": "analysis.hardness.comparison",

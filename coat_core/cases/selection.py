@@ -10,7 +10,7 @@ from coat_core.cases.kinds import CHOSEN_TEXT
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.quantities import as_numbers
-from coat_core.cases.spare import keep_spare_columns
+from coat_core.cases.spare import keep_spare_columns, keep_table
 from coat_core.cases.vectors import as_vectors, matching, numbered_run
 from coat_core.errors import InputError, listed, unknown_name
 from coat_core.tables.table import Table, as_table
@@ -103,6 +103,8 @@ def select_cases(
     cases.notes[:0] = notes
     if cases.spare is not None:
         keep_spare_columns(cases.X, cases.spare)
+    if table.spellings:
+        keep_table(cases.X, table)
     return cases
 
 

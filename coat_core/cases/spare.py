@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 _KEY = "coat_core"
+_TABLE_KEY = "coat_core table"
 _MOST_COLUMNS = 200  # A table with more has them as one vector, which names no group.
 
 
@@ -15,6 +16,7 @@ class _Carrier(str):
     """pandas copies `attrs` at every step and writes them to Parquet as JSON. As a text, this costs neither."""
 
     columns: pd.DataFrame
+    table: Any
 
     def __deepcopy__(self, memo: Any) -> "_Carrier":
         return self
@@ -30,6 +32,19 @@ def keep_spare_columns(X: pd.DataFrame, columns: pd.DataFrame) -> None:
         carrier = _Carrier("chosen by select_cases")
         carrier.columns = columns
         X.attrs[_KEY] = carrier
+
+
+def keep_table(X: pd.DataFrame, table: Any) -> None:
+    """Attach the table that X was chosen from, so that a typed row can be read as its file was."""
+    carrier = _Carrier("chosen by select_cases")
+    carrier.table = table
+    X.attrs[_TABLE_KEY] = carrier
+
+
+def table_of(X: Any) -> Any:
+    """The table that was attached to X, or None."""
+    carrier = X.attrs.get(_TABLE_KEY) if isinstance(X, pd.DataFrame) else None
+    return carrier.table if isinstance(carrier, _Carrier) else None
 
 
 def spare_columns(X: Any) -> pd.DataFrame | None:

@@ -168,15 +168,19 @@ def _similar(commands: Any) -> None:
         "similar",
         help="find the cases most like each row",
         description="List the nearest cases of each new row, or of the table's own rows. No outcome is needed; with "
-        "--target, the cases also suggest one. Rows are numbered from 1.",
+        "--target, they also give the answer of `coat predict`. Rows are numbered from 1.",
         epilog="Example: coat similar customers.csv --row 17 --only region North",
         usage="coat similar FILE [NEW] [options]",
     )
     add = parser.add_argument
-    add("file", metavar="FILE", help="the table of cases, or - for standard input")
+    add("file", metavar="FILE", help="the table of cases or a saved model, or - for standard input")
     add("new", metavar="NEW", nargs="?", help="new rows with the same column names; default: the table's own rows")
-    flags.add_measure(parser)
-    add("--k", type=int, default=5, metavar="N", help="the number of cases for each row; default: 5")
+    about = "a name as in `coat rank`, or a saved .json file; default: the advised one, or gower without --target"
+    add("--measure", metavar="NAME_OR_FILE", help=about)
+    add("--k", type=int, default=5, metavar="N", help="the number of cases listed for each row; default: 5")
+    add("--voters", type=int, metavar="N", help="a plain vote of this many cases; default: the model's weighted vote")
+    add("--level", type=float, default=0.9, metavar="SHARE", help="how often a range should hold; default: 0.9")
+    add("--answer-sheet", metavar="FILE.html", help="also write one row's answer as a page to print")
     add("--row", action="append", metavar="ROW", help="search only for this row, by number or identifier; repeatable")
     add("--only", action="append", nargs=2, metavar=("COLUMN", "VALUE"), help="find only such cases; repeatable")
     add("--other-outcome", action="store_true", help="find only cases with another outcome")
@@ -190,7 +194,7 @@ def _prune(commands: Any) -> None:
     parser = commands.add_parser(
         "prune",
         help="keep only the cases that matter",
-        description="Choose the rows that five nearest neighbours need most, and write them as they were written. "
+        description="Choose the rows that the vote needs most, and write them as they were written. "
         "Print how well each number of cases does on held-out rows, beside as many random ones.",
         epilog="Example: coat prune customers.csv --target churn --output kept.csv",
         usage="coat prune FILE --target COLUMN --output FILE [options]",
@@ -199,7 +203,8 @@ def _prune(commands: Any) -> None:
     flags.add_file(parser)
     add("--output", metavar="FILE", required=True, help="the CSV file for the kept rows")
     add("--keep", type=_share, default="auto", metavar="SHARE", help="such as 0.1 or 10%%; default: as few as do well")
-    flags.add_measure(parser)
+    add("--save-model", metavar="MODEL.coat", help="also save the kept rows' model, for `coat predict`")
+    add("--measure", metavar="NAME_OR_FILE", help="a name as in `coat rank`, or a saved .json file; default: advised")
     flags.add_seed(parser, "the held-out parts and of ties")
     flags.add_case_options(parser)
 

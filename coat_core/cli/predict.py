@@ -97,11 +97,8 @@ def _fit_coat(args: argparse.Namespace, cases: Cases, table: Table) -> CoATModel
 
 
 def _note_promise(model: CoATModel) -> None:
-    predictor = model.predictor_
-    if predictor.promise and model.rule != "paper":
-        score, (low, high), _ = predictor.promise
-        show = predictor.scoring.format
-        note(f"On held-out rows, the model has {predictor.scoring.quote(show(score))} ({show(low)} to {show(high)}).")
+    if model.predictor_.promise and model.rule != "paper":
+        note(model.predictor_.promise_words)
 
 
 def _fit_hcbr(args: argparse.Namespace, cases: Cases, table: Table) -> Any:

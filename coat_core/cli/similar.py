@@ -6,27 +6,69 @@ from typing import Any
 import pandas as pd
 
 from coat_core.analysis.similar.finder import CaseFinder
-from coat_core.analysis.similar.listing import listing
+from coat_core.analysis.similar.listing import listing, table_of_cases
 from coat_core.cases.selection import default_features, select_cases
 from coat_core.cli.choices import choose_cases, features_for_measure
-from coat_core.cli.output import check_csv_output, write_csv
+from coat_core.cli.output import check_csv_output, check_output, write_csv
 from coat_core.cli.reading import check_one_stdin, read, read_new
 from coat_core.cli.terminal import note, print_table, progress_bar
 from coat_core.errors import InputError, listed, unknown_name
+from coat_core.files import write_file
+from coat_core.model.file import is_model_file, load_model
 from coat_core.tables import Table
 from coat_core.tables.display import cell_text, identifier_of
 
 _MOST_EXPLAINED_UNASKED = 50
+_TRAINING_FLAGS = ("features", "order", "group", "time", "measure", "voters")
 
 
 def run(args: argparse.Namespace) -> None:
-    if args.other_outcome and not args.target:
-        raise InputError("--other-outcome needs --target, the column that holds the outcome.")
     if args.output and args.format == "table":
         raise InputError("--output writes CSV, so it does not go with --format table. Leave one of them out.")
     check_one_stdin(args.file, args.new)
     check_csv_output(args.output, args.file, args.new, args.measure)
+    if args.answer_sheet:
+        check_output(args.answer_sheet, args.file, args.new, args.measure, args.output)
+    finder, table, queries = _loaded(args) if is_model_file(args.file) else _fitted(args)
+    rows = args.row and [_label_of(word, queries) for word in args.row]
+    if args.answer_sheet and len(rows or queries.frame) != 1:
+        raise InputError("An answer sheet is about one row. Name it with --row.")
+    asked = {"queries": queries.frame.loc[rows or slice(None)]} if args.new else {"rows": rows}
+    with progress_bar("Searching") as progress:
+        filters = {"among": _among(args.only, table), "other_outcome": args.other_outcome}
+        found = finder.retrieve(**asked, k=args.k, level=args.level, **filters, progress=progress)
+    note(*filter(None, [*finder.notes_, *found.notes, found.headline, found.warning]))
+    if args.answer_sheet:
+        from coat_core.figures.answer_sheet import answer_sheet  # The figures take a while to load.
+
+        write_file(args.answer_sheet, answer_sheet(found))
+    if args.output or args.format == "csv":
+        write_csv(
+            listing(found, table, queries, args.why), args.output, like=queries if is_model_file(args.file) else table
+        )
+    elif len(found.frame):
+        _print(listing(found, table, queries, args.why or len(found.queries) <= _MOST_EXPLAINED_UNASKED))
+
+
+def _loaded(args: argparse.Namespace) -> tuple[CaseFinder, Table, Table]:
+    """The finder, the table of its cases, and the table of the rows to search for."""
+    if not args.new:
+        raise InputError(f"{args.file} is a saved model. Name a file of new rows after it.")
+    if given := [name for name in _TRAINING_FLAGS if getattr(args, name) is not None]:
+        raise InputError(f"{args.file} is a saved model, which is already trained. Leave out --{given[0]}.")
+    model = load_model(args.file)
+    cases = model.predictor_.cases
+    if args.target not in (None, cases.target):
+        raise InputError(f"{args.file} predicts {cases.target!r}, not {args.target!r}. Leave out --target.")
+    return CaseFinder.from_model(model), table_of_cases(cases), read_new(args, model.reading_, cases.X.columns).table
+
+
+def _fitted(args: argparse.Namespace) -> tuple[CaseFinder, Table, Table]:
+    for flag, given in (("other-outcome", args.other_outcome), ("voters", args.voters)):
+        if given and not args.target:
+            raise InputError(f"--{flag} needs --target, the column that holds the outcome.")
     table = read(args, args.file)
+    args.measure = args.measure or ("auto" if args.target else "gower")
     args.features = features_for_measure(args, table)
     queries = read_new(args, table, []).table if args.new else table
     roles = args.target, args.group, args.time
@@ -38,19 +80,9 @@ def run(args: argparse.Namespace) -> None:
     X = select_cases(table, None, features=list(cases.X)).X  # Rows without an outcome can be found too.
     # The one role that is no column is the order of the file.
     y, groups, time = (name and table.frame.get(name, range(len(X))) for name in roles)
-    finder = CaseFinder(args.measure, outcome=cases.outcome, meanings=cases.meanings).fit(
-        X, y, groups=groups, time=time
-    )
-    rows = args.row and [_label_of(word, queries) for word in args.row]
-    asked = {"queries": queries.frame.loc[rows or slice(None)]} if args.new else {"rows": rows}
-    with progress_bar("Searching") as progress:
-        filters = {"among": _among(args.only, table), "other_outcome": args.other_outcome}
-        found = finder.retrieve(**asked, k=args.k, **filters, progress=progress)
-    note(*filter(None, [*finder.notes_, *found.notes, found.headline, found.warning]))
-    if args.output or args.format == "csv":
-        write_csv(listing(found, table, queries, args.why), args.output, like=table)
-    elif len(found.frame):
-        _print(listing(found, table, queries, args.why or len(found.queries) <= _MOST_EXPLAINED_UNASKED))
+    voters = "auto" if args.voters is None else args.voters
+    finder = CaseFinder(args.measure, outcome=cases.outcome, voters=voters, meanings=cases.meanings)
+    return finder.fit(X, y, groups=groups, time=time), table, queries
 
 
 def _label_of(word: str, table: Table) -> int:
@@ -83,7 +115,9 @@ def _holds(table: Table, name: str, word: str) -> pd.Series:
 
 def _print(lines: pd.DataFrame) -> None:
     shown = lines.astype(object).map(cell_text)
-    distances, percentiles = lines["distance"].map("{:.4g}".format), lines["percentile"].map("{:.0f}".format)
-    print_table(
-        shown.assign(distance=distances, percentile=percentiles, far=lines["far"].map({True: "far", False: ""}))
-    )
+    forms = {"distance": "{:.4g}", "percentile": "{:.0f}", "weight": "{:.1%}", "probability": "{:.0%}"}
+    forms |= {name: "{:.6g}" for name in ("suggested", "low", "high") if "low" in lines}
+    for name, form in forms.items():
+        if name in lines and lines[name].dtype.kind == "f":
+            shown[name] = lines[name].map(form.format, na_action="ignore").fillna("")
+    print_table(shown.assign(far=lines["far"].map({True: "far", False: ""})))

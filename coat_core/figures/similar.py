@@ -1,7 +1,5 @@
 """Similar cases, the spacing of rows, and the pruning curve."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
@@ -105,8 +103,4 @@ def _largest(shares: pd.Series) -> pd.Series:
 
 def first_query_figure(found: Retrieval) -> go.Figure:
     """The first query's distances, divided among the columns."""
-    count = found.counts[0]
-    first = replace(
-        found, frame=found.frame[:count], cases=found.cases[:count], queries=found.queries[:1], counts=found.counts[:1]
-    )
-    return distances_figure(first)
+    return distances_figure(found.first())

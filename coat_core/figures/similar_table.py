@@ -6,7 +6,9 @@ from typing import Any
 
 import pandas as pd
 
+from coat_core.analysis.similar.listing import case_numbers
 from coat_core.analysis.similar.retrieval import Retrieval
+from coat_core.figures.answers import weight_words
 from coat_core.figures.style import cut_short
 from coat_core.measures.words import shared_words
 from coat_core.tables import Table
@@ -41,14 +43,13 @@ def similar_table(
     other: Retrieval | None = None,
 ) -> str:
     """For one query, whose cells are the one row of `query`. With `other`, each case's rank under that measure too."""
-    rows = found.measure.with_derived(table.frame.loc[found.frame["case"]])
+    rows = found.measure.with_derived(found.cells_in(table.frame))
     query = found.measure.with_derived(query)
     shares = found.shares
     features = list(shares.abs().sum().sort_values(ascending=False, kind="stable").index[:MOST_COLUMNS])
     context = [name for name in dict.fromkeys([identifier_of(table), target]) if name in rows and name not in features]
     context += [name for name in rows if name in table.texts and name not in (*features, *context)][:1]
     own = {name: query[name].iloc[0] if name in query else None for name in (*context, *features)}
-    ranks = {} if other is None else dict(zip(other.frame["case"], other.frame["rank"], strict=True))
 
     def cell(name: Any, value: Any, share: float = 0.0, beside: Any = None) -> str:
         is_text = name in table.texts
@@ -61,20 +62,39 @@ def similar_table(
         percent = f"{share:.0%}".replace("-", "−")
         return f'<td class="{"text" * is_text}" style="background:{fill}">{words} <small>{percent}</small></td>'
 
-    figures = ["Distance", "Percentile", *["Other rank"] * (other is not None)]
+    figures = _figures(found, other)
     head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in ("Row", *context, *figures, *features))
     known = [cell(name, own[name]) if name in query else "<td></td>" for name in context]
     first = "".join([*known, "<td></td>" * len(figures), *(cell(name, own[name]) for name in features)])
     lines = [f'<tr class="query"><th scope="row">{escape(query_name)}</th>{first}</tr>']
-    for place, line in enumerate(found.frame.itertuples()):
+    for place, number in enumerate(case_numbers(found.frame["case"])):
         values = {name: rows[name].iloc[place] for name in own}
         parts = [cell(name, values[name], beside=own[name]) for name in context]
-        parts += [f"<td>{line.distance:.3g}</td><td>{line.percentile:.0f}</td>"]
-        parts += [f"<td>{ranks.get(line.case, '<i>not listed</i>')}</td>"] * (other is not None)
+        parts += [f"<td>{cells[place]}</td>" for cells in figures.values()]
         parts += [cell(name, values[name], shares[name].iloc[place], own[name]) for name in features]
-        lines.append(f'<tr><th scope="row">{line.case + 1:,}</th>{"".join(parts)}</tr>')
+        lines.append(f'<tr><th scope="row">{_spelled(number)}</th>{"".join(parts)}</tr>')
     body = f"<table><thead><tr>{head}</tr></thead><tbody>{''.join(lines)}</tbody></table>"
     return f'{_STYLE}<div class="coat-similar" tabindex="0" role="region" aria-label="Similar cases">{body}</div>'
+
+
+def _figures(found: Retrieval, other: Retrieval | None) -> dict[str, list[str]]:
+    """By heading, our own cells for each case, as HTML."""
+    frame = found.frame
+    figures = {}
+    if "weight" in frame:
+        figures["Weight"] = [f"<b>{weight_words(weight)}</b>" for weight in frame["weight"]]
+    if around := found.surroundings():
+        figures["Away"] = [_spelled(kilometre_words(each)) for each in around.frame["kilometres"]]
+    figures["Distance"] = [f"{distance:.3g}" for distance in frame["distance"]]
+    figures["Percentile"] = [f"{percentile:.0f}" for percentile in frame["percentile"]]
+    if other is not None:
+        ranks = dict(zip(other.frame["case"], other.frame["rank"], strict=True))
+        figures["Other rank"] = [str(ranks.get(case, "<i>not listed</i>")) for case in frame["case"]]
+    return figures
+
+
+def kilometre_words(kilometres: float) -> str:
+    return "" if pd.isna(kilometres) else f"{kilometres:,.{2 if kilometres < 10 else 0}f} km"
 
 
 def _marked(text: str, other: Any) -> str:

@@ -3,11 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.structure import Structure
-from coat_core.errors import counted
 from coat_core.measures.keys import order_keys
 from coat_core.measures.neighbours import nearest
 from coat_core.measures.space import Space
@@ -25,14 +23,18 @@ class Closeness:
     limit: float
 
     @classmethod
-    def of(cls, space: Space, structure: Structure | None = None) -> "Closeness":
-        """Measure a seeded sample of the cases. Exact copies are passed over, or they would make all else look far."""
+    def of(cls, space: Space, structure: Structure | None = None, among: Flags | None = None) -> "Closeness":
+        """Measure a seeded sample of the cases. Exact copies are passed over, or they would make all else look far.
+
+        With `among`, any case may be sampled, but only the flagged ones are its neighbours.
+        """
         affordable = _SAMPLE_SECONDS / (len(space) * (space.pair_seconds + 1e-9))
         sampled = np.random.default_rng(0).permutation(len(space))
         sampled = sampled[: int(np.clip(affordable, _FEWEST_SAMPLED, _MOST_SAMPLED))]
 
         def differs(anchors: Integers) -> Flags:
-            return (space.separations(sampled[anchors]) > 0) & (structure or Structure()).allows(sampled[anchors])
+            allowed = (space.separations(sampled[anchors]) > 0) & (structure or Structure()).allows(sampled[anchors])
+            return allowed if among is None else allowed & among
 
         distances = nearest(space, _NEIGHBOURS, space.take(sampled), allowed=differs).distances
         first = distances[np.isfinite(distances[:, 0]), 0]
@@ -49,21 +51,3 @@ class Closeness:
     def is_far(self, distances: Floats) -> Flags:
         """For each query's distance to its nearest case: whether 99% of the table's rows have a closer neighbour."""
         return order_keys(distances) > order_keys(np.array([self.limit]))
-
-    def warning(self, distances: Floats) -> str | None:
-        """Given each query's distance to its nearest case, a warning if nothing is close to some of them."""
-        if not (far := int(self.is_far(distances).sum())):
-            return None
-        reason = f"at least {_FAR_QUANTILE:.0%} of the table's own rows have a closer neighbour"
-        if len(distances) == 1:
-            return f"Nothing is close to this row: {reason}. Its nearest cases may say little about it."
-        return f"Nothing is close to {far:,} of the {counted(len(distances), 'row')}: {reason}."
-
-
-def empty_warning(features: pd.DataFrame) -> str | None:
-    """A warning if some rows have no known value. No distance shows this, because most measures fill the gaps."""
-    if not (empty := int(features.isna().all(axis=1).sum())):
-        return None
-    if len(features) == 1:
-        return "This row has no known value, so the answer says nothing about it."
-    return f"No value is known in {empty:,} of the {counted(len(features), 'row')}, so the answers there mean nothing."

@@ -115,11 +115,16 @@ def answer_rows(
         warnings += predictor.doubts(asked).by_row()
     cast = np.concatenate(votes)
 
-    columns, bounds = (_for_classes if outcome.has_classes else _for_numbers)(predictor, cast, level)
+    columns, bounds = answer_columns(predictor, cast, level)
     frame = pd.DataFrame(columns | {"warning": pd.array(warnings, dtype="str")}, rows.index)
     changes = changed_columns(predictor.familiarity, predictor.aligned(rows) if predictor.measure.kind else rows)
     scored = {} if truth is None else _scored(predictor, cast, bounds, truth)
     return Answers(frame, level, changes, predictor.promise, predictor.scoring, predictor.cases.target, notes, **scored)
+
+
+def answer_columns(predictor: Predictor, votes: Floats, level: float) -> tuple[dict[str, Any], np.ndarray]:
+    """The columns of `Answers.frame` but the warning; and the plausible classes' flags, or the ranges' ends."""
+    return (_for_classes if predictor.cases.outcomes.has_classes else _for_numbers)(predictor, votes, level)
 
 
 def as_given(numbers: Floats, outcome: Outcome) -> Any:

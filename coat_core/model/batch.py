@@ -22,7 +22,7 @@ _LEAST_MOVED = 0.15  # The share of the rows that would have to move. In a large
 def changed_columns(familiarity: Familiarity, rows: pd.DataFrame) -> pd.DataFrame:
     """For each column that changed, the most changed first: the shares of the `training` and `new` rows by `values`."""
     schema = familiarity.schema
-    if schema is None or len(rows) < _FEWEST_ROWS:
+    if schema is None or len(rows) < _FEWEST_ROWS or familiarity.pruned:  # Any batch is unlike cases that were chosen.
         return pd.DataFrame(columns=COLUMNS)
     step = len(familiarity.cases) // _MOST_TRAINING_ROWS + 1
     changes = []

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.outcome import Outcome
 from coat_core.measures.keys import order_keys
-from coat_core.measures.kinds.base import as_shares
 from coat_core.model.predictor import Asked, Predictor
 from coat_core.results import Result
 from coat_core.transfer.delta import ROLES, DeltaGamma
@@ -55,6 +55,10 @@ class Explanation(Result):
     @property
     def target(self) -> str:
         return self._predictor.cases.target
+
+    @property
+    def outcomes(self) -> Outcome:
+        return self._predictor.cases.outcomes
 
     @property
     def is_number(self) -> bool:
@@ -107,14 +111,10 @@ class Explanation(Result):
 
     @cached_property
     def shares(self) -> pd.DataFrame:
-        measure, versions = self._predictor.measure, self._asked.versions
-        if not (measure.columns and len(self.cases)):
-            return pd.DataFrame(index=self.cases.index, columns=measure.columns, dtype=float)
-        rows = [versions.rows.iloc[[version]] for version in range(len(versions.rows))]
-        shares = np.mean([measure.shares(row, self.features).to_numpy() for row in rows], axis=0)
-        unknown = set(self.row.columns[versions.unknown[0]])
-        shares[:, [not unknown.isdisjoint(measure.sources_of([name])) for name in measure.columns]] = 0
-        return pd.DataFrame(as_shares(shares), self.cases.index, measure.columns)
+        columns = self._predictor.measure.columns
+        if not (columns and len(self.cases)):
+            return pd.DataFrame(index=self.cases.index, columns=columns, dtype=float)
+        return self._predictor.shares(self._asked, 0, self.features)
 
     @cached_property
     def candidates(self) -> pd.DataFrame:

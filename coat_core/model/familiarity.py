@@ -12,6 +12,7 @@ from coat_core.cases.kinds import ordinary_columns
 from coat_core.errors import counted, listed
 from coat_core.measures import FittedMeasure
 from coat_core.measures.columns.schema import Schema, schema_of
+from coat_core.model.pruned import Pruned
 
 # As a share of a column's range. An ordinary row passes the largest value now and then, but seldom by this much.
 _BEYOND_RANGE = 0.5
@@ -87,6 +88,7 @@ class Familiarity:
 
     cases: Cases
     measure: FittedMeasure
+    pruned: Pruned | None = None
 
     @cached_property
     def schema(self) -> Schema | None:
@@ -112,10 +114,17 @@ class Familiarity:
         return Doubts(empty, distant & ~empty, self.schema.features(rows), out_of_range, new, unknown)
 
     @cached_property
+    def ranges(self) -> dict[int, tuple[float, float]]:
+        """The lowest and the highest encoded value, by a column's position. Kept cases have the whole table's."""
+        columns = zip(self.schema.columns if self.schema else (), self.encoded, strict=True)
+        own = {column.position: (float(np.nanmin(cells)), float(np.nanmax(cells))) for column, cells in columns}
+        return own | self.pruned.ranges if self.pruned else own
+
+    @cached_property
     def _accepted(self) -> tuple[Floats, Floats]:
         """Columns × 1: the lowest and the highest value that is no stranger. A category or a cycle has no range."""
         assert self.schema is not None
         has_range = np.array([[column.scaled and column.meaning is None] for column in self.schema.columns])
-        low, high = np.nanmin(self.encoded, axis=1, keepdims=True), np.nanmax(self.encoded, axis=1, keepdims=True)
+        low, high = np.array([self.ranges[column.position] for column in self.schema.columns]).T[:, :, None]
         margin = np.where(has_range, _BEYOND_RANGE * (high - low), np.inf)
         return low - margin, high + margin

@@ -1,6 +1,6 @@
 """A measure, its cases and their vote. The estimators, the similar cases and the pruning all answer through this."""
 
-from dataclasses import dataclass, replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -14,9 +14,11 @@ from coat_core.cases.vectors import with_runs
 from coat_core.errors import InputError, counted, listed
 from coat_core.measures import FittedMeasure, Space
 from coat_core.measures.closeness import Closeness
+from coat_core.measures.kinds.base import as_shares
 from coat_core.measures.neighbours import Allowed, nearest
 from coat_core.model.confidence import Confidence
 from coat_core.model.familiarity import Doubts, Familiarity
+from coat_core.model.pruned import Pruned
 from coat_core.parallel import Progress
 from coat_core.validation.selection import FEWEST_ROWS, Selection, select_vote
 from coat_core.voting.donors import POOL, Donors, Versions
@@ -43,7 +45,7 @@ class Asked(NamedTuple):
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
+class CaseBase:
     """The `cases` hold only the columns that the measure reads. `pool` are the positions of those that may be donors.
 
     `usual` says how near a nearest case usually is. If it is None, it is measured among the cases when first needed.
@@ -51,47 +53,10 @@ class Predictor:
 
     cases: Cases
     measure: FittedMeasure
-    vote: Vote
-    scoring: Scoring
-    confidence: Confidence
-    promise: Promise | None
+    _: KW_ONLY
     pool: Integers
     usual: Closeness | None = None
-
-    @classmethod
-    def of(cls, cases: Cases, selection: Selection) -> "Predictor":
-        choice, contest = selection.choice, selection.contest
-        return cls(
-            cases=_compared_part(cases, selection.measure),
-            measure=selection.measure,
-            vote=choice.vote,
-            scoring=contest.scoring,
-            confidence=Confidence.of(contest.tested.outcomes, contest.weights, choice.answered.evidence),
-            promise=Promise(choice.score, choice.interval, choice.baseline),
-            pool=selection.order[:POOL],
-        )
-
-    @classmethod
-    def under(
-        cls,
-        cases: Cases,
-        measure: FittedMeasure,
-        votes: tuple[Vote, ...],
-        scoring: Scoring,
-        seed: int = 0,
-        progress: Progress | None = None,
-    ) -> "Predictor":
-        """Choose among the `votes` for a given measure. The cases must be settled."""
-        if len(cases) >= FEWEST_ROWS:
-            return cls.of(cases, select_vote(cases, measure, votes, scoring, seed, progress))
-        return cls.untested(cases, measure, votes[0] if len(votes) == 1 else _VOTE_OF_FEW_ROWS, scoring)
-
-    @classmethod
-    def untested(cls, cases: Cases, measure: FittedMeasure, vote: Vote, scoring: Scoring) -> "Predictor":
-        pool = np.random.default_rng(0).permutation(len(cases))[:POOL]
-        return cls(
-            _compared_part(cases, measure), measure, vote, scoring, Confidence.unknown(cases.outcomes), None, pool
-        )
+    pruned: Pruned | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         """What is cached can be made again, and is as large as the table."""
@@ -109,7 +74,7 @@ class Predictor:
 
     @cached_property
     def familiarity(self) -> Familiarity:
-        return Familiarity(self.cases, self.measure)
+        return Familiarity(self.cases, self.measure, self.pruned)
 
     @cached_property
     def _donors(self) -> Donors:
@@ -143,6 +108,75 @@ class Predictor:
         has_same_labels = names.is_unique and set(rows.columns) == set(names)
         return rows[names] if has_same_labels else rows.set_axis(names, axis="columns")
 
+    def shares(self, asked: Asked, row: int, cases: pd.DataFrame) -> pd.DataFrame:
+        """Each column's share of the distance from one row to each of these cases. An unknown value has none."""
+        measure, versions = self.measure, asked.versions
+        own = np.flatnonzero(versions.owners == row)
+        shares = np.mean([measure.shares(versions.rows.iloc[[version]], cases).to_numpy() for version in own], axis=0)
+        if unknown := set(asked.rows.columns[versions.unknown[row]]):
+            shares[:, [not unknown.isdisjoint(measure.sources_of([name])) for name in measure.columns]] = 0
+        return pd.DataFrame(as_shares(shares), cases.index, measure.columns)
+
+    def doubts(self, asked: Asked, allowed: Allowed | None = None) -> Doubts:
+        """A row with unknown values is as near to the cases as the nearest of its versions."""
+        distances = nearest(self.space, 1, asked.space, allowed=allowed).distances[:, 0]
+        firsts = np.searchsorted(asked.versions.owners, np.arange(len(asked.rows)))
+        distant = self.closeness.is_far(np.minimum.reduceat(distances, firsts))
+        return self.familiarity.doubts(asked.rows, distant, asked.versions.unknown)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor(CaseBase):
+    """Cases with outcomes, and their vote."""
+
+    vote: Vote
+    scoring: Scoring
+    confidence: Confidence
+    promise: Promise | None
+
+    @classmethod
+    def of(cls, cases: Cases, selection: Selection) -> "Predictor":
+        choice, contest = selection.choice, selection.contest
+        return cls(
+            cases=compared_part(cases, selection.measure),
+            measure=selection.measure,
+            vote=choice.vote,
+            scoring=contest.scoring,
+            confidence=Confidence.of(contest.tested.outcomes, contest.weights, choice.answered.evidence),
+            promise=Promise(choice.score, choice.interval, choice.baseline),
+            pool=selection.order[:POOL],
+        )
+
+    @classmethod
+    def under(
+        cls,
+        cases: Cases,
+        measure: FittedMeasure,
+        votes: tuple[Vote, ...],
+        scoring: Scoring,
+        seed: int = 0,
+        progress: Progress | None = None,
+    ) -> "Predictor":
+        """Choose among the `votes` for a given measure. The cases must be settled."""
+        if len(cases) >= FEWEST_ROWS:
+            return cls.of(cases, select_vote(cases, measure, votes, scoring, seed, progress))
+        return cls.untested(cases, measure, votes[0] if len(votes) == 1 else _VOTE_OF_FEW_ROWS, scoring)
+
+    @classmethod
+    def untested(cls, cases: Cases, measure: FittedMeasure, vote: Vote, scoring: Scoring) -> "Predictor":
+        confidence = Confidence.unknown(cases.outcomes)
+        return cls(
+            compared_part(cases, measure), measure, vote, scoring, confidence, None, pool=random_pool(len(cases))
+        )
+
+    @property
+    def promise_words(self) -> str:
+        if self.promise is None:
+            return ""
+        score, (low, high), _ = self.promise
+        show = self.scoring.format
+        return f"On held-out rows, the model has {self.scoring.quote(show(score))} ({show(low)} to {show(high)})."
+
     def votes(self, asked: Asked, allowed: Allowed | None = None, progress: Progress | None = None) -> Floats:
         """Rows × classes, or rows × (mean, standard deviation). `allowed` takes positions among the versions."""
         owners = asked.versions.owners
@@ -150,7 +184,8 @@ class Predictor:
         return cast_vote(self.space, outcome, asked.space, self.vote, allowed=allowed, owners=owners, progress=progress)
 
     def chances(self, votes: Floats) -> Floats:
-        return chances_of(votes, self.cases.outcomes)
+        chances = chances_of(votes, self.cases.outcomes)
+        return self.pruned.calibration.apply(chances) if self.pruned and self.pruned.calibration else chances
 
     def picks(self, votes: Floats) -> np.ndarray:
         """The answers. Of classes that tie, the first in sorted order wins."""
@@ -162,13 +197,6 @@ class Predictor:
     def picked_codes(self, votes: Floats) -> Integers:
         order = self.cases.outcomes.sorted_order
         return order[self.scoring.leaders(votes, self.cases.outcomes)[:, order].argmax(axis=1)]
-
-    def doubts(self, asked: Asked) -> Doubts:
-        """A row with unknown values is as near to the cases as the nearest of its versions."""
-        distances = nearest(self.space, 1, asked.space).distances[:, 0]
-        firsts = np.searchsorted(asked.versions.owners, np.arange(len(asked.rows)))
-        distant = self.closeness.is_far(np.minimum.reduceat(distances, firsts))
-        return self.familiarity.doubts(asked.rows, distant, asked.versions.unknown)
 
     def voters(self, asked: Asked, row: int = 0, allowed: np.ndarray | None = None) -> tuple[Floats, Floats]:
         """Each case's distance from one row, and its weight in the vote. Both are means over the row's versions.
@@ -183,7 +211,7 @@ class Predictor:
 
     def with_cases(self, positions: Integers, **changes: Any) -> "Predictor":
         """The same measure and vote with only these cases. Its promise and its confidence must be measured anew."""
-        pool = np.random.default_rng(0).permutation(len(positions))[:POOL]
+        pool = random_pool(len(positions))
         unmeasured: dict[str, Any] = {
             "confidence": Confidence.unknown(self.cases.outcomes),
             "promise": None,
@@ -192,7 +220,11 @@ class Predictor:
         return replace(self, cases=self.cases.take(positions), pool=pool, **unmeasured | changes)
 
 
-def _compared_part(cases: Cases, measure: FittedMeasure) -> Cases:
+def random_pool(cases: int) -> Integers:
+    return np.random.default_rng(0).permutation(cases)[:POOL]
+
+
+def compared_part(cases: Cases, measure: FittedMeasure) -> Cases:
     """Only what a model needs, with the measure's meanings, and a column that names the cases if there is one."""
     X = as_frame(cases.X)
     others = [] if cases.spare is None else list(cases.spare.items())

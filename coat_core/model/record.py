@@ -17,6 +17,7 @@ from coat_core.model.base import RULES, CoATModel
 from coat_core.model.confidence import Confidence
 from coat_core.model.estimators import CoATClassifier, CoATRegressor, model_of
 from coat_core.model.predictor import Predictor, Promise
+from coat_core.model.pruned import LEAST_POWER, MOST_OFFSET, MOST_POWER, Calibration, Pruned
 from coat_core.model.stored_cases import cases_record, read_cases
 from coat_core.tables.reading import Reading
 from coat_core.voting.scoring import SCORE_WORDS, Scoring
@@ -41,6 +42,7 @@ def model_record(model: CoATModel) -> Record:
         "held_out": {name: values.tolist() for name, values in vars(confidence).items()},
         "closeness": {"usual": predictor.closeness.usual.tolist(), "limit": predictor.closeness.limit},
         "donors": predictor.pool.tolist(),
+        "pruned": predictor.pruned and _pruned_record(predictor.pruned),
         "reading": model.reading_.record(),
         "notes": model.notes_,
     }
@@ -69,6 +71,7 @@ def model_from_record(record: Field, stored_cases: bytes) -> CoATClassifier | Co
         promise=_read_promise(promise) if (promise := record.get("promise")) else None,
         pool=np.array([each.whole(0, len(X) - 1) for each in record["donors"].each()]),
         usual=Closeness(usual, closeness["limit"].number(0)),
+        pruned=_read_pruned(pruned, cases) if (pruned := record.get("pruned")) else None,
     )
     notes = [note.text() for note in record["notes"].each(or_empty=True)]
     rule = record["rule"].choice({name: name for name in RULES})
@@ -94,6 +97,20 @@ def _read_outcome(record: Field) -> OutcomeChoice:
     if record["kind"].value == "ordered":
         return classes
     return pd.DataFrame(record["gaps"].matrix(len(classes), len(classes)), classes, classes)
+
+
+def _pruned_record(pruned: Pruned) -> Record:
+    ranges = [{"column": int(place), "low": low, "high": high} for place, (low, high) in pruned.ranges.items()]
+    return {"ranges": ranges, "calibration": pruned.calibration and vars(pruned.calibration)}
+
+
+def _read_pruned(record: Field, cases: Cases) -> Pruned:
+    entries = record["ranges"].each(or_empty=True)
+    ranges = {entry["column"].whole(): (entry["low"].number(), entry["high"].number()) for entry in entries}
+    if not (calibration := record.get("calibration")):
+        return Pruned(ranges, None)
+    offsets = calibration["offsets"].numbers(len(cases.outcomes.levels), -MOST_OFFSET, MOST_OFFSET)
+    return Pruned(ranges, Calibration(calibration["power"].number(LEAST_POWER, MOST_POWER), tuple(offsets.tolist())))
 
 
 def _read_vote(record: Field) -> Vote:

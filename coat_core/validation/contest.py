@@ -88,7 +88,7 @@ def run_contest(
         refusals += [entry for entry in entries if isinstance(entry, InputError)]
         complete = [entry for entry in entries if isinstance(entry, _Entry)]
         if len(complete) == len(entries):
-            answers[name] = _rescored(Answered.joined([entry.answered for entry in complete]), truth, scoring)
+            answers[name] = rescored(Answered.joined([entry.answered for entry in complete]), truth, scoring)
             comparable = sum(entry.comparable for entry in complete)
             rates[name] = sum(entry.wrong for entry in complete) / comparable if comparable else np.nan
     if not answers:
@@ -114,7 +114,7 @@ def answer_held_out(
     return Answered.joined(parts)
 
 
-def _rescored(answered: Answered, truth: Outcome, scoring: Scoring) -> Answered:
+def rescored(answered: Answered, truth: Outcome, scoring: Scoring) -> Answered:
     """R² sets each error against the variance of all tested rows, which no single fold knows."""
     if truth.has_classes:
         return answered

@@ -24,7 +24,7 @@ def coat(tmp_path, capsys, monkeypatch):
 
 
 def test_similar_lists_cases_as_they_were_written(coat):
-    code, out, err = coat("similar shops.csv new.csv --target grade --k 2 --format csv --why")
+    code, out, err = coat("similar shops.csv new.csv --target grade --measure gower --k 2 --format csv --why")
     lines = pd.read_csv(io.StringIO(out), sep=";", dtype=str)
     assert code == 0 and lines["id"].tolist() == ["s30", "s27", "s39", "s38"] and lines["rent"][0] == "30,50"
     assert lines.loc[0, ["case", "suggested", "why"]].tolist() == ["31", "high", "rent 100%"]
@@ -42,6 +42,22 @@ def test_similar_needs_no_outcome_and_filters(coat):
 def test_without_a_target_rows_are_compared_by_the_columns_that_both_tables_have(coat):
     code, _, err = coat("similar shops.csv new.csv")
     assert code == 0 and "not compared by 'grade', which new.csv lacks" in err
+
+
+def test_similar_and_predict_give_one_answer_from_a_table_or_a_model(coat, tmp_path):
+    assert coat("advise shops.csv --target grade --save-model shops.coat")[0] == 0
+    predicted = pd.read_csv(io.StringIO(coat("predict shops.coat new.csv")[1]), sep=None, engine="python")
+    listings = [
+        read_table(coat(f"similar {files} --k 1 --format csv")[1].encode()).frame
+        for files in ("shops.coat new.csv", "shops.csv new.csv --target grade")
+    ]
+    for lines in listings:
+        assert lines["suggested"].tolist() == predicted["predicted grade"].tolist()
+        assert lines["probability"].tolist() == predicted["probability"].tolist()
+    assert listings[0][["case", "weight"]].equals(listings[1][["case", "weight"]])
+    assert coat("similar shops.coat new.csv --row 1 --answer-sheet one.html")[0] == 0
+    assert "Predicted grade" in (tmp_path / "one.html").read_text()
+    assert "Name a file of new rows" in coat("similar shops.coat")[2]
 
 
 def test_prune_writes_the_kept_lines_unchanged(coat, tmp_path):

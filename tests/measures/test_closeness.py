@@ -1,8 +1,7 @@
 import numpy as np
-import pandas as pd
 import pytest
 
-from coat_core.measures.closeness import Closeness, empty_warning
+from coat_core.measures.closeness import Closeness
 from coat_core.measures.neighbours import nearest
 from coat_core.measures.space import ColumnSpace, Formula
 
@@ -24,16 +23,9 @@ def test_strangers_are_far_and_ordinary_rows_are_not(copies):
     closeness = Closeness.of(space)
     ordinary, strange = (nearest(space, 1, euclidean(X[300:] + shift)).distances[:, 0] for shift in (0, 6))
     assert closeness.is_far(ordinary).mean() < 0.04 and closeness.is_far(strange).all()
-    assert closeness.warning(np.zeros(2)) is None and "this row" in closeness.warning(strange[:1])
-    assert "1 of the 2 rows" in closeness.warning(np.array([0, strange[0]]))
 
 
 def test_in_a_table_of_equal_rows_any_difference_is_far():
     closeness = Closeness.of(euclidean([[1], [1]]))
     assert closeness.is_far(np.array([0, 0.1])).tolist() == [False, True]
     assert closeness.percentiles(np.array([0, 0.1])).tolist() == [0, 100]
-
-
-def test_only_a_row_with_no_value_is_empty():
-    rows = pd.DataFrame({"age": [np.nan, np.nan], "town": ["Ayr", None]})
-    assert empty_warning(rows[:1]) is None and "1 of the 2 rows" in empty_warning(rows)

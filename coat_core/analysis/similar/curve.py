@@ -1,112 +1,132 @@
-"""Score pruning on rows that played no part in it, and choose a size without flattering the score."""
+"""How well the vote does on held-out rows as the case base shrinks, and how small it can get. This is ours."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from coat_core.analysis.similar.removal import order_cases, random_order
 from coat_core.arrays import Floats, Integers
-from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import Outcome
-from coat_core.cases.splits import Split
-from coat_core.inversions.counts import VOTERS
-from coat_core.measures import FittedMeasure
+from coat_core.cases.cases import Cases, bare_cases
+from coat_core.measures import FittedMeasure, Space
 from coat_core.parallel import Progress
-from coat_core.voting.scoring import Scoring
-from coat_core.voting.vote import Vote, cast_vote
+from coat_core.validation.choice import Choice, choose
+from coat_core.validation.contest import ENOUGH_TESTED, Answered, Contest, answer_held_out, rescored
+from coat_core.validation.held_out import Fold, HeldOut, held_out
+from coat_core.voting.donors import POOL, Donors, Versions
+from coat_core.voting.scoring import Scoring, chances_of
+from coat_core.voting.vote import RANKED_VOTES, Vote, cast_vote
 
-_RANDOM_DRAWS = 3
-_BELOW_BEST, _BELOW_ALL = 0.01, 0.005
+_BELOW_BEST = 0.01  # How far a size's score may lie below the best size's, and still count as about as good.
+_BELOW_ALL = 0.005  # The same, below the score of all cases.
+
+
+class _PrunedFold(NamedTuple):
+    """One fold's training cases from the most useful down, and its answers at each size, with chosen and random cases.
+
+    `new` holds the tested rows' versions, and `owners` says which row each stands for.
+    """
+
+    order: Integers
+    known: Space
+    new: Space
+    owners: Integers
+    pruned: list[Answered]
+    random: list[Answered]
 
 
 @dataclass(frozen=True, eq=False)
-class Trial:
-    """Each held-out row's part in the score: sizes × rows, from the largest size, which is all cases, to the smallest.
+class Curve:
+    """For each of the falling `sizes`, from all cases down: the vote that suits it and its held-out score."""
 
-    `parts` says which split held a row out, `weights` add up to 1, and rows in the same one of `units` are related.
-    """
+    sizes: list[int]
+    pruned: list[Choice]
+    random_scores: list[float]
+    scoring: Scoring
+    held: HeldOut[_PrunedFold]
 
-    pruned: Floats
-    random: Floats
-    guessing: Floats
-    parts: Integers
-    weights: Floats
-    units: Integers
-
-    def score(self, credits: Floats) -> Floats:
-        return credits @ self.weights
-
+    @property
     def best_size(self) -> int:
-        return _choose(self.score(self.pruned))
+        """Its place among the `sizes`."""
+        return _smallest_good(np.array([choice.score for choice in self.pruned]))
 
-    def credits_of_best_size(self) -> Floats:
-        """Each row's credit at the size that the other splits' rows would have chosen."""
-        credits = np.empty(len(self.parts))
-        for part in np.unique(self.parts):
-            own = self.parts == part
-            size = _choose(np.average(self.pruned[:, ~own], axis=1, weights=self.weights[~own])) if (~own).any() else 0
-            credits[own] = self.pruned[size, own]
-        return credits
+    @property
+    def luck_of_best_size(self) -> float:
+        """Its lead over the sizes that, for each fold's tested rows, the other folds' rows would have chosen."""
+        truth = self.held.tested.outcomes
+        credits = np.column_stack([choice.answered.credits for choice in self.pruned])
+        parts = np.repeat(np.arange(len(self.held.splits)), [len(split.test) for split in self.held.splits])
+        if len(self.held.splits) == 1:  # Half of the rows then choose the size for the other half.
+            parts = np.arange(len(parts)) % 2
+        fair = np.empty(len(parts))
+        for part in np.unique(parts):
+            others = self.held.weights * (parts != part)
+            size = _smallest_good(self.scoring.scores(credits, truth, others[None])[0]) if others.any() else 0
+            fair[parts == part] = credits[parts == part, size]
+        both = np.column_stack([credits[:, self.best_size], fair])
+        own, unbiased = self.scoring.scores(both, truth, self.held.weights[None])[0]
+        return max(float(own - unbiased), 0.0)
 
-    def noise(self, credits: Floats) -> float:
-        """Twice the standard error of the difference from all cases' score."""
-        gaps = credits - self.pruned[0]
-        return 2 * float(np.linalg.norm(np.bincount(self.units, (gaps - self.score(gaps)) * self.weights)))
+    def noise(self, place: int) -> float:
+        """Twice the standard error of the difference between this size's score and all cases'."""
+        tested = self.held.tested
+        weights = self.scoring.row_weights(tested.outcomes, self.held.weights[None])[0]
+        gaps = self.pruned[place].answered.credits - self.pruned[0].answered.credits
+        units = np.arange(len(tested)) if tested.structure.units is None else tested.structure.units
+        return 2 * float(np.linalg.norm(np.bincount(units, (gaps - gaps @ weights) * weights)))
 
-
-def run_trial(
-    cases: Cases,
-    fit: Callable[[Cases], FittedMeasure],
-    splits: list[Split],
-    sizes: list[int],
-    balanced: bool,
-    random: np.random.Generator,
-    progress: Progress | None,
-) -> Trial:
-    """In each split, `fit` the measure and prune on the training rows, and let what is kept vote on the test rows."""
-    held = np.concatenate([test for _, test in splits])
-    truth, credits = cases.outcomes.take(held), []
-    for train, test in splits:
-        known = cases.take(train)
-        credits.append(_credits(known, cases.take(test), fit(known), sizes, balanced, truth, random))
-        if progress:
-            progress(len(credits) / len(splits))
-    weights = 1 / truth.sizes[truth.codes] if balanced else np.ones(len(held))
-    parts = np.repeat(np.arange(len(splits)), [len(test) for _, test in splits])
-    if len(splits) == 1:  # Half of the rows then choose the size for the other half.
-        parts = np.arange(len(held)) % 2
-    units = held if cases.structure.groups is None else cases.structure.groups[held]
-    pruned, by_chance, guessing = (np.concatenate(each, axis=-1) for each in zip(*credits, strict=True))
-    return Trial(pruned, by_chance, guessing, parts, weights / weights.sum(), units)
+    def chances(self, place: int, vote: Vote) -> Floats:
+        """Tested rows × classes, as this vote of so many chosen cases gave them."""
+        parts = []
+        for split, fold in zip(self.held.splits, self.held.results, strict=True):
+            kept = fold.order[: self.sizes[place]]
+            voters = self.held.cases.outcomes.take(split.train[kept])
+            votes = cast_vote(fold.known.take(kept), voters, fold.new, vote, owners=fold.owners)
+            parts.append(chances_of(votes, voters))
+        return np.concatenate(parts)
 
 
-def _credits(
-    known: Cases,
-    tested: Cases,
-    measure: FittedMeasure,
-    sizes: list[int],
-    balanced: bool,
-    pooled: Outcome,
-    random: np.random.Generator,
-) -> tuple[Floats, Floats, Floats]:
-    """The tested rows' credits after pruning, after random removal, and with no neighbour to ask."""
-    space, queries, outcome = measure.space_of(known), measure.space_of(tested), known.outcomes
+def held_out_curve(
+    cases: Cases, measure: FittedMeasure, sizes: list[int], scoring: Scoring, seed: int, progress: Progress | None
+) -> Curve:
+    """In each fold, prune the training rows, and let what is kept vote on the tested rows. The cases are settled."""
+    work = partial(_prune_fold, sizes, scoring, seed)
+    held = held_out(cases, measure, work, seed=seed, enough=ENOUGH_TESTED, progress=progress)
 
-    def credit(kept: Integers, voters: int = VOTERS) -> Floats:
-        votes = cast_vote(space.take(kept), outcome.take(kept), queries, Vote(voters))
-        return Scoring("", balanced).credits(votes, outcome.take(kept), tested.outcomes, pooled)
+    def best_vote(by_fold: tuple[Answered, ...]) -> Choice:
+        answers = {"": rescored(Answered.joined(by_fold), held.tested.outcomes, scoring)}
+        contest = Contest({"": measure}, RANKED_VOTES, scoring, held.tested, held.weights, answers, pd.Series())
+        choice = choose(contest, seed)
+        return replace(choice, answered=Answered(*(part.copy() for part in choice.answered)))  # Frees the other votes'.
 
-    def along(order: Integers) -> Floats:
-        return np.array([credit(order[:size]) if size < len(order) else whole for size in sizes])
-
-    whole = credit(np.arange(len(known)))
-    pruned = along(order_cases(space, outcome, known.structure, balanced, random).order)
-    by_chance = np.mean([along(random_order(outcome, random)) for _ in range(_RANDOM_DRAWS)], axis=0)
-    return pruned, by_chance, credit(np.arange(len(known)), voters=len(known))
+    pruned = list(map(best_vote, zip(*(fold.pruned for fold in held.results), strict=True)))
+    random = [best_vote(by_fold).score for by_fold in zip(*(fold.random for fold in held.results), strict=True)]
+    folds = [fold._replace(pruned=[], random=[]) for fold in held.results]
+    return Curve(sizes, pruned, [pruned[0].score, *random], scoring, replace(held, results=folds))
 
 
-def _choose(scores: Floats) -> int:
+def _prune_fold(sizes: list[int], scoring: Scoring, seed: int, fold: Fold) -> _PrunedFold:
+    outcome = fold.train.outcomes
+    versions = Versions.unchanged(fold.test.X)
+    if fold.measure.kind:
+        versions = Donors(fold.train.take(slice(POOL))).versions(fold.test.X)
+    new = fold.new if versions.rows is fold.test.X else fold.measure.space_of(bare_cases(versions.rows))
+
+    def answers(kept: Integers) -> Answered:
+        known, voters = fold.known.take(kept), outcome.take(kept)
+        return answer_held_out(known, voters, new, versions.owners, fold.test.outcomes, RANKED_VOTES, scoring)
+
+    random = np.random.default_rng([seed, int(fold.split.test[0])])
+    order = order_cases(fold.known, outcome, fold.train.structure, scoring.balanced, random).order
+    pruned = [answers(order[:size]) for size in sizes]
+    # Each size has its own draw, so that one lucky draw does not lift the whole curve.
+    by_chance = [answers(random_order(outcome, random)[:size]) for size in sizes[1:]]
+    return _PrunedFold(order, fold.known, new, versions.owners, pruned, by_chance)
+
+
+def _smallest_good(scores: Floats) -> int:
     """The smallest size that scores about as well as all cases, and as the best size. Smoothing discounts luck."""
     smooth = np.convolve(np.pad(scores, 1, "edge"), [0.25, 0.5, 0.25], "valid")
     good = np.minimum(smooth, scores + _BELOW_ALL) >= max(smooth.max() - _BELOW_BEST, scores[0] - _BELOW_ALL)

@@ -1,29 +1,48 @@
 """Which past cases are like this one? Retrieval is the first step of case-based reasoning. Its details are ours."""
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Iterator
+from functools import cached_property, partial
 from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 from sklearn.utils.validation import check_is_fitted
 
+from coat_core.analysis.similar.findings import pairs_frame, retrieved
 from coat_core.analysis.similar.queries import Queries, positions_of
 from coat_core.analysis.similar.retrieval import Retrieval
+from coat_core.analysis.similar.search import OVERFLOW, Bases, Search
 from coat_core.analysis.similar.spacing import Spacing, measure_spacing
 from coat_core.analysis.similar.voters import Voters
-from coat_core.cases.cases import as_cases, as_series, has_names
+from coat_core.arrays import Integers
+from coat_core.cases.cases import Cases, as_cases, has_names
 from coat_core.cases.estimator import TableEstimator, checked_rows
 from coat_core.cases.meanings import MeaningChoice, without_outcome
 from coat_core.cases.outcome import OutcomeChoice
+from coat_core.cases.spare import table_of
 from coat_core.errors import InputError, counted
-from coat_core.measures import MeasureChoice, fit_measure, measure_notes
-from coat_core.measures.closeness import Closeness, empty_warning
-from coat_core.measures.keys import order_keys
-from coat_core.measures.neighbours import Neighbours, nearest
-from coat_core.measures.registry import meanings_under
+from coat_core.learning.learners import learn
+from coat_core.measures import FittedMeasure, MeasureChoice, Space, fit_measure, measure_notes
+from coat_core.measures.kinds.origin import Recipe
+from coat_core.measures.neighbours import nearest
+from coat_core.measures.registry import compares_features, meanings_under
+from coat_core.model.base import AUTO, CoATModel
+from coat_core.model.confidence import checked_level
+from coat_core.model.estimators import model_for
+from coat_core.model.predictor import CaseBase, Predictor, compared_part, random_pool
+from coat_core.noticing import settle, without_noticed
 from coat_core.parallel import Progress, notebook_progress
+from coat_core.tables import Table, read_table
+from coat_core.tables.reading import Reading
+from coat_core.tables.table import as_table
+from coat_core.validation.held_out import fittable
+from coat_core.validation.own_rows import OWN_ROWS_NOTE, own_rows
+from coat_core.voting.vote import votes_for
 
 MOST_PAIRS = 50_000_000
+_FILTERED = (
+    "Only the allowed cases vote, so the answer may not be the model's own, and how sure it is has not been tested."
+)
 
 
 class CaseFinder(TableEstimator):
@@ -31,10 +50,14 @@ class CaseFinder(TableEstimator):
 
     Parameters
     ----------
-    measure : measure
-        A name, an advised or other fitted measure, its file, a function of two rows, or a matrix of distances.
+    measure : measure or "auto"
+        A name, an advised or other fitted measure, its file, a function of two rows, or a matrix of distances. "auto"
+        takes the one that `advise` would.
     outcome : str, list or data frame
         How outcomes are compared, if `fit` is given any.
+    voters : "auto" or int
+        "auto" is the model's vote under this measure, however many cases are listed. A number is a plain vote of that
+        many cases, in which a rare class gets no more weight.
     meanings : dict or False, optional
         As in `select_cases`.
 
@@ -54,36 +77,70 @@ class CaseFinder(TableEstimator):
     """
 
     def __init__(
-        self, measure: MeasureChoice = "gower", *, outcome: OutcomeChoice = "auto", meanings: MeaningChoice = None
+        self,
+        measure: MeasureChoice = "gower",
+        *,
+        outcome: OutcomeChoice = "auto",
+        voters: int | str = "auto",
+        meanings: MeaningChoice = None,
     ) -> None:
         self.measure = measure
         self.outcome = outcome
+        self.voters = voters
         self.meanings = meanings
 
     def fit(self, X: Any, y: Any = None, *, groups: Any = None, time: Any = None) -> Self:
         """Keep the cases. A row without an outcome can be found too, but has no vote.
 
         With `groups`, a row never finds its own group, and with `time` it finds only earlier rows. This holds for new
-        rows as well, if they carry the column that gave the groups or the time.
+        rows as well, if they carry the column that gave the groups or the time. With an outcome, clear groups and time
+        are noticed as in `advise`, unless they are False. Those hold only where `retrieve` answers a row of X.
         """
+        votes_for(self.voters)
         frame = checked_rows(X)
         meanings = meanings_under(self.measure, self.meanings)
-        known = None if y is None else as_cases(frame, y, self.outcome, groups=groups, time=time, meanings=meanings)
         of_features = without_outcome(meanings, getattr(y, "name", None), frame.columns)
-        self._cases = cases = as_cases(frame, groups=groups, time=time, meanings=of_features)
-        self._training_rows(cases.X)
-        self._given_columns, self._voters = frame.columns, None
-        if known is not None:
-            self._voters = Voters(cases, known, as_series(y))
-        self.measure_ = fit_measure(self.measure, cases)
-        self._space = self.measure_.space_of(cases)
-        self._closeness: Closeness | None = None
-        self.notes_ = cases.notes + measure_notes(self.measure, self.measure_, cases)
-        if self._voters and (unknown := int((~self._voters.known).sum())):
-            lacking = counted(unknown, "row")
-            self.notes_.append(f"The vote leaves out {lacking} without an outcome. The search does not.")
-        cases.cache.clear()  # It holds a second copy of the numbers.
-        return self
+        cases = as_cases(frame, groups=groups, time=time, meanings=of_features)
+        if y is None:
+            if self._is_advised:
+                raise InputError("A measure is advised for an outcome. Give one, or name a measure such as 'gower'.")
+            measure = fit_measure(self.measure, cases)
+            voters = None
+            notes = [*cases.notes, *measure_notes(self.measure, measure, cases)]
+        else:
+            labelled = as_cases(frame, y, self.outcome, groups=groups, time=time, meanings=meanings)
+            measure, voters = self._measure_and_voters(cases, labelled)
+            labelled = voters.labelled
+            cases = cases.changed(X=cases.X[labelled.X.columns]) if labelled.X.shape[1] < cases.X.shape[1] else cases
+            notes = [*(hint.message for hint in labelled.hints), *cases.notes]
+            notes += labelled.notes[-1:] if labelled.copies is not None else []
+            notes += measure_notes(measure.name if self._is_advised else self.measure, measure, labelled)
+            if unknown := len(cases) - len(labelled):
+                notes.append(f"The vote leaves out {counted(unknown, 'row')} without an outcome. The search does not.")
+        return self._adopt(cases, measure, voters, notes, frame.columns, table_of(X))
+
+    @classmethod
+    def from_model(cls, model: Any) -> "CaseFinder":
+        """A finder of a fitted or loaded model's cases, or of an advice's. Its answers are exactly that model's.
+
+        Examples
+        --------
+        >>> model = cc.CoATClassifier("gower").fit([[1], [2], [8], [9]], list("aabb"))
+        >>> cc.CaseFinder.from_model(model).retrieve([[7]], k=2).frame["case"].tolist()
+        [2, 3]
+        """
+        model = getattr(model, "model", model)
+        if not (isinstance(model, CoATModel) and hasattr(model, "predictor_")):
+            raise InputError("from_model takes an advice, or a CoATClassifier or CoATRegressor that is fitted.")
+        if model.rule == "paper":
+            raise InputError("The paper's rule has no voters. Fit the calibrated rule, or call the model's explain.")
+        predictor = model.predictor_
+        labelled = predictor.cases
+        voters = Voters(labelled, np.arange(len(labelled)), len(labelled), partial(getattr, model, "predictor_"))
+        _ = voters.predictor  # The model may be fitted again later.
+        cases = without_noticed(labelled).changed(copies=None)
+        finder = cls(predictor.measure, outcome=labelled.outcome)
+        return finder._adopt(cases, predictor.measure, voters, model.notes_, cases.X.columns, model)
 
     def nearest(
         self,
@@ -95,7 +152,7 @@ class CaseFinder(TableEstimator):
         other_outcome: bool = False,
         progress: Progress | None = None,
     ) -> pd.DataFrame:
-        """The `k` nearest cases of each query.
+        """The `k` nearest cases of each query under `measure_`. It is a plain search, which casts no vote.
 
         Parameters
         ----------
@@ -121,8 +178,22 @@ class CaseFinder(TableEstimator):
         asked = self._queries(queries, rows, among, k)
         if other_outcome:
             voters = self._needed_voters()
-            asked = asked.only(voters.unlike(asked, voters.votes(self._space, asked, k)))
-        return self._listed(asked, self._search(asked, k, progress))
+            votes = np.zeros((len(asked.frame), len(voters.labelled.outcomes.levels)))
+            if asked.own is None or (voters.codes[asked.own] < 0).any():
+                votes = Search(self._bases, voters, asked).votes()
+            asked = asked.only(voters.unlike(asked, votes))
+        space = self._space
+        if asked.own is None:
+            placed, allowed = self.measure_.space(asked.frame), asked.allowed
+        elif rows is None and among is None and not other_outcome and not self._cases.structure:
+            placed, allowed = None, None  # The search has a quicker way to leave only the row itself out.
+        else:
+            placed, allowed = space.take(asked.own), asked.allowed
+        progress = progress or notebook_progress("Searching")
+        found = nearest(space, min(k, len(space)), placed, allowed=allowed, progress=progress)
+        if asked.allowed is None and (found.cases < 0).any():
+            raise InputError(OVERFLOW)
+        return pairs_frame(found, asked.frame.index, self._cases.X.index)
 
     def retrieve(
         self,
@@ -132,47 +203,31 @@ class CaseFinder(TableEstimator):
         rows: Iterable[Hashable] | None = None,
         among: Any = None,
         other_outcome: bool = False,
+        level: float = 0.9,
         progress: Progress | None = None,
     ) -> Retrieval:
-        """Like `nearest`, with how near each case is, why, what the cases suggest, and a warning if none is close."""
-        asked, voters = self._queries(queries, rows, among, k), self._needed_voters() if other_outcome else self._voters
-        answers = pd.DataFrame(index=asked.frame.index)
-        if voters:
-            votes = voters.votes(self._space, asked, k)
-            answers = voters.answers(asked, votes)
-            asked = asked.only(voters.unlike(asked, votes)) if other_outcome else asked
-        self._closeness = closeness = self._closeness or Closeness.of(self._space, self._cases.structure)
-        beyond = self._search(asked, k + 1, progress)
-        found, first = Neighbours(beyond.cases[:, :k], beyond.distances[:, :k]), beyond.distances[:, 0]
-        positions, frame = found.cases[found.cases >= 0], self._listed(asked, found)
-        frame["percentile"] = closeness.percentiles(frame["distance"].to_numpy())
-        if voters:
-            frame["outcome"] = voters.values(positions)
-        warning = closeness.warning(first) if len(frame) else None
-        if warning and other_outcome and len(first) == 1:
-            warning = "No case with another outcome is close to this row, so much would have to differ."
-        elif warning and (among is not None or other_outcome):
-            warning = f"With this filter, {warning[0].lower()}{warning[1:]}"
-        return Retrieval(
-            frame=frame,
-            answers=answers.assign(far=closeness.is_far(first)),
-            queries=asked.frame,
-            cases=self._cases.X.iloc[positions],
-            warning=empty_warning(asked.frame) or warning,
-            notes=self._notes_on(asked, beyond, k),
-            measure=self.measure_,
-            closeness=closeness,
-            counts=(found.cases >= 0).sum(axis=1),
-            are_cases=asked.own is not None,
-            other_outcome=other_outcome,
-        )
+        """Like `nearest`, with the model's answer, each case's weight in it, and a warning if no case is close.
+
+        A row of X is answered as a new one would be: without itself, its group, its copies or later rows, and under a
+        measure that was learned without it. `level` is how often a range or the plausible classes should hold.
+        """
+        level = checked_level(level)
+        asked = self._queries(queries, rows, among, k)
+        voters = self._needed_voters() if other_outcome else self._voters
+        notes = [_FILTERED] if voters and (among is not None or (asked.own is None and asked.allowed)) else []
+        if voters and asked.own is not None:
+            asked = _vouched(asked, voters)
+            notes += [OWN_ROWS_NOTE] if self.measure_.is_learned else []
+        parts = [(places, Search(bases, voters, asked.take(places))) for places, bases in self._by_measure(asked)]
+        progress = progress or notebook_progress("Searching")
+        return retrieved(asked, parts, k, level, other_outcome, among is not None, notes, progress)
 
     def explain(self, query: Any, case: Hashable) -> pd.Series:
         """Each column's share of the distance from the one row of `query` to the case with this index label.
 
         The shares add up to 1, or are all 0 at a distance of 0. A share below 0 brings the two rows closer.
         """
-        if len(frame := self._features(checked_rows(query))) != 1:
+        if len(frame := self._features(self._read(query))) != 1:
             raise InputError(f"An explanation is of one row, and there are {len(frame):,}. Pass X.iloc[[position]].")
         other = self._cases.X.iloc[positions_of([case], self._cases)]
         return self.measure_.shares(frame, other).iloc[0].rename("share")
@@ -183,59 +238,145 @@ class CaseFinder(TableEstimator):
         space = self.measure_.filled_space(self._cases)
         return measure_spacing(space, self._cases.X.index, self._voters, progress or notebook_progress("Comparing"))
 
+    @property
+    def _is_advised(self) -> bool:
+        return isinstance(self.measure, str) and self.measure == AUTO
+
+    def _measure_and_voters(self, cases: Cases, labelled: Cases) -> tuple[FittedMeasure, Voters]:
+        """The measure is fitted as a model fits it, so that the two give one answer."""
+        places = np.searchsorted(cases.rows, labelled.rows)
+        if self._is_advised:
+            labelled = settle(labelled)
+            voters = Voters(labelled, places, len(cases), partial(_predictor, labelled, AUTO, self.voters))
+            return voters.predictor.measure, voters
+        # A matrix must keep the rows without an outcome too.
+        given = fittable(self.measure, labelled if compares_features(self.measure) else cases)
+        labelled = settle(labelled) if isinstance(given, Recipe) else settle(labelled, given)
+        measure = learn(given, labelled) if isinstance(given, Recipe) else given
+        return measure, Voters(labelled, places, len(cases), partial(_predictor, labelled, measure, self.voters))
+
+    def _adopt(
+        self,
+        cases: Cases,
+        measure: FittedMeasure,
+        voters: Voters | None,
+        notes: list[str],
+        given_columns: pd.Index,
+        origin: Table | CoATModel | None,
+    ) -> Self:
+        """`origin` knows how the cases' file was read."""
+        for cached in ("_bases", "_fold_bases", "_reading", "_space"):
+            self.__dict__.pop(cached, None)
+        self._training_rows(cases.X)
+        self._cases = cases
+        self._voters = voters
+        self._given_columns = given_columns
+        self._origin = origin
+        self.measure_ = measure
+        self.notes_ = notes
+        if not isinstance(origin, CoATModel):
+            _ = self._space  # It refuses cases that the measure cannot place, which should happen at once.
+        return self
+
+    @cached_property
+    def _space(self) -> Space:
+        if isinstance(self._origin, CoATModel):
+            return self._bases.searched.space
+        space = self.measure_.space_of(self._cases)
+        self._cases.cache.clear()  # It holds a second copy of the numbers.
+        return space
+
+    @cached_property
+    def _bases(self) -> Bases:
+        voters = self._voters
+        if voters and len(voters.labelled) == len(self._cases):
+            return Bases(voters.predictor, voters.predictor)
+        searched = CaseBase(
+            compared_part(self._cases, self.measure_), self.measure_, pool=random_pool(len(self._cases))
+        )
+        return Bases(searched, voters.predictor if voters else searched)
+
+    @cached_property
+    def _fold_bases(self) -> tuple[list[Bases], Integers]:
+        """The cases under each fold's measure, and the fold that left each case out. The whole measure is last."""
+        assert self._voters is not None
+        own = own_rows(self.measure_, self._voters.labelled)
+        numbers = self._voters.numbers
+        folds = np.where(numbers >= 0, own.folds[numbers], len(own.measures))
+        return [*map(self._bases.under, own.measures), self._bases], folds
+
+    def _by_measure(self, asked: Queries) -> Iterator[tuple[Integers, Bases]]:
+        """The positions of some queries, and the cases under a measure that never saw their outcomes."""
+        if asked.own is None or self._voters is None or not self.measure_.is_learned:
+            yield np.arange(len(asked.frame)), self._bases
+            return
+        bases, folds = self._fold_bases
+        for fold in np.unique(folds[asked.own]):
+            yield np.flatnonzero(folds[asked.own] == fold), bases[fold]
+
+    @cached_property
+    def _reading(self) -> Reading:
+        if self._origin is not None:
+            return self._origin.reading_ if isinstance(self._origin, CoATModel) else self._origin.reading
+        cases = self._cases
+        roles = [part for part in (cases.groups, cases.time) if part is not None and isinstance(part.name, str)]
+        return as_table(cases.X.assign(**{part.name: part.array for part in roles})).reading
+
+    def _read(self, rows: Any) -> pd.DataFrame:
+        """Cells that were typed by name are read as a file's."""
+        check_is_fitted(self)
+        is_typed = isinstance(rows, dict) or (isinstance(rows, list) and len(rows) and isinstance(rows[0], dict))
+        if is_typed and has_names(self._cases.X) and self.measure_.kind:
+            rows = read_table(rows, like=self._reading)
+        return checked_rows(rows.frame if isinstance(rows, Table) else rows)
+
     def _needed_voters(self) -> Voters:
         if self._voters is None:
             raise InputError("Cases with another outcome can be found only if there is an outcome. Give one.")
         return self._voters
 
     def _features(self, frame: pd.DataFrame) -> pd.DataFrame:
-        check_is_fitted(self)
-        if frame.columns.equals(self._cases.X.columns):
+        names = self._cases.X.columns
+        if frame.columns.equals(names):
             return frame
         if (has_names(frame) and has_names(self._cases.X)) or frame.columns.equals(self._given_columns):
             # If a feature is absent, the measure decides: it may not need it, or may join it from others.
-            return frame[self._cases.X.columns] if self._cases.X.columns.isin(frame.columns).all() else frame
+            return frame[names] if names.isin(frame.columns).all() else frame
+        if has_names(self._cases.X) and frame.shape[1] == len(self._given_columns):
+            return frame.set_axis(self._given_columns, axis="columns")[names]
         return self._new_rows(frame)
 
     def _queries(self, queries: Any, rows: Iterable[Hashable] | None, among: Any, k: int) -> Queries:
         check_is_fitted(self)
+        cases = self._cases
         if isinstance(k, bool) or not isinstance(k, int | np.integer) or k < 1:
             raise InputError(f"The number of cases to find must be a whole number, 1 or more, not {k!r}.")
         if queries is None:
-            asked = Queries.of_cases(self._cases, self._space, rows)
-        elif rows is None:
-            features = self._features(given := checked_rows(queries))
-            asked = Queries.of_new_rows(self._cases, given, features, self.measure_.space(features))
-        else:
+            asked = Queries.of_cases(cases, np.arange(len(cases)) if rows is None else positions_of(rows, cases))
+        elif rows is not None:
             raise InputError("Search for new rows or for rows of the table, but not for both at once.")
-        if len(asked.frame) * min(k, len(self._cases)) > MOST_PAIRS:
+        elif isinstance(self._origin, CoATModel):  # A model lets all of its cases vote on a new row.
+            asked = Queries(self._features(self._read(queries)), None)
+        else:
+            given = self._read(queries)
+            asked = Queries.of_new_rows(cases, given, self._features(given))
+        if len(asked.frame) * min(k, len(cases)) > MOST_PAIRS:
             raise InputError(f"This would list over {MOST_PAIRS:,} pairs of rows. Ask for fewer cases, or fewer rows.")
-        return asked if among is None else asked.among(among, self._cases)
+        return asked if among is None else asked.among(among, cases)
 
-    def _search(self, asked: Queries, count: int, progress: Progress | None) -> Neighbours:
-        progress = progress or notebook_progress("Searching")
-        count = min(count, len(self._cases))
-        found = nearest(self._space, count, asked.space, allowed=asked.allowed, progress=progress)
-        if asked.own is None and asked.allowed is None and (found.cases < 0).any():
-            raise InputError("A new row holds a number so large that its distances overflow. Check its units.")
-        return found
 
-    def _listed(self, asked: Queries, found: Neighbours) -> pd.DataFrame:
-        queries, places = np.nonzero(found.cases >= 0)
-        return pd.DataFrame(
-            {
-                "query": asked.frame.index[queries].to_flat_index(),
-                "rank": places + 1,
-                "case": self._cases.X.index[found.cases[queries, places]].to_flat_index(),
-                "distance": found.distances[queries, places],
-            }
-        )
+def _predictor(labelled: Cases, measure: MeasureChoice, voters: int | str) -> Predictor:
+    model = model_for(labelled.outcome, measure, k=voters)
+    if voters != AUTO and labelled.outcomes.has_classes:
+        model.set_params(class_weight=None)
+    return model.fit_cases(labelled).predictor_
 
-    def _notes_on(self, asked: Queries, beyond: Neighbours, k: int) -> list[str]:
-        """`beyond` holds one case more than was asked for."""
-        notes = self.measure_.notes_on(asked.frame) if asked.own is None else []
-        edge = order_keys(beyond.distances[:, k - 1 :])
-        if edge.shape[1] == 2 and ((edge[:, 0] == edge[:, 1]) & (beyond.cases[:, k] >= 0)).any():
-            voting = ", but all of them share the vote" if self._voters else ""
-            notes.append(f"More cases are as near as the last one listed. The earliest rows are listed{voting}.")
-        return notes
+
+def _vouched(asked: Queries, voters: Voters) -> Queries:
+    """The table's own rows, which now also honour what was noticed. A row without an outcome can flatter nothing."""
+    assert asked.own is not None
+    structure = voters.structure
+    if not structure:
+        return asked
+    own = structure.take(asked.own)
+    return asked.only(lambda anchors: structure.allows(anchors, own) | (voters.numbers < 0))

@@ -5,10 +5,14 @@ import pandas as pd
 
 from coat_core.analysis.similar.retrieval import Retrieval
 from coat_core.arrays import Flags, Integers
+from coat_core.cases.cases import Cases
+from coat_core.model.answers import as_given
 from coat_core.tables import Table
 from coat_core.tables.display import identifier_of
+from coat_core.tables.table import as_table
 
 _WORDED_KINDS = ("identifier", "text", "categorical")
+_DIGITS_OF_A_SHARE = 4
 
 
 def find_rows(table: Table, text: str) -> Integers:
@@ -42,13 +46,30 @@ def listing(found: Retrieval, table: Table, queries: Table, why: bool = False) -
     columns = {"query": frame["query"] + 1}
     if (name := identifier_of(table)) in queries.frame:
         columns[f"query {name}"] = queries.written[name].loc[frame["query"]].to_numpy()
-    columns |= {"rank": frame["rank"], "case": frame["case"] + 1, "distance": frame["distance"]}
+    columns |= {"rank": frame["rank"], "case": case_numbers(frame["case"]), "distance": frame["distance"]}
     columns |= {"percentile": frame["percentile"].round(1), "far": found.answers["far"].to_numpy()[each]}
-    if "suggested" in found.answers:
-        columns["suggested"] = found.answers["suggested"].to_numpy()[each]
+    if "weight" in frame:
+        columns["weight"] = frame["weight"].round(_DIGITS_OF_A_SHARE)
+    answers = found.answers.filter(["suggested", "probability", "low", "high"]).round(
+        {"probability": _DIGITS_OF_A_SHARE}
+    )
+    columns |= {name: cells.to_numpy()[each] for name, cells in answers.items()}
     if why:
         columns["why"] = found.reasons()
-    return with_cells(pd.DataFrame(columns), table.written.loc[frame["case"]])
+    return with_cells(pd.DataFrame(columns), found.cells_in(table.written))
+
+
+def case_numbers(labels: pd.Series) -> pd.Series:
+    """Whole numbers count from 0 in an index, and from 1 for users. A model's cases may have other labels."""
+    return labels + 1 if labels.dtype.kind in "iu" else labels
+
+
+def table_of_cases(cases: Cases) -> Table:
+    """What a model keeps of its table: the identifier, the compared columns and the outcome."""
+    outcome = cases.outcomes
+    y = pd.Series(as_given(outcome.values, outcome), cases.X.index, name=cases.target or "outcome")
+    frame = pd.concat([cases.spare, cases.X, y], axis="columns")
+    return as_table(frame.loc[:, ~frame.columns.duplicated()])
 
 
 def with_cells(figures: pd.DataFrame, cells: pd.DataFrame) -> pd.DataFrame:

@@ -75,7 +75,7 @@ def measure_spacing(space: Space, index: pd.Index, voters: Voters | None, progre
     twins = rows[near & ~(near[others] & (others[others] == rows) & (others < rows))]
     twins = twins[np.argsort(distances[twins], kind="stable")]
     duplicates = pd.DataFrame({"row": labels[twins], "twin": labels[others[twins]], "distance": distances[twins]})
-    if voters and voters.outcome.has_classes:
+    if voters and voters.labelled.outcomes.has_classes:
         own, other = voters.codes[twins], voters.codes[others[twins]]
         duplicates["same_outcome"] = pd.arrays.BooleanArray(own == other, (own < 0) | (other < 0))
 

@@ -43,7 +43,7 @@ def test_a_matrix_or_a_function_serves_as_the_measure():
 
 
 def test_filters_leave_only_the_allowed_cases():
-    finder = cc.CaseFinder().fit(AGES, PEOPLE.paid)
+    finder = cc.CaseFinder(voters=1).fit(AGES, PEOPLE.paid)
     assert cases_of(finder.nearest(rows=["C"], k=20, among=PEOPLE.town == "b")) == "DGH"
     assert cases_of(finder.nearest(rows=["C"], k=2, other_outcome=True)) == "DF"
     # Neither of these has an outcome of its own, so the other outcome is the one that is not suggested.
@@ -67,15 +67,20 @@ def test_groups_and_time_hold_for_new_rows_too():
 
 
 def test_the_neighbours_suggest_an_outcome_and_a_row_without_one_has_no_vote():
-    found = cc.CaseFinder().fit(AGES, PEOPLE.paid).retrieve(rows=["D"], k=3)
+    found = cc.CaseFinder(voters=3).fit(AGES, PEOPLE.paid).retrieve(rows=["D"], k=3)
     assert cases_of(found.frame) == "EFC" and found.frame["outcome"].isna().tolist() == [True, False, False]
     assert found.answers.loc["D", ["outcome", "suggested", "vote"]].tolist() == ["no", "yes", pytest.approx(2 / 3)]
-    assert "suggest 'yes', with 67% of their vote. Its own outcome is 'no'." in found.headline
+    assert found.frame["weight"].tolist() == pytest.approx([0, 1 / 3, 1 / 3])
+    assert "suggest 'yes', with a chance of 66%. Its own outcome is 'no'." in found.headline
+    assert "the other 33%, and 100% of that goes to 'yes'" in found.vote_words
 
 
 def test_an_outcome_of_dates_is_suggested_as_a_date():
-    found = cc.CaseFinder().fit(AGES, PEOPLE.day).retrieve(rows=["B"], k=2)
-    assert "suggest '2024-01-02'. Its own outcome is '2024-01-02'." in found.headline
+    found = cc.CaseFinder(voters=2).fit(AGES, PEOPLE.day).retrieve(rows=["B"], k=2)
+    assert (
+        "suggest 2024-01-02, in a range from 2024-01-01 to 2024-01-08. Its own outcome is 2024-01-02." in found.headline
+    )
+    assert found.vote_words == "These 2 cases hold all of the vote."
 
 
 def test_ties_strangers_and_empty_rows_are_pointed_out():

@@ -1,15 +1,14 @@
 import naive
 import numpy as np
+import pandas as pd
 import pytest
 from generated import noise_with_outcomes
-from sklearn.neighbors import KNeighborsClassifier
 
 import coat_core as cc
 from coat_core.analysis.similar import removal
 from coat_core.cases.cases import as_cases
-from coat_core.cases.splits import folds
-from coat_core.learning.blend import fit_blend
 from coat_core.measures import space_under
+from coat_core.validation.held_out import plan_splits
 
 
 def two_sides(rows, seed=0, noise=0.15):
@@ -47,9 +46,7 @@ def test_each_removal_is_the_one_that_costs_least(kind, role, monkeypatch):
 def test_the_chosen_cases_beat_random_ones_on_new_rows():
     (X, y), (new, truth) = two_sides(400), two_sides(2000, seed=1)
     pruning = cc.prune_cases(X, y, "euclidean")
-    on_new_rows, with_all = (
-        KNeighborsClassifier().fit(X[rows], y[rows]).score(new, truth) for rows in (pruning.kept, slice(None))
-    )
+    on_new_rows, with_all = pruning.model.score(new, truth), pruning.keeping(1).model.score(new, truth)
     assert len(pruning.kept) <= 150 and on_new_rows > max(with_all - 0.03, pruning.random_score) and not pruning.warning
     assert pruning.score == pytest.approx(on_new_rows, abs=0.04)
     flipped = y != (X[:, 0] > 0)
@@ -63,7 +60,7 @@ def test_noise_and_leaks_earn_no_score():
     rng = np.random.default_rng(0)
     family = np.arange(120) // 4
     X, y = rng.normal(size=(30, 4))[family] + rng.normal(size=(120, 4)) / 50, rng.permutation(30)[family] % 2
-    assert cc.prune_cases(X, y).full_score > 0.75
+    assert cc.prune_cases(X, y, groups=False, time=False).full_score > 0.75
     for pruning in (cc.prune_cases(X, y, groups=family), cc.prune_cases(X, y, time=family)):
         assert max(pruning.score, pruning.full_score) < 0.7
     noise = cc.prune_cases(X, rng.permutation(y))
@@ -99,7 +96,7 @@ def test_meatcube_influence_follows_its_definition():
             margins.append(wrong - inverted[np.ix_(rows, rows, rows)].sum())
         return -np.maximum(0, 30 - np.array(margins)).mean()
 
-    splits, found = folds(as_cases(X, y), 5, np.random.default_rng(0)), pruning.meatcube_influence(margin=30)
+    splits, found = plan_splits(as_cases(X, y))[0], pruning.meatcube_influence(margin=30)
     for case in range(0, 20, 4):
         lost = [
             competence(train, test) - competence(train[train != case], test) for train, test in splits if case in train
@@ -116,17 +113,41 @@ def test_bad_requests_are_refused(rows, keep, message):
         cc.prune_cases(*two_sides(rows), keep=keep)
 
 
-def test_a_measure_that_was_learned_from_these_outcomes_is_learned_again_for_each_test():
+def test_a_learned_measure_is_learned_again_for_each_test_even_if_the_table_was_edited():
     X, y = noise_with_outcomes()
-    blend = fit_blend(cases := as_cases(X, y), False, 0).remembering(cases)
-    assert cc.complexity(X, y, blend).knn_score > 0.72  # It has memorised the noise.
-    pruning = cc.prune_cases(X, y, blend)
+    measure = cc.MeasureLearner().fit(X, y).measure_
+    pruning = cc.prune_cases(X.round(3), y.rename("another"), measure)
     assert pruning.full_score < 0.62 and "not clearly better" in pruning.warning
     assert any("learned one like it" in note for note in pruning.notes)
 
 
-def test_a_measure_that_was_learned_for_another_outcome_or_from_other_rows_is_kept():
-    X, y = noise_with_outcomes()
-    measure = cc.MeasureLearner().fit(X[:75], y[:75]).measure_
-    for rows, outcomes in ((X[75:], y[75:]), (X, y.rename("another"))):
-        assert not any("learned one like it" in note for note in cc.prune_cases(rows, outcomes, measure).notes)
+def test_noticed_groups_and_copies_earn_no_score():
+    rng = np.random.default_rng(0)
+    patient = np.arange(160) // 4
+    X = pd.DataFrame(rng.normal(size=(40, 4))[patient], columns=list("abcd"))
+    y = rng.permutation(40)[patient] % 2
+    shuffled = rng.permutation(160)
+    assert cc.prune_cases(X.iloc[shuffled], y[shuffled]).full_score < 0.7
+    visits = (X + rng.normal(size=X.shape) / 50).assign(patient_id=[f"p{each}" for each in patient])
+    pruning = cc.prune_cases(visits, y)
+    assert pruning.full_score < 0.7 and "held-out groups of 'patient_id'" in pruning.headline
+
+
+@pytest.mark.parametrize("edge", [0, 1.6], ids=["even", "rare"])
+def test_the_kept_rows_model_keeps_its_promises(edge, tmp_path):
+    rng = np.random.default_rng(0)
+    X = pd.DataFrame(rng.normal(size=(3000, 3)), columns=list("abc")).assign(c=lambda X: np.exp(X.c))
+    y = np.where(X.a + rng.normal(size=3000) * 0.7 > edge * 1.15, "yes", "no")
+    pruning = cc.prune_cases(X[:800], y[:800], "euclidean:zscore", keep=0.05)
+    answers = pruning.model.answer(X[800:], y=y[800:])
+    chances = answers.frame["chance of yes"]
+    assert (chances - (y[800:] == "yes")).groupby(pd.qcut(chances.rank(), 4)).mean().abs().max() < 0.06
+    assert answers.score == pytest.approx(pruning.score, abs=0.05) and answers.coverage > 0.86
+    assert (answers.frame["warning"] != "").mean() < 0.03 and not answers.changed
+    cc.save_model(pruning.model, tmp_path / "kept.coat")
+    pd.testing.assert_frame_equal(cc.load_model(tmp_path / "kept.coat").answer(X[800:]).frame, answers.frame)
+
+
+def test_all_cases_score_what_the_model_promises():
+    X, y = two_sides(100)
+    assert cc.prune_cases(X, y).full_score == pytest.approx(cc.CoATClassifier("gower").fit(X, y).promise_.score)
