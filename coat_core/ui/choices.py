@@ -153,13 +153,11 @@ class Choices:
         lost = [name for name in self.features(old) if name in choices.candidates(new)]
         if lost := [name for name in lost if new.kinds[name] in NOT_FEATURES and name not in choices.features(new)]:
             notes.append(f"No longer a feature, being {NOT_FEATURES[new.kinds[lost[0]]]}: {listed(lost, 4)}.")
-        return choices._without_steering_of(set(old.frame.columns) - names), notes
+        return choices._without_meanings_of(set(old.frame.columns) - names), notes
 
-    def _without_steering_of(self, gone: set[str]) -> "Choices":
-        """Drop the meanings and least shares of columns that are gone."""
-        meanings = self.meanings
-        if isinstance(meanings, Mapping):
-            gone = gone | {name for name, meaning in meanings.items() if meaning and gone & set(meaning.sources(name))}
-            meanings = {name: meaning for name, meaning in meanings.items() if name not in gone}
-        insist = {name: share for name, share in self.insist.items() if name not in gone}
-        return replace(self, meanings=meanings, insist=insist)
+    def _without_meanings_of(self, gone: set[str]) -> "Choices":
+        if not isinstance(self.meanings, Mapping):
+            return self
+        columns = {name: meaning.sources(name) if meaning else (name,) for name, meaning in self.meanings.items()}
+        kept = {name: meaning for name, meaning in self.meanings.items() if gone.isdisjoint(columns[name])}
+        return replace(self, meanings=kept)

@@ -190,15 +190,15 @@ def test_attachments_wait_while_a_reading_has_other_rows():
     assert "1 of vectors" in words(app, "finding")
 
 
-def test_meanings_and_least_shares_are_part_of_the_key_and_go_with_their_columns():
+def test_meanings_are_part_of_the_key_and_go_with_their_columns():
     source = read_upload(Upload("mine.csv", CSV.encode()))
     plain = Choices("grade", guessed=False)
-    steered = replace(plain, meanings={"zone": cc.Cycle(4)}, insist={"zone": 0.5, "size": 0.25})
-    assert len({select(source, each).scope for each in (plain, replace(steered, insist={}), steered)}) == 3
+    steered = replace(plain, meanings={"zone": cc.Cycle(4)})
+    assert select(source, plain).scope != select(source, steered).scope
     exec(select(source, steered).code.replace("'mine.csv'", repr(CSV.encode())), names := {})
     assert names["cases"].meanings["zone"] == cc.Cycle(4)
     carried, _ = steered.carried(source.table, cc.read_table(TABLE.drop(columns="zone").to_csv(index=False).encode()))
-    assert (carried.meanings, carried.insist) == ({}, {"size": 0.25})
+    assert carried.meanings == {}
 
 
 def test_a_key_covers_every_part_of_an_input_and_refuses_what_it_cannot_see():
