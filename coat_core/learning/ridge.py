@@ -1,10 +1,13 @@
 """Ridge regression at any penalty, from one decomposition. scikit-learn's RidgeCV takes six times as long here."""
 
+import math
+
 import numpy as np
 
 from coat_core.arrays import Floats
 
 _FAINTEST_AXIS = 1e-10  # As a share of the strongest. A fainter one is rounding error.
+_MOST_JUDGED = 2_000  # Enough rows to choose a penalty by. Judging all would be most of a large fit's work.
 
 
 class Ridge:
@@ -22,8 +25,10 @@ class Ridge:
         kept = squares > _FAINTEST_AXIS * max(squares[-1], 1.0)
         self._squares = squares[kept]
         self._axes = centred.T @ axes[:, kept] / np.sqrt(self._squares) if is_wide else axes[:, kept]
-        self._rotated = centred @ self._axes
-        self._moments = self._rotated.T @ self._targets
+        self._moments = self._axes.T @ (centred.T @ self._targets)
+        step = math.ceil(len(centred) / _MOST_JUDGED)
+        self._judged = centred[::step]
+        self._judged_targets = self._targets[::step]
 
     def coefficients(self, penalty: float) -> Floats:
         """Terms × targets."""
@@ -36,10 +41,11 @@ class Ridge:
         return np.array([np.sum((wanted - centred @ self.coefficients(penalty)) ** 2) for penalty in penalties])
 
     def own_errors(self, penalties: Floats) -> Floats:
-        """The leave-one-out squared error, at each penalty. Leaving a row out raises its residual by its leverage."""
+        """Some rows' leave-one-out squared error, at each penalty. A row's leverage raises its residual."""
+        rotated = self._judged @ self._axes
         shrinks = 1 / (self._squares[:, None] + penalties)  # Axes × penalties.
-        leverages = self._rotated**2 @ shrinks + 1 / len(self._targets)
+        leverages = rotated**2 @ shrinks + 1 / len(self._targets)
         loadings = shrinks[:, :, None] * self._moments[:, None, :]
-        fitted = np.tensordot(self._rotated, loadings, 1)  # Rows × penalties × targets.
-        residuals = (self._targets[:, None, :] - fitted) / (1 - leverages)[:, :, None]
+        fitted = np.tensordot(rotated, loadings, 1)  # Rows × penalties × targets.
+        residuals = (self._judged_targets[:, None, :] - fitted) / (1 - leverages)[:, :, None]
         return np.asarray(np.square(residuals).sum(axis=(0, 2)))

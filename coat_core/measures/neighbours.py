@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Flags, Floats, Integers
-from coat_core.jit import kernel
-from coat_core.measures.keys import DROPPED_BITS, key_of_bits, order_keys
+from coat_core.jit import inlined, kernel, unsigned
+from coat_core.measures.keys import key_of_bits
 from coat_core.measures.shortlist import QUERIES_A_PASS, Shortlists
 from coat_core.measures.space import Space
 from coat_core.parallel import Progress, map_ranges
@@ -18,7 +18,8 @@ Allowed = Callable[[Integers], Flags]
 _INFINITY = int(np.array(np.inf).view(np.int64))
 _SELECTION_SECONDS = 1e-9
 _SPARE = 8  # A shortlist is this much longer than needed, so that a few ties do not spoil it.
-_FEW = 16  # Up to so many neighbours, inserting each in its place is quicker than NumPy's partition.
+_FEW = 16  # Up to so many neighbours, a first bound saves less than it costs.
+_LANES_A_NEIGHBOUR = 4  # The first bound then lets in a sixth more cells than are wanted.
 
 
 class Neighbours(NamedTuple):
@@ -108,37 +109,55 @@ def _nearest_in_range(search: Search, start: int, stop: int) -> Neighbours:
     return found
 
 
+@kernel
 def _select(bits: Integers, count: int) -> Integers:
     """For each row of separations, given by their bits, the columns of the `count` smallest finite ones, or −1."""
-    if count <= _FEW or bits.shape[1] > 1 << DROPPED_BITS:
-        return _select_by_insertion(bits, count)
-    # A key leaves room for the column in its dropped bits, so one sort orders by distance and then by column.
-    words = order_keys(bits.view(np.float64))
-    words <<= DROPPED_BITS
-    words |= np.arange(bits.shape[1])
-    if count < bits.shape[1]:
-        words.partition(count - 1, axis=1)
-    words = np.sort(words[:, :count], axis=1)
-    chosen = np.full((len(bits), count), -1)
-    is_finite = (words >= 0) & (words < _INFINITY)
-    chosen[:, : words.shape[1]] = np.where(is_finite, words & ((1 << DROPPED_BITS) - 1), -1)
-    return chosen
-
-
-@kernel
-def _select_by_insertion(bits: Integers, count: int) -> Integers:
     chosen = np.full((len(bits), count), -1)
     keys = np.empty(count, np.int64)
+    minima = np.empty(_LANES_A_NEIGHBOUR * count, np.int64)
     for row in range(len(bits) if count else 0):
-        keys[:] = edge = key_of_bits(_INFINITY)
         cells, columns = bits[row], chosen[row]
+        edge = key_of_bits(_INFINITY)
+        if count > _FEW and len(cells) >= 2 * len(minima):
+            edge = min(edge, key_of_bits(_upper_bound(cells, count, minima)) + 1)
+        keys[:] = edge
+        filled = 0
         for column in range(len(cells)):
             key = key_of_bits(cells[column])
             if key < edge:
-                place = count - 1
-                while place and key < keys[place - 1]:
-                    keys[place], columns[place] = keys[place - 1], columns[place - 1]
+                place = min(filled, count - 1)
+                while place and key < keys[unsigned(place - 1)]:
+                    keys[unsigned(place)] = keys[unsigned(place - 1)]
+                    columns[unsigned(place)] = columns[unsigned(place - 1)]
                     place -= 1
                 keys[place], columns[place] = key, column
+                filled += 1
                 edge = keys[count - 1]
     return chosen
+
+
+@inlined
+def _upper_bound(cells: Integers, count: int, minima: Integers) -> int:
+    """A value that at least `count` of the cells do not exceed, and not many more. Few cells then need inserting.
+
+    The cells are dealt out to lanes. Each lane's minimum is a cell of its own, so a bisection among those will do.
+    """
+    lanes = len(minima)
+    minima[:] = _INFINITY
+    for start in range(0, len(cells) - lanes + 1, lanes):
+        dealt = cells[start : start + lanes]
+        for lane in range(lanes):
+            minima[lane] = min(minima[lane], dealt[lane])
+    low, high = 0, _INFINITY
+    while low < high:
+        middle = low + (high - low) // 2
+        within = 0
+        for lane in range(lanes):
+            within += minima[lane] <= middle
+        if within < count:
+            low = middle + 1
+        elif within <= count + count // 16:
+            return middle
+        else:
+            high = middle
+    return high
