@@ -71,7 +71,16 @@ def select_measure(
             background.submit(learn, learned["blend"], sample)
         # No stock measure has the shares that the user insists on, so only the yardstick is scored.
         stock = dict([next(iter(stock.items()))]) if is_steered else _screened(stock, sample, scoring, seed)
-        contest = run_contest(sample, stock | learned, votes, scoring, seed, with_rates=with_rates, progress=progress)
+        contest = run_contest(
+            sample,
+            stock | learned,
+            votes,
+            scoring,
+            seed,
+            with_rates=with_rates,
+            enough=ENOUGH_TESTED,
+            progress=progress,
+        )
         choice = choose(contest, seed, barred=stock if is_steered and contest.answers.keys() - stock else ())
     measure = learn_to_keep((stock | learned)[choice.name], sample)
     return Selection(measure, choice, contest, sample, order)
@@ -88,7 +97,9 @@ def select_vote(
     """Choose the vote for a given measure. For the advised measure, the folds and so the vote are the advice's own."""
     order = standard_order(cases)
     sample = _sample(cases, order, scoring)
-    contest = run_contest(sample, {measure.name: measure}, votes, scoring, seed, progress=progress)
+    contest = run_contest(
+        sample, {measure.name: measure}, votes, scoring, seed, enough=ENOUGH_TESTED, progress=progress
+    )
     return Selection(measure, choose(contest, seed), contest, sample, order)
 
 

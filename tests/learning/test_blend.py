@@ -8,7 +8,7 @@ from sklearn.linear_model import Ridge
 import coat_core as cc
 from coat_core.cases.cases import as_cases
 from coat_core.learning.blend import fit_blend
-from coat_core.learning.scores import _Ridge, fit_additive
+from coat_core.learning.ridge import Ridge as OurRidge
 from coat_core.measures.file.storage import measure_json
 
 
@@ -24,7 +24,7 @@ def test_the_ridge_agrees_with_refitting_without_each_row(width):
     terms, targets, penalty = random.normal(size=(12, width)), random.normal(size=(12, 2)), 0.7
     without = [Ridge(penalty).fit(np.delete(terms, i, 0), np.delete(targets, i, 0)) for i in range(12)]
     slow = sum(np.sum((model.predict(terms[[i]]) - targets[i]) ** 2) for i, model in enumerate(without))
-    ridge = _Ridge(terms, targets)
+    ridge = OurRidge(terms, targets)
     assert ridge.own_errors(np.array([penalty])) == pytest.approx([slow])
     assert ridge.coefficients(penalty) == pytest.approx(Ridge(penalty).fit(terms, targets).coef_.T)
 
@@ -39,7 +39,7 @@ def test_a_column_is_stretched_where_the_outcome_changes_and_noise_shrinks():
 
 def test_an_additive_scores_shares_are_each_columns_part_of_the_gap(shop):
     X, score, _ = shop
-    measure, query, other = fit_additive(as_cases(X, score)), X.iloc[[1]], X.iloc[[2]]
+    measure, query, other = fit_blend(as_cases(X, score), False, 0).parts[2], X.iloc[[1]], X.iloc[[2]]
     start = measure.coordinates(query).item()
     parts = [measure.coordinates(query.assign(**{name: other[name].array})).item() - start for name in X]
     assert measure.shares(query, other).iloc[0].tolist() == pytest.approx(np.divide(parts, sum(parts)), abs=1e-9)

@@ -11,9 +11,10 @@ from scipy.spatial.distance import cdist
 import coat_core as cc
 from coat_core.cases.cases import as_cases
 from coat_core.errors import NotApplicable
-from coat_core.learning.mixture import fit_mixture
+from coat_core.learning.learners import learn_to_keep
 from coat_core.measures import DEFAULT_MEASURES, fit_measure
 from coat_core.measures.file.storage import measure_json
+from coat_core.measures.kinds.origin import Recipe
 from coat_core.measures.mixed import default_measures
 
 SAMPLES = Path(__file__).parent / "version_2"
@@ -150,7 +151,7 @@ def test_a_hand_built_measure_is_the_weighted_mean(mixed):
 
 def test_a_fitted_mixture_leans_on_the_column_that_matters(mixed):
     taught, held = mixed.take(slice(0, 30)), mixed.take(slice(30, None))
-    mixture = fit_mixture(taught).remembering(taught)
+    mixture = learn_to_keep(Recipe("mixture"), taught)
     assert cc.complexity(held.X, held.y, mixture).knn_score > cc.complexity(held.X, held.y, "gower").knn_score
     assert mixture.column_shares(held.X).index[0] == "message"
     assert mixture.has_seen(mixed.X).tolist() == [True] * 30 + [False] * 30

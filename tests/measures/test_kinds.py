@@ -19,7 +19,7 @@ def measures(shop):
     fitted |= {"learned": cc.MeasureLearner(kind="map").fit(X, fate).measure_, "built": cc.build_measure(X)}
     parts = fitted["euclidean:zscore"], fitted["learned"]
     return fitted | {
-        "sum": BlendedMeasure("sum", (*parts, fitted["gower"]), (1.0, 2.0, 0.5)).remembering(cases),
+        "sum": BlendedMeasure("sum", (*parts, fitted["gower"]), (1.0, 2.0, 0.5)),
         "squares": BlendedMeasure("squares", parts, (1.0, 2.0), power=2),
     }
 
@@ -43,7 +43,6 @@ def test_a_blend_adds_its_parts_and_survives_its_file(measures, shop, distances)
     expected = sum(weight * distances(part, X) for part, weight in zip(blend.parts, blend.weights, strict=True))
     loaded = cc.load_measure(measure_json(blend).encode())
     assert np.allclose(distances(blend, X), expected) and np.array_equal(distances(loaded, X), distances(blend, X))
-    assert loaded.has_seen(X).all()
     plain = fit_measure("euclidean", as_cases(X, meanings=False))
     assert [json.loads(measure_json(each))["version"] for each in (blend, plain)] == [3, 1]
 

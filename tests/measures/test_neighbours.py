@@ -7,9 +7,10 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from coat_core.cases.outcome import encode_outcome
-from coat_core.measures.neighbours import knn_credits, knn_score, knn_votes, nearest
+from coat_core.measures.neighbours import nearest
 from coat_core.measures.shortlist import Shortlists
 from coat_core.measures.space import ColumnSpace, Formula
+from coat_core.voting.vote import Vote, cast_vote
 
 
 def euclidean(X):
@@ -33,28 +34,12 @@ def test_rounding_error_does_not_break_a_tie():
     assert nearest(euclidean([[0.1], [0.3]]), 1, euclidean([[0.2]])).cases.tolist() == [[0]]
 
 
-@given(naive.tied_problems(), st.sampled_from(["class", "numeric"]))
-def test_the_score_follows_its_definition(problem, kind):
-    X, y = problem
-    outcome = encode_outcome(pd.Series(y), kind)
-    expected = naive.knn_score(naive.squared_distances(X), y, kind)
-    assert knn_score(knn_votes(euclidean(X), outcome), outcome) == pytest.approx(expected)
-
-
-def test_balanced_votes_and_scores_lift_the_rare_class():
-    space, outcome = euclidean([[0], [1], [2], [3], [4]]), encode_outcome(pd.Series(list("baaaa")))
-    queries, truth = euclidean([[0], [4], [4]]), outcome.take(np.arange(3))
-    plain, balanced = (knn_votes(space, outcome, queries, k=3, balanced=choice) for choice in (False, True))
-    assert plain[0] == pytest.approx([2 / 3, 1 / 3]) and balanced[0] == pytest.approx([1 / 3, 2 / 3])
-    assert knn_credits(plain, truth).tolist() == [0, 1, 1]
-    assert knn_score(plain, truth, balanced=True) == 0.5 and knn_score(balanced, truth, balanced=True) == 1
-
-
-def test_a_query_with_no_neighbour_gets_the_vote_of_all_even_for_huge_numbers():
-    outcome = encode_outcome(pd.Series([1e308, 1.2e308, 1.7e308]), "numeric")
-    votes = knn_votes(euclidean([[0], [1], [2]]), outcome, allowed=lambda anchors: anchors[:, None] > np.arange(3))
-    assert votes[:, 0] / 1e308 == pytest.approx([1.3, 1, 1.1])
-    assert np.isfinite(knn_score(votes, outcome))
+@pytest.mark.parametrize("distinct", [3, 30, 10_000])
+def test_a_first_bound_changes_none_of_many_neighbours(distinct):
+    X = np.sort(np.random.default_rng(0).integers(distinct, size=(900, 1)), axis=0)
+    D = np.where(np.arange(900) % 7 > np.arange(8)[:, None], cdist(X[::120], X), np.inf)
+    found = nearest(euclidean(X), 100, euclidean(X[::120]), allowed=np.isfinite(D).__getitem__)
+    assert (found.cases == np.where(np.sort(D) < np.inf, np.argsort(D, kind="stable"), -1)[:, :100]).all()
 
 
 CLOUDS = {
@@ -78,8 +63,8 @@ def test_matrix_products_change_no_neighbour(cloud):
     for queries in (None, euclidean(X[:100] * 1.01)):
         fast, slow = nearest(space, 3, queries), nearest(space, 3, queries, allowed=everyone)
         assert (fast.cases == slow.cases).all() and (fast.distances == slow.distances).all()
-        votes = knn_votes(space, outcome, queries, k=3)
-        assert (votes == knn_votes(space, outcome, queries, k=3, allowed=everyone)).all()
+        votes = cast_vote(space, outcome, queries, Vote(3))
+        assert (votes == cast_vote(space, outcome, queries, Vote(3), allowed=everyone)).all()
 
 
 @pytest.mark.parametrize("cell", [np.nan, 1e200])

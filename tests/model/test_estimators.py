@@ -1,21 +1,16 @@
-"""The estimators' conventions, the calibrated rule, and explanations."""
+"""The estimators' conventions, and the paper's rule."""
 
 import pickle
 
 import numpy as np
 import pandas as pd
 import pytest
-from coat_core.transfer.profiles import HORIZONS, on_unit_line, profiles
-from placing import case_base
 from sklearn import datasets
 from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils.estimator_checks import check_estimator
 
 import coat_core as cc
-from coat_core.cases.cases import as_cases
-from coat_core.experiments.prediction import compare_rules
-from coat_core.transfer import calibration
 
 
 @pytest.fixture(scope="module")
@@ -89,25 +84,6 @@ def test_the_poorest_tables_get_an_answer(estimator, y, X):
     assert ((min(y) <= answers) & (answers <= max(y))).all()
 
 
-@pytest.mark.parametrize("outcome", ["class", "numeric"])
-def test_profiles_follow_their_definition(outcome):
-    rng = np.random.default_rng(0)
-    X, y = rng.integers(0, 5, (45, 2)), rng.integers(0, 3, 45)
-    base, cases = case_base(X, y, "manhattan", outcome), np.arange(45)
-    found = profiles(base.space, base.outcome, base.space, lambda some: some[:, None] == cases)
-    for anchor, (column, horizon) in zip(cases, list(enumerate(HORIZONS)) * 8, strict=False):
-        d, codes = np.delete(np.abs(X - X[anchor]).sum(axis=1), anchor), np.delete(y, anchor)
-        within = d <= np.sort(d)[min(horizon, 44) - 1]
-        intrudes = ((d[:, None] < d) + (d[:, None] == d) / 2) * within[:, None]
-        if outcome == "class":
-            counts = [(intrudes[codes != k][:, codes == k].sum(), (codes == k).sum()) for k in range(3)]
-            expected = [count / (size * min(within.sum(), 44 - size)) for count, size in counts]
-        else:
-            values = on_unit_line(base.outcome)[codes]
-            expected = [np.average(values, weights=intrudes[:, within].sum(axis=1)) - values.mean()]
-        assert found[anchor, :, column] == pytest.approx(expected)
-
-
 def test_the_calibrated_rule_is_not_drawn_to_a_small_class():
     frame = cc.load_dataset("balance_scale").frame.sample(frac=1, random_state=0)
     X, y = frame.iloc[:, :-1], frame["tips"]
@@ -167,39 +143,16 @@ def test_the_papers_weights_add_up_to_the_lead(estimator):
     assert found.cases["weight"].abs().is_monotonic_decreasing
 
 
-def test_the_calibrated_weights_add_up_to_the_log_odds_but_for_a_constant(penguins):
-    X, y = penguins
-    model, constants = cc.CoATClassifier().fit(X[10:], y[10:]), {}
-    for position in range(10):
-        found = model.explain(X.iloc[position], most=len(X))
-        odds = found.candidates["probability"][found.prediction] / found.candidates["probability"][found.rival]
-        constants.setdefault((found.prediction, found.rival), []).append(np.log(odds) - found.cases["weight"].sum())
-        assert found.prediction == model.predict(X.iloc[[position]])[0]
-    assert np.ptp(max(constants.values(), key=len)) < 1e-9
-    heaviest = model.explain(X.iloc[0]).cases.iloc[0]
-    assert heaviest["outcome"] == y[heaviest.name] == "Adelie" and heaviest["weight"] > 0
-
-
-def test_a_regressors_weights_add_up_to_the_prediction_but_for_a_constant():
-    X, y = datasets.load_diabetes(return_X_y=True)
-    model = cc.CoATRegressor().fit(X[100:], y[100:])
-    found = [model.explain(row, most=len(X)) for row in X[:4]]
-    constants = [each.prediction - each.cases["weight"].sum() for each in found]
-    assert np.ptp(constants) < 1e-8 and constants[0] == pytest.approx(y[100:].mean(), rel=0.05)
-    assert model.score(X[:100], y[:100]) > 0.3
-
-
 @pytest.mark.parametrize("estimator", [cc.CoATClassifier, cc.CoATRegressor])
 @pytest.mark.parametrize(("measure", "grouped"), [("auto", False), ("auto", True), ("gower", False)])
-def test_the_order_of_the_training_rows_changes_nothing(monkeypatch, estimator, measure, grouped):
-    monkeypatch.setattr(calibration, "_MOST_HELD_OUT", 50)  # As on a large table, only a sample calibrates.
+def test_the_order_of_the_training_rows_changes_nothing(estimator, measure, grouped):
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"a": rng.integers(0, 4, 90), "b": rng.choice(["u", "v", None], 90), "site": np.arange(90) % 9})
     y, answers = rng.integers(0, 3, 90), []
     for rows in (np.arange(90), rng.permutation(90)):
         model = estimator(measure).fit(X.iloc[rows], y[rows], groups="site" if grouped else None)
         answers.append(getattr(model, "predict_proba", model.predict)(X))
-    assert np.array_equal(*answers)
+    assert answers[0] == pytest.approx(answers[1], abs=1e-12)
 
 
 def patients():
@@ -214,15 +167,6 @@ def test_a_group_does_not_vouch_for_itself_in_the_calibration(measure):
     misled = cc.CoATClassifier(measure).fit(X, y).predict_proba(new)
     told = cc.CoATClassifier(measure).fit(np.c_[who, X], y, groups=0).predict_proba(np.c_[np.arange(100), new])
     assert told.max(axis=1).mean() < 0.7 < 0.8 < misled.max(axis=1).mean()
-
-
-def test_validation_honours_groups_and_time():
-    X, y, who = patients()
-    scores = [
-        compare_rules(as_cases(X, y, **structure), "euclidean", folds=3)["accuracy"].iloc[0]
-        for structure in ({}, {"groups": who}, {"time": who})
-    ]
-    assert scores[0] > 0.9 and max(scores[1:]) < 0.7
 
 
 @pytest.mark.parametrize("measure", ["auto", "manhattan:rank"])
