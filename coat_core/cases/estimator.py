@@ -62,6 +62,8 @@ def checked_rows(X: Any) -> pd.DataFrame:
     elif len(getattr(X, "shape", "..")) == 1 or (isinstance(X, list | tuple) and X and np.isscalar(X[0])):
         raise InputError("X needs a row for each case. Reshape your data: write [row] for a single one.")
     frame = as_frame(X)
+    if isinstance(X, pd.DataFrame):
+        frame.attrs = X.attrs  # They hold the columns that `select_cases` left out.
     if not len(frame):
         raise InputError("X has no rows. Give at least one.")
     if not frame.shape[1]:

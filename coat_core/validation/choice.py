@@ -73,13 +73,18 @@ def choose(contest: Contest, seed: int = 0, barred: Collection[str] = ()) -> Cho
 
     candidate, vote = divmod(winner, votes)
     answered = Answered(*(part[:, vote] for part in contest.answers[names[candidate]]))
+    interval = score_interval(score, answered, scoring, truth, resamples)
+    baseline = float(scoring.scores(guess_credits[:, None], truth, contest.weights[None])[0, 0])
+    found = _is_clear(1 - error / (guess_errors[0] or 1.0), errors[1:, winner], guess_errors[1:], resamples)
+    if truth.has_classes and contest.votes[vote].is_plain:  # A few voters give rough chances, but may answer well.
+        found |= interval[0] > baseline and resamples.units > 1
     return Choice(
         name=names[candidate],
         vote=contest.votes[vote],
         score=score,
-        interval=score_interval(score, answered, scoring, truth, resamples),
-        baseline=float(scoring.scores(guess_credits[:, None], truth, contest.weights[None])[0, 0]),
-        found=_is_clear(1 - error / (guess_errors[0] or 1.0), errors[1:, winner], guess_errors[1:], resamples),
+        interval=interval,
+        baseline=baseline,
+        found=found,
         scores=pd.Series(scores[best_columns], names),
         rough=resamples.is_rough,
         answered=answered,
@@ -97,12 +102,14 @@ def _lead(figures: Floats, columns: Integers) -> float:
 def _handicaps(contest: Contest, resampled: Floats, guess_error: float) -> Floats:
     """What is added to each candidate's error before the lowest wins. `resampled` is resamples × candidates.
 
-    The usual winner is the first of the most complex candidates. The plainest comes first, and so wins a tie.
+    The usual winner is the first of the most complex candidates. The plainest comes first. It is no
+    lucky one of many, so it wins any tie.
     """
     recipes = [given if isinstance(given, Recipe) else None for given in contest.candidates.values()]
     steps = np.array([0 if recipe is None else LEARNERS[recipe.learner].complexity for recipe in recipes])
     usual = int(steps.argmax())
     luck = np.std(resampled - resampled[:, [usual]], axis=0)
+    luck[0] = 0.0
     return np.asarray(_A_STEP_OF_COMPLEXITY * guess_error * steps + _ERRORS_OF_LUCK * luck)
 
 

@@ -11,15 +11,18 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.splits import stretches_of
 from coat_core.validation.contest import Answered
-from coat_core.voting.scoring import Scoring
+from coat_core.voting.scoring import Scoring, standard_values
 from coat_core.voting.vote import unit_of
 
 _RESAMPLES = 400  # A standard error from so many is itself off by 4%.
 _STRETCHES_OF_TIME = 15  # Three in each fold.
 _FEWEST_UNITS = 5
 _FOLDS_SHARE_ROWS = 1.15  # Folds train on the same rows, so their errors go together, which no resample of rows shows.
-_TAIL_ROWS = 5  # The extreme outcomes whose spacing says how far the next one may lie.
-_TAIL_REACH = 2.0  # In their mean excess. In an exponential tail, one new sample in eight goes farther.
+_TAIL_ROWS = 10  # The extreme outcomes whose ratios say how far the next one may lie.
+# That one lies this many of their mean logarithmic gaps beyond the farthest, plus the skewness, up to a limit. In
+# simulation, the interval then covers over nine in ten of normal and of log-normal outcomes.
+_LEAST_TAIL_REACH = 0.75
+_MOST_TAIL_REACH = 5.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,30 +67,36 @@ def score_interval(
 
     # R² cannot pass 1 and has no floor, so the interval is even in the logarithm of the share that is unexplained.
     unexplained = max(1 - score, 1e-12)
-    factor = np.exp(min(reach * np.log(np.maximum(1 - resampled, 1e-12)).std(), 5.0))
-    worst = unexplained * max(_with_an_extreme_row(answered, truth, resamples.weights), 1.0)
-    return float(1 - worst * factor), float(1 - unexplained / factor)
+    by_luck = min(reach * np.log(np.maximum(1 - resampled, 1e-12)).std(), 5.0)
+    by_tail = np.log(_with_an_extreme_row(answered, truth, resamples.weights))
+    # Rows in the tail take R² toward 0, and never past it.
+    worst = min(unexplained * np.exp(np.hypot(by_luck, by_tail)), max(unexplained * np.exp(by_luck), 1.0))
+    return float(1 - worst), float(1 - unexplained / np.exp(by_luck))
 
 
 def _with_an_extreme_row(answered: Answered, truth: Outcome, weights: Floats) -> float:
-    """By what factor the unexplained share grows if one more row lies beyond the farthest outcome.
+    """By what factor, 1 or more, the unexplained share grows if one more row lies beyond the farthest outcome.
 
     With a long tail, as of prices, most samples lack the rows that decide R², and no resample can bring those in. The
     voters cannot answer beyond their own outcomes, so that row gets the farthest answer that was given.
     """
-    if len(truth) <= _TAIL_ROWS:
-        return 1.0
-    values, answers = truth.values / unit_of(truth), answered.evidence[:, 0] / unit_of(truth)
+    unit = unit_of(truth)
+    middle = np.median(truth.values / unit)
+    values, answers = truth.values / unit - middle, answered.evidence[:, 0] / unit - middle
     mean = np.average(values, weights=weights)
     errors, squares = np.sum((values - answers) ** 2), np.sum((values - mean) ** 2)
     if not (errors and squares):
         return 1.0
-    factors = []
+    skewness = np.mean(standard_values(truth) ** 3)
+    factors = [1.0]
     for side in (1, -1):
-        tail = np.sort(side * values)[-_TAIL_ROWS - 1 :]
-        extreme = side * (tail[-1] + _TAIL_REACH * np.mean(tail[1:] - tail[0]))
-        miss = extreme - side * np.max(side * answers)
-        factors.append((1 + miss**2 / errors) / (1 + (extreme - mean) ** 2 / squares))
+        tail = np.sort(side * values[side * values > 0])[-_TAIL_ROWS - 1 :]
+        if len(tail) > 2:
+            gap = min(np.mean(np.log(tail[1:] / tail[0])), 1.0)  # Hill's estimate. Past 1, a tail has no mean.
+            reach = np.clip(_LEAST_TAIL_REACH + side * skewness, _LEAST_TAIL_REACH, _MOST_TAIL_REACH)
+            extreme = side * tail[-1] * np.exp(reach * gap)
+            miss = extreme - side * np.max(side * answers)
+            factors.append((1 + miss**2 / errors) / (1 + (extreme - mean) ** 2 / squares))
     return float(max(factors))
 
 

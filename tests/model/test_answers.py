@@ -24,7 +24,8 @@ def test_chances_and_plausible_classes_come_true(lender):
     assert (chance - (truth == "default")).groupby(pd.qcut(chance, 4)).mean().abs().max() < 0.07
     held = np.mean([right in classes for right, classes in zip(truth, answers.frame["plausible"], strict=True)])
     assert held == answers.coverage == pytest.approx(0.95, abs=0.025)
-    assert answers.score == lender.score(new, truth) == pytest.approx(lender.promise_.score, abs=0.04)
+    assert answers.score == pytest.approx(lender.score(new, truth))
+    assert answers.score == pytest.approx(lender.promise_.score, abs=0.04)
     assert "was promised" in answers.headline and not answers.changed and (answers.frame["warning"] != "").mean() < 0.03
 
 

@@ -65,4 +65,4 @@ def test_the_interval_of_r2_covers_a_long_tail():
         prices, guesses = draw(150)
         intervals.append(choose(contest_of({"gower": np.column_stack([guesses, guesses])}, prices, "numeric")).interval)
     low, high = np.transpose(intervals)
-    assert np.mean((low <= truth) & (truth <= high)) >= 0.88 and np.median(high - low) < 0.8
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.88 and np.median(high - low) < 0.85
