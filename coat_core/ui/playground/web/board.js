@@ -18,7 +18,7 @@ const HINTS = {
   erase: "Drag over cases to erase them.",
 };
 
-export const inFull = (number) => number.toLocaleString("en");
+export const inFull = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${inFull(count)} ${noun}${count === 1 ? "" : "s"}`;
 
 export function element(tag, properties, ...children) {

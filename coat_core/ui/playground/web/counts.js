@@ -25,7 +25,7 @@ export function length(along, across, p) {
 // Count the pairs on a line in which the less alike case is at least as near. `grades` has each class's rank by its
 // difference from the anchor's outcome, and is 0 for the anchor's own.
 function inversionsOn({ keys, codes }, grades) {
-  const lessAlike = grades.map(() => 0); // For each grade, the cases so far that have a higher one.
+  const lessAlike = new Array(grades.length).fill(0); // For each grade, the cases so far that have a higher one.
   let strict = 0;
   let all = 0;
   let onTheSpot = 0;
@@ -115,10 +115,15 @@ export class Counts {
   rolesAround(anchor) {
     const { order, keys, codes } = this.lines[anchor];
     const grades = codes.map((code) => this.grades[this.cases[anchor].code][code]);
-    const inverted = (one, other) => keys[one] <= keys[other] && grades[one] > grades[other];
+    // For each grade, the keys of its nearest and its farthest case.
+    const ends = [...new Set(grades)].map((grade) => {
+      return { grade, nearest: keys[grades.indexOf(grade)], farthest: keys[grades.lastIndexOf(grade)] };
+    });
+    const intrudes = (at) => ends.some(({ grade, farthest }) => grade < grades[at] && keys[at] <= farthest);
+    const isDisplaced = (at) => ends.some(({ grade, nearest }) => grade > grades[at] && nearest <= keys[at]);
     return {
-      intruders: order.filter((_, at) => order.some((_, other) => inverted(at, other))),
-      displaced: order.filter((each, at) => each !== anchor && order.some((_, other) => inverted(other, at))),
+      intruders: order.filter((_, at) => intrudes(at)),
+      displaced: order.filter((each, at) => each !== anchor && isDisplaced(at)),
     };
   }
 
@@ -148,37 +153,46 @@ export class Counts {
 
   // ΔΓ: for each class that is present, the inversions that a new case of that class would add at a place.
   addedInversions(place) {
-    this.roleTables ??= this.lines.map((line, anchor) => this.roleTable(line, this.grades[this.cases[anchor].code]));
+    const { displaces, intruders } = this.roleTables ??= this.countRoles();
     const line = this.lineFrom(place);
     const added = this.present.map((code) => {
       const { all, onTheSpot } = inversionsOn(line, this.grades[code]);
       return all + onTheSpot;
     });
-    line.order.forEach((anchor, at) => {
+    const positions = this.cases.length + 1;
+    for (let at = 0; at < line.order.length; at++) {
       // On the anchor's line, the new case ties with the cases from `first` to before `past`.
+      const anchor = line.order[at];
       const { keys } = this.lines[anchor];
       const first = positionOf(keys, line.keys[at]);
       let past = first;
       while (past < keys.length && keys[past] === line.keys[at]) past++;
-      const tables = this.roleTables[anchor];
       for (let column = 0; column < added.length; column++) {
-        added[column] += tables[column].displaces[first] + tables[column].intruders[past];
+        const row = (anchor * added.length + column) * positions;
+        added[column] += displaces[row + first] + intruders[row + past];
       }
-    });
+    }
     return added;
   }
 
-  // For a new case of each class and each position on a line: the cases from there on that it would displace, and
-  // those before there that would be its intruders.
-  roleTable({ codes }, grades) {
-    return this.present.map((code) => {
-      const displaces = new Array(codes.length + 1).fill(0);
-      const intruders = new Array(codes.length + 1).fill(0);
-      for (let at = 0, back = codes.length - 1; back >= 0; at++, back--) {
-        intruders[at + 1] = intruders[at] + Number(grades[codes[at]] > grades[code]);
-        displaces[back] = displaces[back + 1] + Number(grades[codes[back]] < grades[code]);
+  // Two tables of anchors × classes × positions on the anchor's line. For a new case of that class at that position,
+  // they count the cases from there on that it would displace, and those before there that would be its intruders.
+  countRoles() {
+    const { cases, present } = this;
+    const positions = cases.length + 1;
+    const displaces = new Uint16Array(cases.length * present.length * positions);
+    const intruders = new Uint16Array(displaces.length);
+    for (let row = 0; row < cases.length * present.length; row++) {
+      const anchor = Math.floor(row / present.length);
+      const { codes } = this.lines[anchor];
+      const grades = this.grades[cases[anchor].code];
+      const grade = grades[present[row % present.length]];
+      const start = row * positions;
+      for (let at = 0, back = cases.length - 1; back >= 0; at++, back--) {
+        intruders[start + at + 1] = intruders[start + at] + (grades[codes[at]] > grade ? 1 : 0);
+        displaces[start + back] = displaces[start + back + 1] + (grades[codes[back]] < grade ? 1 : 0);
       }
-      return { displaces, intruders };
-    });
+    }
+    return { displaces, intruders };
   }
 }

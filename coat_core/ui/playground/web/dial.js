@@ -57,6 +57,10 @@ export class Dial {
 
   draw(drawing, counts) {
     const { stretch, angle, p } = drawing;
+    this.button.disabled = Boolean(drawing.challenge) || !counts.comparable;
+    // While only a case moves, the controls stay as they are.
+    if (this.board.moving && this.drawn === `${stretch} ${angle} ${p}`) return;
+    this.drawn = `${stretch} ${angle} ${p}`;
     const share = Math.log(stretch) / Math.log(this.settings.mostStretch);
     const positions = { stretch: share, angle, p: 1 - 1 / p };
     const texts = { stretch: `${stretch.toFixed(1)} ×`, angle: `${angle}°`, p: NAMES[p] ?? `p = ${p}` };
@@ -65,7 +69,6 @@ export class Dial {
       slider.ariaValueText = texts[name];
     }
     showTexts(this.root, texts);
-    this.button.disabled = Boolean(drawing.challenge) || !counts.comparable;
 
     const { pen, size, theme } = prepare(this.canvas);
     const centre = [size / 2, size / 2];

@@ -4,6 +4,7 @@ import { regionsPicture } from "./regions.js";
 import { fill, MARGIN, prepare, SIDE, stroke, traceContour, traceMarker, tracePath } from "./shapes.js";
 
 const LETTERS = "ABCDEFGHIJKLMNOPQRSTUVWXYZ";
+const stamps = {}; // The small shapes of the last frame, kept until the size or the theme changes.
 
 // A few cases get large markers with letters, as in the lesson.
 export const isLettered = (cases) => cases.length <= LETTERS.length;
@@ -71,6 +72,28 @@ export class Plane {
     Object.assign(this.pen, { font, fillStyle: colour, globalAlpha: opacity, textAlign: align }).fillText(text, x, y);
   }
 
+  // Draw a small shape once, and return a function that copies it to a spot. That is far quicker than a path for each.
+  stamp(name, draw) {
+    const half = Math.ceil((1.5 * this.radius + 4) * devicePixelRatio);
+    const look = JSON.stringify([this.radius, devicePixelRatio, this.theme]);
+    if (stamps.look !== look) Object.assign(stamps, { look, bitmaps: {} });
+    if (!stamps.bitmaps[name]) {
+      const picture = new OffscreenCanvas(2 * half, 2 * half);
+      const pen = picture.getContext("2d");
+      pen.setTransform(devicePixelRatio, 0, 0, devicePixelRatio, half, half);
+      pen.lineJoin = "round";
+      draw(pen);
+      stamps.bitmaps[name] = picture.transferToImageBitmap();
+    }
+    const bitmap = stamps.bitmaps[name];
+    const { a: scale } = this.pen.getTransform();
+    return (spot) => {
+      const [left, top] = spot.map((at) => (Math.round(at * scale) - half) / scale);
+      this.pen.globalAlpha = 1;
+      this.pen.drawImage(bitmap, left, top, 2 * half / scale, 2 * half / scale);
+    };
+  }
+
   drawGrid() {
     const { pen, theme, size } = this;
     const edge = MARGIN * this.unit / 2;
@@ -117,10 +140,11 @@ export class Plane {
       tracePath(pen, [spots[anchor], spots[at]], false);
       stroke(pen, theme.alarm, few ? 2.5 : 1, few ? 0.9 : 0.45);
     }
-    for (const at of displaced) {
-      traceMarker(pen, 0, spots[at], 1.28 * radius + 2.5);
+    const ring = this.stamp("ring", (pen) => {
+      traceMarker(pen, 0, [0, 0], 1.28 * radius + 2.5);
       stroke(pen, theme.ink, few ? 2 : 1, few ? 0.75 : 0.55);
-    }
+    });
+    for (const at of displaced) ring(spots[at]);
   }
 
   drawCases() {
@@ -135,12 +159,17 @@ export class Plane {
       const below = y + this.fanRadius(pile) + 3.5 * radius;
       this.write(`${pile.length} cases on one spot`, [x, below < this.size - 10 ? below : 2 * y - below]);
     }
+    const markers = classes.map(({ shape, colour }) =>
+      this.stamp(`${shape} ${colour}`, (pen) => {
+        traceMarker(pen, shape, [0, 0], radius);
+        stroke(pen, theme.paper, 2);
+        fill(pen, colour);
+      })
+    );
     const drawCase = (at) => {
-      const { shape, colour, name } = classes[cases[at].code];
+      const { name } = classes[cases[at].code];
       const [x, y] = spots[at];
-      traceMarker(pen, shape, spots[at], radius);
-      stroke(pen, theme.paper, 2);
-      fill(pen, colour);
+      markers[cases[at].code](spots[at]);
       if (!isLettered(cases)) return;
       this.write(LETTERS[at], [x, y + 1], { size: 1.15 * radius, colour: "white", opacity: 1, weight: 700 });
       // A number stands above its case or, in the lower half of a pile, below it.

@@ -4,24 +4,29 @@
 import { MARGIN, SIDE } from "./shapes.js";
 
 // `pairs` is the number of places on the grid times the number of cases. A rough picture takes a few milliseconds.
-const ROUGH = { pairs: 24_000, pixels: 160 };
+const ROUGH = { pairs: 14_000, pixels: 160 };
 const FINE = { pairs: 450_000, pixels: 560 };
 const STRIPES = 48; // Across the picture, where the two rules disagree.
 
+// `cost` is a rule's time for a pair, beside the paper's.
 const RULES = {
-  paper: (counts, place) => counts.addedInversions(place),
-  nearest: (counts, place) => counts.nearestDistances(place),
+  paper: { cost: 1, scores: (counts, place) => counts.addedInversions(place) },
+  nearest: { cost: 0.2, scores: (counts, place) => counts.nearestDistances(place) },
 };
 
 // For each pixel, the position among `counts.present` of the class with the lowest score.
 function predictions(rule, counts, { pairs, pixels }) {
   const width = counts.present.length;
-  const cells = Math.min(Math.round(Math.sqrt(pairs / (counts.cases.length * Math.max(width / 4, 1)))), pixels / 2);
+  const cost = RULES[rule].cost * counts.cases.length * Math.max(width / 4, 1); // Only the lesson has over four classes.
+  const cells = Math.min(Math.round(Math.sqrt(pairs / cost)), pixels / 2);
   const step = (SIDE + 2 * MARGIN) / cells;
   const grid = Array.from({ length: cells + 1 }, (_, row) => {
     const scores = new Float64Array((cells + 1) * width);
     for (let column = 0; column <= cells; column++) {
-      scores.set(RULES[rule](counts, { x: column * step - MARGIN, y: SIDE + MARGIN - row * step }), column * width);
+      scores.set(
+        RULES[rule].scores(counts, { x: column * step - MARGIN, y: SIDE + MARGIN - row * step }),
+        column * width,
+      );
     }
     return scores;
   });
