@@ -48,8 +48,10 @@ step = STEPS[number - 1]
 cases = step_cases(number, step)
 with st.container(horizontal=True, vertical_alignment="center", key="lesson-title"):
     st.subheader(step.title, anchor=False, width="content")
-    swap_buttons(cases)
-left, right = beside("lesson", 340, 340)
+    with st.container(horizontal=True, key="lesson-swaps"):
+        swap_buttons(cases)
+        st.space("stretch")  # It keeps the row there while it has no button.
+left, right = beside("lesson", 336, 270)
 # The finding stands beside the canvas. Above it, each change in its length would move the cases under the pointer.
 result = right.container(key="lesson-result")
 if presenting():

@@ -28,12 +28,7 @@ with controls("playground"):
         about = "One file with this drawing. It works offline, and on a course site with no server."
         download("Download as HTML", "playground.html", lambda: playground_html(drawing), help=about)
     table.show_what_happened(drawing)
-    aside(
-        "An intruder is a case of another class that is at least as near to the anchor as one of the anchor's own, "
-        "which it displaces. The dashed outline joins places that are equally far from the anchor. The paper's rule "
-        "predicts the class that adds the fewest inversions, and stripes show where the nearest case disagrees. "
-        + assets.CREDIT
-    )
+    aside(assets.ABOUT)
 show_python(
     "from coat_core.experiments.playground import lowest_gamma, read_link\n\n"
     f"drawing = read_link({link!r})\n"

@@ -4,7 +4,7 @@ from contextlib import contextmanager
 from urllib.parse import parse_qs
 
 import pytest
-from browsing import shows
+from browsing import go_to, shows
 from dashboard import open_page, switch_page, upload, words
 from drawings import ANSWERS
 from playwright.sync_api import expect
@@ -140,6 +140,16 @@ def test_on_a_projector_the_counts_follow_the_mouse_and_the_link_holds_the_answe
     settle(page)
     shows_counts(page, moved(LESSON, 2, 4, 3.5))
     assert on_first_screen(page, ".coat-finding", ".presets", ".board", ".panel")
+
+    # The drawing and its undos outlast the switch of mode, and the drawing a visit to another page.
+    page.get_by_text("Present", exact=True).click()
+    page.wait_for_url(lambda url: "present" not in url)
+    click(page, "Undo")
+    linked_drawing(page, lambda drawing: drawing.cases == moved(LESSON, 2, 3, 3.5).cases)
+    go_to(page, "Lesson")
+    page.go_back()
+    shows(page, "Try a challenge", ".challenges")
+    shows_counts(page, moved(LESSON, 2, 3, 3.5))
 
 
 @pytest.mark.browser

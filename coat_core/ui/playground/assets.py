@@ -12,9 +12,12 @@ from coat_core.figures.style import PALETTE
 
 WEB = Path(__file__).parent / "web"
 STYLE = (WEB / "playground.css").read_text(encoding="utf-8")
-CREDIT = (
-    "Γ, Γcls, Γmax and the prediction rule are by Badra, Lesot, Barakat and Marsala (2022). The rate, the bound for "
-    "given labels and the search for the lowest Γ are ours."
+ABOUT = (
+    "An intruder is a case of another class that is at least as near to the anchor as one of the anchor's own, which "
+    "it displaces. The dashed outline joins places that are equally far from the anchor. The paper's rule predicts the "
+    "class that adds the fewest inversions. With both tints on, stripes show where the two rules disagree. "
+    "Γ, Γcls, Γmax and that rule are by Badra, Lesot, Barakat and Marsala (2022). The rate, the bound for given labels "
+    "and the search for the lowest Γ are ours."
 )
 _IMPORT = re.compile(r'^import \{[^}]*\} from "\./(\w+\.js)";\n', re.MULTILINE)
 _TITLES = {"xor": "XOR"}

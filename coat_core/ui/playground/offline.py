@@ -11,7 +11,7 @@ def playground_html(drawing: Drawing) -> str:
     # Whoever has the file has its cases, so its links may hold them too.
     saved = {"settings": assets.settings(), "link": write_link(drawing.changed(private=False))}
     script = assets.script("offline_page.js")
-    return assets.markup("offline.html", saved=saved, script=script, style=assets.STYLE, credit=assets.CREDIT)
+    return assets.markup("offline.html", saved=saved, script=script, style=assets.STYLE, about=assets.ABOUT)
 
 
 def write_playground(drawing: Drawing, path: str | os.PathLike[str]) -> None:

@@ -11,7 +11,7 @@ const REACH = { mouse: 7, pen: 7, touch: 16 };
 const BRUSH = { cases: 6, spread: 0.45, spacing: 0.12 }; // The cases of one dab; then two lengths, in the square's units.
 const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
 const HINTS = {
-  move: "Drag any case. It becomes the anchor, and shows its intruders.",
+  move: "Drag any case. It becomes the anchor.",
   add: "Click or tap to add a case of the chosen class.",
   paint: "Drag to paint a cloud of the chosen class.",
   relabel: "Drag over cases to give them the chosen class.",

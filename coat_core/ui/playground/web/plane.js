@@ -156,7 +156,7 @@ export class Plane {
         stroke(pen, theme.ink, 1, 0.4);
       }
       const [x, y] = this.toPixels(pile[0]);
-      const below = y + this.fanRadius(pile) + 3.5 * radius;
+      const below = y + this.fanRadius(pile) + 4.4 * radius;
       this.write(`${pile.length} cases on one spot`, [x, below < this.size - 10 ? below : 2 * y - below]);
     }
     const markers = classes.map(({ shape, colour }) =>

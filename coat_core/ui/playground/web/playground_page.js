@@ -13,5 +13,8 @@ export default function ({ parentElement, data, setStateValue }) {
   });
   if (server.isCurrent(data, playground.board) && !playground.dial.descent) playground.open(data.link);
   playground.board.redraw();
-  return () => playground.board.close();
+  return () => {
+    playground.dial.descent = null;
+    playground.board.close();
+  };
 }

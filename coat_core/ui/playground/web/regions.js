@@ -18,7 +18,7 @@ const RULES = {
 function predictions(rule, counts, { pairs, pixels }) {
   const width = counts.present.length;
   const cost = RULES[rule].cost * counts.cases.length * Math.max(width / 4, 1); // Only the lesson has over four classes.
-  const cells = Math.min(Math.round(Math.sqrt(pairs / cost)), pixels / 2);
+  const cells = Math.min(Math.round(Math.sqrt(pairs / cost)), pixels / 4);
   const step = (SIDE + 2 * MARGIN) / cells;
   const grid = Array.from({ length: cells + 1 }, (_, row) => {
     const scores = new Float64Array((cells + 1) * width);
@@ -52,8 +52,18 @@ function predictions(rule, counts, { pairs, pixels }) {
   return best;
 }
 
+// The last fine picture serves for as long as only the anchor, the star or the theme changes.
+let kept = {};
+
 export function regionsPicture(drawing, counts, rough) {
-  const effort = rough ? ROUGH : FINE;
+  const subject = JSON.stringify({ ...drawing, anchor: null, star: null });
+  if (subject === kept.subject) return kept.picture;
+  if (rough) return paintRegions(drawing, counts, ROUGH);
+  kept = { subject, picture: paintRegions(drawing, counts, FINE) };
+  return kept.picture;
+}
+
+function paintRegions(drawing, counts, effort) {
   const { pixels } = effort;
   const [one, other = one] = drawing.regions.map((rule) => predictions(rule, counts, effort));
   // The bytes of a pixel are red, green, blue and opacity, and a colour is written #rrggbb.
