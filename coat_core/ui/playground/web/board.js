@@ -17,6 +17,8 @@ const HINTS = {
   relabel: "Drag over cases to give them the chosen class.",
   erase: "Drag over cases to erase them.",
 };
+const KEYS = "N and P choose a case, the arrows move it, and 1 to 4 relabel it. " +
+  "A adds a case, C paints a cloud, Delete erases and Ctrl+Z undoes.";
 
 export const inFull = new Intl.NumberFormat("en").format;
 const counted = (count, noun) => `${inFull(count)} ${noun}${count === 1 ? "" : "s"}`;
@@ -50,6 +52,7 @@ export class Board {
     canvas.onpointerup = canvas.onpointercancel = (event) => this.release(event);
     // A finger that has hold of nothing still scrolls the page.
     canvas.addEventListener("touchstart", (event) => this.gesture && event.preventDefault(), { passive: false });
+    canvas.onfocus = () => canvas.matches(":focus-visible") && this.say(KEYS);
     canvas.onkeydown = (event) => this.type(event);
     canvas.onkeyup = canvas.onblur = () => this.typed && this.commit();
     root.onkeydown = (event) => {
@@ -306,6 +309,7 @@ export class Board {
 
   type(event) {
     if (event.ctrlKey || event.metaKey || event.altKey || this.gesture) return;
+    this.say(KEYS);
     const { drawing } = this;
     const { cases, anchor } = drawing;
     const chosen = cases[anchor] ?? drawing.star;
