@@ -41,6 +41,7 @@ _HOMES = {
     "Advice": "analysis.advice.result",
     "advise": "analysis.advice.advice",
     "advise_cases": "analysis.advice.advice",
+    "map_advice": "analysis.advice.maps",
     "settle": "noticing",
     "Ranking": "analysis.ranking.ranking",
     "rank_measures": "analysis.ranking.ranking",

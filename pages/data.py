@@ -6,6 +6,7 @@ from coat_core.errors import InputError, counted
 from coat_core.ui import state
 from coat_core.ui.cache import computed
 from coat_core.ui.data.column import show_column
+from coat_core.ui.data.meanings import show_meanings
 from coat_core.ui.data.reading_options import file_options
 from coat_core.ui.data.reading_report import (
     show_columns,
@@ -44,7 +45,10 @@ summary = computed(lambda source: source.table.describe_size(), source, doing="L
 finding(summary + f" {counted(doubts, 'thing')} to check, below the chart." * bool(doubts))
 if not refused:
     show_encodings(source)
-show_column(source, data)
+show_column(source, selection)
+if selection:
+    with st.container(gap="xsmall"):
+        show_meanings(selection)
 
 code = selection.code if selection else f"import coat_core as cc\n\ntable = {source.code}"
 if data:

@@ -1,6 +1,7 @@
 """Settle a table's meanings: those that the user gives, and those that names and values together make plain."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from itertools import count
 from typing import Any
 
@@ -62,6 +63,16 @@ def settle_meanings(frame: pd.DataFrame, choice: MeaningChoice, target: Any = No
     settled = Meanings(given | noticed)
     settled.noticed = tuple(noticed)
     return settled
+
+
+def fitting_meanings(frame: pd.DataFrame, choice: Mapping[Any, Meaning | None]) -> dict[Any, Meaning | None]:
+    """Those of the chosen meanings that these features can have. The others would be refused."""
+    fitting: dict[Any, Meaning | None] = {}
+    for name, meaning in choice.items():
+        with suppress(InputError):
+            settle_meanings(frame, fitting | {name: meaning})
+            fitting[name] = meaning
+    return fitting
 
 
 def _check_given(given: Mapping[Any, Any], frame: pd.DataFrame, target: Any) -> None:

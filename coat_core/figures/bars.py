@@ -29,9 +29,9 @@ def bars_figure(
 
 
 def shares_figure(shares: pd.Series) -> go.Figure:
-    """Each column's share of a learned distance, largest first."""
+    """Each column's share of a distance, largest first."""
     values, names = shares.head(_MOST_SHARES).tolist(), list(shares.index[:_MOST_SHARES])
     if len(rest := shares.iloc[_MOST_SHARES:]):
         values, names = [*values, rest.sum()], [*names, f"the other {len(rest):,}"]
-    figure = bars_figure(names, values, [f"{value:.0%}" for value in values], x="Share of the learned distance")
+    figure = bars_figure(names, values, [f"{value:.0%}" for value in values], x="Share of the distance")
     return figure.update_xaxes(tickformat=".0%")

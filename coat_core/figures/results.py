@@ -11,6 +11,7 @@ from coat_core.results import Result
 FIGURES = {
     "AccuracyStudy": "accuracy:accuracy_figure",
     "Advice": "advice:advice_figure",
+    "AdviceMaps": "advice:maps_figure",
     "Answers": "answers:answers_figure",
     "Breakdown": "inversions:breakdown_figure",
     "ColumnEffects": "diagnosis:columns_figure",

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import pandas as pd
 
 from coat_core.cases.cases import Cases
-from coat_core.cases.meanings import MeaningChoice
+from coat_core.cases.meanings import Meaning
 from coat_core.cases.outcome import OutcomeChoice, guess_outcome
 from coat_core.cases.selection import NOT_FEATURES, default_features, guess_target
 from coat_core.errors import InputError, listed
@@ -101,7 +101,7 @@ class Choices:
     added: frozenset[str] = frozenset()
     group: str | Literal[False] | None = None
     time: str | Literal[False] | None = None
-    meanings: MeaningChoice = None
+    meanings: Mapping[str, Meaning | None] | None = None
     advice: AdviceOptions = field(default_factory=AdviceOptions)
     measure: str | None = None
 

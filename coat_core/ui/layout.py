@@ -21,7 +21,6 @@ _STYLE, _PRESENTING, ICON, LOGO = (
 )
 _TOUCH_SCRIPT = (Path(__file__).parent / "touch.html").read_text(encoding="utf-8")
 _LARGE_TYPE = 18
-_VIEWS = {"design": {"way": "Build"}}
 _QUESTIONS = {
     "rank": "Which measure should I use?",
     "data": "Was my table read right?",
@@ -116,7 +115,7 @@ def next_step(*names: str) -> None:
     with controls(f"next-{'-'.join(names)}", horizontal=True, vertical_alignment="center", gap="small"):
         st.html('<p class="coat-next">Next</p>', width="content")
         for name in names:
-            link_to(name, _QUESTIONS[name], **_VIEWS.get(name, {}))
+            link_to(name, _QUESTIONS[name])
 
 
 def link_to(name: str, label: str, **query: str) -> None:

@@ -201,9 +201,8 @@ def current_model(data: Data, measure: Picked | None = None) -> Model:
         if "threshold" in options:
             parameters["threshold"] = options["threshold"]
         else:
-            parameters["class_weight"] = (
-                options.get("class_weight") or _CLASS_WEIGHT_FOR_SCORE[options.get("score", "auto")]
-            )
+            usual = _CLASS_WEIGHT_FOR_SCORE[options.get("score", "auto")]
+            parameters["class_weight"] = options.get("class_weight", usual)
     written = "".join(f", {name}={value!r}" for name, value in parameters.items())
     code = f"model = cc.{kind}({measure.code}, outcome=cases.outcome{written}).fit_cases(cases, table.reading)"
     estimator = computed(_fit, data, measure, kind, parameters, doing="Testing the vote on held-out rows")

@@ -1,7 +1,7 @@
 """What pages work on: a table, and the rows and columns that the visitor's choices select from it."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from itertools import count
@@ -12,10 +12,11 @@ import numpy as np
 import pandas as pd
 
 from coat_core.cases.cases import Cases
+from coat_core.cases.noticed_meanings import fitting_meanings
 from coat_core.cases.outcome import is_numeric
 from coat_core.cases.sampling import sample_cases
 from coat_core.cases.selection import select_cases
-from coat_core.errors import InputError
+from coat_core.errors import InputError, listed
 from coat_core.noticing import settle
 from coat_core.tables import Table, read_table
 from coat_core.tables.datasets import load_dataset
@@ -156,7 +157,14 @@ class Selection:
 
     @property
     def notes(self) -> list[str]:
-        return [*self.table.notes, *self.cases.notes]
+        return self.for_a_page([*self.table.notes, *self.cases.notes])
+
+    def for_a_page(self, notes: Iterable[str]) -> list[str]:
+        """The library's notes, in which a noticed meaning is undone on Data and not by an argument or a flag."""
+        meanings = self.cases.meanings
+        plain = [f"{meanings[name].describe(name)} You can undo this on the Data page." for name in meanings.noticed]
+        reworded = dict(zip(meanings.notes, plain, strict=True))
+        return [reworded.get(note, note) for note in notes]
 
     def captions(self, index: pd.Index) -> dict[str, list[str]]:
         """By column, what tells a person which rows these are: the table's identifier, and a text that is a feature."""
@@ -223,13 +231,21 @@ def select(source: Source, choices: Choices) -> Selection:
         "outcome": None if target is None else choices.comparison.outcome(table.frame[target]),
         "groups": choices.group,
         "time": np.arange(len(table.frame)) if choices.time == ROW_ORDER else choices.time,
-        "meanings": choices.meanings,
     }
     given = {name: value for name, value in given.items() if value is not None}
+    waiting = []
+    if choices.meanings:  # A meaning waits while its column is no feature, or is read in a way that does not suit it.
+        fitting = fitting_meanings(select_cases(table, target, **given, meanings=False).X, choices.meanings)
+        waiting = [name for name, meaning in choices.meanings.items() if meaning and name not in fitting]
+        given |= {"meanings": fitting} if fitting else {}
     arguments = ", ".join([repr(target), *(f"{name}={in_python(value)}" for name, value in given.items())])
     imports = "import coat_core as cc\n" + "import pandas as pd\n" * isinstance(given.get("outcome"), pd.DataFrame)
     code = f"{imports}\ntable = {source.code}\ncases = cc.select_cases(table, {arguments})"
     cases = settle(select_cases(table, target, **given))
+    if waiting:
+        cases.notes.append(
+            f"The meaning that you gave {listed(waiting, 4)} does not fit these features, and is not used."
+        )
     if cases.hints or cases.copies is not None:
         code += "\ncases = cc.settle(cases)"
     group, time = choices.group or None, choices.time or None

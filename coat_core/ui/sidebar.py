@@ -11,6 +11,7 @@ from coat_core.errors import InputError, counted, listed
 from coat_core.tables.datasets import DATASETS
 from coat_core.tables.kinds import Kind
 from coat_core.ui import state
+from coat_core.ui.advice import advice_arguments
 from coat_core.ui.cache import digest
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.data.reading_options import part_pickers
@@ -61,7 +62,9 @@ def show_subject(page: str, uses_measure: bool) -> None:
     if selection and uses_measure:
         measure, reason = measure_and_doubt(selection)
         is_picked = measure.name == state.current_choices().measure
-        whose = ", as advised" if measure.name == ADVISED else ", as you picked" if is_picked else ""
+        whose = ", as you picked" if is_picked else ""
+        if measure.name == ADVISED:
+            whose = ", as you steered it" if "insist" in advice_arguments(state.current_data()) else ", as advised"
         words = words_by_columns(selection, measure)
         with line:
             aside(f"{subject} · compared {words}{whose}")

@@ -73,7 +73,7 @@ def _warm_up() -> None:
 
 def _prepare_home_page() -> None:
     """Advice on a few rows imports and loads, or compiles, what the first table's advice needs."""
-    coat_core.advise(*_few_cases()).plot().to_json()
+    coat_core.map_advice(coat_core.advise(*_few_cases())).plot("raw").to_json()
     _import_all(importlib.import_module("coat_core.ui.rank"))
 
 

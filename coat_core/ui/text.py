@@ -25,6 +25,13 @@ def aside(sentence: str) -> None:
     _paragraph(sentence, "coat-aside")
 
 
+def figure_heading(number: str, title: str, detail: str) -> None:
+    """A large number beside a chart's title and one line of small print."""
+    number, title, detail = map(html.escape, (number, title, detail))
+    words = f'<div><p class="coat-title">{title}</p><p class="coat-aside">{detail}</p></div>'
+    st.html(f'<div class="coat-heading"><p class="coat-number">{number}</p>{words}</div>')
+
+
 def alert(message: str, level: Literal["error", "warning", "info"] = "error") -> None:
     st.html(f'<p class="coat-alert coat-{level}" role="alert">{html.escape(message)}</p>')
 

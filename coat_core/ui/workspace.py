@@ -97,7 +97,11 @@ class Workspace:
         if any(each.fingerprint == file.fingerprint for each in self.attachments):
             return
         taken = [*map(str, self.read.table.frame.columns), *(each.name for each in self.attachments)]
+        # A text is a feature by default only while no other column is, and it must not give way to the vectors.
+        texts = [name for name in self.choices.features(self.source.table) if name in self.source.table.texts]
         self.attachments += tuple(read_attachments(file, self.read.table, taken))
+        if self.choices.target is not None:
+            self.choices = self.choices.with_features(add=texts)
         if self.choices.guessed and self.choices.target is None:  # A table of labels alone was opened with none.
             self.choices = replace(self.choices, target=guess_target(self.source.table))
 

@@ -14,7 +14,7 @@ from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
 from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
-from coat_core.measures import Space
+from coat_core.measures import FittedMeasure, Space
 from coat_core.measures.kinds.origin import Recipe
 from coat_core.parallel import Progress
 from coat_core.validation.held_out import Fittable, Fold, held_out
@@ -47,7 +47,8 @@ class Contest:
     """By candidate, its answers on the `tested` cases, which count as `weights` rows each.
 
     `rates` are the inversion rates among each fold's tested cases. They are NaN if those hold no comparable triple, or
-    if they were not asked for.
+    if they were not asked for. `gammas` are the sums of Γ over the same cases. `measures` holds each candidate as it
+    was fitted in each fold, and `folds` says in which fold each case was tested.
     """
 
     candidates: dict[str, Fittable]
@@ -57,14 +58,19 @@ class Contest:
     weights: Floats
     answers: dict[str, Answered]
     rates: pd.Series
+    gammas: pd.Series
+    measures: dict[str, tuple[FittedMeasure, ...]]
+    folds: Integers
 
 
 class _Entry(NamedTuple):
-    """One candidate in one fold, with its wrong and comparable triples there."""
+    """One candidate in one fold, with its wrong and comparable triples and its Γ there."""
 
+    measure: FittedMeasure
     answered: Answered
     wrong: float
     comparable: float
+    gamma: int
 
 
 def run_contest(
@@ -82,7 +88,7 @@ def run_contest(
     work = partial(_enter_fold, candidates, votes, scoring, with_rates)
     held = held_out(cases, next(iter(candidates.values())), work, seed=seed, enough=enough, progress=progress)
     truth = held.tested.outcomes
-    answers, rates, refusals = {}, {}, []
+    answers, rates, gammas, measures, refusals = {}, {}, {}, {}, []
     for name in candidates:
         entries = [fold[name] for fold in held.results]
         refusals += [entry for entry in entries if isinstance(entry, InputError)]
@@ -91,10 +97,14 @@ def run_contest(
             answers[name] = rescored(Answered.joined([entry.answered for entry in complete]), truth, scoring)
             comparable = sum(entry.comparable for entry in complete)
             rates[name] = sum(entry.wrong for entry in complete) / comparable if comparable else np.nan
+            gammas[name] = sum(entry.gamma for entry in complete)
+            measures[name] = tuple(entry.measure for entry in complete)
     if not answers:
         raise refusals[0]
     entered = {name: candidates[name] for name in answers}
-    return Contest(entered, tuple(votes), scoring, held.tested, held.weights, answers, pd.Series(rates))
+    folds = np.repeat(np.arange(len(held.splits)), [len(split.test) for split in held.splits])
+    figures = pd.Series(rates), pd.Series(gammas)
+    return Contest(entered, tuple(votes), scoring, held.tested, held.weights, answers, *figures, measures, folds)
 
 
 def answer_held_out(
@@ -145,16 +155,17 @@ def _enter_fold(
             continue
         truth = fold.test.outcomes
         answered = answer_held_out(known, fold.train.outcomes, new, versions.owners, truth, votes, scoring)
-        entries[name] = _Entry(answered, *(_triples(new, firsts, fold.test) if with_rates else (0.0, 0.0)))
+        triples = _triples(new, firsts, fold.test) if with_rates else (0.0, 0.0, 0)
+        entries[name] = _Entry(entrant.measure, answered, *triples)
     return entries
 
 
-def _triples(new: Space, firsts: Integers, test: Cases) -> tuple[float, float]:
-    """The wrong and the comparable triples in a sample of the tested cases, each as its first version."""
+def _triples(new: Space, firsts: Integers, test: Cases) -> tuple[float, float, int]:
+    """The wrong triples, the comparable ones and Γ in a sample of the tested cases, each as its first version."""
     sample = Sampler(test.outcomes, 0).draw(_ROWS_FOR_RATE, rare_share=0.1)
     outcome, structure = test.outcomes.take(sample.cases), test.structure.take(sample.cases)
     try:
         counts = tally(new.take(firsts[sample.cases]), outcome, weights=sample.weights, structure=structure).anchors
     except InputError:  # No triple is comparable.
-        return 0.0, 0.0
-    return float(counts.wrong.sum()), float(counts.comparable.sum())
+        return 0.0, 0.0, 0
+    return float(counts.wrong.sum()), float(counts.comparable.sum()), int(counts.gamma.sum())

@@ -23,6 +23,7 @@ from coat_core.tables.table import as_table
 from coat_core.validation.candidates import Insisted
 from coat_core.validation.choice import choose
 from coat_core.validation.contest import run_contest
+from coat_core.validation.own_rows import OwnRows
 from coat_core.validation.selection import FEWEST_ROWS, Selection, select_measure
 from coat_core.voting.scoring import ClassWeight, Scoring, Threshold
 from coat_core.voting.vote import votes_for
@@ -155,8 +156,8 @@ def advise_cases(
         with_rates=True,
         progress=part_of(progress, 0.05, 0.9),
     )
-    choice, measure = selection.choice, selection.measure
-    plain = next(iter(selection.contest.candidates))
+    choice, contest, measure = selection.choice, selection.contest, selection.measure
+    plain = next(iter(contest.candidates))
     weights = measure.mean_shares(selection.sample.X).rename("weight")
     class_scores = _class_scores(selection, cases)
     other_score = _score_without_noticed(selection, seed) if cases.hints else None
@@ -168,6 +169,7 @@ def advise_cases(
         measure=measure,
         model=model_of(Predictor.of(cases, selection), notes, reading),
         cases=cases,
+        tested=OwnRows(contest.tested, contest.measures[choice.name], contest.folds),
         name=choice.name,
         words=words.of_measure(),
         score=choice.score,
@@ -239,6 +241,7 @@ def _frame(selection: Selection, words: wording.Wording) -> pd.DataFrame:
             "words": [words.of_candidate(name) for name in names],
             "score": [choice.score, *scores],
             "rate": selection.contest.rates[names].to_numpy(),
+            "gamma": selection.contest.gammas[names].to_numpy(),
         }
     )
 

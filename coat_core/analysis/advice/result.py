@@ -11,6 +11,7 @@ from coat_core.cases.structure import Hint
 from coat_core.measures import FittedMeasure
 from coat_core.model.estimators import CoATClassifier, CoATRegressor
 from coat_core.results import Result
+from coat_core.validation.own_rows import OwnRows
 from coat_core.voting.scoring import SCORE_WORDS
 
 
@@ -48,9 +49,11 @@ class Advice(Result):
         The orders, cycles and places in use, whether given or noticed.
     cases : Cases
         The rows that were used, with the groups and the time that were applied.
+    tested : OwnRows
+        The rows that were held out, each with the measure that was fitted without it. `map_advice` draws them.
     frame : DataFrame
-        The candidates, with the advised one first and the others by score: `measure`, `words`, `score`, and the
-        inversion `rate`, both on held-out rows.
+        The candidates, with the advised one first and the others by score: `measure`, `words`, `score`, the
+        inversion `rate` and `gamma`, all on held-out rows. `gamma` adds up Γ among up to 300 rows of each fold.
     class_scores : DataFrame
         For each `class`, its `rows`, how many were `tested`, and the share of those that were predicted `right`.
     hints : list
@@ -69,6 +72,7 @@ class Advice(Result):
     measure: FittedMeasure
     model: CoATClassifier | CoATRegressor
     cases: Cases
+    tested: OwnRows
     name: str
     words: str
     score: float
@@ -108,6 +112,7 @@ class Advice(Result):
         }
         if not self.frame["rate"].hasnans:
             measures["Inversion rate"] = self.frame["rate"].map("{:.3f}".format)
+            measures["Γ"] = self.frame["gamma"].map("{:,}".format)
         classes = self.class_scores.sort_values("right", kind="stable")
         by_class = {
             "Class": classes["class"].map(str),

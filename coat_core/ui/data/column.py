@@ -10,19 +10,23 @@ from coat_core.figures.style import class_colours
 from coat_core.ui import state
 from coat_core.ui.cache import computed, digest
 from coat_core.ui.choices import ROLES
+from coat_core.ui.data.meanings import choose_meaning
 from coat_core.ui.data.reading_options import column_options
 from coat_core.ui.interaction import controlled
 from coat_core.ui.layout import chart, controls
 from coat_core.ui.links import linked
-from coat_core.ui.selection import Data, Source
+from coat_core.ui.selection import Data, Selection, Source
 from coat_core.ui.text import aside, say
 
 
-def show_column(source: Source, data: Data | None) -> None:
+def show_column(source: Source, selection: Selection | None) -> None:
+    data = selection if isinstance(selection, Data) else None
     picker, picture = st.columns([1, 2], gap="medium")
     with picker, controls("column"):
         name = _choose_column(source)
         _feature_switch(source, name)
+        if selection:
+            choose_meaning(selection, name)
         if source.upload:
             column_options(source.upload, source.table, name)
         else:

@@ -1,4 +1,4 @@
-"""Build a measure by hand, and see its rate after each change."""
+"""Build a measure by hand, and see its score after each change."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,17 +6,21 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.errors import InputError
-from coat_core.figures.ranking import ranking_figure
+from coat_core.figures.advice import RATE_MEANING
+from coat_core.inversions import Complexity, complexity
 from coat_core.measures.kinds.hand_built import SETTINGS, ColumnRule, build_measure
-from coat_core.ui.cache import computed
+from coat_core.ui.cache import computed, digest
+from coat_core.ui.calls import analyse
 from coat_core.ui.design.editor import choose_start, edit_rules
-from coat_core.ui.design.judging import Contest, quick_contest
-from coat_core.ui.design.take_home import explain_rate, take_home
-from coat_core.ui.layout import chart, controls
+from coat_core.ui.design.judging import score_sentence, show_scores
+from coat_core.ui.design.take_home import take_home
+from coat_core.ui.layout import controls
+from coat_core.ui.measures import Picked, current_model
 from coat_core.ui.selection import Data
 from coat_core.ui.text import alert, aside, finding, show_notes
+
+_COUNTED_ROWS = 1_500  # Few enough that a change shows at once.
 
 
 def build_view(data: Data) -> None:
@@ -25,7 +29,7 @@ def build_view(data: Data) -> None:
     result, panel = st.columns([3, 2], gap="medium")  # On a phone, the first is above the second.
     with panel, controls("build"):
         editor = st.container()
-        origin = choose_start(data)
+        choose_start(data)
         with editor:
             rules = edit_rules(data, start.features, start.rules)
         aside("How two outcomes compare holds for every page: set it in the sidebar, under Treat it as.")
@@ -33,43 +37,41 @@ def build_view(data: Data) -> None:
     with result:
         try:
             measure = build_measure(data.cases, changed)
-            contest = quick_contest(data, measure.name)
-            comparison = contest.judge(measure)
+            built = Picked(measure.name, measure, digest(changed), "measure")
+            model = current_model(data, built)
+            counts, counts_code = _count(data, built)
         except InputError as refusal:
             alert(str(refusal))
             return
-        first_rate = computed(_rate_of_equal_weights, contest, doing="Counting")
-        _show_rates(data, comparison, first_rate)
-        explain_rate(data, origin or "Change a weight or a comparison, and the rate follows.")
+        even, _ = _count(data, Picked(start.name, start, digest({}), "measure"))
+        show_scores(data, model, "Your measure")
+        _show_rates(data, counts, even.rate)
     with headline:
-        finding(comparison.sentence(f"For {data.target!r}, your measure"))
+        finding(score_sentence(data, model, "your measure"))
     with st.expander("Every column's weight and comparison", icon=":material/list:"):
         st.dataframe(_summary(measure.rules), hide_index=True)
     show_notes([*data.notes, *measure.notes])
     lines = "".join(f"    {name!r}: cc.{rule!r},\n" for name, rule in changed.items())
     code = f"rules = {{\n{lines}}}  # The other columns weigh 1, with the usual comparison.\n"
-    take_home(data, measure, f"{code}measure = cc.build_measure(cases.X, rules)\n{contest.code}")
+    code += f"measure = cc.build_measure(cases, rules)\n{model.code}\n{counts_code}\nprint(model.promise_, counts)"
+    take_home(data, measure, code)
 
 
-def _rate_of_equal_weights(contest: Contest) -> float:
-    return contest.judge(build_measure(contest.data.cases)).own["rate"]
+def _count(data: Data, measure: Picked) -> tuple[Complexity, str]:
+    return analyse(data, "counts", complexity, "Counting inversions", most=_COUNTED_ROWS, measure=measure)
 
 
-def _show_rates(data: Data, comparison: Comparison, first_rate: float) -> None:
-    own, ranking = comparison.own, comparison.ranking
-    change = round(own["rate"] - first_rate, 3)
+def _show_rates(data: Data, counts: Complexity, even_rate: float) -> None:
+    change = round(counts.rate - even_rate, 3)
     with st.container(horizontal=True):
         delta = f"{change:+.3f} from equal weights" if change else None
-        st.metric("Inversion rate", f"{own['rate']:.3f}", delta, delta_color="inverse")
-        st.metric("Local rate", f"{own['local_rate']:.3f}", help="The rate among each row's ten nearest others.")
-        score = f"{own['knn_score']:.1%}" if data.classes else f"{own['knn_score']:.3f}"
-        st.metric("k-NN score", score, help="How well each row's five nearest others predict it: accuracy, or R².")
-    chart(ranking_figure(ranking, comparison.name), "hand-built-ranking", ranking.frame)
+        st.metric("Inversion rate", f"{counts.rate:.3f}", delta, delta_color="inverse")
+        st.metric("Local rate", f"{counts.local_rate:.3f}", help="The rate among each row's ten nearest others.")
     whole = len(data.cases)
-    rows = f"a random {ranking.rows:,} of the {whole:,} rows" if ranking.rows < whole else "all rows"
+    rows = f"a random {_COUNTED_ROWS:,} of the {whole:,} rows" if whole > _COUNTED_ROWS else "all rows"
     aside(
-        f"Counted on {rows}. The more you tune on them, the more the rate flatters your measure. "
-        "The rates are our addition to the CoAT paper."
+        f"{RATE_MEANING} The rates are counted on {rows}. The more changes you try, the more the best of these figures "
+        "flatters your measure."
     )
 
 

@@ -4,15 +4,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
-from coat_core.cases.cases import Cases
 from coat_core.figures.ranking import measure_label
-from coat_core.measures import fit_measure
 from coat_core.measures.columns import Column
-from coat_core.measures.kinds.base import FittedMeasure
-from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule, build_measure
+from coat_core.measures.kinds.hand_built import MOST_TABLE_CATEGORIES, ColumnRule
 from coat_core.ui.cache import digest
 from coat_core.ui.choices import MOST_CLASSES
 from coat_core.ui.design.categories import choose_order, edit_pairs
@@ -54,26 +50,27 @@ class _Draft:
     edited: bool = False
 
 
-def start_from(data: Data, measure: Picked | None = None) -> None:
-    """Begin again: from a measure, or from equal weights."""
+def start_from(measure: Picked | None = None) -> None:
+    """Begin again: from the rules of a hand-built measure, or from equal weights."""
     work = draft("rules", _Draft)
-    work.rules = _rules_like(fit_measure(measure.measure, data.cases), data.cases) if measure else {}
+    work.rules = _rules_of(measure) if measure else {}
     work.edition, work.others_weigh = work.edition + 1, 0.0 if measure else 1.0
     work.origin, work.edited = measure.key if measure else None, measure is None
 
 
-def choose_start(data: Data) -> str:
-    """Until a rule is edited, the editor follows the advised measure or the visitor's own. Return words that say so."""
+def choose_start(data: Data) -> None:
+    """If the current measure was built by hand, the editor shows its rules until one is edited."""
     work, measure = draft("rules", _Draft), current_measure(data)
-    if not isinstance(measure.measure, str) and not work.edited and work.origin != measure.key:
-        start_from(data, measure)
+    if _rules_of(measure) and not work.edited and work.origin != measure.key:
+        start_from(measure)
     with st.container(horizontal=True):
-        st.button("Equal weights", key="start-again", on_click=start_from, args=(data,), icon=":material/restart_alt:")
-        if not isinstance(measure.measure, str):
-            st.button("The current measure's weights", on_click=start_from, args=(data, measure))
-    if work.origin != measure.key or getattr(measure.measure, "rules", None):
-        return ""
-    return f"The weights started from {measure.words}. They cannot stretch or combine columns as it may."
+        st.button("Equal weights", key="start-again", on_click=start_from, icon=":material/restart_alt:")
+        if _rules_of(measure):
+            st.button("The current measure's rules", on_click=start_from, args=(measure,))
+
+
+def _rules_of(measure: Picked) -> dict[Any, ColumnRule]:
+    return {} if isinstance(measure.measure, str) else dict(measure.measure.rules)
 
 
 def edit_rules(data: Data, columns: Mapping[Any, Column], defaults: Mapping[Any, ColumnRule]) -> dict[Any, ColumnRule]:
@@ -153,13 +150,3 @@ def _choices(column: Any, rule: ColumnRule) -> list[str]:
         return ["equal"]
     fits = len(column.categories) <= MOST_CLASSES["table"] or rule.comparison == "table"
     return [choice for choice in column.comparisons if choice != "table" or fits]
-
-
-def _rules_like(measure: FittedMeasure, cases: Cases) -> dict[str, ColumnRule]:
-    """A hand-built measure's own rules. For any other, weights that give each column about its share of a distance."""
-    if measure.rules:
-        return dict(measure.rules)
-    even = build_measure(cases).mean_shares(cases.X)
-    weights = (measure.mean_shares(cases.X) / even[even > 0]).dropna()
-    weights = np.round(_HEAVIEST * weights / (weights.max() or 1.0), 1)
-    return {name: ColumnRule(weight=float(weight)) for name, weight in weights.items()}

@@ -13,22 +13,17 @@ from coat_core.measures.file.storage import measure_json
 from coat_core.ui.layout import controls, show_python
 from coat_core.ui.measures import keep_measure, own_measures
 from coat_core.ui.selection import Data
-from coat_core.ui.text import alert, aside, say
+from coat_core.ui.text import alert, aside
 
 _EXAMPLE_ROWS = 2_000  # Clustering and precomputed distances take memory by the square of the rows.
 _LONGEST_NAME = 60
 
 
-def explain_rate(data: Data, more: str = "") -> None:
-    say(
-        f"A measure decides which rows count as similar. Its inversion rate is how often the nearer of two rows has "
-        f"the less similar {data.target!r}: 0 is perfect and 0.5 is chance. Stock measures are the ready-made ones. "
-        + more
-    )
+def take_home(data: Data, measure: Any, code: str, can_keep: bool = True) -> None:
+    """`code` follows `data.code`, gives the numbers on the page, and defines `measure`.
 
-
-def take_home(data: Data, measure: Any, code: str) -> None:
-    """`code` follows `data.code`, gives the numbers on the page, and defines `measure`."""
+    `can_keep` offers it to the other pages, which is of no use if they have it already.
+    """
     with controls("take-home"):
         st.subheader("Take it home", anchor=False)
         default = file_stem(measure.name)
@@ -38,14 +33,14 @@ def take_home(data: Data, measure: Any, code: str) -> None:
             # A download button would hand out the file from before the name was typed.
             if st.button("Download the measure", key="download-measure", type="primary", icon=":material/download:"):
                 _send(f"{name}.json", measure_json(named))
-            kept = st.button("Use on the other pages", key="keep-measure", icon=":material/playlist_add:")
+            kept = can_keep and st.button("Use on the other pages", key="keep-measure", icon=":material/playlist_add:")
         if kept:
             keep_measure(name, named)
             alert(f"Every page now uses {list(own_measures())[-1]!r}.", "info")
         aside(
             "The file holds the measure and its scaling, so it works on new rows: in this dashboard, in Python and "
             f"scikit-learn, and with: coat rank FILE --target COLUMN --measures {name}.json. "
-            "It does not hold the outcome, or how two outcomes compare: those are choices for each table."
+            "To answer new rows as the pages do, download the model on Rank."
         )
         show_python(f"{data.code}\n{code}\n\n{_use_in_scikit_learn(data, measure, f'{name}.json')}")
 
@@ -83,7 +78,7 @@ from sklearn.pipeline import make_pipeline
 cc.save_measure(measure, {path!r})
 saved = cc.load_measure({path!r})
 some = cc.sample_cases(cases, {_EXAMPLE_ROWS})
-model = make_pipeline({step}, {model}({metric}))
-model.fit(some.X, {y})  # Then: model.predict(new_rows)
+pipeline = make_pipeline({step}, {model}({metric}))
+pipeline.fit(some.X, {y})  # Then: pipeline.predict(new_rows)
 clustering = AgglomerativeClustering(3, metric={cluster_metric!r}, linkage='average')
 clusters = make_pipeline({cluster_step}, clustering).fit_predict(some.X)"""

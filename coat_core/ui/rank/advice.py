@@ -1,149 +1,105 @@
-"""The advice on the Rank page, with what to fix before trusting it."""
+"""The advice on the Rank page: what to fix before trusting it, its two maps, and the list of the measures."""
 
-from collections.abc import Callable
-from functools import partial
+from collections.abc import Sequence
+from typing import Any
 
 import streamlit as st
 
+from coat_core.analysis.advice.maps import AdviceMaps, map_advice
 from coat_core.analysis.advice.result import Advice
-from coat_core.analysis.ranking.ranking import Ranking
+from coat_core.analysis.advice.wording import capitalised
 from coat_core.cases.structure import Hint
-from coat_core.measures.file.storage import measure_json
+from coat_core.figures.advice import RATE_MEANING
 from coat_core.ui import state
-from coat_core.ui.cache import digest
-from coat_core.ui.choices import MOST_VOTERS, ROW_ORDER
+from coat_core.ui.advice import advice_arguments, advice_for
+from coat_core.ui.cache import computed
 from coat_core.ui.data.reading_report import doubt, show_sentinels, show_warning, warnings_of
-from coat_core.ui.interaction import controlled
-from coat_core.ui.layout import controls, download
+from coat_core.ui.layout import beside, chart, download_csv
+from coat_core.ui.noticed import undo_or_restore
 from coat_core.ui.selection import Data
-from coat_core.ui.table_link import MOST_CLASS_WEIGHT
-from coat_core.ui.text import aside, in_markdown
-from coat_core.voting.scoring import SCORE_WORDS, scores_for
+from coat_core.ui.text import aside, figure_heading, say
+from coat_core.voting.scoring import SCORE_WORDS
 
-_MOST_WEIGHED_CLASSES = 12
-_FIXES: dict[str, tuple[str, Callable[..., None]]] = {
-    "groups": ("Make it the group", partial(state.set_role, "group")),
-    "time": ("Make it the time", partial(state.set_role, "time")),
-    "text": ("Compare this text", state.add_features),
+_MEASURES_IN_VIEW = 8
+_PIXELS_A_ROW = 35
+_ROLE_WORDS = {
+    "group": "You chose to ignore groups, so a row may be predicted from others of its own group.",
+    "time": "You chose to ignore time, so a row may be predicted from later ones.",
 }
 
 
-def choose_judging(data: Data) -> None:
-    """The advice's options. They hold on every page."""
-    options, outcome = state.current_choices().advice, data.cases.outcomes
-    key, scores = data.source.identity.key, scores_for(outcome)
-    with st.container(horizontal=True):
-        controlled(
-            st.selectbox,
-            "Cases that vote",
-            key=f"_voters:{key}",
-            shows=options.k,
-            change=lambda k: state.set_advice(k=k),
-            options=["auto", *range(1, MOST_VOTERS + 1)],
-            format_func=lambda k: "Automatic, nearer ones more" if k == "auto" else f"The nearest {k}, equally",
-            width=260,
-        )
-        if not outcome.has_classes:
-            return
-        controlled(
-            st.selectbox,
-            "Score",
-            key=f"_score:{key}",
-            shows=options.score if options.score in scores else "auto",
-            change=lambda score: state.set_advice(score=score),
-            options=["auto", *sorted(scores)],
-            format_func=lambda name: SCORE_WORDS.get(name, "automatic").capitalize(),
-            help="Balanced accuracy counts each class equally. It is the automatic choice when a class is rare.",
-            width=220,
-        )
-        labels = [str(label) for label in outcome.levels.tolist()]
-        if len(labels) == 2:
-            _choose_threshold(labels[int(outcome.sizes[1] <= outcome.sizes[0])], key)
-    if 2 < len(labels) <= _MOST_WEIGHED_CLASSES:
-        _choose_class_weights(sorted(labels), key)
-
-
-def _choose_threshold(smaller: str, key: str) -> None:
-    chance = state.current_choices().advice.threshold.get(smaller)
-    controlled(
-        st.number_input,
-        f"Answer {in_markdown(smaller)} from a chance of (%)",
-        key=f"_threshold:{digest(key, smaller)}",
-        shows=None if chance is None else round(100 * chance),
-        change=lambda percent: state.set_advice(threshold={smaller: percent / 100} if percent else {}),
-        min_value=1,
-        max_value=99,
-        value=None,
-        placeholder="Automatic",
-        help="A lower threshold finds more of this class, and raises more false alarms.",
-        width=300,
-    )
-
-
-def _choose_class_weights(labels: list[str], key: str) -> None:
-    chosen = state.current_choices().advice.class_weight
-    weights = {label: chosen.get(label, 1.0) for label in labels}
-
-    def change(label: str, weight: float) -> None:
-        changed = weights | {label: weight}
-        state.set_advice(class_weight={} if set(changed.values()) == {1.0} else changed)
-
-    aside("A class's chance is multiplied by its weight to pick the answer. Raise the weight to miss fewer of them.")
-    with st.container(horizontal=True):
-        for label, weight in weights.items():
-            controlled(
-                st.number_input,
-                f"Weight of {in_markdown(label)}",
-                key=f"_class_weight:{digest(key, label)}",
-                shows=weight,
-                change=partial(change, label),
-                min_value=1 / MOST_CLASS_WEIGHT,
-                max_value=MOST_CLASS_WEIGHT,
-                step=0.5,
-                format="%g",
-                width=170,
-            )
-
-
-def show_doubts(data: Data, hints: list[Hint]) -> None:
-    """Each thing that may make the score wrong, beside the button that fixes it."""
-    groups = {hint.column for hint in hints if hint.kind == "groups"}  # Their own hint has the better fix.
+def show_doubts(data: Data, hints: Sequence[Hint]) -> None:
+    """Each thing that bears on the score, beside the button that fixes or undoes it."""
     for warning in warnings_of(data):
-        if warning.kind == "giveaway" and not groups.issuperset(warning.columns):
+        if warning.kind == "giveaway":
             show_warning(warning)
     show_sentinels(data.source, [name for name in data.table.sentinels if name in data.X or name == data.target])
-    for number, hint in enumerate(hint for hint in hints if hint.kind in _FIXES and not hint.applied):
-        label, fix = _FIXES[hint.kind]
-        with doubt(hint.message, f"hint-{number}", "info" if hint.kind == "text" else "warning"):
-            column = ROW_ORDER if hint.column is None else hint.column
-            st.button(label, key=f"fix-{number}", on_click=fix, args=(column,), type="primary")
+    refused = [words for role, words in _ROLE_WORDS.items() if getattr(state.current_choices(), role) is False]
+    if messages := [*(hint.message for hint in data.cases.hints), *refused]:
+        with doubt(" ".join(messages), "noticed", "warning" if refused else "info"):
+            undo_or_restore(data)
+    for number, hint in enumerate(hint for hint in hints if hint.kind == "text"):
+        with doubt(hint.message, f"text-{number}", "info"):
+            st.button("Compare this text", key=f"text-{number}", on_click=state.add_features, args=(hint.column,))
 
 
-def show_scores(advice: Advice) -> None:
-    measures, classes = advice.readable()
+def show_maps(data: Data) -> None:
+    maps = computed(_maps, data, advice_arguments(data), doing="Drawing the maps")
+    for side, scored, column in zip(("raw", "advised"), maps.sides, beside("maps", 300, 300), strict=True):
+        with column, st.container(gap="xsmall"):
+            title = f"{scored.title}: {maps.scoring.words} on new rows"
+            figure_heading(maps.scoring.format(scored.score), title, f"Rows are compared {scored.words}.")
+            chart(maps.plot(side), f"{side}-map")
+    aside(maps.about)
+
+
+def _maps(data: Data, arguments: dict[str, Any]) -> AdviceMaps:
+    """The `arguments` are the advice's, and only serve as part of the key."""
+    return map_advice(advice_for(data))
+
+
+def show_measures(advice: Advice) -> None:
+    st.subheader("The measures, ranked", anchor=False)
+    say(advice.explanation)
+    frame, is_share = advice.frame, advice.score_name != "r2"
+    labels = frame["words"].map(capitalised)
+    labels.iloc[0] = f"★ {labels.iloc[0]}"
+    score = st.column_config.ProgressColumn(
+        f"{capitalised(SCORE_WORDS[advice.score_name])} on new rows",
+        format="%.1f%%" if is_share else "%.3f",
+        min_value=0,
+        max_value=100 if is_share else 1,
+        width="medium",
+    )
+    has_rates = not frame["rate"].hasnans
+    columns = {
+        "words": st.column_config.TextColumn("Measure"),
+        "score": score,
+        "rate": st.column_config.NumberColumn("Inversion rate", format="%.3f") if has_rates else None,
+        "gamma": st.column_config.NumberColumn("Γ", format="localized") if has_rates else None,
+        "measure": st.column_config.TextColumn("Name", help="What Python and the commands call it."),
+    }
+    shown = frame.assign(words=labels, score=frame["score"] * (100 if is_share else 1))
+    height = _PIXELS_A_ROW * (min(len(frame), _MEASURES_IN_VIEW) + 1) + 3
+    st.dataframe(shown[list(columns)], hide_index=True, column_config=columns, height=height)
+    scrolling = f" Scroll the list for all {len(frame)}." if len(frame) > _MEASURES_IN_VIEW else ""
+    aside(
+        f"The star marks the {'advised' if advice.found else 'best'} one.{scrolling} Γ, from the CoAT paper, "
+        "counts the inversions: the times that a row is at least as near as another, yet less alike in outcome. "
+        f"{RATE_MEANING} All figures here come from held-out rows."
+    )
+    download_csv("Download this list", frame, "measures", type="tertiary")
+
+
+def show_details(advice: Advice) -> None:
+    _, classes = advice.readable()
     if len(classes):
-        with st.expander(
-            "How well each class is predicted", advice.score_name != "accuracy", icon=":material/category:"
-        ):
+        is_open = advice.score_name != "accuracy"
+        with st.expander("How well each class is predicted", is_open, icon=":material/category:"):
             aside("These held-out rows also chose the measure. Only the overall score is corrected for that.")
             st.dataframe(classes, hide_index=True)
-    with st.expander("Every measure's score on new rows", icon=":material/checklist:"):
-        aside("Each measure was fitted on some rows and tested on the others. The rate is that among the tested rows.")
-        st.dataframe(measures, hide_index=True)
-
-
-def download_buttons(data: Data, ranking: Ranking, advice: Advice | None) -> None:
-    def report() -> bytes:
-        from coat_core.figures.report import report_html  # It needs scikit-learn, which the first verdict does not.
-
-        return report_html(data.table, data.cases, ranking, advice).encode(errors="replace")
-
-    with controls("downloads", horizontal=True):
-        if advice:
-            about = "A small file for `coat predict --measure`, `coat similar --measure` and `load_measure`."
-            download("Download the measure", "advised.json", partial(measure_json, advice.measure), help=about)
-        about = (
-            "One HTML file that opens offline: the advice, the ranking, the columns' effects and the suspect rows. "
-            "It takes a few seconds to write."
-        )
-        download("Download a report", data.file_name("report.html"), report, help=about)
+    title = "The scores against the inversion rates"
+    fold = st.expander(title, icon=":material/scatter_plot:", key="scatter", on_change="rerun")
+    if fold.open:
+        with fold:
+            chart(advice.plot(), "advice")

@@ -67,7 +67,7 @@ def ranked(data: Data, choice: RankingChoice) -> Ranking:
         if ranking.sample_rows < ranking.rows:
             with interim.container():
                 leader = measure_words(ranking.best)
-                finding(f"So far, on {ranking.sample_rows:,} of {ranking.rows:,} rows, {leader} leads.")
+                say(f"So far, on {ranking.sample_rows:,} of {ranking.rows:,} rows, {leader} leads.")
                 chart(ranking_figure(ranking), f"ranking:{ranking.sample_rows}")
 
     ranking = computed(_rank, data, choice, doing="Ranking the measures", on_round=show_round)
@@ -80,14 +80,34 @@ def _rank(data: Data, choice: RankingChoice, on_round: Callable[[Ranking], None]
     return rank_cases(data.cases, measures, exact=choice.exact, progress=progress, on_round=on_round)
 
 
-def show_verdict(ranking: Ranking, key: str) -> None:
-    """The ranking in the advice's place: until that arrives, or because there is none."""
-    finding(ranking.verdict.headline)
-    chart(ranking_figure(ranking), f"ranking:{key}")
+def show_full_ranking(data: Data) -> str:
+    """It is counted only while its fold is open. Return the Python that reproduces it, if so."""
+    title = "The full ranking by inversion rate, with Γ of the whole table"
+    is_open = "measures" in st.query_params
+    fold = st.expander(title, is_open, icon=":material/leaderboard:", key="full-ranking", on_change="rerun")
+    if not fold.open:
+        return ""
+    with fold:
+        choice = choose_ranking(data)
+        ranking = ranked(data, choice)
+        show_ranking(ranking)
+    return f"ranking = {choice.call(data, ranking)}\nprint(ranking.frame)"
 
 
-def show_ranking(ranking: Ranking) -> None:
-    say(ranking.verdict.headline, *ranking.verdict.rate_details)
+def show_ranking_alone(data: Data) -> str:
+    """For a table that is too small for advice. Return the Python that reproduces it."""
+    headline = st.container()
+    choice = choose_ranking(data)
+    ranking = ranked(data, choice)
+    with headline:
+        finding(ranking.verdict.headline)
+    show_ranking(ranking, with_headline=False)
+    return f"ranking = {choice.call(data, ranking)}\nprint(ranking.frame)"
+
+
+def show_ranking(ranking: Ranking, with_headline: bool = True) -> None:
+    headline = [ranking.verdict.headline] if with_headline else []
+    say(*headline, *ranking.verdict.rate_details)
     if ranking.row_notes:
         alert(" ".join(ranking.row_notes), "info")
     chart(ranking_figure(ranking), "ranking")
@@ -101,3 +121,5 @@ def show_ranking(ranking: Ranking) -> None:
         aside(f"{measure_label(name)} is left out. {reason}")
     download_csv("Download the ranking", ranking.frame, "ranking")
     show_class_rates(ranking)
+    if notes := [note for note in ranking.notes if note not in ranking.row_notes]:
+        aside(" ".join(notes))

@@ -1,0 +1,22 @@
+"""What a measure does with the table's columns."""
+
+import streamlit as st
+
+from coat_core.analysis.description import MeasureDescription, describe_measure
+from coat_core.measures import fit_measure
+from coat_core.ui.cache import computed
+from coat_core.ui.layout import chart
+from coat_core.ui.measures import Picked
+from coat_core.ui.selection import Data
+from coat_core.ui.text import say
+
+
+def show_how_columns_count(data: Data, measure: Picked) -> None:
+    st.subheader("How each leading column counts", anchor=False)
+    description = computed(_describe, data, measure, doing="Trying changes in each column")
+    say(" ".join(description.findings.values()))
+    chart(description.plot(), "columns", description.frame)
+
+
+def _describe(data: Data, measure: Picked) -> MeasureDescription:
+    return describe_measure(fit_measure(measure.measure, data.cases), data.cases)
