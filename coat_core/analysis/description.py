@@ -86,7 +86,7 @@ def describe_measure(
     fitted = fit_measure(measure, cases)
     if not fitted.schemas:
         raise InputError(f"{fitted.name!r} is a function or a matrix, which has no columns to describe it by.")
-    shares = fitted.column_shares(cases.X)
+    shares = fitted.mean_shares(cases.X)
     rows = cases.X.sample(min(len(cases), _MOST_ROWS), random_state=0)
     typical = _typical_distance(fitted, rows.iloc[:_ROWS_FOR_TYPICAL])
 

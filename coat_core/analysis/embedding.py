@@ -10,10 +10,13 @@ from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases
 from coat_core.errors import counted
 from coat_core.measures import MeasureChoice, Space, fit_measure
-from coat_core.measures.columns.schema import Schema
+from coat_core.noticing import settle
+from coat_core.validation.own_rows import FoldedSpace, own_rows
 
 _LANDMARKS = 200
 _PROBES = 150
+_AXES_MATCHED = 10  # The folds' measures agree on the leading axes together, but not on their order.
+_FAINTEST_AXIS = 0.02  # As a share of the widest. Stretching a fainter one to fit would magnify noise.
 _STRAY_SHARE, _STRAY_FACTOR = 0.03, 3.0
 _GRID = 1_000_000
 _PILE_STEP, _WIDEST_PILE = 0.009, 0.04
@@ -86,12 +89,19 @@ class CaseMap:
         return replace(self, points=self.points @ left @ right)
 
 
-def map_cases(cases: Cases, measure: MeasureChoice, *, seed: int = 0) -> CaseMap:
-    """Place every case in two dimensions, in time and memory linear in their number."""
+def map_cases(cases: Cases, measure: MeasureChoice, *, seed: int = 0, plane: bool = True) -> CaseMap:
+    """Place every case in two dimensions, in time and memory linear in their number.
+
+    Under a learned measure, each case lies where a new row would. With `plane`, two columns are shown as they are.
+    """
     fitted = fit_measure(measure, cases)
-    schema: Schema | None = getattr(fitted, "schema", None)
-    if schema is None or len(schema.columns) != 2 or schema.round.any():
-        return embed(fitted.space_of(cases), seed=seed)
+    schema = next((each for each in fitted.schemas if each.names == fitted.columns), None)
+    if not plane or schema is None or len(schema.columns) != 2 or schema.round.any():
+        whole = embed(fitted.space_of(cases), seed=seed)
+        if not fitted.is_learned:
+            return whole
+        space = own_rows(fitted, settle(cases, fitted)).space()
+        return as_new_rows(space, whole.points, seed) if isinstance(space, FoldedSpace) else whole
     values = schema.filled(schema.encoded(cases))
     pairs = zip(schema.columns, values, strict=True)
     across, up = (MapAxis(str(column.name), column.ticks(cells)) for column, cells in pairs)
@@ -99,9 +109,26 @@ def map_cases(cases: Cases, measure: MeasureChoice, *, seed: int = 0) -> CaseMap
 
 
 def embed(space: Space, *, seed: int = 0) -> CaseMap:
+    points = _scaled(space, 2, seed)
+    return CaseMap(points, fidelity=_fidelity(space, points, seed))
+
+
+def as_new_rows(space: FoldedSpace, whole: Floats, seed: int) -> CaseMap:
+    """Each fold's map is matched to the `whole` one on its training rows, and then places the rows that it left out."""
+    points = np.zeros(whole.shape)
+    for fold, own_space in enumerate(space.spaces):
+        axes = _scaled(own_space, _AXES_MATCHED, seed)
+        is_new = space.folds == fold
+        axes -= axes[~is_new].mean(axis=0)
+        centre = whole[~is_new].mean(axis=0)
+        match = np.linalg.lstsq(axes[~is_new], whole[~is_new] - centre, rcond=_FAINTEST_AXIS)[0]
+        points[is_new] = axes[is_new] @ match + centre
+    return CaseMap(points, fidelity=_fidelity(space, points, seed))
+
+
+def _scaled(space: Space, axes: int, seed: int) -> Floats:
     """Landmark MDS (de Silva and Tenenbaum): classical scaling of a few cases, which then place all the others."""
-    shuffled = np.random.default_rng(seed).permutation(len(space))
-    landmarks = np.sort(shuffled[:_LANDMARKS])
+    landmarks = np.sort(np.random.default_rng(seed).permutation(len(space))[:_LANDMARKS])
     distances = space.distances(landmarks)
     typical = _typical(distances[:, landmarks])
     landmarks, distances = landmarks[typical], distances[typical]
@@ -110,13 +137,12 @@ def embed(space: Space, *, seed: int = 0) -> CaseMap:
     among = squares[:, landmarks]
     means = among.mean(axis=1)
     variances, directions = np.linalg.eigh(-(among - means - means[:, None] + means.mean()) / 2)
-    points = np.zeros((len(space), 2))
-    for axis, variance in enumerate(variances[:-3:-1]):
+    points = np.zeros((len(space), axes))
+    for axis, variance in enumerate(variances[::-1][:axes]):
         if variance > 1e-10:
             along = directions[:, -1 - axis] @ (means[:, None] - squares) / (2 * np.sqrt(variance))
             points[:, axis] = along * np.sign(along[np.argmax(np.abs(along))])  # An eigenvector's sign is arbitrary.
-    probes = shuffled[-_PROBES:]
-    return CaseMap(points * unit, fidelity=_fidelity(space.take(probes), points[probes]))
+    return np.asarray(points * unit)
 
 
 def _typical(among: Floats) -> Flags:
@@ -126,10 +152,14 @@ def _typical(among: Floats) -> Flags:
     return np.asarray((remoteness <= limit) | (limit == 0))
 
 
-def _fidelity(space: Space, points: Floats) -> float:
+def _fidelity(space: Space, points: Floats, seed: int) -> float:
+    probes = np.random.default_rng(seed).permutation(len(space))[-_PROBES:]
+    space = space.take(probes)
+    points = points[probes] / (np.abs(points[probes]).max() or 1.0)
     first, second = np.triu_indices(len(points), 1)
     true = space.distances(np.arange(len(points)))[first, second]
-    pairs = pd.DataFrame({"true": true / (true.max() or 1.0), "map": np.hypot(*(points[first] - points[second]).T)})
+    apart = np.hypot(*(points[first] - points[second]).T)
+    pairs = pd.DataFrame({"true": true / (true.max() or 1.0), "map": apart})
     ranks = pairs.round(9).rank()
     varies = ranks.nunique() > 1
     return float(ranks.corr().iloc[0, 1]) if varies.all() else float(not varies.any())

@@ -243,9 +243,7 @@ def select(source: Source, choices: Choices) -> Selection:
     code = f"{imports}\ntable = {source.code}\ncases = cc.select_cases(table, {arguments})"
     cases = settle(select_cases(table, target, **given))
     if waiting:
-        cases.notes.append(
-            f"The meaning that you gave {listed(waiting, 4)} does not fit these features, and is not used."
-        )
+        cases.notes.append(f"The meaning that you gave {listed(waiting, 4)} does not fit now, so it is not used.")
     if cases.hints or cases.copies is not None:
         code += "\ncases = cc.settle(cases)"
     group, time = choices.group or None, choices.time or None

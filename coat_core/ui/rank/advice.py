@@ -13,7 +13,14 @@ from coat_core.figures.advice import RATE_MEANING
 from coat_core.ui import state
 from coat_core.ui.advice import advice_arguments, advice_for
 from coat_core.ui.cache import computed
-from coat_core.ui.data.reading_report import doubt, show_sentinels, show_warning, warnings_of
+from coat_core.ui.data.reading_report import (
+    doubt,
+    show_encodings,
+    show_missing_codes,
+    show_sentinels,
+    show_warning,
+    warnings_of,
+)
 from coat_core.ui.layout import beside, chart, download_csv
 from coat_core.ui.noticed import undo_or_restore
 from coat_core.ui.selection import Data
@@ -33,6 +40,8 @@ def show_doubts(data: Data, hints: Sequence[Hint]) -> None:
     for warning in warnings_of(data):
         if warning.kind == "giveaway":
             show_warning(warning)
+    show_encodings(data.source)
+    show_missing_codes(data.source)
     show_sentinels(data.source, [name for name in data.table.sentinels if name in data.X or name == data.target])
     refused = [words for role, words in _ROLE_WORDS.items() if getattr(state.current_choices(), role) is False]
     if messages := [*(hint.message for hint in data.cases.hints), *refused]:
