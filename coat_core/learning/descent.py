@@ -19,7 +19,7 @@ _SHRINKAGE = 2.0  # Pulls the weights toward each other. It is divided by the ro
 _ANCHORS = 32  # More make a step dearer, and its direction hardly surer.
 _PAIRS_AN_ANCHOR = 24  # Drawn at random, for the global count.
 _SMALLEST_BATCH = 384  # In a smaller one, an anchor's nearest rows are too far to stand for its true neighbours.
-_LARGEST_BATCH = 1_024
+_LARGEST_BATCH = 512  # Twice as many rows gave the same scores on tables of 5,000 to 15,000.
 _CLASSMATES = 4  # Rows are drawn in runs of one class, so that an anchor has classmates when classes are many or rare.
 
 # A step.

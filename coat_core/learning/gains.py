@@ -12,7 +12,7 @@ from coat_core.learning.starting_measure import standard_scale, starting_inputs
 _MOST_TARGETS = 24  # The trees' time grows with the targets, so more classes are projected onto so many.
 _FEWEST_TREES = 12
 _MOST_TREES = 60
-_CELLS_FOR_ALL_TREES = 5_000_000  # A large table gets fewer trees, since each of them has more splits.
+_CELLS_FOR_ALL_TREES = 3_000_000  # A large table gets fewer trees, since each of them has more splits.
 _LEAF = 5  # Rows. Smaller leaves mostly split noise.
 _LUCK = 2.0  # In variances of the node. A random split of pure noise gains about one, and the best of several, two.
 _LEAST_IMPORTANCE = 1e-4  # So that every input can still be drawn.

@@ -22,6 +22,9 @@ _FEWEST_TO_VALIDATE = 24  # A third of them is 8 rows, the fewest that hold a fe
 _MOST_VALIDATED = 1_000  # The rate of so many rows has an error under 0.01.
 _MOST_VOTERS = 5_000
 _COST_OF_LOST_SCORE = 2.0  # In points of the rate. Users feel the score, and the rate can fall while it gets worse.
+_FEWEST_STEPS = 30
+_MOST_WEIGHT_STEPS = 100  # Half as many again, here and for the map, gave the same scores on large tables.
+_MOST_MAP_STEPS = 220
 _STEPS_A_REPORT = 20
 
 
@@ -52,7 +55,9 @@ def _steps(outcome: Outcome) -> tuple[int, int]:
     """Steps for the weights and for the map. More rows bear more steps without overfitting; more classes need more."""
     root = len(outcome) ** 0.5
     classes = len(outcome.levels) if outcome.has_classes else 0
-    return int(np.clip(2.5 * root, 30, 150)), int(np.clip(4 * root + classes, 30, 400))
+    for_weights = np.clip(2.5 * root, _FEWEST_STEPS, _MOST_WEIGHT_STEPS)
+    for_map = np.clip(4 * root, _FEWEST_STEPS, _MOST_MAP_STEPS) + min(classes, _MOST_MAP_STEPS)
+    return int(for_weights), int(for_map)
 
 
 def _ticker(steps: int, progress: Progress | None) -> Callable[[], None]:

@@ -199,7 +199,7 @@ class CoATModel(TableEstimator):
         if self.rule == "paper" or not filled.any():
             return self.measure_.notes_on(rows)
         names = ", ".join(repr(str(name)) for name in rows.columns[filled.any(axis=0)][:6])
-        note = f"Where {names} is unknown, the vote is pooled over the values that ten similar cases have there."
+        note = f"Where {names} is unknown, the vote is pooled over the values that some similar cases have there."
         return [note, *self.measure_.notes_on(self.predictor_.ask(rows).versions.rows)]
 
     def _votes(self, X: Any) -> Floats:

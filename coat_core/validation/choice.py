@@ -20,6 +20,7 @@ from coat_core.voting.vote import Vote
 # A measure's handicap is added to its squared error, of which that of always guessing is the unit.
 _A_STEP_OF_COMPLEXITY = 0.003  # What a less plain measure must gain. Below this, no user could tell the two apart.
 _ERRORS_OF_LUCK = 0.75  # Standard errors by which a rival must lead the usual winner, since one of many is lucky.
+_LUCK_OF_THE_PLAINEST = 0.5  # It too can lead by luck on a small noisy table, and then does worse on new rows.
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -103,13 +104,13 @@ def _handicaps(contest: Contest, resampled: Floats, guess_error: float) -> Float
     """What is added to each candidate's error before the lowest wins. `resampled` is resamples × candidates.
 
     The usual winner is the first of the most complex candidates. The plainest comes first. It is no
-    lucky one of many, so it wins any tie.
+    lucky one of many, so it needs a smaller lead.
     """
     recipes = [given if isinstance(given, Recipe) else None for given in contest.candidates.values()]
     steps = np.array([0 if recipe is None else LEARNERS[recipe.learner].complexity for recipe in recipes])
     usual = int(steps.argmax())
     luck = np.std(resampled - resampled[:, [usual]], axis=0)
-    luck[0] = 0.0
+    luck[0] *= _LUCK_OF_THE_PLAINEST
     return np.asarray(_A_STEP_OF_COMPLEXITY * guess_error * steps + _ERRORS_OF_LUCK * luck)
 
 

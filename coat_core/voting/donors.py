@@ -18,7 +18,7 @@ from coat_core.measures import Measure
 from coat_core.measures.kinds import ColumnMeasure
 from coat_core.measures.neighbours import nearest
 
-DONORS = 10  # Twenty give no better chances, and double the search.
+DONORS = 20  # With ten, the likeliest class gets too high a chance. With forty, the donors are too unlike the row.
 POOL = 2_000  # The cases among which donors are sought.
 _FEWEST_OWN_GAPS = 20  # With fewer gaps than this, or than the share below, nothing is learned about a gap.
 _LEAST_SHARE_OF_OWN_GAPS = 0.02
