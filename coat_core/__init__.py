@@ -57,6 +57,7 @@ _HOMES = {
     "MeasureDistances": "measures.transformers",
     "suspect_cases": "analysis.diagnosis.suspects",
     "column_effects": "analysis.diagnosis.column_effects",
+    "weak_spots": "analysis.diagnosis.weak_spots",
     "Cleaning": "analysis.diagnosis.cleaning",
     "CaseFinder": "analysis.similar.finder",
     "cases_around": "analysis.places",

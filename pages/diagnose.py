@@ -3,9 +3,9 @@
 import streamlit as st
 
 from coat_core.analysis.diagnosis.column_effects import NOISE, ColumnEffects, column_effects
-from coat_core.analysis.diagnosis.suspects import ABOUT, suspects_headline
+from coat_core.analysis.diagnosis.suspects import ABOUT, suspects_headline, with_shown_outcomes
 from coat_core.errors import counted
-from coat_core.figures.diagnosis import columns_caption, columns_figure, verdict_meanings, with_shown_outcomes
+from coat_core.figures.diagnosis import columns_caption, columns_figure, verdict_meanings
 from coat_core.ui.calls import analyse
 from coat_core.ui.diagnose.cleaning import cleaning_code, edit_buttons, edit_words, show_effect
 from coat_core.ui.diagnose.suspects import check_rows, select_on_map, show_sampling, tick_rows
@@ -51,7 +51,7 @@ else:
 
     st.subheader("Which rows look wrong?", anchor=False)
     headline = st.container()
-    checked = check_rows(data)
+    checked = check_rows(data, measure)
     with headline:
         finding(suspects_headline(checked.suspects, data.target))
         say(ABOUT)

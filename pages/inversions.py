@@ -5,10 +5,10 @@ import streamlit as st
 
 from coat_core.errors import InputError
 from coat_core.figures.inversions import horizon_figure
-from coat_core.ui.inversions import explorer
+from coat_core.ui.inversions import explorer, spots
 from coat_core.ui.inversions.anchor import show_anchor
 from coat_core.ui.layout import beside, chart, controls, show_python, switch
-from coat_core.ui.measures import PICKER_WIDTH, measure_picker, option_label, second_measure, warn_if_fitted
+from coat_core.ui.measures import PICKER_WIDTH, measure_picker, option_label, second_measure
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
@@ -34,22 +34,34 @@ with headline:
 with anchor_slot:
     anchor = explorer.anchor_input(views[0])
 
+weak = spots.choose_spot(views[0])
+lit = weak.lit(views[0]) if weak else None
+lassoed = None
+
 keys = ["", "-2"][: len(views)]
 panels = beside("maps", 420, 420) if len(views) == 2 else beside("maps", 470, 370)
 for view, panel, key in zip(views, panels, keys, strict=False):
     with panel:
         if len(views) == 2:
             finding(f"Under {view.measure.words}")
-        explorer.show_map(view, views, anchor, colour == "Rate", f"map{key}")
+        drawn = explorer.show_map(view, views, anchor, colour == "Rate", lit, f"map{key}:{weak.chosen if weak else 0}")
+        lassoed = lassoed if drawn is None else drawn
 with panels[1] if len(views) == 1 else st.container():
-    explorer.show_rows(views, anchor, height=460 if len(views) == 1 else 250)
+    if weak and lassoed is not None:
+        spots.describe_lasso(views[0], weak, lassoed)
+    only = lit if lassoed is None else lassoed
+    explorer.show_rows(views, anchor, 460 if len(views) == 1 and lassoed is None else 320, only)
+    if weak and weak.chosen and lassoed is None:
+        spots.offer_rows(views[0], weak)
 say(
     "Γ counts inversions: the times that a row is at least as near to an anchor as another, yet less like it in "
     "outcome. The rate is ours: their share, where 0.5 is chance."
 )
-warn_if_fitted(*(view.measure for view in views))
 
 show_anchor(views, anchor)
+
+if weak:
+    spots.show_errors(weak)
 
 st.subheader("Where the inversions are", anchor=False)
 panels = beside("breakdown", 400, 400)
@@ -63,4 +75,5 @@ with panels[1] if len(views) == 1 else st.container():
     chart(figure, "horizons", lambda: pd.concat(curves, names=["measure"]).reset_index(0))
 
 show_notes([*data.notes, *(note for view in views for note in view.explorer.notes)], "on this table")
-show_python(explorer.explorer_code(views[0], anchor))
+code = explorer.explorer_code(views[0], anchor, f"{weak.code}\nprint(spots)\n" if weak else "")
+show_python(code)

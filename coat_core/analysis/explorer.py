@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.analysis.anchor import Anchor
+from coat_core.analysis.as_new import own_rows_notes, settled_under, structure_notes
 from coat_core.analysis.embedding import CaseMap, map_cases
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, as_cases
@@ -15,10 +16,11 @@ from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.inversions.profile import profile
 from coat_core.inversions.sets import case_at
 from coat_core.inversions.tally import Tally, tally
-from coat_core.measures import MeasureChoice, Space, fit_measure, measure_notes
+from coat_core.measures import MeasureChoice, Space, fit_measure
 from coat_core.measures.registry import meanings_under
 from coat_core.parallel import Progress
 from coat_core.results import Result
+from coat_core.validation.own_rows import own_rows
 
 MOST_CLASSES_APART = 20
 
@@ -141,10 +143,12 @@ def explore_inversions(
     y : array or series
         An outcome for each row. Rows without one are left out, with a note.
     measure : str or measure
+        If it was learned, each row is the anchor under one that was learned in the same way without it.
     outcome : str, list or data frame
         How outcomes are compared, as in `select_cases`.
-    groups, time : str or array, optional
+    groups, time : str, array or False, optional
         A column of X, or a value for each row. An anchor then ignores its own group, and sees only earlier rows.
+        By default clear ones are noticed, and False says that there are none.
     meanings : dict or False, optional
         As in `select_cases`.
     progress : callable, optional
@@ -163,9 +167,11 @@ def explore_inversions(
     "The inversion rate for 'species' is 0.102, and highest for the class 'virginica', at 0.157."
     """
     base = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings_under(measure, meanings))
+    measure, base = settled_under(measure, base)
     fitted = fit_measure(measure, base)
-    space = fitted.space_of(base)
-    counts, case_map = tally(space, base.outcomes, progress=progress, structure=base.structure), map_cases(base, fitted)
+    space = own_rows(fitted, base).space()
+    counts = tally(space, base.outcomes, progress=progress, structure=base.structure)
+    case_map = map_cases(base, fitted)
     columns = {
         "row": base.row_numbers,
         "outcome": base.outcomes.shown,
@@ -174,7 +180,7 @@ def explore_inversions(
         "map_x": case_map.points[:, 0],
         "map_y": case_map.points[:, 1],
     }
-    notes = base.notes + measure_notes(measure, fitted, base)
+    notes = structure_notes(base) + own_rows_notes(measure, fitted, base)
     return Explorer(base, space, notes, counts, case_map, pd.DataFrame(columns))
 
 

@@ -2,7 +2,7 @@
 
 import argparse
 import csv
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from typing import Any
 
 from coat_core.cases.cases import Cases
@@ -28,7 +28,7 @@ def choose_cases(args: argparse.Namespace, table: Table, notice: bool = False) -
     """
     if args.order and args.outcome in ("numeric", "relative"):
         raise InputError(f"--order is for classes, so it does not go with --outcome {args.outcome}. Give one of them.")
-    features = args.features and split_names(args.features, table.frame.columns)
+    features = args.features and [*split_names(args.features, table.frame.columns), *getattr(args, "attached", [])]
     outcome = split_names(args.order) if args.order else args.outcome
     cases = select_cases(
         table,
@@ -56,6 +56,12 @@ def with_flag(hint: Hint) -> str:
         "giveaway": "name the others in --features",
     }
     return f"{hint.message} ({flags[hint.kind]})"
+
+
+def with_flags(notes: Iterable[str], hints: Iterable[Hint]) -> list[str]:
+    """The notes, of which those that are a hint's message name its flag."""
+    flagged = {hint.message: with_flag(hint) for hint in hints}
+    return [flagged.get(each, each) for each in notes]
 
 
 def chosen_decision(args: argparse.Namespace) -> dict[str, Any]:

@@ -86,6 +86,14 @@ def add_representation_options(parser: argparse.ArgumentParser, vectors: bool = 
     add("--sentence-model", nargs="?", const="", metavar="NAME_OR_FOLDER", help=about)
 
 
+def add_vectors(parser: argparse.ArgumentParser, has_new_rows: bool) -> None:
+    add = parser.add_argument_group("vectors beside the table").add_argument
+    about = ".npy or .npz files with a vector for each of the table's rows; each becomes a feature"
+    add("--vectors", nargs="+", metavar="FILE", help=about)
+    if has_new_rows:
+        add("--new-vectors", nargs="+", metavar="FILE", help="the same for the new rows, in the same order")
+
+
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """Add a flag for each option of `read_table`."""
     add = parser.add_argument_group("reading the file", "Each is guessed unless you give it.").add_argument

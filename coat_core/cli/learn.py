@@ -4,7 +4,8 @@ import argparse
 from dataclasses import replace
 from pathlib import Path
 
-from coat_core.analysis.ranking.trial import Trial, learn_measure
+from coat_core.analysis.as_new import structure_notes
+from coat_core.analysis.ranking.trial import Trial, learn_and_rank
 from coat_core.cli.choices import choose_cases
 from coat_core.cli.output import check_measure_output
 from coat_core.cli.reading import read
@@ -16,24 +17,14 @@ _STOCK_SHOWN, _COLUMNS_SHOWN = 4, 8
 
 def run(args: argparse.Namespace) -> None:
     check_measure_output(args.output, args.file, args.stock)
-    cases = choose_cases(args, read(args, args.file))
+    cases = choose_cases(args, read(args, args.file), notice=not args.stock)
     if args.stock:
         save_measure(args.stock, args.output, X=cases.X, meanings=cases.meanings)
     else:
         with progress_bar("Learning") as progress:
-            trial = learn_measure(
-                cases.X,
-                cases.y,
-                outcome=cases.outcome,
-                kind=args.kind_of_measure,
-                groups=cases.groups,
-                time=cases.time,
-                meanings=cases.meanings,
-                seed=args.seed,
-                progress=progress,
-            )
+            trial = learn_and_rank(cases, args.kind_of_measure, args.seed, progress)
         save_measure(replace(trial.measure, name=Path(args.output).stem), args.output)
-        note(*trial.notes)
+        note(*(each for each in trial.notes if each not in structure_notes(cases)))
         _print_for_reading(trial)
     note(f"Saved the measure in {args.output}.")
 

@@ -16,11 +16,26 @@ def build_parser() -> ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"coat {__version__}")
     commands = parser.add_subparsers(dest="command", required=True, metavar="COMMAND")
-    for add_command in (_app, _advise, _rank, _inspect, _profile, _predict, _similar, _prune, _learn, _report, _paper):
+    for add_command in (
+        _app,
+        _advise,
+        _rank,
+        _inspect,
+        _profile,
+        _predict,
+        _similar,
+        _prune,
+        _suspects,
+        _learn,
+        _report,
+        _paper,
+    ):
         add_command(commands)
     for name, command in commands.choices.items():
         if name not in ("app", "paper"):
             flags.add_reading_options(command)
+        if name not in ("app", "paper", "rank"):  # A ranking compares the files with each other.
+            flags.add_vectors(command, has_new_rows=name in ("predict", "similar"))
     return parser
 
 
@@ -206,6 +221,26 @@ def _prune(commands: Any) -> None:
     add("--save-model", metavar="MODEL.coat", help="also save the kept rows' model, for `coat predict`")
     add("--measure", metavar="NAME_OR_FILE", help="a name as in `coat rank`, or a saved .json file; default: advised")
     flags.add_seed(parser, "the held-out parts and of ties")
+    flags.add_case_options(parser)
+
+
+def _suspects(commands: Any) -> None:
+    parser = commands.add_parser(
+        "suspects",
+        help="list the rows that look wrong",
+        description="List the rows whose outcome the other rows contradict, and those that lie far from all others, "
+        "most suspect first. A flag is a reason to look, not proof. Rows are numbered from 1.",
+        epilog="Example: coat suspects patients.csv --target diagnosis --output check.csv",
+        usage="coat suspects FILE --target COLUMN [options]",
+    )
+    add = parser.add_argument
+    flags.add_file(parser)
+    about = "a name as in `coat rank`, or a saved .json file; default: auto, the advised one"
+    add("--measure", metavar="NAME_OR_FILE", default="auto", help=about)
+    add("--all", action="store_true", help="list every row, and not only the flagged ones")
+    add("--format", choices=["table", "csv", "json"], help="default: table, or csv with --output")
+    add("--output", metavar="FILE", help="the CSV file to write; default: standard output")
+    flags.add_seed(parser, "the folds and the trees")
     flags.add_case_options(parser)
 
 

@@ -5,13 +5,14 @@ from collections import Counter
 from functools import partial
 from pathlib import Path
 
+from coat_core.analysis.as_new import settled_under
 from coat_core.analysis.hardness.catalogue import label
 from coat_core.analysis.hardness.comparison import Assessed, ProfileComparison, assess, compare
 from coat_core.analysis.hardness.rows import check_choices
 from coat_core.cases.cases import row_numbers
 from coat_core.cases.outcome import describe_outcome
 from coat_core.cases.selection import guess_target, select_cases
-from coat_core.cli.choices import chosen_meanings, chosen_structure
+from coat_core.cli.choices import chosen_meanings, chosen_structure, with_flags
 from coat_core.cli.output import write_csv
 from coat_core.cli.reading import read
 from coat_core.cli.terminal import literal, note, print_paragraphs, print_table, progress_bar
@@ -23,6 +24,8 @@ def run(args: argparse.Namespace) -> None:
     check_choices(args.measure, args.seed, args.sample)
     if args.per_row and (len(args.files) > 1 or args.format not in ("table", "csv")):
         raise InputError("--per-row prints one file's rows as CSV. Give one file, and no other --format.")
+    if args.vectors and len(args.files) > 1:
+        raise InputError("--vectors belong to the rows of one table. Give one file.")
     comparison = compare({name: partial(_assess, args, name, path) for name, path in _named(args.files).items()})
     if args.per_row:
         rows = next(iter(comparison.profiles.values())).per_case
@@ -59,9 +62,10 @@ def _assess(args: argparse.Namespace, name: str, path: str) -> Assessed:
     )
     guess = "" if args.target else " (a guess: --target changes it)"
     note(f"{name}: the outcome is {target!r}{guess}, treated as {describe_outcome(cases.y, cases.outcome)}.")
+    measure, cases = settled_under(args.measure, cases)
     with progress_bar(literal(name)) as progress:
-        assessed = assess(cases, args.measure, args.seed, args.sample, progress, table.frame)
-    note(*table.notes, *assessed.profile.notes, about=name)
+        assessed = assess(cases, measure, args.seed, args.sample, progress)
+    note(*table.notes, *with_flags(assessed.profile.notes, cases.hints), about=name)
     return assessed
 
 
@@ -81,6 +85,6 @@ def _print_for_reading(comparison: ProfileComparison) -> None:
         tracks = comparison.tracking.rename(label).map("{:.2f}".format).reindex(cells.index, fill_value="")
         cells.insert(cells.shape[1], "tracking", tracks, allow_duplicates=True)
     print_table(cells.reset_index(names="measure", allow_duplicates=True))
-    tracking = " 'Tracking' is the rank correlation with the held-out error." if len(comparison.tracking) else ""
+    tracking = " 'Tracking' is the rank correlation with a low score above chance." if len(comparison.tracking) else ""
     print(f"\nHigher is harder.{tracking}\n")
     print_paragraphs(*comparison.diagnoses, end="\n")

@@ -10,7 +10,7 @@ import pandas as pd
 from coat_core.analysis.ranking.racing import TIME_BUDGET
 from coat_core.analysis.ranking.ranking import Ranking, rank_cases
 from coat_core.analysis.ranking.representations import RepresentationRanking
-from coat_core.cli.choices import choose_cases, split_names
+from coat_core.cli.choices import choose_cases, split_names, with_flags
 from coat_core.cli.output import print_json, write_csv
 from coat_core.cli.reading import read
 from coat_core.cli.representations import rank_vector_files, sentence_measure
@@ -27,7 +27,8 @@ def run(args: argparse.Namespace) -> None:
     options = {"horizon": args.horizon, "exact": args.exact, "time_budget": budget, "sizes": args.sizes}
     with dask_cluster(args.scheduler) if args.scheduler else nullcontext():
         ranking: Any = (rank_vector_files if args.vectors else _rank_measures)(args, table, seed=args.seed, **options)
-    note(*ranking.notes, *(f"{name} is left out. {why}" for name, why in ranking.left_out.items()))
+    note(*with_flags(ranking.notes, ranking.hints))
+    note(*(f"{name} is left out. {why}" for name, why in ranking.left_out.items()))
     if ranking.sampled:
         note("--exact counts every row for every measure.")
     if args.format == "json":

@@ -1,30 +1,39 @@
 """The CoAT paper's §5.2 and Figure 2: does a measure with a lower Γ predict better?"""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from coat_core.cases import splits
+from coat_core.analysis.as_new import structure_notes
+from coat_core.arrays import Floats
 from coat_core.cases.cases import as_cases
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.cases.sampling import Sampler
+from coat_core.cases.splits import Split
 from coat_core.errors import InputError, counted, listed, unknown_name
-from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, score
+from coat_core.experiments.validation import (
+    best_guess,
+    can_train,
+    neighbours_predict,
+    paper_predict,
+    present_only,
+    score,
+)
 from coat_core.inversions.bounds import gamma_max
 from coat_core.inversions.tally import tally
 from coat_core.measures import SCALINGS, Space
 from coat_core.measures.columns.schema import compound_columns, scales_of, schema_of
 from coat_core.measures.kinds import VectorMeasure
 from coat_core.measures.space import ColumnSpace, Formula
+from coat_core.noticing import settle
 from coat_core.parallel import Progress
 from coat_core.results import Result
 from coat_core.tables.datasets import load_dataset
-from coat_core.transfer.candidates import default_candidates
-from coat_core.transfer.delta import DeltaGamma
+from coat_core.validation.held_out import held_out_splits
 from coat_core.voting.plain import best_ranked_vote
 
 PREDICTORS = {"paper": "the paper's rule", "calibrated": "the calibrated rule (ours)", "knn": "5 nearest neighbours"}
@@ -115,7 +124,7 @@ def accuracy_against_complexity(
     """Cross-validate a predictor under the Euclidean distance after each of many random linear maps.
 
     A map's entries are uniform from −1 to 1. It acts on the scaled numbers and on an indicator for each category.
-    The folds and the counts honour `groups` and `time`.
+    The folds and the counts honour groups, time and copies, whether given or noticed.
     """
     if predictor not in PREDICTORS:
         raise unknown_name("predictor", predictor, PREDICTORS)
@@ -123,25 +132,27 @@ def accuracy_against_complexity(
         raise unknown_name("scaling", scaling, SCALINGS)
     if maps < 2 or rows < 10:
         raise InputError(f"A correlation needs at least 2 maps and 10 rows, not {maps} and {rows}.")
-    cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
+    cases = settle(as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings))
     drawn = cases.take(Sampler(cases.outcomes, seed).draw(rows, rare_share=0.02).cases)
-    known, schema = _present_only(drawn.outcomes), schema_of(drawn)
+    known, schema = present_only(drawn.outcomes), schema_of(drawn)
     vectors = VectorMeasure(EUCLIDEAN, schema, scales_of(drawn, scaling)).vectors(schema.encoded(drawn))
-    cuts = [(train, test, _present_only(known.take(train))) for train, test in splits.folds(drawn, folds, seed)]
-    random, found = np.random.default_rng(seed), []
-    for number in range(maps + 1):
-        mapped = random.uniform(-1, 1, (min(len(vectors), _MOST_AXES), len(vectors))) @ vectors if number else vectors
-        space = ColumnSpace(mapped / (np.abs(mapped).max() or 1.0), Formula.euclidean(len(mapped), noise=1e-26))
-        counts = tally(space, known, structure=drawn.structure)
-        scores = [
-            score(known, _predict(space.take(train), taught, space.take(test), predictor), test)
-            for train, test, taught in cuts
-        ]
+    random = np.random.default_rng(seed)
+    shape = min(len(vectors), _MOST_AXES), len(vectors)
+    linear_maps = [None, *(random.uniform(-1, 1, shape) for _ in range(maps))]
+
+    def score_maps(split: Split) -> list[float]:
+        taught = present_only(known.take(split.train))
+        spaces = (_mapped(vectors, linear_map) for linear_map in linear_maps)
+        answers = (_predict(space.take(split.train), taught, space.take(split.test), predictor) for space in spaces)
+        return [score(known, each, split.test) for each in answers]
+
+    by_fold = held_out_splits(drawn, score_maps, count=folds, seed=seed, progress=progress).results
+    found = []
+    for number, (linear_map, scores) in enumerate(zip(linear_maps, np.transpose(by_fold), strict=True)):
+        counts = tally(_mapped(vectors, linear_map), known, structure=drawn.structure)
         complexities = counts.gamma, counts.gamma / gamma_max(len(known)), counts.rate, counts.local_rate
         found.append((f"Map {number}" if number else EUCLIDEAN, *complexities, np.mean(scores), np.std(scores)))
-        if progress:
-            progress((number + 1) / (maps + 1))
-    notes = [*cases.notes, *schema.notes()]
+    notes = [*structure_notes(cases), *schema.notes()]
     if others := [cases.X.columns[position] for position in compound_columns(cases.X)]:
         notes.append(f"The maps act on numbers, dates and categories, so they leave out {listed(others)}.")
     if len(drawn) < len(cases):
@@ -151,15 +162,12 @@ def accuracy_against_complexity(
     names = ["measure", "gamma", "share_of_gamma_max", "rate", "local_rate", "score", "deviation"]
     score_name, baseline = ("accuracy", float(known.sizes.max() / len(known))) if known.has_classes else ("R²", 0.0)
     frame = pd.DataFrame(found, columns=names)
-    return AccuracyStudy(frame, predictor, score_name, baseline, len(known), notes, len(cuts))
+    return AccuracyStudy(frame, predictor, score_name, baseline, len(known), notes, len(by_fold))
 
 
-def _present_only(outcome: Outcome) -> Outcome:
-    """Without the levels that no case has, which must not be candidates."""
-    kept, codes = np.unique(outcome.codes, return_inverse=True)
-    positions = None if outcome.positions is None else outcome.positions[kept]
-    gaps = None if outcome.gaps is None else outcome.gaps[np.ix_(kept, kept)]
-    return replace(outcome, codes=codes, levels=outcome.levels[kept], positions=positions, gaps=gaps)
+def _mapped(vectors: Floats, linear_map: Floats | None) -> Space:
+    mapped = vectors if linear_map is None else linear_map @ vectors
+    return ColumnSpace(mapped / (np.abs(mapped).max() or 1.0), Formula.euclidean(len(mapped), noise=1e-26))
 
 
 def _predict(space: Space, outcome: Outcome, queries: Space, predictor: str) -> NDArray[Any]:
@@ -169,5 +177,4 @@ def _predict(space: Space, outcome: Outcome, queries: Space, predictor: str) -> 
         return neighbours_predict(space, outcome, queries)
     if predictor == "calibrated":
         return neighbours_predict(space, outcome, queries, best_ranked_vote(space, outcome))
-    candidates = default_candidates(outcome)
-    return candidates.values[DeltaGamma(space, candidates).totals(queries).argmin(axis=1)]
+    return paper_predict(space, outcome, queries)

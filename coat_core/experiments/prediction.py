@@ -7,13 +7,18 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from coat_core.cases import splits
+from coat_core.analysis.as_new import settled_under
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError, unknown_name
-from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, score
+from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, paper_predict, score
 from coat_core.measures import MeasureChoice
+from coat_core.model.base import AUTO
 from coat_core.model.estimators import model_for
-from coat_core.parallel import Progress, notebook_progress
+from coat_core.model.predictor import Asked, Predictor
+from coat_core.noticing import settle
+from coat_core.parallel import Progress, notebook_progress, part_of
+from coat_core.validation.held_out import Fold, held_out
+from coat_core.voting.donors import Versions
 
 CALIBRATED, PAPER, NEIGHBOURS = "Calibrated rule (ours)", "The paper's rule", "5 nearest neighbours"
 _MOST_CATEGORIES = 25
@@ -25,36 +30,52 @@ def compare_rules(
 ) -> pd.DataFrame:
     """A row for each rule, for 5-NN under the measure of ΔΓ, and last for a constant guess.
 
-    Classes get `accuracy` and `balanced accuracy`, and numbers get `R²` and `mean error`. The folds honour the cases'
-    groups and time; with time, only the later rows are scored.
+    The calibrated rule is the model that the estimators give under this measure. Classes get `accuracy` and `balanced
+    accuracy`, and numbers get `R²` and `mean error`. The folds honour groups, time and copies, whether given or
+    noticed. With time, only the later rows are scored.
     """
-    outcome, parts = cases.outcomes, splits.folds(cases, folds, seed)
     progress = progress or notebook_progress("Cross-validating")
-    answers = np.empty((4, len(outcome)), object if outcome.has_classes else float)
-    for done, (train, test) in enumerate(parts, 1):
-        known, new = cases.take(train), cases.X.iloc[test]
-        answers[:, test] = best_guess(known.outcomes)
-        if can_train(known.outcomes):
-            model = _calibrated(known, known.X, measure)
-            answers[0, test], answers[1, test] = both_rules(model, new)
-            space, queries = model.measure_.space(known.X), model.measure_.space(new)
-            answers[2, test] = neighbours_predict(space, known.outcomes, queries)
-        if progress:
-            progress(done / len(parts))
-    tested = np.sort(np.concatenate([test for _, test in parts]))
-    answers, truth = answers[:, tested], outcome.take(tested)
-    scores = [score(outcome, row, tested) for row in answers]
-    if outcome.has_classes:
-        columns = {"accuracy": scores, "balanced accuracy": [score(truth, row, balanced=True) for row in answers]}
+    is_auto = isinstance(measure, str) and measure == AUTO
+    measure, cases = (measure, settle(cases)) if is_auto else settled_under(measure, cases)
+    model = model_for(cases.outcome, measure).fit_cases(cases, seed=seed, progress=part_of(progress, 0, 0.5))
+    whole = model.predictor_
+
+    def answer(fold: Fold) -> NDArray[Any]:
+        known = fold.train.outcomes
+        answers = np.full((4, len(fold.test)), None, object)
+        answers[:] = best_guess(known)
+        if can_train(known):
+            answers[0] = _voted(Predictor.untested(fold.train, fold.measure, whole.vote, whole.scoring), fold)
+            answers[1] = paper_predict(fold.known, known, fold.new)
+            answers[2] = neighbours_predict(fold.known, known, fold.new)
+        return answers
+
+    held = held_out(cases, whole.measure, answer, count=folds, seed=seed, progress=part_of(progress, 0.5, 0.5))
+    answers, truth = np.hstack(held.results), held.tested.outcomes
+    if truth.has_classes:
+        columns = {
+            "accuracy": [score(truth, row) for row in answers],
+            "balanced accuracy": [score(truth, row, balanced=True) for row in answers],
+        }
     else:
-        unit = np.abs(outcome.levels).max()  # Differences and sums of huge numbers would overflow.
-        columns = {"R²": scores, "mean error": list(np.abs(answers / unit - truth.values / unit).mean(axis=1) * unit)}
-    constant = "Always the commonest class" if outcome.has_classes else "Always the mean"
+        numbers = answers.astype(float)
+        unit = np.abs(truth.levels).max()  # Differences and sums of huge numbers would overflow.
+        errors = np.abs(numbers / unit - truth.values / unit).mean(axis=1) * unit
+        columns = {"R²": [score(truth, row) for row in numbers], "mean error": list(errors)}
+
+    # These rows chose the vote, and the promise is corrected for that. So it is the most that the vote may claim.
+    if whole.promise:
+        promised = columns[whole.scoring.words]
+        promised[0] = min(promised[0], whole.promise.score)
+    constant = "Always the commonest class" if truth.has_classes else "Always the mean"
     return pd.DataFrame(columns, pd.Index([CALIBRATED, PAPER, NEIGHBOURS, constant], name="method"))
 
 
-def _calibrated(cases: Cases, X: pd.DataFrame, measure: MeasureChoice) -> Any:
-    return model_for(cases.outcome, measure, "calibrated").fit(X, cases.y, groups=cases.groups, time=cases.time)
+def _voted(predictor: Predictor, fold: Fold) -> NDArray[Any]:
+    rows = fold.test.X
+    # A matrix knows its rows by their positions, which only the fold has.
+    asked = predictor.ask(rows) if fold.measure.kind else Asked(rows, Versions.unchanged(rows), fold.new)
+    return predictor.picks(predictor.votes(asked))
 
 
 def both_rules(model: Any, X: pd.DataFrame) -> tuple[NDArray[Any], NDArray[Any]]:
@@ -83,7 +104,8 @@ def decision_regions(cases: Cases, x: str, y: str, measure: MeasureChoice = "aut
         raise unknown_name("column", name, cases.X.columns)
     if x == y:
         raise InputError("Decision regions need two different columns.")
-    model = _calibrated(cases, cases.X[[x, y]], measure)
+    two = settle(cases).changed(X=cases.X[[x, y]], meanings=cases.meanings.within([x, y]), hints=())
+    model = model_for(cases.outcome, measure).fit_cases(two)
     across, up = _axis(cases.X[x], steps), _axis(cases.X[y], steps)
     grids = [answers.reshape(len(up), len(across)) for answers in both_rules(model, _grid(across, up))]
     return Regions(across, up, dict(zip((CALIBRATED, PAPER), grids, strict=True)))

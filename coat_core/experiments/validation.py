@@ -1,5 +1,6 @@
-"""The two plain rivals of a model, nearest neighbours and a constant guess, and the scores that compare them."""
+"""The plain rivals of a model (the paper's rule, nearest neighbours and a constant guess), and their scores."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 from coat_core.arrays import Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.measures import Space
+from coat_core.transfer.candidates import default_candidates
+from coat_core.transfer.delta import DeltaGamma
 from coat_core.voting.plain import plain_scoring
 from coat_core.voting.vote import FIVE_NEIGHBOURS, Vote, cast_vote
 
@@ -25,12 +28,25 @@ def best_guess(outcome: Outcome) -> Any:
 
 def neighbours_predict(space: Space, outcome: Outcome, queries: Space, vote: Vote = FIVE_NEIGHBOURS) -> NDArray[Any]:
     """The nearest cases' commonest class, or their mean."""
-    votes = (
-        cast_vote(space, outcome, queries, vote).round(12)
-        if outcome.has_classes
-        else cast_vote(space, outcome, queries, vote)
-    )
-    return outcome.levels[votes.argmax(axis=1)] if outcome.has_classes else votes[:, 0]
+    votes = cast_vote(space, outcome, queries, vote)
+    if not outcome.has_classes:
+        return votes[:, 0]
+    return outcome.levels[votes.round(12).argmax(axis=1)]  # Rounding keeps a tie a tie.
+
+
+def paper_predict(space: Space, outcome: Outcome, queries: Space) -> NDArray[Any]:
+    """The paper's rule: the outcome that adds the fewest inversions. A tie goes to the first in sorted order."""
+    candidates = default_candidates(present_only(outcome))
+    order = candidates.sorted_order
+    return candidates.values[order][DeltaGamma(space, candidates).totals(queries)[:, order].argmin(axis=1)]
+
+
+def present_only(outcome: Outcome) -> Outcome:
+    """Without the levels that no case has, which must not be candidates."""
+    kept, codes = np.unique(outcome.codes, return_inverse=True)
+    positions = None if outcome.positions is None else outcome.positions[kept]
+    gaps = None if outcome.gaps is None else outcome.gaps[np.ix_(kept, kept)]
+    return replace(outcome, codes=codes, levels=outcome.levels[kept], positions=positions, gaps=gaps)
 
 
 def score(

@@ -8,7 +8,7 @@ import plotly.graph_objects as go
 
 from coat_core.analysis.embedding import CaseMap, MapAxis
 from coat_core.analysis.explorer import Explorer, class_groups
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.figures.style import BAD, BARE, MUTED, NUMBER_SCALE, RATE_SCALE, class_markers, literal, new_figure, ring
@@ -16,6 +16,7 @@ from coat_core.figures.style import BAD, BARE, MUTED, NUMBER_SCALE, RATE_SCALE, 
 _MOST_IN_SVG = 1_000
 _MOST_IN_LEGEND = 30
 _DATE_TICKS = 5
+_FADED = 0.12
 _INK = "#30343B"
 
 
@@ -39,11 +40,12 @@ def map_figure(
     marked: Sequence[int] | np.ndarray = (),
     mark_name: str = "anchor",
     captions: Iterable[Sequence[str]] = (),
+    lit: Flags | None = None,
 ) -> go.Figure:
     """The cases, coloured by outcome or by their `rates`, with a ring round those at the `marked` positions.
 
     Give all of the table's `classes` if the cases are a sample, to keep the colours.
-    Each of the `captions` has a text for every case, to show on hovering.
+    Each of the `captions` has a text for every case, to show on hovering. If some cases are `lit`, the others fade.
     """
     points, size, rows = case_map.drawn, len(cases), cases.row_numbers
     outcome, outcome_name = cases.outcomes, cases.target or "outcome"
@@ -54,6 +56,7 @@ def map_figure(
         hovers = hovers + np.array(["" if np.isnan(rate) else f"<br>{rate_name} {rate:.3f}" for rate in rates])
 
     def dots(members: Integers, name: str = "", **marker: Any) -> dict[str, Any]:
+        opacity = 0.85 if lit is None else np.where(lit[members], 1.0, _FADED)
         return {
             "type": scatter_type(size),
             "mode": "markers",
@@ -64,7 +67,7 @@ def map_figure(
             "hoverinfo": "text",
             "name": name,
             "showlegend": bool(name),
-            "marker": {"size": dot_size(size), "opacity": 0.85} | marker,
+            "marker": {"size": dot_size(size), "opacity": opacity} | marker,
             "unselected": {"marker": {"opacity": 0.45}},
         }
 
@@ -84,7 +87,7 @@ def map_figure(
         traces = [dots(np.arange(size), color=outcome.values, colorscale=NUMBER_SCALE, colorbar=bar)]
     if len(marked):
         name, size_of_ring = (mark_name, 15) if len(marked) > 1 else ("", 22)
-        traces.append(dots(np.asarray(marked), name, **ring(size_of_ring, BAD)) | {"hoverinfo": "skip"})
+        traces.append(dots(np.asarray(marked), name, opacity=0.85, **ring(size_of_ring, BAD)) | {"hoverinfo": "skip"})
     figure = new_figure(traces, hovermode="closest", showlegend=True, **_axes(case_map, marked))
     if len(marked) == 1:  # A ring alone is lost among points of its own colour.
         _add_callout(figure, points[marked[0]], f"{mark_name}: row {rows[marked[0]]}")

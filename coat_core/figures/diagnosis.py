@@ -10,7 +10,7 @@ import plotly.graph_objects as go
 from coat_core.analysis.diagnosis import column_effects as columns
 from coat_core.analysis.diagnosis.column_effects import ColumnEffects
 from coat_core.analysis.diagnosis.evidence import spelled
-from coat_core.analysis.diagnosis.suspects import flagged
+from coat_core.analysis.diagnosis.suspects import flagged, with_shown_outcomes
 from coat_core.analysis.embedding import CaseMap
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
@@ -83,13 +83,6 @@ def columns_caption(effects: ColumnEffects) -> str:
 
 def verdict_meanings(effects: ColumnEffects) -> list[str]:
     return [f"{verdict.capitalize()}: {columns.MEANINGS[verdict]}" for verdict in effects.frame["verdict"].unique()]
-
-
-def with_shown_outcomes(suspects: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
-    """Rows of `suspect_cases`, with dates where it counts days."""
-    if not outcome.dated:
-        return suspects
-    return suspects.assign(**{name: outcome.as_shown(suspects[name]) for name in ("outcome", "suggested")})
 
 
 def suspects_table(suspects: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:

@@ -29,6 +29,7 @@ FIGURES = {
     "Surroundings": "places:surroundings_figure",
     "Table": "distribution:table_figure",
     "Trial": "ranking:trial_figure",
+    "WeakSpots": "weak_spots:weak_spots_figure",
 }
 
 

@@ -1,6 +1,6 @@
 """A file of new rows, and the same rows with their predictions beside them."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.cases.labels import label_of
-from coat_core.cases.vectors import with_runs
+from coat_core.cases.vectors import with_runs, with_vectors
 from coat_core.errors import InputError, listed
 from coat_core.model.answers import Answers, as_given
 from coat_core.parallel import Progress
@@ -26,10 +26,29 @@ class NewRows(NamedTuple):
     written: pd.DataFrame
 
 
-def read_new_rows(source: Any, like: Table | Reading, features: Collection[Any], **options: Any) -> NewRows:
-    """Read rows to predict. A ragged row is kept, and a missing feature is refused by name."""
+def read_new_rows(
+    source: Any,
+    like: Table | Reading,
+    features: Collection[Any],
+    vectors: Mapping[str, Any] | None = None,
+    **options: Any,
+) -> NewRows:
+    """Read rows to predict. A ragged row is kept, and a missing feature is refused by name.
+
+    The matrices in `vectors` give the features of vectors that the file lacks: by name, or else in turn.
+    """
     table = read_table(source, like=like, **{"ragged": "keep", **options})
     frame = with_runs(table.frame, features)
+    reading = like.reading if isinstance(like, Table) else like
+    lacking = [name for name, column in reading.columns.items() if column.kind == "vector" and name in features]
+    lacking = [name for name in lacking if name not in frame.columns]
+    if vectors:
+        frame = with_vectors(replace(table, frame=frame), _matched(vectors, lacking, table.name)).frame
+    elif lacking:
+        raise InputError(
+            f"{table.name} lacks the vectors {listed(lacking)}, which training used. Add that column, or in a command "
+            "give their files with --new-vectors."
+        )
     if absent := [name for name in features if name not in frame.columns]:
         raise InputError(
             f"{table.name} lacks {listed(absent)}, which training used. Add {'it' if len(absent) == 1 else 'them'}, "
@@ -40,6 +59,13 @@ def read_new_rows(source: Any, like: Table | Reading, features: Collection[Any],
     for name in [name for name, spelling in table.spellings.items() if spelling.decimal == ","]:
         written[name] = table.frame[name]
     return NewRows(replace(table, frame=frame), written)
+
+
+def _matched(vectors: Mapping[str, Any], names: list[Any], table_name: str) -> Mapping[str, Any]:
+    if len(vectors) != len(names):
+        needed = f"those for {listed(names)}" if names else "none"
+        raise InputError(f"The vectors {listed(vectors)} were given, and {table_name} needs {needed}.")
+    return vectors if set(vectors) == set(names) else dict(zip(names, vectors.values(), strict=True))
 
 
 def with_answers(new: NewRows, answers: Answers) -> pd.DataFrame:

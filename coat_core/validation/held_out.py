@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Generic, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -16,7 +16,7 @@ from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, as_cases, has_names
 from coat_core.cases.kinds import feature_kind
 from coat_core.cases.sampling import Sampler
-from coat_core.cases.splits import Split, covering_folds, folds
+from coat_core.cases.splits import Split, covering_folds, folds, holdout
 from coat_core.errors import InputError
 from coat_core.learning.learners import learn
 from coat_core.measures import FittedMeasure, Measure, MeasureChoice, Space, fit_measure, measure_name
@@ -101,29 +101,47 @@ def held_out(
     seed: int = 0,
     enough: int | None = None,
     every_row: bool = False,
+    once: bool = False,
     progress: Progress | None = None,
 ) -> HeldOut[Found]:
     """Do the `work` in each fold. The folds run side by side, so it must not share a random generator between them.
 
     With `enough`, about so many cases are tested, in as few folds as that takes. With `every_row`, each case is tested
-    once, also the early ones under time, whose stretches are then held out as groups are.
+    once, also the early ones under time, whose stretches are then held out as groups are. With `once`, there is one
+    fold, which tests one of `count` equal parts: under time, the latest.
     """
     given = fittable(measure, cases)
     cases = _with_fixed_kinds(settle(cases) if isinstance(given, Recipe) else settle(cases, given))
-    splits, weights = plan_splits(cases, count, seed, enough, every_row)
+    splits, weights = plan_splits(cases, count, seed, enough, every_row, once)
     job = cases, splits, given, work
     with one_blas_thread():
         parts = list(map_ranges(_work_on_folds, job, len(splits), 1.0, progress))
     return HeldOut(cases, splits, [result for part in parts for result in part], weights)
 
 
+def held_out_splits(cases: Cases, work: Callable[[Split], Found], **options: Any) -> HeldOut[Found]:
+    """`held_out` for a model that needs no measure. Its work gets each fold's positions, in rising order."""
+
+    def on_split(fold: Fold) -> Found:
+        return work(Split(np.sort(fold.split.train), np.sort(fold.split.test)))
+
+    held = held_out(cases, Recipe(STOCK), on_split, **options)
+    return replace(held, splits=[Split(np.sort(train), np.sort(test)) for train, test in held.splits])
+
+
 def plan_splits(
-    cases: Cases, count: int = FOLDS, seed: int = 0, enough: int | None = None, every_row: bool = False
+    cases: Cases,
+    count: int = FOLDS,
+    seed: int = 0,
+    enough: int | None = None,
+    every_row: bool = False,
+    once: bool = False,
 ) -> tuple[list[Split], Floats]:
     """The splits that `held_out` uses for settled cases, and the rows that each tested case stands for."""
     order = standard_order(cases)
     ordered = cases.changed(X=cases.X.iloc[:, :0], spare=None).take(order)
-    splits = (covering_folds if every_row else folds)(ordered, count, seed)
+    dealer = covering_folds if every_row else folds
+    splits = [holdout(ordered, count, seed)] if once else dealer(ordered, count, seed)
     weights = np.ones(sum(len(split.test) for split in splits))
     if enough is not None and not every_row:
         splits, weights = _thinned(ordered, splits, enough, seed)

@@ -1,6 +1,7 @@
 """A table's own rows as new rows would be seen: each is an anchor under the measure of the fold that left it out."""
 
 import hashlib
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Self
 from weakref import WeakKeyDictionary
@@ -35,8 +36,13 @@ class OwnRows:
     def measure_for(self, case: int) -> FittedMeasure:
         return self.measures[self.folds[case]]
 
-    def space(self) -> Space:
-        spaces = tuple(measure.space_of(self.cases) for measure in self.measures)
+    def take(self, positions: Integers, taken: Cases | None = None) -> "OwnRows":
+        """These cases alone. Several measures share work if each is given the same `taken` cases."""
+        return replace(self, cases=self.cases.take(positions) if taken is None else taken, folds=self.folds[positions])
+
+    def space(self, place: Callable[[FittedMeasure], Space] | None = None) -> Space:
+        """`place` gives the cases' space under one of the measures, if that is not to be its usual one."""
+        spaces = tuple(measure.space_of(self.cases) if place is None else place(measure) for measure in self.measures)
         return spaces[0] if len(spaces) == 1 else FoldedSpace(spaces, self.folds)
 
 

@@ -86,6 +86,19 @@ def test_only_its_own_part_imports_a_front_end_library(library, allowed):
     assert users and all(path.relative_to(ROOT / "coat_core").as_posix().startswith(allowed) for path in users)
 
 
+def test_only_one_function_holds_rows_out():
+    """A learner may validate within its own training rows. Every score that a user sees comes from `held_out`."""
+    splitters = {"folds", "covering_folds", "holdout"}
+    users = {
+        path.relative_to(ROOT / "coat_core").as_posix()
+        for path in MODULES
+        for names in imports(path)
+        if names[:2] == ["sklearn", "model_selection"]
+        or (names[:3] == ["coat_core", "cases", "splits"] and splitters.issuperset(names[3:]))
+    }
+    assert {user for user in users if not user.startswith("learning/")} == {"validation/held_out.py"}
+
+
 def test_the_server_and_a_ranking_start_without_the_libraries_that_are_slow_to_import():
     code = """
 import sys, app, coat_core as cc, coat_core.cli.rank

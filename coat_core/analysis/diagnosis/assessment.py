@@ -7,17 +7,18 @@ import numpy as np
 import pandas as pd
 
 from coat_core.analysis.diagnosis.coordinates import Coordinates
-from coat_core.analysis.diagnosis.predictors import Ensemble, neighbours_guess
+from coat_core.analysis.diagnosis.predictors import Ensembles, neighbours_guess
 from coat_core.analysis.diagnosis.stacking import ClassStack, NumberStack
 from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
-from coat_core.measures import FittedMeasure, Space
+from coat_core.measures import Space
 from coat_core.measures.columns.schema import schema_of
 from coat_core.measures.neighbours import Neighbours, nearest
 from coat_core.measures.space import ColumnSpace
 from coat_core.parallel import Progress
+from coat_core.validation.own_rows import OwnRows
 
 NEIGHBOURS = 10
 _MOST_REFERENCE, _FEWEST_REFERENCE = 8_000, 2_000
@@ -46,15 +47,20 @@ class Assessments(NamedTuple):
     alone: Flags
 
 
-def assess_rows(cases: Cases, measure: FittedMeasure | None, seed: int, progress: Progress) -> tuple[Assessments, int]:
-    """Every case's assessment, and the number of reference rows. Without a measure, the whole ensemble guesses."""
+def assess_rows(
+    cases: Cases, own: OwnRows | None, models: bool, seed: int, progress: Progress
+) -> tuple[Assessments, int]:
+    """Every case's assessment, and the number of reference rows.
+
+    The neighbours under the measures of `own` guess, if it is given. With `models`, the whole ensemble does too.
+    """
     outcome = cases.outcomes
     size, width = len(outcome), max(cases.X.shape[1], len(outcome.levels) * outcome.has_classes)
     most = int(np.clip(min(_MOST_PAIRS / size, _MOST_CELLS / width), _FEWEST_REFERENCE, _MOST_REFERENCE))
     # Shuffled, so that in a file sorted by outcome neither ties nor the first rows favour one class.
     reference = Sampler(outcome, seed).draw(most, rare_share=0.02).cases
     reference = np.random.default_rng(seed).permutation(reference)
-    assessor = _Assessor(cases, reference, measure, seed, lambda share: progress(share * len(reference) / size))
+    assessor = _Assessor(cases, reference, own, models, seed, lambda share: progress(share * len(reference) / size))
     parts, others = [assessor.own], np.setdiff1d(np.arange(size), reference)
     step = int(np.clip(_BLOCK_CELLS // (4 * width), 200, 10_000))
     for start in range(0, len(others), step):
@@ -89,21 +95,23 @@ def _sparing_classes(found: Assessments, outcome: Outcome) -> Flags:
 class _Assessor:
     """Neighbours vouch for an outcome in the `weighted` space. A row is an outlier in the `plain` one.
 
-    With groups or time, only the neighbours that are allowed to vouch guess an outcome. The trees and the ridge fits
-    leave out just the row itself, so its group or its future would give the answer away.
+    With groups, time or copies, a row's outcome is guessed only from rows that are allowed to vouch for it.
     """
 
     def __init__(
-        self, cases: Cases, reference: Integers, measure: FittedMeasure | None, seed: int, progress: Progress
+        self, cases: Cases, reference: Integers, own: OwnRows | None, models: bool, seed: int, progress: Progress
     ) -> None:
-        self._cases, self._reference, self._measure, outcome = cases, reference, measure, cases.outcomes
+        self._cases = cases
+        self._reference = reference
+        self._own_rows = own
+        outcome = cases.outcomes
         known = outcome.take(reference)
         self._stack = stack = ClassStack(known) if outcome.has_classes else NumberStack(outcome, known)
-        self._ensemble: Ensemble | None = None
-        if measure is None:
+        self._ensemble: Ensembles | None = None
+        if models:
             encoded = self._encoded(reference)
             self._coordinates = Coordinates(schema_of(cases), encoded)
-            self._ensemble = Ensemble(self._coordinates(encoded), stack.targets, seed)
+            self._ensemble = Ensembles(cases, reference, self._coordinates(encoded), stack.targets, seed)
         self._usually_known = np.median(self._known(reference))
         progress(0.5)
         _, self._weighted, self._plain = self._place(reference)
@@ -114,12 +122,12 @@ class _Assessor:
         self._usual_spacing = float(np.median(apart)) if len(apart) else 1.0
         outskirts = _FAR_FROM_NEIGHBOURS * np.quantile(self._spacing, 0.9)
         self._far = max(_FAR * self._usual_spacing, outskirts, self._tail())
-        stack.fit(self._guesses(None, weighted, plain))
+        stack.fit(self._guesses(reference, None, weighted, plain))
         progress(0.7)
         if self._ensemble and not outcome.has_classes:  # Wrong numbers bend a fit far more than wrong labels do.
-            first = stack.findings(self._guesses(None, weighted, plain), known.codes, weighted.cases)
+            first = stack.findings(self._guesses(reference, None, weighted, plain), known.codes, weighted.cases)
             self._ensemble.refit(np.where(first.wrong, 0.02, 1.0))
-            stack.fit(self._guesses(None, weighted, plain))
+            stack.fit(self._guesses(reference, None, weighted, plain))
         self.own = self._assess(reference, None, weighted, plain)
 
     def assess(self, cases: Integers) -> Assessments:
@@ -130,12 +138,12 @@ class _Assessor:
         return schema_of(self._cases).encode(self._cases.X.iloc[cases])
 
     def _place(self, cases: Integers) -> tuple[Floats | None, Space, Space]:
-        if self._ensemble:
-            points = self._coordinates(self._encoded(cases))
-            return points, ColumnSpace.of_points(self._ensemble.weighted(points)), ColumnSpace.of_points(points)
-        assert self._measure is not None
-        space = self._measure.space_of(self._cases.take(cases))
-        return None, space, space
+        space = None if self._own_rows is None else self._own_rows.take(cases).space()
+        if self._ensemble is None:
+            assert space is not None
+            return None, space, space
+        points = self._coordinates(self._encoded(cases))
+        return points, self._ensemble.space(cases, points) if space is None else space, ColumnSpace.of_points(points)
 
     def _neighbours(
         self, cases: Integers, weighted: Space | None, plain: Space | None
@@ -145,13 +153,17 @@ class _Assessor:
         found = nearest(self._weighted, count, weighted, allowed=allowed)
         return found, found if self._plain is self._weighted and not structure else nearest(self._plain, count, plain)
 
-    def _guesses(self, points: Floats | None, weighted: Neighbours, plain: Neighbours) -> list[Floats]:
-        votes = [neighbours_guess(self._stack.targets, near.cases) for near in (weighted, plain)]
-        return [*votes, *self._ensemble.guesses(points)] if self._ensemble and not self._cases.structure else votes[:1]
+    def _guesses(self, cases: Integers, points: Floats | None, weighted: Neighbours, plain: Neighbours) -> list[Floats]:
+        guesses = [neighbours_guess(self._stack.targets, weighted.cases)]
+        if self._ensemble is None:
+            return guesses
+        if not self._cases.structure:  # The plain neighbours say how isolated a row is, so they include its own group.
+            guesses.append(neighbours_guess(self._stack.targets, plain.cases))
+        return [*guesses, *self._ensemble.guesses(cases, points)]
 
     def _assess(self, cases: Integers, points: Floats | None, weighted: Neighbours, plain: Neighbours) -> Assessments:
         own = self._cases.outcomes.take(cases)
-        findings = self._stack.findings(self._guesses(points, weighted, plain), own.codes, weighted.cases)
+        findings = self._stack.findings(self._guesses(cases, points, weighted, plain), own.codes, weighted.cases)
         spacing, around = _spacing(plain), np.median(self._spacing[plain.cases], axis=1)
         # Far for this table, and not merely one of many in a thin region.
         outlier = spacing > np.maximum(self._far, _FAR_FROM_NEIGHBOURS * around)

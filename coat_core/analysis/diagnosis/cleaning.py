@@ -8,16 +8,18 @@ import numpy as np
 import pandas as pd
 from pandas.api import types
 
+from coat_core.analysis.as_new import knn_score, settled_under
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.quantities import as_dates
 from coat_core.errors import InputError, counted, listed, unknown_name
 from coat_core.inversions.tally import tally
-from coat_core.measures import MeasureChoice, space_under
+from coat_core.measures import MeasureChoice, fit_measure
 from coat_core.parallel import Progress
 from coat_core.tables import Table
 from coat_core.tables.display import cell_text
 from coat_core.tables.export import to_csv
 from coat_core.tables.grid import Spelling
+from coat_core.validation.own_rows import own_rows
 
 OPTIMISTIC = (
     "A rate measured after editing such rows is optimistic: they were picked because they disagree with the others, so "
@@ -96,14 +98,17 @@ class Cleaning:
         outcomes = self._outcomes(cases.y)
         kept = cases.take(cases.y.index.get_indexer(outcomes.index))
         edited = as_cases(kept.X, outcomes, cases.outcome, groups=kept.groups, time=kept.time, meanings=kept.meanings)
-        return replace(edited, notes=cases.notes, rows=kept.rows[edited.rows], given_rows=cases.given_rows)
+        kept = kept.take(edited.rows)  # Without those whose new outcome is a gap.
+        return replace(kept, y=edited.y, outcome=edited.outcome)
 
     def rates(self, cases: Cases, *, measure: MeasureChoice, progress: Progress | None = None) -> pd.Series:
         """These cases' figures once edited, which are `OPTIMISTIC`. Edits to other rows are skipped."""
+        measure, cases = settled_under(measure, cases)
         edited = self.edited(cases)
-        counts = tally(space_under(measure, edited), edited.outcomes, structure=edited.structure, progress=progress)
-        names = ("rate", "balanced_rate", "local_rate", "knn_score")
-        return pd.Series({"rows": len(edited), **{name: getattr(counts, name) for name in names}})
+        space = own_rows(fit_measure(measure, edited), edited).space()
+        counts = tally(space, edited.outcomes, structure=edited.structure, progress=progress)
+        rates = {name: getattr(counts, name) for name in ("rate", "balanced_rate", "local_rate")}
+        return pd.Series({"rows": len(edited), **rates, "knn_score": knn_score(space, counts)})
 
     def _outcomes(self, outcomes: pd.Series) -> pd.Series:
         excluded, relabelled = self.net()

@@ -7,26 +7,26 @@ import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control, norm
 
+from coat_core.analysis.as_new import settled_under, structure_notes
 from coat_core.analysis.diagnosis.ablation import Ablation
 from coat_core.analysis.diagnosis.relevance import correlation_chances, shuffling_chances
 from coat_core.analysis.diagnosis.triples import draw_triples, sampled_effects
-from coat_core.analysis.ranking.unseen import unseen_rows
 from coat_core.arrays import Flags, Floats
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.meanings import MeaningChoice, Meanings
 from coat_core.cases.outcome import OutcomeChoice
-from coat_core.cases.sampling import Sampler
+from coat_core.cases.sampling import Sample, Sampler
 from coat_core.errors import InputError, joined, listed
 from coat_core.inversions.jackknife import Z_95
 from coat_core.inversions.tally import CHANCE
-from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
+from coat_core.measures import MeasureChoice, fit_measure
 from coat_core.measures.columns.schema import schema_of
 from coat_core.measures.mixed import ordinary_columns
 from coat_core.measures.naming import measure_words
-from coat_core.measures.registry import is_saved, meanings_under
+from coat_core.measures.registry import meanings_under
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
-from coat_core.validation.held_out import held_out
+from coat_core.validation.own_rows import own_rows
 
 HELPS, HELPS_NEARBY, USEFUL_ALONE = "helps", "helps up close", "useful alone"
 UNCLEAR, DILUTES, NOISE = "no clear effect", "weighs too much", "only noise"
@@ -146,9 +146,9 @@ def column_effects(
     Parameters
     ----------
     X, y, measure, outcome
-        As in `complexity`.
-    groups, time : a value for each row, or a column's name
-        A row is then compared only with rows of other groups, or only with earlier rows.
+        As in `complexity`. Under a learned measure, each row is seen under one that was learned without it.
+    groups, time : a value for each row, a column's name, or False
+        A row is then compared only with other groups, or only with earlier rows. By default clear ones are noticed.
     meanings : dict or False, optional
         As in `select_cases`.
     seed : int
@@ -168,16 +168,18 @@ def column_effects(
     """
     cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings_under(measure, meanings))
     progress = progress or notebook_progress("Judging the columns")
-    measure = fit_measure(measure, cases) if is_saved(measure) else measure
-    measure, unseen, caveats = _with_unseen_rows(measure, cases, seed)
-    sample, weights = _sample(unseen, seed)
+    measure, cases = settled_under(measure, cases)
+    drawn, weights = _sample(cases, seed)
+    sample = cases.take(drawn)
     fitted = fit_measure(measure, sample)
     if not fitted.kind:
         raise InputError("A function or a matrix has no columns to leave out. Give a measure such as 'gower'.")
     sampling = f"a random sample of {len(sample):,} of the {len(cases):,} rows" if len(sample) < len(cases) else ""
     where = "In the sample: " if sampling and fitted is not measure else ""
+    caveats = []
     if counted := len(fitted.columns) <= MOST_COUNTED_COLUMNS:
-        ablation = Ablation(measure, fitted, sample, weights)
+        own = own_rows(fitted, cases).take(drawn, sample)
+        ablation = Ablation(measure, fitted, own, weights)
         rate, effects = ablation.whole.rate, ablation.effects(progress)
     else:
         if fitted.plain_sum(sample) is None:
@@ -187,9 +189,12 @@ def column_effects(
             )
             sample = replace(sample, meanings=Meanings())  # A cycle or a place is no plain difference.
             fitted = fit_measure(USUAL_MEASURE, sample)
+        # Triples share one space, so the anchors are the rows that the first of the measures never saw.
+        own = own_rows(fitted, cases).take(drawn, sample)
+        fitted = own.measures[0]
         space = fitted.plain_sum(sample)
         assert space is not None
-        triples = draw_triples(sample, weights, len(fitted.columns), seed)
+        triples = draw_triples(sample, weights, len(fitted.columns), seed, own.folds == 0)
         rate, effects = sampled_effects(space, triples, progress)
         sampling = f"{len(triples.anchors):,} random triples" + f" from {sampling}" * bool(sampling)
     if not np.isfinite(rate):
@@ -214,32 +219,16 @@ def column_effects(
         balanced=sample.outcomes.has_classes,
         sampling=sampling and f"The columns' rates are estimated from {sampling} (seed {seed}).",
         caveats=caveats,
-        notes=[*cases.notes, *(where + note for note in fitted.notes)],
+        notes=[*structure_notes(cases), *own.notes, *(where + note for note in fitted.notes)],
     )
 
 
-def _with_unseen_rows(measure: MeasureChoice, cases: Cases, seed: int) -> tuple[MeasureChoice, Cases, list[str]]:
-    """On the rows that a measure was learned from, even a column of noise seems to help. The list holds caveats."""
-    if not isinstance(measure, FittedMeasure):
-        return measure, cases, []
-    unseen, notes = unseen_rows([measure], cases.X)
-    if unseen is not None:
-        return measure, cases.take(unseen), notes
-    if measure.is_learned and len(cases) >= 30:
-        half = held_out(cases, measure, lambda fold: (fold.measure, fold.test), count=2, seed=seed).results[0]
-        caveat = "The measure was learned from these rows, so one like it is learned from half and judged on the rest."
-        return *half, [caveat]
-    caveat = "The measure was learned from these very rows, so its rates would be higher on new ones."
-    return measure, cases, [caveat] * bool(notes)
-
-
-def _sample(cases: Cases, seed: int) -> tuple[Cases, Floats | None]:
+def _sample(cases: Cases, seed: int) -> Sample:
     """As many rows as can be counted twice for every column in a moment."""
     width, pair_seconds = max(cases.X.shape[1], 1), 10e-9 if cases.outcomes.kind == "class" else 40e-9
     most = _MOST_CELLS / width if width > MOST_COUNTED_COLUMNS else (_CORE_SECONDS / (2 * width * pair_seconds)) ** 0.5
     size = int(np.clip(most // 100 * 100, _FEWEST_ROWS, _MOST_ROWS))
-    drawn, weights = Sampler(cases.outcomes, seed).draw(size, rare_share=0.1)
-    return cases.take(drawn), weights
+    return Sampler(cases.outcomes, seed).draw(size, rare_share=0.1)
 
 
 def _frame(names: list[Any], effects: Floats) -> pd.DataFrame:

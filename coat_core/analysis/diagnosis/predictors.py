@@ -8,13 +8,19 @@ import numpy as np
 from sklearn.ensemble import ExtraTreesRegressor
 
 from coat_core.arrays import Floats, Integers
+from coat_core.cases.cases import Cases
+from coat_core.cases.splits import Split
+from coat_core.measures.space import ColumnSpace, Space
 from coat_core.parallel import cores
+from coat_core.validation.held_out import held_out_splits
+from coat_core.validation.own_rows import FoldedSpace
 
 _CENTRES = 400
 _TREES, _FEWEST_TREES, _FOREST_CELLS = 80, 25, 15_000_000
 _PENALTIES = np.logspace(-9, 1, 16)
 _CLIPPED = 4.0
 _MOST_COORDINATES, _MOST_OUTPUTS = 200, 200
+_FOLDS = 5
 
 
 def neighbours_guess(targets: Floats, neighbours: Integers) -> Floats:
@@ -85,12 +91,12 @@ class Smooth:
 class Ensemble:
     """All the predictors that work on coordinates, and the `weighted` coordinates in which to look for neighbours."""
 
-    def __init__(self, points: Floats, targets: Floats, seed: int) -> None:
+    def __init__(self, points: Floats, targets: Floats, seed: int, has_forest: bool) -> None:
         points = np.clip(points, -_CLIPPED, _CLIPPED)
         relevance = _explained(points, targets)
         self._kept = np.sort(np.argsort(-relevance, kind="stable")[:_MOST_COORDINATES])
         self._points, self._targets = points[:, self._kept], targets
-        self._forests = [Forest(self._points, targets, seed)] if targets.size * _FEWEST_TREES <= _FOREST_CELLS else []
+        self._forests = [Forest(self._points, targets, seed)] if has_forest else []
         importance = self._forests[0].importance if self._forests else relevance[self._kept]
         self._weights = np.sqrt(importance) if importance.any() else np.ones(len(importance))
         self.refit(np.ones(len(points)))
@@ -113,6 +119,55 @@ class Ensemble:
 
     def _chosen(self, points: Floats) -> Floats:
         return np.clip(points[:, self._kept], -_CLIPPED, _CLIPPED)
+
+
+class Ensembles:
+    """Ensembles of the `reference` cases, such that no case is judged by one that its own outcome has swayed.
+
+    Usually one serves, since its own guesses leave out the row. That is too little if a row has a group, a future or
+    copies, or if columns are so many that one row's outcome helps to choose among them. Each fold then has its own.
+    """
+
+    def __init__(self, cases: Cases, reference: Integers, points: Floats, targets: Floats, seed: int) -> None:
+        self._points = points
+        self._folds = np.zeros(len(cases), np.int64)
+        is_wide = points.shape[1] > min(_MOST_COORDINATES, len(points))
+        self._taught = [np.arange(len(reference))]
+        if cases.structure or is_wide:
+
+            def taught_in(split: Split) -> Integers:
+                return np.flatnonzero(np.isin(reference, split.train))
+
+            held = held_out_splits(cases, taught_in, count=_FOLDS, seed=seed, every_row=True)
+            if len(held.results) > 1 and min(map(len, held.results)) > 1:
+                self._taught = held.results
+                for fold, split in enumerate(held.splits):
+                    self._folds[split.test] = fold
+        has_forest = targets.size * _FEWEST_TREES <= _FOREST_CELLS
+        self._members = [Ensemble(points[taught], targets[taught], seed, has_forest) for taught in self._taught]
+
+    def refit(self, trust: Floats) -> None:
+        for member, taught in zip(self._members, self._taught, strict=True):
+            member.refit(trust[taught])
+
+    def weighted(self, points: Floats) -> Floats:
+        """The coordinates, weighted by about how much each matters."""
+        return self._members[0].weighted(points)
+
+    def space(self, cases: Integers, points: Floats) -> Space:
+        """Where to look for these cases' neighbours."""
+        spaces = tuple(ColumnSpace.of_points(member.weighted(points)) for member in self._members)
+        return spaces[0] if len(spaces) == 1 else FoldedSpace(spaces, self._folds[cases])
+
+    def guesses(self, cases: Integers, points: Floats | None) -> list[Floats]:
+        """Each predictor's guesses for these cases. Without `points`, they are the reference cases."""
+        if len(self._members) == 1:
+            return self._members[0].guesses(points)
+        points = self._points if points is None else points
+        folds = self._folds[cases]
+        by_fold = [self._members[fold].guesses(points[folds == fold]) for fold in np.unique(folds)]
+        back = np.argsort(np.argsort(folds, kind="stable"))
+        return [np.concatenate(parts)[back] for parts in zip(*by_fold, strict=True)]
 
 
 def _explained(points: Floats, targets: Floats) -> Floats:

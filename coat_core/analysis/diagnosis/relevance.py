@@ -11,9 +11,10 @@ from sklearn.ensemble import ExtraTreesRegressor
 from coat_core.analysis.diagnosis.coordinates import Coordinates
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
-from coat_core.cases.splits import folds
+from coat_core.cases.splits import Split
 from coat_core.learning.gains import targets_of
 from coat_core.measures.columns.schema import schema_of
+from coat_core.validation.held_out import held_out_splits
 
 _TREES, _FOLDS, _SHUFFLES = 30, 3, 4
 _CAUTION = 1.5  # Each row also trains the trees of the other folds, so the plain error is too small.
@@ -22,22 +23,27 @@ _CAUTION = 1.5  # Each row also trains the trees of the other folds, so the plai
 def shuffling_chances(cases: Cases, names: list[Any], seed: int) -> Floats:
     """Whether trees predict held-out rows worse once the column is shuffled."""
     points, targets, places = _coordinates(cases, names)
-    random = np.random.default_rng(seed)
-    gains, tested = np.zeros((len(names), len(cases))), np.zeros(len(cases), bool)
-    for train, test in folds(cases, _FOLDS, seed):
+
+    def losses_from_shuffling(split: Split) -> Floats:
+        train, test = split
+        random = np.random.default_rng([seed, test[0]])
         trees = ExtraTreesRegressor(_TREES, min_samples_leaf=5, max_features=0.6, random_state=seed % 2**32)
-        trees.fit(points[train], targets[train].squeeze())
-        tested[test], rows = True, np.tile(test, _SHUFFLES)
+        trees.fit(points[train], targets[train] if targets.shape[1] > 1 else targets[train, 0])
         usual = _squared_errors(trees, points[test], targets[test])
-        for gain, own in zip(gains, places, strict=True):
+        rows = np.tile(test, _SHUFFLES)
+        losses = np.empty((len(names), len(test)))
+        for loss, own in zip(losses, places, strict=True):
             shuffled = points[rows]
             shuffled[:, own] = points[np.ix_(random.permutation(rows), own)]
-            gain[test] = _squared_errors(trees, shuffled, targets[rows]).reshape(_SHUFFLES, -1).mean(axis=0) - usual
-    # The rows of one group rise and fall together, so they count as one observation.
-    units = np.flatnonzero(tested) if cases.structure.groups is None else cases.structure.groups[tested]
-    means = gains[:, tested].mean(axis=1)
-    errors = [np.linalg.norm(np.bincount(units, gain[tested] - mean)) for gain, mean in zip(gains, means, strict=True)]
-    return np.asarray(norm.sf(means * tested.sum() / np.maximum(errors, 1e-9) / _CAUTION))
+            loss[:] = _squared_errors(trees, shuffled, targets[rows]).reshape(_SHUFFLES, -1).mean(axis=0) - usual
+        return losses
+
+    held = held_out_splits(cases, losses_from_shuffling, count=_FOLDS, seed=seed)
+    losses = np.hstack(held.results)
+    means = losses.mean(axis=1)
+    units = _units(cases)[held.positions]
+    errors = [np.linalg.norm(np.bincount(units, loss - mean)) for loss, mean in zip(losses, means, strict=True)]
+    return np.asarray(norm.sf(losses.sum(axis=1) / np.maximum(errors, 1e-9) / _CAUTION))
 
 
 def correlation_chances(cases: Cases, names: list[Any], seed: int) -> Floats:
@@ -45,13 +51,19 @@ def correlation_chances(cases: Cases, names: list[Any], seed: int) -> Floats:
     if cases.structure.time is not None:  # Any two things that drift are correlated.
         return np.ones(len(names))
     points, targets, places = _coordinates(cases, names)
-    units = np.arange(len(cases)) if cases.structure.groups is None else cases.structure.groups
+    units = _units(cases)
     points, targets = (pd.DataFrame(part).groupby(units).mean().to_numpy(float) for part in (points, targets))
     ranks, axes = rankdata(points, axis=0), orth(targets - targets.mean(axis=0))
     ranks -= ranks.mean(axis=0)
     explained = ((axes.T @ ranks) ** 2).sum(axis=0) / np.maximum((ranks**2).sum(axis=0), 1e-9)
     chances = chi2.sf((len(ranks) - 1) * explained, max(axes.shape[1], 1))
     return np.array([min(chances[own].min() * len(own), 1.0) for own in places])
+
+
+def _units(cases: Cases) -> Integers:
+    """The rows of one group, and copies, rise and fall together, so they count as one observation."""
+    units = cases.structure.units
+    return np.arange(len(cases)) if units is None else units
 
 
 def _coordinates(cases: Cases, names: list[Any]) -> tuple[np.ndarray, Floats, list[Integers]]:

@@ -80,7 +80,7 @@ class NumberStack:
 
     def __init__(self, outcome: Outcome, reference: Outcome) -> None:
         levels = outcome.levels.astype(float)
-        self._logged = _spreads_by_ratios(outcome)
+        self._logged = spreads_by_ratios(outcome)
         places = np.log(np.maximum(levels, levels[levels > 0].min() / 2)) if self._logged else levels
         self._codes = reference.codes
         low, self._centre, high = np.quantile(places[self._codes], [0.05, 0.5, 0.95])
@@ -126,7 +126,7 @@ class NumberStack:
         return np.asarray(self._middle + (np.hstack(guesses) - self._means) @ self._weights)
 
 
-def _spreads_by_ratios(outcome: Outcome) -> bool:
+def spreads_by_ratios(outcome: Outcome) -> bool:
     """Whether the user asked for ratios, or logarithms make lopsided positive numbers much more even."""
     if outcome.by_ratio:
         return True

@@ -5,17 +5,22 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coat_core.analysis.as_new import settled_under, structure_notes
 from coat_core.analysis.diagnosis.assessment import Assessments, assess_rows
 from coat_core.analysis.diagnosis.evidence import describe_neighbours, describe_outliers
 from coat_core.cases.cases import Cases, as_cases, as_frame, row_numbers
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
 from coat_core.errors import counted
-from coat_core.learning.mixture import fit_mixture
+from coat_core.learning.learners import learn
 from coat_core.measures import MeasureChoice, fit_measure
 from coat_core.measures.columns.schema import schema_of
+from coat_core.measures.kinds.origin import Recipe
 from coat_core.measures.mixed import has_compounds
+from coat_core.measures.registry import compares_features
+from coat_core.noticing import settle
 from coat_core.parallel import Progress, notebook_progress
+from coat_core.validation.own_rows import own_rows
 
 WRONG_LABEL, WRONG_NUMBER, OUTLIER, NO_OUTCOME = "wrong label", "wrong number", "outlier", "no outcome"
 FLAGS = (WRONG_LABEL, WRONG_NUMBER, OUTLIER)
@@ -33,6 +38,7 @@ def suspect_cases(
     *,
     outcome: OutcomeChoice = "auto",
     measure: MeasureChoice | None = None,
+    models: bool = False,
     groups: Any = None,
     time: Any = None,
     meanings: MeaningChoice = None,
@@ -48,9 +54,11 @@ def suspect_cases(
     X, y, outcome
         As in `complexity`.
     measure : measure, optional
-        If given, only the neighbours under it guess.
-    groups, time : a value for each row, or a column's name
-        Only neighbours of other groups, or only earlier ones, then guess.
+        If given, only the neighbours under it guess. A learned one is learned again without the row that is judged.
+    models : bool
+        Let the forest and the ridge fits guess also if a measure is given, as the page and the command do.
+    groups, time : a value for each row, a column's name, or False
+        A row is then not judged by its own group, nor by its own time. By default clear ones are noticed.
     meanings : dict or False, optional
         As in `select_cases`.
     seed : int
@@ -70,23 +78,40 @@ def suspect_cases(
     >>> cc.suspect_cases(X, y).iloc[0][["row", "kind", "suggested"]].tolist()
     [np.int64(6), 'wrong label', 'low']
     """
-    index = as_frame(X).index
     cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
-    fitted = None if measure is None else fit_measure(measure, cases)
-    if fitted is None and has_compounds(cases):  # The trees and ridge fits would not see texts or vectors.
-        fitted = fit_mixture(cases, seed)
     progress = progress or notebook_progress("Checking the rows")
-    assessments, references = assess_rows(cases, fitted, seed, progress or (lambda _: None))
+    return suspects_of(cases, as_frame(X).index, measure, models=models, seed=seed, progress=progress)
+
+
+def suspects_of(
+    cases: Cases,
+    index: pd.Index,
+    measure: MeasureChoice | None = None,
+    *,
+    models: bool = False,
+    seed: int = 0,
+    progress: Progress | None = None,
+) -> pd.DataFrame:
+    """`index` is that of the rows from which the cases were chosen."""
+    lacks = "outcome" if cases.time is None or cases.hints else "outcome or no time"
+    measure, cases = (None, settle(cases)) if measure is None else settled_under(measure, cases)
+    fitted = None if measure is None else fit_measure(measure, cases)
+    if fitted is None and has_compounds(cases):
+        fitted = learn(Recipe("mixture", seed=seed), cases)
+    own = None if fitted is None else own_rows(fitted, cases)
+    # The trees and the ridge fits would not see texts, vectors or the content of a matrix.
+    models = fitted is None or (models and compares_features(fitted) and not has_compounds(cases))
+    assessments, references = assess_rows(cases, own, models, seed, progress or (lambda _: None))
     numbers = row_numbers(index)
-    frame = _frame(assessments, cases.outcomes, numbers[cases.rows], cases if fitted is None else None)
+    frame = _frame(assessments, cases.outcomes, numbers[cases.rows], cases if models else None)
     frame = frame.set_axis(cases.rows).iloc[_most_suspect_first(assessments)]
     if len(lacking := np.setdiff1d(np.arange(len(index)), cases.rows)):
-        lacks = "outcome" if time is None else "outcome or no time"
         frame = frame.reindex(np.concatenate([frame.index, lacking]))
         frame = frame.fillna({"kind": NO_OUTCOME, "evidence": f"It has no {lacks}, so it was not judged."})
     frame.insert(0, "row", numbers[frame.index])
     frame.index = index.take(frame.index)
-    frame.attrs["notes"] = [*cases.notes, *(schema_of(cases).notes() if fitted is None else fitted.notes)]
+    assumed = schema_of(cases).notes() if fitted is None else fitted.notes
+    frame.attrs["notes"] = [*structure_notes(cases), *assumed, *(own.notes if own else [])]
     sampling = f"Each of the {len(cases):,} rows is judged against a random sample of {references:,} (seed {seed})."
     frame.attrs["sampling"] = sampling if references < len(cases) else ""
     return frame
@@ -94,6 +119,13 @@ def suspect_cases(
 
 def flagged(suspects: pd.DataFrame) -> pd.DataFrame:
     return suspects[suspects["kind"].isin(FLAGS)]
+
+
+def with_shown_outcomes(suspects: pd.DataFrame, outcome: Outcome) -> pd.DataFrame:
+    """Rows of `suspect_cases`, with dates where it counts days."""
+    if not outcome.dated:
+        return suspects
+    return suspects.assign(**{name: outcome.as_shown(suspects[name]) for name in ("outcome", "suggested")})
 
 
 def suspects_headline(suspects: pd.DataFrame, target: str) -> str:

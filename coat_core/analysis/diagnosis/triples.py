@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.jit import inlined, kernel
 from coat_core.measures.keys import key_of_bits, order_keys
@@ -24,9 +24,16 @@ class Triples(NamedTuple):
     weights: Floats
 
 
-def draw_triples(cases: Cases, weights: Floats | None, columns: int, seed: int) -> Triples:
-    """Comparable triples, fewer for more columns, weighted so that the share of wrong ones is the balanced rate."""
+def draw_triples(
+    cases: Cases, weights: Floats | None, columns: int, seed: int, may_anchor: Flags | None = None
+) -> Triples:
+    """Comparable triples, fewer for more columns, weighted so that the share of wrong ones is the balanced rate.
+
+    With `may_anchor`, only those cases are anchors.
+    """
     outcome, count = cases.outcomes, int(np.clip(_STEPS // columns, _FEWEST_TRIPLES, _MOST_TRIPLES))
+    if may_anchor is not None:
+        count = int(count / may_anchor.mean())
     random, size, sizes = np.random.default_rng(seed), len(outcome), outcome.sizes
     order, starts = np.argsort(outcome.codes, kind="stable"), np.cumsum(sizes) - sizes
     if outcome.kind == "class":
@@ -41,7 +48,9 @@ def draw_triples(cases: Cases, weights: Floats | None, columns: int, seed: int) 
         kept = np.flatnonzero((one != other) & (first != anchors) & (second != anchors))[:count]
         anchors, (alike, unlike) = anchors[kept], np.where(one < other, [first, second], [second, first])[:, kept]
     allowed = cases.structure.vouches(alike, anchors) & cases.structure.vouches(unlike, anchors)
-    if cases.structure:
+    if may_anchor is not None:
+        allowed = allowed & may_anchor[anchors]
+    if not allowed.all():
         anchors, alike, unlike = anchors[allowed], alike[allowed], unlike[allowed]
     shares = np.ones(len(anchors)) if weights is None else weights[anchors] * weights[alike] * weights[unlike]
     groups = outcome.codes[anchors] * outcome.has_classes

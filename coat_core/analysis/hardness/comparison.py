@@ -15,26 +15,33 @@ from coat_core.analysis.hardness.features import standard_scores
 from coat_core.analysis.hardness.latex import to_latex
 from coat_core.analysis.hardness.profile import Profile, profile_rows, shown
 from coat_core.analysis.hardness.rows import Rows, check_choices, choose_rows
-from coat_core.analysis.hardness.tracking import Tracking, track
+from coat_core.analysis.hardness.tracking import Tracking, differ_clearly, track
+from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.selection import guess_target, select_cases
-from coat_core.cases.splits import folds
+from coat_core.cases.splits import Split
 from coat_core.errors import InputError, counted
 from coat_core.measures import MeasureChoice
 from coat_core.parallel import Progress
 from coat_core.results import Result
 from coat_core.tables import read_table
 from coat_core.tables.table import as_table
+from coat_core.validation.held_out import held_out_splits
+from coat_core.voting.plain import plain_scoring
 
 _TREES, _ROWS_A_TREE, _FOLDS = 40, 2_000, 3
 
 
 class Assessed(NamedTuple):
-    """`score` is a random forest's held-out accuracy or R², and NaN for texts or bare distances."""
+    """`score` is a random forest's held-out accuracy or R², and NaN for texts or bare distances.
+
+    `above_chance` is the share of the constant guess's error that the forest removes, or 0 if it does no better.
+    """
 
     target: str
     profile: Profile
     score: float
+    above_chance: float
 
     @property
     def score_name(self) -> str:
@@ -48,12 +55,14 @@ class ProfileComparison(Result):
     Attributes
     ----------
     frame : data frame
-        A row a table: `table`, `target`, `rows`, `sample_rows`, the held-out `score` and its `score_name`, and a column
-        for each measure. A measure that does not apply to a table is empty there; its profile says why.
+        A row a table: `table`, `target`, `rows`, `sample_rows`, the held-out `score` and its `score_name`, a column
+        for each measure, and `above_chance`. That is the score on a scale from chance, 0, to perfect, 1. A measure that
+        does not apply to a table is empty there; its profile says why.
     profiles : dict
         Each table's `Profile`.
     tracking : Series
-        Each measure's rank correlation with the held-out error, the highest first. Empty with under four tables.
+        Each measure's rank correlation with what `above_chance` lacks of 1, the highest first. It is empty with under
+        four tables, or if their scores hardly differ.
     headline : str
     diagnoses : list of str
     failed : dict
@@ -75,7 +84,8 @@ class ProfileComparison(Result):
             (name, table.target, table.profile.rows, table.profile.sample_rows, table.score, table.score_name)
             for name, table in self.tables.items()
         ).set_axis(["table", "target", "rows", "sample_rows", "score", "score_name"], axis="columns")
-        return about.join(self._values.reset_index(drop=True))
+        above_chance = [table.above_chance for table in self.tables.values()]
+        return about.join(self._values.reset_index(drop=True)).assign(above_chance=above_chance)
 
     @property
     def tracking(self) -> pd.Series:
@@ -84,11 +94,11 @@ class ProfileComparison(Result):
     @property
     def headline(self) -> str:
         scores = self._scores
-        if len(self.tracking) or scores.nunique() < 2:
+        if len(self.tracking) or not differ_clearly(scores):
             return self._tracking.sentence
         return (
-            f"A random forest does worst on {scores.idxmin()} (held-out {self._score_name} {scores.min():.2f}), and "
-            f"best on {scores.idxmax()} ({scores.max():.2f}). {self._tracking.sentence}"
+            f"A random forest does worst on {scores.idxmin()}, where it gets {scores.min():.0%} of the way from chance "
+            f"to perfect, and best on {scores.idxmax()} ({scores.max():.0%}). {self._tracking.sentence}"
         )
 
     @property
@@ -100,7 +110,8 @@ class ProfileComparison(Result):
     def notes(self) -> list[str]:
         notes = [
             f"The held-out score is that of a random forest of {_TREES} trees over {_FOLDS} folds. It uses no "
-            "distance, so no measure has a built-in advantage."
+            "distance, so no measure has a built-in advantage. The tracking uses its lead over chance, or the number "
+            "and the balance of the classes would decide it."
         ]
         if others := len(self.tables) - len(self._scores):
             notes.append(f"The tracking leaves out {counted(others, 'table')} with no held-out {self._score_name}.")
@@ -120,6 +131,7 @@ class ProfileComparison(Result):
         for kind in dict.fromkeys(table.score_name for table in tables):
             scores = [table.score if table.score_name == kind else np.nan for table in tables]
             about[f"held-out {kind}"] = ["n/a" if np.isnan(score) else f"{score:.3f}" for score in scores]
+        about["above chance"] = ["n/a" if np.isnan(each.score) else f"{each.above_chance:.3f}" for each in tables]
         return pd.DataFrame(about, list(self.tables)).join(self._values.map(shown).rename(columns=label)).T
 
     def to_latex(self) -> str:
@@ -136,6 +148,7 @@ class ProfileComparison(Result):
                 "sample_rows": profile.sample_rows,
                 "score": None if np.isnan(score) else score,
                 "score_name": "accuracy" if profile.has_classes else "r2",
+                "above_chance": None if np.isnan(score) else above_chance,
                 "headline": profile.headline,
                 "diagnosis": profile.diagnosis,
                 "values": profile.values.to_dict(),
@@ -144,7 +157,7 @@ class ProfileComparison(Result):
                 },
                 "notes": profile.notes,
             }
-            for name, (target, profile, score) in self.tables.items()
+            for name, (target, profile, score, above_chance) in self.tables.items()
         ]
         findings = {"headline": self.headline, "tracking": self.tracking.to_dict()}
         return json.dumps(findings | {"tables": tables, "failed": self.failed}, indent=2)
@@ -167,8 +180,8 @@ class ProfileComparison(Result):
 
     @cached_property
     def _scores(self) -> pd.Series:
-        scores = {name: table.score for name, table in self.tables.items() if table.score_name == self._score_name}
-        return pd.Series(scores).dropna()
+        alike = {name: table for name, table in self.tables.items() if table.score_name == self._score_name}
+        return pd.Series({name: table.above_chance for name, table in alike.items()}).dropna()
 
     @cached_property
     def _tracking(self) -> Tracking:
@@ -228,26 +241,44 @@ def assess(
     seed: int = 0,
     sample: int | None = None,
     progress: Progress | None = None,
-    table: pd.DataFrame | None = None,
 ) -> Assessed:
-    rows = choose_rows(cases, measure, seed, sample, table)
-    return Assessed(cases.target, profile_rows(rows, progress), _forest_score(rows))
+    rows = choose_rows(cases, measure, seed, sample)
+    return Assessed(cases.target, profile_rows(rows, progress), *_forest_scores(rows))
 
 
-def _forest_score(rows: Rows) -> float:
+def _forest_scores(rows: Rows) -> tuple[float, float]:
+    """The accuracy or R² of a random forest on held-out rows, and how far that is above chance."""
     from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor  # Slow to import.
-    from sklearn.metrics import accuracy_score, r2_score
 
     if not rows.has_all_in_points:
-        return np.nan
-    classes, points, truths, answers = rows.outcome.has_classes, standard_scores(rows.points), [], []
-    for train, test in folds(rows.cases, _FOLDS, rows.seed):
-        forest = (RandomForestClassifier if classes else RandomForestRegressor)(
-            _TREES, max_features="sqrt", max_samples=min(len(train), _ROWS_A_TREE), random_state=rows.seed % 2**32
-        )
-        answers.append(forest.fit(points[train], rows.targets[train]).predict(points[test]))
-        truths.append(rows.targets[test])
-    return float((accuracy_score if classes else r2_score)(np.concatenate(truths), np.concatenate(answers)))
+        return np.nan, np.nan
+    outcome = rows.outcome
+    points = standard_scores(rows.points)
+
+    def answer(split: Split) -> Floats:
+        kind = RandomForestClassifier if outcome.has_classes else RandomForestRegressor
+        most = min(len(split.train), _ROWS_A_TREE)
+        forest = kind(_TREES, max_features="sqrt", max_samples=most, random_state=rows.seed % 2**32)
+        forest.fit(points[split.train], rows.targets[split.train])
+        if not outcome.has_classes:
+            return np.asarray(forest.predict(points[split.test]))
+        votes = np.zeros((len(split.test), len(outcome.levels)))
+        votes[:, forest.classes_.astype(int)] = forest.predict_proba(points[split.test])
+        return votes
+
+    held = held_out_splits(rows.cases, answer, count=_FOLDS, seed=rows.seed)
+    answers = np.concatenate(held.results)
+    if not outcome.has_classes:
+        targets = rows.targets[held.positions]
+        r2 = float(1 - np.mean((answers - targets) ** 2) / (targets.var() or rows.targets.var()))
+        return r2, max(r2, 0.0)
+
+    truth = outcome.take(held.positions)
+    accuracy = float(plain_scoring(truth).credits(answers, outcome, truth).mean())
+    scoring = rows.scoring
+    score = scoring.score(scoring.credits(answers, outcome, truth), truth)
+    chance = scoring.score(scoring.guess(truth, np.ones(len(truth)))[0], truth)
+    return accuracy, max(score - chance, 0.0) / (1 - chance or 1.0)
 
 
 def _cases_of(given: Any) -> Cases:

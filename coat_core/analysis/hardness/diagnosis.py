@@ -6,6 +6,7 @@ import numpy as np
 
 from coat_core.cases.outcome import Outcome
 from coat_core.errors import joined, listed
+from coat_core.voting.scoring import Scoring
 
 _LEVELS = (0.2, 0.5, 0.9)  # The better model's error, as a share of a guess's, from which each next level starts.
 _CLEAR_LEAD = 0.1
@@ -28,7 +29,10 @@ _NOISE = (
 
 
 class Trial(NamedTuple):
-    """A model's error on rows that it has not seen, and the error of guessing its answers at random."""
+    """A model's error on rows that it has not seen, and the error that it would have if the columns told nothing.
+
+    For classes, that is the error of the advice's constant guess.
+    """
 
     error: float
     guess: float
@@ -49,8 +53,7 @@ def diagnose(outcome: Outcome, width: int, neighbour: Trial, line: Trial | None)
     # Both errors are noisy when few rows lie outside the largest class.
     lead = _CLEAR_LEAD + 1 / np.sqrt(size - outcome.sizes.max())
     winding = line is not None and line.share > neighbour.share + lead and not few
-    # Even under a perfect distance, the nearest neighbour errs 2e(1 − e) of the time where the best rule errs e.
-    hidden = line is not None and neighbour.share > line.share * (2 - line.share if classes else 1) + lead
+    hidden = line is not None and neighbour.share > _explained_share(line, outcome) + lead
     rare = outcome.levels[classes & (outcome.sizes < _RARE * size / len(outcome.levels))]
 
     causes = {
@@ -75,7 +78,7 @@ def diagnose(outcome: Outcome, width: int, neighbour: Trial, line: Trial | None)
     else:
         shape = f"No. Neighbours are not clearly better than {straight}."
     answers = {
-        "Do the classes overlap?" if classes else "Is the outcome noisy?": _noise(level, classes, neighbour, line),
+        "Do the classes overlap?" if classes else "Is the outcome noisy?": _noise(level, outcome, neighbour, line),
         "Does the boundary wind?" if classes else "Is the relation curved?": shape,
     }
     if width:
@@ -92,13 +95,25 @@ def diagnose(outcome: Outcome, width: int, neighbour: Trial, line: Trial | None)
     return headline, answers
 
 
-def _noise(level: int, classes: bool, neighbour: Trial, line: Trial | None) -> str:
+def _explained_share(line: Trial, outcome: Outcome) -> float:
+    """The neighbour's share of error that a perfect distance could still give, if the line were the best rule."""
+    if not outcome.has_classes:
+        return line.share
+    # The bound of Cover and Hart (1967), for so many classes.
+    classes = max(np.count_nonzero(outcome.sizes), 2)
+    return float(line.share * max(2 - line.error * classes / (classes - 1), 1))
+
+
+def _noise(level: int, outcome: Outcome, neighbour: Trial, line: Trial | None) -> str:
     answer = ("Hardly", "In part", "Yes, though a richer model may do better")[min(level, 2)]
-    if classes:
-        other = f", and a straight boundary for {line.error:.1%}" if line else ""
+    if outcome.has_classes:
+        scoring = Scoring.of(outcome)
+        score = scoring.quote(f"{1 - neighbour.error:.1%}")
+        other = f", and a straight boundary {1 - line.error:.1%}" if line else ""
+        constant = "one class" if scoring.balanced else "the commonest class"
         return (
-            f"{answer}. On unseen rows, the nearest neighbour is wrong for {neighbour.error:.1%}{other}. "
-            f"Chance is {neighbour.guess:.0%}."
+            f"{answer}. On unseen rows, the nearest neighbour has {score}{other}. "
+            f"Chance, which is always guessing {constant}, gets {1 - neighbour.guess:.0%}."
         )
     other = f", and a linear fit leaves {line.share:.0%} of it" if line else ""
     return f"{answer}. Nearest neighbours put the noise at {neighbour.share:.0%} of the outcome's variance{other}."

@@ -33,10 +33,11 @@ def linear_fit_errors(components: Floats, targets: Floats, between: Between) -> 
     }
 
 
-def straight_answers(train: Floats, targets: Floats, test: Floats, classes: bool) -> Floats:
+def straight_answers(train: Floats, targets: Floats, test: Floats, classes: bool, balanced: bool = False) -> Floats:
     """Predict from principal components: by Fisher's linear discriminant for class codes, else by least squares.
 
     Both are shrunk a little, so that they work with more columns than rows, and with a column that gives the answer.
+    If `balanced`, all classes are taken to be equally likely.
     """
     ridge = np.eye(train.shape[1]) * max(train.shape[1], 1)
     if not classes:
@@ -47,4 +48,5 @@ def straight_answers(train: Floats, targets: Floats, test: Floats, classes: bool
     means = class_means(train, codes)
     within = train - means[codes]
     weights = np.linalg.solve((within.T @ within + ridge) / len(train), means.T)
-    return np.asarray(present[(test @ weights - (means.T * weights).sum(axis=0) / 2 + np.log(sizes)).argmax(axis=1)])
+    priors = 0.0 if balanced else np.log(sizes)
+    return np.asarray(present[(test @ weights - (means.T * weights).sum(axis=0) / 2 + priors).argmax(axis=1)])

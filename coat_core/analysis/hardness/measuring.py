@@ -16,13 +16,12 @@ from coat_core.analysis.hardness.rows import Rows
 from coat_core.analysis.hardness.survey import Survey, survey
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.sampling import Sampler
-from coat_core.cases.splits import folds
+from coat_core.cases.splits import Split
 from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
 from coat_core.measures import NotApplicable, Space
-from coat_core.measures.neighbours import nearest
 from coat_core.parallel import Progress, part_of
-from coat_core.validation.held_out import Fold, held_out
+from coat_core.validation.held_out import held_out_splits
 
 MOST_PAIRS = 100
 MOST_IN_NETWORK = 5_000
@@ -43,17 +42,21 @@ class Measured:
 
 def measure_all(rows: Rows, progress: Progress) -> Measured:
     result, classes = Measured(), rows.outcome.has_classes
-    found = survey(rows.space, rows.targets)
+    found = survey(rows.space, rows.targets, rows.strangers)
     if not found.largest_distance:
         raise InputError("All rows have the same features under this measure, so nothing tells their outcomes apart.")
     result.per_case["hardness"] = found.nearby.local_error
     progress(0.2)
     (_classes_by_distance if classes else _numbers_by_distance)(rows, found, result)
-    if rows.measure.is_learned or rows.cases.structure:
-        result.neighbour = result.neighbour._replace(error=_held_out_neighbours_error(rows))
     progress(0.4)
     try:
-        counted = tally(rows.space, rows.outcome, weights=rows.weights, progress=part_of(progress, 0.4, 0.3))
+        counted = tally(
+            rows.space,
+            rows.outcome,
+            weights=rows.weights,
+            progress=part_of(progress, 0.4, 0.3),
+            structure=rows.cases.structure,
+        )
         result.values[RATE] = counted.rate
     except InputError as refusal:
         result.reasons[RATE] = str(refusal)
@@ -70,27 +73,34 @@ def measure_all(rows: Rows, progress: Progress) -> Measured:
 
 def _classes_by_distance(rows: Rows, found: Survey, result: Measured) -> None:
     codes, nearby, rng = rows.outcome.codes, found.nearby, np.random.default_rng(rows.seed)
-    border, local_sets = on_border(found, codes), 1 - nearby.local_set / len(codes)
+    border, local_sets = on_border(found, codes), 1 - nearby.local_set / nearby.seen
     result.per_case |= {"N1": border.astype(float), "N3": nearby.nearest_error, "LSC": local_sets}
     result.values |= {name: float(result.per_case[name].mean()) for name in ("N1", "N3", "LSC")}
-    result.values |= {"N2": distance_ratio(nearby), "T1": covering_share(rows.space, nearby)}
-    _error_between("N4", rows, between_classmates(codes, rng), rng, result)
+    result.values |= {"N2": distance_ratio(nearby), "T1": covering_share(rows.space, nearby, rows.strangers)}
+    classes_by_fold = codes * len(rows.own.measures) + rows.own.folds
+    _error_between("N4", rows, between_classmates(classes_by_fold, rng), rng, result)
     members = Sampler(rows.outcome, rows.seed).draw(MOST_IN_NETWORK, rare_share=0).cases
     if len(members) < len(codes):
         result.notes.append(f"The network measures use a random sample of {len(members):,} rows.")
-    result.values |= network_measures(rows.space.take(members), codes[members], found.largest_distance)
-    shares = rows.outcome.sizes / len(codes)
-    result.neighbour = Trial(result.values["N3"], float(1 - shares @ shares))
+    strangers = rows.strangers.take(members)
+    result.values |= network_measures(rows.space.take(members), codes[members], found.largest_distance, strangers)
+    result.neighbour = _trial_of_classes(rows, nearby.nearest_error, np.arange(len(codes)))
+
+
+def _trial_of_classes(rows: Rows, errors: Floats, tested: Integers) -> Trial:
+    """Score the errors of the `tested` rows as the advice would, beside its constant guess."""
+    truth = rows.outcome.take(tested)
+    guessed = rows.scoring.guess(truth, np.ones(len(truth)))[0]
+    return Trial(1 - rows.scoring.score(1 - errors, truth), 1 - rows.scoring.score(guessed, truth))
 
 
 def _classes_by_columns(rows: Rows, components: Floats, result: Measured) -> None:
-    codes, sizes = rows.outcome.codes, rows.outcome.sizes
+    codes = rows.outcome.codes
     scores = standard_scores(rows.points)
     result.values["F1"] = fisher_overlap(scores, codes)
     _measure_pairs(scores, codes, np.random.default_rng(rows.seed), result)
-    answers, truths = _held_out_answers(rows, components)
-    by_chance = 1 - np.bincount(answers.astype(np.int64), minlength=len(sizes)) @ sizes / len(answers) / len(codes)
-    result.line = Trial(float(np.mean(answers != truths)), float(by_chance))
+    answers, tested = _held_out_answers(rows, components)
+    result.line = _trial_of_classes(rows, (answers != codes[tested]).astype(float), tested)
 
 
 def _measure_pairs(points: Floats, codes: Integers, rng: np.random.Generator, result: Measured) -> None:
@@ -124,7 +134,8 @@ def _dimensionality(components: Floats, size: int, width: int) -> dict[str, floa
 
 def _numbers_by_distance(rows: Rows, found: Survey, result: Measured) -> None:
     targets, rng = rows.targets, np.random.default_rng(rows.seed)
-    between = between_successors(targets, rng)
+    folds = rows.own.folds if len(targets) > len(rows.own.measures) else None  # Else no fold holds two rows.
+    between = _among_strangers(rows, between_successors(targets, rng, folds))
     result.per_case["S3"] = found.nearby.nearest_error
     result.values |= {
         "S1": float(np.abs(targets[found.tree[0]] - targets[found.tree[1]]).mean()),
@@ -140,8 +151,16 @@ def _numbers_by_columns(rows: Rows, components: Floats, result: Measured) -> Non
     result.values |= correlation_measures(standard_scores(rows.points), targets)
     between = between_successors(targets, np.random.default_rng(rows.seed))
     result.values |= linear_fit_errors(components, targets, between)
-    answers, truths = _held_out_answers(rows, components)
-    result.line = Trial(float(np.mean((answers - truths) ** 2)), targets.var())
+    answers, tested = _held_out_answers(rows, components)
+    result.line = Trial(float(np.mean((answers - targets[tested]) ** 2)), targets.var())
+
+
+def _among_strangers(rows: Rows, between: Between) -> Between:
+    """The rows of one group are often adjacent in outcome. Such pairs are left out, unless there are no others."""
+    if not rows.strangers:
+        return between
+    kept = rows.strangers.are(between.starts, between.ends)
+    return between.only(kept) if kept.any() else between
 
 
 def _pair_distances(space: Space, pairs: Between) -> Floats:
@@ -165,19 +184,12 @@ def _error_between(name: str, rows: Rows, between: Between, rng: np.random.Gener
         result.values[name] = float(np.mean((answers - between.of(rows.targets)) ** 2))
 
 
-def _held_out_answers(rows: Rows, components: Floats) -> tuple[Floats, Floats]:
-    """A straight model's answers for held-out rows, and those rows' targets."""
-    splits, targets, classes = folds(rows.cases, seed=rows.seed), rows.targets, rows.outcome.has_classes
-    answers = [straight_answers(components[train], targets[train], components[test], classes) for train, test in splits]
-    return np.concatenate(answers), np.concatenate([targets[test] for _, test in splits])
+def _held_out_answers(rows: Rows, components: Floats) -> tuple[Floats, Integers]:
+    """A straight model's answers for held-out rows, and those rows' positions."""
 
+    def answer(split: Split) -> Floats:
+        known, new = components[split.train], components[split.test]
+        return straight_answers(known, rows.targets[split.train], new, rows.outcome.has_classes, rows.scoring.balanced)
 
-def _held_out_neighbours_error(rows: Rows) -> float:
-    """N3 and S3 leave out only the row itself. Its group, its future or a learned measure would give it away."""
-
-    def gaps(fold: Fold) -> Floats:
-        voters = fold.split.train[nearest(fold.known, 1, fold.new).cases[:, 0]]
-        return rows.targets[voters] - rows.targets[fold.split.test]
-
-    found = held_out(rows.cases, rows.measure, gaps, seed=rows.seed).results
-    return float(np.minimum(np.concatenate(found) ** 2, 1).mean())
+    held = held_out_splits(rows.cases, answer, seed=rows.seed)
+    return np.concatenate(held.results), held.positions

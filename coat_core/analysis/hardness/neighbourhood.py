@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from coat_core.analysis.as_new import Strangers
 from coat_core.analysis.hardness.features import fisher_overlap
 from coat_core.analysis.hardness.survey import Nearby, Survey, survey
 from coat_core.arrays import Flags, Floats, Integers
@@ -27,18 +28,19 @@ def on_border(found: Survey, codes: Integers) -> Flags:
 
 
 def distance_ratio(nearby: Nearby) -> float:
-    """N2, over the rows that have a classmate. If all those distances are 0, classmate and enemy are equally near."""
-    paired = np.isfinite(nearby.classmate_distance)
+    """N2, over the rows that see a classmate and an enemy. If all those distances are 0, the two are equally near."""
+    paired = np.isfinite(nearby.classmate_distance) & np.isfinite(nearby.enemy_distance)
     within, between = nearby.classmate_distance[paired].sum(), nearby.enemy_distance[paired].sum()
     return float(within / (within + between)) if within + between else 0.5
 
 
-def covering_share(space: Space, nearby: Nearby) -> float:
+def covering_share(space: Space, nearby: Nearby, strangers: Strangers | None = None) -> float:
     """T1: take the balls in turn, the fullest first, and drop each whose centre lies inside one that was kept."""
     radii = order_keys(ball_radii(nearby))
 
     def contents(centres: Integers) -> Flags:
-        return order_keys(space.distances(centres)) < radii[centres, None]
+        inside = order_keys(space.distances(centres)) < radii[centres, None]
+        return inside & strangers.are(centres[:, None]) if strangers else inside
 
     # A ball that reaches no other row drops none, so its distances are not needed.
     reaching = np.flatnonzero(radii > order_keys(nearby.classmate_distance))
@@ -58,7 +60,8 @@ def covering_share(space: Space, nearby: Nearby) -> float:
 
 def ball_radii(nearby: Nearby) -> Floats:
     """Two rows that are each other's enemy meet halfway. Any other row's ball ends where its enemy's begins."""
-    enemy, distance = nearby.enemy, nearby.enemy_distance
+    enemy = nearby.enemy
+    distance = np.nan_to_num(nearby.enemy_distance, posinf=0.0)  # A row that sees no enemy gets no ball.
     radii, known = distance / 2, enemy[enemy] == np.arange(len(enemy))
     while (ready := ~known & known[enemy]).any():
         radii[ready] = np.maximum(distance[ready] - radii[enemy[ready]], 0.0)

@@ -4,6 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.linalg import lobpcg
 
+from coat_core.analysis.as_new import Strangers
 from coat_core.arrays import Floats, Integers
 from coat_core.jit import inlined, kernel
 from coat_core.measures import Space
@@ -13,11 +14,17 @@ CLOSE_SHARE = 0.15
 _Bits = NDArray[np.uint64]
 
 
-def network_measures(space: Space, codes: Integers, largest_distance: float) -> dict[str, float]:
-    """Density, ClsCoef and Hubs. No edge joins two classes, so each class has its own, smaller, matrix."""
+def network_measures(
+    space: Space, codes: Integers, largest_distance: float, strangers: Strangers | None = None
+) -> dict[str, float]:
+    """Density, ClsCoef and Hubs. No edge joins two classes, so each class has its own, smaller, matrix.
+
+    Only `strangers` are joined.
+    """
     size, limit = len(codes), order_keys(np.array([CLOSE_SHARE * largest_distance]))[0]
     classes = np.split(np.argsort(codes, kind="stable"), np.flatnonzero(np.diff(np.sort(codes))) + 1)
-    graphs = [graph for rows in classes if (graph := _adjacency(space.take(rows), limit)).any()]
+    graphs = [_adjacency(space.take(rows), limit, strangers.take(rows) if strangers else None) for rows in classes]
+    graphs = [graph for graph in graphs if graph.any()]
     if not graphs:
         return {"Density": 1.0, "ClsCoef": 1.0, "Hubs": 1.0}
     degrees = np.concatenate([np.bitwise_count(graph).sum(axis=1) for graph in graphs]).astype(float)
@@ -29,11 +36,14 @@ def network_measures(space: Space, codes: Integers, largest_distance: float) -> 
     }
 
 
-def _adjacency(space: Space, limit: int) -> _Bits:
+def _adjacency(space: Space, limit: int, strangers: Strangers | None) -> _Bits:
     """Bit j of row i says whether i and j are joined. Under a one-way distance, the later row decides."""
     graph = np.zeros((len(space), -(-len(space) // 64)), np.uint64)
     for anchors in space.blocks(0, len(space)):
-        _join(order_keys(space.distances(anchors)), anchors[0], limit, graph)
+        keys = order_keys(space.distances(anchors))
+        if strangers:
+            keys[~strangers.are(anchors[:, None])] = limit
+        _join(keys, anchors[0], limit, graph)
     return graph
 
 

@@ -108,11 +108,13 @@ def complexity_profile(
         It may have mixed columns and gaps.
     y : array or series
     measure : measure
-        The distance of the neighbourhood, network and smoothness measures, and of the rate.
+        The distance of the neighbourhood, network and smoothness measures, and of the rate. If it was learned, each row
+        is seen under one that was learned in the same way without it.
     outcome : str, list or data frame
         As in `complexity`.
-    groups, time : array or column name, optional
-        The diagnosis then tests on new groups, or on later rows. The measures ignore both, as the papers do.
+    groups, time : array, column name or False, optional
+        A row's neighbours then come from other groups, or from earlier stretches of time. By default clear ones are
+        noticed, and False says that there are none.
     meanings : dict or False, optional
         As in `select_cases`.
     seed : int
@@ -207,9 +209,9 @@ def _cautions(rows: Rows) -> list[str]:
         notes.append(f"A class of one row has no classmate, so N2 leaves it out: {listed(alone, 6)}.")
     if outcome.kind in ("ordered", "table"):
         notes.append("Only the rate uses the gaps between the classes; the other measures treat them as unordered.")
-    if rows.cases.groups is not None or rows.cases.time is not None:
+    if rows.cases.structure:
         notes.append(
-            "The diagnosis honours groups and time, but the measures ignore them, as the papers do. There a row's "
-            "neighbours may come from its own group or its future, so they can look easier than the table is."
+            "No row is the neighbour of its own group, of a copy, or of its own stretch of time. The papers have no "
+            "such rule, so other tools will find this table easier."
         )
     return notes

@@ -6,9 +6,10 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from coat_core.analysis.as_new import Strangers, own_rows_notes, settled_under, structure_notes
 from coat_core.analysis.hardness.interpolation import Between, rows_between
 from coat_core.arrays import Floats, Integers
-from coat_core.cases.cases import Cases
+from coat_core.cases.cases import Cases, bare_cases
 from coat_core.cases.kinds import ordinary_columns
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.sampling import Sampler
@@ -20,9 +21,10 @@ from coat_core.measures.columns.schema import compound_columns, numbers_in_cells
 from coat_core.measures.keys import order_keys
 from coat_core.measures.kinds.supplied import FunctionMeasure
 from coat_core.measures.neighbours import nearest
-from coat_core.measures.registry import PRECOMPUTED, measure_name, measure_notes
+from coat_core.measures.registry import PRECOMPUTED, measure_name
 from coat_core.measures.scalings import Scale
-from coat_core.noticing import settle
+from coat_core.validation.own_rows import OwnRows, own_rows
+from coat_core.voting.scoring import Scoring
 
 USUAL_SAMPLE, SMALLEST_SAMPLE = 10_000, 100
 MOST_CATEGORIES = 50
@@ -33,9 +35,12 @@ _RARE_SHARE = 0.001
 
 @dataclass(frozen=True, eq=False)
 class Rows:
-    """`cases` are the rows used, `points` their columns as numbers, and `whole` the outcomes of all rows."""
+    """`cases` are the rows used, `points` their columns as numbers, and `whole` the outcomes of all rows.
 
-    cases: Cases
+    In the `space`, each row is the anchor under a measure that never saw it. `own` holds those measures.
+    """
+
+    own: OwnRows
     whole: Outcome
     weights: Floats | None
     measure: FittedMeasure
@@ -43,6 +48,19 @@ class Rows:
     points: Floats
     seed: int
     notes: list[str]
+
+    @property
+    def cases(self) -> Cases:
+        return self.own.cases
+
+    @cached_property
+    def strangers(self) -> Strangers:
+        return Strangers.among(self.cases.structure)
+
+    @cached_property
+    def scoring(self) -> Scoring:
+        """That of the advice, so that chance means the same here."""
+        return Scoring.of(self.whole)
 
     @property
     def outcome(self) -> Outcome:
@@ -63,12 +81,13 @@ class Rows:
         return bool(self.points.size) and len(numbers_in_cells(X)) == len(compound_columns(X))
 
     def nearest_between(self, between: Between, rng: np.random.Generator) -> Integers:
-        """The nearest row to each point."""
+        """The nearest row to each point. The two ends of a point must have been left out of the same measure."""
         if self.measure.name == PRECOMPUTED:
             raise NotApplicable("It needs distances to new points between the rows, which a matrix does not hold.")
         if not self.points.size:
             raise NotApplicable("It needs new points between the rows, and nothing lies between two texts.")
-        points = self.measure.space(rows_between(self.cases.X, between, rng))
+        new_rows = rows_between(self.cases.X, between, rng, self.cases.meanings | self.measure.meanings)
+        points = self.own.take(between.starts, bare_cases(new_rows)).space()
         try:
             return nearest(self.space, 1, points).cases[:, 0]
         except (LookupError, TypeError, ValueError) as error:
@@ -85,29 +104,24 @@ def check_choices(measure: MeasureChoice, seed: int, sample: int | None) -> None
         raise InputError(f"The sample is a number of rows: a whole number, {SMALLEST_SAMPLE} or more, not {sample!r}.")
 
 
-def choose_rows(
-    cases: Cases, measure: MeasureChoice, seed: int, sample: int | None, table: pd.DataFrame | None = None
-) -> Rows:
-    """Without a `sample`, as many rows as a few seconds allow. The choice never depends on a clock.
-
-    `table` is the frame that the cases were chosen from. Its other columns may show groups or time.
-    """
+def choose_rows(cases: Cases, measure: MeasureChoice, seed: int, sample: int | None) -> Rows:
+    """Without a `sample`, as many rows as a few seconds allow. The choice never depends on a clock."""
     check_choices(measure, seed, sample)
-    cases = settle(cases, measure)
+    measure, cases = settled_under(measure, cases)
     order = _content_order(cases, measure)
     sampler, size = Sampler(cases.outcomes.take(order), seed), min(sample or USUAL_SAMPLE, len(cases))
     while True:
         drawn = sampler.draw(size, _RARE_SHARE)
         used = cases.take(order[drawn.cases])
         fitted = fit_measure(measure, used)
-        space = fitted.space_of(used)
+        own = own_rows(fitted, cases).take(order[drawn.cases], used)
+        space = own.space()
         points, notes = _as_numbers(used, measure)
         if sample is not None or size <= (affordable := _affordable(space, points.shape[1])):
             break
         size = affordable
-    notes = [*measure_notes(measure, fitted, used), *notes]
-    notes += [hint.message for hint in cases.hints]
-    return Rows(used, cases.outcomes, drawn.weights, fitted, space, points, seed, [*used.notes, *notes])
+    notes = [*structure_notes(used), *own_rows_notes(measure, fitted, used), *notes]
+    return Rows(own, cases.outcomes, drawn.weights, fitted, space, points, seed, notes)
 
 
 def _affordable(space: Space, width: int) -> int:

@@ -4,21 +4,24 @@ from typing import NamedTuple
 
 import numpy as np
 
+from coat_core.analysis.as_new import Strangers
 from coat_core.arrays import Floats, Integers
 from coat_core.jit import inlined, kernel
 from coat_core.measures import Space
 from coat_core.measures.keys import BEYOND_ALL_KEYS, order_keys
 
 NEIGHBOURS = 5
+_LAST_RESORT = BEYOND_ALL_KEYS - 1  # The tree takes an edge of this length only if nothing else joins two rows.
 
 
 class Nearby(NamedTuple):
     """What each row sees around it. An error is a gap between two targets; rows at equal distances share a place."""
 
     classmate_distance: Floats  # Infinite for a row that is alone in its class.
-    enemy_distance: Floats
+    enemy_distance: Floats  # Infinite for a row that may see no other class.
     enemy: Integers
     local_set: Integers  # The number of rows nearer than the enemy, the row itself included.
+    seen: Integers  # The number of rows that it may see, itself included.
     nearest_error: Floats  # Squared.
     local_error: Floats  # The mean over the NEIGHBOURS nearest rows.
 
@@ -31,16 +34,25 @@ class Survey(NamedTuple):
     largest_distance: float
 
 
-def survey(space: Space, targets: Floats) -> Survey:
-    """`targets` are class codes, or numbers from 0 to 1. The gap between two is their difference, capped at 1."""
+def survey(space: Space, targets: Floats, strangers: Strangers | None = None) -> Survey:
+    """`targets` are class codes, or numbers from 0 to 1. The gap between two is their difference, capped at 1.
+
+    A row sees only those `strangers` that may vouch for it, and the tree joins only strangers.
+    """
     size, largest = len(space), 0.0
-    nearby = Nearby(*np.full((2, size), np.inf), *np.zeros((2, size), np.int64), *np.zeros((2, size)))
+    nearby = Nearby(*np.full((2, size), np.inf), *np.zeros((3, size), np.int64), *np.zeros((2, size)))
     pointers, heights, edges = np.arange(size), np.full(size, BEYOND_ALL_KEYS), np.zeros(size, np.int64)
     for anchors in space.blocks(0, size):
         distances = space.distances(anchors)
         keys = order_keys(distances)
         largest = max(largest, distances.max())
-        _extend_tree(keys, anchors[0], pointers, heights, edges)
+        lengths = keys
+        if strangers:
+            lengths = np.where(strangers.are(anchors[:, None]), keys, _LAST_RESORT)
+            allowed = strangers.voters(anchors)
+            allowed[~allowed.any(axis=1)] = True  # A row that is related to all others must still get a figure.
+            keys[~allowed] = BEYOND_ALL_KEYS
+        _extend_tree(lengths, anchors[0], pointers, heights, edges)
         _look_around(distances, keys, anchors[0], targets, nearby)
     return Survey(nearby, np.array(np.divmod(edges[:-1], size)), float(largest))
 
@@ -79,25 +91,29 @@ def _shorter(length: int, edge: int, other_length: int, other_edge: int) -> bool
 
 @kernel
 def _look_around(distances: Floats, keys: Integers, first: int, targets: Floats, nearby: Nearby) -> None:
-    """Fill in `nearby` for a block of rows, which starts at `first`."""
-    classmate_distance, enemy_distance, enemy, local_set, nearest_error, local_error = nearby
+    """Fill in `nearby` for a block of rows, which starts at `first`. A key beyond all others hides its row."""
+    classmate_distance, enemy_distance, enemy, local_set, seen, nearest_error, local_error = nearby
     size = len(targets)
     smallest = np.empty(min(NEIGHBOURS, size - 1), np.int64)
     for row in range(first, first + len(keys)):
         own, target = keys[row - first], targets[row]
         own[row] = BEYOND_ALL_KEYS
         classmate_key = enemy_key = BEYOND_ALL_KEYS
+        others = 0
         for j in range(size):
+            others += own[j] < BEYOND_ALL_KEYS
             same = targets[j] == target
             classmate_key = min(classmate_key, own[j] if same else BEYOND_ALL_KEYS)
             enemy_key = min(enemy_key, BEYOND_ALL_KEYS if same else own[j])
         _keep_smallest(own, smallest)
-        last, reach = smallest[-1], max(smallest[-1], enemy_key)
+        voters = min(len(smallest), others)
+        last = smallest[voters - 1]
+        reach = max(last, enemy_key)
         inside = nearest = closer = tied = 0
         nearest_sum = closer_sum = tied_sum = 0.0
         for j in range(size - 1, -1, -1):  # Backwards, so that the earliest of several enemies stays.
             key = own[j]
-            if key > reach and key != classmate_key:
+            if key == BEYOND_ALL_KEYS or (key > reach and key != classmate_key):
                 continue
             gap = min(abs(targets[j] - target), 1.0)
             inside += key < enemy_key
@@ -112,8 +128,9 @@ def _look_around(distances: Floats, keys: Integers, first: int, targets: Floats,
             elif key == last:
                 tied, tied_sum = tied + 1, tied_sum + gap
         local_set[row] = inside + 1
+        seen[row] = others + 1
         nearest_error[row] = nearest_sum / nearest
-        local_error[row] = (closer_sum + (len(smallest) - closer) * tied_sum / tied) / len(smallest)
+        local_error[row] = (closer_sum + (voters - closer) * tied_sum / tied) / voters
 
 
 @inlined

@@ -1,4 +1,4 @@
-"""Which measure of complexity best follows a model's held-out score, across tables."""
+"""Which measure of complexity best follows a model's held-out lead over chance, across tables."""
 
 from typing import NamedTuple
 
@@ -11,6 +11,8 @@ from coat_core.arrays import Floats
 
 FEWEST_TABLES = 4
 _RESAMPLES = 2_000
+_LEAST_SPREAD = 0.15  # Of the scores. Tables of a few hundred rows with shuffled labels differ by up to this much.
+_SURE = 0.95
 
 
 class Tracking(NamedTuple):
@@ -20,15 +22,24 @@ class Tracking(NamedTuple):
     sentence: str
 
 
+def differ_clearly(scores: pd.Series) -> bool:
+    return bool(scores.max() - scores.min() >= _LEAST_SPREAD)
+
+
 def track(values: pd.DataFrame, scores: pd.Series, score_name: str) -> Tracking:
-    """`values` are tables × measures. A measure that some table lacks, or that never varies, is left out."""
+    """`values` are tables × measures, and the `scores` run from 0 at chance to 1.
+
+    A measure that some table lacks, or that never varies, is left out.
+    """
     nothing, size = pd.Series(name="correlation", dtype=float), len(values)
     purpose = f"to tell which measure tracks held-out {score_name}"
     if size < FEWEST_TABLES:
         return Tracking(nothing, f"It takes at least {FEWEST_TABLES} tables with one kind of outcome {purpose}.")
     values = values.dropna(axis="columns")
     values, errors = values.loc[:, values.nunique() > 1], -scores.to_numpy()
-    if values.empty or scores.nunique() == 1:
+    if scores.max() < _LEAST_SPREAD:
+        return Tracking(nothing, f"A forest is near chance on all of these tables, so there is no way {purpose}.")
+    if values.empty or not differ_clearly(scores):
         return Tracking(nothing, f"These tables differ too little {purpose}.")
     found = spearman(values.to_numpy().T, errors)
     correlations = pd.Series(found, values.columns, name="correlation").sort_values(ascending=False, kind="stable")
@@ -39,15 +50,32 @@ def track(values: pd.DataFrame, scores: pd.Series, score_name: str) -> Tracking:
     equals = [label(name) for name in correlations.index[1:][correlations.iloc[1:] == top]]
     tied = f", tied with {', '.join(equals)}" if equals else ""
     sentence = f"{opening} {label(best)} tracks held-out {score_name} best (rank correlation {top:.2f}{tied})"
-    if best == RATE or RATE not in correlations:
-        return Tracking(correlations, f"{sentence}.")
-    clear = _leads_clearly(values[[best, RATE]].to_numpy().T, errors)
-    doubt = "" if clear else f" With only {size} tables, that lead may be chance."
-    return Tracking(correlations, f"{sentence}, not Γ's rate ({correlations[RATE]:.2f}).{doubt}")
+    if best != RATE and RATE in correlations:
+        rival = RATE
+        sentence += f", not Γ's rate ({correlations[RATE]:.2f})"
+    elif len(correlations) > 1 + len(equals):
+        rival = correlations.index[1 + len(equals)]
+        sentence += f", ahead of {label(rival)} ({correlations[rival]:.2f})"
+    else:
+        rival = None
+
+    doubt = ""
+    if not _beats_luck(values.to_numpy().T, errors, top):
+        doubt = f" With only {size} tables, the best of {values.shape[1]} measures may do as well by chance."
+    elif rival is not None and not _leads_clearly(values[[best, rival]].to_numpy().T, errors):
+        doubt = f" With only {size} tables, that lead may be chance."
+    return Tracking(correlations, f"{sentence}.{doubt}")
+
+
+def _beats_luck(values: Floats, errors: Floats, top: float) -> bool:
+    """Whether the best correlation is higher than the best one in 95% of shuffles of the errors."""
+    shuffled = np.random.default_rng(0).permuted(np.tile(errors, (_RESAMPLES, 1)), axis=1)
+    luckiest = spearman(values[:, None], shuffled).max(axis=0)
+    return bool(np.mean(luckiest < top - 1e-9) >= _SURE)
 
 
 def _leads_clearly(two: Floats, errors: Floats) -> bool:
     """Whether the first measure stays ahead of the second in 95% of bootstrap resamples of the tables."""
     draws = np.random.default_rng(0).integers(len(errors), size=(_RESAMPLES, len(errors)))
     first, second = spearman(two[:, draws], errors[draws])
-    return bool(np.mean(first > second) >= 0.95)
+    return bool(np.mean(first > second) >= _SURE)

@@ -7,15 +7,18 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri, stdtr
 
+from coat_core.analysis.as_new import knn_score
 from coat_core.analysis.ranking.schedule import Schedule, TooSlow
 from coat_core.cases.cases import Cases
 from coat_core.cases.sampling import Sample, Sampler
+from coat_core.cases.structure import Structure
 from coat_core.errors import InputError
 from coat_core.inversions.jackknife import rate_interval
 from coat_core.inversions.job import ALL_CREDITED_ROWS, count_range, new_job
 from coat_core.inversions.tally import HORIZON, NothingToCompare, Tally, tally, tally_seconds
 from coat_core.measures import FittedMeasure
 from coat_core.parallel import Progress, cores
+from coat_core.validation.own_rows import OwnRows, own_rows
 
 TIME_BUDGET = 2.0  # Seconds.
 _GLANCED_ROWS = 200
@@ -26,11 +29,16 @@ _CLEARLY = 3.3  # Standard errors. It is well above 2 because each measure is lo
 
 @dataclass(frozen=True, eq=False)
 class Standing:
-    """A measure's last count, and the estimate of its rate on the whole table. `errors` go by case or group."""
+    """A measure's last count, and the estimate of its rate on the whole table. `errors` go by case or group.
+
+    `as_given` is the count without the groups, time and copies that were only noticed. Its Γ is the paper's.
+    """
 
     tally: Tally
     rate: float
     errors: pd.Series
+    knn_score: float
+    as_given: Tally
 
     @property
     def interval(self) -> tuple[float, float]:
@@ -77,13 +85,16 @@ def race(
     progress: Progress | None = None,
     sizes: Sequence[int] | None = None,
     exact: bool = False,
+    given: Structure | None = None,
 ) -> Iterator[Round]:
     """Yield rounds until the table is used up, the intervals are tight, or `time_budget` seconds have passed.
 
-    `sizes` fixes the rows of each round instead, and the clock then has no say.
+    `sizes` fixes the rows of each round instead, and the clock then has no say. `given` is the structure that the user
+    named, if the cases have more.
     """
     if not time_budget > 0:
         raise InputError(f"The time budget must be a number of seconds above 0, not {time_budget!r}.")
+    entrants = {name: own_rows(measure, cases) for name, measure in measures.items()}
     sampler, rows = Sampler(cases.outcomes, seed), len(cases)
     schedule = Schedule(_guessed_pace(measures, cases), rows, np.inf if exact else time_budget, sizes, progress)
     running, size = list(measures), schedule.first_size()
@@ -92,7 +103,7 @@ def race(
     while size:
         sample = sampler.draw(size, _RARE_SHARE)
         try:
-            standings = _count({name: measures[name] for name in running}, cases, sample, horizon, schedule)
+            standings = _count({name: entrants[name] for name in running}, cases, sample, horizon, schedule, given)
         except TooSlow:
             size = schedule.smaller_size()
             continue
@@ -131,18 +142,25 @@ def _guessed_pace(measures: dict[str, FittedMeasure], cases: Cases) -> dict[str,
 
 
 def _count(
-    measures: dict[str, FittedMeasure], cases: Cases, sample: Sample, horizon: int, schedule: Schedule
+    entrants: dict[str, OwnRows],
+    cases: Cases,
+    sample: Sample,
+    horizon: int,
+    schedule: Schedule,
+    given: Structure | None,
 ) -> dict[str, Standing]:
     """One round. Measures that come to the same space, as scalings do on equal columns, are counted once."""
     standings: dict[str, Standing] = {}
     by_space: dict[bytes | str, Standing] = {}
     drawn = cases.take(sample.cases)
     left_out = sample.cases if drawn.structure.units is None else np.unique(drawn.structure.units)
-    for name, progress in schedule.timed(list(measures), len(drawn)):
-        space = measures[name].space_of(drawn)
+    for name, progress in schedule.timed(list(entrants), len(drawn)):
+        space = entrants[name].take(sample.cases, drawn).space()
         if (identity := space.fingerprint() or name) not in by_space:
             counted = tally(space, drawn.outcomes, horizon, sample.weights, progress, drawn.structure)
-            by_space[identity] = Standing(counted, counted.rate, pd.Series(counted.errors, left_out))
+            as_given = counted if given is None else tally(space, drawn.outcomes, structure=given.take(sample.cases))
+            errors = pd.Series(counted.errors, left_out)
+            by_space[identity] = Standing(counted, counted.rate, errors, knn_score(space, counted), as_given)
         standings[name] = by_space[identity]
     return standings
 
@@ -150,7 +168,7 @@ def _count(
 def _beaten(standings: dict[str, Standing], leader: str, threshold: float) -> list[str]:
     kept = {
         min(standings, key=lambda name: standings[name].tally.local_rate),
-        max(standings, key=lambda name: standings[name].tally.knn_score),
+        max(standings, key=lambda name: standings[name].knn_score),
     }
     return [name for name in standings if name not in kept and standings[name].behind(standings[leader]) > threshold]
 
@@ -166,7 +184,7 @@ def _with_dropped(
     for name, then, leader, leader_then in reversed(dropped):
         rate = min(then.rate - leader_then.rate + standings[leader].rate, 1.0)
         errors = _sum(then.errors_against(leader_then), standings[leader].errors)
-        standings[name] = Standing(then.tally, rate, errors)
+        standings[name] = replace(then, rate=rate, errors=errors)
     return standings
 
 

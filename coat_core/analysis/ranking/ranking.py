@@ -6,20 +6,26 @@ from typing import Any
 
 import pandas as pd
 
+from coat_core.analysis.as_new import own_rows_notes, structure_notes
 from coat_core.analysis.ranking.racing import TIME_BUDGET, Round, race, tie_threshold
-from coat_core.analysis.ranking.unseen import unseen_rows
 from coat_core.analysis.ranking.verdict import Verdict, guessing_score, verdict_on
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
+from coat_core.cases.structure import Hint
 from coat_core.errors import InputError
 from coat_core.inversions.jackknife import rate_interval
 from coat_core.inversions.summary import lone_class_notes
 from coat_core.inversions.tally import HORIZON
-from coat_core.measures import FittedMeasure, MeasureChoice, NotApplicable, fit_measure, measure_name, measure_notes
+from coat_core.measures import FittedMeasure, MeasureChoice, NotApplicable, fit_measure, measure_name
 from coat_core.measures.mixed import default_measures
+from coat_core.measures.registry import compares_features
+from coat_core.noticing import settle, without_noticed
 from coat_core.parallel import Progress, notebook_progress
 from coat_core.results import Result
+from coat_core.validation.own_rows import OWN_ROWS_NOTE
+
+_GAMMA_NOTE = "The rates and the k-NN score allow for what was noticed. Γ ignores it, as the paper's does."
 
 Measures = Sequence[MeasureChoice] | Mapping[str, MeasureChoice] | None
 
@@ -50,6 +56,8 @@ class Ranking(Result):
         By measure, the reason why it has no meaning here.
     notes : list of str
         What was assumed, and which rows were used. `row_notes` are only the latter.
+    hints : tuple
+        The groups or time that were noticed. The notes have their messages.
 
     Examples
     --------
@@ -71,6 +79,7 @@ class Ranking(Result):
     left_out: dict[str, str]
     notes: list[str]
     row_notes: list[str]
+    hints: tuple[Hint, ...] = ()
 
     @property
     def best(self) -> str:
@@ -110,8 +119,10 @@ def rank_measures(
         As in `complexity`.
     measures : list or dict, optional
         A dict gives each measure its name. The default is twenty stock measures, or those for texts and vectors.
-    groups, time : a value for each row, or a column's name
-        A row is then compared with no row of its own group, and only with earlier rows.
+        A learned measure is learned again, so that each row is the anchor under one that never saw it.
+    groups, time : a value for each row, a column's name, or False
+        A row is then compared with no row of its own group, and only with earlier rows. By default clear ones are
+        noticed, and apply to all but Γ. False says that there are none.
     meanings : dict or False, optional
         As in `select_cases`.
     horizon : int
@@ -147,12 +158,16 @@ def rank_cases(
     """`options` are those of `race`, which `rank_measures` explains."""
     named = _by_name(default_measures(cases.X) if measures is None else measures)
     fitted, left_out = fit_applicable(named, cases)
-    unseen, fairness_notes = unseen_rows(fitted.values(), cases.X)
-    if unseen is not None:  # A learned measure competes only on rows that it did not see.
-        cases = cases.take(unseen)
-        fitted, left_out = fit_applicable(named, cases)
-    assumed = dict.fromkeys(note for name in fitted for note in measure_notes(named[name], fitted[name], cases))
-    notes = [*cases.notes, *fairness_notes, *assumed, *lone_class_notes(cases.outcomes)]
+    if any(map(compares_features, fitted.values())):
+        cases = with_noticed(cases)
+    is_noticed = bool(cases.hints) or cases.copies is not None
+    given = without_noticed(cases).changed(copies=None).structure if is_noticed else None
+
+    assumed = dict.fromkeys(note for name in fitted for note in own_rows_notes(named[name], fitted[name], cases))
+    fairness_notes = [OWN_ROWS_NOTE] if OWN_ROWS_NOTE in assumed else []
+    notes = [*structure_notes(cases), *assumed, *lone_class_notes(cases.outcomes)]
+    if is_noticed:
+        notes.append(_GAMMA_NOTE)
     target, rows = repr(cases.target) if cases.target else "the outcome", len(cases)
 
     def ranking_after(latest: Round) -> Ranking:
@@ -173,12 +188,19 @@ def rank_cases(
             left_out=left_out,
             notes=notes + sample_notes,
             row_notes=fairness_notes + sample_notes,
+            hints=cases.hints,
         )
 
-    for latest in race(fitted, cases, **options):
+    for latest in race(fitted, cases, given=given, **options):
         if on_round:
             on_round(ranking := ranking_after(latest))
     return ranking if on_round else ranking_after(latest)
+
+
+def with_noticed(cases: Cases) -> Cases:
+    """Settled cases that keep all their features, since Γ is that of the columns that were given."""
+    settled = settle(cases)
+    return settled if settled.X is cases.X else settled.changed(X=cases.X)
 
 
 def _by_name(measures: Measures) -> dict[str, MeasureChoice]:
@@ -226,15 +248,15 @@ def _frame(latest: Round, names: list[str]) -> pd.DataFrame:
         records.append(
             {
                 "measure": name,
-                "gamma": counted.gamma,
+                "gamma": standing.as_given.gamma,
                 "rate": standing.rate,
                 "rate_low": standing.interval[0],
                 "rate_high": standing.interval[1],
                 "local_rate": counted.local_rate,
-                "knn_score": counted.knn_score,
+                "knn_score": standing.knn_score,
                 "tied_with_best": bool(close and name in latest.finalists),
                 "balanced_rate": counted.balanced_rate,
-                "share_of_bound": counted.gamma / counted.bound,
+                "share_of_bound": standing.as_given.gamma / standing.as_given.bound,
                 "sample_rows": len(counted.outcome),
                 "same_as": "" if twin == name else twin,
             }

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from coat_core.analysis.ranking.ranking import Ranking, rank_cases
+from coat_core.analysis.ranking.ranking import Ranking, rank_cases, with_noticed
 from coat_core.cases.cases import Cases, as_cases, as_series, is_reordered
 from coat_core.cases.kinds import CHOSEN_TEXT
 from coat_core.cases.outcome import OutcomeChoice
@@ -72,8 +72,8 @@ def rank_representations(
         are compared by 'characters' and vectors by 'cosine'. A pair such as `(texts, "words")` names another way.
     y, outcome, exact, seed, progress
         As in `rank_measures`.
-    groups, time : a value for each row, optional
-        A row is then compared only with other groups, or with earlier rows.
+    groups, time : a value for each row, or False
+        As in `rank_measures`.
 
     Returns
     -------
@@ -126,7 +126,11 @@ def rank_given(
             columns[name] = content.iloc[cases.rows].set_axis(cases.X.index)
         else:
             measures[name] = matrix_measure(name, content, cases)
-    cases = replace(cases, X=pd.DataFrame(columns, cases.X.index))
+    if cases.X.shape[1]:  # The table's own columns may show what a bare matrix cannot.
+        cases = with_noticed(cases)
+    cases = cases.changed(X=pd.DataFrame(columns, cases.X.index))
+    if columns:
+        cases = with_noticed(cases)
     measures |= {name: _column_measure(cases, name, comparisons[name]) for name in columns}
     measures = {name: measures[name] for name in comparisons}
     ranking = rank_cases(cases, measures, seed=seed, progress=part_of(progress, 0, _RANKING_SHARE), **options)

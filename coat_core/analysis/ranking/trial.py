@@ -6,20 +6,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from coat_core.analysis.as_new import structure_notes
 from coat_core.analysis.ranking.comparison import Comparison
 from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
-from coat_core.cases.splits import Split, checked_seed, folds, holdout
+from coat_core.cases.splits import Split, checked_seed
 from coat_core.errors import InputError, counted
 from coat_core.learning.learners import learn_kind
-from coat_core.measures import FittedMeasure, measure_notes
+from coat_core.measures import FittedMeasure
 from coat_core.measures.mixed import default_measures
 from coat_core.measures.naming import measure_words
+from coat_core.noticing import settle
 from coat_core.parallel import Progress, notebook_progress, part_of
 from coat_core.results import Result
+from coat_core.validation.held_out import held_out_splits
 
 FEWEST_ROWS = 30
 _PARTS = 3
@@ -102,8 +105,8 @@ def learn_measure(
         As in `complexity`. It takes 30 rows with an outcome.
     kind : str
         'weights', 'map' or 'auto', as in `MeasureLearner`.
-    groups, time : a value for each row, or a column's name
-        The held-out third is then whole groups, or the latest rows.
+    groups, time : a value for each row, a column's name, or False
+        The held-out third is then whole groups, or the latest rows. By default clear ones are noticed.
     meanings : dict or False, optional
         As in `select_cases`.
     seed : int
@@ -122,44 +125,44 @@ def learn_measure(
     'learned'
     """
     cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
+    return learn_and_rank(cases, kind, seed, progress or notebook_progress("Learning a measure"))
+
+
+def learn_and_rank(cases: Cases, kind: str = "auto", seed: int = 0, progress: Progress | None = None) -> Trial:
     if len(cases) < FEWEST_ROWS:
         raise InputError(
             f"Learning a measure and judging it on other rows takes {FEWEST_ROWS} rows with an outcome, and there are "
             f"{len(cases)}. Add rows, or build a measure by hand."
         )
+    cases = settle(cases)
     taught, held = _split(cases, checked_seed(seed))
-    progress = progress or notebook_progress("Learning a measure")
     learning = learn_kind(cases.take(taught), kind, seed, part_of(progress, 0, _LEARNING_SHARE))
-    measure, chosen, validation, notes = learning.measure, learning.shape, learning.validation, learning.notes
-    if (copies := measure.has_seen(cases.X)[held]).any():
-        notes.append(f"{counted(int(copies.sum()), 'held-out row')} matched a learning row, and did not count.")
-        held = held[~copies]
+    measure = learning.measure
     try:
         ranking = rank_cases(
             replace(cases.take(held), notes=[]),
-            [*default_measures(cases.X), measure],
+            [*default_measures(cases.X), replace(measure, origin=None)],  # It surely never saw these rows.
             sizes=RANKING_SIZES,
             seed=seed,
             progress=part_of(progress, _LEARNING_SHARE, 1 - _LEARNING_SHARE),
         )
     except InputError as error:
         raise InputError(f"The {len(held):,} held-out rows are too few to judge a learned measure. {error}") from None
-    ranking = replace(
-        ranking, notes=[note for note in ranking.notes if note not in measure_notes(measure.name, measure, cases)]
-    )
     shares = measure.column_shares(cases.X.iloc[taught[:: len(taught) // 2_000 + 1]])
-    notes = [*cases.notes, *notes, *ranking.row_notes]
-    return Trial(ranking, measure.name, measure, chosen, cases.rows[held], validation, shares, notes)
+    notes = [*structure_notes(cases), *learning.notes, *ranking.row_notes]
+    return Trial(ranking, measure.name, measure, learning.shape, cases.rows[held], learning.validation, shares, notes)
 
 
 def _split(cases: Cases, seed: int) -> Split:
     outcome = cases.outcomes
+    groups = cases.structure.groups if cases.time is None else None
     if outcome.kind == "class" and not cases.structure and np.median(outcome.sizes[outcome.codes]) < 2 * _PARTS:
         # A third of a tiny class is one row, which has no classmate to be compared with: hold out whole classes.
-        return holdout(replace(cases, groups=cases.y), _PARTS, seed)
-    if (groups := cases.structure.groups) is None or cases.time is not None:
-        return holdout(cases, _PARTS, seed)
-    for split in folds(cases, _PARTS, seed):
+        cases = cases.changed(groups=cases.y)
+    splits = held_out_splits(cases, lambda split: split, count=_PARTS, seed=seed, once=groups is None).splits
+    if groups is None:
+        return splits[0]
+    for split in splits:
         if len(np.unique(groups[split.test])) > 1:  # Rows of one group cannot vouch for each other.
             return split
     raise InputError(

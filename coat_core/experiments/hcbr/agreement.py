@@ -4,13 +4,14 @@ import numpy as np
 import pandas as pd
 from scipy.stats import rankdata
 
-from coat_core.arrays import Flags, Floats, Integers
+from coat_core.arrays import Flags, Floats
 from coat_core.experiments.hcbr.rivals import jaccard_distances
-from coat_core.experiments.hcbr.study import Study, held_out_answers
+from coat_core.experiments.hcbr.study import FOLDS, Study, held_out_answers
 from coat_core.inversions.tally import CHANCE
-from coat_core.measures import MeasureChoice, fit_measure
+from coat_core.measures import MeasureChoice
 from coat_core.measures.keys import order_keys
 from coat_core.parallel import Progress
+from coat_core.validation.held_out import Fold, held_out
 
 VERDICTS = ("neither", "HCBR only", "CoAT only", "both")
 
@@ -23,22 +24,23 @@ def hard_cases(study: Study, measure: MeasureChoice | None = "gower", progress: 
     for CoAT if its rate is no better than chance. A case with no classmate or no other class among the training rows
     has no rate, and is left out.
     """
-    codes, rates = pd.factorize(study.cases.y)[0], np.empty(len(study.labels))
-    for train, test in study.each_fold(progress):
-        rates[test] = _anchor_rates(_separations(study, measure, train, test), codes[test, None] == codes[train])
+
+    def rates_in(fold: Fold) -> pd.Series:
+        if measure is None:
+            model = study.fit(np.sort(fold.split.train))
+            separations = jaccard_distances(model.incidence(fold.test.X), model.incidence(fold.train.X))
+        else:
+            separations = fold.known.separations(np.arange(len(fold.test)), fold.new)
+        same_class = fold.test.outcomes.codes[:, None] == fold.train.outcomes.codes
+        return pd.Series(_anchor_rates(separations, same_class), fold.split.test)
+
+    given = "gower" if measure is None else measure  # A fold fits it only if asked.
+    held = held_out(study.cases, given, rates_in, count=FOLDS, seed=study.seed, progress=progress)
+    rates = pd.concat(held.results).sort_index().to_numpy()
     answers = held_out_answers(study)[["class", "answer", "own_margin"]]
-    cases = answers.assign(rate=rates[study.tested]).dropna(subset="rate")
+    cases = answers.assign(rate=rates).dropna(subset="rate")
     verdicts = (cases["own_margin"] <= 0) + 2 * (cases["rate"] >= CHANCE)
     return cases.assign(hard_for=np.array(VERDICTS)[verdicts])
-
-
-def _separations(study: Study, measure: MeasureChoice | None, train: Integers, test: Integers) -> Floats:
-    known, new = study.cases.take(train), study.cases.take(test)
-    if measure is None:
-        model = study.fit(train)
-        return jaccard_distances(model.incidence(new.X), model.incidence(known.X))
-    fitted = fit_measure(measure, known)
-    return fitted.space_of(known).separations(np.arange(len(test)), fitted.space_of(new))
 
 
 def _anchor_rates(separations: Floats, same_class: Flags) -> Floats:

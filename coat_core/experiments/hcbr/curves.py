@@ -8,6 +8,7 @@ from scipy import sparse
 from sklearn.base import clone
 
 from coat_core.arrays import Flags, Floats, Integers
+from coat_core.cases.splits import Split
 from coat_core.experiments.hcbr.study import Study
 from coat_core.hcbr.rules import clears_thresholds
 from coat_core.parallel import Progress
@@ -48,14 +49,18 @@ def _confidence(answers: pd.DataFrame) -> dict[str, Floats]:
 
 def accuracy_by_passes(study: Study, passes: Sequence[int] = PASSES, progress: Progress | None = None) -> pd.DataFrame:
     """Accuracy on `held_out` and on `training` rows after each number of passes, with the memory off."""
-    rows = []
-    for train, test in study.each_fold(progress):
+
+    def score_passes(split: Split) -> pd.DataFrame:
+        train, test = split
         atoms, labels = _atoms(study, train), study.labels
+        rows = []
         for count in passes:
             model = clone(study.model).set_params(passes=count, memory=False).fit(atoms[train], labels[train])
             right = model.predict(atoms) == labels
             rows.append((count, len(test), right[test].mean(), right[train].mean()))
-    return _over_folds(pd.DataFrame(rows, columns=["passes", "tested", "held_out", "training"]), "passes")
+        return pd.DataFrame(rows, columns=["passes", "tested", "held_out", "training"])
+
+    return _over_folds(study.in_folds(score_passes, progress), "passes")
 
 
 def accuracy_by_size(study: Study, progress: Progress | None = None) -> pd.DataFrame:
@@ -65,16 +70,21 @@ def accuracy_by_size(study: Study, progress: Progress | None = None) -> pd.DataF
     """
     most = min(len(train) for train, _ in study.folds)
     sizes = np.unique(np.geomspace(min(_FEWEST_ROWS, most), most, _SIZES).round().astype(int))
-    random, rows = np.random.default_rng(study.seed), []
-    for train, test in study.each_fold(progress):
-        atoms, shuffled = _atoms(study, train), random.permutation(train)
+
+    def score_sizes(split: Split) -> pd.DataFrame:
+        train, test = split
+        atoms = _atoms(study, train)
+        shuffled = np.random.default_rng([study.seed, test[0]]).permutation(train)
         filled = np.diff(atoms.indptr) > 0
         shuffled = np.roll(shuffled, -filled[shuffled].argmax())  # Empty cases alone cannot be trained on.
+        rows = []
         for size in sizes:
             part = np.sort(shuffled[:size])
             answers = clone(study.model).fit(atoms[part], study.labels[part]).predict(atoms[test])
             rows.append((size, len(test), np.mean(answers == study.labels[test])))
-    return _over_folds(pd.DataFrame(rows, columns=["rows", "tested", "held_out"]), "rows")
+        return pd.DataFrame(rows, columns=["rows", "tested", "held_out"])
+
+    return _over_folds(study.in_folds(score_sizes, progress), "rows")
 
 
 def _atoms(study: Study, train: Integers) -> sparse.csr_array:
@@ -82,8 +92,9 @@ def _atoms(study: Study, train: Integers) -> sparse.csr_array:
     return study.fit(train).incidence(study.cases.X)
 
 
-def _over_folds(scores: pd.DataFrame, by: str) -> pd.DataFrame:
+def _over_folds(by_fold: list[pd.DataFrame], by: str) -> pd.DataFrame:
     """Weigh the folds by their size, and add the `deviation` of held-out accuracy among them."""
+    scores = pd.concat(by_fold, ignore_index=True)
     groups = scores.groupby(by)
     weights = scores["tested"] / groups["tested"].transform("sum")
     means = scores.drop(columns=[by, "tested"]).mul(weights, axis=0).groupby(scores[by]).sum()

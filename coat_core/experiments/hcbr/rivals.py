@@ -6,10 +6,11 @@ from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
 from coat_core.arrays import Floats
-from coat_core.cases.cases import as_cases
+from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.outcome import Outcome
+from coat_core.cases.splits import Split
 from coat_core.experiments.hcbr.study import Study
-from coat_core.experiments.validation import best_guess, can_train, neighbours_predict
+from coat_core.experiments.validation import best_guess, can_train, neighbours_predict, paper_predict
 from coat_core.inversions.counts import VOTERS
 from coat_core.measures import fit_measure
 from coat_core.model.estimators import CoATClassifier
@@ -24,25 +25,35 @@ BASELINE = "Commonest class"
 def rival_answers(study: Study, progress: Progress | None = None) -> pd.DataFrame:
     """Each tested case's answer, a column a method. CoAT and k-NN use the Jaccard distance between sets of atoms."""
     X, outcome = study.cases.X, study.cases.outcomes
-    answers = np.empty((len(X), len(RIVALS) + 2), object)
-    for train, test in study.each_fold(progress):
-        model, known = study.fit(train), outcome.take(train)
-        answers[test, 0] = model.predict(X.iloc[test])
-        answers[test, 1:] = best_guess(known)
-        if can_train(known):
-            codes = _rival_codes(model.incidence(X.iloc[train]), known, model.incidence(X.iloc[test]))
-            answers[test, 1:-1] = outcome.levels[np.column_stack(codes)]
-    return pd.DataFrame(answers, X.index, ["HCBR", *RIVALS, BASELINE]).iloc[study.tested]
+
+    def answer(split: Split) -> np.ndarray:
+        model = study.fit(split.train)
+        train, new = study.cases.take(split.train), X.iloc[split.test]
+        answers = np.empty((len(new), len(RIVALS) + 2), object)
+        answers[:, 0] = model.predict(new)
+        answers[:, 1:] = best_guess(train.outcomes)
+        if can_train(train.outcomes):
+            codes = _rival_codes(model.incidence(train.X), train, model.incidence(new))
+            answers[:, 1:-1] = outcome.levels[np.column_stack(codes)]
+        return answers
+
+    answers = study.in_order(study.in_folds(answer, progress))
+    return pd.DataFrame(answers, X.index[study.tested], ["HCBR", *RIVALS, BASELINE])
 
 
-def _rival_codes(atoms: sparse.csr_array, known: Outcome, new_atoms: sparse.csr_array) -> list[np.ndarray]:
+def _rival_codes(atoms: sparse.csr_array, train: Cases, new_atoms: sparse.csr_array) -> list[np.ndarray]:
+    known = train.outcomes
     within, to_new = jaccard_distances(atoms, atoms), jaccard_distances(new_atoms, atoms)
-    coat = [CoATClassifier("precomputed", rule=rule, outcome="class") for rule in ("calibrated", "paper")]
+    calibrated = CoATClassifier("precomputed", outcome="class", class_weight=None)  # The rivals weigh no class either.
+    units = train.structure.units
+    calibrated.fit(within, known.codes, groups=units if units is not None and np.ptp(units) else None)
     coded = Outcome("class", known.codes, np.arange(len(known.levels)))
     measure = fit_measure("precomputed", cases := as_cases(within))
+    space, queries = measure.space_of(cases), measure.space(to_new)
     return [
-        *(model.fit(within, known.codes).predict(to_new) for model in coat),
-        neighbours_predict(measure.space_of(cases), coded, measure.space(to_new)),
+        calibrated.predict(to_new),
+        paper_predict(space, coded, queries),
+        neighbours_predict(space, coded, queries),
         LogisticRegression(max_iter=1000).fit(atoms, known.codes).predict(new_atoms),
     ]
 

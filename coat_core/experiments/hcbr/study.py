@@ -1,6 +1,6 @@
 """A table made ready for HCBR, and each row's answer from a model that did not train on it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,16 +8,19 @@ import numpy as np
 import pandas as pd
 from sklearn.base import clone
 
+from coat_core.analysis.as_new import structure_notes
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import is_numeric
 from coat_core.cases.sampling import sample_cases
-from coat_core.cases.splits import Split, folds
+from coat_core.cases.splits import Split
 from coat_core.errors import InputError, counted, listed
 from coat_core.hcbr import HCBRClassifier, HCBRExplanation
 from coat_core.hcbr.column_atoms import number_column
 from coat_core.measures.columns.schema import numbers_in_cells
+from coat_core.noticing import settle
 from coat_core.parallel import Progress
+from coat_core.validation.held_out import Found, held_out_splits
 
 FOLDS = 5
 MOST_ROWS = 10_000
@@ -48,11 +51,13 @@ class Study:
         model: HCBRClassifier = clone(self.model)
         return model.fit(self.cases.X.iloc[rows], self.labels[rows])
 
-    def each_fold(self, progress: Progress | None = None) -> Iterator[tuple[Integers, Integers]]:
-        for done, fold in enumerate(self.folds, 1):
-            yield fold
-            if progress:
-                progress(done / len(self.folds))
+    def in_folds(self, work: Callable[[Split], Found], progress: Progress | None = None) -> list[Found]:
+        """The work's result in each of the `folds`."""
+        return held_out_splits(self.cases, work, count=FOLDS, seed=self.seed, progress=progress).results
+
+    def in_order(self, parts: list[np.ndarray]) -> np.ndarray:
+        """Join each fold's entries for its tested cases, in the order of `tested`."""
+        return np.concatenate(parts)[np.argsort(np.concatenate([test for _, test in self.folds]))]
 
     def explain(self, position: int) -> HCBRExplanation:
         """Explain one case by the model of the fold that left it out."""
@@ -64,12 +69,15 @@ class Study:
 
 def plan_study(cases: Cases, model: HCBRClassifier | None = None, *, most: int = MOST_ROWS, seed: int = 0) -> Study:
     """Turn the outcome into classes, sample at most `most` rows and deal them into folds, with notes in `.cases`."""
+    cases = settle(cases)
+    cases = replace(cases, notes=structure_notes(cases))
     cases = sample_cases(_with_classes(_without_vectors(cases)), most, seed)
     if cases.structure:
         apart = ["Each group is held out whole."] * (cases.groups is not None)
         later = ["Only later rows are tested, each by a model of earlier ones."] * (cases.time is not None)
         cases = replace(cases, notes=[*cases.notes, *apart, *later])
-    return Study(cases, folds(cases, FOLDS, seed), HCBRClassifier() if model is None else model, seed)
+    folds = held_out_splits(cases, lambda split: None, count=FOLDS, seed=seed).splits
+    return Study(cases, folds, HCBRClassifier() if model is None else model, seed)
 
 
 def _without_vectors(cases: Cases) -> Cases:
@@ -108,12 +116,12 @@ def held_out_answers(study: Study, progress: Progress | None = None) -> pd.DataF
     `support` is the winner's, and `margin` its lead over the runner-up. `own_margin` is the lead of the case's own
     class over the best other: below 0, the supports point to a wrong class.
     """
-    parts = [
-        _answers(study.fit(train), study.cases.X.iloc[test], study.labels[test])
-        for train, test in study.each_fold(progress)
-    ]
+
+    def answer(split: Split) -> pd.DataFrame:
+        return _answers(study.fit(split.train), study.cases.X.iloc[split.test], study.labels[split.test])
+
     tested = np.concatenate([test for _, test in study.folds])
-    return pd.concat(parts).iloc[np.argsort(tested)]
+    return pd.concat(study.in_folds(answer, progress)).iloc[np.argsort(tested)]
 
 
 def _answers(model: HCBRClassifier, X: pd.DataFrame, truth: np.ndarray) -> pd.DataFrame:

@@ -31,13 +31,14 @@ class Checked(NamedTuple):
     code: str
 
 
-def check_rows(data: Data) -> Checked:
+def check_rows(data: Data, measure: Picked) -> Checked:
     rows, most = len(data.cases), _AT_FIRST
     if rows > _AT_FIRST:
         label = f"Check all {rows:,} rows" if rows <= _ON_REQUEST else f"Check {_ON_REQUEST:,} rows"
         if controls("more-rows").toggle(label, key=f"more-rows:{data.scope.key}", persist_state="session"):
             most = _ON_REQUEST
-    return Checked(data.sample(most), most, *analyse(data, "suspects", suspect_cases, "Checking each row", most=most))
+    found = analyse(data, "suspects", suspect_cases, "Checking each row", most=most, measure=measure, models=True)
+    return Checked(data.sample(most), most, *found)
 
 
 def show_sampling(data: Data, checked: Checked) -> None:

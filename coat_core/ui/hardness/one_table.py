@@ -17,12 +17,13 @@ from coat_core.ui.cache import computed
 from coat_core.ui.calls import map_of
 from coat_core.ui.layout import beside, chart, download_csv, show_python
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, measure_options, measure_picker, option_label, picked, warn_if_fitted
+from coat_core.ui.measures import Picked, measure_options, measure_picker, option_label, picked
 from coat_core.ui.selection import Data
 from coat_core.ui.state import current_data
 from coat_core.ui.text import alert, aside, finding, say, show_notes
 
-_USUAL_DISTANCES = ("gower", "euclidean", "euclidean:zscore", "manhattan:rank", "cosine")
+_GOWER = "gower"
+_USUAL_DISTANCES = (_GOWER, "euclidean", "euclidean:zscore", "manhattan:rank", "cosine")
 _MOST_DISTANCES = 8
 _ROWS_LISTED = 200
 
@@ -35,8 +36,7 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         profile = _profile(data, measure)
         finding(profile.headline)
         _say_sample(profile)
-        if data.group or data.time:
-            aside("The words honour your groups and time. The chart's measures ignore them, so they can look too easy.")
+        _say_gower(data, measure, profile)
     left, right = beside("profile", 430, 330)
     with left:
         chart(profile.plot(), "profile", profile.frame)
@@ -49,7 +49,6 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
             f"The chart places each measure among {len(reference_values(profile.has_classes))} small reference tables "
             "under Gower's distance, and gives its value at the side. Higher is harder."
         )
-        warn_if_fitted(measure)
 
     st.subheader("What each number means", anchor=False)
     aside("The measures are those of Lorena and others (2018, 2019). Γ counts the triples that a distance gets wrong.")
@@ -90,19 +89,34 @@ def show_distances(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
     values = pd.DataFrame({name: profile.values for name, profile in profiles.items()})
     figure = side_by_side({option_label(name): profile for name, profile in profiles.items()}, only_by_distance=True)
     chart(figure, "by-distance", values.reset_index(names="measure of complexity"))
-    warn_if_fitted(own)
     show_notes([*data.notes, *(note for profile in profiles.values() for note in profile.notes)])
     show_python(
         f"{data.code}\nfor measure in [{', '.join(measures[name].code for name in profiles)}]:\n"
-        "    print(cc.complexity_profile(cases.X, cases.y, measure, outcome=cases.outcome).values)"
+        "    print(cc.complexity_profile(cases.X, cases.y, measure, outcome=cases.outcome"
+        f"{data.structure_code()}).values)"
     )
 
 
 def _profile(data: Data, measure: Picked) -> Profile:
     def count(data: Data, measure: Picked, progress: Progress) -> Profile:
-        return profile_rows(choose_rows(data.cases, measure.measure, 0, None, data.table.frame), progress)
+        return profile_rows(choose_rows(data.cases, measure.measure, 0, None), progress)
 
     return computed(count, data, measure, doing="Measuring the table")
+
+
+def _say_gower(data: Data, measure: Picked, profile: Profile) -> None:
+    """Other tools and the reference tables use Gower's distance, so its main figure stands beside the measure's."""
+    if measure.name == _GOWER or _GOWER not in offered_measures(data.X):
+        return
+    try:
+        usual = _profile(data, picked(_GOWER))
+    except InputError:
+        return
+    name, subject = ("N3", "error") if profile.has_classes else ("S3", "squared error")
+    aside(
+        f"The nearest neighbour's {subject}, {name}, is {shown(profile.values[name])} under {measure.words}. Under "
+        f"Gower's distance, which other tools use, it is {shown(usual.values[name])}. 'By distance' compares them all."
+    )
 
 
 def _say_sample(profile: Profile) -> None:

@@ -8,6 +8,7 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.explorer import Breakdown, Explorer, explore_inversions
+from coat_core.arrays import Flags
 from coat_core.figures.case_map import map_figure
 from coat_core.figures.inversions import gaps_figure, intrusions_figure
 from coat_core.ui.cache import Scope, computed, scope_of
@@ -53,7 +54,7 @@ class View:
 
     def clickable(self, key: str) -> dict[str, Any]:
         """Options for a chart whose points, when clicked, become the anchor."""
-        return on_point(key, lambda point: self.choose_anchor(int(np.ravel(point["customdata"])[0])))
+        return on_point(key, lambda point: self.choose_anchor(_case_of(point)))
 
 
 def most_rows(data: Data) -> int:
@@ -94,8 +95,8 @@ def headline(views: list[View]) -> str:
     return f"{view.explorer.headline} Under {view.measure.words}, Γ = {view.explorer.counts.gamma:,}."
 
 
-def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str) -> None:
-    """Two maps share their orientation and their colours."""
+def show_map(view: View, views: list[View], anchor: int, by_rate: bool, lit: Flags | None, key: str) -> Flags | None:
+    """Return the cases in the visitor's lasso or box, if any. Two maps share their orientation and their colours."""
     explorer, rates = view.explorer, [each.explorer.counts.case_rates for each in views]
     case_map = explorer.map if view is views[0] else explorer.map.aligned_to(views[0].explorer.map)
     figure = map_figure(
@@ -107,15 +108,33 @@ def show_map(view: View, views: list[View], anchor: int, by_rate: bool, key: str
         rate_range=(np.nanmin(rates), max(np.nanmax(rates), np.nanmin(rates) + 0.05)),
         marked=[anchor],
         captions=view.data.captions(explorer.base.X.index).values(),
+        lit=lit,
     )
     # A chart reports no click on the point that it holds selected, so each anchor gets its own.
-    key = f"{key}:{anchor}"
-    chart(figure, key, view.worst_first, **view.clickable(key))
-    aside(f"Click a point or a row to make it the anchor. {case_map.about}")
+    key = f"{key}:{anchor}:{view.scope.key}"
+
+    def selected() -> None:
+        selection = st.session_state[key]["selection"]
+        if selection["points"] and not (selection["box"] or selection["lasso"]):
+            view.choose_anchor(_case_of(selection["points"][-1]))
+
+    event = chart(figure, key, view.worst_first, on_select=selected, selection_mode=("points", "box", "lasso"))
+    aside(
+        "Click a point or a row to make it the anchor. Draw round some points with the toolbar's lasso to have them "
+        f"described. {case_map.about}"
+    )
+    selection = event["selection"]
+    if not (selection["points"] and (selection["box"] or selection["lasso"])):
+        return None
+    return np.isin(np.arange(len(explorer.base)), [_case_of(point) for point in selection["points"]])
 
 
-def show_rows(views: list[View], anchor: int, height: int) -> None:
-    """All rows, worst first; beside a second measure, those that it changes most come first."""
+def _case_of(point: dict[str, Any]) -> int:
+    return int(np.ravel(point["customdata"])[0])
+
+
+def show_rows(views: list[View], anchor: int, height: int, only: Flags | None = None) -> None:
+    """All rows or `only` some, worst first. Beside a second measure, those that it changes most come first."""
     first, number = views[0].explorer.cases, st.column_config.NumberColumn
     table = first[["row", "outcome", "rate", "inversions"]]
     bar: dict[str, Any] = {"format": "%.3f", "min_value": 0, "max_value": 1}
@@ -137,7 +156,8 @@ def show_rows(views: list[View], anchor: int, height: int) -> None:
         aside("First, the rows on which the two measures disagree most.")
         urgency = (table["rate"] - table["other_rate"]).abs()
     order = np.argsort(-urgency.to_numpy(), kind="stable")
-    key = f"rows:{views[0].data.scope.key}:{[view.measure.key for view in views]}"
+    order = order if only is None else order[only[order]]
+    key = f"rows:{scope_of([*views, order]).key}"
     if key in st.session_state and any(order[row] != anchor for row, _ in st.session_state[key]["selection"]["cells"]):
         st.session_state[key] = {"selection": {"cells": []}}  # Or a second click on that cell would go unreported.
     clicks = on_row(key, lambda place: views[0].choose_anchor(order[place]))
@@ -172,9 +192,10 @@ def show_outcome_chart(view: View, views: list[View], key: str) -> None:
     chart(gaps_figure(pairs, outcome_name=name, ratios=explorer.compares_ratios), f"gaps{key}", pairs)
 
 
-def explorer_code(view: View, anchor: int) -> str:
+def explorer_code(view: View, anchor: int, on_all_rows: str) -> str:
+    """The code `on_all_rows` comes before any sample is drawn."""
     return (
-        f"{view.data.code}\n{view.code}\n"
+        f"{view.data.code}\n{on_all_rows}{view.code}\n"
         f"anchor = explorer.anchor({anchor})  # Row {view.rows[anchor]}.\n"
         "rows, neighbours, first_page = explorer.cases, anchor.neighbours, anchor.inversions(0, 10)\n"
         "breakdown = explorer.breakdown()  # .intrusions and .horizons"

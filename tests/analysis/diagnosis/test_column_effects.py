@@ -7,6 +7,7 @@ import coat_core as cc
 from coat_core.analysis.diagnosis import column_effects as columns
 from coat_core.inversions.balanced import balanced_estimate
 from coat_core.inversions.tally import tally
+from coat_core.validation.own_rows import OWN_ROWS_NOTE
 
 OUTCOMES = ["class", [0, 1, 2], "numeric"]
 
@@ -126,14 +127,14 @@ def test_a_learned_measure_is_split_on_rows_that_it_did_not_see():
     X, y = mixed(300)
     learned = cc.MeasureLearner(random_state=0).fit(X[:200], y[:200]).measure_
     effects = cc.column_effects(X, y, measure=learned)
-    assert effects.rate == pytest.approx(balanced_rate(X[200:], y[200:], learned, "class"), abs=0.02)
-    assert "not learned from" in effects.details[-1] and effects.frame["column"][0] == "signal"
+    assert effects.rate == pytest.approx(cc.rank_measures(X, y, [learned]).frame["balanced_rate"][0])
+    assert OWN_ROWS_NOTE in effects.notes and effects.frame["column"][0] == "signal"
 
 
 def test_a_saved_measure_is_treated_as_the_fitted_one_that_it_is(tmp_path):
     X, y = mixed(300)
     cc.save_measure(cc.MeasureLearner(random_state=0).fit(X[:200], y[:200]), tmp_path / "learned.json")
-    assert "not learned from" in cc.column_effects(X, y, measure=tmp_path / "learned.json").details[-1]
+    assert OWN_ROWS_NOTE in cc.column_effects(X, y, measure=tmp_path / "learned.json").notes
     cc.save_measure("cosine:zscore", tmp_path / "cosine.json", X=X)
     assert cc.column_effects(X, y, measure=tmp_path / "cosine.json").frame["column"][0] == "signal"
 
@@ -167,5 +168,5 @@ def test_a_column_that_only_names_the_group_does_not_help_other_groups(most, mon
     monkeypatch.setattr(columns, "MOST_COUNTED_COLUMNS", most)
     who = np.repeat(np.arange(8), 30)
     X = pd.DataFrame({"site": who.astype(str), "luck": np.random.default_rng(0).random(240)})
-    blind, aware = (cc.column_effects(X, who % 2, groups=groups).frame.set_index("column") for groups in (None, who))
+    blind, aware = (cc.column_effects(X, who % 2, groups=groups).frame.set_index("column") for groups in (False, who))
     assert blind.at["site", "alone"] < 0.4 and aware.at["site", "alone"] == pytest.approx(0.5)

@@ -36,7 +36,8 @@ def test_a_comparison_goes_on_past_a_bad_table(tmp_path):
     assert frame.loc["gap 3", "N1"] == cc.complexity_profile(table(3)[["a", "b"]], table(3)["kind"]).values["N1"]
     with_classes = frame.loc[list(gaps)]
     for name in ("rate", "N3", "Hubs"):
-        assert comparison.tracking[name] == pytest.approx(spearmanr(with_classes[name], -with_classes["score"])[0])
+        expected = spearmanr(with_classes[name], -with_classes["above_chance"])[0]
+        assert comparison.tracking[name] == pytest.approx(expected)
     assert "leaves out 1 table" in " ".join(comparison.notes) and "T2" not in comparison.tracking
     assert "<b>number" not in comparison._repr_html_() + comparison.plot().to_json()
     with pytest.raises(cc.InputError, match="only one value"):
@@ -47,15 +48,29 @@ def test_a_comparison_goes_on_past_a_bad_table(tmp_path):
     ("size", "rate", "words"),
     [
         (3, [0, 1, 2], "It takes at least 4 tables"),
-        (5, [0, 1, 2, 3, 4], "Γ's rate tracks held-out accuracy best (rank correlation 1.00, tied with N3)."),
-        (5, [0, 1, 2, 4, 3], "not Γ's rate (0.90). With only 5 tables, that lead may be chance."),
+        (4, [0, 1, 2, 3], "With only 4 tables, the best of 3 measures may do as well by chance."),
+        (8, np.arange(8), "Γ's rate tracks held-out accuracy best (rank correlation 1.00, tied with N3), ahead of F1"),
+        (8, [0, 1, 2, 3, 4, 5, 7, 6], "not Γ's rate (0.98). With only 8 tables, that lead may be chance."),
         (30, np.arange(30) % 7, "N3 tracks held-out accuracy best (rank correlation 1.00), not Γ's rate (0.08)."),
     ],
 )
 def test_the_tracking_says_plainly_who_leads(size, rate, words):
     values = pd.DataFrame({"rate": rate, "N3": np.arange(size), "F1": -np.arange(size)})
-    sentence = track(values, pd.Series(1 - np.arange(size) / 100), "accuracy").sentence
+    sentence = track(values, pd.Series(np.linspace(1, 0.5, size)), "accuracy").sentence
     assert words in sentence and ("chance" in sentence) == ("chance" in words)
+
+
+def test_a_lead_of_the_rate_is_doubted_as_any_other_is():
+    values = pd.DataFrame({"rate": np.arange(8), "N3": [0, 1, 2, 3, 4, 5, 7, 6]})
+    sentence = track(values, pd.Series(np.linspace(1, 0.5, 8)), "accuracy").sentence
+    assert sentence.endswith("ahead of N3 (0.98). With only 8 tables, that lead may be chance.")
+
+
+def test_the_number_of_classes_is_not_taken_for_hardness():
+    X = np.random.default_rng(0).normal(size=(240, 3))
+    comparison = cc.compare_profiles({str(count): (X, np.arange(240) % count) for count in (2, 3, 5, 8)})
+    assert comparison.frame["score"].is_monotonic_decreasing
+    assert comparison.tracking.empty and "near chance on all" in comparison.headline
 
 
 def test_latex_escapes_names_and_fits_a_page():

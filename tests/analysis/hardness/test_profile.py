@@ -217,3 +217,18 @@ def test_texts_get_the_measures_that_use_a_distance():
     mixed = cc.complexity_profile(cases.X.assign(number=np.arange(len(cases)) % 7), cases.y)
     assert len(mixed.values) == 23 and "leave out the text in 'message'" in " ".join(mixed.notes)
     assert "winds" not in mixed.headline
+
+
+def test_points_between_rows_go_the_short_way_round():
+    moments = pd.to_datetime(["2024-03-01 23:00", "2024-07-09 01:00"])
+    X = pd.DataFrame({"hour": [23, 1], "at": moments, "lat": [10.0, 20.0], "lon": [179.0, -177.0]})
+    meanings = {"hour": cc.Cycle(24), "at": cc.Cycle("day"), "place": cc.Place("lat", "lon")}
+    halfway = Between(np.array([0]), np.array([1]), np.array([0.5]))
+    new = rows_between(X, halfway, np.random.default_rng(0), meanings).iloc[0]
+    assert (new["hour"], new["at"].hour, new["lat"], new["lon"]) == (0, 0, 15, -179)
+
+
+@pytest.mark.parametrize(("every", "chance"), [(4, "the commonest class, gets 75%"), (20, "one class, gets 50%")])
+def test_chance_is_the_advices_constant_guess(every, chance):
+    X = np.random.default_rng(0).normal(size=(200, 2))
+    assert chance in cc.complexity_profile(X, np.arange(200) % every == 0).diagnosis["Do the classes overlap?"]

@@ -38,10 +38,10 @@ def test_a_pair_s_rate_is_that_of_its_two_classes_alone():
     assert worst["rate"] == pytest.approx(cc.complexity(GOOD[Y != "art"], Y[Y != "art"], "cosine").rate)
 
 
-def test_groups_keep_copies_from_vouching_for_each_other():
+def test_copies_never_vouch_for_each_other():
     vectors, y, groups = np.repeat(POOR, 6, axis=0), np.repeat(Y, 6), np.repeat(np.arange(90), 6)
     scores = [cc.rank_representations({"v": vectors}, y, groups=g).frame["knn_score"][0] for g in (None, groups)]
-    assert scores[0] == 1 and scores[1] < 0.6
+    assert max(scores) < 0.6 and cc.complexity(vectors, y).knn_score == 1
 
 
 def test_a_numeric_outcome_has_no_confusions():
