@@ -1,6 +1,8 @@
 """How every kernel is compiled."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, TypeVar, cast
 
 import numba
@@ -37,3 +39,16 @@ def _compile(function: Function, **options: Any) -> Function:
         return cast(Function, numba.njit(function, nogil=True, error_model="numpy", cache=True, **options))
     except RuntimeError:  # Neither the package's folder nor the home folder is writable.
         return cast(Function, numba.njit(function, nogil=True, error_model="numpy", **options))
+
+
+@contextmanager
+def numba_starting() -> Iterator[None]:
+    """Numba takes 0.4 s to start when the first kernel is called. Let another core do that during this block."""
+    with ThreadPoolExecutor(1) as background:
+        background.submit(_do_nothing)
+        yield
+
+
+@kernel
+def _do_nothing() -> None:
+    pass

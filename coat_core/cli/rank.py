@@ -15,6 +15,7 @@ from coat_core.cli.output import print_json, write_csv
 from coat_core.cli.reading import read
 from coat_core.cli.representations import rank_vector_files, sentence_measure
 from coat_core.cli.terminal import note, print_paragraphs, print_table, progress_bar
+from coat_core.jit import numba_starting
 from coat_core.measures.mixed import default_measures
 from coat_core.parallel import dask_cluster
 from coat_core.tables import Table
@@ -23,7 +24,9 @@ _PAIRS_SHOWN = 3
 
 
 def run(args: argparse.Namespace) -> None:
-    table, budget = read(args, args.file), TIME_BUDGET if args.time_budget is None else args.time_budget
+    with numba_starting():
+        table = read(args, args.file)
+    budget = TIME_BUDGET if args.time_budget is None else args.time_budget
     options = {"horizon": args.horizon, "exact": args.exact, "time_budget": budget, "sizes": args.sizes}
     with dask_cluster(args.scheduler) if args.scheduler else nullcontext():
         ranking: Any = (rank_vector_files if args.vectors else _rank_measures)(args, table, seed=args.seed, **options)

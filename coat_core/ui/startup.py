@@ -47,11 +47,9 @@ def wait_until_ready(home_page: bool) -> None:
             ready.wait()
 
 
-def prepare_the_rest(wait: bool = False) -> None:
+def prepare_the_rest() -> None:
     """This work is put off until the first page is drawn or needs it, because the two would slow each other."""
     _all_wanted.set()
-    if wait and _started.is_set():
-        _all_imported.wait()
 
 
 def _warm_up() -> None:
