@@ -1,9 +1,10 @@
-"""Install the project as a user would, away from the checkout, and try `coat rank`, `coat advise` and `coat app`.
+"""Install the project as a user would, away from the checkout, and try its main commands and every page.
 
 python .ci/try_wheel.py            builds a wheel and installs that
 python .ci/try_wheel.py git+URL    installs from a git URL
 """
 
+import csv
 import json
 import os
 import subprocess
@@ -36,8 +37,11 @@ def main() -> None:
         ranked = subprocess.check_output([coat, "rank", "table.csv", "--target", "label", "--format", "json"])
         assert json.loads(ranked)["measures"][0]["gamma"] == 0
         Path("longer.csv").write_text("size,label\n" + "".join(f"{size},{'ab'[size > 20]}\n" for size in range(40)))
-        advised = subprocess.check_output([coat, "advise", "longer.csv", "--target", "label", "--format", "json"])
-        assert json.loads(advised)["found"]
+        advise = [coat, "advise", "longer.csv", "--target", "label", "--save-model", "model.coat", "--format", "json"]
+        assert json.loads(subprocess.check_output(advise))["found"]
+        Path("new.csv").write_text("size\n3\n37\n")
+        predicted = subprocess.check_output([coat, "predict", "model.coat", "new.csv"], encoding="utf-8")
+        assert [row["predicted label"] for row in csv.DictReader(predicted.splitlines())] == ["a", "b"]
         with serve([str(coat), "app", "--no-browser", "--port"], Path(name)) as server, chromium() as browser:
             page = browser.new_page()
             page.set_default_timeout(120_000)
@@ -46,7 +50,7 @@ def main() -> None:
                 settle(page)
                 assert page.locator(".coat-finding").count() and not page.locator(".coat-error").count(), path
         os.chdir(ROOT)
-    print("Installed away from the checkout, coat rank, coat advise and coat app work.")
+    print("Installed away from the checkout, coat rank, advise, predict and app work.")
 
 
 if __name__ == "__main__":
