@@ -17,7 +17,7 @@ from coat_core.model.base import RULES, CoATModel
 from coat_core.model.confidence import Confidence
 from coat_core.model.estimators import CoATClassifier, CoATRegressor, model_of
 from coat_core.model.predictor import Predictor, Promise
-from coat_core.model.pruned import LEAST_POWER, MOST_OFFSET, MOST_POWER, Calibration, Pruned
+from coat_core.model.pruned import Calibration, Pruned
 from coat_core.model.stored_cases import cases_record, read_cases
 from coat_core.tables.reading import Reading
 from coat_core.voting.scoring import SCORE_WORDS, Scoring
@@ -109,8 +109,8 @@ def _read_pruned(record: Field, cases: Cases) -> Pruned:
     ranges = {entry["column"].whole(): (entry["low"].number(), entry["high"].number()) for entry in entries}
     if not (calibration := record.get("calibration")):
         return Pruned(ranges, None)
-    offsets = calibration["offsets"].numbers(len(cases.outcomes.levels), -MOST_OFFSET, MOST_OFFSET)
-    return Pruned(ranges, Calibration(calibration["power"].number(LEAST_POWER, MOST_POWER), tuple(offsets.tolist())))
+    offsets = calibration["offsets"].numbers(len(cases.outcomes.levels), -100, 100)
+    return Pruned(ranges, Calibration(calibration["power"].number(0, 100), tuple(offsets.tolist())))
 
 
 def _read_vote(record: Field) -> Vote:

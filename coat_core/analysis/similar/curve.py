@@ -8,19 +8,21 @@ import numpy as np
 import pandas as pd
 
 from coat_core.analysis.similar.removal import order_cases, random_order
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.cases import Cases, bare_cases
 from coat_core.measures import FittedMeasure, Space
+from coat_core.model.pruned import Calibration
 from coat_core.parallel import Progress
 from coat_core.validation.choice import Choice, choose
 from coat_core.validation.contest import ENOUGH_TESTED, Answered, Contest, answer_held_out, rescored
 from coat_core.validation.held_out import Fold, HeldOut, held_out
 from coat_core.voting.donors import POOL, Donors, Versions
-from coat_core.voting.scoring import Scoring, chances_of
+from coat_core.voting.scoring import Scoring, chances_of, of_own_class
 from coat_core.voting.vote import RANKED_VOTES, Vote, cast_vote
 
 _BELOW_BEST = 0.01  # How far a size's score may lie below the best size's, and still count as about as good.
 _BELOW_ALL = 0.005  # The same, below the score of all cases.
+_MOST_TO_CALIBRATE = 2_000  # Rows. A chance then has an error of a point or two.
 
 
 class _PrunedFold(NamedTuple):
@@ -29,6 +31,7 @@ class _PrunedFold(NamedTuple):
     `new` holds the tested rows' versions, and `owners` says which row each stands for.
     """
 
+    train: Cases
     order: Integers
     known: Space
     new: Space
@@ -39,10 +42,14 @@ class _PrunedFold(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """For each of the falling `sizes`, from all cases down: the vote that suits it and its held-out score."""
+    """For each of the falling `sizes`, from all cases down: the vote that suits it and its held-out score.
+
+    For classes, `softenings` are the powers that undo the overconfidence of a calibration on the table's own rows.
+    """
 
     sizes: list[int]
     pruned: list[Choice]
+    softenings: list[float]
     random_scores: list[float]
     scoring: Scoring
     held: HeldOut[_PrunedFold]
@@ -77,16 +84,6 @@ class Curve:
         units = np.arange(len(tested)) if tested.structure.units is None else tested.structure.units
         return 2 * float(np.linalg.norm(np.bincount(units, (gaps - gaps @ weights) * weights)))
 
-    def chances(self, place: int, vote: Vote) -> Floats:
-        """Tested rows × classes, as this vote of so many chosen cases gave them."""
-        parts = []
-        for split, fold in zip(self.held.splits, self.held.results, strict=True):
-            kept = fold.order[: self.sizes[place]]
-            voters = self.held.cases.outcomes.take(split.train[kept])
-            votes = cast_vote(fold.known.take(kept), voters, fold.new, vote, owners=fold.owners)
-            parts.append(chances_of(votes, voters))
-        return np.concatenate(parts)
-
 
 def held_out_curve(
     cases: Cases, measure: FittedMeasure, sizes: list[int], scoring: Scoring, seed: int, progress: Progress | None
@@ -103,8 +100,44 @@ def held_out_curve(
 
     pruned = list(map(best_vote, zip(*(fold.pruned for fold in held.results), strict=True)))
     random = [best_vote(by_fold).score for by_fold in zip(*(fold.random for fold in held.results), strict=True)]
-    folds = [fold._replace(pruned=[], random=[]) for fold in held.results]
-    return Curve(sizes, pruned, [pruned[0].score, *random], scoring, replace(held, results=folds))
+    softenings = [1.0] * len(sizes)
+    for place in range(1, len(sizes)) if cases.outcomes.has_classes else ():
+        pruned[place], softenings[place] = _calibrated(held, sizes[place], pruned[place], scoring)
+    return Curve(sizes, pruned, softenings, [pruned[0].score, *random], scoring, replace(held, results=[]))
+
+
+def own_calibration(space: Space, cases: Cases, kept: Integers, vote: Vote) -> Calibration:
+    """Fit the kept cases' chances to the outcomes of all these cases. They chose the kept ones, so it is too sure."""
+    judges = np.random.default_rng(0).permutation(len(cases))[:_MOST_TO_CALIBRATE]
+    voters = cases.outcomes.take(kept)
+    structure = cases.structure.take(kept)
+
+    def allowed(anchors: Integers) -> Flags:
+        return (judges[anchors, None] != kept) & structure.allows(judges[anchors], cases.structure)
+
+    votes = cast_vote(space.take(kept), voters, space.take(judges), vote, allowed=allowed)
+    return Calibration.fit(chances_of(votes, voters), cases.outcomes.codes[judges], np.ones(len(judges)), True)
+
+
+def _calibrated(held: HeldOut[_PrunedFold], size: int, choice: Choice, scoring: Scoring) -> tuple[Choice, float]:
+    """The choice as the kept rows' model will answer, with each fold's own calibration; and the softening."""
+    parts = []
+    for fold in held.results:
+        kept = fold.order[:size]
+        voters = fold.train.outcomes.take(kept)
+        votes = cast_vote(fold.known.take(kept), voters, fold.new, choice.vote, owners=fold.owners)
+        parts.append(own_calibration(fold.known, fold.train, kept, choice.vote).apply(chances_of(votes, voters)))
+    chances = np.concatenate(parts)
+    truth = held.tested.outcomes
+    softening = Calibration.fit(chances, truth.codes, held.weights, with_offsets=False)
+    evidence = of_own_class(softening.apply(chances), truth.codes)[:, None]
+
+    # If classes count equally, the answer is picked from the vote itself, so the calibration changes no score.
+    credits = choice.answered.credits if scoring.evens_classes else (chances.argmax(axis=1) == truth.codes) * 1.0
+    gain = float(np.average(credits - choice.answered.credits, weights=held.weights))
+    score, low, high = np.clip(np.array([choice.score, *choice.interval]) + gain, 0, 1).tolist()
+    answered = choice.answered._replace(credits=credits, evidence=evidence)
+    return replace(choice, score=score, interval=(low, high), answered=answered), softening.power
 
 
 def _prune_fold(sizes: list[int], scoring: Scoring, seed: int, fold: Fold) -> _PrunedFold:
@@ -123,7 +156,7 @@ def _prune_fold(sizes: list[int], scoring: Scoring, seed: int, fold: Fold) -> _P
     pruned = [answers(order[:size]) for size in sizes]
     # Each size has its own draw, so that one lucky draw does not lift the whole curve.
     by_chance = [answers(random_order(outcome, random)[:size]) for size in sizes[1:]]
-    return _PrunedFold(order, fold.known, new, versions.owners, pruned, by_chance)
+    return _PrunedFold(fold.train, order, fold.known, new, versions.owners, pruned, by_chance)
 
 
 def _smallest_good(scores: Floats) -> int:
