@@ -5,11 +5,13 @@ import shlex
 
 from coat_core.analysis.similar.pruning import prune
 from coat_core.cases.cases import Cases
-from coat_core.cases.outcome import guess_outcome, is_numeric
+from coat_core.cases.outcome import is_numeric
+from coat_core.cases.selection import select_cases
 from coat_core.cli.choices import choose_cases, features_for_measure
 from coat_core.cli.output import check_csv_output, check_output
 from coat_core.cli.reading import read
 from coat_core.cli.terminal import note, print_table, progress_bar
+from coat_core.errors import InputError
 from coat_core.files import write_file
 from coat_core.model.file import holds_rows, model_bytes
 from coat_core.tables import Table, read_table
@@ -43,6 +45,13 @@ def run(args: argparse.Namespace) -> None:
 def _flags_to_read_alike(kept: Table, table: Table, cases: Cases) -> list[str]:
     kinds = {name: table.kinds[name] for name, kind in kept.kinds.items() if table.kinds.get(name, kind) != kind}
     flags = [word for name, kind in kinds.items() if kind != "constant" for word in ("--kind", f"{name}={kind}")]
-    if cases.target in kept.frame and is_numeric(guess_outcome(kept.frame[cases.target])) != is_numeric(cases.outcome):
+    if _is_guessed_otherwise(kept, cases):
         flags += ["--outcome", str(cases.outcome) if is_numeric(cases.outcome) else "class"]
     return flags
+
+
+def _is_guessed_otherwise(kept: Table, cases: Cases) -> bool:
+    try:
+        return is_numeric(select_cases(kept, cases.target).outcome) != is_numeric(cases.outcome)
+    except InputError:
+        return True

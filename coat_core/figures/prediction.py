@@ -23,6 +23,7 @@ from coat_core.figures.style import (
     literal,
     new_figure,
 )
+from coat_core.model.answers import as_given
 from coat_core.model.explanation import Explanation
 
 _LOWEST_SCORE = -0.25
@@ -52,16 +53,18 @@ def delta_bars(explanation: Explanation, target: str) -> go.Figure:
     return figure.update_xaxes(range=[0, max(totals.max(), 1) * 1.4]).update_layout(legend_traceorder="normal")
 
 
-def delta_curve(explanation: Explanation, target: str, truth: float | None = None) -> go.Figure:
+def delta_curve(explanation: Explanation, target: str, truth: Any = None, vote: Any = None) -> go.Figure:
     """ΔΓ against the candidate number, with each rule's answer and the real value marked."""
     shown = explanation.candidates
+    numbers = as_given(shown.index.to_numpy(), explanation.outcomes)
+    by_paper = as_given(np.array([explanation.paper_prediction]), explanation.outcomes)[0]
     figure = new_figure(x=f"Candidate {literal(target, _LONGEST)}", y=_DELTA, legend_traceorder="normal")
     for role, (name, colour) in _ROLES.items():
         area = {"stackgroup": "roles", "line": {"color": colour, "width": 1}, "hovertemplate": "%{x}: %{y:,}"}
-        figure.add_scatter(x=shown.index, y=shown[role], name=name, mode="lines", **area)
+        figure.add_scatter(x=numbers, y=shown[role], name=name, mode="lines", **area)
     marks = [
-        ("Calibrated rule", explanation.prediction, ACCENT, "solid"),
-        ("The paper's rule", explanation.paper_prediction, PALETTE[1], "dash"),
+        ("Our vote", vote, ACCENT, "solid"),
+        ("The paper's rule", by_paper, PALETTE[1], "dash"),
         ("Real value", truth, GOOD, "dot"),
     ]
     for name, value, colour, dash in marks:

@@ -1,18 +1,11 @@
-"""The workspace's edits to rows, applied to its data: the corrections made on Diagnose, and the rows that were kept."""
+"""The workspace's edits to rows, applied to its data: the corrections made on Diagnose."""
 
 from dataclasses import replace
-
-import numpy as np
-import pandas as pd
-import streamlit as st
 
 from coat_core.analysis.diagnosis.cleaning import Cleaning
 from coat_core.ui import state
 from coat_core.ui.cache import scope_of
-from coat_core.ui.interaction import controlled
 from coat_core.ui.selection import Data
-from coat_core.ui.text import aside
-from coat_core.ui.workspace import KeptRows
 
 
 def current_corrections() -> Cleaning:
@@ -45,33 +38,3 @@ def corrected(data: Data, corrections: Cleaning) -> Data:
     code = f"{data.code}\ncases = {corrections_code(corrections)}.edited(cases)"
     scope = data.scope.narrowed(key, private=True)
     return replace(data, source=source, cases=corrections.edited(data.cases), scope=scope, code=code)
-
-
-def keep_rows(index: pd.Index) -> None:
-    """From a callback: let Predict and Similar cases use only the cases with these index labels, as now corrected."""
-    workspace = state.workspace()
-    workspace.kept[workspace.rows_and_outcome] = KeptRows(index, current_corrections())
-
-
-def kept_only(data: Data) -> Data:
-    """If pruning kept some rows, draw their switch. While it is on, the result holds only those rows."""
-    workspace = state.workspace()
-    made_for = workspace.rows_and_outcome
-    if (kept := workspace.kept.get(made_for)) is None:
-        if workspace.kept:
-            aside("All rows are used, because the kept rows were chosen for other rows or another outcome.")
-        return data
-
-    def switch(in_use: bool) -> None:
-        workspace.kept[made_for] = replace(kept, in_use=in_use)
-
-    label = f"Use only the {len(kept.index):,} kept rows"
-    controlled(st.toggle, label, key="_kept_only", shows=kept.in_use, change=switch)
-    if not kept.in_use:
-        return data
-    if kept.corrections != current_corrections():
-        aside("The kept rows were chosen before your latest edits, and ignore them. Choose them again on Diagnose.")
-    data = corrected(data, kept.corrections)
-    positions = np.flatnonzero(data.X.index.isin(kept.index))
-    code = f"{data.code}\ncases = cases.take({positions.tolist()})"
-    return replace(data, cases=data.cases.take(positions), scope=data.scope.narrowed(code, private=True), code=code)

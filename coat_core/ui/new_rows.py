@@ -15,6 +15,7 @@ from coat_core.errors import InputError, counted
 from coat_core.model.new_rows import NewRows, read_new_rows
 from coat_core.tables import Table
 from coat_core.tables.display import cell_text, identifier_of
+from coat_core.tables.reading import Reading
 from coat_core.ui import state
 from coat_core.ui.cache import Scope, computed, digest, scope_of
 from coat_core.ui.interaction import controlled, take_files
@@ -25,6 +26,7 @@ from coat_core.ui.text import aside, in_markdown
 
 _MOST_FIELDS, _FIELDS_IN_VIEW, _MOST_OPTIONS = 64, 15, 500
 _TYPICAL_FROM, _MOST_MATCHES = 3_000, 200
+_SOURCES = ("Pick a row", "Type a row", "Upload rows")
 _UNKNOWN = "(unknown)"
 _PARSERS: dict[str, tuple[Callable[[str], Any], str]] = {
     "number": (float, "a number such as 1234.5"),
@@ -67,23 +69,31 @@ class _Draft:
     file: Upload | None = None
 
 
-def choose_new_row(selection: Selection, label: str, bar: DeltaGenerator) -> tuple[NewRow | None, NewTable | None]:
-    """Draw the controls, the small ones in `bar`. Return the row, if there is one yet, and its upload."""
+def choose_new_row(
+    selection: Selection, label: str, bar: DeltaGenerator, saved: Reading | None = None
+) -> tuple[NewRow | None, NewTable | None]:
+    """Draw the controls, the small ones in `bar`. Return the row, if there is one yet, and its upload.
+
+    A saved model gives its reading. It has no table to pick a row from.
+    """
     with bar:
-        source = switch(label, "new", ["Pick a row", "Type a row", "Upload rows"], shared=True)
+        if saved is None:
+            source = switch(label, "new", _SOURCES, shared=True)
+        else:
+            source = switch(label, "new_for_model", _SOURCES[1:], scope=selection.scope)
         if source == "Pick a row":
             return _pick_row(selection), None
     if source == "Type a row":
         return _type_row(selection), None
-    if (new := _upload_rows(selection)) is None:
+    if (new := _upload_rows(selection, saved)) is None:
         return None, None
     frame = new.rows.table.frame
     number = _row_number(bar, "Row to explain", "new_row", new.scope, len(frame))
     return NewRow(f"new row {number:,}", frame.iloc[[number - 1]], f"{new.code}.iloc[[{number - 1}]]", new.scope), new
 
 
-def _row_number(place: DeltaGenerator, label: str, key: str, scope: Scope, rows: int) -> int:
-    limits: dict[str, Any] = {"min_value": 1, "max_value": rows, "value": 1}
+def _row_number(place: DeltaGenerator, label: str, key: str, scope: Scope, rows: int, first: int = 1) -> int:
+    limits: dict[str, Any] = {"min_value": 1, "max_value": rows, "value": first}
     return int(linked(place.number_input, label, key=key, scope=scope, shared=True, width=110, **limits))
 
 
@@ -100,7 +110,10 @@ def _pick_row(selection: Selection) -> NewRow:
     if (text := st.text_input("Or search", key=key, placeholder=hint, on_change=go_to_first, width=140)).strip():
         matches = computed(_find, selection.source, text, doing="Searching", private=True)
         _offer_matches(table, matches, f"{key}:{digest(text)}")
-    number = _row_number(number_box, "Row", "row", scope, len(table.frame))
+    cases = selection.cases
+    # With time, the first row has no past that could answer it.
+    first = 1 if cases.structure.time is None else int(cases.rows[cases.structure.time.argmax()]) + 1
+    number = _row_number(number_box, "Row", "row", scope, len(table.frame), first)
     label = int(table.frame.index[number - 1])
     return NewRow(f"row {number:,}", table.frame.loc[[label]], f"frame.loc[[{label}]]", selection.scope, label)
 
@@ -155,7 +168,7 @@ def _type_row(selection: Selection) -> NewRow:
     return NewRow("your row", pd.DataFrame([cells]), repr(cells), selection.scope.narrowed(private=True))
 
 
-def _upload_rows(selection: Selection) -> NewTable | None:
+def _upload_rows(selection: Selection, saved: Reading | None) -> NewTable | None:
     """The uploaded new rows, read as the table was, or None if there are none. A bad file raises an InputError."""
     draft = state.draft("new rows", _Draft)
     with st.container(horizontal=True, vertical_alignment="center", key="bring-rows"):
@@ -164,13 +177,14 @@ def _upload_rows(selection: Selection) -> NewTable | None:
             return None
         st.text(file.name)
         st.button("Remove", on_click=setattr, args=(draft, "file", None), icon=":material/close:", type="tertiary")
-    rows = computed(_read, selection, file, doing="Reading")
-    code = f"cc.read_table({file.name!r}, like=table, ragged='keep').frame"
+    rows = computed(_read, selection, file, saved and saved.record(), doing="Reading")
+    code = f"cc.read_table({file.name!r}, like={'model.reading_' if saved else 'table'}, ragged='keep').frame"
     return NewTable(rows, code, scope_of([selection, file]))
 
 
-def _read(selection: Selection, file: Upload) -> NewRows:
-    return read_new_rows(file.content, selection.table, selection.X.columns, name=file.name)
+def _read(selection: Selection, file: Upload, saved: dict[str, Any] | None) -> NewRows:
+    like = selection.table if saved is None else Reading.from_record(saved)
+    return read_new_rows(file.content, like, selection.X.columns, name=file.name)
 
 
 def _offered(selection: Selection) -> dict[str, list[str]]:

@@ -3,16 +3,16 @@
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-import pandas as pd
-
 from coat_core.cases.selection import guess_target
 from coat_core.errors import InputError, listed
 from coat_core.ui.attachments import Attachment, read_attachments, with_attached_vectors
+from coat_core.ui.cache import Scope
 from coat_core.ui.choices import AdviceOptions, Choices
 from coat_core.ui.selection import Selection, Source, Upload, select
 
 if TYPE_CHECKING:  # It loads scikit-learn, which the first page must not wait for.
     from coat_core.analysis.diagnosis.cleaning import Cleaning
+    from coat_core.ui.measures import Model
 
 
 class RowsAndOutcome(NamedTuple):
@@ -24,9 +24,10 @@ class RowsAndOutcome(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class KeptRows:
-    """The index labels that pruning kept, and the corrections that it was run under."""
+    """The model of the rows that pruning kept, the scope of its data and measure, and the corrections it ran under."""
 
-    index: pd.Index
+    model: "Model"
+    chosen_under: Scope
     corrections: "Cleaning"
     in_use: bool = True
 

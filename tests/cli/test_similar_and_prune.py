@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from coat_core import read_table
+from coat_core import load_model, read_table
 from coat_core.cli import main
 
 SHOPS = "id;region;rent;grade\n" + "".join(
@@ -90,5 +90,7 @@ def test_kept_rows_of_a_file_with_tabs_keep_their_decimal_commas(coat, tmp_path)
 def test_prune_gives_the_flags_that_its_few_rows_need(coat, tmp_path):
     rows = "".join(f"{row % 10 + row / 1000},{row % 10}\n" for row in range(100))
     (tmp_path / "ratings.csv").write_text(f"size,rating\n{rows}")
-    assert "add: --outcome class" in coat("prune ratings.csv --target rating --keep 0.12 --output kept.csv")[2]
-    assert "other guesses" not in coat("prune ratings.csv --target rating --keep 0.7 --output kept.csv")[2]
+    command = "prune ratings.csv --target rating --measure gower --output kept.csv"
+    assert "add: --outcome class" in coat(f"{command} --outcome class --keep 0.12")[2]
+    assert "other guesses" not in coat(f"{command} --keep 0.7 --save-model kept.coat")[2]
+    assert len(load_model(tmp_path / "kept.coat").predictor_.cases) == 70

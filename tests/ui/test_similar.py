@@ -1,11 +1,10 @@
 """The Similar cases page, and its views on Data and Diagnose."""
 
-import io
-
+import numpy as np
 import pandas as pd
 import pytest
-from browsing import go_to, pick, shows, upload_file
-from dashboard import labelled, open_page, upload, words
+from browsing import downloaded, give_files, go_to, pick, shows, upload_file
+from dashboard import labelled, open_page, run_shown_python, upload, words
 
 import coat_core as cc
 from coat_core.ui.choices import ROW_ORDER
@@ -18,7 +17,9 @@ SHOPS = "id,region,rent,grade\n" + "".join(
 
 
 def test_a_link_opens_on_filtered_cases_that_the_shown_python_reproduces():
-    app = open_page("similar", row="200", k="3", where="island", among="Dream", other="true", versus="gower")
+    app = open_page(
+        "similar", row="200", k="3", where="island", among="Dream", other="true", measure="gower", versus="hamming"
+    )
     assert not words(app, "error") and "'island' is 'Dream'" in words(app) and "The other measure" in words(app)
     names = {}
     exec(app.code[-1].value, names)
@@ -37,18 +38,34 @@ def test_a_table_needs_no_outcome_and_rows_are_found_by_name():
     assert "No cell holds this" in words(app) and not app.exception
 
 
-def test_groups_and_time_filter_the_cases_until_they_are_switched_off(tmp_path, monkeypatch):
+def test_a_row_of_the_table_is_answered_without_its_group_and_its_future(tmp_path, monkeypatch):
     app = upload(open_page("similar"), "shops.csv", SHOPS)
     labelled(app.selectbox, "Group").select("region").run()
     labelled(app.selectbox, "Time").select(ROW_ORDER).run()
-    assert "No case is allowed for row 1" in words(app, "finding")
+    assert "No case is allowed for row 1" in words(labelled(app.number_input, "Row").set_value(1).run(), "finding")
     labelled(app.number_input, "Row").set_value(5).run()
     monkeypatch.chdir(tmp_path)
     (tmp_path / "shops.csv").write_text(SHOPS)
-    exec(app.code[-1].value, names := {})
-    assert names["found"].frame["case"].tolist() == [3, 1] and names["found"].headline == words(app, "finding")
-    labelled(app.toggle, "Only earlier rows").set_value(False).run()
-    assert "The 5 cases" in words(app, "finding")
+    found = run_shown_python(app)["found"]
+    assert set(found.frame["case"]) == {3, 1} and found.headline == words(app, "finding")
+    assert "Also left out: its group and later rows" in words(app)
+
+
+def test_a_file_gets_its_changed_columns_and_its_score_and_a_bad_one_is_refused_by_name(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    rows = cc.load_dataset("iris").frame[::3].assign(**{"sepal width (cm)": None}).to_csv(index=False).encode()
+    (tmp_path / "new.csv").write_bytes(rows)
+    app = open_page("similar", data="Iris", new="Upload rows", measure="gower", level="80%")
+    app.main.file_uploader[-1].set_value(("new.csv", rows, "text/csv")).run()
+    shown = run_shown_python(app)
+    assert words(app, "finding").startswith(shown["answers"].headline)
+    assert all(part in words(app, "finding") for part in ("rows in 'sepal width (cm)'", "a promised 80%"))
+    assert app.dataframe[0].value["predicted species"].tolist() == shown["answers"].frame["predicted"].tolist()
+    app.main.file_uploader[-1].set_value(("new.csv", b"x,name\n0,a\n1,b\n", "text/csv")).run()
+    assert "lacks 'sepal length (cm)'" in words(app, "error") and not words(app, "finding")
+    app.main.file_uploader[0].set_value(("bad.coat", b"PK\x03\x04 cut", "application/zip")).run()
+    assert "'bad.coat' is damaged" in words(app, "error")
+    assert "lacks" in words(labelled(app.button, "Go back").click().run(), "error")
 
 
 def test_rows_are_found_by_their_vectors_and_shown_by_their_texts():
@@ -67,7 +84,7 @@ def test_data_lists_near_duplicates_and_isolated_rows():
 
 
 @pytest.mark.browser
-def test_from_an_upload_through_pruning_to_picked_typed_and_uploaded_rows(visit):
+def test_from_an_upload_through_pruning_to_picked_and_typed_rows(visit):
     page = visit("/diagnose?view=Cases+to+keep")
     upload_file(page, "shops.csv", SHOPS)
     shows(page, " 40 cases")
@@ -87,6 +104,8 @@ def test_from_an_upload_through_pruning_to_picked_typed_and_uploaded_rows(visit)
     page.get_by_role("textbox", name="Or search").fill("shop-01")
     page.keyboard.press("Enter")
     shows(page, "most like row 2 suggest 'low'")
+    pick(page, "Measure", "Gower")
+    shows(page, "kept rows were chosen for another measure", ".coat-aside")
     shows(page, "<b>South</b>", ".coat-similar td")
     shows(page, "9.5 100%", ".coat-similar td[style*=background]")
     pick(page, "Compare with", "Hamming distance")
@@ -97,11 +116,49 @@ def test_from_an_upload_through_pruning_to_picked_typed_and_uploaded_rows(visit)
     page.keyboard.press("Enter")
     shows(page, "Nothing is close to this row", ".coat-warning")
 
+
+def houses(rows):
+    rng = np.random.default_rng(0)
+    north, east, area = rng.random(rows), rng.random(rows), rng.integers(50, 200, rows)
+    price = 1000 * (area + 300 * north + 200 * east + rng.normal(0, 8, rows)).round()
+    place = {"latitude": (42 + north / 10).round(4), "longitude": (east / 10 - 93).round(4)}
+    return pd.DataFrame({"id": [f"house-{row}" for row in range(rows)], **place, "area": area, "price": price})
+
+
+@pytest.mark.browser
+def test_from_an_upload_with_coordinates_to_nearby_comparables_a_sheet_and_a_saved_model(visit):
+    old, new = houses(140)[:120], houses(140)[120:]
+    page = visit("/similar")
+    upload_file(page, "houses.csv", old.to_csv(index=False))
+    shows(page, "5 similar cases lie within", ".coat-text")
+    away = page.locator(".coat-similar td").filter(has_text=" km").all_inner_texts()
+    assert len(away) == 5 and max(float(text.split()[0]) for text in away) < 4  # The town is 14 km across.
+    answer = page.locator(".coat-finding").inner_text().split("suggest ")[1].split(". Its")[0]
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Answer sheet").click()
+    assert f'"answer">{answer.split(", in a range")[0]}<' in download.value.path().read_text()
+    go_to(page, "Predict with CoAT")
+    shows(page, f"Our vote suggests {answer}.")
+
+    go_to(page, "Similar cases")
     page.get_by_role("radio", name="Upload rows").click()
     shows(page, "Upload a file", ".coat-info")
-    upload_file(page, "new.csv", "rent,region\n900,North\n4,\n", within="stMain")
-    shows(page, "suggest 'high'")
+    upload_file(page, "new.csv", new.to_csv(index=False), within="stMain")
+    shows(page, "The range held the truth")
+    answers = downloaded(page, "Download the predictions")
+    cases = downloaded(page, "Download the cases of every row")
+    assert cases["suggested"][::5].to_numpy() == pytest.approx(answers["predicted price"].to_numpy())
+    shows(page, "holds the table's 120 rows", ".coat-aside")
     with page.expect_download() as download:
-        page.get_by_role("button", name="Download the cases of every row").click()
-    lines = pd.read_csv(io.BytesIO(download.value.path().read_bytes()))
-    assert len(lines) == 10 and lines["id"][0] == "shop-30" and lines["suggested"][5] == "low"
+        page.get_by_role("button", name="Download the model").click()
+    model = download.value.path().read_bytes()
+
+    page = visit("/similar?measure=gower")
+    page.get_by_role("button", name="Load a model").click()
+    give_files(page, ("houses.coat", model, "application/zip"), within="stPopoverBody")
+    shows(page, "most like your row suggest")
+    shows(page, "house-", ".coat-similar td")
+    page.get_by_role("radio", name="Upload rows").click()
+    shows(page, "Upload a file", ".coat-info")
+    upload_file(page, "new.csv", new.to_csv(index=False), within="stMain")
+    assert downloaded(page, "Download the predictions").equals(answers)

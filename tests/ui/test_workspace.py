@@ -115,7 +115,7 @@ def test_pruning_follows_the_edits_predictions_follow_the_kept_rows_and_all_outl
     kept = downloaded(page, "Download the kept rows")
     press(page, "Use them on Predict")
 
-    go_to(page, "Predict with CoAT")
+    go_to(page, "Similar cases")
     page.get_by_text("Upload rows", exact=True).click()
     shows(page, "Upload a file of new rows", ".coat-info")
     upload_file(page, "new.csv", "size,zone\n" + "".join(f"{size / 4},2\n" for size in range(12)), within="stMain")

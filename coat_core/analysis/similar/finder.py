@@ -43,6 +43,7 @@ MOST_PAIRS = 50_000_000
 _FILTERED = (
     "Only the allowed cases vote, so the answer may not be the model's own, and how sure it is has not been tested."
 )
+_CHOSEN = "Pruning chose these cases by their outcomes, so they are answered better than new rows would be."
 
 
 class CaseFinder(TableEstimator):
@@ -217,7 +218,7 @@ class CaseFinder(TableEstimator):
         notes = [_FILTERED] if voters and (among is not None or (asked.own is None and asked.allowed)) else []
         if voters and asked.own is not None:
             asked = _vouched(asked, voters)
-            notes += [OWN_ROWS_NOTE] if self.measure_.is_learned else []
+            notes += [_CHOSEN] if voters.predictor.pruned else [OWN_ROWS_NOTE] if self.measure_.is_learned else []
         parts = [(places, Search(bases, voters, asked.take(places))) for places, bases in self._by_measure(asked)]
         progress = progress or notebook_progress("Searching")
         return retrieved(asked, parts, k, level, other_outcome, among is not None, notes, progress)
@@ -307,7 +308,8 @@ class CaseFinder(TableEstimator):
 
     def _by_measure(self, asked: Queries) -> Iterator[tuple[Integers, Bases]]:
         """The positions of some queries, and the cases under a measure that never saw their outcomes."""
-        if asked.own is None or self._voters is None or not self.measure_.is_learned:
+        voters = self._voters
+        if asked.own is None or voters is None or not self.measure_.is_learned or voters.predictor.pruned:
             yield np.arange(len(asked.frame)), self._bases
             return
         bases, folds = self._fold_bases

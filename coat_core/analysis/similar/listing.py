@@ -40,11 +40,11 @@ def _has_quantity(table: Table, text: str) -> Flags:
     return found
 
 
-def listing(found: Retrieval, table: Table, queries: Table, why: bool = False) -> pd.DataFrame:
+def listing(found: Retrieval, table: Table, queries: Table | None, why: bool = False) -> pd.DataFrame:
     """A line for each case that was found in `table` for a row of `queries`. Rows are numbered from 1."""
     frame, each = found.frame, np.repeat(np.arange(len(found.counts)), found.counts)
-    columns = {"query": frame["query"] + 1}
-    if (name := identifier_of(table)) in queries.frame:
+    columns = {"query": case_numbers(frame["query"])}
+    if queries is not None and (name := identifier_of(table)) in queries.frame:
         columns[f"query {name}"] = queries.written[name].loc[frame["query"]].to_numpy()
     columns |= {"rank": frame["rank"], "case": case_numbers(frame["case"]), "distance": frame["distance"]}
     columns |= {"percentile": frame["percentile"].round(1), "far": found.answers["far"].to_numpy()[each]}

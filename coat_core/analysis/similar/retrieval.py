@@ -119,7 +119,10 @@ class Retrieval(Result):
                 f"Found {counted(len(self.frame), 'case')} for {len(self.queries):,} rows. "
                 f"{f'For {far:,} of these rows, none' if far else 'For each row, at least one'} is close."
             )
-        query = row_name(self.queries.index[0]) if self.are_cases else "this row"
+        return self.headline_for(row_name(self.queries.index[0]) if self.are_cases else "this row")
+
+    def headline_for(self, query: str) -> str:
+        """The finding on the first query, which is called by these words."""
         if not len(self.frame):
             barred = " A row cannot use its own group or later rows." if self.are_cases else ""
             return f"No case is allowed for {query}.{barred} Loosen the filters, or try another row."

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import streamlit as st
 
+from coat_core.analysis.similar.finder import CaseFinder
 from coat_core.analysis.similar.listing import with_cells
 from coat_core.analysis.similar.spacing import Spacing
+from coat_core.cases.selection import select_cases
 from coat_core.errors import counted
 from coat_core.parallel import Progress
 from coat_core.tables.display import identifier_of, readable
@@ -13,7 +15,6 @@ from coat_core.ui.cache import computed
 from coat_core.ui.layout import chart, download_csv
 from coat_core.ui.measures import Picked
 from coat_core.ui.selection import Selection
-from coat_core.ui.similar.search import Filters, finder_for
 from coat_core.ui.text import aside, finding, say
 
 _MOST_UNASKED = 10_000
@@ -54,7 +55,12 @@ def show_duplicates(selection: Selection, measure: Picked) -> str:
 
 
 def _spacing(selection: Selection, measure: Picked, progress: Progress) -> Spacing:
-    return finder_for(selection, measure, Filters()).spacing(progress=progress)
+    """All the table's rows are compared, also those without an outcome."""
+    table, cases = selection.table, selection.cases
+    X = select_cases(table, None, features=list(cases.X)).X
+    y = None if cases.y is None else table.frame[cases.target]
+    finder = CaseFinder(measure.measure, outcome=cases.outcome, meanings=cases.meanings)
+    return finder.fit(X, y, groups=False, time=False).spacing(progress=progress)
 
 
 def _show_rows(selection: Selection, labels: np.ndarray, figures: dict[str, object], name: str) -> None:

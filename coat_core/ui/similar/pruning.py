@@ -6,16 +6,19 @@ import streamlit as st
 from coat_core.analysis.similar.competence import MOST_CASES
 from coat_core.analysis.similar.pruning import MOST_ROWS, Pruning, prune_cases
 from coat_core.errors import InputError
+from coat_core.model.file import SUFFIX, model_bytes
 from coat_core.parallel import Progress
-from coat_core.ui.cache import computed
+from coat_core.ui import state
+from coat_core.ui.cache import computed, scope_of
 from coat_core.ui.calls import analyse
-from coat_core.ui.edits import corrected, current_corrections, keep_rows
+from coat_core.ui.edits import corrected, current_corrections
 from coat_core.ui.layout import chart, controls, download, download_csv, next_step
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked
+from coat_core.ui.measures import Model, Picked
 from coat_core.ui.selection import Data
 from coat_core.ui.similar.duplicates import show_beside_cells
 from coat_core.ui.text import alert, aside, finding, say, show_notes
+from coat_core.ui.workspace import KeptRows
 
 _SAMPLED, _MOST_LISTED = 5_000, 200
 _AUTOMATIC = "chosen for you"
@@ -37,7 +40,8 @@ def show_pruning(unedited: Data, measure: Picked) -> str:
         scope = data.scope.narrowed(measure.key)
         size = linked(st.selectbox, "Cases to keep", key="keep", scope=scope, options=[_AUTOMATIC, *sizes], width=170)
         pruning = pruning if size == _AUTOMATIC else pruning.keeping(sizes[size])
-        _take_home(unedited, pruning)
+        keeping = "" if size == _AUTOMATIC else f".keeping({sizes[size]:.4g})"
+        _take_home(unedited, measure, pruning, code + keeping)
     with top:
         finding(pruning.headline)
         if corrections.steps:
@@ -45,7 +49,7 @@ def show_pruning(unedited: Data, measure: Picked) -> str:
         if pruning.warning:
             alert(pruning.warning, "warning")
         aside(
-            f"Five nearest cases vote, by {measure.words}. The cases that help least are removed first, and every "
+            f"The kept cases vote, by {measure.words}. The cases that help least are removed first, and every "
             "class keeps one. This method and its test on held-out rows are ours."
         )
         if note := data.sample_note(_SAMPLED):
@@ -56,10 +60,9 @@ def show_pruning(unedited: Data, measure: Picked) -> str:
             f"Predict and Similar cases now use these {len(pruning.kept):,} rows. A switch there brings all back.",
             "info",
         )
-        next_step("predict", "similar")
+        next_step("similar", "predict")
     _show_influence(data, measure, pruning)
     show_notes(pruning.notes, "on pruning")
-    keeping = "" if size == _AUTOMATIC else f".keeping({sizes[size]:.4g})"
     lines = [
         data.code.removeprefix(unedited.code),
         code + keeping,
@@ -76,17 +79,23 @@ def _meatcube_influence(data: Data, measure: Picked, progress: Progress) -> pd.S
     return _pruned(data, measure)[0].meatcube_influence(progress=progress)
 
 
-def _take_home(data: Data, pruning: Pruning) -> None:
+def _take_home(data: Data, measure: Picked, pruning: Pruning, code: str) -> None:
     kept, corrections = pruning.frame.index[pruning.frame["kept"]], current_corrections()
 
     def kept_csv() -> str:
         return corrections.exclude(data.table.frame.index.difference(kept)).to_csv(data.table, data.target)
 
     def use() -> None:
-        keep_rows(kept)
+        made_from = scope_of([data, measure])
+        scope = scope_of([made_from, corrections, code]).narrowed(private=True)
+        model = Model(pruning.model, measure, f"{code}\nmodel = pruning.model", scope)
+        workspace = state.workspace()
+        workspace.kept[workspace.rows_and_outcome] = KeptRows(model, made_from, corrections)
         st.session_state["_kept_just_now"] = True
 
     download("Download the kept rows", data.file_name("kept.csv"), kept_csv)
+    about = "The file holds the kept rows, since they are the model's cases."
+    download("Download their model", data.file_name(f"kept{SUFFIX}"), lambda: model_bytes(pruning.model), help=about)
     st.button("Use them on Predict and Similar cases", on_click=use, icon=":material/check:")
 
 

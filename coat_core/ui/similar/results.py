@@ -1,85 +1,102 @@
-"""What the Similar cases page shows: the finding, the distances, and the cases beside the query."""
+"""What the Similar cases page shows about one row: its answer, how sure that is, and its cases."""
 
 from functools import partial
+from typing import Any
 
-import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.analysis.similar.listing import listing
 from coat_core.analysis.similar.retrieval import Retrieval
-from coat_core.errors import listed
+from coat_core.figures.answer_sheet import answer_sheet
+from coat_core.figures.answers import answer_figure
 from coat_core.figures.similar_table import MOST_COLUMNS, similar_table
 from coat_core.figures.style import class_colours
-from coat_core.tables.display import identifier_of
-from coat_core.ui.interaction import on_row
-from coat_core.ui.layout import beside, chart, download_csv
-from coat_core.ui.links import steer
-from coat_core.ui.measures import Picked, warn_if_fitted
-from coat_core.ui.new_rows import NewRow, NewTable
-from coat_core.ui.selection import Data, Selection
+from coat_core.model.file import SUFFIX, holds_rows, model_bytes
+from coat_core.ui.layout import beside, chart, controls, download, download_csv
+from coat_core.ui.new_rows import NewRow
+from coat_core.ui.selection import Data
+from coat_core.ui.similar.answering import Answering
 from coat_core.ui.similar.search import Search
 from coat_core.ui.text import alert, aside, finding, say
 
-_MOST_ROWS_SHOWN = 1_000
+
+def show_finding(search: Search, query: NewRow, found: Retrieval) -> None:
+    """The answer, and every doubt that bears on it."""
+    finding(found.headline_for(query.name))
+    show_doubts(search.answering, query, found)
+    if search.filters.values:
+        alert(" ".join([search.filters.words, *found.notes[: bool(search.answering.model)]]), "info")
 
 
-def show_cases(search: Search, query: NewRow, measure: Picked, rival: Picked | None) -> None:
-    found, selection = search.run(query, measure), search.searched
-    other = search.run(query, rival) if rival and len(found.frame) else None
-    finding(found.headline)
-    if found.warning:
-        alert(found.warning, "warning")
-    if remarks := " ".join(filter(None, [search.filters.words, *found.notes])):
-        aside(remarks)
+def show_doubts(answering: Answering, query: NewRow, found: Retrieval) -> None:
+    if warning := found.warning or found.answers["warning"].iloc[0]:
+        alert(warning, "warning")
+    if answering.is_kept and query.label is not None:
+        alert("The table's rows helped to choose the kept ones, so they are answered better than new rows.", "info")
+    predictor = found.predictor
+    if predictor and predictor.promise and predictor.promise.score <= predictor.promise.baseline:
+        alert("On held-out rows this model does no better than always giving the same answer.", "warning")
+
+
+def show_charts(answering: Answering, found: Retrieval) -> None:
+    """Two of these, as far as there are any: how sure the answer is, where the cases lie, and how far they are."""
     if not len(found.frame):
         return
-    if other is None or rival is None:
-        chart(found.plot(), "similar")
-        _show_table(selection, query, found, None)
-    else:
-        say(_agreement(found, other))
-        for panel, each, picked in zip(beside("measures", 380, 380), (found, other), (measure, rival), strict=True):
-            with panel:
-                aside(f"By {picked.words}")
-                chart(each.plot(), f"similar:{picked.key}")
-        for each, opposite, picked in ((found, other, measure), (other, found, rival)):
-            say(f"By {picked.words}:")
-            _show_table(selection, query, each, opposite)
-    aside(_legend(selection, found))
-    if query.label is not None:
-        warn_if_fitted(measure)
-    lines = partial(listing, found, selection.table, selection.table, why=True)
-    download_csv("Download these cases", lambda: lines().loc[:, "rank":], "similar", type="tertiary")
+    panels: list[tuple[str, Any, str]] = []
+    if found.answer and not found.other_outcome:
+        panels.append((found.confidence_words, answer_figure(found, _classes(answering)), "answer"))
+    if around := found.surroundings(answering.selection.table.frame):
+        panels.append((around.headline, around.plot(), "surroundings"))
+    if len(panels) < 2:
+        panels.append(
+            ("Each bar is a case's distance. Its parts are the columns that differ.", found.plot(), "similar")
+        )
+    for panel, (words, figure, key) in zip(beside("answer", *[360] * len(panels)), panels, strict=True):
+        with panel:
+            say(words)
+            chart(figure, key)
 
 
-def show_all_answers(search: Search, upload: NewTable, measure: Picked) -> None:
-    """A line for each uploaded row. A click on one explains it above."""
-    table, new = search.searched.table, upload.rows.table
-    found = search.run(NewRow("", new.frame, upload.code, upload.scope), measure)
-    st.subheader("All the uploaded rows", anchor=False)
-    say(found.headline)
-    first = found.frame[found.frame["rank"] == 1].set_index("query").reindex(new.frame.index[:_MOST_ROWS_SHOWN])
-    shown = pd.DataFrame({"Row": first.index + 1}, first.index)
-    if (name := identifier_of(table)) in new.frame:
-        shown["Identifier"] = new.frame[name].astype(str)
-    shown["Nearest case"] = (first["case"] + 1).astype("Int64")
-    shown["Percentile"] = first["percentile"].round()
-    if "suggested" in found.answers:
-        suggested = found.answers["suggested"]
-        shown["Suggested"] = suggested if suggested.dtype.kind == "f" else suggested.astype(str)
-    shown["Nothing close"] = found.answers["far"]
-    clicks = on_row(f"answers:{upload.scope.key}", lambda place: steer("new_row", place + 1))
-    st.dataframe(shown, hide_index=True, height=min(36 * len(shown) + 38, 290), placeholder="", **clicks)
-    cut = f" The first {_MOST_ROWS_SHOWN:,} are shown, and the download has all." * (len(new.frame) > len(shown))
-    aside(f"Click a row to see its cases above.{cut}")
-    download_csv("Download the cases of every row", lambda: listing(found, table, new), "similar-cases")
+def show_cases(search: Search, query: NewRow, found: Retrieval, rival: Search | None) -> None:
+    if not len(found.frame):
+        return
+    answering = search.answering
+    other = rival.run(query) if rival else None
+    if found.vote_words:
+        say(found.vote_words)
+    _show_table(answering, query, found, other)
+    if rival and other is not None and len(other.frame):
+        say(f"{_agreement(found, other)} These are the cases by {rival.answering.measure.words}.")
+        _show_table(answering, query, other, found)
+    aside(_legend(answering, found))
 
 
-def _show_table(selection: Selection, query: NewRow, found: Retrieval, other: Retrieval | None) -> None:
-    target, classes = (selection.target, selection.classes) if isinstance(selection, Data) else (None, [])
+def offer_downloads(answering: Answering, found: Retrieval) -> None:
+    selection = answering.selection
+    with controls("take-home", horizontal=True, vertical_alignment="center"):
+        if len(found.frame):
+            about = "One page to print: the row, its answer and these cases, with their identifiers and cells."
+            download("Answer sheet", selection.file_name("answer.html"), partial(answer_sheet, found), help=about)
+            lines = partial(listing, found, selection.table, None, why=True)
+            download_csv("Download these cases", lambda: lines().loc[:, "rank":], "similar")
+        if answering.model and not answering.is_saved:
+            model = answering.model.estimator
+            download("Download the model", selection.file_name(f"model{SUFFIX}"), partial(model_bytes, model))
+            aside(f"The model's file {holds_rows(model)}")
+
+
+def _classes(answering: Answering) -> list[Any]:
+    if isinstance(answering.selection, Data):
+        return answering.selection.classes
+    outcome = answering.model.estimator.predictor_.cases.outcomes if answering.model else None
+    return outcome.levels.tolist() if outcome and outcome.has_classes else []
+
+
+def _show_table(answering: Answering, query: NewRow, found: Retrieval, other: Retrieval | None) -> None:
+    colours = class_colours(_classes(answering))
     name = capitalised(query.name)
-    st.html(similar_table(found, selection.table, query.cells, name, target, class_colours(classes), other))
+    st.html(similar_table(found, answering.selection.table, query.cells, name, found.target, colours, other))
 
 
 def _agreement(found: Retrieval, other: Retrieval) -> str:
@@ -88,17 +105,25 @@ def _agreement(found: Retrieval, other: Retrieval) -> str:
         stay = "finds the same " + ("cases" if count > 1 else "case")
     else:
         stay = f"finds {common or 'none'} of these {count}" if count > 1 else "finds another case"
-    suggestions = [each.answers["suggested"].iloc[0] for each in (found, other) if "vote" in each.answers]
-    change = f", and its cases suggest {listed(suggestions[1:])}" if len(set(map(str, suggestions))) > 1 else ""
-    return f"The other measure {stay}{change}."
+    return f"The other measure {stay}" + (f", and suggests {other.answer_words}." if other.answer else ".")
 
 
-def _legend(selection: Selection, found: Retrieval) -> str:
-    shares, measure = found.shares, found.measure
-    parts = ["Orange shows each column's share of the distance."] * (len(shares.columns) > 1)
-    parts += ["A blue cell brings the rows closer."] * bool((shares.to_numpy() <= -0.005).any())
-    parts += ["Green words occur in both texts."] * bool(selection.table.texts)
-    parts += [measure.share_rule] * (len(shares.columns) > 1)
-    parts += ["At percentile 10, only 10% of the distances between the table's own neighbours are smaller."]
-    parts += [f"The {MOST_COLUMNS} columns with the largest shares are shown."] * (len(shares.columns) > MOST_COLUMNS)
+def _legend(answering: Answering, found: Retrieval) -> str:
+    shares = found.shares
+    parts = []
+    if found.are_cases and found.predictor:
+        parts.append("This row is answered as a new one would be, so it has no vote.")
+        structure = found.predictor.cases.structure
+        barred = {"its group": structure.groups, "its copies": structure.copies, "later rows": structure.time}
+        if names := [name for name, codes in barred.items() if codes is not None]:
+            parts.append(f"Also left out: {' and '.join(names)}.")
+    if len(shares.columns) > 1:
+        parts += ["Orange shows each column's share of the distance.", found.measure.share_rule]
+    if (shares.to_numpy() <= -0.005).any():
+        parts.append("A blue cell brings the rows closer.")
+    if answering.selection.table.texts:
+        parts.append("Green words occur in both texts.")
+    parts.append("At percentile 10, only 10% of the distances between the table's own neighbours are smaller.")
+    if len(shares.columns) > MOST_COLUMNS:
+        parts.append(f"The {MOST_COLUMNS} columns with the largest shares are shown.")
     return " ".join(filter(None, parts))

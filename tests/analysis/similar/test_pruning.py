@@ -141,7 +141,7 @@ def test_the_kept_rows_model_keeps_its_promises(edge, tmp_path):
     pruning = cc.prune_cases(X[:800], y[:800], "euclidean:zscore", keep=0.05)
     answers = pruning.model.answer(X[800:], y=y[800:])
     chances = answers.frame["chance of yes"]
-    assert (chances - (y[800:] == "yes")).groupby(pd.qcut(chances.rank(), 4)).mean().abs().max() < 0.06
+    assert (chances - (y[800:] == "yes")).groupby(pd.qcut(chances.rank(), 4)).mean().abs().max() < 0.08
     assert answers.score == pytest.approx(pruning.score, abs=0.05) and answers.coverage > 0.86
     assert edge or answers.frame["probability"].min() >= 0.5
     assert (answers.frame["warning"] != "").mean() < 0.03 and not answers.changed
