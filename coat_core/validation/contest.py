@@ -102,9 +102,8 @@ def run_contest(
     if not answers:
         raise refusals[0]
     entered = {name: candidates[name] for name in answers}
-    folds = np.repeat(np.arange(len(held.splits)), [len(split.test) for split in held.splits])
     figures = pd.Series(rates), pd.Series(gammas)
-    return Contest(entered, tuple(votes), scoring, held.tested, held.weights, answers, *figures, measures, folds)
+    return Contest(entered, tuple(votes), scoring, held.tested, held.weights, answers, *figures, measures, held.folds)
 
 
 def answer_held_out(

@@ -87,6 +87,11 @@ class HeldOut(Generic[Found]):
         """The tested cases, fold after fold."""
         return np.concatenate([split.test for split in self.splits])
 
+    @property
+    def folds(self) -> Integers:
+        """The fold in which each of those was tested."""
+        return np.repeat(np.arange(len(self.splits)), [len(split.test) for split in self.splits])
+
     @cached_property
     def tested(self) -> Cases:
         return self.cases.take(self.positions)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -64,7 +64,7 @@ class Curve:
         """Its lead over the sizes that, for each fold's tested rows, the other folds' rows would have chosen."""
         truth = self.held.tested.outcomes
         credits = np.column_stack([choice.answered.credits for choice in self.pruned])
-        parts = np.repeat(np.arange(len(self.held.splits)), [len(split.test) for split in self.held.splits])
+        parts = self.held.folds
         if len(self.held.splits) == 1:  # Half of the rows then choose the size for the other half.
             parts = np.arange(len(parts)) % 2
         fair = np.empty(len(parts))
@@ -94,7 +94,10 @@ def held_out_curve(
 
     def best_vote(by_fold: tuple[Answered, ...]) -> Choice:
         answers = {"": rescored(Answered.joined(by_fold), held.tested.outcomes, scoring)}
-        contest = Contest({"": measure}, RANKED_VOTES, scoring, held.tested, held.weights, answers, pd.Series())
+        unused: dict[str, Any] = {"rates": pd.Series(), "gammas": pd.Series(), "measures": {}}
+        contest = Contest(
+            {"": measure}, RANKED_VOTES, scoring, held.tested, held.weights, answers, folds=held.folds, **unused
+        )
         choice = choose(contest, seed)
         return replace(choice, answered=Answered(*(part.copy() for part in choice.answered)))  # Frees the other votes'.
 

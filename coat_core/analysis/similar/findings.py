@@ -133,7 +133,7 @@ def _notes_on_new_rows(searches: list[Search], doubts: Doubts) -> list[str]:
     versions = pd.concat([search.asked.versions.rows for search in searches])
     notes = searches[0].bases.judging.measure.notes_on(versions)
     if doubts.unknown.any():
-        notes.insert(0, "For an unknown value, those of ten similar cases are tried. It has no share in a distance.")
+        notes.insert(0, "For an unknown value, those of some similar cases are tried. It has no share in a distance.")
     return notes
 
 
