@@ -56,7 +56,9 @@ class Cases:
     unsettled: frozenset[str] = frozenset()
     """Those of 'groups', 'time' and 'copies' that were neither given nor refused. `noticing.settle` decides them."""
     hints: tuple[Hint, ...] = ()
-    """What `noticing.settle` found."""
+    """The groups or the time that `noticing.settle` found and applied."""
+    doubts: tuple[Hint, ...] = ()
+    """Those for which it found some signs, but too weak ones to act on unasked."""
     cache: dict[Any, Any] = field(default_factory=dict, init=False)
     """What the measures fitted on these cases share, such as their scalings."""
 

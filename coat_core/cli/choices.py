@@ -55,6 +55,9 @@ def with_flag(hint: Hint) -> str:
         "text": "name it in --features",
         "giveaway": "name the others in --features",
     }
+    if hint.kind in ("groups", "time") and not hint.applied:
+        column = ROW_ORDER if hint.column is None else repr(str(hint.column))
+        return f"{hint.message} (--{hint.kind.removesuffix('s')} {column})"
     return f"{hint.message} ({flags[hint.kind]})"
 
 

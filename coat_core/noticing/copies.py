@@ -36,7 +36,7 @@ def with_copies(cases: Cases, probe: Probe) -> Cases:
         return cases
     note = (
         f"{copies.duplicated().sum():,} of {len(cases):,} rows are exact copies of others, as after oversampling or a "
-        f"repeated export. {fall} So a row and its copies never vouch for each other."
+        f"repeated export. {fall.sentence} So a row and its copies never vouch for each other."
     )
     return cases.changed(copies=copies, notes=[*cases.notes, note])
 

@@ -10,7 +10,7 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.kinds import feature_kind
 from coat_core.cases.labels import factorize
 from coat_core.cases.structure import Hint, group_stems
-from coat_core.noticing.probe import Probe, excess
+from coat_core.noticing.probe import Fall, Probe, excess
 from coat_core.tables.kinds import name_words, names_an_identifier
 
 # A column of a few values, such as a car's cylinders, is an ordinary feature unless its name says otherwise.
@@ -37,33 +37,42 @@ def with_groups(cases: Cases, probe: Probe, columns: dict[Any, pd.Series]) -> Ca
         if excess(share, chance) >= _LEAST_EXCESS and not _renames_outcome(codes, probe):
             shared.append((share / chance, name, codes))
 
+    doubts = []
     for _, name, codes in sorted(shared, key=lambda found: -found[0])[:_MOST_CHECKED]:
-        if evidence := _evidence(name, codes, probe):
-            stems = group_stems(columns[name])
-            ignoring = "" if stems is None else ", without its last number,"
+        if not (evidence := _evidence(name, codes, probe)):
+            continue
+        stems = group_stems(columns[name])
+        subject = repr(str(name)) if stems is None else f"{str(name)!r}, without its last number,"
+        # A few labels, such as a storm's status, may simply be a telling feature.
+        if _names_a_unit(name) or (evidence.is_large and codes.max() + 1 >= _FEWEST_NUMBERS):
             message = (
-                f"{str(name)!r}{ignoring} looks like a group: {evidence} So rows of one group never vouch for each "
-                "other. If new rows will come from these same groups, say that there are no groups."
+                f"{subject} looks like a group: {evidence.sentence} So rows of one group never vouch for each other. "
+                "If new rows will come from these same groups, say that there are no groups."
             )
             hint = Hint("groups", name, message, applied=True)
             return cases.changed(groups=columns[name] if stems is None else stems, hints=(*cases.hints, hint))
-    return cases
+        message = (
+            f"{subject} may be a group: {evidence.sentence} If new rows will come from new groups, make it the group."
+        )
+        doubts.append(Hint("groups", name, message))
+    return cases.changed(doubts=(*cases.doubts, doubts[0])) if doubts else cases
 
 
-def _evidence(name: Any, codes: Integers, probe: Probe) -> str:
+def _evidence(name: Any, codes: Integers, probe: Probe) -> Fall | None:
     space = probe.space
     neighbours = probe.neighbours
     if name in probe.measure.columns and not _names_a_unit(name):
         # Rows that share an ordinary feature are near because of it. Those of a group are near without it too.
         if not (others := [column for column in probe.measure.columns if column != name]):
-            return ""
+            return None
         space = probe.measure.keeping(probe.cases, others)
         neighbours = probe.nearest_in(space)
     share, chance = _sharing(codes, probe.anchors, neighbours)
     if excess(share, chance) < _LEAST_EXCESS:
-        return ""
+        return None
     fall = probe.fall(space, codes[probe.anchors, None] == codes)
-    return fall and f"{share:.0%} of the rows share it with their nearest neighbour. {fall}"
+    sentence = f"{share:.0%} of the rows share it with their nearest neighbour."
+    return fall and fall._replace(sentence=f"{sentence} {fall.sentence}")
 
 
 def _may_group(cells: pd.Series) -> bool:

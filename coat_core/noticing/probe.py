@@ -1,6 +1,7 @@
 """Look at some rows' nearest neighbours under a plain measure, and at what the score owes to them."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +23,14 @@ _RESAMPLES = 100
 _LEAST_FALL = 0.05  # In accuracy or R². A smaller one is within a usual interval.
 _LEAST_SHARE_OF_GAIN = 0.2  # Of the gain over guessing.
 _LEAST_ERRORS = 3.0  # Standard errors. Several columns are tried on every table, so two would raise false alarms.
+_CLEAR_SHARE_OF_GAIN = 0.4  # Districts or recipes that merely stand together in a file cost up to a third.
+
+
+class Fall(NamedTuple):
+    """A `sentence` on how far a score falls. It `is_large` if much of the gain over guessing goes."""
+
+    sentence: str
+    is_large: bool
 
 
 class Probe:
@@ -48,8 +57,8 @@ class Probe:
     def nearest_in(self, space: Space) -> Integers:
         return nearest(space, 1, space.take(self.anchors), allowed=self._allowed(None)).cases[:, 0]
 
-    def fall(self, space: Space, forbidden: Flags, vote: Vote = FIVE_NEIGHBOURS) -> str:
-        """A sentence on what it costs to forbid these anchors × cases, or nothing if the cost is small or unclear."""
+    def fall(self, space: Space, forbidden: Flags, vote: Vote = FIVE_NEIGHBOURS) -> Fall | None:
+        """What it costs to forbid these anchors × cases, or None if the cost is small or unclear."""
         voters = self.cases.outcomes
         truth = voters.take(self.anchors)
         once = np.ones(len(truth))
@@ -64,9 +73,10 @@ class Probe:
         free, strict, guess = self.scoring.scores(np.column_stack(credits), truth, np.vstack([once, resamples])).T
         least = max(_LEAST_FALL, _LEAST_SHARE_OF_GAIN * (free[0] - guess[0]), _LEAST_ERRORS * np.std(free - strict))
         if free[0] - strict[0] < least:
-            return ""
+            return None
         before, after = map(self.scoring.format, (free[0], strict[0]))
-        return f"Without such neighbours, a plain measure's {self.scoring.words} falls from {before} to {after}."
+        sentence = f"Without such neighbours, a plain measure's {self.scoring.words} falls from {before} to {after}."
+        return Fall(sentence, bool(free[0] - strict[0] >= _CLEAR_SHARE_OF_GAIN * (free[0] - guess[0])))
 
     def _allowed(self, forbidden: Flags | None) -> Allowed:
         def allowed(places: Integers) -> Flags:

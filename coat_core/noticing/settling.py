@@ -72,11 +72,10 @@ def _noticed(cases: Cases) -> Cases:
     given = [part.name for part in (cases.y, cases.groups, cases.time) if part is not None]
     spare = {} if cases.spare is None else {name: cells for name, cells in cases.spare.items() if name not in given}
     columns = spare | dict(cases.X.items())
-    if "groups" in cases.unsettled:
+    if cases.groups is None:
         grouped = with_groups(cases, probe, columns)
-        # A group's rows often follow each other, which is then no sign of time.
-        if grouped is not cases:
-            return grouped
-    elif cases.groups is None and with_groups(cases, probe, columns) is not cases:
-        return cases  # The user refused these groups, so they must not come back as time.
+        # A group's rows often follow each other, which is then no sign of time, even if the groups were refused.
+        if grouped.groups is not None:
+            return grouped if "groups" in cases.unsettled else cases
+        cases = grouped if "groups" in cases.unsettled else cases
     return with_time(cases, probe, columns) if "time" in cases.unsettled else cases

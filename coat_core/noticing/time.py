@@ -10,7 +10,7 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.kinds import feature_kind
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.structure import Hint
-from coat_core.noticing.probe import Probe, excess
+from coat_core.noticing.probe import Fall, Probe, excess
 from coat_core.tables.kinds import name_words, names_an_identifier
 
 _LEAST_DATED = 0.9  # As a share of the rows.
@@ -35,12 +35,19 @@ def with_time(cases: Cases, probe: Probe, columns: dict[Any, pd.Series]) -> Case
             cells.dropna().min()
         )  # A row without a date counts as the earliest, so it is never tested.
         if evidence := _evidence(moments, repr(str(name)), probe):
-            return _applied(cases, moments, name, evidence)
+            return _applied(cases, moments, name, evidence.sentence)
     if _is_sorted_by_a_feature(probe.cases.X):
         return cases
     in_file = pd.Series(np.arange(len(cases)))
     evidence = _evidence(in_file, "the file", probe)
-    return _applied(cases, in_file, None, evidence) if evidence else cases
+    if not evidence:
+        return cases
+    if evidence.is_large:
+        return _applied(cases, in_file, None, evidence.sentence)
+    message = (
+        f"The rows may be a series in time: {evidence.sentence} If new rows will come later, make that order the time."
+    )
+    return cases.changed(doubts=(*cases.doubts, Hint("time", None, message)))
 
 
 def _applied(cases: Cases, moments: pd.Series, name: Any, evidence: str) -> Cases:
@@ -78,14 +85,14 @@ def _is_sorted_by_a_feature(X: pd.DataFrame) -> bool:
     return False
 
 
-def _evidence(moments: pd.Series, order: str, probe: Probe) -> str:
+def _evidence(moments: pd.Series, order: str, probe: Probe) -> Fall | None:
     places = moments.iloc[probe.positions].rank().to_numpy(np.float32)
     lags = np.abs(places[probe.anchors, None] - places)
     near = lags <= max(_NEAR_IN_TIME * len(places), _FEWEST_NEAR)
     each = np.arange(len(probe.anchors))
     share = float(near[each, probe.neighbours].mean())
     if share < _LEAST_EXCESS / 2:  # No chance could leave enough of an excess.
-        return ""
+        return None
 
     # In a table that is sorted by its outcome, any two rows of a like outcome are close in the file.
     bins = _outcome_bins(probe.cases.outcomes)
@@ -93,9 +100,10 @@ def _evidence(moments: pd.Series, order: str, probe: Probe) -> str:
     alike[each, probe.anchors] = False
     chance = float(np.mean((near & alike).sum(axis=1) / np.maximum(alike.sum(axis=1), 1)))
     if excess(share, chance) < _LEAST_EXCESS:
-        return ""
+        return None
     fall = probe.fall(probe.space, _around(places, lags, probe))
-    return fall and f"{share:.0%} have their nearest neighbour close by in {order}. {fall}"
+    sentence = f"{share:.0%} have their nearest neighbour close by in {order}."
+    return fall and fall._replace(sentence=f"{sentence} {fall.sentence}")
 
 
 def _around(places: Floats, lags: Floats, probe: Probe) -> Flags:

@@ -54,6 +54,17 @@ def test_classes_that_were_recorded_in_turn_are_held_out_in_runs():
     assert cases.time is None and cases.groups.nunique() == 15 and cases.hints[0].kind == "time"
 
 
+def test_a_few_telling_labels_are_doubted_but_not_applied():
+    frame = visits(patients=10, each=16)
+    cases = settle(cc.select_cases(frame, "ill"))
+    assert (
+        cases.groups is None
+        and "who" in cases.X
+        and [(hint.column, hint.applied) for hint in cases.doubts] == [("who", False)]
+    )
+    assert noticed(frame.rename(columns={"who": "patient"}), "ill") == [("groups", "patient")]
+
+
 def test_sorted_tables_and_ordinary_features_raise_no_alarm():
     X, y = blobs(600, columns=3, classes=40)
     frame = pd.DataFrame(X).add_prefix("x").assign(size=y // 8, y=y).sort_values("y")

@@ -144,7 +144,7 @@ def advise_cases(
     scoring = Scoring.of(cases.outcomes, score, class_weight, threshold)
     _check_size(cases, votes[0].voters if votes[0].is_plain else 1)
     cases, insist = _without_left_out(settle(cases), insist)
-    hints = [*cases.hints, *feature_hints(cases)]
+    hints = [*cases.hints, *cases.doubts, *feature_hints(cases)]
 
     selection = select_measure(
         cases,
