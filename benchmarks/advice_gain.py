@@ -2,7 +2,8 @@
 
 python -m benchmarks.advice_gain [FILE.csv ...]
 
-Each table is split twice into two thirds and a third. A file's outcome is its last column. "far" is the neighbours'
+Each table is split twice into two thirds and a third. A file's outcome is its last column. "advised" is the score
+of the advice's model, "held" how often its 90% ranges or plausible classes held the truth, and "far" the neighbours'
 mean percentile by Gower's distance: near 0 they look like the query, and at 0.5 they are strangers.
 """
 
@@ -15,14 +16,16 @@ import plotly.data
 from scipy.stats import rankdata
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.model_selection import train_test_split
-from sklearn.neighbors import KNeighborsClassifier, KNeighborsRegressor
 
 import coat_core as cc
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import is_numeric
+from coat_core.model.estimators import model_for
 from coat_core.tables.datasets import DATASETS
 
-MOST_ROWS, SPLITS = 1_500, 2
+MOST_ROWS = 15_000
+SPLITS = 2
+QUERIES_FOR_FAR = 300
 
 
 def tables() -> Iterator[tuple[str, Cases]]:
@@ -51,23 +54,26 @@ def follow(cases: Cases, seed: int) -> dict[str, float | str]:
         known, y[train], outcome="numeric" if numeric else "class", score="r2" if numeric else "accuracy"
     )
 
-    def distances(measure: object) -> np.ndarray:
-        return cc.MeasureDistances(measure).fit(known).transform(new)
+    answers = advice.model.answer(new, y=y[test])
+    plain = model_for("numeric" if numeric else "class", "euclidean:zscore", k=5)
+    if not numeric:
+        plain.set_params(class_weight=None)
 
-    def knn(matrix: np.ndarray) -> float:
-        voter = (KNeighborsRegressor if numeric else KNeighborsClassifier)(metric="precomputed")
-        return voter.fit(np.zeros((len(train), len(train))), y[train]).score(matrix, y[test])
-
-    coded, advised = pd.get_dummies(cases.X, dtype=float).to_numpy(), distances(advice.measure)
+    some = new[:QUERIES_FOR_FAR]
+    nearest = cc.CaseFinder(advice.measure).fit(known.reset_index(drop=True)).nearest(some)["case"].to_numpy()
+    percentiles = rankdata(cc.MeasureDistances("gower").fit(known).transform(some), axis=1) / len(train)
+    coded = pd.get_dummies(cases.X, dtype=float).to_numpy()
     forest = RandomForestRegressor(max_features=0.33) if numeric else RandomForestClassifier()
-    percentiles = rankdata(distances("gower"), axis=1) / len(train)
+    forest.set_params(random_state=0, n_jobs=-1)
     return {
         "outcome": "number" if numeric else "class",
-        "advised": knn(advised),
+        "rows": len(y),
+        "advised": advice.model.score(new, y[test]),
         "promised": advice.score,
-        "z-scores": knn(distances("euclidean:zscore")),
-        "forest": forest.set_params(random_state=0).fit(coded[train], y[train]).score(coded[test], y[test]),
-        "far": np.take_along_axis(percentiles, np.argsort(advised, axis=1)[:, :5], axis=1).mean(),
+        "z-scores": plain.fit(known, y[train]).score(new, y[test]),
+        "forest": forest.fit(coded[train], y[train]).score(coded[test], y[test]),
+        "held": answers.coverage,
+        "far": np.take_along_axis(percentiles, nearest.reshape(len(some), -1), axis=1).mean(),
     }
 
 

@@ -44,10 +44,14 @@ def order_matters(X: pd.DataFrame, y: pd.Series) -> bool:
     ranks = np.arange(len(levels), dtype=float)
     numberings = np.random.default_rng(0).permuted(np.tile(ranks, (_NUMBERINGS, 1)), axis=1)
     numberings[0] = ranks
-    shares = np.bincount(codes) / len(codes)
-    centred = numberings - (numberings @ shares)[:, None]
-    standard = centred / np.sqrt(centred**2 @ shares)[:, None]
-    explained = ((standard @ table.T) ** 2 / table.sum(axis=1)).sum(axis=1)  # The sum of squares between bins.
+
+    # Each level counts as the root of its size. By its full size, a mass of zeros would hide the order of the others.
+    sizes = np.bincount(codes)
+    weights = np.sqrt(sizes) / np.sqrt(sizes).sum()
+    centred = numberings - (numberings @ weights)[:, None]
+    standard = centred / np.sqrt(centred**2 @ weights)[:, None]
+    by_bin = (standard * weights / sizes) @ table.T
+    explained = (by_bin**2 / table.sum(axis=1)).sum(axis=1)  # The sum of squares between the bins.
     return bool(np.mean(explained >= explained[0] * (1 - 1e-9)) <= _MOST_LUCK)
 
 

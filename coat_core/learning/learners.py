@@ -112,12 +112,6 @@ def learn(recipe: Recipe, cases: Cases) -> FittedMeasure:
     return replace(measure, origin=Origin(recipe, len(cases), cases.target))
 
 
-def learn_to_keep(recipe: Recipe, cases: Cases) -> FittedMeasure:
-    """Like `learn`, for a measure that the user gets. It also remembers its rows, so that a ranking can avoid them."""
-    measure = learn(recipe, cases)
-    return measure.remembering(learning_sample(cases, recipe.seed)) if recipe.sees_outcome else measure
-
-
 @dataclass(frozen=True, eq=False)
 class Learning:
     """What `MeasureLearner` shows: the `measure`, the `shape` that was chosen, all shapes' `validation`, and notes."""
@@ -141,7 +135,7 @@ def learn_kind(cases: Cases, kind: str, seed: int, progress: Progress | None = N
         shape = shape if has_compounds(sample) else linear.shape
         validation = linear.validation
         notes += [*linear.measure.schema.remarks, *linear.measure.notes_on(sample.X)]
-    return Learning(learn_to_keep(Recipe(kind, seed=seed), cases), shape, validation, notes)
+    return Learning(learn(Recipe(kind, seed=seed), cases), shape, validation, notes)
 
 
 def learning_sample(cases: Cases, seed: int) -> Cases:

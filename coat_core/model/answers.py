@@ -111,8 +111,9 @@ def answer_rows(
     size = min(_CELLS_A_BLOCK // (len(outcome.levels) if outcome.has_classes else 1), _MOST_ROWS_A_BLOCK)
     for start in range(0, len(rows), size):
         asked = predictor.ask(rows.iloc[start : start + size])
-        votes.append(predictor.votes(asked, progress=part_of(progress, start / len(rows), len(asked.rows) / len(rows))))
-        warnings += predictor.doubts(asked).by_row()
+        block, doubts = predictor.votes_and_doubts(asked, part_of(progress, start / len(rows), size / len(rows)))
+        votes.append(block)
+        warnings += doubts.by_row()
     cast = np.concatenate(votes)
 
     columns, bounds = answer_columns(predictor, cast, level)

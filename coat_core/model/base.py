@@ -13,6 +13,7 @@ from coat_core.cases.cases import Cases, as_cases, as_series, has_names
 from coat_core.cases.estimator import TableEstimator, checked_outcomes
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import Outcome, OutcomeChoice
+from coat_core.cases.spare import table_of
 from coat_core.errors import InputError, unknown_name
 from coat_core.learning.learners import learn
 from coat_core.measures import FittedMeasure, MeasureChoice, measure_notes
@@ -69,7 +70,8 @@ class CoATModel(TableEstimator):
         comparison = self._comparison(outcomes)
         frame = _in_one_piece(self._training_rows(X))
         cases = as_cases(frame, outcomes, comparison, groups=groups, time=time, meanings=self.meanings)
-        return self._fit(cases, 0, None, None)
+        table = table_of(X)
+        return self._fit(cases, 0, table and table.reading, None)
 
     def fit_cases(
         self, cases: Cases, reading: Reading | None = None, seed: int = 0, progress: Progress | None = None

@@ -23,7 +23,7 @@ from coat_core.parallel import Progress
 from coat_core.validation.selection import FEWEST_ROWS, Selection, select_vote
 from coat_core.voting.donors import POOL, Donors, Versions
 from coat_core.voting.scoring import Scoring, chances_of
-from coat_core.voting.vote import Vote, cast_vote, voter_weights
+from coat_core.voting.vote import Vote, cast_vote, poll, voter_weights
 
 _VOTE_OF_FEW_ROWS = Vote.ranked(1.0, 2)  # Too few rows to choose by. The nearest case gets most of it.
 
@@ -119,7 +119,9 @@ class CaseBase:
 
     def doubts(self, asked: Asked, allowed: Allowed | None = None) -> Doubts:
         """A row with unknown values is as near to the cases as the nearest of its versions."""
-        distances = nearest(self.space, 1, asked.space, allowed=allowed).distances[:, 0]
+        return self._doubts(asked, nearest(self.space, 1, asked.space, allowed=allowed).distances[:, 0])
+
+    def _doubts(self, asked: Asked, distances: Floats) -> Doubts:
         firsts = np.searchsorted(asked.versions.owners, np.arange(len(asked.rows)))
         distant = self.closeness.is_far(np.minimum.reduceat(distances, firsts))
         return self.familiarity.doubts(asked.rows, distant, asked.versions.unknown)
@@ -182,6 +184,12 @@ class Predictor(CaseBase):
         owners = asked.versions.owners
         outcome = self.cases.outcomes
         return cast_vote(self.space, outcome, asked.space, self.vote, allowed=allowed, owners=owners, progress=progress)
+
+    def votes_and_doubts(self, asked: Asked, progress: Progress | None = None) -> tuple[Floats, Doubts]:
+        """Both from one search."""
+        owners = asked.versions.owners
+        found = poll(self.space, self.cases.outcomes, asked.space, [self.vote], owners=owners, progress=progress)
+        return found.votes[:, 0], self._doubts(asked, found.nearest)
 
     def chances(self, votes: Floats) -> Floats:
         chances = chances_of(votes, self.cases.outcomes)

@@ -5,7 +5,7 @@ import pandas as pd
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
-from coat_core.measures.kinds.seen_rows import row_hashes
+from coat_core.measures.row_hashes import row_hashes
 from coat_core.noticing.probe import Probe
 from coat_core.voting.vote import FIVE_NEIGHBOURS, Vote
 

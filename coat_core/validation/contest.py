@@ -20,7 +20,7 @@ from coat_core.parallel import Progress
 from coat_core.validation.held_out import Fittable, Fold, held_out
 from coat_core.voting.donors import POOL, Donors, Versions
 from coat_core.voting.scoring import Scoring, chances_of, of_own_class
-from coat_core.voting.vote import Vote, cast_votes
+from coat_core.voting.vote import Vote, poll
 
 ENOUGH_TESTED = 4_000  # An accuracy then has an error under one point.
 _ROWS_FOR_RATE = 300
@@ -116,7 +116,7 @@ def answer_held_out(
     for start in range(0, len(truth), size):
         versions = np.flatnonzero((owners >= start) & (owners < start + size))
         queries = new if len(versions) == len(new) else new.take(versions)
-        cast = cast_votes(known, voters, queries, votes, owners=owners[versions] - start)
+        cast = poll(known, voters, queries, votes, owners=owners[versions] - start).votes
         right = truth.take(slice(start, start + size))
         evidence = of_own_class(chances_of(cast, voters), right.codes)[..., None] if voters.has_classes else cast
         parts.append(Answered(scoring.losses(cast, voters, right), scoring.credits(cast, voters, right), evidence))

@@ -11,7 +11,7 @@ import numpy as np
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.measures import FittedMeasure, Space
-from coat_core.measures.kinds.seen_rows import row_hashes
+from coat_core.measures.row_hashes import row_hashes
 from coat_core.parallel import Progress
 from coat_core.validation.held_out import held_out
 

@@ -10,7 +10,7 @@ import numpy as np
 from coat_core.arrays import Integers
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
-from coat_core.learning.learners import learn, learn_to_keep
+from coat_core.learning.learners import learn
 from coat_core.measures import FittedMeasure
 from coat_core.measures.kinds.origin import Recipe
 from coat_core.parallel import Progress, one_blas_thread
@@ -82,7 +82,7 @@ def select_measure(
             progress=progress,
         )
         choice = choose(contest, seed, barred=stock if is_steered and contest.answers.keys() - stock else ())
-    measure = learn_to_keep((stock | learned)[choice.name], sample)
+    measure = learn((stock | learned)[choice.name], sample)
     return Selection(measure, choice, contest, sample, order)
 
 

@@ -44,7 +44,7 @@ class Donors:
 
     def versions(self, rows: pd.DataFrame) -> Versions:
         """The `rows` must have the pool's columns, in its order."""
-        if not _may_have_gaps(rows) or self._measure is None:
+        if not (self.pool.meanings or _has_gaps(rows)) or self._measure is None:
             return Versions.unchanged(rows)
         encoded = self._measure.schema.encode(rows)
         lacking = np.isnan(encoded).T & self._fillable
@@ -98,11 +98,10 @@ class Donors:
         ).cases
 
 
-def _may_have_gaps(rows: pd.DataFrame) -> bool:
-    """A quick look, since a table of plain numbers can be very wide. An unlisted label may count as a gap."""
-    if any(dtype.kind not in "iuf" for dtype in rows.dtypes):
-        return True
-    return not np.isfinite(rows.to_numpy(float, na_value=np.nan)).all()
+def _has_gaps(rows: pd.DataFrame) -> bool:
+    """A quick look, which spares encoding. It misses a label that an order does not list, which counts as a gap."""
+    floats = [place for place, dtype in enumerate(rows.dtypes) if dtype.kind == "f"]
+    return bool(rows.isna().to_numpy().any() or np.isinf(rows.iloc[:, floats].to_numpy(float)).any())
 
 
 def _merged(cells: pd.Series, filling: pd.Series, is_filled: Flags) -> pd.api.extensions.ExtensionArray:

@@ -5,7 +5,7 @@ from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.measures.space import Space
 from coat_core.voting.scoring import Scoring
-from coat_core.voting.vote import RANKED_VOTES, Vote, cast_vote, cast_votes
+from coat_core.voting.vote import RANKED_VOTES, Vote, cast_vote, poll
 
 
 def plain_scoring(outcome: Outcome) -> Scoring:
@@ -19,7 +19,7 @@ def plain_credits(known: Space, voters: Outcome, new: Space, truth: Outcome) -> 
 
 def best_ranked_vote(space: Space, outcome: Outcome) -> Vote:
     """The ranked vote with the lowest squared error when each case is predicted by the others."""
-    losses = plain_scoring(outcome).losses(cast_votes(space, outcome, None, RANKED_VOTES), outcome, outcome)
+    losses = plain_scoring(outcome).losses(poll(space, outcome, None, RANKED_VOTES).votes, outcome, outcome)
     return RANKED_VOTES[int(losses.mean(axis=0).argmin())]
 
 

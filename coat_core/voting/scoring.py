@@ -97,7 +97,7 @@ class Scoring:
     def credits(self, votes: Floats, voters: Outcome, truth: Outcome, pooled: Outcome | None = None) -> Floats:
         """Each query's part in the score: 1 for a right class, which tied classes share, or its part in R².
 
-        `votes` come from `cast_vote` or `cast_votes`. If the queries are one fold of many, `pooled` holds the outcomes
+        `votes` come from `cast_vote` or `poll`. If the queries are one fold of many, `pooled` holds the outcomes
         of them all, whose variance R² then uses.
         """
         if not truth.has_classes:

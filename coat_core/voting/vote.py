@@ -85,10 +85,17 @@ def cast_vote(
     of all cases, or NaN if it may `abstain`. If several queries stand for one row, `owners` holds each one's row, in
     rising order, and their votes are pooled.
     """
-    return cast_votes(space, outcome, queries, [vote], allowed, owners, abstain, progress)[:, 0]
+    return poll(space, outcome, queries, [vote], allowed, owners, abstain, progress).votes[:, 0]
 
 
-def cast_votes(
+class Poll(NamedTuple):
+    """`votes` is rows × votes × classes, or × 2. `nearest` is each query's distance to its nearest voter."""
+
+    votes: Floats
+    nearest: Floats
+
+
+def poll(
     space: Space,
     outcome: Outcome,
     queries: Space | None,
@@ -97,19 +104,21 @@ def cast_votes(
     owners: Integers | None = None,
     abstain: bool = False,
     progress: Progress | None = None,
-) -> Floats:
-    """`cast_vote` for several votes in one search: queries × votes × classes, or × 2."""
+) -> Poll:
+    """`cast_vote` for several votes in one search."""
     ballots = _Ballots.of(outcome)
     search = Search(space, min(max(vote.voters for vote in votes), len(space)), queries, allowed)
     job = search, ballots, _cumulative_weights(votes, search.count)
-    totals = np.concatenate(list(map_ranges(_totals_in_range, job, search.size, search.seconds, progress)))
+    parts = map_ranges(_totals_in_range, job, search.size, search.seconds, progress)
+    totals, nearest = map(np.concatenate, zip(*parts, strict=True))
     if not abstain and (unheard := np.isnan(totals[:, 0, 0])).any():
         totals[unheard] = ballots.mean()[:, None]
     if owners is not None and len(owners) > owners[-1] + 1:
         sizes = np.bincount(owners)
         totals = np.add.reduceat(totals, sizes.cumsum() - sizes) / sizes[:, None, None]
     totals = totals.transpose(0, 2, 1)
-    return totals if outcome.has_classes else _means_and_deviations(totals, outcome)
+    votes_cast = totals if outcome.has_classes else _means_and_deviations(totals, outcome)
+    return Poll(votes_cast, space.as_distances(nearest))
 
 
 def voter_weights(separations: Floats, vote: Vote) -> Floats:
@@ -178,13 +187,16 @@ def _cumulative_weights(votes: Sequence[Vote], count: int) -> Floats:
     return weights.cumsum(axis=0)
 
 
-def _totals_in_range(job: tuple[Search, _Ballots, Floats], start: int, stop: int) -> Floats:
+def _totals_in_range(job: tuple[Search, _Ballots, Floats], start: int, stop: int) -> tuple[Floats, Floats]:
     search, ballots, cumulative = job
     totals = np.full((stop - start, ballots.width, cumulative.shape[1]), np.nan)
+    nearest = np.full(stop - start, np.inf)
     for block in search.blocks(start, stop):
         bits = block.separations.view(np.int64)
         _add_ballots(bits, block.chosen, block.cases, ballots, cumulative, block.anchors - start, totals)
-    return totals
+        rows = np.flatnonzero(block.chosen[:, 0] >= 0)
+        nearest[block.anchors[rows] - start] = block.separations[rows, block.chosen[rows, 0]]
+    return totals, nearest
 
 
 @kernel

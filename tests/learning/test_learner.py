@@ -159,7 +159,7 @@ def test_a_wild_value_does_not_flatten_its_column(wild):
 def test_a_long_table_is_sampled_and_says_so(shop, monkeypatch):
     monkeypatch.setattr(learner, "MOST_ROWS", 100)
     fitted = cc.MeasureLearner().fit(shop[0], shop[2])
-    assert fitted.measure_.has_seen(shop[0]).sum() == 100
+    assert fitted.measure_.origin.rows == 100
     assert "sample of 100 of 360" in " ".join(fitted.notes_)
 
 

@@ -11,7 +11,7 @@ from scipy.spatial.distance import cdist
 import coat_core as cc
 from coat_core.cases.cases import as_cases
 from coat_core.errors import NotApplicable
-from coat_core.learning.learners import learn_to_keep
+from coat_core.learning.learners import learn
 from coat_core.measures import DEFAULT_MEASURES, fit_measure
 from coat_core.measures.file.storage import measure_json
 from coat_core.measures.kinds.origin import Recipe
@@ -151,10 +151,9 @@ def test_a_hand_built_measure_is_the_weighted_mean(mixed):
 
 def test_a_fitted_mixture_leans_on_the_column_that_matters(mixed):
     taught, held = mixed.take(slice(0, 30)), mixed.take(slice(30, None))
-    mixture = learn_to_keep(Recipe("mixture"), taught)
+    mixture = learn(Recipe("mixture"), taught)
     assert cc.complexity(held.X, held.y, mixture).knn_score > cc.complexity(held.X, held.y, "gower").knn_score
     assert mixture.column_shares(held.X).index[0] == "message"
-    assert mixture.has_seen(mixed.X).tolist() == [True] * 30 + [False] * 30
 
 
 def test_the_learner_gives_coordinates_only_where_they_order_pairs_as_it_does(mixed):
@@ -172,7 +171,7 @@ def test_the_learner_gives_coordinates_only_where_they_order_pairs_as_it_does(mi
 def test_every_comparison_survives_its_file(mixed):
     for name in default_measures(mixed.X):
         text = measure_json(measure := fit_measure(name, mixed.take(slice(0, 40))))
-        assert json.loads(text)["version"] == (3 if "gower" in measure.name else 2)
+        assert json.loads(text)["version"] == (3 if measure.kind == "blend" else 2)
         assert (distances(cc.load_measure(text.encode()), mixed.X) == distances(measure, mixed.X)).all()
 
 
@@ -180,7 +179,7 @@ def test_files_of_version_2_still_give_their_distances():
     rows, expected = pd.read_csv(SAMPLES / "rows.csv"), json.loads((SAMPLES / "expected.json").read_text())
     for name, first_row in expected.items():
         np.testing.assert_allclose(distances(cc.load_measure(SAMPLES / name), rows)[0], first_row, 1e-9, err_msg=name)
-    assert cc.load_measure(SAMPLES / "remembering.json").has_seen(rows).all()
+    assert cc.load_measure(SAMPLES / "remembering.json").is_learned
     assert cc.load_measure(SAMPLES / "sentences.json").columns == ["message"]
 
 

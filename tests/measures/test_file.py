@@ -24,10 +24,6 @@ def test_version_1_stays_readable(name, distances):
     np.testing.assert_allclose(distances(cc.load_measure(FROZEN / name), ROWS), EXPECTED[name], rtol=1e-9)
 
 
-def test_version_1_still_knows_its_learning_rows():
-    assert cc.load_measure(FROZEN / "learned.json").has_seen(ROWS).tolist() == [True] * 3 + [False] * 3
-
-
 @pytest.mark.parametrize("name", [*ALL_MEASURES, "minkowski(p=0.5):robust"])
 def test_a_stock_measure_keeps_its_scaling_to_the_last_bit(shop, distances, tmp_path, name):
     X = shop[0].head(100)

@@ -9,7 +9,7 @@ from generated import copied_noise, noise_with_outcomes
 import coat_core as cc
 from coat_core.cases.cases import as_cases
 from coat_core.cases.kinds import CHOSEN_TEXT
-from coat_core.learning.learners import LEARNERS, learn, learn_to_keep
+from coat_core.learning.learners import LEARNERS, learn
 from coat_core.measures.file.storage import measure_json
 from coat_core.measures.kinds.origin import Recipe
 from coat_core.validation.held_out import held_out
@@ -29,7 +29,7 @@ def test_a_saved_measure_is_made_again_by_its_own_learner_without_the_tested_row
     X = X.assign(note=[f"order {row % 7} of {row % 11}" for row in range(60)]).astype({"note": CHOSEN_TEXT})
     cases = as_cases(X if learner == "mixture" else X.drop(columns="note"), y)
     recipe = Recipe(learner, "gower" if learner == "stock" else "", seed=3)
-    loaded = cc.load_measure(measure_json(learn_to_keep(recipe, cases)).encode())
+    loaded = cc.load_measure(measure_json(learn(recipe, cases)).encode())
     assert (loaded.origin.recipe, loaded.origin.rows, loaded.is_learned) == (recipe, 60, learner != "stock")
     fold = first_fold(cases, loaded)
     expected = learn(recipe, cases.take(fold.split.train))

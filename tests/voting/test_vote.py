@@ -10,7 +10,7 @@ from coat_core.cases.outcome import encode_outcome
 from coat_core.measures.space import ColumnSpace
 from coat_core.voting.plain import leave_one_out_score
 from coat_core.voting.scoring import Scoring
-from coat_core.voting.vote import RANKED_VOTES, Vote, cast_vote, cast_votes, voter_weights
+from coat_core.voting.vote import RANKED_VOTES, Vote, cast_vote, poll, voter_weights
 
 
 def points(X):
@@ -34,9 +34,10 @@ def test_votes_follow_their_definition_with_any_ties(rows, kind, distinct):
     X, new = random.integers(distinct, size=(rows, 2)), random.integers(distinct, size=(6, 2))
     y = np.arange(rows) % 3
     votes = [Vote(1), Vote(5), *RANKED_VOTES[::5]]
-    found = cast_votes(points(X), encode_outcome(pd.Series(y), kind), points(new), votes)
+    found, nearest = poll(points(X), encode_outcome(pd.Series(y), kind), points(new), votes)
     for query, row in enumerate(new):
         distances = np.square(X - row).sum(axis=1).astype(float)
+        assert nearest[query] == pytest.approx(distances.min() ** 0.5)
         for place, vote in enumerate(votes):
             weights = slow_weights(distances, vote)
             mean = weights @ y

@@ -12,6 +12,7 @@ from coat_core.cases.cases import Cases, as_cases, is_name
 from coat_core.cases.meanings import MeaningChoice
 from coat_core.cases.outcome import OutcomeChoice
 from coat_core.cases.selection import select_cases
+from coat_core.cases.spare import table_of
 from coat_core.errors import InputError, unknown_name
 from coat_core.measures import fit_measure
 from coat_core.model.estimators import model_of
@@ -86,16 +87,15 @@ def advise(
     >>> advice.found, advice.score > 0.9
     (True, True)
     """
-    reading = None
+    table = table_of(X)
     if is_name(y):
         table = as_table(X, "With the outcome's name, advise")
         cases = select_cases(table, y, outcome=outcome, groups=groups, time=time, meanings=meanings)
-        reading = table.reading
     else:
         cases = as_cases(X, y, outcome, groups=groups, time=time, meanings=meanings)
     return advise_cases(
         cases,
-        reading,
+        table and table.reading,
         k=k,
         score=score,
         class_weight=class_weight,

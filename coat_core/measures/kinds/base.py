@@ -2,14 +2,14 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from itertools import chain
 from typing import Any, ClassVar, Self, cast
 
 import numpy as np
 import pandas as pd
 
-from coat_core.arrays import Flags, Floats, Integers
+from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, as_frame, bare_cases
 from coat_core.cases.meanings import Meanings
 from coat_core.errors import InputError, listed, unknown_name
@@ -17,7 +17,6 @@ from coat_core.fields import Field, Record
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import GAP_RULE, Scales, Schema
 from coat_core.measures.kinds.origin import Origin
-from coat_core.measures.kinds.seen_rows import SeenRows
 from coat_core.measures.space import ColumnSpace, Space
 
 _ROWS_FOR_SHARES = 200
@@ -76,20 +75,8 @@ class FittedMeasure(ABC):
         """Whether it was fitted to an outcome, so that figures on its own rows flatter it."""
         return self.origin is not None and self.origin.recipe.sees_outcome
 
-    def remembering(self, cases: Cases) -> Self:
-        """The same learned measure, which can tell these cases from other rows if few of them are equal."""
-        if self.origin is None or (codes := self.row_codes(cases.X)) is None:
-            return self
-        return replace(self, origin=replace(self.origin, seen=SeenRows.of(codes)))
-
-    def has_seen(self, X: Any) -> Flags:
-        """Which of these rows it was learned from, as far as it can tell. It misses a row that was edited since."""
-        if self.origin is None or self.origin.seen is None or (codes := self.row_codes(X)) is None:
-            return np.zeros(len(X), bool)
-        return self.origin.seen.holds(codes)
-
     def row_codes(self, X: Any) -> Floats | None:
-        """Columns × rows of numbers by which a row can be recognised later, if it has such."""
+        """Columns × rows of numbers by which a row can be told from others, if it has such."""
         return None
 
     # Its columns.

@@ -5,7 +5,6 @@ from typing import Any
 
 from coat_core.errors import counted
 from coat_core.fields import Field, Record
-from coat_core.measures.kinds.seen_rows import SeenRows
 
 STOCK = "stock"
 
@@ -52,12 +51,11 @@ class Recipe:
 
 @dataclass(frozen=True)
 class Origin:
-    """The `recipe` was applied to so many `rows`, whose outcome was called `target`. `seen` may tell which."""
+    """The `recipe` was applied to so many `rows`, whose outcome was called `target`."""
 
     recipe: Recipe
     rows: int
     target: str = ""
-    seen: SeenRows | None = None
 
     def note(self, name: str) -> str:
         rows = counted(self.rows, "row") if self.rows else "rows"
@@ -69,8 +67,7 @@ class Origin:
 
     def record(self) -> Record:
         """The measure file's fields. They stand beside the outermost measure's own."""
-        seen = self.seen and self.seen.text()
-        return {"recipe": self.recipe.record(), "target": self.target, "rows": self.rows, "seen": seen}
+        return {"recipe": self.recipe.record(), "target": self.target, "rows": self.rows}
 
     @classmethod
     def read(cls, record: Field) -> "Origin | None":
@@ -78,9 +75,8 @@ class Origin:
         recipe = _recipe_of_older_file(record) if given is None else Recipe.read(given)
         if recipe is None:
             return None
-        rows, target, seen = record.get("rows"), record.get("target"), record.get("seen")
-        remembered = SeenRows.read(seen) if seen else None
-        return cls(recipe, rows.whole() if rows else 0, target.text() if target else "", remembered)
+        rows, target = record.get("rows"), record.get("target")
+        return cls(recipe, rows.whole() if rows else 0, target.text() if target else "")
 
 
 def _recipe_of_older_file(record: Field) -> Recipe | None:

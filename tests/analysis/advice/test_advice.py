@@ -32,7 +32,7 @@ def test_a_learned_measure_wins_and_its_model_delivers_the_score(hidden):
     assert abs(got - advice.score) < 0.06 and advice.interval[0] < advice.score < advice.interval[1]
     assert set(advice.weights.index[:2]) == {"x3", "x7"} and advice.weights.sum() == pytest.approx(1)
     assert all(name in advice.headline for name in ("'x3'", "'x7'", "'signs'")) and not advice.hints
-    assert advice.measure.has_seen(X)[:300].all() and advice.plot().data
+    assert advice.measure.origin.rows == 300 and advice.plot().data
 
 
 def test_the_estimator_gives_the_advices_answer_with_or_without_its_measure(hidden):
