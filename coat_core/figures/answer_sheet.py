@@ -8,7 +8,7 @@ import pandas as pd
 
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.analysis.similar.finder import CaseFinder
-from coat_core.analysis.similar.retrieval import Retrieval, chance_words, estimate_words, row_name
+from coat_core.analysis.similar.retrieval import Retrieval, chance_words, estimate_words, outcome_words, row_name
 from coat_core.errors import InputError, counted
 from coat_core.figures.answers import likeliest, weight_words
 from coat_core.figures.similar_table import kilometre_words
@@ -123,7 +123,10 @@ def _grids(found: Retrieval, subject: str) -> list[str]:
     # Each line has its name, its style, the row's own cell, and a cell for each case.
     lines: list[tuple[Any, str, str, list[str]]] = []
     if "outcome" in frame:
-        lines.append((found.target or "Outcome", "lead", "", list(map(_cell, frame["outcome"]))))
+        outcomes = frame["outcome"]
+        if outcomes.dtype.kind == "f":
+            outcomes = outcomes.map(outcome_words, na_action="ignore")
+        lines.append((found.target or "Outcome", "lead", "", list(map(_cell, outcomes))))
     if "weight" in frame:
         lines.append(("Weight in the vote", "lead", "", [_cell(weight_words(each)) for each in frame["weight"]]))
     if around := found.surroundings():

@@ -51,7 +51,7 @@ def _range_figure(found: Retrieval, answer: Mapping[str, Any]) -> go.Figure:
     weights = cases["weight"] if "weight" in cases else pd.Series(1.0, cases.index)
     names = [literal(row_name(label), _LONGEST) for label in cases["case"]]
     top, bottom = -0.7, len(cases) - 0.3
-    figure = new_figure(height=min(130 + 26 * len(cases), 520), x=literal(found.target or "Outcome", 60))
+    figure = new_figure(height=min(170 + 30 * len(cases), 520), x=literal(found.target or "Outcome", 60))
     figure.add_scatter(
         x=[answer["low"], answer["high"], answer["high"], answer["low"]],
         y=[top, top, bottom, bottom],
@@ -75,6 +75,9 @@ def _range_figure(found: Retrieval, answer: Mapping[str, Any]) -> go.Figure:
         hovertext=[f"{name}: {outcome_words(outcome)}" for name, outcome in zip(names, cases["outcome"], strict=True)],
         hoverinfo="text",
     )
+    values = pd.Series([answer["low"], answer["high"], answer.get("outcome"), *cases["outcome"]]).dropna()
+    if margin := (values.max() - values.min()) / 10:  # Without one, the range would fill the chart and show no ends.
+        figure.update_xaxes(range=[values.min() - margin, values.max() + margin])
     return down_the_side(figure, names).update_yaxes(range=[bottom, top], autorange=False, showgrid=False)
 
 

@@ -18,6 +18,9 @@ def distances_figure(found: Retrieval) -> go.Figure:
     """For one query: a bar a case, as long as its distance, and divided by the columns' shares, the largest first."""
     distances = found.frame["distance"].to_numpy()
     shares = found.shares if found.measure.columns else found.shares.assign(distance=1.0)
+    # A case that matches the query in every known value is still some way off.
+    if (unexplained := ~shares.any(axis=1) & (distances > 0)).any():
+        shares = pd.concat([shares, unexplained.astype(float).rename("unknown values")], axis="columns")
     pieces = [
         (place, literal(name, 30), share)
         for place, (_, row) in enumerate(shares.iterrows())
@@ -30,6 +33,7 @@ def distances_figure(found: Retrieval) -> go.Figure:
         text=names,
         customdata=parts,
         orientation="h",
+        width=0.88,
         textposition="inside",
         insidetextanchor="middle",
         textangle=0,
@@ -44,7 +48,6 @@ def distances_figure(found: Retrieval) -> go.Figure:
         x="Distance, divided among the columns" if shares.shape[1] > 1 else "Distance",
         barmode="relative",
         uniformtext={"minsize": 9, "mode": "hide"},
-        bargap=0.12,
         showlegend=False,
         margin_t=24,
     )

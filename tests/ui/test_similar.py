@@ -58,8 +58,8 @@ def test_a_file_gets_its_changed_columns_and_its_score_and_a_bad_one_is_refused_
     app = open_page("similar", data="Iris", new="Upload rows", measure="gower", level="80%")
     app.main.file_uploader[-1].set_value(("new.csv", rows, "text/csv")).run()
     shown = run_shown_python(app)
-    assert words(app, "finding").startswith(shown["answers"].headline)
-    assert all(part in words(app, "finding") for part in ("rows in 'sepal width (cm)'", "a promised 80%"))
+    assert shown["answers"].outcome_sentence in words(app)
+    assert all(part in words(app) for part in ("rows in 'sepal width (cm)'", "a promised 80%"))
     assert app.dataframe[0].value["predicted species"].tolist() == shown["answers"].frame["predicted"].tolist()
     app.main.file_uploader[-1].set_value(("new.csv", b"x,name\n0,a\n1,b\n", "text/csv")).run()
     assert "lacks 'sepal length (cm)'" in words(app, "error") and not words(app, "finding")
@@ -77,7 +77,7 @@ def test_rows_are_found_by_their_vectors_and_shown_by_their_texts():
 
 
 def test_data_lists_near_duplicates_and_isolated_rows():
-    app = upload(open_page("data"), "shops.csv", f"{SHOPS}copy,North,16.5,high\nodd,North,99999,low\n")
+    app = upload(open_page("data"), "shops.csv", f"{SHOPS}copy,North,16.5,high\nodd,North,54321,low\n")
     assert "(an exact one for 2), and 1 row is far" in words(app, "finding")
     pairs = next(grid.value for grid in app.dataframe if "Pair" in grid.value)
     assert pairs[["id", "grade"]][:2].to_numpy().tolist() == [["shop-04", "low"], ["copy", "high"]]
@@ -144,7 +144,7 @@ def test_from_an_upload_with_coordinates_to_nearby_comparables_a_sheet_and_a_sav
     page.get_by_role("radio", name="Upload rows").click()
     shows(page, "Upload a file", ".coat-info")
     upload_file(page, "new.csv", new.to_csv(index=False), within="stMain")
-    shows(page, "The range held the truth")
+    shows(page, "The range held the truth", ".coat-text")
     answers = downloaded(page, "Download the predictions")
     cases = downloaded(page, "Download the cases of every row")
     assert cases["suggested"][::5].to_numpy() == pytest.approx(answers["predicted price"].to_numpy())

@@ -161,7 +161,7 @@ class Retrieval(Result):
         words = f"Only {plausible[0]} is plausible."
         if len(plausible) > 1:
             words = f"{', '.join(plausible[:-1])} and {plausible[-1]} are plausible."
-        words += f" The plausible classes hold the true one for {self.level:.0%} of new rows."
+        words += f" The plausible classes include the true one for at least {self.level:.0%} of new rows."
         likeliest = max(chance for name, chance in answer.items() if name.startswith("chance of "))
         if answer["probability"] < likeliest * (1 - 1e-6):
             reason = "a rare class counts for more" if predictor.scoring.evens_classes else "the classes are weighted"
@@ -254,10 +254,14 @@ def estimate_words(estimate: Any, low: Any, high: Any) -> list[str]:
     if isinstance(estimate, pd.Timestamp):
         unit = "D" if high - low > pd.Timedelta(days=2) or low == low.normalize() == high.normalize() else "min"
         return [cell_text(value.round(unit)) for value in values]
-    if not 1e-6 < high - low < 1e15:
+    if (digits := digits_for(high - low)) is None:
         return [outcome_words(float(value)) for value in values]
-    digits = 2 - math.floor(math.log10(high - low))
     return [f"{round(value, digits):z,.{max(digits, 0)}f}" for value in values]
+
+
+def digits_for(width: float) -> int | None:
+    """The decimals that give a range's width three digits, or None if it is too narrow or wide to write in full."""
+    return 2 - math.floor(math.log10(width)) if 1e-6 < width < 1e15 else None
 
 
 def chance_words(chance: float) -> str:

@@ -4,7 +4,7 @@ import pandas as pd
 import streamlit as st
 
 from coat_core.analysis.similar.listing import case_numbers, listing
-from coat_core.analysis.similar.retrieval import Retrieval
+from coat_core.analysis.similar.retrieval import Retrieval, digits_for
 from coat_core.figures.answers import MOST_CHANGES
 from coat_core.model.answers import Answers
 from coat_core.model.new_rows import with_answers
@@ -17,16 +17,21 @@ from coat_core.ui.links import steer
 from coat_core.ui.measures import Model
 from coat_core.ui.new_rows import NewRow, NewTable
 from coat_core.ui.similar.search import Search
-from coat_core.ui.text import aside, finding
+from coat_core.ui.text import aside, finding, say
 
 _MOST_ROWS_SHOWN = 1_000
 _MOST_COLUMNS_SHOWN = 40
-_MOST_LISTED_UNASKED = 2_000
 
 
 def show_batch_finding(search: Search, upload: NewTable) -> None:
     model = search.answering.model
-    finding(_answers(model, upload, search.level).headline if model else _cases_of_all(search, upload).headline)
+    if model is None:
+        finding(_cases_of_all(search, upload).headline)
+        return
+    answers = _answers(model, upload, search.level)
+    finding(answers.headline.removesuffix(answers.outcome_sentence).strip())
+    if answers.outcome_sentence:
+        say(answers.outcome_sentence)
 
 
 def show_batch(search: Search, upload: NewTable) -> None:
@@ -46,10 +51,8 @@ def show_batch(search: Search, upload: NewTable) -> None:
     with controls("batch", horizontal=True, vertical_alignment="center"):
         if answering.model:
             download_csv("Download the predictions", lambda: with_answers(upload.rows, answers), "predictions")
-        is_quick = answering.model is None or len(upload.rows.written) <= _MOST_LISTED_UNASKED
-        if is_quick or st.toggle("Find the cases of every row", key=f"_every_row:{upload.scope.key}"):
-            found = _cases_of_all(search, upload)
-            download_csv("Download the cases of every row", lambda: listing(found, table, upload.rows.table), "cases")
+        find = search.deferred(_all_rows(upload))
+        download_csv("Download the cases of every row", lambda: listing(find(), table, upload.rows.table), "cases")
 
 
 def batch_python(search: Search, upload: NewTable) -> str:
@@ -64,7 +67,11 @@ def _answers(model: Model, upload: NewTable, level: float) -> Answers:
 
 
 def _cases_of_all(search: Search, upload: NewTable) -> Retrieval:
-    return search.run(NewRow("", upload.rows.table.frame, upload.code, upload.scope))
+    return search.run(_all_rows(upload))
+
+
+def _all_rows(upload: NewTable) -> NewRow:
+    return NewRow("", upload.rows.table.frame, upload.code, upload.scope)
 
 
 def _answer_lines(answers: Answers, upload: NewTable) -> pd.DataFrame:
@@ -72,6 +79,9 @@ def _answer_lines(answers: Answers, upload: NewTable) -> pd.DataFrame:
     result = with_answers(upload.rows, answers).head(_MOST_ROWS_SHOWN)
     given = upload.rows.written.columns
     ours = [name for name in result.columns[len(given) :] if not name.startswith("chance of ")]
+    if "low" in answers.frame and answers.frame["low"].dtype.kind == "f":
+        digits = digits_for((answers.frame["high"] - answers.frame["low"]).median())
+        result = result if digits is None else result.round(dict.fromkeys(ours[:3], digits))
     leading = [name for name in (identifier_of(upload.rows.table),) if name in given]
     known = [answers.target] if answers.target in given else []
     return readable(result[list(dict.fromkeys([*leading, *ours, *known, *given]))[:_MOST_COLUMNS_SHOWN]])

@@ -1,6 +1,8 @@
 """What the visitor asks for on the Similar cases page, and the search that answers it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import streamlit as st
@@ -91,11 +93,15 @@ class Search:
         return computed(_finder_of, self.answering, doing="Placing the rows")
 
     def _retrieve(self, query: NewRow, progress: Progress) -> Retrieval:
+        return self.deferred(query)(progress=progress)
+
+    def deferred(self, query: NewRow) -> Callable[..., Retrieval]:
+        """The search as a call that needs no session, so that a download can make it."""
         filters = self.filters
         among = self.answering.selection.table.frame[filters.column].isin(filters.values) if filters.values else None
         asked = {"rows": [query.label]} if self._is_case(query) else {"queries": query.cells}
         options: dict[str, Any] = {"among": among, "other_outcome": filters.other_outcome, "level": self.level}
-        return self._finder.retrieve(**asked, k=self.count, **options, progress=progress)
+        return partial(self._finder.retrieve, **asked, k=self.count, **options)
 
     def _is_case(self, query: NewRow) -> bool:
         """A row of the table is asked about as a new one if it was pruned away, or lacks an outcome or a time."""
