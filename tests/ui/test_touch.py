@@ -60,3 +60,11 @@ def test_a_tap_picks_its_own_point_a_swipe_scrolls_and_the_toolbar_covers_no_leg
     swipe(phone, (200, 520), (200, 360))
     phone.wait_for_function(f"{SCROLLED} > {scrolled + 100}")
     assert chart.evaluate(AXES) == axes
+
+    phone.goto(f"{server}/overlap")
+    chart = centred_chart(phone)
+    toolbar, legend = (chart.locator(part).first.bounding_box() for part in (".modebar", ".legend"))
+    assert toolbar["y"] + toolbar["height"] <= legend["y"]
+    scrolled = phone.evaluate(SCROLLED)
+    swipe(phone, (200, 380), (200, 260))
+    phone.wait_for_function(f"{SCROLLED} > {scrolled + 50}")
