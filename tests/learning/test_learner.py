@@ -8,7 +8,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import coat_core as cc
 from coat_core.cases.outcome import encode_outcome
-from coat_core.learning import descent, learner, smooth_count
+from coat_core.learning import descent, learners, smooth_count
 
 
 @parametrize_with_checks([cc.MeasureLearner()])
@@ -157,7 +157,7 @@ def test_a_wild_value_does_not_flatten_its_column(wild):
 
 
 def test_a_long_table_is_sampled_and_says_so(shop, monkeypatch):
-    monkeypatch.setattr(learner, "MOST_ROWS", 100)
+    monkeypatch.setattr(learners, "MOST_ROWS", 100)
     fitted = cc.MeasureLearner().fit(shop[0], shop[2])
     assert fitted.measure_.origin.rows == 100
     assert "sample of 100 of 360" in " ".join(fitted.notes_)
