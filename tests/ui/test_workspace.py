@@ -154,20 +154,19 @@ def test_abstention_outlasts_a_reload_in_any_view_and_accuracy_follows_a_choice_
 
 @pytest.mark.browser
 def test_a_learned_measure_shows_the_same_figures_on_many_rows_after_saving_and_loading(visit):
-    X = np.random.default_rng(1).normal(size=(7_000, 3)).round(3)
-    table = pd.DataFrame(X, columns=list("abc")).assign(label=np.where(X[:, 0] + X[:, 1] ** 2 > 1, "in", "out"))
-    page = visit("/data")
-    go_to(page, "Design a measure")
+    X = np.random.default_rng(1).normal(size=(7_000, 4)).round(3)
+    inside = X[:, 0] + X[:, 1] ** 2 + X[:, 3] > 1  # The table lacks the last column, so no score is perfect.
+    table = pd.DataFrame(X[:, :3], columns=list("abc")).assign(label=np.where(inside, "in", "out"))
+    page = visit("/design?way=Save+or+load&data=Iris")
     upload_file(page, "many.csv", table.to_csv(index=False))
-    shows(page, "On 2,33")
-    figures = re.findall(r"0\.\d{3}", page.inner_text(".coat-finding"))
+    shows(page, "'label'")
+    settle(page)
+    figures = re.findall(r"[\d.]+%", page.inner_text(".coat-finding"))[:3]
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the measure").click()
-    page.get_by_text("Save or load", exact=True).click()
-    shows(page, "Or load a measure", "label")
     give_files(page, ("saved.json", download.value.path().read_bytes(), "application/json"))
     shows(page, "your measure 'saved'")
-    assert figures and re.findall(r"0\.\d{3}", page.inner_text(".coat-finding")) == figures
+    assert figures and re.findall(r"[\d.]+%", page.inner_text(".coat-finding"))[:3] == figures
 
 
 def test_visitors_who_are_away_lose_their_uploads_only_past_the_limit_and_are_told(monkeypatch):
