@@ -73,5 +73,21 @@ def test_the_picker_says_what_a_measure_is_and_a_forgotten_one_is_replaced_aloud
     app = open_page("design", data="Iris", way="Build")
     app.button(key="keep-measure").click().run()
     app.session_state["_own_measures"] = {}
-    assert "Under Euclidean distance on z-scores" in words(switch_page(app, "inversions"), "finding")
-    assert "'hand-built'" in words(app, "warning") and "straight-line" in labelled(app.selectbox, "Measure").help
+    assert "Under the advised measure" in words(switch_page(app, "inversions"), "finding")
+    assert "'hand-built'" in words(app, "warning")
+    labelled(app.selectbox, "Measure").select("euclidean").run()
+    assert "straight-line" in labelled(app.selectbox, "Measure").help
+
+
+def test_a_weak_spot_is_lit_on_the_map_and_listed_with_its_identifier():
+    random = np.random.default_rng(0)
+    table = pd.DataFrame({"id": [f"S{number:04}" for number in range(400)], "size": random.normal(size=400)})
+    table["shop"] = random.choice(["*East*", "West", "North"], 400)
+    table["sales"] = table["size"] + np.where(table["shop"] == "*East*", 2, 0.1) * random.normal(size=400)
+    app = upload(open_page("inversions"), "shops.csv", table.to_csv(index=False))
+    [choice] = [radio for radio in app.radio if radio.label.startswith("Weak spots")]
+    assert "*East*" not in choice.options[1] and "East" in choice.options[1]
+    choice.set_value(1).run()
+    east = table[table["shop"] == "*East*"]
+    assert set(app.dataframe[0].value["caption id"]) == set(east["id"])
+    assert run_shown_python(app)["spots"].frame["rule"][0] == "shop is *East*"

@@ -14,7 +14,7 @@ from coat_core.parallel import Progress
 from coat_core.ui.cache import computed
 from coat_core.ui.edits import corrections_code, current_corrections, set_corrections
 from coat_core.ui.layout import controls, download, download_csv
-from coat_core.ui.measures import Picked, warn_if_fitted
+from coat_core.ui.measures import Picked
 from coat_core.ui.rates import RATE_COLUMNS
 from coat_core.ui.selection import Data
 from coat_core.ui.state import workspace
@@ -65,7 +65,6 @@ def show_effect(data: Data, most: int, measure: Picked) -> None:
         old, new = f"{before['rate']:.3f}", f"{after['rate']:.3f}"
         finding(f"With {cleaning}, the rate{sample} {'stays at' if old == new else f'goes from {old} to'} {new}.")
         alert(OPTIMISTIC, "warning")
-        warn_if_fitted(measure)
         columns: dict[str, Any] = {"rows": st.column_config.NumberColumn("Rows", format="localized"), **RATE_COLUMNS}
         columns |= {} if data.classes else {"balanced_rate": None}
         st.dataframe(pd.DataFrame({"Before": before, "After": after}).T, column_config=columns, width="content")

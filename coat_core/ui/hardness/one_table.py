@@ -36,7 +36,6 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
         profile = _profile(data, measure)
         finding(profile.headline)
         _say_sample(profile)
-        _say_gower(data, measure, profile)
     left, right = beside("profile", 430, 330)
     with left:
         chart(profile.plot(), "profile", profile.frame)
@@ -49,6 +48,7 @@ def show_profile(headline: DeltaGenerator, bar: DeltaGenerator) -> None:
             f"The chart places each measure among {len(reference_values(profile.has_classes))} small reference tables "
             "under Gower's distance, and gives its value at the side. Higher is harder."
         )
+        _say_gower(data, measure, profile)
 
     st.subheader("What each number means", anchor=False)
     aside("The measures are those of Lorena and others (2018, 2019). Γ counts the triples that a distance gets wrong.")

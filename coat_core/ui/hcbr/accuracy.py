@@ -19,7 +19,7 @@ from coat_core.ui.hcbr.abstention import answers_given, choose_threshold, only_m
 from coat_core.ui.hcbr.shared import least_sure_first, start_view, with_row_numbers
 from coat_core.ui.layout import chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.measures import Picked, measure_picker, warn_if_fitted
+from coat_core.ui.measures import Picked, measure_picker
 from coat_core.ui.similar.duplicates import show_beside_cells
 from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, say
@@ -145,9 +145,8 @@ def show_hard_cases() -> None:
         "Each point is a row. Below 0, HCBR's supports favour a wrong class. Right of 0.5, rows of other classes "
         "are mostly nearer to it than its classmates. Neither model trained on the row. This view is ours.",
     )
-    with subject.top:
-        warn_if_fitted(*[picked] if picked else [])
-        if unrated:
+    if unrated:
+        with subject.top:
             aside(f"Not drawn: {counted(unrated, 'row')} with no classmate, or no other class, in the training folds.")
     if not (both := cases[cases["hard_for"] == "both"].sort_values("rate", ascending=False)).empty:
         say("The rows that both find hard are the first to check for a wrong label or a missing column.")
