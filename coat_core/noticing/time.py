@@ -87,12 +87,14 @@ def _is_sorted_by_a_feature(X: pd.DataFrame) -> bool:
 
 def _evidence(moments: pd.Series, order: str, probe: Probe) -> Fall | None:
     places = moments.iloc[probe.positions].rank().to_numpy(np.float32)
-    lags = np.abs(places[probe.anchors, None] - places)
-    near = lags <= max(_NEAR_IN_TIME * len(places), _FEWEST_NEAR)
-    each = np.arange(len(probe.anchors))
-    share = float(near[each, probe.neighbours].mean())
+    reach = max(_NEAR_IN_TIME * len(places), _FEWEST_NEAR)
+    share = float(np.mean(np.abs(places[probe.anchors] - places[probe.neighbours]) <= reach))
     if share < _LEAST_EXCESS / 2:  # No chance could leave enough of an excess.
         return None
+
+    lags = np.abs(places[probe.anchors, None] - places)
+    near = lags <= reach
+    each = np.arange(len(probe.anchors))
 
     # In a table that is sorted by its outcome, any two rows of a like outcome are close in the file.
     bins = _outcome_bins(probe.cases.outcomes)

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, Generic, TypeAlias, TypeVar
+from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -106,32 +106,46 @@ def held_out(
     seed: int = 0,
     enough: int | None = None,
     every_row: bool = False,
-    once: bool = False,
     progress: Progress | None = None,
 ) -> HeldOut[Found]:
     """Do the `work` in each fold. The folds run side by side, so it must not share a random generator between them.
 
     With `enough`, about so many cases are tested, in as few folds as that takes. With `every_row`, each case is tested
-    once, also the early ones under time, whose stretches are then held out as groups are. With `once`, there is one
-    fold, which tests one of `count` equal parts: under time, the latest.
+    once, also the early ones under time, whose stretches are then held out as groups are.
     """
     given = fittable(measure, cases)
     cases = _with_fixed_kinds(settle(cases) if isinstance(given, Recipe) else settle(cases, given))
-    splits, weights = plan_splits(cases, count, seed, enough, every_row, once)
+    splits, weights = plan_splits(cases, count, seed, enough, every_row)
     job = cases, splits, given, work
     with one_blas_thread():
         parts = list(map_ranges(_work_on_folds, job, len(splits), 1.0, progress))
     return HeldOut(cases, splits, [result for part in parts for result in part], weights)
 
 
-def held_out_splits(cases: Cases, work: Callable[[Split], Found], **options: Any) -> HeldOut[Found]:
-    """`held_out` for a model that needs no measure. Its work gets each fold's positions, in rising order."""
+def held_out_splits(
+    cases: Cases,
+    work: Callable[[Split], Found],
+    *,
+    count: int = FOLDS,
+    seed: int = 0,
+    every_row: bool = False,
+    once: bool = False,
+    progress: Progress | None = None,
+) -> HeldOut[Found]:
+    """The folds of `held_out`, for a model that needs no measure. The work gets each one's positions, in rising order.
 
-    def on_split(fold: Fold) -> Found:
-        return work(Split(np.sort(fold.split.train), np.sort(fold.split.test)))
-
-    held = held_out(cases, Recipe(STOCK), on_split, **options)
-    return replace(held, splits=[Split(np.sort(train), np.sort(test)) for train, test in held.splits])
+    With `once`, there is one fold, which tests one of `count` equal parts: under time, the latest. The folds run one
+    after another, because scikit-learn's forests change the warning filters of the whole process while they work.
+    """
+    cases = _with_fixed_kinds(settle(cases))
+    planned, weights = plan_splits(cases, count, seed, every_row=every_row, once=once)
+    splits = [Split(np.sort(train), np.sort(test)) for train, test in planned]
+    results = []
+    for done, split in enumerate(splits, 1):
+        results.append(work(split))
+        if progress:
+            progress(done / len(splits))
+    return HeldOut(cases, splits, results, weights)
 
 
 def plan_splits(

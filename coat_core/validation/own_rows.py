@@ -16,7 +16,8 @@ from coat_core.parallel import Progress
 from coat_core.validation.held_out import held_out
 
 OWN_ROWS_NOTE = (
-    "The measure was learned from outcomes, so each row is seen under one that was learned in the same way without it."
+    "The measure was learned from rows and their outcomes, so each row is seen under one that was learned in the same "
+    "way without it."
 )
 _FOLDS = 4  # Each costs a learning. With fewer, the measures have too few rows to stand for the whole one.
 
