@@ -100,6 +100,9 @@ async def abandoned_work(address: str, server: psutil.Process) -> tuple[float, f
     async with Visitor(address) as visitor:
         await visitor.upload("large.csv", customers(50_000).to_csv(index=False).encode())
         await visitor.answer()
+        for fold in [label for label in visitor.widgets if label.startswith("The full ranking")]:
+            await visitor.ask(fold, bool_value=True)
+            await visitor.answer()
         await visitor.ask("Use every row", bool_value=True)
         during = await load()
     return during, await load()

@@ -82,6 +82,8 @@ class Visitor:
                 self._page_hash = message.navigation.page_script_hash
             elif message.delta.HasField("new_element"):
                 self._read(message.delta.new_element, message.delta.fragment_id)
+            elif (fold := message.delta.add_block.expandable).id:
+                self.widgets[fold.label] = fold, message.delta.fragment_id
             if message.WhichOneof("type") == kind:
                 return message
 

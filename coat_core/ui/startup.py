@@ -98,7 +98,7 @@ def _compile_other_kernels() -> None:
     coat_core.advise(random.random((len(y), 200)), y)
     texts = coat_core.select_cases(coat_core.load_dataset("help_desk"), "topic")
     coat_core.rank_measures(texts.X, texts.y)
-    coat_core.CoATClassifier(measure="gower").fit(X, y).predict(X)
+    coat_core.CoATClassifier(measure="gower", rule="paper").fit(X, y).predict(X)
     importlib.import_module("coat_core.experiments.overlap").overlap_sweep(scales=[1], classic=True)
     coat_core.HCBRClassifier().fit(X, y).predict(X)
 
@@ -113,7 +113,6 @@ def _import_all(package: ModuleType) -> None:
         importlib.import_module(module.name)
 
 
-if __name__ == "__main__":
+def compile_kernels() -> None:
     _prepare_home_page()
-    _import_other_pages()
     _compile_other_kernels()
