@@ -27,9 +27,11 @@ def take_files(label: str, key: str, take: Callable[..., None], **options: Any) 
     own_key = f"_files:{key}:{batches[key]}"
 
     def arrived() -> None:
-        if given := st.session_state[own_key]:
+        given = st.session_state[own_key]
+        named = given if isinstance(given, list) else [given]
+        # A browser may name a file again after it was taken and released. It then arrives without content.
+        if files := [file for file in named if hasattr(file, "getvalue")]:
             batches[key] += 1  # A new key is the only way to empty an uploader.
-            files = given if isinstance(given, list) else [given]
             take(*(Upload(file.name, file.getvalue()) for file in files))
             for file in files:
                 release_upload(file.file_id)
