@@ -78,12 +78,6 @@ def _voted(predictor: Predictor, fold: Fold) -> NDArray[Any]:
     return predictor.picks(predictor.votes(asked))
 
 
-def both_rules(model: Any, X: pd.DataFrame) -> tuple[NDArray[Any], NDArray[Any]]:
-    """A calibrated model's predictions, and the paper's rule's under the same measure."""
-    candidates = model.classes_ if hasattr(model, "classes_") else model.candidates_
-    return model.predict(X), candidates[model.delta_gamma(X).argmin(axis=1)]
-
-
 @dataclass(frozen=True, eq=False)
 class Regions:
     """Each rule's `answers` on a grid: a row for each value of `y` and a column for each value of `x`."""
@@ -107,7 +101,8 @@ def decision_regions(cases: Cases, x: str, y: str, measure: MeasureChoice = "aut
     two = settle(cases).changed(X=cases.X[[x, y]], meanings=cases.meanings.within([x, y]), hints=())
     model = model_for(cases.outcome, measure).fit_cases(two)
     across, up = _axis(cases.X[x], steps), _axis(cases.X[y], steps)
-    grids = [answers.reshape(len(up), len(across)) for answers in both_rules(model, _grid(across, up))]
+    grid = _grid(across, up)
+    grids = [rule(grid).reshape(len(up), len(across)) for rule in (model.predict, model.by_papers_rule)]
     return Regions(across, up, dict(zip((CALIBRATED, PAPER), grids, strict=True)))
 
 

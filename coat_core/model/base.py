@@ -21,6 +21,7 @@ from coat_core.measures.kinds.origin import Recipe
 from coat_core.measures.registry import PRECOMPUTED
 from coat_core.model.answers import Answers, answer_rows
 from coat_core.model.explanation import Explanation
+from coat_core.model.paper_rule import PaperRule
 from coat_core.model.predictor import Predictor
 from coat_core.noticing import settle
 from coat_core.parallel import Progress, notebook_progress
@@ -28,7 +29,6 @@ from coat_core.tables import Table, read_table
 from coat_core.tables.reading import Reading
 from coat_core.tables.table import as_table
 from coat_core.transfer.candidates import Candidates, default_candidates
-from coat_core.transfer.delta import DeltaGamma
 from coat_core.validation.candidates import stock_candidates
 from coat_core.validation.held_out import fittable
 from coat_core.validation.selection import FEWEST_ROWS, select_measure
@@ -107,15 +107,15 @@ class CoATModel(TableEstimator):
         """Become the fitted estimator of this predictor."""
         if not hasattr(self, "n_features_in_"):
             self._training_rows(predictor.cases.X)
-        for cached in ("_delta", "reading_"):
-            self.__dict__.pop(cached, None)
+        self.__dict__.pop("reading_", None)
         if reading is not None:
             self.reading_ = reading
         self.predictor_ = predictor
         self.measure_ = predictor.measure
         self.vote_ = predictor.vote
         self.promise_ = predictor.promise
-        self._candidate_outcomes = candidates = self._candidates(predictor.cases.outcomes)
+        candidates = self._candidates(predictor.cases.outcomes)
+        self._paper_rule = PaperRule(predictor, candidates)
         setattr(self, self._candidates_name, candidates.values[candidates.sorted_order])
         self.notes_ = notes
         return self
@@ -176,14 +176,24 @@ class CoATModel(TableEstimator):
         asked = self.predictor_.ask(frame)
         warnings = self.predictor_.doubts(asked).in_all()
         notes = [*warnings, *notes, *self._notes_on(asked.rows, asked.versions.unknown)]
-        return Explanation(notes, warnings, self.rule == "paper", self.predictor_, self._delta, asked, max(most, 0))
+        return Explanation(
+            notes, warnings, self.rule == "paper", self.predictor_, self._paper_rule, asked, max(most, 0)
+        )
 
     def delta_gamma(self, X: Any, *, progress: Progress | None = None) -> Integers:
         """Queries × candidates: the inversions that each row would add to Γ with each outcome, under `measure_`."""
+        return self._totals(X, progress)[:, self._paper_rule.candidates.sorted_order]
+
+    def by_papers_rule(self, X: Any, *, progress: Progress | None = None) -> np.ndarray:
+        """The candidate with the lowest ΔΓ for each row, whichever rule the model itself follows."""
+        totals = self._totals(X, progress)
+        return self._paper_rule.candidates.values[self._paper_rule.ranked(totals)[:, 0]]
+
+    def _totals(self, X: Any, progress: Progress | None) -> Integers:
         frame, _ = self._read(X)
         rows = self.predictor_.aligned(frame) if self.measure_.kind else frame
-        totals = self._delta.totals(self.measure_.space(rows), progress or notebook_progress("Counting inversions"))
-        return totals[:, self._delta.candidates.sorted_order]
+        progress = progress or notebook_progress("Counting inversions")
+        return self._paper_rule.delta.totals(self.measure_.space(rows), progress)
 
     def notes_on(self, X: Any) -> list[str]:
         """What is unusual in new rows: first the warnings, then such things as categories that training never saw."""
@@ -230,10 +240,6 @@ class CoATModel(TableEstimator):
             frame = frame.loc[:, frame.columns.isin(known.columns)]
         return frame, X.notes if isinstance(X, Table) else []
 
-    @cached_property
-    def _delta(self) -> DeltaGamma:
-        return DeltaGamma(self.predictor_.space, self._candidate_outcomes)
-
     def _fitted_measure(self, cases: Cases) -> FittedMeasure:
         """The measure that was asked for. For 'auto' on too few rows to choose by, it is the plain one."""
         given = (
@@ -255,9 +261,6 @@ class CoATModel(TableEstimator):
 
     def _measure_is(self, name: str) -> bool:
         return isinstance(self.measure, str) and self.measure == name
-
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in super().__getstate__().items() if name != "_delta"}
 
     def __sklearn_is_fitted__(self) -> bool:
         return hasattr(self, "notes_")

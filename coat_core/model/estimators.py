@@ -85,8 +85,7 @@ class CoATClassifier(ClassifierMixin, CoATModel):
     def predict(self, X: Any) -> NDArray[Any]:
         """A tie goes to the first of `classes_`."""
         if self.rule == "paper":
-            best = self.delta_gamma(X).argmin(axis=1)
-            return self.classes_[best]
+            return self.by_papers_rule(X)
         votes = self._votes(X)
         return self.predictor_.picks(votes)
 
@@ -98,8 +97,8 @@ class CoATClassifier(ClassifierMixin, CoATModel):
 
     def _scoring(self, outcome: Outcome) -> Scoring:
         """The vote is chosen for the score that the class weights serve."""
-        if self.rule == "paper" and not (self.class_weight is None and self.threshold is None):
-            raise InputError("Class weights and a threshold are for the calibrated rule. The paper's has no chances.")
+        if self.rule == "paper" and (isinstance(self.class_weight, str) or self.threshold is not None):
+            raise InputError("The paper's rule has no chances to balance or to set a threshold on. Use the vote.")
         name = {"balanced": "balanced_accuracy", "auto": "auto"}.get(str(self.class_weight), "accuracy")
         return Scoring.of(outcome, name, self.class_weight, self.threshold)
 
@@ -185,8 +184,7 @@ class CoATRegressor(RegressorMixin, CoATModel):
         """With the paper's rule, a tie goes to the lowest candidate."""
         if self.rule != "paper":
             return self._votes(X)[:, 0]
-        best = self.delta_gamma(X).argmin(axis=1)
-        return self.candidates_[best]
+        return self.by_papers_rule(X)
 
     def _candidates(self, outcome: Outcome) -> Candidates:
         if self.candidates is None:

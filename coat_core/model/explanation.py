@@ -10,6 +10,7 @@ import pandas as pd
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.measures.keys import order_keys
+from coat_core.model.paper_rule import PaperRule
 from coat_core.model.predictor import Asked, Predictor
 from coat_core.results import Result
 from coat_core.transfer.delta import ROLES, DeltaGamma
@@ -48,7 +49,7 @@ class Explanation(Result):
     warnings: list[str]
     by_paper: bool
     _predictor: Predictor
-    _delta: DeltaGamma
+    _paper_rule: PaperRule
     _asked: Asked
     _most: int
 
@@ -136,6 +137,10 @@ class Explanation(Result):
             sentences = [f"The similar cases predict {answer}.", *self.warnings, share]
         return " ".join(sentences), self.cases.reset_index(drop=True).assign(row=self.cases.index)[["row", *self.cases]]
 
+    @property
+    def _delta(self) -> DeltaGamma:
+        return self._paper_rule.delta
+
     @cached_property
     def _votes(self) -> Floats:
         return self._predictor.votes(self._asked)
@@ -151,9 +156,7 @@ class Explanation(Result):
 
     @cached_property
     def _lowest_two(self) -> Integers:
-        """The positions of the candidates with the lowest ΔΓ. A tie goes to the first in sorted order."""
-        order = self._delta.candidates.sorted_order
-        rising = order[np.argsort(self._roles.sum(axis=0)[order], kind="stable")]
+        rising = self._paper_rule.ranked(self._roles.sum(axis=0)[None])[0]
         return rising[[0, min(1, len(rising) - 1)]]
 
     @cached_property

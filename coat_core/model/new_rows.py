@@ -83,8 +83,7 @@ def with_predictions(model: Any, new: NewRows, target: str, progress: Progress |
     """The same for the papers' own predictors, which give only 'predicted TARGET' and perhaps its 'probability'."""
     rows = new.table.frame[list(model.feature_names_in_)]
     if getattr(model, "rule", None) == "paper":  # One call, so that the training distances are sorted least often.
-        candidates = model.classes_ if hasattr(model, "classes_") else model.candidates_
-        lowest = candidates[model.delta_gamma(rows, progress=progress).argmin(axis=1)]
+        lowest = model.by_papers_rule(rows, progress=progress)
         return _beside(new.written, {f"predicted {target}": as_given(lowest, model.predictor_.cases.outcomes)})
     parts = []
     for start in range(0, len(rows), _ROWS_A_BATCH):

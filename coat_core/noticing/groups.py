@@ -85,7 +85,7 @@ def _may_group(cells: pd.Series) -> bool:
         fewest = _FEWEST_NAMED_GROUPS
     else:
         fewest = _FEWEST_NUMBERS if kind == "numeric" else _FEWEST_LABELS
-    return bool(cells.nunique() >= fewest)
+    return len(factorize(cells)[1]) >= fewest
 
 
 def _names_a_unit(name: Any) -> bool:

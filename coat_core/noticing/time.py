@@ -15,6 +15,7 @@ from coat_core.tables.kinds import name_words, names_an_identifier
 
 _LEAST_DATED = 0.9  # As a share of the rows.
 _LEAST_EXCESS = 0.25  # Lower than for groups, since a series also returns to where it was before.
+_NEARLY_ALL = 0.75  # With so many neighbours adjacent, any clear fall is a large one: a smooth series has over 0.8.
 _NEAR_IN_TIME = 0.01  # As a share of the rows.
 _FEWEST_NEAR = 3
 _APART_IN_TIME = 0.1  # As a share of the rows: what a fold holds out at a time.
@@ -105,7 +106,7 @@ def _evidence(moments: pd.Series, order: str, probe: Probe) -> Fall | None:
         return None
     fall = probe.fall(probe.space, _around(places, lags, probe))
     sentence = f"{share:.0%} have their nearest neighbour close by in {order}."
-    return fall and fall._replace(sentence=f"{sentence} {fall.sentence}")
+    return fall and Fall(f"{sentence} {fall.sentence}", fall.is_large or share >= _NEARLY_ALL)
 
 
 def _around(places: Floats, lags: Floats, probe: Probe) -> Flags:

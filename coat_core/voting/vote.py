@@ -6,6 +6,7 @@ It needs only the order of the distances, as Γ does, so it serves every measure
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -108,7 +109,7 @@ def poll(
     """`cast_vote` for several votes in one search."""
     ballots = _Ballots.of(outcome)
     search = Search(space, min(max(vote.voters for vote in votes), len(space)), queries, allowed)
-    job = search, ballots, _cumulative_weights(votes, search.count)
+    job = search, ballots, _cumulative_weights(tuple(votes), search.count)
     parts = map_ranges(_totals_in_range, job, search.size, search.seconds, progress)
     totals, nearest = map(np.concatenate, zip(*parts, strict=True))
     if not abstain and (unheard := np.isnan(totals[:, 0, 0])).any():
@@ -130,7 +131,7 @@ def voter_weights(separations: Floats, vote: Vote) -> Floats:
     count = min(vote.voters, len(keys))
     is_voter = keys <= np.partition(keys, count - 1)[count - 1]
     _, ties, sizes = np.unique(keys[is_voter], return_inverse=True, return_counts=True)
-    cumulative = _cumulative_weights([vote], count)[:, 0]
+    cumulative = _cumulative_weights((vote,), count)[:, 0]
     shares = np.diff(cumulative[np.minimum(sizes.cumsum(), count)], prepend=0.0) / cumulative[-1]
     weights[present[is_voter]] = (shares / sizes)[ties]
     return weights
@@ -178,7 +179,8 @@ def _means_and_deviations(totals: Floats, outcome: Outcome) -> Floats:
     return np.stack([means, np.sqrt(variances)], axis=-1) * unit
 
 
-def _cumulative_weights(votes: Sequence[Vote], count: int) -> Floats:
+@lru_cache(maxsize=32)
+def _cumulative_weights(votes: tuple[Vote, ...], count: int) -> Floats:
     """(count + 1) × votes: the weight of the nearest 0, 1, … `count` cases."""
     weights = np.zeros((count + 1, len(votes)))
     for column, vote in enumerate(votes):

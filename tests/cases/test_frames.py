@@ -23,7 +23,7 @@ def test_lists_of_tags_are_categories():
 
 def test_the_name_of_the_outcome_is_no_outcome():
     with pytest.raises(cc.InputError, match=r"select_cases\(table, 'side'\)"):
-        cc.advise(X.assign(side=y), "side")
+        cc.complexity(X.assign(side=y), "side")
 
 
 def test_an_outcome_in_another_order_is_noted():

@@ -114,12 +114,12 @@ def shop_file(shop, tmp_path, monkeypatch):
     return ["shop.csv", "--target", "fate"]
 
 
-def test_coat_learn_writes_a_file_that_coat_rank_judges_on_the_same_rows(shop_file, capsys):
+def test_coat_learn_writes_a_file_that_coat_rank_learns_again(shop_file, capsys):
     assert not main(["learn", *shop_file, "--output", "m.json"])
-    learned = capsys.readouterr().out
+    capsys.readouterr()
     assert not main(["rank", *shop_file, "--measures", "m.json", "gower", "--format", "json"])
-    ranked = json.loads(capsys.readouterr().out)
-    assert ranked["rows"] == 120 and f"{ranked['measures'][0]['rate']:.3f}" in learned
+    printed = capsys.readouterr()
+    assert json.loads(printed.out)["measures"][0]["measure"] == "m.json" and "without it" in printed.err
 
 
 def test_coat_learn_saves_a_stock_measure(shop_file):

@@ -51,9 +51,3 @@ def test_a_blend_of_euclidean_parts_has_coordinates(measures, shop, distances):
     points = cc.MeasureTransformer(measures["squares"]).fit_transform(shop[0])
     assert np.allclose(cdist(points, points), distances(measures["squares"], shop[0]))
     assert measures["sum"].minkowski_power is None
-
-
-def test_a_learned_measure_is_flagged_on_rows_that_it_cannot_recognise(measures, shop):
-    X, _, fate = shop
-    ranking = cc.rank_measures(X.assign(noise=X["noise"].round(1) + 0.01), fate, [measures["learned"], "gower"])
-    assert ranking.rows > 0.95 * len(X) and any("rounded or edited" in note for note in ranking.notes)

@@ -22,7 +22,12 @@ def penguins():
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.SkipTestWarning")
 @pytest.mark.parametrize(
     "model",
-    [cc.CoATClassifier(), cc.CoATClassifier("gower", "paper"), cc.CoATRegressor(), cc.CoATRegressor(rule="paper")],
+    [
+        cc.CoATClassifier(),
+        cc.CoATClassifier("gower", "paper"),
+        cc.CoATRegressor(),
+        cc.CoATRegressor("euclidean", "paper"),
+    ],
     ids=str,
 )
 def test_scikit_learns_checks(model):

@@ -21,7 +21,10 @@ def contest_of(votes, y, outcome, groups=None):
         for name, cast in votes.items()
     }
     recipes = {name: Recipe("blend" if name == "blend" else "stock") for name in votes}
-    return Contest(recipes, (Vote(5),), scoring, cases, np.ones(len(y)), answers, pd.Series(np.nan, list(votes)))
+    unknown = pd.Series(np.nan, list(votes))
+    return Contest(
+        recipes, (Vote(5),), scoring, cases, np.ones(len(y)), answers, unknown, unknown, {}, np.zeros(len(y))
+    )
 
 
 def chosen_among(chances_of_the_truth):
