@@ -8,7 +8,7 @@ from coat_core.analysis.diagnosis.weak_spots import WeakSpots
 from coat_core.figures.style import BAD, MUTED, down_the_side, literal, new_figure
 
 _AXES = {
-    "share wrong": "Wrong answers on held-out rows",
+    "share wrong": "Wrong predictions on held-out rows",
     "mean miss": "Mean miss on held-out rows",
     "typical ratio": "Typical miss on held-out rows",
 }

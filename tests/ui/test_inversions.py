@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pandas as pd
+from browsing import shows
 from dashboard import labelled, open_page, run_shown_python, switch_page, upload, words
 from teaching import plotly_charts
 
@@ -79,15 +80,37 @@ def test_the_picker_says_what_a_measure_is_and_a_forgotten_one_is_replaced_aloud
     assert "straight-line" in labelled(app.selectbox, "Measure").help
 
 
-def test_a_weak_spot_is_lit_on_the_map_and_listed_with_its_identifier():
+def shops():
     random = np.random.default_rng(0)
     table = pd.DataFrame({"id": [f"S{number:04}" for number in range(400)], "size": random.normal(size=400)})
     table["shop"] = random.choice(["*East*", "West", "North"], 400)
     table["sales"] = table["size"] + np.where(table["shop"] == "*East*", 2, 0.1) * random.normal(size=400)
+    return table
+
+
+def test_a_weak_spot_is_lit_on_the_map_and_listed_with_its_identifier():
+    table = shops()
     app = upload(open_page("inversions"), "shops.csv", table.to_csv(index=False))
     [choice] = [radio for radio in app.radio if radio.label.startswith("Weak spots")]
-    assert "*East*" not in choice.options[1] and "East" in choice.options[1]
+    assert choice.options[1].startswith("`") and "*East*" in choice.options[1]
     choice.set_value(1).run()
     east = table[table["shop"] == "*East*"]
     assert set(app.dataframe[0].value["caption id"]) == set(east["id"])
     assert run_shown_python(app)["spots"].frame["rule"][0] == "shop is *East*"
+
+
+def test_a_lasso_gets_its_rows_described(visit):
+    page = visit("/inversions?data=Iris&measure=euclidean")
+    chart = page.locator(".js-plotly-plot").first
+    chart.hover()
+    page.locator('[data-title="Lasso Select"]').first.click()
+    boxes = (trace.bounding_box() for trace in chart.locator(".scatterlayer .trace").all()[:3])
+    setosa = min(boxes, key=lambda box: box["width"])
+    left, top = setosa["x"] - 8, setosa["y"] - 8
+    right, bottom = left + setosa["width"] + 16, top + setosa["height"] + 16
+    page.mouse.move(left, top)
+    page.mouse.down()
+    for corner in [(right, top), (right, bottom), (left, bottom), (left, top + 4)]:
+        page.mouse.move(*corner, steps=4)
+    page.mouse.up()
+    shows(page, "For 100% of the 50 chosen rows, petal", "[data-testid=stMain] :is(p, [data-testid=stText])")

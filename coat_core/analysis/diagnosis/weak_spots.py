@@ -54,16 +54,19 @@ ErrorKind = Literal["share wrong", "mean miss", "typical ratio"]
 class Errors(NamedTuple):
     """The held-out error of each `tested` case, which stands for `weights` rows.
 
-    It is 1 for a wrong class, the size of a miss, or the logarithm of the ratio by which an answer is off.
+    It is 1 for a wrong class, the size of a miss, or the logarithm of the ratio by which an answer is off. For
+    classes, the `misses` say how far the chances were from the truth, which is less noisy and so guides the search.
     """
 
     kind: ErrorKind
     tested: Integers
     values: Floats
     weights: Floats
+    misses: Floats | None = None
 
     def take(self, places: Integers | Flags) -> "Errors":
-        return Errors(self.kind, self.tested[places], self.values[places], self.weights[places])
+        misses = None if self.misses is None else self.misses[places]
+        return Errors(self.kind, self.tested[places], self.values[places], self.weights[places], misses)
 
     @property
     def mean(self) -> float:
@@ -110,7 +113,7 @@ class WeakSpots(Result):
 
     @property
     def errors(self) -> pd.Series:
-        kind, tested, values, _ = self.held_out
+        kind, tested, values, *_ = self.held_out
         shown = np.expm1(values) if kind == "typical ratio" else values
         return pd.Series(shown, self.cases.X.index[tested], name="error").iloc[np.argsort(tested)]
 
@@ -130,7 +133,8 @@ class WeakSpots(Result):
             return f"Finding a weak spot and confirming it takes {_FEWEST_TESTED} held-out rows, and there are fewer."
         if not self.held_out.values.any():
             return "There is no weak spot: the model is right on every held-out row."
-        return f"No weak spot holds up on other rows. Over all rows, {self._claim(self.held_out.mean)}."
+        overall = self._claim(self.held_out.mean)
+        return f"No weak spot was found: no kind of row is clearly worse. On held-out rows, {overall}."
 
     def spelled(self, error: float) -> str:
         """An error as the sentences give it."""
@@ -150,15 +154,15 @@ class WeakSpots(Result):
         inside = is_chosen[self.held_out.tested]
         if inside.any() and not inside.all():
             comparison = self._against(self.held_out.take(inside).mean, self.held_out.take(~inside).mean)
-            sentences.append(f"On the {inside.sum():,} of them that were held out, {comparison}.")
-            sentences.append("You chose these rows, so no other rows have confirmed that.")
+            held = "When they are" if inside.sum() == is_chosen.sum() else f"For the {inside.sum():,} of them that are"
+            sentences.append(f"{held} held out, {comparison}. Unlike a weak spot, this is not confirmed on other rows.")
         return " ".join(sentences)
 
     def _claim(self, error: float) -> str:
         claims = {
-            "share wrong": "{} of the answers are wrong",
-            "mean miss": "the answers are off by {} on average",
-            "typical ratio": "the answers are typically off by {}",
+            "share wrong": "{} of the predictions are wrong",
+            "mean miss": "the predictions are off by {} on average",
+            "typical ratio": "the predictions are typically off by {}",
         }
         return claims[self.error_name].format(self.spelled(error))
 
@@ -264,7 +268,7 @@ def _errors(cases: Cases, selection: Selection) -> Errors:
     tested = pd.Index(cases.rows).get_indexer(pd.Index(contest.tested.rows))
     truth = contest.tested.outcomes
     if truth.has_classes:
-        return Errors("share wrong", tested, 1 - answered.credits, contest.weights)
+        return Errors("share wrong", tested, 1 - answered.credits, contest.weights, np.sqrt(answered.losses.clip(0)))
     answers = answered.evidence[:, 0]
     if spreads_by_ratios(cases.outcomes) and not truth.dated:  # Otherwise the rule would always be "the dear ones".
         floor = truth.levels[truth.levels > 0].min() / 2
@@ -284,7 +288,8 @@ def _candidates(cases: Cases, features: list[Feature], errors: Errors, seed: int
         fewest = max(_FEWEST_INSIDE, int(_LEAST_SHARE_INSIDE * len(split.train)))
         rules: list[tuple[Rule, Integers]] = []
         while len(rules) < _MOST_SPOTS and len(left.tested) > fewest:
-            rule = find_rule(features, left.tested, left.capped, fewest, int(_MOST_SHARE_INSIDE * len(left.tested)))
+            figures = left.capped if left.misses is None else left.misses
+            rule = find_rule(features, left.tested, figures, fewest, int(_MOST_SHARE_INSIDE * len(left.tested)))
             if rule is None:
                 break
             rules.append((rule, split.test))

@@ -15,6 +15,11 @@ from coat_core.ui.links import linked
 from coat_core.ui.state import current_choices
 from coat_core.ui.text import aside, in_markdown, say
 
+# A label keeps a user's text literal by setting it as code. These are whole sentences, which should read as such.
+_AS_PROSE = """<style>.st-key-weak-spots-choice code {
+    font: inherit; color: inherit; background: none; padding: 0; white-space: normal;
+}</style>"""
+
 
 class Spots(NamedTuple):
     """The weak spots under the first measure, the Python that finds them, and the number of the chosen one, or 0."""
@@ -39,8 +44,9 @@ def choose_spot(view: View) -> Spots | None:
         say(found.headline)
         return Spots(found, code, 0)
     labels = ["Show all rows", *map(in_markdown, found.sentences)]
+    st.html(_AS_PROSE)
     chosen = linked(
-        st.radio,
+        st.container(key="weak-spots-choice").radio,
         "Weak spots of the model. Choose one to see its rows.",
         key="spot",
         scope=view.data.scope.narrowed(view.measure.key),
