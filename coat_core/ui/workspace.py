@@ -12,7 +12,6 @@ from coat_core.ui.selection import Selection, Source, Upload, select
 
 if TYPE_CHECKING:  # It loads scikit-learn, which the first page must not wait for.
     from coat_core.analysis.diagnosis.cleaning import Cleaning
-    from coat_core.ui.measures import Model
 
 
 class RowsAndOutcome(NamedTuple):
@@ -26,7 +25,7 @@ class RowsAndOutcome(NamedTuple):
 class KeptRows:
     """The model of the rows that pruning kept, the scope of its data and measure, and the corrections it ran under."""
 
-    model: "Model"
+    model: Any  # A `ui.measures.Model`. That module reads the workspace, so this one does not import it.
     chosen_under: Scope
     corrections: "Cleaning"
     in_use: bool = True

@@ -22,6 +22,11 @@ CHANGED_DEFAULTS = {
     "coat_core:advise": {"k"},
     "coat_core:write_report": {"k"},
 }
+# What was taken away on purpose, by result or address. CHANGELOG.md says what to do instead.
+WITHDRAWN = {
+    "trial.measure": {"rows", "seen", "target"},
+    "design?data=Iris&way=Learn": {"learn", "seed"},
+}
 
 
 def offered(section):
@@ -138,7 +143,7 @@ def test_a_call_keeps_its_arguments(name, released):
 
 @pytest.mark.parametrize(("name", "released"), offered("fields"))
 def test_a_result_keeps_its_fields(name, released, results):
-    assert set(released) <= fields_of(results[name])
+    assert set(released) - WITHDRAWN.get(name, set()) <= fields_of(results[name])
 
 
 @pytest.mark.parametrize(("command", "released"), offered("flags"))
@@ -157,4 +162,5 @@ def test_a_command_keeps_its_json_keys(command, released, tmp_path, capsys):
 
 @pytest.mark.parametrize(("address", "released"), offered("links"))
 def test_a_page_keeps_its_address_and_its_link_parameters(address, released):
-    assert refused_parameters(address, released) == set(released)
+    kept = set(released) - WITHDRAWN.get(address, set())
+    assert refused_parameters(address, kept) == kept
