@@ -48,6 +48,14 @@ def million() -> None:
         print(f"One query on 1,000,000 × 20, {name}: {seconds:.3f} s; target: under 0.2 s")
 
 
+def answers() -> None:
+    frame = customers(21_000)
+    model = cc.CoATClassifier("gower").fit(frame[:20_000].drop(columns="left"), frame["left"][:20_000])
+    finder, new = cc.CaseFinder.from_model(model), frame[20_000:]
+    ours, alone = (best_seconds(partial(ask, new), repeats=2) for ask in (finder.retrieve, model.answer))
+    print(f"1,000 answers from 20,000 rows: {ours:.2f} s with their cases and weights, and {alone:.2f} s without")
+
+
 def pruning() -> None:
     frame = customers(5_000)
     X, y = frame.drop(columns="left"), frame["left"]
@@ -59,4 +67,5 @@ if __name__ == "__main__":
     numbers()
     mixed()
     million()
+    answers()
     pruning()

@@ -38,8 +38,10 @@ with controls("similar", gap="xsmall"):
             level = "90%"
             if answering.model:
                 about = "How often the range, or the plausible classes, should hold the truth."
-                options = {"options": list(LEVELS), "index": list(LEVELS).index(level), "help": about}
-                level = linked(st.selectbox, "How sure", key="level", width=100, **options)
+                usual = list(LEVELS).index(level)
+                level = linked(
+                    st.selectbox, "How sure", key="level", options=list(LEVELS), index=usual, help=about, width=100
+                )
             offer_saved_model()
 
 if query is None:

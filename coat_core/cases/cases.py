@@ -28,6 +28,7 @@ from coat_core.cases.structure import Hint, Structure, encode_structure, group_s
 from coat_core.errors import InputError, counted, unknown_name
 
 _FEWEST_EARLIER = 30
+LACKS_OUTCOME = "whose outcome is missing or infinite"
 TOO_EARLY = "Too few rows come before this one to learn from, so later rows are used too."
 
 
@@ -162,9 +163,7 @@ def as_cases(
         y = _row_values(as_series(y), "y", frame)
         usable = has_outcome(y)
         if lacking := len(frame) - int(usable.sum()):
-            notes.append(
-                f"Left out {counted(lacking, 'row')} whose outcome is missing or infinite; {usable.sum():,} remain."
-            )
+            notes.append(f"Left out {counted(lacking, 'row')} {LACKS_OUTCOME}; {usable.sum():,} remain.")
     if time is not None and (untimed := int((usable & time.isna().to_numpy()).sum())):
         usable = usable & time.notna().to_numpy()
         notes.append(f"Left out {counted(untimed, 'row')} whose time is missing; {usable.sum():,} remain.")

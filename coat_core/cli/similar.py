@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     with progress_bar("Searching") as progress:
         filters = {"among": _among(args.only, table), "other_outcome": args.other_outcome}
         found = finder.retrieve(**asked, k=args.k, level=args.level, **filters, progress=progress)
-    note(*filter(None, [*finder.notes_, *found.notes, found.headline, found.warning]))
+    note(*filter(None, [*found.notes, found.headline, found.warning]))
     if args.answer_sheet:
         from coat_core.figures.answer_sheet import answer_sheet  # The figures take a while to load.
 
@@ -82,7 +82,9 @@ def _fitted(args: argparse.Namespace) -> tuple[CaseFinder, Table, Table]:
     y, groups, time = (name and table.frame.get(name, range(len(X))) for name in roles)
     voters = "auto" if args.voters is None else args.voters
     finder = CaseFinder(args.measure, outcome=cases.outcome, voters=voters, meanings=cases.meanings)
-    return finder.fit(X, y, groups=groups, time=time), table, queries
+    finder.fit(X, y, groups=groups, time=time)
+    note(*(remark for remark in finder.notes_ if remark not in cases.notes))
+    return finder, table, queries
 
 
 def _label_of(word: str, table: Table) -> int:

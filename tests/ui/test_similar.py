@@ -7,6 +7,7 @@ from browsing import downloaded, give_files, go_to, pick, shows, upload_file
 from dashboard import labelled, open_page, run_shown_python, upload, words
 
 import coat_core as cc
+from coat_core.figures.ranking import measure_label
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.table_link import NO_OUTCOME
 
@@ -104,7 +105,7 @@ def test_from_an_upload_through_pruning_to_picked_and_typed_rows(visit):
     page.get_by_role("textbox", name="Or search").fill("shop-01")
     page.keyboard.press("Enter")
     shows(page, "most like row 2 suggest 'low'")
-    pick(page, "Measure", "Gower")
+    pick(page, "Measure", measure_label("gower"))
     shows(page, "kept rows were chosen for another measure", ".coat-aside")
     shows(page, "<b>South</b>", ".coat-similar td")
     shows(page, "9.5 100%", ".coat-similar td[style*=background]")

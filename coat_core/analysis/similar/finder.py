@@ -15,7 +15,7 @@ from coat_core.analysis.similar.search import OVERFLOW, Bases, Search
 from coat_core.analysis.similar.spacing import Spacing, measure_spacing
 from coat_core.analysis.similar.voters import Voters
 from coat_core.arrays import Integers
-from coat_core.cases.cases import Cases, as_cases, has_names
+from coat_core.cases.cases import LACKS_OUTCOME, Cases, as_cases, has_names
 from coat_core.cases.estimator import TableEstimator, checked_rows
 from coat_core.cases.meanings import MeaningChoice, without_outcome
 from coat_core.cases.outcome import OutcomeChoice
@@ -113,8 +113,8 @@ class CaseFinder(TableEstimator):
             measure, voters = self._measure_and_voters(cases, labelled)
             labelled = voters.labelled
             cases = cases.changed(X=cases.X[labelled.X.columns]) if labelled.X.shape[1] < cases.X.shape[1] else cases
-            notes = [*(hint.message for hint in labelled.hints), *cases.notes]
-            notes += labelled.notes[-1:] if labelled.copies is not None else []
+            notes = [hint.message for hint in labelled.hints]
+            notes += [note for note in labelled.notes if LACKS_OUTCOME not in note]  # Those rows can still be found.
             notes += measure_notes(measure.name if self._is_advised else self.measure, measure, labelled)
             if unknown := len(cases) - len(labelled):
                 notes.append(f"The vote leaves out {counted(unknown, 'row')} without an outcome. The search does not.")

@@ -104,9 +104,10 @@ def _run(search: Search, k: int, other_outcome: bool, progress: Progress | None)
     count = max(k, voters.predictor.vote.voters) if voters and not other_outcome else k
     found = search.nearest(count + 1, part_of(progress, 0.4, 0.5))
     weights = search.weights(found) if voters and not other_outcome else np.zeros(found.distances.shape)
-    cases, distances, weights = (part[:, : k + 1].copy() for part in (*found, weights))
+    listed = np.arange(min(k + 1, found.cases.shape[1]))
+    distances = found.distances[:, listed]
     percentiles = search.bases.judging.closeness.percentiles(distances)
-    return _Found(cases, distances, percentiles, weights, votes), search.doubts()
+    return _Found(found.cases[:, listed], distances, percentiles, weights[:, listed], votes), search.doubts()
 
 
 def _joined(parts: list[Doubts], order: Integers) -> Doubts:

@@ -90,7 +90,7 @@ class Pruning(Result):
         whole = Predictor.untested(self._cases, self._measure, choice.vote, curve.scoring)
         promise = Promise(self.score, (low, high), self.baseline)
         predictor = kept_predictor(whole, self._kept_cases, curve, self._place, promise)
-        return model_of(predictor, self._remarks, self._table and self._table.reading)
+        return model_of(predictor, self._remarks, None if self._table is None else self._table.reading)
 
     @cached_property
     def score(self) -> float:

@@ -73,7 +73,7 @@ class Search:
         found = nearest(space, min(count, len(space)), queries, allowed=self.queries.allowed, progress=progress)
         if self.queries.allowed is None and (found.cases < 0).any():
             raise InputError(OVERFLOW)
-        for row in np.flatnonzero(self._is_incomplete):
+        for row in np.flatnonzero(self._is_incomplete).tolist():
             distances = space.distances(np.flatnonzero(asked.versions.owners == row), asked.space).mean(axis=0)
             distances[~self._flags(row)] = np.inf
             cases = np.argsort(order_keys(distances), kind="stable")[:count]
