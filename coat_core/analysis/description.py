@@ -8,7 +8,7 @@ import pandas as pd
 
 from coat_core.cases.cases import Cases, as_cases
 from coat_core.cases.meanings import MeaningChoice
-from coat_core.errors import InputError
+from coat_core.errors import InputError, joined
 from coat_core.measures import FittedMeasure, MeasureChoice, fit_measure
 from coat_core.measures.columns.contrasts import Contrast
 from coat_core.measures.naming import column_words, counting_columns
@@ -18,6 +18,7 @@ from coat_core.results import Result
 _MOST_ROWS = 5_000  # Enough to find a column's range and its common categories.
 _ROWS_TRIED = 40  # A change is tried in so many rows, since its effect may depend on the other columns.
 _ROWS_FOR_TYPICAL = 200
+_EVEN = "no change counts much more than the others."
 _UNEVEN = 1.3  # A step stands out if it counts this many times as much as the average step.
 
 
@@ -47,8 +48,17 @@ class MeasureDescription(Result):
     def headline(self) -> str:
         return f"Compare rows {self.words}."
 
+    @property
+    def explanation(self) -> str:
+        """The findings, in which the columns that count evenly share one sentence."""
+        even = [name for name, sentence in self.findings.items() if sentence.endswith(_EVEN)]
+        sentences = [sentence for name, sentence in self.findings.items() if name not in even]
+        if even:
+            sentences.append(f"In {joined([repr(str(name)) for name in even])}, {_EVEN}")
+        return " ".join(sentences)
+
     def _summary(self) -> tuple[str, pd.DataFrame]:
-        return " ".join([self.headline, *self.findings.values()]), self.shares.rename_axis("column").reset_index()
+        return f"{self.headline} {self.explanation}", self.shares.rename_axis("column").reset_index()
 
 
 def describe_measure(
@@ -129,5 +139,5 @@ def _finding(name: str, by_change: pd.Series, are_steps: bool) -> str:
         change = f"{'a change from ' if are_steps else ''}{by_change.index[middle]}"
         return f"In {name!r}, {change} counts as {by_change.iloc[middle]:.0%} of the distance between random rows."
     if by_change.max() <= _UNEVEN * by_change.mean():
-        return f"In {name!r}, no change counts much more than the others."
+        return f"In {name!r}, {_EVEN}"
     return f"In {name!r}, a change from {by_change.idxmax()} counts most."

@@ -75,6 +75,9 @@ def add_advice_options(parser: argparse.ArgumentParser) -> None:
     add_voters(group.add_argument)
     scores = ["auto", "accuracy", "balanced_accuracy", "r2"]
     group.add_argument("--score", choices=scores, default="auto", help="default: balanced if a class is rare")
+    add_decision_options(group.add_argument)
+    about = "this column has at least that share of the distance, or none at 0: location=0.25; repeatable"
+    group.add_argument("--insist", action="append", default=[], metavar="COLUMN=SHARE", help=about)
 
 
 def add_representation_options(parser: argparse.ArgumentParser, vectors: bool = True) -> None:

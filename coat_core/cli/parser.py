@@ -67,9 +67,6 @@ def _advise(commands: Any) -> None:
     parser.add_argument("--output", metavar="MEASURE.json", help="save the advised measure, for `--measure` elsewhere")
     about = "save the model, for `coat predict`; the file holds the table's rows"
     parser.add_argument("--save-model", metavar="MODEL.coat", help=about)
-    about = "this column has at least that share of the distance, or none at 0: location=0.25; repeatable"
-    parser.add_argument("--insist", action="append", default=[], metavar="COLUMN=SHARE", help=about)
-    flags.add_decision_options(parser.add_argument)
     parser.add_argument("--format", choices=["table", "json"], default="table", help="default: table")
     flags.add_case_options(parser)
     flags.add_seed(parser, "the folds and the learning")

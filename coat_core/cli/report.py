@@ -3,7 +3,7 @@
 import argparse
 from pathlib import Path
 
-from coat_core.cli.choices import choose_cases, split_names
+from coat_core.cli.choices import choose_cases, chosen_decision, numbers_by_name, split_names
 from coat_core.cli.output import check_output
 from coat_core.cli.reading import read
 from coat_core.cli.terminal import literal, progress_bar
@@ -15,11 +15,13 @@ def run(args: argparse.Namespace) -> None:
     path = None if args.output == "-" else Path(args.output or _usual_name(args.file))
     if path:
         check_output(path, args.file, args.measures)
+    insist = numbers_by_name(args.insist, "--insist", "location=0.25")
+    judging = {"k": args.k, "score": args.score, "insist": insist, **chosen_decision(args)}
     table = read(args, args.file)
     cases = choose_cases(args, table)
     measures = args.measures and split_names(args.measures)
     with progress_bar("Writing the report") as progress:
-        page = report_on(table, cases, measures, k=args.k, score=args.score, seed=args.seed, progress=progress)
+        page = report_on(table, cases, measures, judging, seed=args.seed, progress=progress)
     print(page if path is None else literal(write_file(path, page)))
 
 

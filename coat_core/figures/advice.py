@@ -20,7 +20,8 @@ from coat_core.voting.scoring import SCORE_WORDS, Scoring
 RATE_MEANING = "The inversion rate is how often the nearer of two rows has the less similar outcome. Chance is 0.5."
 _MOST_SHOWN = 6
 _LONGEST_LABEL = 54
-_MAP_HEIGHT = 330
+_MAP_HEIGHT = 320
+_LEGEND_BELOW = {"y": 0, "yanchor": "top", "itemsizing": "constant"}
 _FLAT = 0.05  # A map whose height is less than this share of its width is a line, on which the dots hide each other.
 _SPREAD = 0.3  # As a share of the width: the band over which such dots are scattered.
 
@@ -33,9 +34,8 @@ def maps_figure(maps: AdviceMaps, side: str | None = None) -> go.Figure:
             raise unknown_name("map", side, sides)
         return _one_map(maps, sides[side])
 
-    legend = {"y": 0, "yanchor": "top", "itemsizing": "constant"}
-    figure = new_figure(height=_MAP_HEIGHT + 80, margin_t=56, legend=legend, hovermode="closest")
-    for scored, suffix, domain in zip(maps.sides, ("", "2"), ([0, 0.485], [0.515, 1]), strict=True):
+    figure = new_figure(height=_MAP_HEIGHT + 80, margin_t=56, legend=_LEGEND_BELOW, hovermode="closest")
+    for scored, suffix, domain in zip(maps.sides, ("", "2"), ([0, 0.47], [0.53, 1]), strict=True):
         panel, x, y = _one_map(maps, scored), f"x{suffix}", f"y{suffix}"
         for trace in panel.data:
             trace.update(xaxis=x, yaxis=y, legendgroup=trace.name, showlegend=trace.showlegend and not suffix)
@@ -62,8 +62,8 @@ def _one_map(maps: AdviceMaps, scored: ScoredMap) -> go.Figure:
         corner = {"xref": "x domain", "yref": "y domain", "x": 1, "y": 0, "xanchor": "right", "yanchor": "bottom"}
         remark = "The rows lie on a line, so height is random here."
         figure.add_annotation(text=remark, showarrow=False, font={"size": 11, "color": MUTED}, **corner)
-    below = {"y": 0, "yanchor": "top"}
-    return figure.update_layout(height=_MAP_HEIGHT, margin={"t": 2, "l": 2, "r": 2}, legend=below)
+    figure.update_xaxes(showline=False).update_yaxes(showline=False)
+    return figure.update_layout(height=_MAP_HEIGHT, margin={"t": 0, "l": 0, "r": 0, "b": 0}, legend=_LEGEND_BELOW)
 
 
 def scores_figure(scores: Mapping[str, float], scoring: Scoring) -> go.Figure:

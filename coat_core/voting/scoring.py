@@ -153,6 +153,10 @@ class Scoring:
         """Say 'an accuracy of 93%'."""
         return f"{'a' if self.balanced else 'an'} {self.words} of {figures}"
 
+    def quote_with_interval(self, score: float, interval: tuple[float, float]) -> str:
+        low, high = map(self.format, interval)
+        return self.quote(f"{self.format(score)} ({low} to {high})")
+
     def format(self, score: float, extra_digits: int = 0) -> str:
         if self.name == "r2":
             return f"{score:z.{2 + extra_digits}f}".replace("-", "−")

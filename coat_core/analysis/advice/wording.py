@@ -43,7 +43,9 @@ class Wording:
     def of_measure(self) -> str:
         """The advised measure, as words that follow "Compare rows". A learned one is said by its columns."""
         name = self.selection.choice.name
-        if self.selection.measure.is_learned:
+        sample = self.selection.sample
+        # Beside other columns, a stock measure's name would name the comparison of one column alone.
+        if self.selection.measure.is_learned or (has_compounds(sample) and sample.X.shape[1] > 1):
             return column_words(self.weights)
         return f"by {self.of_candidate(name)}"
 
@@ -67,8 +69,7 @@ class Wording:
     def _finding(self) -> str:
         choice, show = self.selection.choice, self._scoring.format
         target = repr(self.cases.target) if self.cases.target else "the outcome"
-        low, high = choice.interval
-        score = self._scoring.quote(f"{show(choice.score)} ({show(low)} to {show(high)})")
+        score = self._scoring.quote_with_interval(choice.score, choice.interval)
         guess = f"{show(choice.baseline)} for always guessing"
         if not choice.found:
             return (
@@ -80,7 +81,7 @@ class Wording:
         if choice.score - choice.scores[plain] >= _NOTICEABLE and show(choice.score) != show(choice.scores[plain]):
             rival = f"{show(choice.scores[plain])} for {self.of_candidate(plain)} and "
         weak = ""
-        if self._scoring.name != "r2" and low <= choice.baseline:
+        if self._scoring.name != "r2" and choice.interval[0] <= choice.baseline:
             weak = " That alone is not clearly better than guessing, but the chances that they give are."
         return (
             f"Compare rows {self.of_measure()}. On {self._new_rows()}, the similar cases then predict {target} with "

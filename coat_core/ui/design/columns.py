@@ -14,7 +14,7 @@ from coat_core.ui.text import say
 def show_how_columns_count(data: Data, measure: Picked) -> None:
     st.subheader("How each leading column counts", anchor=False)
     description = computed(_describe, data, measure, doing="Trying changes in each column")
-    say(" ".join(description.findings.values()))
+    say(description.explanation)
     chart(description.plot(), "columns", description.frame)
 
 

@@ -16,8 +16,7 @@ def score_sentence(data: Data, model: Model, words: str) -> str:
     promise, scoring = model.estimator.promise_, model.estimator.predictor_.scoring
     if promise is None:
         return f"{capitalised(words)} is ready, but there are too few rows to test it on new ones."
-    low, high = map(scoring.format, promise.interval)
-    score = scoring.quote(f"{scoring.format(promise.score)} ({low} to {high})")
+    score = scoring.quote_with_interval(promise.score, promise.interval)
     rivals = [f"{scoring.format(score)} for {name}" for name, score in _rivals(data, model).items()]
     return f"On new rows, {words} predicts {data.target!r} with {score}, against {' and '.join(rivals)}."
 

@@ -55,7 +55,7 @@ def steer_view(data: Data) -> None:
 def _verdict(advice: Advice, unsteered: Advice | None) -> str:
     scoring = advice.model.predictor_.scoring
     low, high = advice.interval
-    score = scoring.quote(f"{scoring.format(advice.score)} ({scoring.format(low)} to {scoring.format(high)})")
+    score = scoring.quote_with_interval(advice.score, advice.interval)
     sentence = f"On new rows, that gives {score}" + ("." if advice.found else ", which is no better than guessing.")
     if unsteered is None:
         return sentence

@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from coat_core.analysis.advice.maps import AdviceMaps, map_advice
+from coat_core.analysis.advice.maps import RAW, AdviceMaps, map_advice
 from coat_core.analysis.advice.result import Advice
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.cases.structure import Hint
@@ -21,14 +21,14 @@ from coat_core.ui.data.reading_report import (
     show_warning,
     warnings_of,
 )
-from coat_core.ui.layout import beside, chart, download_csv
+from coat_core.ui.layout import beside, chart, controls, download_csv
+from coat_core.ui.links import linked
 from coat_core.ui.noticed import undo_or_restore
 from coat_core.ui.selection import Data
 from coat_core.ui.text import aside, figure_heading, say
 from coat_core.voting.scoring import SCORE_WORDS
 
-_MEASURES_IN_VIEW = 8
-_PIXELS_A_ROW = 35
+_LEADING_MEASURES = 5
 _ROLE_WORDS = {
     "group": "You chose to ignore groups, so a row may be predicted from others of its own group.",
     "time": "You chose to ignore time, so a row may be predicted from later ones.",
@@ -55,9 +55,9 @@ def show_doubts(data: Data, hints: Sequence[Hint]) -> None:
 def show_maps(data: Data) -> None:
     maps = computed(_maps, data, advice_arguments(data), doing="Drawing the maps")
     for side, scored, column in zip(("raw", "advised"), maps.sides, beside("maps", 300, 300), strict=True):
-        with column, st.container(gap="xsmall"):
-            title = f"{scored.title}: {maps.scoring.words} on new rows"
-            figure_heading(maps.scoring.format(scored.score), title, f"Rows are compared {scored.words}.")
+        with column, st.container(gap="xsmall", border=True):
+            title = f"{maps.scoring.words} on new rows, by {scored.title.lower()}"
+            figure_heading(maps.scoring.format(scored.score), title, capitalised(scored.words))
             chart(maps.plot(side), f"{side}-map")
     aside(maps.about)
 
@@ -72,6 +72,7 @@ def show_measures(advice: Advice) -> None:
     say(advice.explanation)
     frame, is_share = advice.frame, advice.score_name != "r2"
     labels = frame["words"].map(capitalised)
+    labels[frame["measure"] == RAW] += " on the raw numbers"
     labels.iloc[0] = f"★ {labels.iloc[0]}"
     score = st.column_config.ProgressColumn(
         f"{capitalised(SCORE_WORDS[advice.score_name])} on new rows",
@@ -89,15 +90,18 @@ def show_measures(advice: Advice) -> None:
         "measure": st.column_config.TextColumn("Name", help="What Python and the commands call it."),
     }
     shown = frame.assign(words=labels, score=frame["score"] * (100 if is_share else 1))
-    height = _PIXELS_A_ROW * (min(len(frame), _MEASURES_IN_VIEW) + 1) + 3
-    st.dataframe(shown[list(columns)], hide_index=True, column_config=columns, height=height)
-    scrolling = f" Scroll the list for all {len(frame)}." if len(frame) > _MEASURES_IN_VIEW else ""
+    listing = st.container()
+    is_leading = (frame.index < _LEADING_MEASURES) | frame["measure"].isin([advice.plain, RAW])
+    with controls("measures", horizontal=True, vertical_alignment="center", gap="medium"):
+        if not (is_leading.all() or linked(st.toggle, f"Show all {len(frame)}", key="all")):
+            shown = shown[is_leading]
+        download_csv("Download this list", frame, "measures", type="tertiary")
+    listing.dataframe(shown[list(columns)], hide_index=True, column_config=columns, height="content")
     aside(
-        f"The star marks the {'advised' if advice.found else 'best'} one.{scrolling} Γ, from the CoAT paper, "
-        "counts the inversions: the times that a row is at least as near as another, yet less alike in outcome. "
-        f"{RATE_MEANING} All figures here come from held-out rows."
+        "The starred measure was chosen by its squared error, and its score is lowered for the luck of being "
+        "chosen. Γ, from the CoAT paper, counts the inversions: the times that a row is at least as near as another, "
+        f"yet less alike in outcome. {RATE_MEANING} All figures here come from held-out rows."
     )
-    download_csv("Download this list", frame, "measures", type="tertiary")
 
 
 def show_details(advice: Advice) -> None:

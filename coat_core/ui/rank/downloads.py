@@ -6,6 +6,8 @@ from coat_core.analysis.advice.result import Advice
 from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.measures.file.storage import measure_json
 from coat_core.model.file import holds_rows, model_bytes
+from coat_core.ui import state
+from coat_core.ui.design.judging import score_sentence
 from coat_core.ui.layout import controls, download
 from coat_core.ui.measures import ADVISED, current_model
 from coat_core.ui.selection import Data
@@ -16,10 +18,13 @@ def download_buttons(data: Data, advice: Advice | None) -> None:
     model = current_model(data)
     is_advised = model.measure.name == ADVISED
 
-    def report() -> bytes:
-        from coat_core.figures.report import report_html  # It loads analyses that the first page must not wait for.
+    is_picked = model.measure.name == state.current_choices().measure
+    sentence = score_sentence(data, model, model.measure.words)
 
-        picked = None if is_advised else model.estimator
+    def report() -> bytes:
+        from coat_core.figures.report import PickedModel, report_html  # The first page must not wait for these.
+
+        picked = PickedModel(model.estimator, sentence) if is_picked else None
         return report_html(data.table, data.cases, rank_cases(data.cases), advice, picked).encode(errors="replace")
 
     with controls("downloads", gap="xsmall"):
