@@ -84,7 +84,9 @@ def main() -> None:
             state.read_waiting_upload()
             table_controls()
             write_link()
-            show_subject(name, uses_measure=name in WITH_THE_MEASURE)
+            name_measure = show_subject(name)
+            if name in WITH_THE_MEASURE:
+                name_measure()
     start_page()
     try:
         page.run()
@@ -92,6 +94,9 @@ def main() -> None:
         alert(str(refusal))
     if name in NEXT:  # Rank puts its own next steps right below its answer.
         next_step(*NEXT[name])
+    if name == "data":  # A misread table should be seen at once, so this page waits for the advice last.
+        with subject:
+            name_measure()
     with link_faults:
         finish_run()
     startup.prepare_the_rest()

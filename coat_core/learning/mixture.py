@@ -19,6 +19,7 @@ from coat_core.voting.plain import leave_one_out_score
 _ORDINARY = Measure("manhattan", "rank")  # Neither a long tail nor a unit sways it.
 _MOST_ROWS = 1_000  # Each part's distances among them are kept whole.
 _WEIGHTS = (1.0, 0.5, 0.25, 0.1, 0.01)  # Among equal scores, the earlier one is kept.
+_LEAST_GAIN = 0.2  # As a share of the best part's gain over chance. Noise gains less, even by luck.
 _PASSES = 2  # A third has changed nothing.
 
 
@@ -72,7 +73,12 @@ def _weights(matrices: Floats, sample: Cases) -> Floats:
     weights = np.ones(len(matrices))
     if len(matrices) == 1:
         return weights
-    best = _score(matrices.sum(axis=0), sample)
+    # A part that predicts little by itself starts lowest. Otherwise, beside a perfect part, noise would keep its say.
+    chance = _score(np.ones_like(matrices[0]), sample)
+    gains = np.array([_score(matrix, sample) for matrix in matrices]) - chance
+    if gains.max() > 0:
+        weights[gains < _LEAST_GAIN * gains.max()] = _WEIGHTS[-1]
+    best = _score(np.tensordot(weights, matrices, 1), sample)
     for _, part, weight in product(range(_PASSES), range(len(matrices)), _WEIGHTS):
         tried = weights.copy()
         tried[part] = weight

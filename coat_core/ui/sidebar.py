@@ -1,9 +1,12 @@
 """The controls for the table and its choices, and the lines above a page that say what it is about."""
 
+from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from coat_core.cases.outcome import describe_outcome
 from coat_core.cases.selection import NOT_FEATURES, guess_target
@@ -38,8 +41,11 @@ def table_controls() -> None:
         _choose_structure(key)
 
 
-def show_subject(page: str, uses_measure: bool) -> None:
-    """Name the table, the outcome, the measure and the other choices; then say what was refused or dropped."""
+def show_subject(page: str) -> Callable[[], None]:
+    """Name the table, the outcome and the other choices; then say what was refused or dropped.
+
+    Return a function that adds the current measure to that line. It may have to wait for the advice.
+    """
     visit = state.visit()
     visit.notices, visit.page = visit.notices if visit.page in (None, page) else [], page
     selection = _selection()
@@ -59,17 +65,24 @@ def show_subject(page: str, uses_measure: bool) -> None:
     if visit.notices:
         alert(" ".join(visit.notices), "info")
     _warn_of_one_class()
-    if selection and uses_measure:
-        measure, reason = measure_and_doubt(selection)
-        is_picked = measure.name == state.current_choices().measure
-        whose = ", as you picked" if is_picked else ""
-        if measure.name == ADVISED:
-            whose = ", as you steered it" if "insist" in advice_arguments(state.current_data()) else ", as advised"
-        words = words_by_columns(selection, measure)
-        with line:
-            aside(f"{subject} · compared {words}{whose}")
-        if reason and (page != "rank" or state.current_choices().measure):  # Rank says itself why it has no advice.
-            alert(reason, "warning" if state.current_choices().measure else "info")
+    return partial(_name_measure, page, subject, line)
+
+
+def _name_measure(page: str, subject: str, line: DeltaGenerator) -> None:
+    if (selection := _selection()) is None:
+        return
+    measure, reason = measure_and_doubt(selection)
+    pick = state.current_choices().measure
+    whose = ", as you picked" if measure.name == pick else ""
+    if measure.name == ADVISED:
+        whose = ", as you steered it" if "insist" in advice_arguments(state.current_data()) else ", as advised"
+    words = words_by_columns(selection, measure)
+    with line:
+        aside(f"{subject} · compared {words}{whose}")
+    if reason and pick:
+        alert(reason, "warning")
+    elif reason and page not in ("rank", "data"):  # Rank says itself why it has no advice, and Data needs none.
+        alert(reason, "info")
 
 
 def _selection() -> Selection | None:

@@ -81,7 +81,9 @@ def select_measure(
             enough=ENOUGH_TESTED,
             progress=progress,
         )
-        choice = choose(contest, seed, barred=stock if is_steered and contest.answers.keys() - stock else ())
+        # A stock measure gives each text or vector an even say, also one that is noise, so it must not win a tie.
+        only_learned = is_steered or "mix" in contest.answers
+        choice = choose(contest, seed, barred=stock if only_learned and contest.answers.keys() - stock else ())
     measure = learn((stock | learned)[choice.name], sample)
     return Selection(measure, choice, contest, sample, order)
 
