@@ -241,14 +241,6 @@ def second_measure(selection: Selection, first: Picked) -> Picked | None:
     return None if name in (None, first.name) else _usable(name, selection)
 
 
-def warn_if_fitted(*measures: Picked) -> None:
-    """For a page that counts on rows which a measure may have been fitted on."""
-    for measure in measures:
-        if measure.is_learned:
-            words = capitalised(measure.words)
-            aside(f"{words} was fitted to an outcome, so it looks too good on its own rows. Rank scores it on others.")
-
-
 def _usable(name: str, selection: Selection) -> Picked:
     """The measure with this name, or a refusal that says why it cannot be used on these features."""
     if name == ADVISED:

@@ -4,8 +4,9 @@ import io
 import zipfile
 
 import pytest
-from dashboard import labelled, open_page, upload, words
+from dashboard import labelled, open_page, switch_page, upload, words
 
+import coat_core as cc
 from benchmarks.serving import settle
 
 TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n99;1;a\n3,5;2;b\n4,5;1;a\n5,5;2;b\n"
@@ -89,3 +90,41 @@ def test_one_click_picks_the_code_page_under_which_a_word_is_right(town):
     app = upload(open_page("data"), "towns.csv", f"town,n,label\n{rows}".encode("cp1250"))
     labelled(app.button, f"` {town} ` Central European").click().run()
     assert table_of(app).frame["town"][0] == town and "encoding='cp1250'" in app.code[0].value
+
+
+SHOPS = "north,east,hour,risk,size,label\n" + "".join(
+    f"{40 + n / 10},{100 + n % 4},{3 * n},{['low', 'medium', 'high'][n % 3]},{'SML'[n // 3]}q,{'ab'[n % 2]}\n"
+    for n in range(9)
+)
+
+
+def give_meaning(app, column, kind):
+    labelled(app.selectbox, "Column").select(column).run()
+    labelled(app.selectbox, "It is").select(kind).run()
+    return labelled(app.button, "Use this meaning").click().run()
+
+
+def meanings_of(app):
+    exec(app.code[-1].value.replace("'shops.csv'", repr(SHOPS.encode())), names := {})
+    return names["cases"].meanings
+
+
+def test_meanings_are_set_undone_and_wait_while_their_column_is_no_feature():
+    app = upload(open_page("data"), "shops.csv", SHOPS)
+    assert "low < medium < high. This was noticed" in words(app) and "--plain" not in words(app)
+    assert not meanings_of(labelled(app.button, "Undo").click().run())
+    labelled(app.button, "Bring it back").click().run()
+    assert "a latitude is from -90 to 90" in words(give_meaning(app, "east", "A latitude"), "info")
+    for column, kind in (("north", "A latitude"), ("size", "An order"), ("hour", "A cycle")):
+        give_meaning(app, column, kind)
+    meanings = meanings_of(app)
+    assert (meanings["location"], meanings["hour"]) == (cc.Place("north", "east"), cc.Cycle(24)) and len(meanings) == 4
+    assert "hour" not in meanings_of(labelled(app.toggle, "Use it as a feature").set_value(False).run())
+    assert meanings_of(labelled(app.toggle, "Use it as a feature").set_value(True).run()) == meanings
+    assert "--plain" not in words(switch_page(app, "rank")) and "undo this on the Data page" in words(app)
+
+
+def test_a_meaning_travels_in_a_link():
+    app = give_meaning(open_page("data", data="Balance Scale", measure="gower"), "left weight", "A cycle")
+    assert "'left weight' is read as a cycle" in words(open_page("data", **app.query_params))
+    assert "meaning=[1" in words(open_page("data", meaning="[1"), "warning")

@@ -1,5 +1,8 @@
 import json
+import re
 
+import numpy as np
+import pandas as pd
 import pytest
 from dashboard import labelled, open_page, switch_page, upload, words
 
@@ -16,7 +19,7 @@ def in_a_scratch_folder(tmp_path, monkeypatch):
 def run_offered_python(app):
     assert not app.exception
     exec(app.code[-1].value, names := {})
-    assert len(names["model"].predict(names["cases"].X.head(3))) == 3 and set(names["clusters"]) == {0, 1, 2}
+    assert len(names["pipeline"].predict(names["cases"].X.head(3))) == 3 and set(names["clusters"]) == {0, 1, 2}
     return names
 
 
@@ -28,18 +31,26 @@ def load(app, name, text):
     return app.main.file_uploader[0].set_value((name, text.encode(), "application/json")).run()
 
 
-@pytest.mark.parametrize("query", [{}, {"data": "Diabetes", "learn": "Weights", "seed": "3"}])
-def test_the_learned_measures_python_gives_the_pages_numbers(query):
-    app = open_page("design", **query)
-    assert not words(app, "warning")
-    assert run_offered_python(app)["trial"].finding == words(app, "finding")
+def test_steering_shows_its_cost_holds_on_other_pages_and_is_undone():
+    app = open_page("design", data="Iris", way="Learn", learn="Weights", seed="3")
+    unsteered = words(app, "finding")
+    assert not words(app, "warning") and "Your changes" not in unsteered
+    select(app, "Column").select("sepal width (cm)").run().main.slider[0].set_value(80)
+    labelled(app.button, "Insist").click().run()
+    labelled(select(app, "Column").select("petal width (cm)").run().button, "Leave it out").click().run()
+    advice = run_offered_python(app)["advice"]
+    assert advice.weights["sepal width (cm)"] > 0.75 and "petal width (cm)" not in advice.weights
+    assert "Your changes lower it from" in words(app, "finding") and f"to {advice.score:.1%}" in words(app, "finding")
+    assert f"compared {advice.words}, as you steered it" in words(open_page("similar", **app.query_params))
+    for _ in range(2):
+        labelled(app.button, "Undo").click().run()
+    assert words(app, "finding") == unsteered
 
 
-def test_another_page_warns_that_a_learned_measure_saw_its_rows():
-    app = open_page("design")
-    app.button("keep-measure").click().run()
-    assert "your measure 'learned'" in words(switch_page(app, "inversions"), "finding")
-    assert "too good" in words(app, "aside")
+def test_shares_that_add_up_to_too_much_are_refused_in_a_link_and_can_be_undone():
+    app = open_page("design", data="Moons", insist=["x|0.6", "y|0.6"])
+    assert "add up to 120%" in words(app, "error")
+    assert "Your changes" in words(labelled(app.button, "Undo").click().run(), "finding")
 
 
 def test_the_rate_follows_each_edit_and_the_python_gives_it():
@@ -56,7 +67,8 @@ def test_the_rate_follows_each_edit_and_the_python_gives_it():
         rates.append(edit().run().metric[0].value)
         assert rates[-1] != rates[-2]
     names = run_offered_python(app)
-    assert f"{names['ranking'].frame.set_index('measure').loc['hand-built', 'rate']:.3f}" == rates[-1]
+    assert f"{names['counts'].rate:.3f}" == rates[-1]
+    assert f"accuracy of {names['model'].promise_.score:.0%}" in words(app, "finding")
     assert names["saved"].rules["island"].order == ["Dream", "Biscoe", "Torgersen"]
     assert switch_page(switch_page(app, "rank"), "design").metric[0].value == rates[-1]
 
@@ -81,26 +93,14 @@ def test_a_bad_edit_is_explained_and_can_be_undone():
 @pytest.mark.parametrize("name", ["gower", "chebyshev:zscore"])
 def test_a_stock_measures_python_gives_the_pages_numbers(name):
     app = open_page("design", way="Save or load", measure=name)
-    rate = run_offered_python(app)["ranking"].frame.set_index("measure").loc[name, "rate"]
-    assert f"has an inversion rate of {rate:.3f}" in words(app, "finding")
+    assert f"accuracy of {run_offered_python(app)['model'].promise_.score:.0%}" in words(app, "finding")
 
 
-def test_a_kept_learned_measure_is_still_judged_on_unseen_rows():
-    app = open_page("design")
-    learned = words(app, "finding")
-    app.button(key="keep-measure").click().run()
-    app.main.button_group[0].set_value("Save or load").run()
-    assert words(app, "finding").startswith("On 115 rows")
-    assert words(app, "finding").split(":", 1)[1] == learned.split(":", 1)[1]
-
-
-def test_the_editor_opens_on_the_current_measures_weights():
-    app = open_page("design")
-    app.button(key="keep-measure").click().run()
-    app.main.button_group[0].set_value("Build").run()
-    weights, rate = {slider.label.strip("` "): slider.value for slider in app.main.slider}, app.metric[0].value
-    assert weights["bill_length_mm"] > 3 * weights["year"]
-    assert float(app.button(key="start-again").click().run().metric[0].value) > 2 * float(rate)
+def test_the_advised_measure_scores_the_same_after_saving_and_loading():
+    app = open_page("design", way="Save or load", data="Wine")
+    score = words(app, "finding").partition(" with ")[2].partition(", against")[0]
+    saved = measure_json(run_offered_python(app)["saved"])
+    assert f"your measure 'mine' predicts 'cultivar' with {score}" in words(load(app, "mine.json", saved), "finding")
 
 
 def test_a_file_is_refused_or_loaded_and_then_edited():
@@ -110,15 +110,15 @@ def test_a_file_is_refused_or_loaded_and_then_edited():
     assert "is damaged" in words(load(app, "cut.json", text[:90]), "error")
     found = words(load(app, "mine.json", text), "finding")
     assert "'mine'" in found
-    app.button(key="edit-measure").click().run()
+    app.main.button_group[0].set_value("Build").run()
     assert [slider.value for slider in app.main.slider] == [1, 12.25, 1, 1, 1, 1, 0]
-    assert app.metric[0].value in found
+    assert words(app, "finding") == found.replace(" 'mine'", "")
 
 
-def test_a_table_too_small_to_learn_from_opens_the_editor():
-    rows = "".join(f"{row % 5},{'ab'[row % 2]}\n" for row in range(12))
+def test_a_table_too_small_for_advice_opens_the_editor():
+    rows = "".join(f"{row % 5},{'ab'[row % 2]}\n" for row in range(8))
     app = upload(open_page("design"), "tiny.csv", "![x](http://127.0.0.1/x),label\n" + rows)
-    assert "takes 30 rows" in words(app, "warning") and "your measure" in words(app, "finding")
+    assert "takes 10 rows" in words(app, "info") and "Your measure" in words(app, "finding")
     assert app.main.slider[0].label.startswith("`")
 
 
@@ -149,8 +149,10 @@ def test_a_loaded_measure_brings_its_columns_along():
     assert "saved measure, not a table" in words(upload(app, "mine.json", text), "error")
 
 
-def test_the_advised_measure_claims_no_win_on_its_own_rows():
-    app = open_page("design", way="Save or load", data="Iris")
-    X, y = (iris := cc.load_dataset("iris").frame).iloc[:, :4], iris["species"]
-    app = load(app, "learned.json", measure_json(cc.MeasureLearner().fit(X, y).measure_))
-    assert "beats" not in words(app, "finding") and "looks too good on its own rows" in words(app)
+def test_a_measure_learned_from_noise_claims_no_win_on_its_own_rows():
+    random = np.random.default_rng(0)
+    noise = pd.DataFrame(random.normal(size=(60, 30)).round(2)).add_prefix("x").assign(y=random.choice(["a", "b"], 60))
+    learned = cc.MeasureLearner("map").fit(noise.drop(columns="y"), noise["y"]).measure_
+    app = upload(open_page("design", way="Save or load"), "noise.csv", noise.to_csv(index=False))
+    found = words(load(app, "mine.json", measure_json(learned)), "finding")
+    assert "'mine'" in found and int(re.search(r"accuracy of (\d+)%", found)[1]) < 70

@@ -4,9 +4,8 @@ from functools import cache, partial
 import numpy as np
 import pandas as pd
 import pytest
-import streamlit as st
 from browsing import main_text, shows, upload_file
-from dashboard import labelled, open_page, switch_page, upload, words
+from dashboard import labelled, npy, open_page, switch_page, upload, words
 from teaching import plotly_charts
 
 import coat_core as cc
@@ -14,28 +13,43 @@ from benchmarks.serving import settle
 from benchmarks.timing import customers
 from coat_core.measures import fit_measure
 from coat_core.ui.measures import Picked
-from coat_core.ui.rank import advice, ranking
+from coat_core.ui.rank import ranking
 
 TABLE = customers(120)[["option 0", "option 1", "months", "monthly", "left"]]
 CSV = TABLE.to_csv(index=False)
 
 
 @cache
-def expected_headline(content, target="left", **choices):
-    cases = cc.select_cases(cc.read_table(content.encode()), target, **choices)
-    return cc.advise(cases.X, cases.y, outcome=cases.outcome).headline
+def expected_headline(content, target="left"):
+    return cc.advise(cc.read_table(content.encode()), target).headline
 
 
 def ranking_shown(app):
-    return next(table.value for table in app.dataframe if "gamma" in table.value)
+    return next(table.value for table in app.dataframe if "share_of_bound" in table.value)
 
 
-def test_it_opens_on_one_sentence_and_one_chart_with_the_ranking_a_click_below():
+def measures_shown(app):
+    return next(table.value for table in app.dataframe if "score" in table.value)
+
+
+def with_full_ranking(app):
+    app.session_state["full-ranking"] = True
+    return app.run()
+
+
+def map_scores(app):
+    return re.findall(r'coat-number">(.*?)<', "".join(element.proto.body for element in app.get("html")))
+
+
+def test_it_opens_on_two_maps_with_their_scores_and_counts_no_ranking(monkeypatch):
+    monkeypatch.setattr(ranking, "ranked", None)
     app = open_page()
-    assert words(app, "finding").startswith("Use ") and words(app, "finding").count("'species'") == 1
-    full = labelled(app.expander, "The full ranking")
-    assert len(app.get("plotly_chart")) == 1 + len(full.get("plotly_chart")) == 2
-    assert len(ranking_shown(full)) == 20 and not full.proto.expanded
+    assert words(app, "finding").startswith("Compare rows ") and len(app.get("plotly_chart")) == 2
+    raw, advised = (int(score.rstrip("%")) for score in map_scores(app))
+    assert raw + 10 <= advised and f"accuracy of {advised}%" in words(app, "finding")
+    listed = measures_shown(app)
+    assert listed["words"].iloc[0].startswith("★") and "euclidean" in set(listed["measure"]) and listed["gamma"].all()
+    assert len(measures_shown(labelled(app.toggle, "Show all").set_value(True).run())) > 20 > len(listed)
 
 
 def test_measures_are_shown_in_words_and_keep_their_names_in_the_link_and_the_table():
@@ -57,14 +71,28 @@ def test_the_offered_python_gives_the_pages_numbers(tmp_path, monkeypatch):
     labelled(app.sidebar.selectbox, "Treat it as").select("ordered").run()
     labelled(app.sidebar.multiselect, "From low").set_value(["no", "basic", "full"])
     labelled(app.sidebar.multiselect, "The columns").set_value(["months", "left"])
-    labelled(app.number_input, "Neighbours").set_value(3)
+    labelled(app.selectbox, "Cases that vote").set_value(3)
     labelled(app.selectbox, "Score").select("balanced_accuracy")
-    labelled(app.multiselect, "Measures").set_value(["gower", "cosine:rank"]).run()
+    labelled(app.number_input, "Weight of ` full").set_value(2.0).run()
+    labelled(with_full_ranking(app).multiselect, "Measures").set_value(["gower", "cosine:rank"])
+    with_full_ranking(app)
     names = {}
     exec(app.code[0].value, names)
     assert names["ranking"].outcome == "ordered" and list(names["cases"].X) == ["months", "left"]
     assert names["ranking"].frame["gamma"].tolist() == ranking_shown(app)["gamma"].tolist()
-    assert names["advice"].headline == words(app, "finding")
+    assert names["advice"].headline == words(app, "finding") and names["advice"].k == 3
+    assert names["advice"].model.class_weight == {"no": 1, "basic": 1, "full": 2}
+    assert map_scores(app) == [f"{side.score:.0%}" for side in names["maps"].sides]
+
+
+def test_the_advices_options_reach_every_page_and_its_link():
+    app = open_page(data="Moons", k="3", score="balanced_accuracy")
+    labelled(app.number_input, "Answer").set_value(20).run()
+    link = dict(switch_page(app, "design").query_params)
+    assert link == {"data": "Moons", "voters": "3", "scored_by": "balanced_accuracy", "threshold": "upper|0.2"}
+    assert words(open_page("design", **link), "finding") == words(app, "finding")
+    assert "k=3, score='balanced_accuracy', threshold={'upper': 0.2}" in app.code[-1].value
+    assert not words(labelled(app.sidebar.selectbox, "Outcome").select("x").run(), "error")
 
 
 def test_the_choice_survives_a_page_switch():
@@ -92,7 +120,8 @@ def test_uploads_that_differ_in_one_cell_share_no_result():
     changed = TABLE.copy()
     changed.loc[60, "monthly"] = 5000
     app = open_page()
-    gammas = [ranking_shown(upload(app, "same.csv", t.to_csv(index=False)))["gamma"].sum() for t in (TABLE, changed)]
+    tables = (table.to_csv(index=False) for table in (TABLE, changed))
+    gammas = [measures_shown(upload(app, "same.csv", table))["gamma"].sum() for table in tables]
     assert gammas[0] != gammas[1]
     assert "'species'" in words(open_page(), "finding")
 
@@ -113,17 +142,9 @@ def test_a_wrong_link_falls_back_with_a_note():
 def test_a_sample_is_stated_and_every_row_can_be_used(monkeypatch):
     monkeypatch.setattr(ranking, "rank_cases", partial(ranking.rank_cases, time_budget=0.001))
     app = upload(open_page(), "big.csv", customers(1200)[TABLE.columns].to_csv(index=False))
-    assert "of the 1,200 rows (seed 0)" in words(app, "info")
-    labelled(app.toggle, "Use every row").set_value(True).run()
-    assert not words(app, "info") and "exact=True" in app.code[0].value
-
-
-def test_the_ranking_shows_its_verdict_and_chart_while_the_advice_is_worked_out(monkeypatch):
-    app = open_page("data", data="Iris", features=["sepal width (cm)", "petal width (cm)"])
-    monkeypatch.setattr(advice, "advise_cases", lambda *_, **__: st.stop())
-    assert (
-        "has the lowest inversion rate" in words(switch_page(app, "rank"), "finding") and len(plotly_charts(app)) == 1
-    )
+    assert "of the 1,200 rows (seed 0)" in words(with_full_ranking(app), "info")
+    labelled(app.toggle, "Use every row").set_value(True)
+    assert not words(with_full_ranking(app), "info") and "exact=True" in app.code[0].value
 
 
 @pytest.mark.browser
@@ -137,6 +158,11 @@ def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
         page.get_by_role("heading", name=title).wait_for()
         settle(page)
     assert page.inner_text(".coat-finding") == expected_headline(CSV)
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the model").click()
+    expected = cc.advise(cc.read_table(CSV.encode()), "left").model
+    assert cc.load_model(download.value.path()).answer(TABLE).frame.equals(expected.answer(TABLE).frame)
+    assert "holds the table's 120 rows" in main_text(page)
     page.get_by_text("The full ranking").click()
     settle(page)  # The button moves while the fold opens and its chart is drawn, so an early click can miss it.
     with page.expect_download() as download:
@@ -148,8 +174,8 @@ def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
 @pytest.mark.browser
 def test_the_next_question_keeps_the_table_and_its_link(visit):
     page = visit("/?data=Wine")
-    page.get_by_role("link", name="Why is the rate this high?").click()
-    page.get_by_role("heading", name="Diagnose").wait_for()
+    page.get_by_role("link", name="Where does it break?").click()
+    page.get_by_role("heading", name="Inversions").wait_for()
     settle(page)
     assert "'cultivar'" in page.get_by_test_id("stMain").inner_text()
     assert "'cultivar'" in visit(page.url).get_by_test_id("stMain").inner_text()
@@ -168,7 +194,7 @@ def test_the_python_can_be_copied_and_tables_have_no_unguarded_export(visit):
     page.get_by_text("Python that reproduces this").click()
     page.get_by_test_id("stCode").hover()
     page.get_by_test_id("stCode").get_by_role("button").click()
-    assert "cc.rank_measures(" in page.evaluate("navigator.clipboard.readText()")
+    assert "cc.advise_cases(" in page.evaluate("navigator.clipboard.readText()")
 
 
 def test_an_outcome_of_dates_is_guessed_to_be_a_number():
@@ -191,10 +217,7 @@ def test_each_doubt_is_fixed_in_one_click_and_other_pages_follow_the_advice(visi
     page = visit("/", size=(1280, 800))
     assert sum(page.locator(".js-plotly-plot").first.bounding_box()[side] for side in ("y", "height")) < 800
     upload_file(page, "visits.csv", visits().to_csv(index=False))
-    for doubt, fix in (
-        ("'billed' alone tells 'ill'", "Leave them out"),
-        ("'patient' looks like a group", "Make it the group"),
-    ):
+    for doubt, fix in (("'billed' alone tells 'ill'", "Leave them out"),):
         shows(page, doubt, ".coat-warning")
         settle(page)
         page.get_by_role("button", name=fix).click()
@@ -205,21 +228,47 @@ def test_each_doubt_is_fixed_in_one_click_and_other_pages_follow_the_advice(visi
         page.get_by_role("button", name="Download the measure").click()
     assert cc.load_measure(download.value.path()).columns == [*"abcd", "pulse"]
     page.get_by_role("link", name="Where does it break?").click()
-    shows(page, "the advised measure")
+    shows(page, "grouped by 'patient'", ".st-key-subject")
+    page.get_by_role("button", name="Ignore these groups").click()
+    page.get_by_role("button", name="Notice groups again").wait_for()
+    assert "grouped by" not in main_text(page)
 
 
-def test_time_and_an_unused_text_are_offered():
+def test_noticed_groups_hold_on_every_page_until_one_click_undoes_them():
+    app = upload(open_page(), "visits.csv", visits().drop(columns=["billed", "pulse"]).to_csv(index=False))
+    honest = words(app, "finding")
+    assert honest.startswith("Nothing was found") and "'patient' looks like a group" in words(app, "info")
+    assert labelled(app.sidebar.selectbox, "Group").value == "patient (noticed)"
+    labelled(app.button, "Ignore these groups").click().run()
+    assert words(app, "finding").startswith("Compare rows") and "You chose to ignore groups" in words(app, "warning")
+    assert labelled(app.sidebar.selectbox, "Group").value == "(none)" and "groups=False" in app.code[0].value
+    labelled(switch_page(app, "design").button, "Notice groups again").click().run()
+    assert "grouped by 'patient'" in words(app) and words(switch_page(app, "rank"), "finding") == honest
+
+
+@pytest.mark.parametrize("signal", [1, 20])
+def test_of_two_embeddings_the_noise_is_not_named_and_the_text_stays_a_feature(signal):
+    messages = cc.load_dataset("help_desk").frame[::2]
+    random = np.random.default_rng(0)
+    good = signal * np.eye(6)[pd.factorize(messages["topic"])[0]] + random.normal(0, 0.3, (90, 6))
+    app = upload(open_page(), "messages.csv", messages.to_csv(index=False))
+    app.main.file_uploader[0].set_value([npy("noise.npy", random.normal(size=(90, 8))), npy("good.npy", good)]).run()
+    headline = words(app, "finding").splitlines()[0]
+    assert "'good'" in headline and "noise" not in headline
+    assert "message" in labelled(app.sidebar.multiselect, "The columns").value
+
+
+def test_time_is_applied_and_an_unused_text_is_offered():
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(150, 4)).cumsum(axis=0), columns=[*"abc", "level"])
     frame.insert(0, "log", [f"the reading on day {day} was taken by hand" for day in range(150)])
     app = upload(open_page(), "walk.csv", frame.to_csv(index=False))
-    labelled(app.button, "Make it the time").click().run()
-    assert "on later rows" in words(app, "finding") and "series in time" not in words(app)
+    assert "later rows" in words(app, "finding") and "series in time" in words(app, "info")
     labelled(app.button, "Compare this text").click().run()
     assert "holds text" not in words(app) and "'log'" in app.code[0].value
 
 
 def test_an_own_measure_that_does_not_fit_leaves_the_ranking():
-    app = open_page(data="Iris")
+    app = open_page(data="Iris", measures="gower")
     foreign = fit_measure("gower", cc.select_cases(TABLE, "left"))
     app.session_state["_own_measures"] = {"mine": Picked("mine", foreign, "key", "")}
     labelled(app.run().multiselect, "Measures").set_value(["mine", "gower"]).run()

@@ -30,8 +30,8 @@ def show_duplicates(selection: Selection, measure: Picked) -> str:
     spacing = computed(_spacing, selection, measure, doing="Comparing rows")
     finding(spacing.headline)
     aside(
-        f"Rows are compared on the features, by {measure.words}. A near-duplicate is at least ten times as near "
-        "as neighbours usually are. This check is ours, not the papers'."
+        f"This check is about the file, so every feature counts alike, under {measure.words}. A near-duplicate is at "
+        "least ten times as near as neighbours usually are. The check is ours, not the papers'."
     )
     chart(spacing.plot(), "spacing")
     if len(pairs := spacing.duplicates):
