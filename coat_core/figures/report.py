@@ -20,7 +20,7 @@ from coat_core.analysis.advice.result import Advice
 from coat_core.analysis.data_checks import data_warnings, describe_columns
 from coat_core.analysis.diagnosis.cleaning import OPTIMISTIC
 from coat_core.analysis.diagnosis.column_effects import column_effects
-from coat_core.analysis.diagnosis.suspects import ABOUT, flagged, suspects_headline, suspects_of
+from coat_core.analysis.diagnosis.suspects import ABOUT, flagged, suspect_cases, suspects_headline
 from coat_core.analysis.diagnosis.weak_spots import ABOUT as ABOUT_WEAK_SPOTS
 from coat_core.analysis.diagnosis.weak_spots import weak_spots_of
 from coat_core.analysis.embedding import map_cases
@@ -250,7 +250,7 @@ def _standings(ranking: Ranking) -> pd.DataFrame:
 
 def _suspect_rows(whole: Cases, measure: MeasureChoice, seed: int, progress: Progress | None) -> dict[str, Any]:
     cases = sample_cases(whole, _MOST_CHECKED, seed)
-    suspects = suspects_of(cases, cases.X.index, measure, models=True, seed=seed, progress=progress)
+    suspects = suspect_cases(cases.X, cases.y, measure=measure, models=True, **_options(cases, seed), progress=progress)
     sampling, flags, drawn = cases.notes[-1] if cases is not whole else "", flagged(suspects), cases
     if len(cases) > _MOST_MAPPED:
         rows = sample_cases(cases, _MOST_MAPPED - _MOST_LISTED, seed).y.index.union(flags.index[:_MOST_LISTED])

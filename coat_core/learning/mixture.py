@@ -74,7 +74,8 @@ def _weights(matrices: Floats, sample: Cases) -> Floats:
     if len(matrices) == 1:
         return weights
     # A part that predicts little by itself starts lowest. Otherwise, beside a perfect part, noise would keep its say.
-    chance = _score(np.ones_like(matrices[0]), sample)
+    outcome = sample.outcomes
+    chance = outcome.sizes.max() / len(sample) if outcome.has_classes else 0.0
     gains = np.array([_score(matrix, sample) for matrix in matrices]) - chance
     if gains.max() > 0:
         weights[gains < _LEAST_GAIN * gains.max()] = _WEIGHTS[-1]

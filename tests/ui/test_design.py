@@ -152,7 +152,7 @@ def test_a_loaded_measure_brings_its_columns_along():
 def test_a_measure_learned_from_noise_claims_no_win_on_its_own_rows():
     random = np.random.default_rng(0)
     noise = pd.DataFrame(random.normal(size=(60, 30)).round(2)).add_prefix("x").assign(y=random.choice(["a", "b"], 60))
-    learned = cc.MeasureLearner("map").fit(noise.drop(columns="y"), noise["y"]).measure_
+    learned = cc.MeasureLearner(kind="map").fit(noise.drop(columns="y"), noise["y"]).measure_
     app = upload(open_page("design", way="Save or load"), "noise.csv", noise.to_csv(index=False))
     found = words(load(app, "mine.json", measure_json(learned)), "finding")
     assert "'mine'" in found and int(re.search(r"accuracy of (\d+)%", found)[1]) < 70

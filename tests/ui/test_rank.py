@@ -240,7 +240,7 @@ def test_noticed_groups_hold_on_every_page_until_one_click_undoes_them():
     assert honest.startswith("Nothing was found") and "'patient' looks like a group" in words(app, "info")
     assert labelled(app.sidebar.selectbox, "Group").value == "patient (noticed)"
     labelled(app.button, "Ignore these groups").click().run()
-    assert words(app, "finding").startswith("Compare rows") and "You chose to ignore groups" in words(app, "warning")
+    assert "accuracy of 100%" in words(app, "finding") and "You chose to ignore groups" in words(app, "warning")
     assert labelled(app.sidebar.selectbox, "Group").value == "(none)" and "groups=False" in app.code[0].value
     labelled(switch_page(app, "design").button, "Notice groups again").click().run()
     assert "grouped by 'patient'" in words(app) and words(switch_page(app, "rank"), "finding") == honest
@@ -252,7 +252,7 @@ def test_of_two_embeddings_the_noise_is_not_named_and_the_text_stays_a_feature(s
     random = np.random.default_rng(0)
     good = signal * np.eye(6)[pd.factorize(messages["topic"])[0]] + random.normal(0, 0.3, (90, 6))
     app = upload(open_page(), "messages.csv", messages.to_csv(index=False))
-    app.main.file_uploader[0].set_value([npy("noise.npy", random.normal(size=(90, 8))), npy("good.npy", good)]).run()
+    app.main.file_uploader[0].set_value([npy("noise.npy", random.normal(size=(90, 300))), npy("good.npy", good)]).run()
     headline = words(app, "finding").splitlines()[0]
     assert "'good'" in headline and "noise" not in headline
     assert "message" in labelled(app.sidebar.multiselect, "The columns").value

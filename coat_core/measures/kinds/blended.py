@@ -8,12 +8,14 @@ from itertools import count, pairwise
 from typing import Any, Self
 
 import numpy as np
+import pandas as pd
 
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases, bare_cases
 from coat_core.fields import LARGEST_WEIGHT, Field, Record
 from coat_core.measures.columns.schema import Schema
-from coat_core.measures.kinds.base import FittedMeasure, Reader, SchemaMeasure, as_shares
+from coat_core.measures.kinds.base import FittedMeasure, Reader, SchemaMeasure, as_shares, share_sample
+from coat_core.measures.kinds.compound import CompoundMeasure
 from coat_core.measures.space import ColumnSpace, Formula, Space
 
 
@@ -133,6 +135,24 @@ class BlendedMeasure(FittedMeasure):
             places = [self._places[key] for key in _numbered(part.columns)]
             total[:, :, places] += part.pair_shares(cases, anchors) * size[:, :, None]
         return as_shares(total)
+
+    def mean_shares(self, X: Any) -> pd.Series:
+        """Nearly all texts or long vectors are far apart, so beside them a part counts by how much its distances vary.
+
+        A share that the user insisted on was set as a share of the distance itself, and is reported so.
+        """
+        is_steered = self.origin is not None and bool(self.origin.recipe.least_shares)
+        if is_steered or not any(isinstance(part, CompoundMeasure) for part in self.parts):
+            return super().mean_shares(X)
+        sample, anchors = share_sample(X)
+        spaces = tuple(part.space_of(sample) for part in self.parts)
+        is_other = anchors[:, None] != np.arange(len(sample))
+        shares = np.zeros(len(self._places))
+        for part, size in zip(self.parts, BlendedSpace(spaces, self.weights, self.power).terms(anchors), strict=True):
+            places = [self._places[key] for key in _numbered(part.columns)]
+            within = as_shares(part.pair_shares(sample, anchors).mean(axis=(0, 1)).clip(min=0))
+            shares[places] += within * (size[is_other].std() if is_other.any() else 0.0)
+        return pd.Series(as_shares(shares), self.columns, name="share").sort_values(ascending=False, kind="stable")
 
     @property
     def minkowski_power(self) -> float | None:

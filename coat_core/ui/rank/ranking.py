@@ -90,7 +90,7 @@ def show_full_ranking(data: Data) -> str:
     with fold:
         choice = choose_ranking(data)
         ranking = ranked(data, choice)
-        show_ranking(ranking)
+        show_ranking(data, ranking)
     return f"ranking = {choice.call(data, ranking)}\nprint(ranking.frame)"
 
 
@@ -101,11 +101,11 @@ def show_ranking_alone(data: Data) -> str:
     ranking = ranked(data, choice)
     with headline:
         finding(ranking.verdict.headline)
-    show_ranking(ranking, with_headline=False)
+    show_ranking(data, ranking, with_headline=False)
     return f"ranking = {choice.call(data, ranking)}\nprint(ranking.frame)"
 
 
-def show_ranking(ranking: Ranking, with_headline: bool = True) -> None:
+def show_ranking(data: Data, ranking: Ranking, with_headline: bool = True) -> None:
     headline = [ranking.verdict.headline] if with_headline else []
     say(*headline, *ranking.verdict.rate_details)
     if ranking.row_notes:
@@ -121,5 +121,6 @@ def show_ranking(ranking: Ranking, with_headline: bool = True) -> None:
         aside(f"{measure_label(name)} is left out. {reason}")
     download_csv("Download the ranking", ranking.frame, "ranking")
     show_class_rates(ranking)
-    if notes := [note for note in ranking.notes if note not in ranking.row_notes]:
+    said = {*ranking.row_notes, *data.cases.notes, *(hint.message for hint in data.cases.hints)}
+    if notes := [note for note in ranking.notes if note not in said]:
         aside(" ".join(notes))

@@ -48,4 +48,4 @@ def test_raw_numbers_that_dropped_out_early_are_scored_on_the_same_folds(wine, m
 def test_gamma_in_the_list_is_that_of_the_held_out_rows(wine):
     cases, measures, folds = wine.tested.cases, wine.tested.measures, wine.tested.folds
     parts = [(cases.take(folds == fold), measure) for fold, measure in enumerate(measures)]
-    assert wine.frame["gamma"][0] == sum(cc.gamma(part.X, part.y, measure) for part, measure in parts)
+    assert wine.frame["gamma"][0] == sum(cc.complexity(part.X, part.y, measure).gamma for part, measure in parts)
