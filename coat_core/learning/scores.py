@@ -11,7 +11,7 @@ import numpy as np
 
 from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
-from coat_core.cases.splits import Split, folds
+from coat_core.cases.splits import Split, holdout
 from coat_core.errors import InputError
 from coat_core.learning.ridge import Ridge
 from coat_core.learning.starting_measure import rounded, starting_inputs, starting_measure
@@ -100,22 +100,19 @@ class ScoreFitter:
         targets = self.targets
         ridge = Ridge(terms, targets)
         penalties = _PENALTIES * (terms.var(axis=0).sum() or 1.0)
-        if self._splits:
-            fits = (Ridge(terms[train], targets[train]) for train, _ in self._splits)
-            tests = (test for _, test in self._splits)
-            errors = sum(
-                fit.errors(terms[test], targets[test], penalties) for fit, test in zip(fits, tests, strict=True)
-            )
-        else:
+        if self._split is None:
             errors = ridge.own_errors(penalties)
+        else:
+            train, test = self._split
+            errors = Ridge(terms[train], targets[train]).errors(terms[test], targets[test], penalties)
         loadings = rounded(ridge.coefficients(penalties[np.argmin(errors)]).T * heights)
         start, _ = starting_measure(self.cases)
         return _Fit(ScoredMeasure(name, start.schema, start.scales, ramps, loadings), float(np.min(errors)))
 
     @cached_property
-    def _splits(self) -> list[Split]:
+    def _split(self) -> Split | None:
         """With groups or time, leaving out one row would reward a score that merely recognises its group or moment."""
         try:
-            return folds(self.cases, 3) if self.cases.structure else []
+            return holdout(self.cases) if self.cases.structure else None
         except InputError:
-            return []
+            return None

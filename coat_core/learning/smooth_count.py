@@ -15,8 +15,10 @@ from coat_core.jit import inlined, kernel
 
 Singles = NDArray[np.float32]
 
-NEAREST = 6  # A local triple holds one of the anchor's nearest cases,
-NEAR = 24  # and one of these.
+# A local triple holds one of the anchor's NEAREST cases, about as many as decide a vote, and one of the NEAR ones that
+# could take its place.
+NEAREST = 6
+NEAR = 24
 _MOST_WEIGHT = 2.0  # In typical gaps, so that a few extreme outcomes do not take over.
 
 
@@ -28,12 +30,14 @@ class Gaps(NamedTuple):
 
     @classmethod
     def of(cls, outcome: Outcome) -> "Gaps":
-        positions, table = np.zeros(0), np.zeros((0, 0))
+        positions = np.zeros(0)
+        table = np.zeros((0, 0))
         if outcome.gaps is not None:
             table = outcome.gaps / (outcome.gaps.max() or 1.0)
         elif outcome.positions is not None:
             positions = outcome.positions / (np.abs(outcome.positions).max() or 1.0)
             deviations = np.abs(positions[outcome.codes] - np.median(positions[outcome.codes]))
+            # Two outcomes typically differ by one and a half times a typical deviation.
             positions /= max(1.5 * np.median(deviations[deviations > 0]), 1e-30) if deviations.any() else 1.0
         return cls(positions, table)
 
@@ -45,37 +49,49 @@ def add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, sl
     `squares` is anchors × cases, above 0, and anchor a is case a. `draws`, from 0 to 1, pick each anchor's global
     pairs. Returns the weight of the triples in each count.
     """
-    size, classes = len(codes), not len(gaps.positions) and not len(gaps.table)
-    gap, alike, unlike = np.empty(size), np.empty(size, np.int64), np.empty(size, np.int64)
-    nearest, totals = np.empty(NEAR, np.int64), np.zeros(2)
+    size = len(codes)
+    has_classes = not len(gaps.positions) and not len(gaps.table)
+    gap = np.empty(size)
+    alike = np.empty(size, np.int64)
+    unlike = np.empty(size, np.int64)
+    nearest = np.empty(NEAR, np.int64)
+    totals = np.zeros(2)
     for anchor in range(len(squares)):
-        square, far, near = squares[anchor], slopes[0, anchor], slopes[1, anchor]
+        square = squares[anchor]
         _fill_gaps(gaps, codes, anchor, gap)
-        # For classes, each pair is a classmate and a stranger, so that a rare class wastes no draws.
+
+        # The global count. For classes, each pair is a classmate and a stranger, so that a rare class wastes no draws.
         alikes = unlikes = 0
         for j in range(size):
             alike[alikes] = unlike[unlikes] = j
-            alikes += (j != anchor) & ((gap[j] == 0) | (not classes))
-            unlikes += (j != anchor) & ((gap[j] != 0) | (not classes))
+            alikes += (j != anchor) & ((gap[j] == 0) | (not has_classes))
+            unlikes += (j != anchor) & ((gap[j] != 0) | (not has_classes))
         for draw in range(draws.shape[1] if alikes and unlikes else 0):
             i = alike[min(int(draws[anchor, draw, 0] * alikes), alikes - 1)]
             j = unlike[min(int(draws[anchor, draw, 1] * unlikes), unlikes - 1)]
             weight = np.sign(gap[i] - gap[j]) * alikes * unlikes
-            slope = weight * _steepness(square[i], square[j])
-            far[i] -= slope * square[j]
-            far[j] += slope * square[i]
+            _add_triple(square, i, j, weight, slopes[0, anchor])
             totals[0] += abs(weight)
+
+        # The local count, over all pairs of one of the nearest cases and another near one.
         found = _find_nearest(square, anchor, nearest)
+        near_slopes = slopes[1, anchor]
         for first in range(min(NEAREST, found)):
             for second in range(first + 1, found):
                 i, j = nearest[first], nearest[second]
                 if gap[i] != gap[j]:
                     weight = max(min(gap[i] - gap[j], _MOST_WEIGHT), -_MOST_WEIGHT)
-                    slope = weight * _steepness(square[i], square[j])
-                    near[i] -= slope * square[j]
-                    near[j] += slope * square[i]
+                    _add_triple(square, i, j, weight, near_slopes)
                     totals[1] += abs(weight)
     return totals
+
+
+@inlined
+def _add_triple(square: Singles, i: int, j: int, weight: float, slopes: Singles) -> None:
+    """A `weight` above 0 says that case i has the less similar outcome, and so should be the farther one."""
+    slope = weight * _steepness(square[i], square[j])
+    slopes[i] -= slope * square[j]
+    slopes[j] += slope * square[i]
 
 
 @inlined

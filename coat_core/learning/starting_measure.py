@@ -14,7 +14,7 @@ from coat_core.measures.kinds.learned import LearnedMeasure, input_counts
 from coat_core.measures.scalings import Scale, robust, zscore
 
 MOST_CATEGORIES = 100  # Each is an input, and rarer ones have too few rows to learn a weight from.
-_DIGITS = 6
+_DIGITS = 6  # About what the single-precision descent gets right.
 _LONG_TAIL = 8.0  # The kurtosis beyond which a few rows would set a column's scale; a normal column has 3.
 _WARPED = np.arange(-6.0, 7.0)  # The warp's knots. It is flat beyond them, 200 interquartile ranges from the median.
 
