@@ -21,7 +21,7 @@ def test_a_csv_of_messages_leads_to_similar_messages():
     app.button_group(key="new").set_value("Type a row").run()
     labelled(app.text_input, "` message").set_value("I forgot my <i>password</i> and cannot log in").run()
     assert "&lt;i&gt;password&lt;/i&gt;" in similar_table(app) and "<mark>password</mark>" in similar_table(app)
-    assert "cases most like this row suggest" in words(app, "finding")
+    assert "cases most like your row suggest" in words(app, "finding")
 
 
 def test_vectors_beside_a_table_of_labels_are_ranked():
