@@ -41,9 +41,9 @@ def test_ordered_classes_and_a_second_measure():
 
 
 def test_a_second_measure_that_does_not_apply_leaves_the_first():
-    app = open_page("inversions", data="Moons", versus="correlation")
+    app = open_page("inversions", data="Moons", measure="euclidean", versus="correlation")
     assert "at least three columns" in words(app, "warning")
-    assert len(plotly_charts(app)) == 4
+    assert "Under Euclidean distance, Γ" in words(app, "finding")
 
 
 def test_an_uploads_text_stays_text_and_its_state_stays_out_of_the_address():
@@ -88,8 +88,9 @@ def shops():
     return table
 
 
-def test_a_weak_spot_is_lit_on_the_map_and_listed_with_its_identifier():
-    table = shops()
+def test_a_weak_spot_is_lit_on_the_map_and_listed_with_its_identifier(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (table := shops()).to_csv("shops.csv", index=False)
     app = upload(open_page("inversions"), "shops.csv", table.to_csv(index=False))
     [choice] = [radio for radio in app.radio if radio.label.startswith("Weak spots")]
     assert choice.options[1].startswith("`") and "*East*" in choice.options[1]

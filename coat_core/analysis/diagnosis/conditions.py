@@ -1,5 +1,6 @@
 """Conditions on one column, such as 'age is at least 40', in the user's own names and labels."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -130,12 +131,21 @@ def features_of(cases: Cases) -> list[Feature]:
 
 
 def _round_cuts(values: Floats) -> Floats:
-    """Some quantiles, each with as few digits as keep it apart from the next."""
+    """Some quantiles, and the middle of the widest gap between the values. Each has as few digits as it can."""
     cuts = np.unique(np.quantile(values, _QUANTILES, method="higher"))
     if len(cuts) < 2:  # Nearly all are one value, so the cut is just above it.
         return np.sort(values[values > cuts[0]])[:1]
     gaps = np.diff(cuts)
-    nearest = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
-    decimals = -np.floor(np.log10(nearest)).astype(int)
-    rounded = [round(cut, places) + 0.0 for cut, places in zip(cuts.tolist(), decimals.tolist(), strict=True)]
-    return np.unique(rounded)
+    leeways = np.minimum(np.append(gaps, np.inf), np.append(np.inf, gaps))
+    rounded = [_rounded(cut, leeway) for cut, leeway in zip(cuts.tolist(), leeways.tolist(), strict=True)]
+
+    # Two clusters are best parted in the gap between them, which no quantile need hit.
+    inner = np.unique(values[(values >= cuts[0]) & (values <= cuts[-1])])
+    widest = np.diff(inner).argmax()
+    low, high = inner[widest : widest + 2].tolist()
+    return np.unique([*rounded, _rounded(low / 2 + high / 2, high - low)])
+
+
+def _rounded(number: float, leeway: float) -> float:
+    """It moves by no more than half of the leeway."""
+    return round(number, -math.floor(math.log10(leeway))) + 0.0  # Adding 0 turns −0 into 0.

@@ -100,7 +100,7 @@ def _explained_share(line: Trial, outcome: Outcome) -> float:
     if not outcome.has_classes:
         return line.share
     # The bound of Cover and Hart (1967), for so many classes.
-    classes = max(np.count_nonzero(outcome.sizes), 2)
+    classes = max(int(np.count_nonzero(outcome.sizes)), 2)
     return float(line.share * max(2 - line.error * classes / (classes - 1), 1))
 
 

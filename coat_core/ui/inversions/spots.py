@@ -1,6 +1,6 @@
 """The Inversions page's weak spots: the choice of one, its rows, and words for the rows in a lasso."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import pandas as pd
 import streamlit as st
@@ -58,7 +58,7 @@ def choose_spot(view: View) -> Spots | None:
 
 def _weak_spots(view: View) -> tuple[WeakSpots, str]:
     k = current_choices().advice.k
-    options = {} if k == "auto" else {"k": k}
+    options: dict[str, Any] = {} if k == "auto" else {"k": k}
     return analyse(view.data, "spots", weak_spots, "Looking for weak spots", measure=view.measure, **options)
 
 
