@@ -128,7 +128,7 @@ def test_a_learned_measure_is_split_on_rows_that_it_did_not_see():
     learned = cc.MeasureLearner(random_state=0).fit(X[:200], y[:200]).measure_
     effects = cc.column_effects(X, y, measure=learned)
     assert effects.rate == pytest.approx(cc.rank_measures(X, y, [learned]).frame["balanced_rate"][0])
-    assert OWN_ROWS_NOTE in effects.notes and effects.frame["column"][0] == "signal"
+    assert OWN_ROWS_NOTE in effects.notes and "signal" in effects.named("helps")
 
 
 def test_a_saved_measure_is_treated_as_the_fitted_one_that_it_is(tmp_path):

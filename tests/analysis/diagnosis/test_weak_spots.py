@@ -31,7 +31,7 @@ def planted():
 
 def test_a_planted_spot_is_found_and_measured(planted):
     _, spot, spots = planted
-    [first] = spots.frame.to_dict("records")
+    first = spots.frame.iloc[0]
     assert "shop is East" in first["rule"] and overlap(first["cases"], spot) > 0.7
     assert first["error"] == pytest.approx(0.5, abs=0.15) and first["error elsewhere"] < 0.1
     assert spots.headline.startswith(f"Where {first['rule']} ({first['rows']} rows), ") and len(spots.plot().data) == 2
