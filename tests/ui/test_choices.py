@@ -63,7 +63,8 @@ def test_choices_outlast_a_new_reading_a_refusal_and_another_table(visit):
     go_to(page, "Inversions")
     table = cc.read_table(CSV.encode(), kinds={"zone": "categorical"})
     cases = cc.select_cases(table, "grade", features=["size", "zone", "site"], outcome=["low", "mid", "high"])
-    expected = cc.complexity(cases.X, cases.y, "euclidean:zscore", cases.outcome)
+    pick(page, "Measure", "Gower's distance")
+    expected = cc.complexity(cases.X, cases.y, "gower", cases.outcome)
     shows(page, f"Γ = {expected.gamma:,}.")
     page.reload()
     shows(page, "An upload is forgotten on a reload", ".coat-info")
@@ -107,7 +108,7 @@ def test_rules_the_typed_row_and_the_measure_outlast_a_change_of_features(visit)
 @pytest.mark.browser
 def test_a_measure_shows_the_same_figures_after_saving_and_loading(visit):
     page = visit("/design?way=Build&outcome=Ordered+classes")
-    figures = re.findall(r"0\.\d{3}", page.inner_text(".coat-finding"))
+    figures = re.findall(r"\d+%", page.inner_text(".coat-finding"))
     page.get_by_role("textbox", name="Name").fill("typed")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the measure").click()
@@ -118,7 +119,7 @@ def test_a_measure_shows_the_same_figures_after_saving_and_loading(visit):
     file = {"name": "typed.json", "mimeType": "application/json", "buffer": saved.encode()}
     page.get_by_test_id("stMain").locator("input[type=file]").set_input_files(file)
     shows(page, "your measure 'typed'")
-    assert re.findall(r"0\.\d{3}", page.inner_text(".coat-finding")) == figures
+    assert figures and re.findall(r"\d+%", page.inner_text(".coat-finding")) == figures
 
     upload_file(page, "mine.csv", CSV)
     pick(page, "Measure to save", "Yours: typed")
@@ -168,7 +169,8 @@ def test_a_new_version_of_a_file_keeps_the_choices_that_fit_it():
 
 
 def test_a_triple_names_its_rows_and_tells_a_column_from_the_distance():
-    app = upload(open_page("inversions"), "mine.csv", TABLE.rename(columns={"size": "distance"}).to_csv(index=False))
+    table = TABLE.drop(columns="leak").rename(columns={"size": "distance"})
+    app = upload(open_page("inversions"), "mine.csv", table.to_csv(index=False))
     triple = next(table.value for table in app.dataframe if "column" in table.value).set_index("column")
     assert triple.index.is_unique and "distance" in triple.index
     assert triple.loc["id"].tolist() == [TABLE["id"][int(role.split()[1]) - 1] for role in triple]
