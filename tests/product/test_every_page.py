@@ -24,6 +24,7 @@ TABLES = {
 }
 VIEWS = {"rank": "", "data": "", "inversions": "colour", "diagnose": "view", "design": "way", "predict": "new"}
 VIEWS |= {"hcbr": "view", "accuracy": "on", "similar": "", "hardness": ""}
+VALUES = {"The paper's table": "Balance Scale"}  # By label, where the two differ.
 
 
 def every_view(app):
@@ -33,7 +34,7 @@ def every_view(app):
         assert app.exception or words(app, "error") or bool(groups) == bool(key), page
         yield page
         for view in groups[0].options[1:] if groups else []:
-            app.button_group(groups[0].key).set_value(view).run()
+            app.button_group(groups[0].key).set_value(VALUES.get(view, view)).run()
             yield f"{page}: {view}"
 
 

@@ -14,7 +14,7 @@ VIEWS = {
     "design": ["Build", "Save or load"],
     "predict": ["Type a row"],
     "hcbr": ["Your table", "One row", "Confidence", "Training", "Scores", "Hard rows", "Text"],
-    "accuracy": ["Current data"],
+    "accuracy": ["The sidebar's table"],
 }
 WITHOUT_DATA = ("playground", "lesson", "overlap", "timing")
 INTERPRETED = """() => [...document.querySelectorAll(

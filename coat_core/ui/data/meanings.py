@@ -76,8 +76,8 @@ def _edit(selection: Selection, name: str, kind: str, key: str) -> tuple[str, Me
         return _name_for_place(selection, {name, other}), Place(name, other) if is_latitude else Place(other, name)
     if selection.table.kinds[name] == "numeric":
         about = "Such as 24 for hours, 12 for months or 360 for bearings."
-        period = st.number_input("One whole turn", 0.0, None, _likely_period(cells), 1.0, "%g", f"_turn:{key}", about)
-        return name, Cycle(period)
+        turn = st.number_input("One whole turn", 0.0, None, _likely_period(cells), 1.0, "%g", f"_turn:{key}", about)
+        return name, Cycle(turn)
     known = getattr(selection.cases.meanings.get(name), "labels", None)
     labels = choose_order([label_of(label) for label in cells.dropna().unique()], known, f"_steps:{key}")
     return name, Order(labels) if kind == "An order" else Cycle(labels)
