@@ -15,6 +15,7 @@ from coat_core.measures.naming import column_words, counting_columns
 from coat_core.measures.registry import meanings_under
 from coat_core.results import Result
 
+_MOST_COLUMNS = 4  # Two rows of two panels.
 _MOST_ROWS = 5_000  # Enough to find a column's range and its common categories.
 _ROWS_TRIED = 40  # A change is tried in so many rows, since its effect may depend on the other columns.
 _ROWS_FOR_TYPICAL = 200
@@ -62,7 +63,7 @@ class MeasureDescription(Result):
 
 
 def describe_measure(
-    measure: MeasureChoice, X: Any, *, most: int = 4, meanings: MeaningChoice = None
+    measure: MeasureChoice, X: Any, *, most: int = _MOST_COLUMNS, meanings: MeaningChoice = None
 ) -> MeasureDescription:
     """Say a measure by its columns, and show how each leading column counts.
 
@@ -96,7 +97,13 @@ def describe_measure(
     fitted = fit_measure(measure, cases)
     if not fitted.schemas:
         raise InputError(f"{fitted.name!r} is a function or a matrix, which has no columns to describe it by.")
-    shares = fitted.mean_shares(cases.X)
+    return describe_fitted(fitted, cases, fitted.mean_shares(cases.X), most)
+
+
+def describe_fitted(
+    fitted: FittedMeasure, cases: Cases, shares: pd.Series, most: int = _MOST_COLUMNS
+) -> MeasureDescription:
+    """Shares are measured on a sample, so a caller that shows them already passes its own."""
     rows = cases.X.sample(min(len(cases), _MOST_ROWS), random_state=0)
     typical = _typical_distance(fitted, rows.iloc[:_ROWS_FOR_TYPICAL])
 

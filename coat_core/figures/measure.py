@@ -45,6 +45,6 @@ def description_figure(description: MeasureDescription) -> go.Figure:
         figure.update_yaxes(tickvals=places, ticktext=ticks, range=[bars - 0.5, -0.5], **panel)
     figure.update_yaxes(showgrid=False, zeroline=False, automargin=True, ticklabelstandoff=5)
     figure.update_xaxes(range=[0, 1.05 * description.frame["distance"].max()], tickformat=".0%")
-    caption = "The distance that each change makes, where 100% lies between two random rows"
+    caption = "The distance that each change makes,<br>where 100% lies between two random rows"
     below = {"xref": "paper", "yref": "paper", "x": 0.5, "y": 0, "yanchor": "top", "yshift": -26}
-    return figure.add_annotation(text=caption, showarrow=False, **below).update_layout(margin_b=56)
+    return figure.add_annotation(text=caption, showarrow=False, **below).update_layout(margin_b=70)

@@ -14,7 +14,7 @@ from coat_core.errors import InputError, counted, listed
 from coat_core.tables.datasets import DATASETS
 from coat_core.tables.kinds import Kind
 from coat_core.ui import state
-from coat_core.ui.advice import advice_arguments
+from coat_core.ui.advice import advice_arguments, advice_for
 from coat_core.ui.cache import digest
 from coat_core.ui.choices import ROW_ORDER
 from coat_core.ui.data.reading_options import part_pickers
@@ -75,7 +75,10 @@ def _name_measure(page: str, subject: str, line: DeltaGenerator) -> None:
     pick = state.current_choices().measure
     whose = ", as you picked" if measure.name == pick else ""
     if measure.name == ADVISED:
-        whose = ", as you steered it" if "insist" in advice_arguments(state.current_data()) else ", as advised"
+        data = state.current_data()
+        whose = ", as advised" if advice_for(data).found else ", the best that was tried"
+        if "insist" in advice_arguments(data):
+            whose = ", as you steered it"
     words = words_by_columns(selection, measure)
     with line:
         aside(f"{subject} · compared {words}{whose}")

@@ -47,7 +47,7 @@ def _feature_switch(source: Source, name: str) -> None:
     choices = state.current_choices()
     roles = {getattr(choices, role): words for role, words in ROLES.items()}
     if name in roles:
-        aside(f"It is {roles[name]}, so it is no feature.")
+        aside(f"It is {roles[name]}, so it is no feature. A feature can be made an order, a cycle or a place.")
         return
     controlled(
         st.toggle,

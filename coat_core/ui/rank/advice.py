@@ -69,7 +69,7 @@ def _maps(data: Data, arguments: dict[str, Any]) -> AdviceMaps:
 
 def show_measures(advice: Advice) -> None:
     st.subheader("The measures, ranked", anchor=False)
-    say(advice.explanation)
+    say(f"The star marks the {'advised' if advice.found else 'best'} measure. {advice.explanation}")
     frame, is_share = advice.frame, advice.score_name != "r2"
     labels = frame["words"].map(capitalised)
     labels[frame["measure"] == RAW] += " on the raw numbers"
@@ -83,10 +83,10 @@ def show_measures(advice: Advice) -> None:
     )
     has_rates = not frame["rate"].hasnans
     columns = {
-        "words": st.column_config.TextColumn("Measure"),
+        "words": st.column_config.TextColumn("Measure", width="large"),
         "score": score,
         "rate": st.column_config.NumberColumn("Inversion rate", format="%.3f") if has_rates else None,
-        "gamma": st.column_config.NumberColumn("Γ", format="localized") if has_rates else None,
+        "gamma": st.column_config.NumberColumn("Γ among held-out rows", format="localized") if has_rates else None,
         "measure": st.column_config.TextColumn("Name", help="What Python and the commands call it."),
     }
     shown = frame.assign(words=labels, score=frame["score"] * (100 if is_share else 1))
