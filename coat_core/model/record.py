@@ -52,12 +52,13 @@ def model_from_record(record: Field, stored_cases: bytes) -> CoATClassifier | Co
     if record["measure"]["version"].whole(1) > VERSION:
         raise InputError("its measure is from a later release, which needs an upgrade of CoAT Explorer.")
     measure = measure_from_record(record["measure"])
-    X, y, names = read_cases(record["cases"], stored_cases)
+    X, y, names, structure = read_cases(record["cases"], stored_cases)
     y.attrs[DATED] = record["outcome"]["dated"].flag()
     if y.hasnans:
         raise InputError("some of its cases have no outcome.")
     choice = _read_outcome(record["outcome"])
     cases = Cases(X, y, choice, [], np.arange(len(X)), len(X), meanings=measure.meanings, spare=names)
+    cases = cases.changed(**structure)
     measure.space(X.iloc[:1])  # It refuses cases that lack its columns.
 
     closeness = record["closeness"]

@@ -1,7 +1,7 @@
 """A model's cases as Parquet. Its columns are numbered, since the table's own names need not be texts, or distinct."""
 
 import io
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -19,6 +19,15 @@ _MOST_UNPACKED_BYTES = 4_000_000_000
 
 # The types that decide a column's role, and that Parquet does not always keep.
 _ROLES: dict[str, Any] = {"": None, "text": CHOSEN_TEXT, "category": "category"}
+_STRUCTURE = {part: part for part in ("groups", "time", "copies")}
+
+
+class StoredCases(NamedTuple):
+    X: pd.DataFrame
+    y: pd.Series
+    names: pd.DataFrame | None
+    structure: dict[str, pd.Series]
+    """The codes of those of 'groups', 'time' and 'copies' that the cases have."""
 
 
 def cases_record(cases: Cases) -> Record:
@@ -29,6 +38,7 @@ def cases_record(cases: Cases) -> Record:
         "outcome": _column_record(cases.y),
         "names": [] if cases.spare is None else [_column_record(cells) for _, cells in cases.spare.items()],
         "index": [{"name": _plain_name(name), "role": ""} for name in cases.X.index.names],
+        "structure": list(_structure_codes(cases)),
     }
 
 
@@ -38,25 +48,42 @@ def cases_bytes(cases: Cases) -> bytes:
     columns.append(cases.y)
     columns += [] if cases.spare is None else [cells for _, cells in cases.spare.items()]
     columns += [pd.Series(index.get_level_values(level)) for level in range(index.nlevels)]
+    columns += _structure_codes(cases).values()
     frame = pd.DataFrame({str(number): _storable(cells).array for number, cells in enumerate(columns)})
     content = io.BytesIO()
     pq.write_table(pa.Table.from_pandas(frame, preserve_index=False), content, compression="zstd")
     return content.getvalue()
 
 
-def read_cases(record: Field, content: bytes) -> tuple[pd.DataFrame, pd.Series, pd.DataFrame | None]:
-    """X, y and the column of names, if there is one."""
+def read_cases(record: Field, content: bytes) -> StoredCases:
     sections = [
         record["features"].each(),
         [record["outcome"]],
         record["names"].each(or_empty=True),
         record["index"].each(),
     ]
-    stored = iter(_read_columns(content, record["rows"].whole(1), sum(map(len, sections))))
+    parts = (
+        [each.choice(_STRUCTURE) for each in given.each(or_empty=True)] if (given := record.get("structure")) else []
+    )
+    stored = iter(_read_columns(content, record["rows"].whole(1), sum(map(len, sections)) + len(parts)))
     features, (y,), names, levels = ([_restored(next(stored), entry) for entry in section] for section in sections)
     index = pd.Index(levels[0]) if len(levels) == 1 else pd.MultiIndex.from_arrays(levels)
     X = pd.concat(features, axis="columns").set_axis(index)
-    return X, y.set_axis(index), pd.concat(names, axis="columns").set_axis(index) if names else None
+    spare = pd.concat(names, axis="columns").set_axis(index) if names else None
+    structure = {part: _restored_codes(next(stored)).set_axis(index) for part in parts}
+    return StoredCases(X, y.set_axis(index), spare, structure)
+
+
+def _structure_codes(cases: Cases) -> dict[str, pd.Series]:
+    """Codes say which cases may vouch for which, without putting the groups' names or the dates into the file."""
+    parts = {part: getattr(cases.structure, part) for part in _STRUCTURE}
+    return {part: pd.Series(codes) for part, codes in parts.items() if codes is not None and np.ptp(codes)}
+
+
+def _restored_codes(cells: pd.Series) -> pd.Series:
+    if cells.dtype != np.int64:
+        raise InputError("the codes of its groups, time or copies must be whole numbers.")
+    return pd.Series(pd.factorize(cells, sort=True)[0])
 
 
 def _column_record(cells: pd.Series) -> Record:

@@ -61,6 +61,18 @@ def test_a_loaded_model_answers_exactly_as_before(model):
         pd.testing.assert_frame_equal(loaded.answer(new).frame, model.answer(new).frame)
 
 
+@pytest.mark.parametrize("role", ["groups", "time"])
+def test_a_loaded_model_answers_its_own_rows_without_their_group_or_future(role):
+    X, y = loans(120, seed=0)
+    model = cc.CoATClassifier("gower").fit(X, y, **{role: np.arange(120) // 4})
+    before, after = (
+        cc.CaseFinder.from_model(each).retrieve(rows=[X.index[101]], k=119).frame
+        for each in (model, cc.load_model(model_bytes(model)))
+    )
+    pd.testing.assert_frame_equal(before, after)
+    assert len(after) == {"groups": 116, "time": 100}[role]
+
+
 @pytest.mark.parametrize("name", ["fates", "prices"])
 def test_version_1_gives_the_answers_that_it_gave(name, capsys):
     assert not main(["predict", str(FROZEN / f"{name}.coat"), str(FROZEN / "new.csv")])
