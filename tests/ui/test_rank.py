@@ -1,6 +1,7 @@
 import re
 from functools import cache, partial
 
+import generated
 import numpy as np
 import pandas as pd
 import pytest
@@ -244,6 +245,13 @@ def test_noticed_groups_hold_on_every_page_until_one_click_undoes_them():
     assert labelled(app.sidebar.selectbox, "Group").value == "(none)" and "groups=False" in app.code[0].value
     labelled(switch_page(app, "design").button, "Notice groups again").click().run()
     assert "grouped by 'patient'" in words(app) and words(switch_page(app, "rank"), "finding") == honest
+
+
+def test_a_faint_group_is_offered_and_one_click_applies_it():
+    app = upload(open_page(), "visits.csv", generated.visits(patients=10, each=16).to_csv(index=False))
+    assert "'who' may be a group" in words(app, "info") and "grouped by" not in words(app)
+    labelled(app.button, "Make it the group").click().run()
+    assert labelled(app.sidebar.selectbox, "Group").value == "who" and "may be a group" not in words(app, "info")
 
 
 @pytest.mark.parametrize("signal", [1, 20])

@@ -23,7 +23,7 @@ from coat_core.ui.data.reading_report import (
 )
 from coat_core.ui.layout import beside, chart, controls, download_csv
 from coat_core.ui.links import linked
-from coat_core.ui.noticed import undo_or_restore
+from coat_core.ui.noticed import offer_role, undo_or_restore
 from coat_core.ui.selection import Data
 from coat_core.ui.text import aside, figure_heading, say
 from coat_core.voting.scoring import SCORE_WORDS
@@ -47,6 +47,9 @@ def show_doubts(data: Data, hints: Sequence[Hint]) -> None:
     if messages := [*(hint.message for hint in data.cases.hints), *refused]:
         with doubt(" ".join(messages), "noticed", "warning" if refused else "info"):
             undo_or_restore(data)
+    for hint in data.cases.doubts:
+        with doubt(hint.message, f"faint-{hint.kind}", "info"):
+            offer_role(hint)
     for number, hint in enumerate(hint for hint in hints if hint.kind == "text"):
         with doubt(hint.message, f"text-{number}", "info"):
             st.button("Compare this text", key=f"text-{number}", on_click=state.add_features, args=(hint.column,))
