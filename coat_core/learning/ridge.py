@@ -22,6 +22,7 @@ class Ridge:
         # The principal axes of the terms, from the smaller of the two Gram matrices.
         is_wide = centred.shape[1] > len(centred)
         squares, axes = np.linalg.eigh(centred @ centred.T if is_wide else centred.T @ centred)
+        self.variance = float(squares.sum()) / len(terms)  # Of all the terms together.
         kept = squares > _FAINTEST_AXIS * max(squares[-1], 1.0)
         self._squares = squares[kept]
         self._axes = centred.T @ axes[:, kept] / np.sqrt(self._squares) if is_wide else axes[:, kept]

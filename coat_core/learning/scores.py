@@ -96,10 +96,11 @@ class ScoreFitter:
         return self._fitted("joint score", ramps, np.ones(count))
 
     def _fitted(self, name: str, ramps: Ramps, heights: Floats) -> _Fit:
-        terms = ramps(starting_inputs(self.cases)).T * heights
+        terms = ramps(starting_inputs(self.cases)).T
+        terms *= heights
         targets = self.targets
         ridge = Ridge(terms, targets)
-        penalties = _PENALTIES * (terms.var(axis=0).sum() or 1.0)
+        penalties = _PENALTIES * (ridge.variance or 1.0)
         if self._split is None:
             errors = ridge.own_errors(penalties)
         else:

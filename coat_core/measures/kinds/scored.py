@@ -14,7 +14,7 @@ from coat_core.measures.kinds.base import Reader
 from coat_core.measures.kinds.learned import InputMeasure, input_counts
 from coat_core.measures.space import ColumnSpace, Formula
 
-_CELLS_A_BLOCK = 2_000_000
+_CELLS_A_BLOCK = 200_000  # The ramps of so few rows stay in the processor's cache.
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,10 +28,13 @@ class Ramps:
 
     def __call__(self, inputs: Floats) -> Floats:
         """Ramps × rows, from inputs × rows."""
-        return np.clip(self.unclipped(inputs), 0, 1)
+        heights = self.unclipped(inputs)
+        return np.clip(heights, 0, 1, out=heights)  # In place, since a new array costs more than its arithmetic.
 
     def unclipped(self, inputs: Floats) -> Floats:
-        return np.asarray(self.matrix @ inputs + self.offsets[:, None])
+        heights = np.asarray(self.matrix @ inputs)
+        heights += self.offsets[:, None]
+        return heights
 
     @cached_property
     def matrix(self) -> csr_array:
