@@ -108,7 +108,7 @@ def _fit_hcbr(args: argparse.Namespace, cases: Cases, table: Table) -> Any:
         raise InputError(
             f"HCBR predicts classes, and {args.target!r} is treated as a number. Use --model coat, or --outcome class."
         )
-    texts = [name for name in cases.X.columns if table.kinds.get(name) == "text"]
+    texts = [name for name in cases.X.columns if name in table.texts]
     model = HCBRClassifier(random_state=args.seed, text_columns=texts).fit(cases.X, cases.y)
     note(*model.notes_)
     return model

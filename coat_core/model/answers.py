@@ -46,6 +46,12 @@ class Answers(Result):
         the plausible classes held it.
     headline : str
     notes : list of str
+
+    Examples
+    --------
+    >>> model = cc.CoATRegressor("gower", k=1).fit([[1], [2], [8]], [10, 20, 80])
+    >>> model.answer([[7]]).frame["predicted"].tolist()
+    [80.0]
     """
 
     frame: pd.DataFrame

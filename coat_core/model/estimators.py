@@ -5,6 +5,7 @@ from typing import Any
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin, RegressorMixin
+from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 
 from coat_core.arrays import Floats
@@ -195,6 +196,11 @@ class CoATRegressor(RegressorMixin, CoATModel):
         if not (isinstance(self.outcome, str) and self.outcome in ("auto", "numeric", "relative")):
             raise InputError("A regressor's outcome is 'numeric' or 'relative'. For classes, use CoATClassifier.")
         return "relative" if self.outcome == "relative" else "numeric"
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.regressor_tags.poor_score = self.rule == "paper"  # It often does worse than the mean.
+        return tags
 
 
 def model_for(

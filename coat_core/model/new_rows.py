@@ -40,8 +40,7 @@ def read_new_rows(
     table = read_table(source, like=like, **{"ragged": "keep", **options})
     frame = with_runs(table.frame, features)
     reading = like.reading if isinstance(like, Table) else like
-    lacking = [name for name, column in reading.columns.items() if column.kind == "vector" and name in features]
-    lacking = [name for name in lacking if name not in frame.columns]
+    lacking = [name for name in reading.vectors if name in features and name not in frame.columns]
     if vectors:
         frame = with_vectors(replace(table, frame=frame), _matched(vectors, lacking, table.name)).frame
     elif lacking:
@@ -80,22 +79,17 @@ def with_answers(new: NewRows, answers: Answers) -> pd.DataFrame:
 
 
 def with_predictions(model: Any, new: NewRows, target: str, progress: Progress | None = None) -> pd.DataFrame:
-    """The same for the papers' own predictors, which give only 'predicted TARGET' and perhaps its 'probability'."""
+    """The same for the papers' own predictors, which give only 'predicted TARGET'."""
     rows = new.table.frame[list(model.feature_names_in_)]
     if getattr(model, "rule", None) == "paper":  # One call, so that the training distances are sorted least often.
         lowest = model.by_papers_rule(rows, progress=progress)
         return _beside(new.written, {f"predicted {target}": as_given(lowest, model.predictor_.cases.outcomes)})
     parts = []
     for start in range(0, len(rows), _ROWS_A_BATCH):
-        parts.append(model.predict_proba(rows.iloc[start : start + _ROWS_A_BATCH]))
+        parts.append(model.predict(rows.iloc[start : start + _ROWS_A_BATCH]))
         if progress:
             progress(min((start + _ROWS_A_BATCH) / len(rows), 1.0))
-    chances = np.concatenate(parts)
-    columns = {
-        f"predicted {target}": model.classes_[chances.argmax(axis=1)],
-        "probability": chances.max(axis=1).round(_DIGITS_OF_A_CHANCE),
-    }
-    return _beside(new.written, columns)
+    return _beside(new.written, {f"predicted {target}": np.concatenate(parts)})
 
 
 def _beside(written: pd.DataFrame, columns: dict[str, Any]) -> pd.DataFrame:

@@ -113,6 +113,11 @@ class Reading:
     def __repr__(self) -> str:
         return f"<Reading of {len(self.columns):,} columns>"
 
+    @property
+    def vectors(self) -> list[Any]:
+        """The names of the columns of vectors."""
+        return [name for name, column in self.columns.items() if column.kind == "vector"]
+
     @classmethod
     def of(cls, columns: dict[Any, ColumnReading], given: Mapping[str, Any], read_as: Mapping[str, Any]) -> Self:
         """`given` and `read_as` are the table's `options` and `read_as`."""

@@ -109,8 +109,9 @@ def _read_advice_options(page: str, labels: set[str]) -> None:
         threshold=dict(list(_numbers_by_name("threshold", labels, 0.01, 0.99).items())[-1:]),
         insist=_numbers_by_name("insist", columns, 0, MOST_INSISTED),
     )
-    for name in linked_among("measure", [ADVISED, *measures])[-1:]:
-        set_measure(name)
+    if page != "overlap":  # There, `measure` is the lab's own.
+        for name in linked_among("measure", [ADVISED, *measures])[-1:]:
+            set_measure(name)
 
 
 def _numbers_by_name(key: str, names: set[str], least: float, most: float) -> dict[str, float]:

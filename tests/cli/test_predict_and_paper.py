@@ -34,13 +34,15 @@ def test_every_row_and_cell_comes_back_with_a_prediction(coat_predict, flags):
     code, rows, notes = coat_predict(new, *flags)
     assert code == 0 and "'green'" in notes
     assert [",".join(row[:4]) for row in rows] == (new[:-1] + ",").replace("=", "'=").split("\n")
-    assert rows[0][4:] == ["predicted grade", "probability"][: 1 if flags else 2]
+    how_sure = ["probability", "chance of high", "chance of low", "plausible", "warning"]
+    assert rows[0][4:] == ["predicted grade", *([] if flags else how_sure)]
     assert [rows[1][4], rows[2][4], rows[4][4]] == ["low", "high", "high"] and rows[3][4]
 
 
 def test_a_number_is_predicted_without_taking_a_columns_name(coat_predict):
     _, rows, _ = coat_predict("grade,colour,predicted size\nhigh,red,x\n", target="size")
-    assert rows[0][2:] == ["predicted size", "predicted size 2"] and 6 < float(rows[1][3]) < 9
+    assert rows[0][2:] == ["predicted size", "predicted size 2", "low", "high", "warning"]
+    assert 6 < float(rows[1][3]) < 9
 
 
 def test_a_predicted_date_is_written_as_a_date(coat_predict):
@@ -72,10 +74,12 @@ def test_a_bad_output_is_refused_before_the_work(coat_predict, tmp_path, name, r
     assert code == 2 and reason in notes and len(notes.splitlines()) == 1
 
 
-def test_a_large_table_is_sampled_unless_told_otherwise(coat_predict, monkeypatch):
-    monkeypatch.setitem(predict._MOST_TRAINING_ROWS, "calibrated", 30)
-    assert "sample of 30 of the 60 rows" in coat_predict("size,colour\n1,red\n")[2]
-    assert "sample" not in coat_predict("size,colour\n1,red\n", "--exact")[2]
+def test_only_the_papers_rule_samples_a_large_table_unless_told_otherwise(coat_predict, monkeypatch):
+    monkeypatch.setattr(predict, "_MOST_ROWS_FOR_THE_PAPER", 30)
+    new = "size,colour\n1,red\n"
+    assert "sample of 30 of the 60 rows" in coat_predict(new, "--rule", "paper")[2]
+    assert "sample" not in coat_predict(new, "--rule", "paper", "--exact")[2]
+    assert "sample" not in coat_predict(new)[2]
 
 
 def test_hcbr_reads_a_text_column(coat_predict):

@@ -74,7 +74,8 @@ def test_class_rates_and_their_mean(problem):
     assert found.class_rates == pytest.approx(expected)
     assert found.balanced_rate == pytest.approx(np.mean(list(expected.values())))
     assert found.gamma <= found.gamma_cls == len(y) ** 3 / 4
-    assert bool(found.notes) == (len(expected) < len(set(y)))
+    about_rates = [note for note in found.notes if not note.startswith("The k-NN score")]
+    assert bool(about_rates) == (len(expected) < len(set(y)))
 
 
 @given(naive.tied_problems(), OUTCOMES, st.integers(0, 20), st.integers(1, 9))
