@@ -9,7 +9,7 @@ INSTALL := PIP_CONSTRAINT=$(LOCK) PIP_BUILD_CONSTRAINT=$(LOCK) $(BIN)/python -m 
 run: .venv/.compiled
 	$(BIN)/streamlit run app.py
 
-test: .venv/.installed-dev
+test: .venv/.installed-dev .venv/.compiled
 	OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= $(BIN)/python -m pytest -n 2 --dist loadfile
 
 lint: .venv/.installed-dev

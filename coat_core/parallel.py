@@ -10,10 +10,10 @@ import weakref
 from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import CancelledError, ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 from html import escape
 from itertools import pairwise
 from typing import Any, TypeVar
@@ -77,6 +77,14 @@ def map_on_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generato
             yield from pool.map(work, jobs)
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class CachedSideBySide(cached_property[Result]):
+    """A `cached_property` without Python 3.11's lock, under which all objects of a class compute theirs in turn."""
+
+    def __init__(self, compute: Callable[[Any], Result]) -> None:
+        super().__init__(compute)
+        self.lock = nullcontext()
 
 
 @contextmanager

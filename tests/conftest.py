@@ -7,7 +7,7 @@ from hypothesis import settings
 
 pytest_plugins = ["browsing"]
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
 

@@ -24,12 +24,14 @@ from coat_core.measures.kinds.origin import STOCK, Recipe
 from coat_core.measures.mixed import default_measures
 from coat_core.measures.registry import compares_features, is_saved
 from coat_core.noticing import settle
-from coat_core.parallel import Progress, map_ranges, one_blas_thread
+from coat_core.parallel import CachedSideBySide, Progress, map_ranges, one_blas_thread
 from coat_core.validation.order import standard_order
 from coat_core.voting.scoring import FEWEST_IN_A_CLASS, scores_for
 
 FOLDS = 5
 ENOUGH_OF_A_CLASS = 300  # Tested rows. The share of them that is right then has an error under three points.
+_MOST_ROWS_FOR_ONE_THREAD = 500  # Up to these sizes, one thread is as quick as two, with a fifth less work.
+_MOST_COLUMNS_FOR_ONE_THREAD = 50
 _RARE_SHARE_OF_TESTS = 0.2
 
 Found = TypeVar("Found")
@@ -49,18 +51,18 @@ class Fold:
     test: Cases
     given: Fittable
 
-    @cached_property
+    @CachedSideBySide
     def measure(self) -> FittedMeasure:
         if isinstance(self.given, Recipe):
             return learn(self.given, self.train)
         return _made_again(self.given, self.train)
 
-    @cached_property
+    @CachedSideBySide
     def known(self) -> Space:
         """The training cases under the fold's measure."""
         return self.measure.space_of(self.train)
 
-    @cached_property
+    @CachedSideBySide
     def new(self) -> Space:
         """The tested cases under the fold's measure."""
         return self.measure.space_of(self.test)
@@ -108,7 +110,7 @@ def held_out(
     every_row: bool = False,
     progress: Progress | None = None,
 ) -> HeldOut[Found]:
-    """Do the `work` in each fold. The folds run side by side, so it must not share a random generator between them.
+    """Do the `work` in each fold. The folds may run side by side, so it must not share a random generator between them.
 
     With `enough`, about so many cases are tested, in as few folds as that takes. With `every_row`, each case is tested
     once, also the early ones under time, whose stretches are then held out as groups are.
@@ -118,8 +120,25 @@ def held_out(
     splits, weights = plan_splits(cases, count, seed, enough, every_row)
     job = cases, splits, given, work
     with one_blas_thread():
-        parts = list(map_ranges(_work_on_folds, job, len(splits), 1.0, progress))
+        if is_worth_threads(cases):
+            parts = list(map_ranges(_work_on_folds, job, len(splits), 1.0, progress))
+        else:
+            parts = _in_turn(lambda fold: _work_on_folds(job, fold, fold + 1), len(splits), progress)
     return HeldOut(cases, splits, [result for part in parts for result in part], weights)
+
+
+def is_worth_threads(cases: Cases) -> bool:
+    """On a small table, most of a fit is Python's own work, and threads only get in each other's way."""
+    return len(cases) > _MOST_ROWS_FOR_ONE_THREAD or cases.X.shape[1] > _MOST_COLUMNS_FOR_ONE_THREAD
+
+
+def _in_turn(work: Callable[[int], Found], count: int, progress: Progress | None) -> list[Found]:
+    results = []
+    for fold in range(count):
+        results.append(work(fold))
+        if progress:
+            progress((fold + 1) / count)
+    return results
 
 
 def held_out_splits(
@@ -140,12 +159,7 @@ def held_out_splits(
     cases = _with_fixed_kinds(settle(cases))
     planned, weights = plan_splits(cases, count, seed, every_row=every_row, once=once)
     splits = [Split(np.sort(train), np.sort(test)) for train, test in planned]
-    results = []
-    for done, split in enumerate(splits, 1):
-        results.append(work(split))
-        if progress:
-            progress(done / len(splits))
-    return HeldOut(cases, splits, results, weights)
+    return HeldOut(cases, splits, _in_turn(lambda fold: work(splits[fold]), len(splits), progress), weights)
 
 
 def plan_splits(

@@ -17,7 +17,7 @@ from coat_core.parallel import Progress, one_blas_thread
 from coat_core.validation.candidates import Insisted, learned_candidates, stock_candidates
 from coat_core.validation.choice import Choice, choose
 from coat_core.validation.contest import ENOUGH_TESTED, Contest, run_contest
-from coat_core.validation.held_out import ENOUGH_OF_A_CLASS, plan_splits
+from coat_core.validation.held_out import ENOUGH_OF_A_CLASS, is_worth_threads, plan_splits
 from coat_core.validation.order import standard_order
 from coat_core.voting.scoring import FEWEST_IN_A_CLASS, Scoring
 from coat_core.voting.vote import Vote, cast_vote
@@ -67,7 +67,7 @@ def select_measure(
 
     # A learned measure usually wins, so the blend of all the rows is learned beside the folds. The sample keeps it.
     with one_blas_thread(), ThreadPoolExecutor(1) as background:
-        if "blend" in learned:
+        if "blend" in learned and is_worth_threads(sample):
             background.submit(learn, learned["blend"], sample)
         # No stock measure has the shares that the user insists on, so only the yardstick is scored.
         stock = dict([next(iter(stock.items()))]) if is_steered else _screened(stock, sample, scoring, seed)
