@@ -29,7 +29,7 @@ _QUESTIONS = {
     "inversions": "Where does it break?",
     "diagnose": "Why is the rate this high?",
     "similar": "Which rows are like this one?",
-    "predict": "What will a new row's outcome be?",
+    "predict": "What does the paper's rule say?",
     "hcbr": "Can I classify with no measure?",
     "playground": "What if I move the cases?",
     "lesson": "What is an inversion?",
