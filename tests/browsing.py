@@ -123,6 +123,7 @@ def upload_file(page, name, content, within="stSidebar"):
 
 def pick(page, label, option):
     """Choose an option of the select box or multiselect with this label."""
+    page.wait_for_function("!window.coatIsIdle || coatIsIdle()")  # A redraw would close the open list.
     box = page.get_by_role("combobox", name=re.compile(f"(^|\\. ){re.escape(label)}$"))
     box.click()
     box.fill(option)
