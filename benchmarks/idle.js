@@ -43,13 +43,23 @@ window.coatIsIdle ??= (() => {
   };
   window.clearTimeout = (timer) => (timers.delete(timer), stop(timer));
 
+  // A section that is still unfolding would move away under a click, so its animation is taken to the end.
+  function finishAnimations() {
+    const running = document.getAnimations().filter(({ playState, effect }) => (
+      playState === "running" && Number.isFinite(effect.getComputedTiming().endTime)
+    ));
+    running.forEach((animation) => animation.finish());
+    return running.length;
+  }
+
   // Drawing takes a few frames after the last message, so the page must be idle on several in a row.
   const QUIET_FRAMES = 3;
   let quiet = 0;
   return () => {
     const finished = document.querySelector('[data-testid="stApp"][data-test-script-state="notRunning"]');
     const loading = document.querySelector('[data-testid="stSkeleton"], [data-testid="stPlotlyChart"]:not(:has(.main-svg))');
-    quiet = finished && !loading && run === "finished" && !timers.size ? quiet + 1 : 0;
+    const moving = finishAnimations();
+    quiet = finished && !loading && !moving && run === "finished" && !timers.size ? quiet + 1 : 0;
     if (quiet < QUIET_FRAMES) return false;
     quiet = 0;
     return true;
