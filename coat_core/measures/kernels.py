@@ -7,7 +7,7 @@ Cases lie along the last axis, so that the loops over them become vector instruc
 import numpy as np
 
 from coat_core.arrays import Floats, Integers
-from coat_core.jit import inlined, kernel
+from coat_core.jit import inlined, kernel, unsigned
 
 # How one column compares two cells, given the column's parameter:
 LINEAR = 0  # min(|x − y|, parameter). With category codes and a parameter of 1, this is "equal or not".
@@ -36,12 +36,42 @@ def add_squares(anchors: Floats, values: Floats, columns: Integers, totals: Floa
                 total = totals[anchor, start:stop]
                 for j in range(len(total)):
                     total[j] += ((v0[j] - x0) ** 2 + (v1[j] - x1) ** 2) + ((v2[j] - x2) ** 2 + (v3[j] - x3) ** 2)
-        for column in columns[grouped:]:
-            cells = values[column, start:stop]
+        if grouped < len(columns):  # A last group of fewer than four repeats a column, at weight 0.
+            c0, c1, c2 = columns[grouped], columns[min(grouped + 1, len(columns) - 1)], columns[-1]
+            w1, w2 = 1.0 * (grouped + 1 < len(columns)), 1.0 * (grouped + 2 < len(columns))
+            v0, v1, v2 = values[c0, start:stop], values[c1, start:stop], values[c2, start:stop]
             for anchor in range(len(anchors)):
-                x, total = anchors[anchor, column], totals[anchor, start:stop]
+                x0, x1, x2 = anchors[anchor, c0], anchors[anchor, c1], anchors[anchor, c2]
+                total = totals[anchor, start:stop]
                 for j in range(len(total)):
-                    total[j] += (cells[j] - x) ** 2
+                    total[j] += ((v0[j] - x0) ** 2 + ((v1[j] - x1) * w1) ** 2) + ((v2[j] - x2) * w2) ** 2
+
+
+@kernel
+def listed_squares(
+    anchors: Floats, rows: Floats, columns: Integers, weights: Floats, cases: Integers, sizes: Integers
+) -> Floats:
+    """Weighted squared differences from each anchor to the first `sizes` of its own `cases`, and infinity beyond.
+
+    Here cases are rows. The sums are those of the two kernels for all cases, to the last bit.
+    """
+    totals = np.full(cases.shape, np.inf)
+    last = len(columns) - 1
+    for anchor in range(len(anchors)):
+        listed, total = cases[anchor, : sizes[anchor]], totals[anchor]
+        total[: len(listed)] = 0.0
+        for first in range(0, last + 1, 4):
+            c0, c1 = unsigned(columns[first]), unsigned(columns[min(first + 1, last)])
+            c2, c3 = unsigned(columns[min(first + 2, last)]), unsigned(columns[min(first + 3, last)])
+            w0, w1 = weights[c0], weights[c1] * (first + 1 <= last)
+            w2, w3 = weights[c2] * (first + 2 <= last), weights[c3] * (first + 3 <= last)
+            x0, x1, x2, x3 = anchors[anchor, c0], anchors[anchor, c1], anchors[anchor, c2], anchors[anchor, c3]
+            for j in range(len(listed)):
+                case = unsigned(listed[j])
+                d0, d1 = (rows[case, c0] - x0) * w0, (rows[case, c1] - x1) * w1
+                d2, d3 = (rows[case, c2] - x2) * w2, (rows[case, c3] - x3) * w3
+                total[j] += (d0 * d0 + d1 * d1) + (d2 * d2 + d3 * d3)
+    return totals
 
 
 @kernel

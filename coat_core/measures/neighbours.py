@@ -18,7 +18,9 @@ Allowed = Callable[[Integers], Flags]
 _INFINITY = int(np.array(np.inf).view(np.int64))
 _SELECTION_SECONDS = 1e-9
 _SPARE = 8  # A shortlist is this much longer than needed, so that a few ties do not spoil it.
+_FEWEST_TO_NARROW, _LEAST_NARROWING = 1_000, 12  # Cases, in all and for each neighbour. With fewer, all are compared.
 _FEW = 16  # Up to so many neighbours, a first bound saves less than it costs.
+_CHUNK = 16  # Cells that are skipped together if none is near.
 _LANES_A_NEIGHBOUR = 4  # The first bound then lets in a sixth more cells than are wanted.
 
 
@@ -49,7 +51,7 @@ def nearest(
 class Block(NamedTuple):
     """Some queries, and their separations from `cases`, which hold all their neighbours. A forbidden one is infinite.
 
-    `chosen` are the columns of the nearest, or −1.
+    `cases` has a row for each query, or one row for all. `chosen` are the columns of the nearest, or −1.
     """
 
     anchors: Integers
@@ -64,9 +66,9 @@ class Search:
     def __init__(self, space: Space, count: int, queries: Space | None, allowed: Allowed | None) -> None:
         self.space, self.count, self.queries, self.allowed = space, count, queries, allowed
         self.source = space if queries is None else queries
-        self.size, self.cases = len(self.source), np.arange(len(space))
+        self.size = len(self.source)
         self.seconds = self.size * len(space) * (space.pair_seconds + _SELECTION_SECONDS)
-        narrows = len(space) > 4 * QUERIES_A_PASS * (count + _SPARE) and self.size >= QUERIES_A_PASS
+        narrows = len(space) > max(_FEWEST_TO_NARROW, _LEAST_NARROWING * count) and self.size >= QUERIES_A_PASS
         self.shortlists = Shortlists.of(space, self.source) if narrows and count and allowed is None else None
 
     def blocks(self, start: int, stop: int) -> Iterator[Block]:
@@ -75,27 +77,24 @@ class Search:
         if self.shortlists is not None:
             settled = np.zeros(len(left), bool)
             for anchors in np.array_split(left, -(-len(left) // QUERIES_A_PASS)):
-                cases, floors = self.shortlists.draw(anchors, self.count + _SPARE)
-                block = self._compare(anchors, cases)
-                sure = block.separations[np.arange(len(anchors)), block.chosen[:, -1]] < floors
+                cases, separations, floors = self.shortlists.draw(anchors, self.count + _SPARE)
+                if self.queries is None:
+                    separations[cases == anchors[:, None]] = np.inf
+                chosen = _select(separations.view(np.int64), self.count)
+                last = chosen[:, -1]
+                sure = (last >= 0) & (separations[np.arange(len(anchors)), last] < floors)
                 settled[anchors - start] = sure
-                yield Block(anchors[sure], cases, block.separations[sure], block.chosen[sure])
+                yield Block(anchors[sure], cases[sure], separations[sure], chosen[sure])
             left = left[~settled]
+        cases = np.arange(len(self.space))[None]
         for places in self.space.blocks(0, len(left)):
-            yield self._compare(left[places], self.cases)
-
-    def _compare(self, anchors: Integers, cases: Integers) -> Block:
-        if cases is self.cases:
+            anchors = left[places]
             separations = self.space.separations(anchors, self.queries)
-        else:
-            separations = self.space.take(cases).separations(anchors, self.source)
-        if self.allowed is not None:
-            np.copyto(separations, np.inf, where=~self.allowed(anchors))
-        if self.queries is None:
-            places = np.searchsorted(cases, anchors).clip(max=len(cases) - 1)
-            present = cases[places] == anchors
-            separations[present, places[present]] = np.inf
-        return Block(anchors, cases, separations, _select(separations.view(np.int64), self.count))
+            if self.allowed is not None:
+                np.copyto(separations, np.inf, where=~self.allowed(anchors))
+            if self.queries is None:
+                separations[np.arange(len(anchors)), anchors] = np.inf
+            yield Block(anchors, cases, separations, _select(separations.view(np.int64), self.count))
 
 
 def _nearest_in_range(search: Search, start: int, stop: int) -> Neighbours:
@@ -104,7 +103,7 @@ def _nearest_in_range(search: Search, start: int, stop: int) -> Neighbours:
     for block in search.blocks(start, stop):
         rows, places = np.nonzero(block.chosen >= 0)
         columns, cells = block.chosen[rows, places], (block.anchors[rows] - start, places)
-        found.cases[cells] = block.cases[columns]
+        found.cases[cells] = block.cases[rows % len(block.cases), columns]
         found.distances[cells] = search.space.as_distances(block.separations[rows, columns])
     return found
 
@@ -113,27 +112,46 @@ def _nearest_in_range(search: Search, start: int, stop: int) -> Neighbours:
 def _select(bits: Integers, count: int) -> Integers:
     """For each row of separations, given by their bits, the columns of the `count` smallest finite ones, or −1."""
     chosen = np.full((len(bits), count), -1)
-    keys = np.empty(count, np.int64)
+    keys = np.empty(2 * count + 2 * _CHUNK, np.int64)
+    columns = np.empty(len(keys), np.int64)
+    spare = np.empty((2, len(keys)), np.int64)
     minima = np.empty(_LANES_A_NEIGHBOUR * count, np.int64)
     for row in range(len(bits) if count else 0):
-        cells, columns = bits[row], chosen[row]
+        cells = bits[row]
         edge = key_of_bits(_INFINITY)
         if count > _FEW and len(cells) >= 2 * len(minima):
             edge = min(edge, key_of_bits(_upper_bound(cells, count, minima)) + 1)
-        keys[:] = edge
         filled = 0
-        for column in range(len(cells)):
-            key = key_of_bits(cells[column])
-            if key < edge:
-                place = min(filled, count - 1)
-                while place and key < keys[unsigned(place - 1)]:
-                    keys[unsigned(place)] = keys[unsigned(place - 1)]
-                    columns[unsigned(place)] = columns[unsigned(place - 1)]
-                    place -= 1
-                keys[place], columns[place] = key, column
-                filled += 1
-                edge = keys[count - 1]
+        for start in range(0, len(cells), _CHUNK):
+            stop = min(start + _CHUNK, len(cells))
+            nearer = False
+            for column in range(unsigned(start), unsigned(stop)):
+                nearer |= key_of_bits(cells[column]) < edge
+            if nearer:
+                for column in range(unsigned(start), unsigned(stop)):  # Writing every cell is quicker than asking.
+                    key = key_of_bits(cells[column])
+                    keys[unsigned(filled)] = key
+                    columns[unsigned(filled)] = column
+                    filled += key < edge
+            if filled + _CHUNK > len(keys) or stop == len(cells):
+                _sort(keys[:filled], columns, spare)
+                filled = min(filled, count)
+                edge = keys[count - 1] if filled == count else edge
+        for place in range(filled):
+            chosen[row, place] = columns[place]
     return chosen
+
+
+@inlined
+def _sort(keys: Integers, columns: Integers, spare: Integers) -> None:
+    """A stable sort of both. It counts the smaller keys of each, which takes vector instructions and no branch."""
+    for i in range(len(keys)):
+        spare[0, i], spare[1, i] = keys[i], columns[i]
+    for i in range(len(keys)):
+        key, rank = spare[0, i], 0
+        for j in range(len(keys)):
+            rank += spare[0, j] < key + (j < i)
+        keys[unsigned(rank)], columns[unsigned(rank)] = key, spare[1, i]
 
 
 @inlined

@@ -15,6 +15,7 @@ from coat_core.measures.kinds.origin import STOCK, Recipe
 from coat_core.measures.mixed import default_measures, has_compounds, ordinary_columns
 
 PLAIN = "euclidean:zscore"
+RAW = "euclidean"  # The first page shows what the advice gains over it.
 FEWEST_TO_LEARN = 30
 MOST_INSISTED = 0.9  # In all. The rest of the measure must keep a say.
 _COMPOUND_SHARES = (0.05, 0.2, 0.5, 0.8)

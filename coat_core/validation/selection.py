@@ -14,7 +14,7 @@ from coat_core.learning.learners import learn
 from coat_core.measures import FittedMeasure
 from coat_core.measures.kinds.origin import Recipe
 from coat_core.parallel import Progress, one_blas_thread
-from coat_core.validation.candidates import Insisted, learned_candidates, stock_candidates
+from coat_core.validation.candidates import RAW, Insisted, learned_candidates, stock_candidates
 from coat_core.validation.choice import Choice, choose
 from coat_core.validation.contest import ENOUGH_TESTED, Contest, run_contest
 from coat_core.validation.held_out import ENOUGH_OF_A_CLASS, is_worth_threads, plan_splits
@@ -29,7 +29,7 @@ _FEWEST_OF_MOST_ROWS = 2_000
 _MOST_CELLS = 2_000_000
 _FEWEST_TO_SCREEN = 500
 _MOST_TO_SCREEN = 800
-_STOCK_FINALISTS = 3
+_STOCK_FINALISTS = 3  # On so many rows, a stock measure seldom wins, and each costs a tenth of the wait.
 _SCREENING_VOTE = Vote(16, 0.5, 8)  # One of middling reach, which is quick to find.
 
 
@@ -116,8 +116,8 @@ def _sample(cases: Cases, order: Integers, scoring: Scoring) -> Cases:
 
 
 def _screened(stock: dict[str, Recipe], cases: Cases, scoring: Scoring, seed: int) -> dict[str, Recipe]:
-    """On a large table, only the yardstick and the stock measures that do best on rows that are never tested go on."""
-    if len(cases) < ENOUGH_TESTED + _FEWEST_TO_SCREEN or len(stock) <= 1 + _STOCK_FINALISTS:
+    """On a large table, only the yardstick, the raw numbers and the best others on rows that are never tested go on."""
+    if len(cases) < ENOUGH_TESTED + _FEWEST_TO_SCREEN or len(stock) <= _STOCK_FINALISTS:
         return stock
     splits, _ = plan_splits(cases, seed=seed, enough=ENOUGH_TESTED)
     untested = np.setdiff1d(np.arange(len(cases)), np.concatenate([split.test for split in splits]))
@@ -126,13 +126,13 @@ def _screened(stock: dict[str, Recipe], cases: Cases, scoring: Scoring, seed: in
     allowed = sample.structure.allows if sample.structure else None
     weights = scoring.row_weights(outcome, np.ones((1, len(sample))))[0]
 
-    yardstick, *others = stock
+    compared_with = [name for place, name in enumerate(stock) if place == 0 or name == RAW]
     errors = {}
-    for name in others:
+    for name in (name for name in stock if name not in compared_with):
         with suppress(InputError):  # It has no meaning on these columns.
             votes = cast_vote(
                 learn(stock[name], sample).space_of(sample), outcome, None, _SCREENING_VOTE, allowed=allowed
             )
             errors[name] = weights @ scoring.losses(votes, outcome, outcome)
-    finalists = sorted(errors, key=errors.__getitem__)[:_STOCK_FINALISTS]
-    return {name: recipe for name, recipe in stock.items() if name == yardstick or name in finalists}
+    finalists = [*compared_with, *sorted(errors, key=errors.__getitem__)][:_STOCK_FINALISTS]
+    return {name: recipe for name, recipe in stock.items() if name in finalists}

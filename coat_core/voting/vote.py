@@ -14,7 +14,7 @@ import numpy as np
 from coat_core.arrays import Floats, Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.errors import InputError
-from coat_core.jit import kernel
+from coat_core.jit import kernel, unsigned
 from coat_core.measures.keys import key_of_bits, order_keys
 from coat_core.measures.neighbours import Allowed, Search
 from coat_core.measures.space import Space
@@ -212,38 +212,47 @@ def _add_ballots(
     totals: Floats,
 ) -> None:
     """Write the `rows` of `totals`. `bits` are the queries' separations from `cases`, and `chosen` their nearest."""
+    columns, amounts = ballots.columns, ballots.amounts
     tied = np.empty(bits.shape[1], np.int64)
-    shares = np.empty(cumulative.shape[1])
+    pooled = np.zeros(ballots.width)
+    votes = cumulative.shape[1]
     for row in range(len(bits)):
-        cells = bits[row]
-        total = totals[rows[row]]
+        cells, nearest, own_cases, total = bits[row], chosen[row], cases[row % len(cases)], totals[rows[row]]
         voters = 0
-        while voters < chosen.shape[1] and chosen[row, voters] >= 0:
+        while voters < len(nearest) and nearest[voters] >= 0:
             voters += 1
-        if voters:
-            total[:] = 0.0
+        if not voters:
+            continue
+        total[:] = 0.0
         start = 0
         while start < voters:
             # The cases that tie with the one of this rank.
-            key = key_of_bits(cells[chosen[row, start]])
+            key = key_of_bits(cells[nearest[start]])
             stop = start
-            while stop < voters and key_of_bits(cells[chosen[row, stop]]) == key:
-                tied[stop - start] = chosen[row, stop]
+            while stop < voters and key_of_bits(cells[nearest[stop]]) == key:
+                tied[stop - start] = nearest[stop]
                 stop += 1
             size = stop - start
             if stop == voters:  # The last tie may go on beyond the chosen ones.
                 size = _find_tied(cells, key, tied, size)
 
-            for vote in range(len(shares)):
-                shares[vote] = (cumulative[stop, vote] - cumulative[start, vote]) / (cumulative[voters, vote] * size)
+            # They share their ranks' weights. Their ballots are pooled first, because a tie can hold thousands.
             for member in range(size):
-                case = cases[tied[member]]
-                for part in range(ballots.amounts.shape[1]):
-                    amount = ballots.amounts[case, part]
-                    line = total[ballots.columns[case] + part]
-                    for vote in range(len(shares)):
-                        line[vote] += amount * shares[vote]
+                case = own_cases[tied[member]]
+                for part in range(amounts.shape[1]):
+                    pooled[columns[case] + part] += amounts[case, part]
+            for member in range(size):
+                for part in range(amounts.shape[1]):
+                    column = unsigned(columns[own_cases[tied[member]]] + part)
+                    if pooled[column]:
+                        amount = pooled[column] / size
+                        pooled[column] = 0.0
+                        for vote in range(votes):
+                            total[column, vote] += amount * (cumulative[stop, vote] - cumulative[start, vote])
             start = stop
+        for column in range(len(total)):
+            for vote in range(votes):
+                total[column, vote] /= cumulative[voters, vote]
 
 
 @kernel

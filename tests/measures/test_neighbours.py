@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import naive
 import numpy as np
 import pandas as pd
@@ -7,7 +9,7 @@ from hypothesis import strategies as st
 from scipy.spatial.distance import cdist
 
 from coat_core.cases.outcome import encode_outcome
-from coat_core.measures.neighbours import nearest
+from coat_core.measures.neighbours import Search, nearest
 from coat_core.measures.shortlist import Shortlists
 from coat_core.measures.space import ColumnSpace, Formula
 from coat_core.voting.vote import Vote, cast_vote
@@ -47,24 +49,34 @@ CLOUDS = {
     "full of ties": lambda X: X.round(),
     "far from the origin": lambda X: X + 1e9,
     "tight clusters": lambda X: X * 1e-4 + np.sign(X[::-1, :1]) * 100,
-    "an outlier": lambda X: np.vstack([X, np.full(4, 1e25)]),
+    "an outlier": lambda X: np.vstack([X, np.full(X.shape[1], 1e25)]),
 }
 
 
 @pytest.mark.parametrize("cloud", CLOUDS)
-def test_matrix_products_change_no_neighbour(cloud):
-    X = CLOUDS[cloud](np.random.default_rng(0).normal(size=(3200, 4)))
-    space, outcome = euclidean(X), encode_outcome(pd.Series(np.arange(len(X)) % 3))
-    assert Shortlists.of(space, space) is not None
+@pytest.mark.parametrize(("count", "columns", "weighted"), [(3, 4, False), (100, 7, False), (20, 6, True)])
+def test_matrix_products_change_no_neighbour(cloud, count, columns, weighted):
+    X = CLOUDS[cloud](np.random.default_rng(0).normal(size=(2200, columns)))
+    formula = replace(Formula.euclidean(columns), weights=np.arange(columns) / 3 if weighted else np.ones(columns))
+    space, new = (replace(euclidean(rows), formula=formula) for rows in (X, X[:100] * 1.01))
+    outcome = encode_outcome(pd.Series(np.arange(len(X)) % 3))
+    assert Search(space, count, None, None).shortlists is not None
 
     def everyone(anchors):  # A filter makes the search compare every pair.
         return np.ones((len(anchors), len(X)), bool)
 
-    for queries in (None, euclidean(X[:100] * 1.01)):
-        fast, slow = nearest(space, 3, queries), nearest(space, 3, queries, allowed=everyone)
+    for queries in (None, new):
+        fast, slow = nearest(space, count, queries), nearest(space, count, queries, allowed=everyone)
         assert (fast.cases == slow.cases).all() and (fast.distances == slow.distances).all()
-        votes = cast_vote(space, outcome, queries, Vote(3))
-        assert (votes == cast_vote(space, outcome, queries, Vote(3), allowed=everyone)).all()
+        votes = cast_vote(space, outcome, queries, Vote(count))
+        assert (votes == cast_vote(space, outcome, queries, Vote(count), allowed=everyone)).all()
+
+
+@pytest.mark.parametrize(("cloud", "share"), [("plain", 0.99), ("full of ties", 0.6)])
+def test_a_shortlist_is_short_and_settles_most_queries(cloud, share):
+    space = euclidean(CLOUDS[cloud](np.random.default_rng(0).normal(size=(5000, 5))))
+    cases, separations, floors = Shortlists.of(space, space).draw(np.arange(64), 40)
+    assert cases.shape[1] < 250 and (np.sort(separations)[:, 31] < floors).mean() > share
 
 
 @pytest.mark.parametrize("cell", [np.nan, 1e200])

@@ -13,12 +13,12 @@ from coat_core.cases.kinds import ordinary_columns
 from coat_core.measures import FittedMeasure, fit_measure
 from coat_core.measures.naming import column_words
 from coat_core.results import Result
+from coat_core.validation.candidates import RAW
 from coat_core.validation.own_rows import FoldedSpace, OwnRows
 from coat_core.validation.selection import select_vote
 from coat_core.voting.scoring import Scoring
 from coat_core.voting.vote import votes_for
 
-RAW = "euclidean"
 _MOST_MAPPED = 600  # More dots hide each other, and are slow to draw.
 
 
@@ -101,7 +101,7 @@ def map_advice(advice: Advice, *, seed: int = 0) -> AdviceMaps:
     name = RAW if has_numbers else advice.plain
     raw = fit_measure(name, advice.cases)
     scores = advice.frame.set_index("measure")["score"]
-    if name not in scores:  # On a large table, it dropped out before the folds.
+    if name not in scores:  # With shares that the user insists on, it does not compete.
         scores[name] = select_vote(advice.cases, raw, votes_for(advice.model.k), scoring, seed).choice.score
     raw_words = column_words(raw.mean_shares(shown.cases.X))
     raw_map = embed(raw.space(shown.cases.X), seed=seed)

@@ -125,7 +125,7 @@ def test_a_large_table_screens_stock_measures_on_rows_that_are_not_tested(monkey
     }.items():
         monkeypatch.setattr(selection, name, rows)
     advice = cc.advise(*blobs(300, columns=3), k=3)
-    assert advice.class_scores["tested"].sum() == 100 and len(advice.frame) == 7 and "3 nearest" in advice.explanation
+    assert advice.class_scores["tested"].sum() == 100 and len(advice.frame) == 6 and "3 nearest" in advice.explanation
     assert len(advice.model.predictor_.cases) == 300 and any("sample of 250" in note for note in advice.notes)
 
 
