@@ -15,16 +15,22 @@ from coat_core.measures.columns.schema import numbers_in_cells
 
 def standard_order(cases: Cases) -> Integers:
     """The cases' positions, sorted by their outcome and then their cells, and shuffled with a fixed seed."""
+    if "standard order" not in cases.cache:
+        cases.cache["standard order"] = _sorted(cases)[np.random.default_rng(0).permutation(len(cases))]
+    return np.array(cases.cache["standard order"])
+
+
+def in_standard_order(cases: Cases) -> Cases:
+    return cases.take(standard_order(cases))
+
+
+def _sorted(cases: Cases) -> Integers:
     places = cases.outcomes.codes
     for ranks in _ranked_columns(cases):
         distinct, places = np.unique(places * (len(cases) + 1) + ranks, return_inverse=True)
         if len(distinct) == len(cases):
             break
-    return np.argsort(places, kind="stable")[np.random.default_rng(0).permutation(len(cases))]
-
-
-def in_standard_order(cases: Cases) -> Cases:
-    return cases.take(standard_order(cases))
+    return np.argsort(places, kind="stable")
 
 
 def _ranked_columns(cases: Cases) -> Iterator[Integers]:

@@ -6,7 +6,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from coat_core.arrays import Floats
+from coat_core.arrays import Floats, Integers
 from coat_core.cases.cases import Cases
 from coat_core.cases.quantities import in_units
 from coat_core.errors import InputError
@@ -14,7 +14,7 @@ from coat_core.fields import Field, Record
 from coat_core.measures.columns.categorical import indicators
 from coat_core.measures.columns.schema import Schema, read_schema
 from coat_core.measures.kernels import CHORD, CYCLIC, GLOBE, LINEAR, RELATIVE, THRESHOLD
-from coat_core.measures.kinds.base import EncodedMeasure, Reader
+from coat_core.measures.kinds.base import EncodedMeasure, Reader, as_shares
 from coat_core.measures.scalings import Scale
 from coat_core.measures.space import ColumnSpace, Formula, Space
 
@@ -68,13 +68,21 @@ class ColumnMeasure(EncodedMeasure):
         return "" if self.formula.power == 1 else f"The shares are those of the differences {raised}, which add up."
 
     def _terms(self, query: Any, others: Any) -> Floats:
-        own, placed, plain = self.space(query), self.space(others), replace(self.formula, importance=None)
-        terms = np.zeros((len(placed), len(self.scales)))
+        return np.asarray(self._terms_between(self.space(query), np.array([0]), self.space(others))[0])
+
+    def pair_shares(self, cases: Cases, anchors: Integers) -> Floats:
+        placed = self.space_of(cases)
+        return as_shares(self._terms_between(placed, anchors, placed))
+
+    def _terms_between(self, own: ColumnSpace, anchors: Integers, placed: ColumnSpace) -> Floats:
+        """Anchors × placed cases × columns."""
+        plain = replace(self.formula, importance=None)
+        terms = np.zeros((len(anchors), len(placed), len(self.scales)))
         for place in range(len(self.scales)):
             formula = plain.take(np.array([place]))
-            one, many = (ColumnSpace(space.values[[place]], formula) for space in (own, placed))
-            terms[:, place] = many.separations(np.array([0]), one)[0]
-        return terms * (terms == terms.max(axis=1, keepdims=True)) if plain.power == np.inf else terms
+            few, many = (ColumnSpace(space.values[[place]], formula) for space in (own, placed))
+            terms[:, :, place] = many.separations(anchors, few)
+        return terms * (terms == terms.max(axis=2, keepdims=True)) if plain.power == np.inf else terms
 
     def keeping(self, cases: Cases, names: Collection[Any]) -> ColumnSpace:
         if not len(places := np.flatnonzero([name in names for name in self.columns])):
