@@ -58,7 +58,14 @@ def serve(command: Sequence[str] = (), folder: Path = ROOT, **environment: str) 
 
 
 def chromium_path() -> str | None:
-    names = [os.environ.get("COAT_CHROMIUM", ""), "chromium", "chromium-browser", "google-chrome"]
+    """The headless shell comes first, because it draws the same pages with less work."""
+    names = [
+        os.environ.get("COAT_CHROMIUM", ""),
+        "chromium-headless-shell",
+        "chromium",
+        "chromium-browser",
+        "google-chrome",
+    ]
     return next(filter(None, map(shutil.which, names)), None)
 
 

@@ -8,11 +8,9 @@ import numpy as np
 
 from coat_core.arrays import Flags, Integers
 from coat_core.cases.cases import Cases
-from coat_core.learning.smooth_count import Gaps, Singles, add_slopes
+from coat_core.learning.smooth_count import Gaps, Singles, point_slopes
 
-# The loss. Its constants and those of the steps were tuned together, on the tables of `benchmarks.learning`.
-LOCAL_SHARE = 0.35  # The rest of the loss is the global count, which alone can make nearest neighbours worse.
-SOFTNESS = 0.05  # Added to every squared distance, as a share of their mean, so that equal rows have finite slopes.
+# These constants and those of the smooth count were tuned together, on the tables of `benchmarks.learning`.
 _SHRINKAGE = 2.0  # Pulls the weights toward each other. It is divided by the root of the number of rows.
 
 # A batch.
@@ -145,29 +143,11 @@ def slopes_of(
 ) -> tuple[Singles, Singles, float]:
     """The loss's slopes by the weights' logarithms and by the directions, and the points' typical length."""
     points = shape.points(inputs)
-    anchors = points[: len(draws)]
     width = inputs.shape[1]
-
-    # The softened squared distances from each anchor to each row.
+    flags = np.ones((0, 0), bool) if allowed is None else np.ascontiguousarray(allowed)
     lengths = np.einsum("ij,ij->i", points, points)
     mean_length = max(float(lengths.sum()) / len(lengths), 1e-6)
-    squares = (-2 * anchors) @ points.T
-    squares += lengths
-    squares += lengths[: len(anchors), None] + 2 * SOFTNESS * mean_length
-    if allowed is not None:  # So far away, a case is never a neighbour, and its triples have no slope.
-        squares[~allowed] = 1e6 * mean_length
-
-    # The slopes by those squares. Each count is divided by the weight of its triples.
-    slopes = np.zeros((2, *squares.shape), np.float32)
-    global_weight, local_weight = add_slopes(squares, codes, gaps, draws, slopes).tolist()
-    by_square = slopes[0] * (2 * (1 - LOCAL_SHARE) / max(global_weight, 1e-9))
-    by_square += slopes[1] * (2 * LOCAL_SHARE / max(local_weight, 1e-9))
-
-    # The chain rule: to every point, with its part in the softness; to the anchors; and then to the shape.
-    pulls = by_square.sum(axis=0)
-    pulls += pulls.sum() * (2 * SOFTNESS / len(points))
-    by_point = pulls[:, None] * points - by_square.T @ anchors
-    by_point[: len(anchors)] += by_square.sum(axis=1)[:, None] * anchors - by_square @ points
+    by_point = point_slopes(points, lengths, mean_length, points[: len(draws)] @ points.T, codes, gaps, draws, flags)
     by_log_weight = np.einsum("ij,ij->j", by_point[:, :width], points[:, :width])
     by_direction = by_point[:, width:].T @ inputs
     return by_log_weight, by_direction, mean_length**0.5

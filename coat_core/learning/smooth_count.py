@@ -9,11 +9,14 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Flags, Floats, Integers
 from coat_core.cases.outcome import Outcome
 from coat_core.jit import inlined, kernel
 
 Singles = NDArray[np.float32]
+
+LOCAL_SHARE = 0.35  # The rest of the loss is the global count, which alone can make nearest neighbours worse.
+SOFTNESS = 0.05  # Added to every squared distance, as a share of their mean, so that equal rows have finite slopes.
 
 # A local triple holds one of the anchor's NEAREST cases, about as many as decide a vote, and one of the NEAR ones that
 # could take its place.
@@ -43,7 +46,63 @@ class Gaps(NamedTuple):
 
 
 @kernel
-def add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, slopes: Singles) -> Floats:
+def point_slopes(
+    points: Singles,
+    lengths: Singles,
+    mean_length: float,
+    products: Singles,
+    codes: Integers,
+    gaps: Gaps,
+    draws: Singles,
+    allowed: Flags,
+) -> Singles:
+    """The count's slopes by the points, whose squared `lengths` are given. It uses up `products`: anchors × points.
+
+    `allowed` is anchors × points too, or empty if all are.
+    """
+    size, width = points.shape
+
+    # The softened squared distances from each anchor to each row.
+    squares = products
+    for anchor in range(len(squares)):
+        own = np.float32(lengths[anchor] + 2 * SOFTNESS * mean_length)
+        for j in range(size):
+            squares[anchor, j] = lengths[j] + own - (products[anchor, j] + products[anchor, j])
+        for j in range(allowed.shape[1]):
+            if not allowed[anchor, j]:  # So far away, a case is never a neighbour, and its triples have no slope.
+                squares[anchor, j] = 1e6 * mean_length
+
+    # The slopes by those squares. Each count is divided by the weight of its triples.
+    slopes = np.zeros((2, len(squares), size), np.float32)
+    totals = _add_slopes(squares, codes, gaps, draws, slopes)
+    global_share = 2 * (1 - LOCAL_SHARE) / max(totals[0], 1e-9)
+    local_share = 2 * LOCAL_SHARE / max(totals[1], 1e-9)
+
+    # The chain rule: to both ends of the few pairs that are in a triple, and to every point for the softness.
+    by_point = np.zeros((size, width), np.float32)
+    by_anchor = np.zeros((len(squares), width), np.float32)
+    all_pulls = 0.0
+    for anchor in range(len(squares)):
+        for j in range(size):
+            pull = np.float32(global_share * slopes[0, anchor, j] + local_share * slopes[1, anchor, j])
+            if pull != 0:
+                all_pulls += pull
+                for axis in range(width):
+                    along = pull * (points[j, axis] - points[anchor, axis])
+                    by_point[j, axis] += along
+                    by_anchor[anchor, axis] -= along
+    softening = np.float32(all_pulls * 2 * SOFTNESS / size)
+    for j in range(size):
+        for axis in range(width):
+            by_point[j, axis] += softening * points[j, axis]
+    for anchor in range(len(squares)):
+        for axis in range(width):
+            by_point[anchor, axis] += by_anchor[anchor, axis]
+    return by_point
+
+
+@kernel
+def _add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, slopes: Singles) -> Floats:
     """Add the slopes of the global count to `slopes[0]` and of the local one to `slopes[1]`, by each of `squares`.
 
     `squares` is anchors × cases, above 0, and anchor a is case a. `draws`, from 0 to 1, pick each anchor's global

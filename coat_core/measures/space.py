@@ -19,6 +19,7 @@ from coat_core.measures.products import CentredRows, round_to_keys
 _BLOCK_CELLS = 1 << 17
 _MOST_BLOCK_CELLS = 1 << 22
 _FAST_POWERS = (1, 2, 3, np.inf)
+_FEWEST_CATEGORIES, _MOST_CATEGORIES = 4, 2**15 - 1  # Columns: a pass of the fast kernel, and what a count can hold.
 _WIDE = 100  # From so many columns on, a matrix product is clearly quicker than a sum of squared differences.
 
 
@@ -111,6 +112,14 @@ class Formula:
         used, fast = self.weights > 0, (self.comparisons == kernels.LINEAR) & ~gaps & (self.power in _FAST_POWERS)
         return np.flatnonzero(used & fast), np.flatnonzero(used & ~fast)
 
+    @cached_property
+    def categories(self) -> Integers:
+        """Columns of one weight in which whole numbers are equal or not, if there are enough to count them apart."""
+        fast = self._split_without_gaps[0]
+        capped = fast[self.parameters[fast] == 1]
+        alike = capped[self.weights[capped] == self.weights[capped[:1]].sum()]
+        return alike[: _MOST_CATEGORIES if len(alike) >= _FEWEST_CATEGORIES else 0]
+
     def take(self, columns: Integers) -> "Formula":
         """The same formula over only these columns."""
         parts = {name: getattr(self, name) for name in ("comparisons", "parameters", "weights", "importance")}
@@ -162,6 +171,11 @@ class ColumnSpace(Space):
         totals = np.zeros((len(points), len(self)))
         gaps = self._has_gaps | source._has_gaps
         fast, slow = formula.split(gaps)
+        if self._codes is not None and source._codes is not None:
+            counted, weight = formula.categories, formula.weights[formula.categories[0]]
+            term, most = (weight, 1) if power == np.inf else (weight**power, len(counted))
+            kernels.count_mismatches(points[:, counted].astype(np.int16, "C"), self._codes, term, most, totals)
+            fast = np.delete(fast, fast.searchsorted(counted))
         if formula.is_plain:
             kernels.add_squares(points, self.values, fast, totals)
         else:
@@ -222,6 +236,15 @@ class ColumnSpace(Space):
     @cached_property
     def _centred(self) -> CentredRows:
         return CentredRows.of(self.values, self.formula.weights)
+
+    @cached_property
+    def _codes(self) -> kernels.Codes | None:
+        """The cells of the formula's `categories`, if it has any and they are all small whole numbers."""
+        if not len(cells := self.values[self.formula.categories]):
+            return None
+        with np.errstate(invalid="ignore"):
+            codes = cells.astype(np.int16)
+        return codes if (codes == cells).all() else None
 
     @cached_property
     def _places(self) -> dict[int, Floats]:

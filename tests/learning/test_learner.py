@@ -43,7 +43,7 @@ def test_slopes_are_those_of_the_smooth_count(kind):
 
     def squares_at(values):
         points = np.hstack([inputs * np.exp(values[:3]), inputs @ values[3:].reshape(2, 3).T])
-        return cdist(points[:5], points, "sqeuclidean") + 2 * descent.SOFTNESS * (points**2).sum(axis=1).mean()
+        return cdist(points[:5], points, "sqeuclidean") + 2 * smooth_count.SOFTNESS * (points**2).sum(axis=1).mean()
 
     far, near = triples_of(squares_at(start), outcome, draws)
 
@@ -55,7 +55,7 @@ def test_slopes_are_those_of_the_smooth_count(kind):
         return total / sum(weight for *_, weight in triples)
 
     def loss(values):
-        return (1 - descent.LOCAL_SHARE) * count(values, far) + descent.LOCAL_SHARE * count(values, near)
+        return (1 - smooth_count.LOCAL_SHARE) * count(values, far) + smooth_count.LOCAL_SHARE * count(values, near)
 
     expected = [(loss(start + step) - loss(start - step)) / 2e-5 for step in 1e-5 * np.eye(9)]
     shape = descent.Shape(np.exp(start[:3]).astype(np.float32), start[3:].reshape(2, 3).astype(np.float32))

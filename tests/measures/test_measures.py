@@ -57,6 +57,19 @@ def test_metrics_agree_with_scipy(metric, scipy_name, options, scaling):
     assert distances(f"{metric}:{scaling}", NUMBERS) == pytest.approx(expected, abs=1e-9)
 
 
+@pytest.mark.parametrize(("metric", "power"), [("manhattan", 1), ("euclidean", 2), ("chebyshev", np.inf)])
+def test_many_categories_count_as_equal_or_not_also_when_they_are_new(metric, power):
+    random = np.random.default_rng(0)
+    table, new = (
+        pd.DataFrame(random.choice(list(letters), (25, 6))).add_prefix("c").assign(size=random.random(25) * 2)
+        for letters in ("abc", "abz")
+    )
+    cells, new_cells = table.to_numpy()[None], new.to_numpy()[:, None]
+    differences = np.dstack([cells[..., :6] != new_cells[..., :6], cells[..., 6] - new_cells[..., 6]]).astype(float)
+    assert len(fit_measure(metric, as_cases(table)).formula.categories) == 6
+    assert distances(metric, table, new) == pytest.approx(np.linalg.norm(differences, power, axis=2))
+
+
 def test_gower_follows_its_formula_with_gaps():
     rows, ranges = MIXED.replace(np.inf, np.nan).to_numpy(), (8, None, 40)
 
