@@ -19,6 +19,7 @@ CHART, FAILURE = ".js-plotly-plot", '[data-testid="stException"]'
 CANVAS = "[role=application]"
 IDLE_SCRIPT = (Path(__file__).parent / "idle.js").read_text(encoding="utf-8")
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-sync", "--disable-quic"]
+PLAIN_TEXT = "--font-render-hinting=none"  # The headless shell would else set text wider than a browser does.
 LOCAL_ONLY = "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"
 
 
@@ -72,7 +73,7 @@ def chromium_path() -> str | None:
 @contextlib.contextmanager
 def chromium() -> Iterator[Browser]:
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium_path(), args=[*QUIET, LOCAL_ONLY])
+        yield playwright.chromium.launch(executable_path=chromium_path(), args=[*QUIET, PLAIN_TEXT, LOCAL_ONLY])
 
 
 def settle(page: Page) -> None:

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import IDLE_SCRIPT, chromium, chromium_path, serve, settle
+from benchmarks.serving import IDLE_SCRIPT, ROOT, chromium, chromium_path, serve, settle, streamlit_command
 
 PATIENCE = int(os.environ.get("COAT_PATIENCE_SECONDS", 90)) * 1000
 
@@ -55,12 +55,13 @@ def browser(shared_browser):
 
 @pytest.fixture(scope="session")
 def server():
-    with serve() as running:
+    python, _, _, *arguments = streamlit_command()
+    with serve([python, str(ROOT / "tests" / "quick_advice.py"), *arguments]) as running:
         yield running.address
 
 
 @pytest.fixture
-def visit(browser, shared_browser, server):
+def visit(browser, shared_browser, server, quick_advice):
     """Open a path or a whole address as a new visitor, who takes the last one's place in the tab.
 
     The test fails if a page asks for any other host, which the browser cannot reach.

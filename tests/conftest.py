@@ -1,14 +1,32 @@
+import gc
 import sys
 
 import numpy as np
 import pandas as pd
 import pytest
+import quick_advice as quick
 from hypothesis import settings
 
 pytest_plugins = ["browsing"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The libraries and the collected tests live to the end, so the garbage collector need not walk them."""
+    gc.freeze()
+
+
+@pytest.fixture
+def quick_advice(monkeypatch):
+    quick.shorten(monkeypatch.setattr)
+
+
+@pytest.fixture(autouse=True)
+def quick_advice_for_pages(request):
+    if request.path.parent.name == "ui":
+        request.getfixturevalue("quick_advice")
 
 
 @pytest.fixture(autouse=True)

@@ -62,11 +62,13 @@ def gains_of(cases: Cases, balanced: bool, seed: int) -> Gains:
     """The gains along the starting measure's inputs. They are kept with the cases, since several parts need them."""
     key = "gains", balanced, seed
     if key not in cases.cache:
-        cases.cache[key] = _grow_trees(starting_inputs(cases), targets_of(cases.outcomes, balanced), seed)
+        inputs = starting_inputs(cases)
+        count = int(np.clip(_CELLS_FOR_ALL_TREES // inputs.size, _FEWEST_TREES, _MOST_TREES))
+        cases.cache[key] = _grow_trees(inputs, targets_of(cases.outcomes, balanced), seed, count)
     return cases.cache[key]
 
 
-def _grow_trees(inputs: Floats, targets: Floats, seed: int) -> Gains:
+def _grow_trees(inputs: Floats, targets: Floats, seed: int, count: int) -> Gains:
     from sklearn import config_context  # It is slow to import, and a ranking does not need it.
     from sklearn.tree import ExtraTreeRegressor
 
@@ -75,7 +77,7 @@ def _grow_trees(inputs: Floats, targets: Floats, seed: int) -> Gains:
     grower = ExtraTreeRegressor(min_samples_leaf=_LEAF, max_features=0.5, random_state=random)
     rows = np.asfortranarray(inputs.T, np.float32)
     splits = []
-    for _ in range(int(np.clip(_CELLS_FOR_ALL_TREES // inputs.size, _FEWEST_TREES, _MOST_TREES))):
+    for _ in range(count):
         with config_context(skip_parameter_validation=True):
             tree = grower.fit(rows, targets, check_input=False).tree_
         errors = tree.impurity * tree.weighted_n_node_samples

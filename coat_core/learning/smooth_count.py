@@ -86,7 +86,7 @@ def point_slopes(
         for j in range(size):
             pull = np.float32(global_share * slopes[0, anchor, j] + local_share * slopes[1, anchor, j])
             if pull != 0:
-                all_pulls += pull
+                all_pulls += float(pull)
                 for axis in range(width):
                     along = pull * (points[j, axis] - points[anchor, axis])
                     by_point[j, axis] += along

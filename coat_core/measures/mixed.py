@@ -31,7 +31,7 @@ def fit_candidates(cases: Cases, sentences: str | None = None) -> list[list[Fitt
         candidates.append([])
         for comparison in _comparisons(kind, sentences):
             with suppress(NotApplicable):
-                candidates[-1].append(CompoundMeasure.fit(cases.X, position, kind, comparison))
+                candidates[-1].append(_fit_compound(cases, position, comparison))
     return candidates
 
 
@@ -71,8 +71,17 @@ def fit_named(name: str, cases: Cases) -> FittedMeasure:
         # The name itself, or its metric, if this kind of column has such a comparison; otherwise the usual one.
         comparison = next(filter(kind.about, (name, name.partition(":")[0], *kind.comparisons)))
         remark = f"The {kind.content} in {cases.X.columns[position]!r} are compared by {kind.about(comparison)}."
-        parts.append(CompoundMeasure.fit(cases.X, position, kind, comparison, remark if comparison != name else ""))
+        part = _fit_compound(cases, position, comparison)
+        parts.append(part if comparison == name else part.remarking(remark))
     return _blend_equally(parts, cases)
+
+
+def _fit_compound(cases: Cases, position: int, comparison: str) -> CompoundMeasure:
+    """The result is kept with the cases, since most candidates compare a column in the same way."""
+    key = "compound", position, comparison
+    if key not in cases.cache:
+        cases.cache[key] = CompoundMeasure.fit(cases.X, position, _compounds(cases)[position], comparison)
+    return cases.cache[key]
 
 
 def _blend_equally(parts: list[FittedMeasure], cases: Cases) -> FittedMeasure:
@@ -88,7 +97,9 @@ def _blend_equally(parts: list[FittedMeasure], cases: Cases) -> FittedMeasure:
 
 def spread_sample(cases: Cases) -> Cases:
     """Enough of the cases to tell how large a measure's distances are."""
-    return cases.take(np.random.default_rng(0).permutation(len(cases))[:_ROWS_FOR_SPREAD])
+    if "spread sample" not in cases.cache:
+        cases.cache["spread sample"] = cases.take(np.random.default_rng(0).permutation(len(cases))[:_ROWS_FOR_SPREAD])
+    return cases.cache["spread sample"]
 
 
 def spread_of(distances: Floats) -> float:

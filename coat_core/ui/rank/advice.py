@@ -5,7 +5,7 @@ from typing import Any
 
 import streamlit as st
 
-from coat_core.analysis.advice.maps import RAW, AdviceMaps, map_advice
+from coat_core.analysis.advice.maps import AdviceMaps, map_advice
 from coat_core.analysis.advice.result import Advice
 from coat_core.analysis.advice.wording import capitalised
 from coat_core.cases.structure import Hint
@@ -26,6 +26,7 @@ from coat_core.ui.links import linked
 from coat_core.ui.noticed import offer_role, undo_or_restore
 from coat_core.ui.selection import Data
 from coat_core.ui.text import aside, figure_heading, say
+from coat_core.validation.candidates import RAW
 from coat_core.voting.scoring import SCORE_WORDS
 
 _LEADING_MEASURES = 5
