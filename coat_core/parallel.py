@@ -8,7 +8,7 @@ import uuid
 import warnings
 import weakref
 from collections import deque
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import CancelledError, ThreadPoolExecutor
 from contextlib import contextmanager, nullcontext
 from contextvars import ContextVar
@@ -61,11 +61,24 @@ def map_ranges(
     try:
         for (_, stop), result in zip(ranges, results, strict=True):
             yield result
-            _checkpoint.get()()
-            if progress:
-                progress(stop / max(count, 1))
+            _report(progress, stop / max(count, 1))
     finally:
         results.close()
+
+
+def map_in_turn(work: Callable[[Job], Result], jobs: Sequence[Job], progress: Progress | None = None) -> list[Result]:
+    """For work that gains nothing from threads. It reports, and can be stopped, as `map_ranges` can."""
+    results = []
+    for job in jobs:
+        results.append(work(job))
+        _report(progress, len(results) / len(jobs))
+    return results
+
+
+def _report(progress: Progress | None, share: float) -> None:
+    _checkpoint.get()()
+    if progress:
+        progress(share)
 
 
 def map_on_cores(work: Callable[[Job], Result], jobs: Iterable[Job]) -> Generator[Result, None, None]:

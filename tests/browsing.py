@@ -94,7 +94,15 @@ def visit(browser, shared_browser, server, quick_advice):
 
 
 def shows(page, text, selector=".coat-finding"):
+    """Wait for the text, and then for the rest of the page, so that the next step cannot come too early."""
     expect(page.locator(selector).filter(has_text=text).first).to_be_visible(timeout=PATIENCE)
+    if selector != ".stProgress":
+        come_to_rest(page)
+
+
+def come_to_rest(page):
+    """Unlike `settle`, this also suits a page without a chart, and a downloaded one."""
+    page.wait_for_function("!window.coatIsIdle || !document.querySelector('[data-testid=stApp]') || coatIsIdle()")
 
 
 def main_text(page):
@@ -124,7 +132,7 @@ def upload_file(page, name, content, within="stSidebar"):
 
 def pick(page, label, option):
     """Choose an option of the select box or multiselect with this label."""
-    page.wait_for_function("!window.coatIsIdle || coatIsIdle()")  # A redraw would close the open list.
+    come_to_rest(page)  # A redraw would close the open list.
     box = page.get_by_role("combobox", name=re.compile(f"(^|\\. ){re.escape(label)}$"))
     box.click()
     box.fill(option)

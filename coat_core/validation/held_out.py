@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from typing import Generic, TypeAlias, TypeVar
 
 import numpy as np
@@ -24,7 +25,7 @@ from coat_core.measures.kinds.origin import STOCK, Recipe
 from coat_core.measures.mixed import default_measures
 from coat_core.measures.registry import compares_features, is_saved
 from coat_core.noticing import settle
-from coat_core.parallel import CachedSideBySide, Progress, map_ranges, one_blas_thread
+from coat_core.parallel import CachedSideBySide, Progress, map_in_turn, map_ranges, one_blas_thread
 from coat_core.validation.order import standard_order
 from coat_core.voting.scoring import FEWEST_IN_A_CLASS, scores_for
 
@@ -121,24 +122,15 @@ def held_out(
     job = cases, splits, given, work
     with one_blas_thread():
         if is_worth_threads(cases):
-            parts = list(map_ranges(_work_on_folds, job, len(splits), 1.0, progress))
+            results = list(chain.from_iterable(map_ranges(_work_on_folds, job, len(splits), 1.0, progress)))
         else:
-            parts = _in_turn(lambda fold: _work_on_folds(job, fold, fold + 1), len(splits), progress)
-    return HeldOut(cases, splits, [result for part in parts for result in part], weights)
+            results = map_in_turn(lambda split: work(_fold(cases, split, given)), splits, progress)
+    return HeldOut(cases, splits, results, weights)
 
 
 def is_worth_threads(cases: Cases) -> bool:
     """On a small table, most of a fit is Python's own work, and threads only get in each other's way."""
     return len(cases) > _MOST_ROWS_FOR_ONE_THREAD or cases.X.shape[1] > _MOST_COLUMNS_FOR_ONE_THREAD
-
-
-def _in_turn(work: Callable[[int], Found], count: int, progress: Progress | None) -> list[Found]:
-    results = []
-    for fold in range(count):
-        results.append(work(fold))
-        if progress:
-            progress((fold + 1) / count)
-    return results
 
 
 def held_out_splits(
@@ -159,7 +151,7 @@ def held_out_splits(
     cases = _with_fixed_kinds(settle(cases))
     planned, weights = plan_splits(cases, count, seed, every_row=every_row, once=once)
     splits = [Split(np.sort(train), np.sort(test)) for train, test in planned]
-    return HeldOut(cases, splits, _in_turn(lambda fold: work(splits[fold]), len(splits), progress), weights)
+    return HeldOut(cases, splits, map_in_turn(work, splits, progress), weights)
 
 
 def plan_splits(
@@ -217,7 +209,11 @@ def _work_on_folds(
     job: tuple[Cases, Sequence[Split], Fittable, Callable[[Fold], Found]], start: int, stop: int
 ) -> list[Found]:
     cases, splits, given, work = job
-    return [work(Fold(split, cases.take(split.train), cases.take(split.test), given)) for split in splits[start:stop]]
+    return [work(_fold(cases, split, given)) for split in splits[start:stop]]
+
+
+def _fold(cases: Cases, split: Split, given: Fittable) -> Fold:
+    return Fold(split, cases.take(split.train), cases.take(split.test), given)
 
 
 def _with_fixed_kinds(cases: Cases) -> Cases:

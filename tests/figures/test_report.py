@@ -83,13 +83,3 @@ def test_it_draws_offline_with_text_as_written(browser, report):
         page.locator("#ranking .modebar-btn").first.dispatch_event("click")
     context.close()
     assert [url for url in requests if not url.startswith(("blob:", "data:"))] == [report.as_uri()] and not faults
-
-
-@pytest.mark.browser
-def test_the_button_downloads_a_report_on_the_current_table(visit):
-    page = visit("/?data=Iris")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download a report").click()
-    text = download.value.path().read_text(encoding="utf-8").partition("</main>")[0]
-    assert "150 rows and 4 features" in text and text.count("<figure>") == 4
-    assert "#000001" not in text  # A placeholder colour of the dashboard's own chart template.

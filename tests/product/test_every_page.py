@@ -43,10 +43,12 @@ def test_each_view_gives_a_result_or_a_reason(name, tmp_path, monkeypatch, quick
     monkeypatch.chdir(tmp_path)
     TABLES[name].to_csv("table.csv", index=False)
     app, results = upload(open_page(), "table.csv", (tmp_path / "table.csv").read_bytes()), 0
+    ran = set()
     for view in every_view(app):
         assert not app.exception, (view, app.exception[0].message)
         assert words(app) and not re.search(r"\b(nan|inf)\b", words(app), re.I), view
         results += not words(app, "error")
-        for code in app.code:
-            exec(code.value, {})
-    assert results > 12
+        for code in {code.value for code in app.code if "table.csv" in code.value} - ran:
+            exec(code, {})
+            ran.add(code)
+    assert results > 12 and len(ran) > 8
