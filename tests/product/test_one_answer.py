@@ -43,7 +43,7 @@ def test_the_pages_and_the_report_follow_the_measure_that_is_picked(visit, advic
     page, answer = visit("/?data=Diabetes" + "".join(f"&features={name}" for name in FEATURES)), first_answer(advice)
     report = report_text(page)
     assert advice.headline in report and f"like row 1 suggest {answer}" in report
-    assert "442 rows and 3 features" in report and report.count("<figure>") == 4
+    assert "442 rows and 3 features" in report and report.count("<figure>") == 5
     assert "#000001" not in report  # A placeholder colour of the dashboard's own chart template.
 
     go_to(page, "Similar cases")

@@ -61,12 +61,12 @@ def test_an_uploads_text_stays_text_and_its_state_stays_out_of_the_address():
 
 
 def test_a_large_table_is_sampled_and_says_so(monkeypatch):
-    monkeypatch.setattr("coat_core.ui.inversions.explorer.MOST_ROWS", 1_000)
-    table = pd.DataFrame(np.random.default_rng(0).normal(size=(1_200, 4)).round(3), columns=[*"abc", "y"])
+    monkeypatch.setattr("coat_core.ui.inversions.explorer.MOST_ROWS", 1_200)
+    table = pd.DataFrame(np.random.default_rng(0).normal(size=(1_300, 4)).round(3), columns=[*"abc", "y"])
     app = upload(open_page("inversions"), "large.csv", table.to_csv(index=False))
-    assert "1,000 of the 1,200 rows (seed 0)" in words(app, "aside")
+    assert "1,200 of the 1,300 rows (seed 0)" in words(app, "aside")
     assert plotly_charts(app)[0]["data"][0]["type"] == "scattergl"
-    left_out = min(set(range(1, 1_201)) - set(app.dataframe[0].value["row"]))
+    left_out = min(set(range(1, 1_301)) - set(app.dataframe[0].value["row"]))
     assert "is not in the sample" in words(app.number_input[0].set_value(left_out).run(), "warning")
 
 
