@@ -37,11 +37,9 @@ def with_time(cases: Cases, probe: Probe, columns: dict[Any, pd.Series]) -> Case
         )  # A row without a date counts as the earliest, so it is never tested.
         if evidence := _evidence(moments, repr(str(name)), probe):
             return _applied(cases, moments, name, evidence.sentence)
-    if _is_sorted_by_a_feature(probe.cases.X):
-        return cases
     in_file = pd.Series(np.arange(len(cases)))
     evidence = _evidence(in_file, "the file", probe)
-    if not evidence:
+    if not evidence or _is_sorted_by_a_feature(probe.cases.X):
         return cases
     if evidence.is_large:
         return _applied(cases, in_file, None, evidence.sentence)

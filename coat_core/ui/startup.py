@@ -20,6 +20,8 @@ from numba.core.event import install_recorder
 import coat_core
 from coat_core import ui
 from coat_core.inversions.job import ALL_CREDITED_ROWS
+from coat_core.measures.neighbours import nearest
+from coat_core.measures.space import ColumnSpace
 from coat_core.tables.datasets import DATASETS
 
 FIRST_DATASET = next(iter(DATASETS))
@@ -90,10 +92,13 @@ def _compile_other_kernels() -> None:
     X, y = _few_cases()
     random = np.random.default_rng(0)
     coat_core.rank_measures(X, y)
-    # An upload may be long, have a numeric outcome or groups, be wide, or hold texts. Each has kernels of its own.
+    # An upload may be long, have a numeric outcome, groups or many categories, be wide, or hold texts. Each has kernels
+    # of its own.
     long = random.random((2 * ALL_CREDITED_ROWS, 1))
     coat_core.complexity(long, long[:, 0] > 0.5)
+    nearest(ColumnSpace.of_points(long), 1)
     coat_core.advise(X, random.random(len(y)))
+    coat_core.complexity(random.choice(["a", "b"], (len(y), 8)), y)
     coat_core.complexity(X, y, groups=np.arange(len(y)) // 2)
     coat_core.advise(random.random((len(y), 200)), y)
     texts = coat_core.select_cases(coat_core.load_dataset("help_desk"), "topic")
@@ -113,6 +118,6 @@ def _import_all(package: ModuleType) -> None:
         importlib.import_module(module.name)
 
 
-def compile_kernels() -> None:
+if __name__ == "__main__":
     _prepare_home_page()
     _compile_other_kernels()
