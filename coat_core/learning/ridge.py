@@ -10,6 +10,14 @@ _FAINTEST_AXIS = 1e-10  # As a share of the strongest. A fainter one is rounding
 _MOST_JUDGED = 2_000  # Enough rows to choose a penalty by. Judging all would be most of a large fit's work.
 
 
+def ridge_coefficients(terms: Floats, targets: Floats, penalty: float) -> Floats:
+    """Terms × targets, at one penalty: this many times the variance of all the terms together. It centres `terms`."""
+    terms -= terms.mean(axis=0)
+    gram = terms.T @ terms
+    gram[np.diag_indices_from(gram)] += penalty * (np.trace(gram) / len(terms) or 1.0)
+    return np.asarray(np.linalg.solve(gram, terms.T @ targets))
+
+
 class Ridge:
     """`terms` is rows × terms, and `targets` is rows × targets."""
 

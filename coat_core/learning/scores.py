@@ -3,7 +3,7 @@
 Alone, such a score is a classifier in disguise: rows with equal scores need not look alike.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -13,7 +13,7 @@ from coat_core.arrays import Floats
 from coat_core.cases.cases import Cases
 from coat_core.cases.splits import Split, holdout
 from coat_core.errors import InputError
-from coat_core.learning.ridge import Ridge
+from coat_core.learning.ridge import Ridge, ridge_coefficients
 from coat_core.learning.starting_measure import rounded, starting_inputs, starting_measure
 from coat_core.measures.kinds.scored import Ramps, ScoredMeasure
 
@@ -37,10 +37,11 @@ _NARROWEST = 1e-9
 
 
 class _Fit(NamedTuple):
-    """A score, and its squared error on rows that were left out."""
+    """A score, its squared error on rows that were left out, and the one of `_PENALTIES` that gave it."""
 
     measure: ScoredMeasure
     error: float
+    penalty: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,11 +55,15 @@ class ScoreFitter:
     def both(self, random: np.random.Generator) -> tuple[ScoredMeasure, ScoredMeasure]:
         """The additive score and the joint one, which gets more ramps if columns interact and the rows allow it."""
         additive = self._additive()
-        joint = self._joint(_JOINT_RAMPS, random)
+        joint = self._fitted("joint score", self._joint_ramps(_JOINT_RAMPS, random), np.ones(_JOINT_RAMPS))
         affordable = min(len(self.cases) // _ROWS_A_JOINT_RAMP, _MOST_JOINT_RAMPS)
-        if affordable > 1.5 * _JOINT_RAMPS and joint.error < (1 - _GAIN_WORTH_MORE_RAMPS) * additive.error:
-            joint = self._joint(affordable, random)
-        return additive.measure, joint.measure
+        if affordable <= 1.5 * _JOINT_RAMPS or joint.error >= (1 - _GAIN_WORTH_MORE_RAMPS) * additive.error:
+            return additive.measure, joint.measure
+
+        # More ramps of the same kind suit the same penalty, and choosing it again would take most of the advice's time.
+        ramps = self._joint_ramps(affordable, random)
+        coefficients = ridge_coefficients(ramps(starting_inputs(self.cases)).T, self.targets, joint.penalty)
+        return additive.measure, replace(joint.measure, ramps=ramps, loadings=rounded(coefficients.T))
 
     def _additive(self) -> _Fit:
         """Ramps between quantiles add up to a broken line of each number, and a value for each category."""
@@ -83,7 +88,7 @@ class ScoreFitter:
         ramps = Ramps(places[:, None], rounded(1 / spans[:, None]), rounded(-starts / spans), len(inputs))
         return self._fitted("additive score", ramps, self.importance[places] ** _IMPORTANCE_POWER)
 
-    def _joint(self, count: int, random: np.random.Generator) -> _Fit:
+    def _joint_ramps(self, count: int, random: np.random.Generator) -> Ramps:
         """Each ramp starts at a random row, and rises in a random direction among a few inputs, drawn by importance."""
         inputs = starting_inputs(self.cases)
         shape = count, _INPUTS_A_JOINT_RAMP
@@ -92,8 +97,7 @@ class ScoreFitter:
         along = Ramps(places, slopes, np.zeros(count), len(inputs)).unclipped(inputs)
         spans = _JOINT_WIDTH * np.maximum(along.std(axis=1), _NARROWEST)
         starts = along[np.arange(count), random.integers(len(self.cases), size=count)]
-        ramps = Ramps(places, rounded(slopes / spans[:, None]), rounded(-starts / spans), len(inputs))
-        return self._fitted("joint score", ramps, np.ones(count))
+        return Ramps(places, rounded(slopes / spans[:, None]), rounded(-starts / spans), len(inputs))
 
     def _fitted(self, name: str, ramps: Ramps, heights: Floats) -> _Fit:
         terms = ramps(starting_inputs(self.cases)).T
@@ -106,9 +110,10 @@ class ScoreFitter:
         else:
             train, test = self._split
             errors = Ridge(terms[train], targets[train]).errors(terms[test], targets[test], penalties)
-        loadings = rounded(ridge.coefficients(penalties[np.argmin(errors)]).T * heights)
+        best = np.argmin(errors)
+        loadings = rounded(ridge.coefficients(penalties[best]).T * heights)
         start, _ = starting_measure(self.cases)
-        return _Fit(ScoredMeasure(name, start.schema, start.scales, ramps, loadings), float(np.min(errors)))
+        return _Fit(ScoredMeasure(name, start.schema, start.scales, ramps, loadings), errors[best], _PENALTIES[best])
 
     @cached_property
     def _split(self) -> Split | None:

@@ -9,6 +9,7 @@ import coat_core as cc
 from coat_core.cases.cases import as_cases
 from coat_core.learning.blend import fit_blend
 from coat_core.learning.ridge import Ridge as OurRidge
+from coat_core.learning.ridge import ridge_coefficients
 from coat_core.measures.file.storage import measure_json
 
 
@@ -27,6 +28,8 @@ def test_the_ridge_agrees_with_refitting_without_each_row(width):
     ridge = OurRidge(terms, targets)
     assert ridge.own_errors(np.array([penalty])) == pytest.approx([slow])
     assert ridge.coefficients(penalty) == pytest.approx(Ridge(penalty).fit(terms, targets).coef_.T)
+    at_once = ridge_coefficients(terms.copy(), targets, penalty / ridge.variance)
+    assert at_once == pytest.approx(ridge.coefficients(penalty))
 
 
 def test_a_column_is_stretched_where_the_outcome_changes_and_noise_shrinks():
