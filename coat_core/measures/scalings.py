@@ -1,7 +1,7 @@
 """Put numeric columns on a common scale. Each scaling is fitted on the values that are present."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -49,6 +49,22 @@ class Scale:
                 places.refuse("a list of rising numbers")
             knots = inputs, warped.numbers(len(inputs))
         return cls(record["centre"].number(), record["spread"].positive(), knots)
+
+
+def warp_columns(values: Floats, scales: Sequence[Scale]) -> Floats:
+    """Warp each row of `values` by its scale, in place."""
+    for place, scale in enumerate(scales):
+        if scale.knots:
+            values[place] = scale.warp(values[place])
+    return values
+
+
+def scaled_columns(values: Floats, scales: Sequence[Scale]) -> Floats:
+    """Scale the rows of `values` all at once, since a table can have thousands of columns. It uses up the array."""
+    warped = warp_columns(np.ascontiguousarray(values), scales)
+    warped -= np.array([scale.centre for scale in scales])[:, None]
+    warped /= np.array([scale.spread for scale in scales])[:, None]
+    return warped
 
 
 def unscaled(values: Floats) -> Scale:

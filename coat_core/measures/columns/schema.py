@@ -64,6 +64,11 @@ class Schema:
     def categorical(self) -> Flags:
         return np.array([bool(column.labels) for column in self.columns])
 
+    @cached_property
+    def is_numeric(self) -> bool:
+        """Whether every column is a plain number, so that all can be treated at once."""
+        return all(column.kind == "numeric" for column in self.columns)
+
     def differences(self, power: float) -> tuple[Integers, Floats]:
         """Each column's comparison in the kernels, and its parameter, under a metric with this power."""
         comparisons, parameters = zip(*(column.difference(power) for column in self.columns), strict=True)
@@ -116,7 +121,7 @@ class Schema:
     def encode(self, X: Any) -> Floats:
         """A columns × rows array of numbers and category codes, with NaN for gaps."""
         features = self.features(X)
-        if all(column.kind == "numeric" for column in self.columns) and set(features.dtypes.tolist()) <= _PLAIN_NUMBERS:
+        if self.is_numeric and set(features.dtypes.tolist()) <= _PLAIN_NUMBERS:
             numbers = np.array(features.to_numpy(float).T, float, order="C")  # At once: a table can be very wide.
             if not (np.abs(numbers) >= _LARGEST_PLAIN).any():
                 return numbers

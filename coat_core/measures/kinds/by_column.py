@@ -15,7 +15,7 @@ from coat_core.measures.columns.categorical import indicators
 from coat_core.measures.columns.schema import Schema, read_schema
 from coat_core.measures.kernels import CHORD, CYCLIC, GLOBE, LINEAR, RELATIVE, THRESHOLD
 from coat_core.measures.kinds.base import EncodedMeasure, Reader, as_shares
-from coat_core.measures.scalings import Scale
+from coat_core.measures.scalings import Scale, scaled_columns, warp_columns
 from coat_core.measures.space import ColumnSpace, Formula, Space
 
 _COMPARISONS = {
@@ -45,9 +45,7 @@ class ColumnMeasure(EncodedMeasure):
 
     def place(self, encoded: Floats) -> ColumnSpace:
         values = encoded.copy() if self.formula.importance is not None else self.schema.filled(encoded)
-        for cells, scale in zip(values, self.scales, strict=True):
-            if self.centred or scale.knots:
-                cells[:] = scale(cells) if self.centred else scale.warp(cells)
+        values = scaled_columns(values, self.scales) if self.centred else warp_columns(values, self.scales)
         decimal = self.factors != 1
         values[decimal] = in_units(values[decimal], self.factors[decimal, None])
         return ColumnSpace(values, self.formula)

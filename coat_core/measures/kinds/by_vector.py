@@ -9,6 +9,7 @@ from coat_core.arrays import Floats
 from coat_core.fields import Field, Record
 from coat_core.measures.columns.schema import read_schema
 from coat_core.measures.kinds.base import EncodedMeasure, Reader, by_column
+from coat_core.measures.scalings import scaled_columns
 from coat_core.measures.space import ColumnSpace, Formula, directions
 
 _INDICATOR = np.sqrt(0.5)  # Two categories are then at a Euclidean distance of 1, as in the other metrics.
@@ -28,6 +29,8 @@ class VectorMeasure(EncodedMeasure):
 
     def vectors(self, encoded: Floats) -> Floats:
         """Coordinates × rows: each scaled number, and an indicator for each category."""
+        if self.schema.is_numeric:
+            return scaled_columns(self.schema.filled(encoded), self.scales)
         each = zip(self.schema.columns, self.schema.filled(encoded), self.scales, strict=True)
         return np.concatenate([column.coordinates(cells, scale, _INDICATOR) for column, cells, scale in each])
 

@@ -15,6 +15,7 @@ from coat_core.fields import Field, Record
 from coat_core.measures.columns import Column
 from coat_core.measures.columns.schema import Schema, read_schema
 from coat_core.measures.kinds.base import EncodedMeasure, Reader, as_shares, by_column
+from coat_core.measures.scalings import scaled_columns
 from coat_core.measures.space import ColumnSpace, Formula
 
 
@@ -26,6 +27,8 @@ class InputMeasure(EncodedMeasure):
 
     def inputs(self, encoded: Floats) -> Floats:
         """Inputs × rows, in the order of the columns."""
+        if self.schema.is_numeric and sum(self._input_counts) == len(encoded):
+            return scaled_columns(self.schema.filled(encoded), self.scales)
         parts = []
         each = zip(self.schema.columns, self.scales, encoded, self.schema.filled(encoded), strict=True)
         for column, scale, cells, filled in each:
