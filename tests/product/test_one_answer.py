@@ -4,12 +4,11 @@ import html
 
 import pytest
 from browsing import go_to, main_text, pick, shows
-from dashboard import open_page, words
 
 import coat_core as cc
 
-PAGES = ("rank", "data", "similar", "hardness", "inversions", "diagnose", "design", "predict")
-FEATURES = ["bmi", "bp", "s5"]
+PAGES = ("", "data", "similar", "hardness", "inversions", "diagnose", "design", "predict")
+SUBJECT = ".st-key-subject"
 
 
 def report_text(page):
@@ -18,29 +17,24 @@ def report_text(page):
     return html.unescape(download.value.path().read_text(encoding="utf-8").partition("</main>")[0])
 
 
-@pytest.fixture(scope="module")
-def advice():
-    table = cc.load_dataset("diabetes")  # A number and its range show any difference between two models.
-    return cc.advise_cases(cc.select_cases(table, "progression", features=FEATURES), table.reading)
-
-
-def first_answer(model):
-    return cc.CaseFinder.from_model(model).retrieve(rows=[0]).answer_words
-
-
-@pytest.mark.parametrize("name", PAGES)
-def test_a_link_to_any_page_gives_the_advised_measure_and_its_answer(name, advice):
-    app = open_page(name, data="Diabetes", features=FEATURES)
-    assert f"compared {advice.words}, as advised" in words(app)
-    if name in ("similar", "predict"):
-        assert first_answer(advice) in words(app, "finding")
-    if name in ("rank", "design"):
-        assert f"R² of {advice.score:.2f}" in words(app, "finding")
-
-
 @pytest.mark.browser
-def test_the_pages_and_the_report_follow_the_measure_that_is_picked(visit, advice):
-    page, answer = visit("/?data=Diabetes" + "".join(f"&features={name}" for name in FEATURES)), first_answer(advice)
+def test_every_page_and_the_report_give_one_measure_and_one_answer(visit):
+    table = cc.load_dataset("diabetes")  # A number and its range show any difference between two models.
+    features = ["bmi", "bp", "s5"]
+    link = "?data=Diabetes" + "".join(f"&features={name}" for name in features)
+    cases = cc.select_cases(table, "progression", features=features)
+    advice = cc.advise_cases(cases, table.reading)
+    answer = cc.CaseFinder.from_model(advice).retrieve(rows=[0]).answer_words
+
+    for name in PAGES:
+        page = visit(f"/{name}{link}")
+        assert f"compared {advice.words}, as advised" in page.inner_text(SUBJECT), name
+        assert not page.get_by_test_id("stException").count(), name
+        if name in ("similar", "predict"):
+            shows(page, answer)
+        if name in ("", "design"):
+            shows(page, f"R² of {advice.score:.2f}")
+    go_to(page, "Rank measures")
     report = report_text(page)
     assert advice.headline in report and f"like row 1 suggest {answer}" in report
     assert "442 rows and 3 features" in report and report.count("<figure>") == 5
@@ -48,7 +42,7 @@ def test_the_pages_and_the_report_follow_the_measure_that_is_picked(visit, advic
 
     go_to(page, "Similar cases")
     pick(page, "Measure", "Chebyshev distance")
-    other = first_answer(cc.CoATRegressor("chebyshev").fit_cases(advice.cases))
+    other = cc.CaseFinder.from_model(cc.CoATRegressor("chebyshev").fit_cases(cases)).retrieve(rows=[0]).answer_words
     assert other != answer
     shows(page, other)
     go_to(page, "Predict with CoAT")

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from app import PAGES, WITHOUT_A_TABLE
+from app import PAGES
 from benchmarks.serving import settle
 
 # The image's address is the dashboard's own, so that a failure of this test calls no other host.
@@ -16,6 +16,7 @@ VIEWS = {
     "hcbr": ["Your table", "One row", "Confidence", "Training", "Scores", "Hard rows", "Text"],
     "accuracy": ["The sidebar's table"],
 }
+WITHOUT_DATA = ("playground", "lesson", "overlap", "timing")
 INTERPRETED = """() => [...document.querySelectorAll(
     'strong, b, a, [data-testid=stMarkdownContainer] span, tspan[style], img, .katex')]
     .filter(e => e.textContent.trim() === 'LOUD' || /fetched|linked/.test(e.src || e.href || '') || e.matches('.katex'))
@@ -25,12 +26,12 @@ INTERPRETED = """() => [...document.querySelectorAll(
 @pytest.mark.browser
 def test_markup_is_shown_literally_and_only_to_its_owner(visit, tmp_path):
     rng = np.random.default_rng(0)
-    y = np.arange(48) % 3
+    y = np.arange(90) % 3
     frame = pd.DataFrame(
         {
-            "<b>LOUD</b> %{x}": (y + rng.normal(size=48)).round(2),
-            f"n {TRAPS}": rng.normal(size=48).round(2),
-            "**LOUD** ![i](/fetched.png)": rng.choice([TRAPS, "[LOUD](/linked)"], 48),
+            "<b>LOUD</b> %{x}": (y + rng.normal(size=90)).round(2),
+            f"n {TRAPS}": rng.normal(size=90).round(2),
+            "**LOUD** ![i](/fetched.png)": rng.choice([TRAPS, "[LOUD](/linked)"], 90),
             "words": [
                 f"row {row} says {LABELS[label]} and then <b>LOUD</b> again {TRAPS}" for row, label in enumerate(y)
             ],
@@ -39,7 +40,7 @@ def test_markup_is_shown_literally_and_only_to_its_owner(visit, tmp_path):
     )
     file = tmp_path / "**LOUD** <b>x ![i](fetched.png).csv"
     frame.to_csv(file, index=False)
-    page, fetched = visit("/?data=Iris"), []
+    page, fetched = visit("/"), []
     page.on("request", lambda request: "fetched.png" in request.url and fetched.append(request.url))
     page.set_input_files("input[type=file]", file)
     page.locator(".coat-finding", has_text="<b>LOUD</b>").wait_for()
@@ -49,14 +50,14 @@ def test_markup_is_shown_literally_and_only_to_its_owner(visit, tmp_path):
         assert not page.evaluate(INTERPRETED) and not fetched, page.url
         assert not page.locator(".coat-error").count(), page.url
         assert "LOUD" not in page.url
-        assert name == "playground" or file.name in page.inner_text(".st-key-subject")
+        assert name in WITHOUT_DATA or file.name in page.inner_text(".st-key-subject")
         assert not uses_data or "LOUD" in page.get_by_test_id("stMain").text_content(), page.url
 
-    for name, title, _ in (entry for section in PAGES.values() for entry in section if entry[0] not in WITHOUT_A_TABLE):
+    for name, title, _ in (entry for section in PAGES.values() for entry in section):
         page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
         page.get_by_role("heading", name=title, level=1).wait_for()
-        check(name not in ("playground", "hcbr", "accuracy"))
+        check(name not in (*WITHOUT_DATA, "hcbr", "accuracy"))
         for view in VIEWS.get(name, []):
             page.get_by_test_id("stButtonGroup").get_by_text(view, exact=True).click()
             check(False)
-    assert "LOUD" not in visit("/data?data=Iris").content()
+    assert "LOUD" not in visit("/data").content()

@@ -35,7 +35,7 @@ def test_clicks_choose_the_anchor_and_the_triple_and_a_link_shares_them(visit):
     assert pd.read_csv(download.value.path())[["intruder", "displaced"]].to_numpy().tolist() == pairs.tolist()
 
 
-@pytest.mark.parametrize(("path", "name"), [("/overlap", "overlap"), ("/inversions", "map")])
+@pytest.mark.parametrize(("path", "name"), [("/lesson", "step-chart"), ("/overlap", "overlap"), ("/inversions", "map")])
 def test_a_chart_downloads_as_png(visit, path, name):
     page = visit(path)
     settle(page)

@@ -9,12 +9,12 @@ import pandas as pd
 import pytest
 from browsing import downloaded, give_files, go_to, pick, shows, upload_file
 from dashboard import labelled, npy, open_page, upload, words
+from playwright.sync_api import expect
 from scipy.spatial.distance import cdist
 from teaching import in_address
 
 import coat_core as cc
 from benchmarks.serving import settle
-from coat_core.measures.file.storage import measure_json
 from coat_core.ui import absence
 from coat_core.ui.cache import Scope, scope_of
 from coat_core.ui.choices import Choices
@@ -56,7 +56,7 @@ def test_each_sheet_keeps_its_choices_and_attachments_until_its_file_is_replaced
             )
         return book.getvalue()
 
-    page = visit("/data?data=Iris&measure=gower")
+    page = visit("/data")
     upload_file(page, "book.xlsx", workbook(TABLE))
     press(page, "Leave it out")
     pick(page, "Outcome", "size")
@@ -88,11 +88,18 @@ def test_each_sheet_keeps_its_choices_and_attachments_until_its_file_is_replaced
     shows(page, "2 features · outcome 'size'", SUBJECT)
     shows(page, "2 of categories, 1 of identifiers)")
 
+    go_to(page, "Hardness")
+    page.get_by_text("Compare tables", exact=True).click()
+    press(page, "Add your files")
+    files = [("same.csv", rows.to_csv(index=False).encode(), "text/csv") for rows in (TABLE[:40], TABLE[40:])]
+    give_files(page, *files, within="stPopoverBody")
+    expect(page.get_by_role("combobox", name=re.compile(r"same( \(2\))?\.csv"))).to_have_count(2)
+
 
 @pytest.mark.browser
 def test_pruning_follows_the_edits_predictions_follow_the_kept_rows_and_all_outlasts_a_lost_connection(visit):
     table = TABLE.drop(columns="leak").assign(size=TABLE["size"].mask(TABLE.index == 4, 5.0))
-    page = visit("/diagnose?data=Iris&measure=gower")
+    page = visit("/diagnose")
     upload_file(page, "mine.csv", table.to_csv(index=False))
     settle(page)
     grid = page.locator(".dvn-scroller").filter(visible=True).first
@@ -145,27 +152,21 @@ def test_abstention_outlasts_a_reload_in_any_view_and_accuracy_follows_a_choice_
     shows(visit("/accuracy?rule=5-NN&data=Penguins"), "On Penguins")
 
 
-def test_a_learned_measure_shows_the_same_figures_on_many_rows_after_saving_and_loading(monkeypatch):
-    offered = []
-    monkeypatch.setattr(
-        "coat_core.ui.design.files.take_home", lambda _, measure, *rest, **more: offered.append(measure)
-    )
-    X = np.random.default_rng(1).normal(size=(5_100, 4)).round(3)
+@pytest.mark.browser
+def test_a_learned_measure_shows_the_same_figures_on_many_rows_after_saving_and_loading(visit):
+    X = np.random.default_rng(1).normal(size=(7_000, 4)).round(3)
     inside = X[:, 0] + X[:, 1] ** 2 + X[:, 3] > 1  # The table lacks the last column, so no score is perfect.
     table = pd.DataFrame(X[:, :3], columns=list("abc")).assign(label=np.where(inside, "in", "out"))
-    app = upload(open_page("design", way="Save or load", data="Iris"), "many.csv", table.to_csv(index=False))
-    figures = re.findall(r"[\d.]+%", words(app, "finding"))[:3]
-    saved = measure_json(offered[-1])
-    app.main.file_uploader[0].set_value(("saved.json", saved.encode(), "application/json")).run()
-    assert "your measure 'saved'" in words(app, "finding")
-    assert figures and re.findall(r"[\d.]+%", words(app, "finding"))[:3] == figures
-
-
-def test_two_files_of_one_name_are_both_compared():
-    app = open_page("hardness", view="Compare tables", data="Iris", tables="Iris")
-    files = [("same.csv", rows.to_csv(index=False).encode(), "text/csv") for rows in (TABLE[:40], TABLE[40:])]
-    app.main.file_uploader[0].set_value(files).run()
-    assert {"same.csv", "same (2).csv"} <= set(app.dataframe[0].value["table"])
+    page = visit("/design?way=Save+or+load&data=Iris")
+    upload_file(page, "many.csv", table.to_csv(index=False))
+    shows(page, "'label'")
+    settle(page)
+    figures = re.findall(r"[\d.]+%", page.inner_text(".coat-finding"))[:3]
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download the measure").click()
+    give_files(page, ("saved.json", download.value.path().read_bytes(), "application/json"))
+    shows(page, "your measure 'saved'")
+    assert figures and re.findall(r"[\d.]+%", page.inner_text(".coat-finding"))[:3] == figures
 
 
 def test_visitors_who_are_away_lose_their_uploads_only_past_the_limit_and_are_told(monkeypatch):
