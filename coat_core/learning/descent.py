@@ -6,9 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from coat_core.arrays import Flags, Integers
+from coat_core.arrays import Flags, Integers, Singles
 from coat_core.cases.cases import Cases
-from coat_core.learning.smooth_count import Gaps, Singles, point_slopes
+from coat_core.learning.smooth_count import Gaps, point_slopes
 
 # These constants and those of the smooth count were tuned together, on the tables of `benchmarks.learning`.
 _SHRINKAGE = 2.0  # Pulls the weights toward each other. It is divided by the root of the number of rows.

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from coat_core.arrays import Singles
 from coat_core.cases.cases import Cases
 from coat_core.errors import InputError
 from coat_core.learning.descent import Shape
 from coat_core.learning.selection import learn_shape
-from coat_core.learning.smooth_count import Singles
 from coat_core.learning.starting_measure import rounded, starting_inputs, starting_measure
 from coat_core.measures.kinds import LearnedMeasure
 from coat_core.parallel import Progress, one_blas_thread

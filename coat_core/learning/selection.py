@@ -6,14 +6,13 @@ from itertools import count
 import numpy as np
 import pandas as pd
 
-from coat_core.arrays import Floats
+from coat_core.arrays import Floats, Singles
 from coat_core.cases.cases import Cases
 from coat_core.cases.outcome import Outcome
 from coat_core.cases.splits import holdout
 from coat_core.errors import InputError
 from coat_core.inversions.tally import tally
 from coat_core.learning.descent import Descent, Shape
-from coat_core.learning.smooth_count import Singles
 from coat_core.measures.space import ColumnSpace
 from coat_core.parallel import Progress
 from coat_core.voting.plain import plain_credits

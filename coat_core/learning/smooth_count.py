@@ -7,13 +7,10 @@ when it is inverted, and near 0 when it is not. That is D(displaced)³ / (D(intr
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
-from coat_core.arrays import Flags, Floats, Integers
+from coat_core.arrays import Flags, Floats, Integers, Singles
 from coat_core.cases.outcome import Outcome
 from coat_core.jit import inlined, kernel
-
-Singles = NDArray[np.float32]
 
 LOCAL_SHARE = 0.35  # The rest of the loss is the global count, which alone can make nearest neighbours worse.
 SOFTNESS = 0.05  # Added to every squared distance, as a share of their mean, so that equal rows have finite slopes.

@@ -156,7 +156,7 @@ def _sort(keys: Integers, columns: Integers, spare: Integers) -> None:
 
 @inlined
 def _upper_bound(cells: Integers, count: int, minima: Integers) -> int:
-    """A value that at least `count` of the cells do not exceed, and not many more. Few cells then need inserting.
+    """A value that at least `count` of the cells do not exceed, and not many more. Few cells then need sorting.
 
     The cells are dealt out to lanes. Each lane's minimum is a cell of its own, so a bisection among those will do.
     """

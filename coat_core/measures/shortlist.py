@@ -10,12 +10,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from coat_core.arrays import Floats, Integers
+from coat_core.arrays import Floats, Integers, Singles
 from coat_core.jit import inlined, kernel, signed, unsigned
 from coat_core.measures.kernels import listed_squares
 from coat_core.measures.space import ColumnSpace, Space
-
-Singles = NDArray[np.float32]
 
 QUERIES_A_PASS = 64
 _TILE = 2048  # Cases in one product, which then stays in the second-level cache.

@@ -117,8 +117,8 @@ class Formula:
         """Columns of one weight in which whole numbers are equal or not, if there are enough to count them apart."""
         fast = self._split_without_gaps[0]
         capped = fast[self.parameters[fast] == 1]
-        alike = capped[self.weights[capped] == self.weights[capped[:1]].sum()]
-        return alike[: _MOST_CATEGORIES if len(alike) >= _FEWEST_CATEGORIES else 0]
+        alike = capped[self.weights[capped] == self.weights[capped[:1]]]
+        return alike[:_MOST_CATEGORIES] if len(alike) >= _FEWEST_CATEGORIES else alike[:0]
 
     def take(self, columns: Integers) -> "Formula":
         """The same formula over only these columns."""
