@@ -1,7 +1,6 @@
 """Learn each shape of linear measure, and choose among them on rows that the descent did not see."""
 
 from collections.abc import Callable
-from itertools import count
 
 import numpy as np
 import pandas as pd
@@ -24,7 +23,6 @@ _COST_OF_LOST_SCORE = 2.0  # In points of the rate. Users feel the score, and th
 _FEWEST_STEPS = 30
 _MOST_WEIGHT_STEPS = 100  # Half as many again, here and for the map, gave the same scores on large tables.
 _MOST_MAP_STEPS = 220
-_STEPS_A_REPORT = 20
 
 
 def learn_shape(
@@ -59,13 +57,14 @@ def _steps(outcome: Outcome) -> tuple[int, int]:
     return int(for_weights), int(for_map)
 
 
-def _ticker(steps: int, progress: Progress | None) -> Callable[[], None]:
-    done = count(1)
+def _ticker(steps: int, progress: Progress | None) -> Callable[[int], None]:
+    done = 0
 
-    def tick() -> None:
-        step = next(done)
-        if progress and step % _STEPS_A_REPORT == 0:
-            progress(step / steps)
+    def tick(taken: int) -> None:
+        nonlocal done
+        done += taken
+        if progress:
+            progress(done / steps)
 
     return tick
 

@@ -10,7 +10,8 @@ import numpy as np
 
 from coat_core.arrays import Flags, Floats, Integers, Singles
 from coat_core.cases.outcome import Outcome
-from coat_core.jit import inlined, kernel
+from coat_core.jit import inlined, kernel, unsigned
+from coat_core.measures.smallest import smallest
 
 LOCAL_SHARE = 0.35  # The rest of the loss is the global count, which alone can make nearest neighbours worse.
 SOFTNESS = 0.05  # Added to every squared distance, as a share of their mean, so that equal rows have finite slopes.
@@ -43,24 +44,21 @@ class Gaps(NamedTuple):
 
 
 @kernel
-def point_slopes(
-    points: Singles,
-    lengths: Singles,
-    mean_length: float,
-    products: Singles,
-    codes: Integers,
-    gaps: Gaps,
-    draws: Singles,
-    allowed: Flags,
-) -> Singles:
-    """The count's slopes by the points, whose squared `lengths` are given. It uses up `products`: anchors × points.
+def point_slopes(points: Singles, codes: Integers, gaps: Gaps, draws: Singles, allowed: Flags) -> tuple[Singles, float]:
+    """The count's slopes by the points, and their mean squared length. The first points are the anchors of the `draws`.
 
-    `allowed` is anchors × points too, or empty if all are.
+    `allowed` is anchors × points, or empty if all are.
     """
     size, width = points.shape
+    lengths = np.zeros(size, np.float32)
+    for axis in range(width):  # In this order, no sum waits for the one before it.
+        for j in range(size):
+            lengths[j] += points[j, axis] * points[j, axis]
+    mean_length = max(float(lengths.sum()) / size, 1e-6)
 
     # The softened squared distances from each anchor to each row.
-    squares = products
+    products = np.dot(points[: len(draws)], points.T)
+    squares = np.empty(products.shape)
     for anchor in range(len(squares)):
         own = np.float32(lengths[anchor] + 2 * SOFTNESS * mean_length)
         for j in range(size):
@@ -68,6 +66,7 @@ def point_slopes(
         for j in range(allowed.shape[1]):
             if not allowed[anchor, j]:  # So far away, a case is never a neighbour, and its triples have no slope.
                 squares[anchor, j] = 1e6 * mean_length
+        squares[anchor, anchor] = np.inf
 
     # The slopes by those squares. Each count is divided by the weight of its triples.
     slopes = np.zeros((2, len(squares), size), np.float32)
@@ -95,11 +94,11 @@ def point_slopes(
     for anchor in range(len(squares)):
         for axis in range(width):
             by_point[anchor, axis] += by_anchor[anchor, axis]
-    return by_point
+    return by_point, mean_length
 
 
 @kernel
-def _add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, slopes: Singles) -> Floats:
+def _add_slopes(squares: Floats, codes: Integers, gaps: Gaps, draws: Singles, slopes: Singles) -> Floats:
     """Add the slopes of the global count to `slopes[0]` and of the local one to `slopes[1]`, by each of `squares`.
 
     `squares` is anchors × cases, above 0, and anchor a is case a. `draws`, from 0 to 1, pick each anchor's global
@@ -110,7 +109,8 @@ def _add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, s
     gap = np.empty(size)
     alike = np.empty(size, np.int64)
     unlike = np.empty(size, np.int64)
-    nearest = np.empty(NEAR, np.int64)
+    found = min(NEAR, size - 1)
+    nearest = smallest(squares.view(np.int64), found)
     totals = np.zeros(2)
     for anchor in range(len(squares)):
         square = squares[anchor]
@@ -119,7 +119,7 @@ def _add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, s
         # The global count. For classes, each pair is a classmate and a stranger, so that a rare class wastes no draws.
         alikes = unlikes = 0
         for j in range(size):
-            alike[alikes] = unlike[unlikes] = j
+            alike[unsigned(alikes)] = unlike[unsigned(unlikes)] = j
             alikes += (j != anchor) & ((gap[j] == 0) | (not has_classes))
             unlikes += (j != anchor) & ((gap[j] != 0) | (not has_classes))
         for draw in range(draws.shape[1] if alikes and unlikes else 0):
@@ -130,11 +130,10 @@ def _add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, s
             totals[0] += abs(weight)
 
         # The local count, over all pairs of one of the nearest cases and another near one.
-        found = _find_nearest(square, anchor, nearest)
         near_slopes = slopes[1, anchor]
         for first in range(min(NEAREST, found)):
             for second in range(first + 1, found):
-                i, j = nearest[first], nearest[second]
+                i, j = nearest[anchor, first], nearest[anchor, second]
                 if gap[i] != gap[j]:
                     weight = max(min(gap[i] - gap[j], _MOST_WEIGHT), -_MOST_WEIGHT)
                     _add_triple(square, i, j, weight, near_slopes)
@@ -143,7 +142,7 @@ def _add_slopes(squares: Singles, codes: Integers, gaps: Gaps, draws: Singles, s
 
 
 @inlined
-def _add_triple(square: Singles, i: int, j: int, weight: float, slopes: Singles) -> None:
+def _add_triple(square: Floats, i: int, j: int, weight: float, slopes: Singles) -> None:
     """A `weight` above 0 says that case i has the less similar outcome, and so should be the farther one."""
     slope = weight * _steepness(square[i], square[j])
     slopes[i] -= slope * square[j]
@@ -153,7 +152,7 @@ def _add_triple(square: Singles, i: int, j: int, weight: float, slopes: Singles)
 @inlined
 def _steepness(first: float, second: float) -> float:
     """The slope of second³ / (first³ + second³) is this times `first` by `second`, and times −`second` by `first`."""
-    share = 1.0 * first * second / (1.0 * first * first * first + 1.0 * second * second * second)
+    share = first * second / (first * first * first + second * second * second)
     return 3 * share * share
 
 
@@ -169,19 +168,3 @@ def _fill_gaps(gaps: Gaps, codes: Integers, anchor: int, gap: Floats) -> None:
     else:
         for j in range(len(codes)):
             gap[j] = codes[j] != code
-
-
-@inlined
-def _find_nearest(square: Singles, anchor: int, nearest: Integers) -> int:
-    """Fill `nearest` with the anchor's nearest other cases, in order, and say how many there are."""
-    found, limit = 0, np.inf
-    for j in range(len(square)):
-        if square[j] < limit and j != anchor:
-            place = min(found, len(nearest) - 1)
-            while place > 0 and square[nearest[place - 1]] > square[j]:
-                nearest[place] = nearest[place - 1]
-                place -= 1
-            nearest[place] = j
-            found = min(found + 1, len(nearest))
-            limit = square[nearest[-1]] if found == len(nearest) else np.inf
-    return found

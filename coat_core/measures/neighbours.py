@@ -6,22 +6,17 @@ from typing import NamedTuple
 import numpy as np
 
 from coat_core.arrays import Flags, Floats, Integers
-from coat_core.jit import inlined, kernel, unsigned
-from coat_core.measures.keys import key_of_bits
 from coat_core.measures.shortlist import QUERIES_A_PASS, Shortlists
+from coat_core.measures.smallest import smallest
 from coat_core.measures.space import Space
 from coat_core.parallel import Progress, map_ranges
 
 Allowed = Callable[[Integers], Flags]
 """From the positions of some queries to queries × cases flags, which are true where the case may be a neighbour."""
 
-_INFINITY = int(np.array(np.inf).view(np.int64))
 _SELECTION_SECONDS = 1e-9
 _SPARE = 8  # A shortlist is this much longer than needed, so that a few ties do not spoil it.
 _FEWEST_TO_NARROW, _LEAST_NARROWING = 1_000, 12  # Cases, in all and for each neighbour. With fewer, all are compared.
-_FEW = 16  # Up to so many neighbours, a first bound saves less than it costs.
-_CHUNK = 16  # Cells that are skipped together if none is near.
-_LANES_A_NEIGHBOUR = 4  # The first bound then lets in a sixth more cells than are wanted.
 
 
 class Neighbours(NamedTuple):
@@ -80,7 +75,7 @@ class Search:
                 cases, separations, floors = self.shortlists.draw(anchors, self.count + _SPARE)
                 if self.queries is None:
                     separations[cases == anchors[:, None]] = np.inf
-                chosen = _select(separations.view(np.int64), self.count)
+                chosen = smallest(separations.view(np.int64), self.count)
                 last = chosen[:, -1]
                 sure = (last >= 0) & (separations[np.arange(len(anchors)), last] < floors)
                 settled[anchors - start] = sure
@@ -94,7 +89,7 @@ class Search:
                 np.copyto(separations, np.inf, where=~self.allowed(anchors))
             if self.queries is None:
                 separations[np.arange(len(anchors)), anchors] = np.inf
-            yield Block(anchors, cases, separations, _select(separations.view(np.int64), self.count))
+            yield Block(anchors, cases, separations, smallest(separations.view(np.int64), self.count))
 
 
 def _nearest_in_range(search: Search, start: int, stop: int) -> Neighbours:
@@ -106,76 +101,3 @@ def _nearest_in_range(search: Search, start: int, stop: int) -> Neighbours:
         found.cases[cells] = block.cases[rows % len(block.cases), columns]
         found.distances[cells] = search.space.as_distances(block.separations[rows, columns])
     return found
-
-
-@kernel
-def _select(bits: Integers, count: int) -> Integers:
-    """For each row of separations, given by their bits, the columns of the `count` smallest finite ones, or −1."""
-    chosen = np.full((len(bits), count), -1)
-    keys = np.empty(2 * count + 2 * _CHUNK, np.int64)
-    columns = np.empty(len(keys), np.int64)
-    spare = np.empty((2, len(keys)), np.int64)
-    minima = np.empty(_LANES_A_NEIGHBOUR * count, np.int64)
-    for row in range(len(bits) if count else 0):
-        cells = bits[row]
-        edge = key_of_bits(_INFINITY)
-        if count > _FEW and len(cells) >= 2 * len(minima):
-            edge = min(edge, key_of_bits(_upper_bound(cells, count, minima)) + 1)
-        filled = 0
-        for start in range(0, len(cells), _CHUNK):
-            stop = min(start + _CHUNK, len(cells))
-            nearer = False
-            for column in range(unsigned(start), unsigned(stop)):
-                nearer |= key_of_bits(cells[column]) < edge
-            if nearer:
-                for column in range(unsigned(start), unsigned(stop)):  # Writing every cell is quicker than asking.
-                    key = key_of_bits(cells[column])
-                    keys[unsigned(filled)] = key
-                    columns[unsigned(filled)] = column
-                    filled += key < edge
-            if filled + _CHUNK > len(keys) or stop == len(cells):
-                _sort(keys[:filled], columns, spare)
-                filled = min(filled, count)
-                edge = keys[count - 1] if filled == count else edge
-        for place in range(filled):
-            chosen[row, place] = columns[place]
-    return chosen
-
-
-@inlined
-def _sort(keys: Integers, columns: Integers, spare: Integers) -> None:
-    """A stable sort of both. It counts the smaller keys of each, which takes vector instructions and no branch."""
-    for i in range(len(keys)):
-        spare[0, i], spare[1, i] = keys[i], columns[i]
-    for i in range(len(keys)):
-        key, rank = spare[0, i], 0
-        for j in range(len(keys)):
-            rank += spare[0, j] < key + (j < i)
-        keys[unsigned(rank)], columns[unsigned(rank)] = key, spare[1, i]
-
-
-@inlined
-def _upper_bound(cells: Integers, count: int, minima: Integers) -> int:
-    """A value that at least `count` of the cells do not exceed, and not many more. Few cells then need sorting.
-
-    The cells are dealt out to lanes. Each lane's minimum is a cell of its own, so a bisection among those will do.
-    """
-    lanes = len(minima)
-    minima[:] = _INFINITY
-    for start in range(0, len(cells) - lanes + 1, lanes):
-        dealt = cells[start : start + lanes]
-        for lane in range(lanes):
-            minima[lane] = min(minima[lane], dealt[lane])
-    low, high = 0, _INFINITY
-    while low < high:
-        middle = low + (high - low) // 2
-        within = 0
-        for lane in range(lanes):
-            within += minima[lane] <= middle
-        if within < count:
-            low = middle + 1
-        elif within <= count + count // 16:
-            return middle
-        else:
-            high = middle
-    return high

@@ -213,7 +213,7 @@ def _add_ballots(
 ) -> None:
     """Write the `rows` of `totals`. `bits` are the queries' separations from `cases`, and `chosen` their nearest."""
     columns, amounts = ballots.columns, ballots.amounts
-    tied = np.empty(bits.shape[1], np.int64)
+    tied = np.empty(bits.shape[1] + 1, np.int64)
     pooled = np.zeros(ballots.width)
     votes = cumulative.shape[1]
     for row in range(len(bits)):
@@ -238,12 +238,14 @@ def _add_ballots(
 
             # They share their ranks' weights. Their ballots are pooled first, because a tie can hold thousands.
             for member in range(size):
-                case = own_cases[tied[member]]
+                case = unsigned(own_cases[unsigned(tied[member])])
+                tied[member] = first = columns[case]
                 for part in range(amounts.shape[1]):
-                    pooled[columns[case] + part] += amounts[case, part]
-            for member in range(size):
+                    pooled[unsigned(first + part)] += amounts[case, part]
+            is_large = size > ballots.width  # Then it is quicker to visit every column than every member's.
+            for member in range(ballots.width // amounts.shape[1] if is_large else size):
                 for part in range(amounts.shape[1]):
-                    column = unsigned(columns[own_cases[tied[member]]] + part)
+                    column = unsigned((member if is_large else tied[member]) + part)
                     if pooled[column]:
                         amount = pooled[column] / size
                         pooled[column] = 0.0
@@ -263,8 +265,7 @@ def _find_tied(cells: Integers, key: int, tied: Integers, known: int) -> int:
         count += key_of_bits(cells[column]) == key
     if count > known:
         place = 0
-        for column in range(len(cells)):
-            if key_of_bits(cells[column]) == key:
-                tied[place] = column
-                place += 1
+        for column in range(len(cells)):  # Writing every column is quicker than asking, and needs one spare place.
+            tied[unsigned(place)] = column
+            place += key_of_bits(cells[column]) == key
     return count

@@ -7,7 +7,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import coat_core as cc
 from coat_core.cases.outcome import encode_outcome
-from coat_core.learning import descent, smooth_count
+from coat_core.learning import smooth_count, steps
 
 
 @parametrize_with_checks([cc.MeasureLearner()])
@@ -58,8 +58,9 @@ def test_slopes_are_those_of_the_smooth_count(kind):
         return (1 - smooth_count.LOCAL_SHARE) * count(values, far) + smooth_count.LOCAL_SHARE * count(values, near)
 
     expected = [(loss(start + step) - loss(start - step)) / 2e-5 for step in 1e-5 * np.eye(9)]
-    shape = descent.Shape(np.exp(start[:3]).astype(np.float32), start[3:].reshape(2, 3).astype(np.float32))
-    by_log, by_direction, _ = descent.slopes_of(shape, inputs, outcome.codes, smooth_count.Gaps.of(outcome), draws)
+    shape = np.exp(start[:3]).astype(np.float32), start[3:].reshape(2, 3).astype(np.float32)
+    gaps = smooth_count.Gaps.of(outcome)
+    by_log, by_direction, _ = steps.slopes_of(*shape, inputs, outcome.codes, gaps, draws, np.ones((0, 0), bool))
     np.testing.assert_allclose([*by_log, *by_direction.ravel()], expected, atol=1e-5)
 
 
