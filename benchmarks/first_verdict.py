@@ -33,7 +33,7 @@ window.seen = {{}};
 new MutationObserver(() => {{
     const text = document.querySelector("{_FINDING}")?.textContent;
     if (text && text !== seen.text) Object.assign(seen, {{text, finding: Date.now()}});
-    if (document.querySelector("{CHART}")) seen.chart ??= Date.now();
+    if (document.querySelector("{CHART} .trace")) seen.chart ??= Date.now();
 }}).observe(document, {{subtree: true, childList: true, characterData: true, attributeFilter: ["class"]}});
 """
 

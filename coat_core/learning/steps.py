@@ -1,4 +1,4 @@
-"""The steps of the descent. They are compiled whole, because each of NumPy's many small calls would wait for the GIL."""
+"""The steps of the descent. They are compiled whole, since each of NumPy's small calls would wait for the GIL."""
 
 from typing import NamedTuple
 

@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+import plotly.graph_objects as go
 import streamlit as st
 from numba.core.event import install_recorder
 
@@ -27,6 +28,7 @@ from coat_core.tables.datasets import DATASETS
 FIRST_DATASET = next(iter(DATASETS))
 _FEW_ROWS = slice(None, None, 8)
 _MOST_SECONDS_FOR_A_FIRST_PAGE = 10
+_UNSEEN_CHART = go.Figure()  # Made here, so that Plotly's lazy imports are done before there are two threads.
 
 _started, _can_rank, _all_wanted, _all_imported = (threading.Event() for _ in range(4))
 
@@ -45,8 +47,16 @@ def wait_until_ready(home_page: bool) -> None:
         prepare_the_rest()
     if _started.is_set() and not ready.is_set():
         doing = "Getting ready. The first start compiles the counting code for this machine; later ones are quick…"
-        with slot.spinner(doing):
+        with slot.container(), st.spinner(doing):
+            _load_chart_scripts()
             ready.wait()
+        slot.empty()
+
+
+def _load_chart_scripts() -> None:
+    """The browser takes over a second to load Plotly. An unseen chart has it do so while it would otherwise wait."""
+    st.html("<style>.st-key-unseen-chart { display: none; }</style>")
+    st.plotly_chart(_UNSEEN_CHART, key="unseen-chart")
 
 
 def prepare_the_rest() -> None:
