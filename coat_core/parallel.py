@@ -28,6 +28,7 @@ Result = TypeVar("Result")
 Progress = Callable[[float], None]
 """Hears the share of the work that is done, on the caller's thread. If it raises, the work stops."""
 
+ROWS_WORTH_THREADS = 100_000  # For work on one column at a time. On fewer rows, most of it holds the GIL.
 _NOT_WORTH_A_THREAD = 0.003
 _SECONDS_A_RANGE = 0.05  # Short, so that progress moves and an interruption is prompt.
 _SECONDS_A_REMOTE_RANGE = 2.0  # Long, because each result crosses the network.

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from coat_core.cases.kinds import CHOSEN_TEXT
-from coat_core.cases.labels import factorize
+from coat_core.cases.labels import distinct_labels, factorize
 from coat_core.cases.meanings import Cycle, Meaning, MeaningChoice, Meanings, Order, Place
 from coat_core.errors import InputError, unknown_name
 from coat_core.tables.kinds import name_words
@@ -117,7 +117,7 @@ def _meaning_of_labels(cells: pd.Series) -> Meaning | None:
     first = cells.iloc[:_FIRST_LOOK].dropna().tolist()
     if not all(isinstance(cell, str) for cell in first) or len(set(first)) > _MOST_LABELS:
         return None
-    labels = factorize(cells)[1]
+    labels = distinct_labels(cells)
     if not _FEWEST_LABELS <= len(labels) <= _MOST_LABELS:
         return None
     may_be_months = len(labels) >= _FEWEST_UNNAMED_MONTHS or "month" in name_words(cells.name)

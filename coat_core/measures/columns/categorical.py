@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from coat_core.arrays import Floats, Integers
-from coat_core.cases.labels import factorize, label_of
+from coat_core.cases.labels import distinct_labels, factorize, label_of
 from coat_core.fields import Field, Record
 from coat_core.measures.columns.base import Column
 from coat_core.measures.columns.contrasts import MOST_CONTRASTS, Contrast
@@ -33,8 +33,8 @@ class CategoricalColumn(Column):
     comparisons: ClassVar = {"equal": None, "ordered": "order", "cyclic": "order", "table": "pairs"}
 
     def fit(self, cells: pd.Series) -> Self | None:
-        codes, labels = factorize(cells)
-        return replace(self, gaps=int((codes < 0).sum())).among(sorted(set(labels))) if labels else None
+        labels = distinct_labels(cells)
+        return replace(self, gaps=int(pd.isna(cells.array).sum())).among(sorted(set(labels))) if labels else None
 
     def among(self, categories: list[str]) -> Self:
         """The same column, knowing only these categories."""
@@ -49,7 +49,7 @@ class CategoricalColumn(Column):
         known, first_unseen = self._codes, len(self.categories) + 1
         labels = [label if label in known else self._spellings.get(fold(label), label) for label in labels]
         by_label = [known.get(label, first_unseen + zlib.crc32(label.encode(errors="replace"))) for label in labels]
-        return np.array([*by_label, np.nan])[codes]
+        return np.array([*by_label, np.nan]).take(codes)
 
     @cached_property
     def _codes(self) -> dict[str, int]:

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coat_core.errors import InputError
+from coat_core.parallel import ROWS_WORTH_THREADS, map_on_cores
 from coat_core.tables import limits
 from coat_core.tables.context import Context
 from coat_core.tables.formats.dialect import Dialect, sniff, usual_width
@@ -149,11 +150,18 @@ def _split_with_arrow(text: bytes, dialect: Dialect, width: int, first_line: int
         heights[~is_aside] += sum(pc.count_substring(piece, "\n").to_numpy() for piece in pieces)
         heights[is_aside] += np.array([row.count("\n") for row in aside.values()], int)
     lines = first_line + np.cumsum(heights) - heights
-    # Each piece is let go once it is joined, so that the file's cells are never held twice.
-    columns = [trimmed(pieces.pop(0).combine_chunks()) for _ in range(width)]
+    columns = _joined(pieces)
     if not aside:
         return Grid(columns, lines)
     odd = grid_of_rows((next(dialect.records(row, int(lines[at]))) for at, row in aside.items()), width)
     order = np.argsort(np.concatenate([lines[~is_aside], odd.lines]), kind="stable")
     columns = [pa.concat_arrays([columns.pop(0), extra]).take(order) for extra in odd.columns]
     return Grid(columns, lines, ragged=odd.ragged)
+
+
+def _joined(pieces: list[pa.ChunkedArray]) -> list[pa.Array]:
+    """Each column in one piece, trimmed. It empties the list as it goes, so that the cells are never held twice."""
+    each = map_on_cores if len(pieces[0]) >= ROWS_WORTH_THREADS else map
+    waiting = dict(enumerate(pieces))
+    pieces.clear()
+    return list(each(lambda place: trimmed(waiting.pop(place).combine_chunks()), range(len(waiting))))

@@ -54,7 +54,7 @@ def _are_details(row: Row, body: Body) -> bool:
 def _wide_rows(rows: list[Row], body: Body) -> list[int]:
     """The rows that are no comments, and were written with about as many cells as the table has columns."""
     grid, width = body.grid, len(body.grid.columns)
-    cells = [len(grid.ragged.get(line, row)) for line, row in zip(grid.lines.tolist(), rows, strict=False)]
+    cells = [len(grid.ragged.get(line, row)) for line, row in zip(grid.lines[: len(rows)].tolist(), rows, strict=True)]
     fewest = 3 if width > 3 else min(width, 2)
     wide = [at for at, row in enumerate(rows) if cells[at] >= fewest and not is_comment(row)]
     # A first row with too many cells is a title with commas in it, if a header follows.

@@ -1,13 +1,14 @@
 """What the cells mean: numbers, dates, labels and gaps. This file has the steps that look at all columns together."""
 
 import re
-from collections import Counter
+from collections import Counter, deque
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api import types
 
+from coat_core.parallel import ROWS_WORTH_THREADS, map_on_cores
 from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Plan, Spelling, spread
 from coat_core.tables.kinds import ROWS_TO_JUDGE, name_words
@@ -21,6 +22,7 @@ from coat_core.tables.values.times import parse_time
 
 _PLAIN_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _COUNTED_THINGS = {"x", "t", "n", "time", "year", "day", "week", "month", "age", "step", "epoch", "rank", "period"}
+_FIRST_LOOK = 10
 
 
 def is_value(cell: str) -> bool:
@@ -42,8 +44,12 @@ def is_word(cell: str) -> bool:
 def read_columns(grid: Grid, plans: dict[str, Plan], context: Context, first_is_named: bool) -> dict[str, Column]:
     """Type each of the grid's columns. `plans` has their names, in order."""
     habits, columns, notes = _habits(grid, context), dict[str, Column](), context.notes
-    for (name, plan), text in zip(plans.items(), grid.columns, strict=True):
-        column = read_column(Cells(name, text, plan, grid, context, habits))
+    each = zip(plans.items(), grid.columns, strict=True)
+    unread = deque(Cells(name, text, plan, grid, context, habits) for (name, plan), text in each)
+    if len(grid) >= ROWS_WORTH_THREADS:
+        list(map_on_cores(_count_words, unread))
+    for name, plan in plans.items():
+        column = read_column(unread.popleft())  # Each column's codes are let go once it is read.
         if not columns and plan.kind is None and len(plans) > 2:
             column = _as_first_column(name, column, first_is_named)
         if column.kind == "identifier" and (plan.kind is None or plan.declared):
@@ -54,6 +60,12 @@ def read_columns(grid: Grid, plans: dict[str, Plan], context: Context, first_is_
             notes.about(name, "There is only one value beside the gaps in ")
         columns[name] = column
     return columns
+
+
+def _count_words(cells: Cells) -> None:
+    """Finding the distinct cells is most of the work on a column of words, and Arrow does it without the GIL."""
+    if pa.types.is_string(cells.text.type) and any(map(is_word, cells.text[:_FIRST_LOOK].to_pylist())):
+        _ = cells.counts
 
 
 def _habits(grid: Grid, context: Context) -> Spelling:

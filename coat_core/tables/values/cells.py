@@ -1,6 +1,5 @@
 """A column of text while it is read, and what the readers of numbers, dates and labels share."""
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -9,6 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from coat_core.errors import InputError, counted
+from coat_core.parallel import CachedSideBySide
 from coat_core.tables.context import Context
 from coat_core.tables.grid import Grid, Plan, Spelling, flags, spread
 from coat_core.tables.kinds import Kind, name_words
@@ -37,7 +37,7 @@ class Cells:
         self.also_missing, self.not_missing = context.options.missing_cells(name), context.options.kept_cells()
         self.name_words = name_words(name)
 
-    @cached_property
+    @CachedSideBySide
     def _encoded(self) -> pa.DictionaryArray:
         return self.text.dictionary_encode()
 
@@ -45,15 +45,15 @@ class Cells:
     def distinct(self) -> pa.Array:
         return self._encoded.dictionary
 
-    @cached_property
+    @CachedSideBySide
     def codes(self) -> np.ndarray:
         return self._encoded.indices.to_numpy()
 
-    @cached_property
+    @CachedSideBySide
     def counts(self) -> np.ndarray:
         return np.bincount(self.codes, minlength=len(self.distinct))
 
-    @cached_property
+    @CachedSideBySide
     def sample(self) -> list[str]:
         """Cells from all over the column that are not missing."""
         cells = [cell for cell in self.text.take(spread(len(self.text), 60)).to_pylist() if not self.is_gap(cell)]

@@ -64,7 +64,8 @@ def read_labels(cells: Cells) -> Column:
     code_of = {label: code for code, label in enumerate(categories)}
     # A gap has the position -1, and so takes the last of these codes.
     codes = np.array([code_of[label] for label in labels] + ([] if gap_label else [-1]))[positions]
-    values = pd.Categorical.from_codes(codes[cells.codes], pd.Index(categories, dtype="str"), plan.ordered)
+    codes = codes.astype(np.min_scalar_type(-len(categories) - 1))  # pandas would narrow them later, in every row.
+    values = pd.Categorical.from_codes(codes.take(cells.codes), pd.Index(categories, dtype="str"), plan.ordered)
     is_guessed = plan.kind is None or plan.declared
     if is_guessed:
         kind = "categorical" if len(set(labels)) > 1 else "constant"
