@@ -14,9 +14,9 @@ from coat_core.inversions.ranks import Counters
 from coat_core.measures import Space
 from coat_core.measures.keys import keys_in_place
 
-# Crediting each case with its roles doubles the cost of an anchor among classes, and serves only the interval. So in a
+# Crediting each case with its roles makes an anchor among classes four times as dear, only for the interval. So in a
 # larger table, a sample of the anchors does it for all. That moves the ends of an interval by less than 0.001.
-_CREDITED_ANCHORS = 1_000
+_CREDITED_ANCHORS = 400
 ALL_CREDITED_ROWS = 2 * _CREDITED_ANCHORS
 _FEWEST_CREDITED_A_CLASS = 50  # Only the anchors of its own class can tell how often a case is displaced.
 

@@ -20,7 +20,7 @@ from coat_core.measures import FittedMeasure
 from coat_core.parallel import Progress, cores
 from coat_core.validation.own_rows import OwnRows, own_rows
 
-TIME_BUDGET = 2.0  # Seconds.
+TIME_BUDGET = 1.5  # Seconds. Two slow cores then count the leaders on 2,000 to 3,000 rows.
 _GLANCED_ROWS = 200
 _TIGHT_WIDTH = 0.01
 _RARE_SHARE = 0.1
