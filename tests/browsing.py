@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.serving import IDLE_SCRIPT, ROOT, chromium, chromium_path, serve, settle, streamlit_command
+from benchmarks.serving import CHART, IDLE_SCRIPT, ROOT, chromium, chromium_path, serve, settle, streamlit_command
 
 PATIENCE = int(os.environ.get("COAT_PATIENCE_SECONDS", 90)) * 1000
 
@@ -56,12 +56,12 @@ def browser(shared_browser):
 @pytest.fixture(scope="session")
 def server():
     python, _, _, *arguments = streamlit_command()
-    with serve([python, str(ROOT / "tests" / "quick_advice.py"), *arguments]) as running:
+    with serve([python, str(ROOT / "tests" / "less_work.py"), *arguments]) as running:
         yield running.address
 
 
 @pytest.fixture
-def visit(browser, shared_browser, server, quick_advice):
+def visit(browser, shared_browser, server, less_work):
     """Open a path or a whole address as a new visitor, who takes the last one's place in the tab.
 
     The test fails if a page asks for any other host, which the browser cannot reach.
@@ -146,3 +146,13 @@ def go_to(page, title):
     page.get_by_test_id("stSidebarNav").get_by_role("link", name=re.compile(f"{title}$")).click()
     page.get_by_role("heading", name=title, level=1).wait_for()
     settle(page)
+
+
+def saved_png(page):
+    """The name under which the first chart's own button saves it."""
+    chart = page.locator(CHART).first
+    chart.hover()
+    with page.expect_download() as download:
+        chart.get_by_role("button", name=re.compile("PNG", re.IGNORECASE)).click()
+    assert download.value.path().read_bytes().startswith(b"\x89PNG")
+    return download.value.suggested_filename

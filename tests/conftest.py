@@ -4,8 +4,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
-import quick_advice as quick
 from hypothesis import settings
+from less_work import shorten
 
 pytest_plugins = ["browsing"]
 
@@ -19,14 +19,14 @@ def pytest_collection_finish():
 
 
 @pytest.fixture
-def quick_advice(monkeypatch):
-    quick.shorten(monkeypatch.setattr)
+def less_work(monkeypatch):
+    shorten(monkeypatch.setattr)
 
 
 @pytest.fixture(autouse=True)
-def quick_advice_for_pages(request):
+def less_work_for_pages(request):
     if request.path.parent.name == "ui":
-        request.getfixturevalue("quick_advice")
+        request.getfixturevalue("less_work")
 
 
 @pytest.fixture(autouse=True)

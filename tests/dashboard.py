@@ -5,6 +5,7 @@ import io
 import re
 
 import numpy as np
+from less_work import is_shortened
 from streamlit.components.v2.component_manager import BidiComponentManager
 from streamlit.testing.v1 import AppTest
 
@@ -23,6 +24,7 @@ _RESULTS = _LastingStore(200)
 
 def open_page(name="rank", **query):
     """Run one page in AppTest, as if opened by a link with these query parameters."""
+    assert is_shortened(), "All page tests share their results, so each needs the `less_work` fixture."
     app = AppTest.from_file(ROOT / "tests" / "entry.py", default_timeout=300)
     app._bidi_component_manager = BidiComponentManager()  # Or it searches all installed packages for components.
     app.query_params.update(query)

@@ -14,12 +14,12 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 from numba.core.event import install_recorder
 
 import coat_core
 from coat_core import ui
+from coat_core.figures.style import new_figure
 from coat_core.inversions.job import ALL_CREDITED_ROWS
 from coat_core.measures.neighbours import nearest
 from coat_core.measures.space import ColumnSpace
@@ -28,7 +28,7 @@ from coat_core.tables.datasets import DATASETS
 FIRST_DATASET = next(iter(DATASETS))
 _FEW_ROWS = slice(None, None, 8)
 _MOST_SECONDS_FOR_A_FIRST_PAGE = 10
-_UNSEEN_CHART = go.Figure()  # Made here, so that Plotly's lazy imports are done before there are two threads.
+_UNSEEN_CHART = new_figure()  # Made here, so that Plotly's lazy imports are done before there are two threads.
 
 _started, _can_rank, _all_wanted, _all_imported = (threading.Event() for _ in range(4))
 

@@ -30,7 +30,7 @@ def penguins():
     ],
     ids=str,
 )
-def test_scikit_learns_checks(model, quick_advice):
+def test_scikit_learns_checks(model, less_work):
     check_estimator(model)
 
 

@@ -39,7 +39,7 @@ def every_view(app):
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_each_view_gives_a_result_or_a_reason(name, tmp_path, monkeypatch, quick_advice):
+def test_each_view_gives_a_result_or_a_reason(name, tmp_path, monkeypatch, less_work):
     monkeypatch.chdir(tmp_path)
     TABLES[name].to_csv("table.csv", index=False)
     app, results = upload(open_page(), "table.csv", (tmp_path / "table.csv").read_bytes()), 0

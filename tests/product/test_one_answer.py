@@ -1,13 +1,24 @@
 """However a page is reached, it uses the same measure and gives a row the same answer as the report and Python."""
 
 import html
+from functools import cache
 
 import pytest
 from browsing import go_to, main_text, pick, shows
+from dashboard import open_page, words
 
 import coat_core as cc
 
-PAGES = ("", "data", "similar", "hardness", "inversions", "diagnose", "design", "predict")
+PAGES = (
+    "Similar cases",
+    "Data",
+    "Hardness",
+    "Inversions",
+    "Diagnose",
+    "Design a measure",
+    "Predict with CoAT",
+    "Rank measures",
+)
 SUBJECT = ".st-key-subject"
 
 
@@ -26,15 +37,15 @@ def test_every_page_and_the_report_give_one_measure_and_one_answer(visit):
     advice = cc.advise_cases(cases, table.reading)
     answer = cc.CaseFinder.from_model(advice).retrieve(rows=[0]).answer_words
 
-    for name in PAGES:
-        page = visit(f"/{name}{link}")
-        assert f"compared {advice.words}, as advised" in page.inner_text(SUBJECT), name
-        assert not page.get_by_test_id("stException").count(), name
-        if name in ("similar", "predict"):
+    page = visit(f"/similar{link}")
+    for title in PAGES:
+        if title != PAGES[0]:
+            go_to(page, title)
+        assert f"compared {advice.words}, as advised" in page.inner_text(SUBJECT), title
+        if title in ("Similar cases", "Predict with CoAT"):
             shows(page, answer)
-        if name in ("", "design"):
+        if title in ("Rank measures", "Design a measure"):
             shows(page, f"R² of {advice.score:.2f}")
-    go_to(page, "Rank measures")
     report = report_text(page)
     assert advice.headline in report and f"like row 1 suggest {answer}" in report
     assert "442 rows and 3 features" in report and report.count("<figure>") == 5
@@ -50,3 +61,13 @@ def test_every_page_and_the_report_give_one_measure_and_one_answer(visit):
     go_to(page, "Rank measures")
     assert "compared by Chebyshev distance, as you picked" in main_text(page)
     assert f"like row 1 suggest {other}" in report_text(page)
+
+
+@pytest.mark.parametrize("name", ["rank", "data", "similar", "hardness", "inversions", "diagnose", "design", "predict"])
+def test_a_link_to_any_page_opens_on_the_advised_measure(name, less_work):
+    assert f"compared {iris_advice().words}, as advised" in words(open_page(name, data="Iris"))
+
+
+@cache
+def iris_advice():
+    return cc.advise(cc.load_dataset("iris"), "species")

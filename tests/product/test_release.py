@@ -161,6 +161,6 @@ def test_a_command_keeps_its_json_keys(command, released, tmp_path, capsys):
 
 
 @pytest.mark.parametrize(("address", "released"), offered("links"))
-def test_a_page_keeps_its_address_and_its_link_parameters(address, released):
+def test_a_page_keeps_its_address_and_its_link_parameters(address, released, less_work):
     kept = set(released) - WITHDRAWN.get(address, set())
     assert refused_parameters(address, kept) == kept

@@ -3,9 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from browsing import go_to, shows
 
 from app import PAGES
-from benchmarks.serving import settle
+from benchmarks.serving import CHART, settle
 
 # The image's address is the dashboard's own, so that a failure of this test calls no other host.
 TRAPS = "![i](/fetched.png) <img src=/fetched.png> **LOUD** <b>LOUD</b> [LOUD](/linked) :red[LOUD] %{x} $a$ \x1b[31m"
@@ -40,23 +41,25 @@ def test_markup_is_shown_literally_and_only_to_its_owner(visit, tmp_path):
     )
     file = tmp_path / "**LOUD** <b>x ![i](fetched.png).csv"
     frame.to_csv(file, index=False)
-    page, fetched = visit("/"), []
+    page, fetched = visit("/data"), []
     page.on("request", lambda request: "fetched.png" in request.url and fetched.append(request.url))
     page.set_input_files("input[type=file]", file)
-    page.locator(".coat-finding", has_text="<b>LOUD</b>").wait_for()
+    shows(page, f"{file.name} has 90 rows", "[data-testid=stMain] p")
+    assert sorted(page.locator(CHART).first.locator(".ytick").all_text_contents()) == sorted(LABELS)
 
     def check(uses_data):
         settle(page)
         assert not page.evaluate(INTERPRETED) and not fetched, page.url
         assert not page.locator(".coat-error").count(), page.url
         assert "LOUD" not in page.url
-        assert name in WITHOUT_DATA or file.name in page.inner_text(".st-key-subject")
+        assert file.name in page.inner_text(".st-key-subject")
         assert not uses_data or "LOUD" in page.get_by_test_id("stMain").text_content(), page.url
 
-    for name, title, _ in (entry for section in PAGES.values() for entry in section):
-        page.get_by_test_id("stSidebarNav").get_by_role("link", name=title).click()
-        page.get_by_role("heading", name=title, level=1).wait_for()
-        check(name not in (*WITHOUT_DATA, "hcbr", "accuracy"))
+    titles = {name: title for section in PAGES.values() for name, title, _ in section if name not in WITHOUT_DATA}
+    for name in sorted(titles, key=lambda name: name != "data"):
+        if name != "data":
+            go_to(page, titles[name])
+        check(name not in ("hcbr", "accuracy"))
         for view in VIEWS.get(name, []):
             page.get_by_test_id("stButtonGroup").get_by_text(view, exact=True).click()
             check(False)

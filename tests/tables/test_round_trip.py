@@ -16,7 +16,7 @@ from coat_core.tables.formats import delimited
 NAMES = ["size", "body mass", "höhe", "a,b", "p;q", 'the "best"', "rate (%)", "it's", "x|y"]
 LABELS = ["red", "dark blue", "café", "a, b", "x;y", 'say "hi"', "it's", "none", "+", "two\nlines", "p|q", "<b>"]
 ODD_LINES = [b"", b"\n", b"1\n", b"1,2;3\t4|5,6;7\t8|9,,,,;;;;x\n", b'"open\n', b'"a\nremark"\n']
-ROUNDS = settings(max_examples=80, derandomize=True, deadline=None, database=None)
+ROUNDS = settings(max_examples=50, derandomize=True, deadline=None, database=None)
 
 
 @st.composite

@@ -1,13 +1,10 @@
-import re
-
 import pandas as pd
 import pytest
-from browsing import go_to, shows
+from browsing import go_to, saved_png, shows
 from playwright.sync_api import expect
 from teaching import click_cell, click_point, in_address
 
 import coat_core as cc
-from benchmarks.serving import CHART, settle
 from coat_core.experiments.overlap import overlap_sweep
 
 pytestmark = pytest.mark.browser
@@ -22,8 +19,15 @@ def test_clicks_choose_the_anchor_and_the_triple_and_a_link_shares_them(visit):
     shows(page, f"it has {expected.per_case[case]:,} inversions", ".coat-text")
     assert in_address(page, "anchor") == str(case + 1)
 
+    assert saved_png(page) == "map.png"
+
     third = (-expected.case_rates).argsort(kind="stable")[2]
     click_cell(page, 0, line=2, share=0.3)
+    shows(page, f"Row {third + 1} as the anchor", "h3")
+    page.get_by_role("spinbutton", name="Anchor row").fill(str(case + 1))
+    page.keyboard.press("Enter")
+    shows(page, f"Row {case + 1} as the anchor", "h3")
+    click_cell(page, 0, line=2, share=0.3)  # The same line can be chosen again.
     shows(page, f"Row {third + 1} as the anchor", "h3")
     click_cell(page, 1, line=3, share=0.3)
     assert in_address(page, "inversion") == "4"
@@ -35,25 +39,12 @@ def test_clicks_choose_the_anchor_and_the_triple_and_a_link_shares_them(visit):
     assert pd.read_csv(download.value.path())[["intruder", "displaced"]].to_numpy().tolist() == pairs.tolist()
 
 
-@pytest.mark.parametrize(("path", "name"), [("/lesson", "step-chart"), ("/overlap", "overlap"), ("/inversions", "map")])
-def test_a_chart_downloads_as_png(visit, path, name):
-    page = visit(path)
-    settle(page)
-    page.locator(CHART).first.hover()
-    with page.expect_download() as download:
-        page.locator(CHART).first.get_by_role("button", name=re.compile("PNG", re.IGNORECASE)).click()
-    assert download.value.suggested_filename == f"{name}.png"
-    assert download.value.path().read_bytes().startswith(b"\x89PNG")
-
-
 def test_the_measure_outlasts_a_page_that_has_one_of_its_own(visit):
-    page, iris = visit("/inversions?data=Iris&measure=manhattan"), cc.load_dataset("iris").frame
+    page, iris = visit("/similar?data=Iris&measure=manhattan"), cc.load_dataset("iris").frame
     manhattan = cc.complexity(iris.drop(columns="species"), iris["species"], "manhattan").gamma
-    shows(page, f"Γ = {manhattan:,}.")
     go_to(page, "Overlap lab")
     shows(page, f"Γ = {overlap_sweep(scales=[25])['gamma'].item():,} ")
     go_to(page, "Inversions")
     shows(page, f"Γ = {manhattan:,}.")
     assert in_address(page, "measure") == "manhattan"
-    go_to(page, "Similar cases")
     expect(page.get_by_role("combobox", name="Measure")).to_have_value("Manhattan distance")

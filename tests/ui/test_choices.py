@@ -1,18 +1,17 @@
 """A change keeps every other choice that is still valid, and says what it had to drop."""
 
-import io
 import json
 import re
 
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import go_to, main_text, pick, shows, upload_file
+from browsing import go_to, pick, shows, upload_file
 from dashboard import labelled, open_page, switch_page, upload, words
 from playwright.sync_api import expect
 
 import coat_core as cc
-from benchmarks.serving import CHART, settle
+from benchmarks.serving import settle
 
 RANDOM = np.random.default_rng(0)
 GRADES = RANDOM.integers(0, 3, 60)
@@ -50,8 +49,6 @@ def test_choices_outlast_a_new_reading_a_refusal_and_another_table(visit):
     shows(page, "the other 3 come last", ".coat-aside")
     for grade in ("low", "mid"):
         pick(page, "From low to high", grade)
-    pick(page, "Column", "zone")
-    pick(page, "Read it as", "Category")
 
     upload_file(page, "empty.csv", " ")
     shows(page, "Still showing mine.csv", ".coat-error")
@@ -61,7 +58,7 @@ def test_choices_outlast_a_new_reading_a_refusal_and_another_table(visit):
     pick(page, "Table", "mine.csv")
 
     go_to(page, "Inversions")
-    table = cc.read_table(CSV.encode(), kinds={"zone": "categorical"})
+    table = cc.read_table(CSV.encode())
     cases = cc.select_cases(table, "grade", features=["size", "zone", "site"], outcome=["low", "mid", "high"])
     pick(page, "Measure", "Gower's distance")
     expected = cc.complexity(cases.X, cases.y, "gower", cases.outcome)
@@ -72,7 +69,10 @@ def test_choices_outlast_a_new_reading_a_refusal_and_another_table(visit):
 
 @pytest.mark.browser
 def test_rules_the_typed_row_and_the_measure_outlast_a_change_of_features(visit):
-    page = visit("/predict?new=Type+a+row&data=Iris&learn=false&measure=manhattan")
+    page = visit("/similar?data=Iris&row=120&measure=manhattan")
+    go_to(page, "Predict with CoAT")
+    shows(page, "For row 120,")
+    page.get_by_role("radio", name="Type a row").click()
     page.get_by_role("textbox", name="petal length").fill("1.4")
     page.get_by_role("textbox", name="petal width").fill("")
     page.keyboard.press("Enter")
@@ -93,6 +93,8 @@ def test_rules_the_typed_row_and_the_measure_outlast_a_change_of_features(visit)
     expect(page.get_by_role("textbox", name="petal length")).to_have_value("1.4")
     expect(page.get_by_role("textbox", name="petal width")).to_have_value("")
     assert "measure=manhattan" in page.url
+    go_to(page, "Similar cases")
+    shows(page, "1.4", ".coat-similar tr.query")
     page.get_by_role("button", name="Clear all").last.click()
     shows(page, "no known value", ".coat-warning")
 
@@ -106,14 +108,22 @@ def test_rules_the_typed_row_and_the_measure_outlast_a_change_of_features(visit)
 
 
 @pytest.mark.browser
-def test_a_measure_shows_the_same_figures_after_saving_and_loading(visit):
+def test_an_edited_measure_shows_the_same_figures_after_saving_and_loading(visit):
     page = visit("/design?way=Build&outcome=Ordered+classes")
+    pick(page, "Comparison", "Table of pairs")
+    grid = page.locator(".st-key-controls-build .dvn-scroller")
+    for row, difference in enumerate(["0.2", "0.4"], 1):
+        grid.dblclick(position={"x": grid.bounding_box()["width"] - 30, "y": 17 + 35 * row})
+        page.locator(".gdg-input").fill(difference)
+        page.keyboard.press("Enter")
+        settle(page)
     figures = re.findall(r"\d+%", page.inner_text(".coat-finding"))
     page.get_by_role("textbox", name="Name").fill("typed")
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the measure").click()
     saved = download.value.path().read_text()
     assert (download.value.suggested_filename, json.loads(saved)["name"]) == ("typed.json", "typed")
+    assert json.loads(saved)["columns"][0]["pairs"] == [["Biscoe", "Dream", 0.2], ["Biscoe", "Torgersen", 0.4]]
     page.get_by_text("Save or load", exact=True).click()
     shows(page, "Or load a measure", "label")
     file = {"name": "typed.json", "mimeType": "application/json", "buffer": saved.encode()}
@@ -124,29 +134,6 @@ def test_a_measure_shows_the_same_figures_after_saving_and_loading(visit):
     upload_file(page, "mine.csv", CSV)
     pick(page, "Measure to save", "Yours: typed")
     shows(page, "'typed' was made for another table", ".coat-warning")
-
-
-@pytest.mark.browser
-def test_a_workbook_names_its_sheet_and_a_row_can_be_chosen_twice(visit):
-    with pd.ExcelWriter(book := io.BytesIO()) as writer:
-        TABLE.assign(checked="yes").to_excel(writer, sheet_name="All", index=False)
-        TABLE.head(40).to_excel(writer, sheet_name="Some", index=False)
-    page = visit("/inversions")
-    upload_file(page, "book.xlsx", book.getvalue())
-    shows(page, "sheet 'All'", SUBJECT)
-    shows(page, "'checked' looks like the outcome", ".coat-warning")
-    pick(page, "Sheet", "Some")
-    shows(page, "sheet 'Some' · 40 rows", SUBJECT)
-
-    worst = re.search(r"Row (\d+) as the anchor", main_text(page))[1]
-    for other in (int(worst) % 40 + 1, (int(worst) + 1) % 40 + 1):
-        page.get_by_role("spinbutton", name="Anchor row").fill(str(other))
-        page.keyboard.press("Enter")
-        shows(page, f"Row {other} as the anchor", "h3")
-        settle(page)
-        page.locator(".dvn-scroller").first.click(position={"x": 100, "y": 52}, delay=50)
-        shows(page, f"Row {worst} as the anchor", "h3")
-    assert page.locator(CHART).count()
 
 
 def test_a_left_out_column_stays_out_under_another_outcome_and_a_role_is_given_up_aloud():

@@ -7,7 +7,6 @@ import pytest
 from dashboard import labelled, open_page, switch_page, upload, words
 
 import coat_core as cc
-from benchmarks.serving import settle
 
 TEXT = "Survey\nsize;zone;label\n1,5;1;a\n2,5;2;b\n99;1;a\n3,5;2;b\n4,5;1;a\n5,5;2;b\n"
 
@@ -59,22 +58,6 @@ def test_a_refused_archive_offers_its_tables():
 def test_a_table_whose_outcome_is_refused_is_still_shown():
     app = upload(open_page("data"), "one.csv", "x\n1\n2\n")
     assert "one.csv has 2 rows" in words(app, "finding")
-
-
-@pytest.mark.browser
-def test_text_stays_text(visit):
-    name, labels = "**b** <i>i</i> %{x}", ["<b>a</b> $x$", "![b](b.png)"]
-    content = f"size,{name}\n" + "".join(f"{n % 7},{labels[n % 2]}\n" for n in range(20)) + "1,:red[c]\n"
-    page = visit("/data")
-    file = {"name": "_x_ <u>.csv", "mimeType": "text/csv", "buffer": content.encode()}
-    page.locator("[data-testid=stSidebar] input[type=file]").first.set_input_files(file)
-    page.get_by_text("_x_ <u>.csv has 21 rows").wait_for()
-    settle(page)
-    assert sorted(page.locator(".js-plotly-plot").first.locator(".ytick").all_text_contents()) == sorted(
-        [*labels, ":red[c]"]
-    )
-    assert "':red[c]'" in page.locator("[data-testid=stMain]").inner_text()
-    assert not page.locator("[data-testid=stMain] :is(img, u, strong)").count()
 
 
 def test_a_code_for_missing_can_be_taken_back():

@@ -1,4 +1,3 @@
-import json
 import re
 
 import numpy as np
@@ -7,7 +6,6 @@ import pytest
 from dashboard import labelled, open_page, switch_page, upload, words
 
 import coat_core as cc
-from benchmarks.serving import settle
 from coat_core.measures.file.storage import measure_json
 
 
@@ -120,25 +118,6 @@ def test_a_table_too_small_for_advice_opens_the_editor():
     app = upload(open_page("design"), "tiny.csv", "![x](http://127.0.0.1/x),label\n" + rows)
     assert "takes 10 rows" in words(app, "info") and "Your measure" in words(app, "finding")
     assert app.main.slider[0].label.startswith("`")
-
-
-@pytest.mark.browser
-def test_an_edited_table_of_pairs_reaches_the_downloaded_file(visit):
-    page = visit("/design?way=Build")
-    page.get_by_role("combobox", name="Comparison").click()
-    page.get_by_role("option", name="Table of pairs").click()
-    settle(page)
-    grid = page.locator(".st-key-controls-build .dvn-scroller")
-    for row, difference in enumerate(["0.2", "0.4"], 1):
-        grid.dblclick(position={"x": grid.bounding_box()["width"] - 30, "y": 17 + 35 * row})
-        page.locator(".gdg-input").fill(difference)
-        page.keyboard.press("Enter")
-        settle(page)
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download the measure").click()
-    assert download.value.suggested_filename == "hand-built.json"
-    island = json.loads(download.value.path().read_text())["columns"][0]
-    assert island["pairs"] == [["Biscoe", "Dream", 0.2], ["Biscoe", "Torgersen", 0.4]]
 
 
 def test_a_loaded_measure_brings_its_columns_along():

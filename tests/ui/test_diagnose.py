@@ -2,6 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from dashboard import labelled, open_page, upload, words
+from less_work import SUSPECTS_SAMPLE
 
 from benchmarks.serving import settle
 from coat_core.ui.diagnose import suspects
@@ -86,11 +87,11 @@ def test_a_long_table_is_sampled_and_says_so(monkeypatch):
 
 @pytest.mark.browser
 def test_select_on_the_map_exclude_and_download_the_whole_table(visit, tmp_path):
-    frame = two_groups(3_200)
+    frame = two_groups(SUSPECTS_SAMPLE + 50)
     frame.to_csv(tmp_path / "t.csv", index=False)
     page = visit("/diagnose")
     page.locator("[data-testid=stSidebar] input[type=file]").set_input_files(tmp_path / "t.csv")
-    page.get_by_text("Of 3,000 rows").wait_for()
+    page.get_by_text(f"Of {SUSPECTS_SAMPLE} rows").wait_for()
     settle(page)
     plot = page.locator("[class*=st-key-suspects-map] .nsewdrag")
     plot.scroll_into_view_if_needed()

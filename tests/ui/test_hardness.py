@@ -6,8 +6,8 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import go_to, main_text, pick, shows, upload_file
-from dashboard import open_page, run_shown_python, upload, words
+from browsing import main_text, shows, upload_file
+from dashboard import labelled, open_page, run_shown_python, upload, words
 
 from benchmarks.serving import settle
 
@@ -51,16 +51,16 @@ def downloaded(page, label):
 def test_a_visitor_profiles_a_table_and_compares_files(visit):
     page = visit("/hardness?data=Iris&view=Compare+tables&tables=Iris", size=(1280, 800))
     page.get_by_role("button", name="Add your files").click()
-    files = {"a_1.csv": shops(0), "empty.csv": "", "b.csv": shops(2)}
+    files = [("a_1.csv", shops(0)), ("empty.csv", ""), ("a_1.csv", shops(2))]  # Two of one name are both kept.
     page.get_by_test_id("stPopoverBody").locator("input[type=file]").set_input_files(
-        [{"name": name, "mimeType": "text/csv", "buffer": text.encode()} for name, text in files.items()]
+        [{"name": name, "mimeType": "text/csv", "buffer": text.encode()} for name, text in files]
     )
     shows(page, "does worst on a_1.csv")
     shows(page, "empty.csv is left out", ".coat-warning")
     page.keyboard.press("Escape")
     upload_file(page, "mine.csv", shops(9))
     shows(page, "Across these 4 tables")
-    assert r"a\_1.csv & b.csv & mine.csv & Iris" in downloaded(page, "LaTeX")
+    assert r"a\_1.csv & a\_1 (2).csv & mine.csv & Iris" in downloaded(page, "LaTeX")
 
     page.get_by_role("radio", name="This table").click()
     shows(page, "This table is easy: the classes are well apart.")
@@ -69,13 +69,7 @@ def test_a_visitor_profiles_a_table_and_compares_files(visit):
     assert chart["y"] + chart["height"] <= 800 and IMAGE in main_text(page)
     rows = pd.read_csv(io.StringIO(downloaded(page, "Every row, hardest first")))
     assert sorted(rows["row"]) == list(range(1, 61)) and rows["hardness"].is_monotonic_decreasing
-    pick(page, "Measure", "Euclidean distance")
-    shows(page, "this distance hides much")
-    page.get_by_role("radio", name="By distance").click()
-    shows(page, "The distance moves the nearest neighbour's error from 0.0% to")
 
-    go_to(page, "Lesson")
-    go_to(page, "Hardness")
     page.get_by_role("radio", name="Compare tables").click()
     shows(page, "Across these 4 tables")
     page.get_by_role("button", name="Your files (2)").click()
@@ -83,4 +77,16 @@ def test_a_visitor_profiles_a_table_and_compares_files(visit):
     shows(page, "It takes at least 4 tables")
     page.keyboard.press("Escape")
     settle(page)
-    assert [table["table"] for table in json.loads(downloaded(page, "JSON"))["tables"]] == ["b.csv", "mine.csv", "Iris"]
+    assert [table["table"] for table in json.loads(downloaded(page, "JSON"))["tables"]] == [
+        "a_1 (2).csv",
+        "mine.csv",
+        "Iris",
+    ]
+
+
+def test_a_distance_that_hides_the_classes_is_named():
+    app = upload(open_page("hardness"), "mine.csv", shops(9))
+    labelled(app.selectbox, "Measure").set_value("euclidean").run()
+    assert "this distance hides much" in words(app)
+    app.button_group("view").set_value("By distance").run()
+    assert "The distance moves the nearest neighbour's error from 0.0% to" in words(app, "finding")

@@ -2,7 +2,7 @@ from itertools import product
 
 import numpy as np
 import pytest
-from browsing import pick, shows
+from browsing import pick, saved_png, shows
 from dashboard import open_page, switch_page, words
 from teaching import canvas_data, canvas_shows, click_cell, drag, in_address, on_canvas, on_first_screen, press
 
@@ -219,3 +219,4 @@ def test_quick_edits_on_the_canvas_all_count_and_undo_takes_them_back(visit):
     for _ in range(4):
         page.get_by_role("button", name="Undo", exact=True).click()
     shows_gamma(page, cases)
+    assert saved_png(page) == "step-chart.png"

@@ -5,7 +5,7 @@ from itertools import combinations
 
 import pandas as pd
 import pytest
-from browsing import shows
+from browsing import saved_png, shows
 from playwright.sync_api import expect
 from teaching import in_address, on_first_screen
 
@@ -34,12 +34,13 @@ def shows_gamma(page, settings=None, seed=0, scale=25, **options):
     shows(page, f"scale {scale}", f"{CHART} .textpoint")
 
 
-def test_each_slider_changes_the_same_chart_and_the_downloads_and_the_link(visit):
+def test_each_slider_changes_the_same_chart_and_the_downloads_the_link_and_the_python(visit):
     page, settings = visit("/overlap"), {}
     page.locator(CHART).evaluate("chart => { chart.marked = true; }")
     for slider, change in STEPS.items():
         nudge(page, slider)
-        shows_gamma(page, settings := settings | change)
+        settings |= change
+    shows_gamma(page, settings)
     assert page.locator(CHART).evaluate("chart => chart.marked")
     page.get_by_role("slider", name="Overlap scale").press("ArrowRight")
     assert in_address(page, "scale") == "32"
@@ -47,13 +48,19 @@ def test_each_slider_changes_the_same_chart_and_the_downloads_and_the_link(visit
     with page.expect_download() as download:
         page.get_by_role("button", name="Points (CSV)").click()
     pd.testing.assert_frame_equal(pd.read_csv(download.value.path()), overlap_cases(32, Clouds(**settings)))
+    assert saved_png(page) == "overlap.png"
     page.reload()
     shows_gamma(page, settings, scale=32)
 
     page.get_by_role("button", name="Reproduce the paper").click()
     shows_gamma(page, scale=32, through_exp=True)
-    nudge(page, "size")
-    shows_gamma(page, STEPS["size"], scale=32, through_exp=True)
+    page.get_by_text("Python that reproduces this").click()
+    expect(page.locator("code")).to_contain_text("seed=0", **PATIENCE)
+    nudge(page, "seed")
+    shows_gamma(page, seed=1, scale=32, through_exp=True)
+    expect(page.locator("code")).to_contain_text("seed=1", **PATIENCE)
+    ratio = overlap_sweep(scales=[500], seeds=[1], through_exp=True)["gamma_over_max"].item()
+    expect(page.locator(".coat-info")).to_contain_text(f"Γ/Γmax is {ratio:.1%}", **PATIENCE)
 
 
 def test_on_a_projector_play_and_the_one_slider_move_the_sentence_the_chart_and_the_address(visit):
@@ -87,19 +94,15 @@ def test_on_a_phone_nothing_overprints(visit):
     assert on_first_screen(page, ".coat-finding", ".nsewdrag[data-subplot=xy]", ".nsewdrag[data-subplot=x2y2]")
 
 
-def test_the_explanation_and_the_python_follow_a_slider(visit):
-    page = visit("/overlap?exp=true")
-    page.get_by_text("Python that reproduces this").click()
-    expect(page.locator("code")).to_contain_text("seed=0", **PATIENCE)
-    nudge(page, "seed")
-    shows_gamma(page, seed=1, through_exp=True)
-    expect(page.locator("code")).to_contain_text("seed=1", **PATIENCE)
-    ratio = overlap_sweep(scales=[500], seeds=[1], through_exp=True)["gamma_over_max"].item()
-    expect(page.locator(".coat-info")).to_contain_text(f"Γ/Γmax is {ratio:.1%}", **PATIENCE)
+@pytest.fixture
+def server_in_a_folder():
+    with serve(STREAMLIT_SERVER_BASE_URL_PATH="class/coat") as server:
+        yield f"{server.address}/class/coat"
 
 
-def test_the_chart_follows_the_window_and_the_theme_and_offers_no_upload(visit):
-    page = visit("/overlap")
+def test_the_chart_loads_from_a_folder_follows_the_window_and_the_theme_and_offers_no_upload(visit, server_in_a_folder):
+    page = visit(f"{server_in_a_folder}/overlap")
+    shows_gamma(page)
     page.set_viewport_size({"width": 900, "height": 1400})
     page.wait_for_function(f"document.querySelector('{CHART}').layout.width < 600")
     page.emulate_media(color_scheme="dark")
@@ -111,8 +114,3 @@ def test_the_chart_follows_the_window_and_the_theme_and_offers_no_upload(visit):
     page.locator(CHART).hover()
     page.get_by_role("button", name="Fullscreen").click()
     page.wait_for_function(f"document.querySelector('{CHART}').layout.height > 0.8 * innerHeight")
-
-
-def test_the_chart_loads_when_the_pages_are_in_a_folder(visit):
-    with serve(STREAMLIT_SERVER_BASE_URL_PATH="class/coat") as server:
-        shows_gamma(visit(f"{server.address}/class/coat/overlap"))

@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 import pytest
-from browsing import go_to, shows
 from dashboard import labelled, open_page, run_shown_python, switch_page, upload, words
 
 
@@ -96,16 +95,3 @@ def test_a_picked_row_is_predicted_without_its_group_and_its_future(tmp_path, mo
     shown = run_shown_python(app)
     assert sorted(shown["train"].X.index) == [row for row in range(65) if row % 20 != 5]
     assert [str(index + 1) for index in shown["explanation"].cases.index] == app.dataframe[0].value["Row"].tolist()[1:]
-
-
-def test_the_new_row_goes_along_to_the_next_page(visit):
-    page = visit("/similar?data=Iris&row=120")
-    go_to(page, "Predict with CoAT")
-    shows(page, "For row 120,")
-    page.get_by_role("radio", name="Type a row").click()
-    page.get_by_role("textbox", name="petal length").fill("1.4")
-    page.keyboard.press("Enter")
-    shows(page, "For your row,")
-    go_to(page, "Similar cases")
-    shows(page, "most like your row")
-    shows(page, "1.4", ".coat-similar tr.query")

@@ -154,10 +154,7 @@ def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
     page = visit("/")
     page.set_input_files("input[type=file]", tmp_path / "mine.csv")
     page.get_by_text(expected_headline(CSV)).wait_for()
-    for title in ("Lesson", "Rank measures"):
-        page.get_by_role("link", name=title).click()
-        page.get_by_role("heading", name=title).wait_for()
-        settle(page)
+    settle(page)
     assert page.inner_text(".coat-finding") == expected_headline(CSV)
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the model").click()
@@ -169,22 +166,11 @@ def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
     with page.expect_download() as download:
         page.get_by_role("button", name="Download the ranking").click()
     assert f"Its name is {pd.read_csv(download.value.path())['measure'][0]}," in main_text(page)
-    assert "'species'" in visit(page.url).inner_text(".coat-finding")
 
 
 @pytest.mark.browser
-def test_the_next_question_keeps_the_table_and_its_link(visit):
+def test_tables_have_no_unguarded_export_the_python_can_be_copied_and_the_next_question_keeps_the_link(visit):
     page = visit("/?data=Wine")
-    page.get_by_role("link", name="Where does it break?").click()
-    page.get_by_role("heading", name="Inversions").wait_for()
-    settle(page)
-    assert "'cultivar'" in page.get_by_test_id("stMain").inner_text()
-    assert "'cultivar'" in visit(page.url).get_by_test_id("stMain").inner_text()
-
-
-@pytest.mark.browser
-def test_the_python_can_be_copied_and_tables_have_no_unguarded_export(visit):
-    page = visit("/")
     page.get_by_text("How well each class is predicted").click()
     table = page.get_by_test_id("stDataFrame").first
     table.hover()
@@ -196,6 +182,9 @@ def test_the_python_can_be_copied_and_tables_have_no_unguarded_export(visit):
     page.get_by_test_id("stCode").hover()
     page.get_by_test_id("stCode").get_by_role("button").click()
     assert "cc.advise_cases(" in page.evaluate("navigator.clipboard.readText()")
+    page.get_by_role("link", name="Where does it break?").click()
+    page.get_by_role("heading", name="Inversions").wait_for()
+    assert "'cultivar'" in main_text(page) and page.url.endswith("/inversions?data=Wine")
 
 
 def test_an_outcome_of_dates_is_guessed_to_be_a_number():

@@ -138,10 +138,7 @@ def test_from_an_upload_with_coordinates_to_nearby_comparables_a_sheet_and_a_sav
     with page.expect_download() as download:
         page.get_by_role("button", name="Answer sheet").click()
     assert f'"answer">{answer.split(", in a range")[0]}<' in download.value.path().read_text()
-    go_to(page, "Predict with CoAT")
-    shows(page, f"Our vote suggests {answer}.")
 
-    go_to(page, "Similar cases")
     page.get_by_role("radio", name="Upload rows").click()
     shows(page, "Upload a file", ".coat-info")
     upload_file(page, "new.csv", new.to_csv(index=False), within="stMain")

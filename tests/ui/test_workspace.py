@@ -9,7 +9,6 @@ import pandas as pd
 import pytest
 from browsing import downloaded, give_files, go_to, pick, shows, upload_file
 from dashboard import labelled, npy, open_page, upload, words
-from playwright.sync_api import expect
 from scipy.spatial.distance import cdist
 from teaching import in_address
 
@@ -58,6 +57,7 @@ def test_each_sheet_keeps_its_choices_and_attachments_until_its_file_is_replaced
 
     page = visit("/data")
     upload_file(page, "book.xlsx", workbook(TABLE))
+    shows(page, "sheet 'Main'", SUBJECT)
     press(page, "Leave it out")
     pick(page, "Outcome", "size")
     go_to(page, "Rank measures")
@@ -78,7 +78,7 @@ def test_each_sheet_keeps_its_choices_and_attachments_until_its_file_is_replaced
     chosen = page.inner_text(SUBJECT)
     assert "3 features · outcome 'size'" in chosen  # The zone, the grade and the embeddings.
     pick(page, "Sheet", "Other")
-    shows(page, "20 rows · 1 feature · outcome 'kind'", SUBJECT)
+    shows(page, "sheet 'Other' · 20 rows · 1 feature · outcome 'kind'", SUBJECT)
     pick(page, "Sheet", "Main")
     assert page.inner_text(SUBJECT) == chosen
     shows(page, "2 of categories, 1 of identifiers, 1 of vectors")
@@ -87,13 +87,6 @@ def test_each_sheet_keeps_its_choices_and_attachments_until_its_file_is_replaced
     shows(page, "made for the rows of the earlier file: 'emb', 'far'", ".coat-info")
     shows(page, "2 features · outcome 'size'", SUBJECT)
     shows(page, "2 of categories, 1 of identifiers)")
-
-    go_to(page, "Hardness")
-    page.get_by_text("Compare tables", exact=True).click()
-    press(page, "Add your files")
-    files = [("same.csv", rows.to_csv(index=False).encode(), "text/csv") for rows in (TABLE[:40], TABLE[40:])]
-    give_files(page, *files, within="stPopoverBody")
-    expect(page.get_by_role("combobox", name=re.compile(r"same( \(2\))?\.csv"))).to_have_count(2)
 
 
 @pytest.mark.browser
@@ -149,7 +142,8 @@ def test_abstention_outlasts_a_reload_in_any_view_and_accuracy_follows_a_choice_
 
     pick(page, "Table", "Penguins")
     assert in_address(page, "data") == "Penguins"
-    shows(visit("/accuracy?rule=5-NN&data=Penguins"), "On Penguins")
+    go_to(page, "Accuracy against Γ")
+    shows(page, "On Penguins")
 
 
 @pytest.mark.browser

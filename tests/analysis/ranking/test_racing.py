@@ -9,6 +9,7 @@ from generated import sorted_table
 
 import coat_core as cc
 from coat_core.analysis.ranking import racing, schedule
+from coat_core.analysis.ranking.ranking import rank_cases
 from coat_core.cases.cases import as_cases
 from coat_core.inversions.tally import tally
 from coat_core.measures import fit_measure
@@ -71,7 +72,8 @@ def test_sampled_intervals_cover_the_whole_tables_rate(shares):
     placed = X / X.std(axis=0), X, X / np.linalg.norm(X, axis=1, keepdims=True)
     nearer = [((at[a] - at[i]) ** 2).sum(axis=1) < ((at[a] - at[j]) ** 2).sum(axis=1) for at in placed]
     truth = pd.Series(np.mean(nearer != (y[a] == y[i]), axis=1), measures)
-    runs = [cc.rank_measures(X, y, measures, time_budget=0.012, seed=seed).frame for seed in range(60)]
+    cases = as_cases(X, y)  # They keep what is noticed and fitted, which the seed does not change.
+    runs = [rank_cases(cases, measures, time_budget=0.012, seed=seed).frame for seed in range(60)]
     runs = pd.concat(runs).join(truth.rename("truth"), on="measure")
     assert runs["sample_rows"].max() < 2000 and runs["sample_rows"].nunique() > 1
     assert runs["truth"].between(runs["rate_low"], runs["rate_high"]).mean() >= 0.91
