@@ -1,4 +1,4 @@
-"""Drive the dashboard in Chromium. Each pytest worker starts one server and one tab, which its tests share."""
+"""Drive the dashboard in Chromium. The tests share one server and one tab."""
 
 import contextlib
 import os
@@ -77,8 +77,11 @@ def visit(browser, shared_browser, server, less_work):
             page.evaluate("localStorage.clear(); sessionStorage.clear()")
             page.goto("about:blank")
 
-    def open_page(address="/", size=(1440, 1400), dark=False, settled=True):
+    def open_page(address="/", size=(1440, 1400), dark=False, settled=True, charts=True):
         leave()
+        page.context.clear_cookies(name="no-charts")
+        if not charts:
+            page.context.add_cookies([{"name": "no-charts", "value": "1", "url": server}])
         page.set_viewport_size(dict(zip(("width", "height"), size, strict=True)))
         page.emulate_media(color_scheme="dark" if dark else "light")
         page.goto(address if urlparse(address).scheme else server + address)

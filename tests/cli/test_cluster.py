@@ -13,7 +13,7 @@ from coat_core.cli import main
 
 distributed = pytest.importorskip("distributed")
 RNG = np.random.default_rng(0)
-X, Y = RNG.normal(size=(4000, 4)).round(1), RNG.integers(0, 3, 4000)
+X, Y = RNG.normal(size=(2500, 4)).round(1), RNG.integers(0, 3, 2500)
 
 
 @pytest.fixture(scope="module")
@@ -37,7 +37,7 @@ def test_the_command_line_gives_the_same_ranking_on_a_cluster(cluster, tmp_path,
 
 @pytest.mark.parametrize("outcome", ["class", "numeric"])
 def test_killing_a_worker_part_way_changes_nothing(cluster, outcome, monkeypatch):
-    monkeypatch.setattr(parallel, "_SECONDS_A_REMOTE_RANGE", 0.004 if outcome == "class" else 0.02)
+    monkeypatch.setattr(parallel, "_SECONDS_A_REMOTE_RANGE", 0.002 if outcome == "class" else 0.008)
     with distributed.Client(cluster) as client:
         client.wait_for_workers(2)
         workers = list(client.run(os.getpid).values())

@@ -6,6 +6,8 @@ import pytest
 from coat_core import load_model, read_table
 from coat_core.cli import main
 
+pytestmark = pytest.mark.usefixtures("less_work")
+
 SHOPS = "id;region;rent;grade\n" + "".join(
     f"s{row:02};{['North', 'South', 'East'][row % 3]};{row},50;{'high' if row >= 20 else 'low'}\n" for row in range(40)
 )

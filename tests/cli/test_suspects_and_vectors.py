@@ -7,6 +7,8 @@ import pytest
 
 from coat_core.cli import main
 
+pytestmark = pytest.mark.usefixtures("less_work")
+
 
 @pytest.fixture
 def coat(tmp_path, monkeypatch, capsys):

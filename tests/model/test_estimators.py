@@ -34,7 +34,7 @@ def test_scikit_learns_checks(model, less_work):
     check_estimator(model)
 
 
-def test_pipelines_searches_and_pickles_take_mixed_columns(penguins):
+def test_pipelines_searches_and_pickles_take_mixed_columns(penguins, less_work):
     grid = {"coatclassifier__measure": ["hamming", "gower"], "coatclassifier__rule": ["paper", "calibrated"]}
     search = GridSearchCV(make_pipeline(cc.CoATClassifier()), grid, cv=2, error_score="raise").fit(*penguins)
     assert search.best_params_["coatclassifier__measure"] == "gower"
@@ -105,7 +105,7 @@ def test_auto_sees_past_noisy_columns():
     assert auto > 0.95 > 0.9 > plain
 
 
-def test_auto_does_not_depend_on_the_columns_units():
+def test_auto_does_not_depend_on_the_columns_units(less_work):
     X, y = datasets.load_wine(return_X_y=True)
     found = [cc.CoATClassifier(rule="paper").fit(X * unit, y).delta_gamma(X * unit) for unit in (1, 2.0**-90, 2.0**600)]
     assert np.array_equal(found[0], found[1]) and np.array_equal(found[0], found[2])
@@ -150,7 +150,7 @@ def test_the_papers_weights_add_up_to_the_lead(estimator):
 
 @pytest.mark.parametrize("estimator", [cc.CoATClassifier, cc.CoATRegressor])
 @pytest.mark.parametrize(("measure", "grouped"), [("auto", False), ("auto", True), ("gower", False)])
-def test_the_order_of_the_training_rows_changes_nothing(estimator, measure, grouped):
+def test_the_order_of_the_training_rows_changes_nothing(estimator, measure, grouped, less_work):
     rng = np.random.default_rng(0)
     X = pd.DataFrame({"a": rng.integers(0, 4, 90), "b": rng.choice(["u", "v", None], 90), "site": np.arange(90) % 9})
     y, answers = rng.integers(0, 3, 90), []

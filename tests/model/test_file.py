@@ -14,6 +14,8 @@ from coat_core.cli import main
 from coat_core.model import file
 from coat_core.model.file import model_bytes
 
+pytestmark = pytest.mark.usefixtures("less_work")
+
 # A file as version 1 wrote it, some new rows, and its answers for them. Never make these again.
 FROZEN = Path(__file__).parent / "version_1"
 

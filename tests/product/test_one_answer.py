@@ -37,7 +37,7 @@ def test_every_page_and_the_report_give_one_measure_and_one_answer(visit):
     advice = cc.advise_cases(cases, table.reading)
     answer = cc.CaseFinder.from_model(advice).retrieve(rows=[0]).answer_words
 
-    page = visit(f"/similar{link}")
+    page = visit(f"/similar{link}", charts=False)
     for title in PAGES:
         if title != PAGES[0]:
             go_to(page, title)

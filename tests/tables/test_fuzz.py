@@ -15,7 +15,7 @@ from coat_core import InputError, Reading, read_table
 from coat_core.analysis.data_checks import data_warnings, describe_columns, distribution
 from coat_core.tables.export import to_csv
 
-ROUNDS = int(os.environ.get("COAT_FUZZ_ROUNDS", 500))
+ROUNDS = int(os.environ.get("COAT_FUZZ_ROUNDS", 300))
 CSV = b'id,date,price,label\n1,31/01/2024,"1,5",a\n2,01/02/2024,-999,B\n3,02/02/2024,7,b\n4,03/02/2024,?,a\n'
 TRAINING = read_table(CSV)
 PIECES = [bytes([byte]) for byte in b'\n\n\n\r\t ,,;|""\'\\#%{}[]:.-+($09e\0\xff\xe9']

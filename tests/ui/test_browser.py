@@ -40,7 +40,7 @@ def test_clicks_choose_the_anchor_and_the_triple_and_a_link_shares_them(visit):
 
 
 def test_the_measure_outlasts_a_page_that_has_one_of_its_own(visit):
-    page, iris = visit("/similar?data=Iris&measure=manhattan"), cc.load_dataset("iris").frame
+    page, iris = visit("/similar?data=Iris&measure=manhattan", charts=False), cc.load_dataset("iris").frame
     manhattan = cc.complexity(iris.drop(columns="species"), iris["species"], "manhattan").gamma
     go_to(page, "Overlap lab")
     shows(page, f"Γ = {overlap_sweep(scales=[25])['gamma'].item():,} ")

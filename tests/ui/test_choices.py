@@ -36,7 +36,7 @@ def shown_cases(app):
 
 @pytest.mark.browser
 def test_choices_outlast_a_new_reading_a_refusal_and_another_table(visit):
-    page = visit("/data", size=(1280, 800))
+    page = visit("/data", size=(1280, 800), charts=False)
     upload_file(page, "mine.csv", CSV)
     shows(page, "outcome 'grade', 3 classes (a guess", SUBJECT)
     for control in (page.get_by_role("combobox", name="Treat it as"), page.get_by_text("Features", exact=True)):
@@ -69,7 +69,7 @@ def test_choices_outlast_a_new_reading_a_refusal_and_another_table(visit):
 
 @pytest.mark.browser
 def test_rules_the_typed_row_and_the_measure_outlast_a_change_of_features(visit):
-    page = visit("/similar?data=Iris&row=120&measure=manhattan")
+    page = visit("/similar?data=Iris&row=120&measure=manhattan", charts=False)
     go_to(page, "Predict with CoAT")
     shows(page, "For row 120,")
     page.get_by_role("radio", name="Type a row").click()
@@ -109,7 +109,7 @@ def test_rules_the_typed_row_and_the_measure_outlast_a_change_of_features(visit)
 
 @pytest.mark.browser
 def test_an_edited_measure_shows_the_same_figures_after_saving_and_loading(visit):
-    page = visit("/design?way=Build&outcome=Ordered+classes")
+    page = visit("/design?way=Build&outcome=Ordered+classes", charts=False)
     pick(page, "Comparison", "Table of pairs")
     grid = page.locator(".st-key-controls-build .dvn-scroller")
     for row, difference in enumerate(["0.2", "0.4"], 1):

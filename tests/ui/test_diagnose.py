@@ -58,7 +58,8 @@ def test_edits_show_their_effect_survive_other_features_and_undo(tmp_path, monke
 
     exec(app.code[-1].value, names := {})
     assert names["cleaned"].loc[10, "label"] == "left"
-    assert finding.endswith(f"to {names['cleaning'].rates(names['cases'], measure='euclidean:zscore')['rate']:.3f}.")
+    rate = names["cleaning"].rates(names["cases"], measure=names["advice"].measure)["rate"]
+    assert finding.endswith(f"to {rate:.3f}.")
     assert names["effects"].headline in finding
 
     assert "With 1 row excluded," in press(app, "Exclude", tick=[0])

@@ -79,7 +79,7 @@ def test_an_uploaded_text_column_is_classified_and_stays_text():
 
 @pytest.mark.browser
 def test_editing_a_case_in_the_browser(visit):
-    page = visit("/hcbr?query=pizza")
+    page = visit("/hcbr?query=pizza", charts=False)
     assert "every support is 0" in page.inner_text(".coat-finding")
     grid = page.locator('[data-testid="stDataFrame"]').first.bounding_box()
     page.mouse.dblclick(grid["x"] + 120, grid["y"] + 52)

@@ -140,7 +140,7 @@ def type_in_table(page, line, share, text):
 
 @pytest.mark.browser
 def test_the_table_explains_what_it_refuses_or_changes_and_the_link_follows_it(visit):
-    page, cases = visit("/lesson?step=3&case=H"), lesson.starting_cases()
+    page, cases = visit("/lesson?step=3&case=H", charts=False), lesson.starting_cases()
     page.get_by_text("Type the cases in a table").click()
     type_in_table(page, 0, 0.4, "12")
     shows(page, "Case A needs an x from 0 to 10, such as 2.5, not '12'.", ".coat-warning")

@@ -72,7 +72,7 @@ def is_at(page, path, query):
 @pytest.mark.browser
 def test_back_and_forward_find_each_page_as_it_was_left_and_no_parameter_leaks(visit):
     lab, cases = ["shape=Moons", "seed=1"], "cases=1%2A1%2Aa~2%2A2%2Aa~3%2A9%2Ab"
-    page = visit(f"/lesson?step=2&{cases}")
+    page = visit(f"/lesson?step=2&{cases}", charts=False)
     page.get_by_role("button", name="Next", exact=True).click()
     is_at(page, "/lesson", ["step=3", cases])
     go_to(page, "Overlap lab")

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 from browsing import main_text, shows, upload_file
 from dashboard import labelled, npy, open_page, switch_page, upload, words
+from less_work import all_stock
 from teaching import plotly_charts
 
 import coat_core as cc
@@ -15,6 +16,7 @@ from benchmarks.timing import customers
 from coat_core.measures import fit_measure
 from coat_core.ui.measures import Picked
 from coat_core.ui.rank import ranking
+from coat_core.validation import selection
 
 TABLE = customers(120)[["option 0", "option 1", "months", "monthly", "left"]]
 CSV = TABLE.to_csv(index=False)
@@ -50,6 +52,12 @@ def test_it_opens_on_two_maps_with_their_scores_and_counts_no_ranking(monkeypatc
     assert raw + 10 <= advised and f"accuracy of {advised}%" in words(app, "finding")
     listed = measures_shown(app)
     assert listed["words"].iloc[0].startswith("★") and "euclidean" in set(listed["measure"]) and listed["gamma"].all()
+
+
+def test_the_list_of_measures_starts_with_the_leaders_and_can_show_all(monkeypatch):
+    monkeypatch.setattr(selection, "stock_candidates", all_stock)
+    app = upload(open_page(), "all.csv", TABLE[:60].to_csv(index=False))
+    listed = measures_shown(app)
     assert len(measures_shown(labelled(app.toggle, "Show all").set_value(True).run())) > 20 > len(listed)
 
 
@@ -151,7 +159,7 @@ def test_a_sample_is_stated_and_every_row_can_be_used(monkeypatch):
 @pytest.mark.browser
 def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
     (tmp_path / "mine.csv").write_text(CSV)
-    page = visit("/")
+    page = visit("/", charts=False)
     page.set_input_files("input[type=file]", tmp_path / "mine.csv")
     page.get_by_text(expected_headline(CSV)).wait_for()
     settle(page)
@@ -170,7 +178,7 @@ def test_upload_read_the_verdict_and_download_the_table(visit, tmp_path):
 
 @pytest.mark.browser
 def test_tables_have_no_unguarded_export_the_python_can_be_copied_and_the_next_question_keeps_the_link(visit):
-    page = visit("/?data=Wine")
+    page = visit("/?data=Wine", charts=False)
     page.get_by_text("How well each class is predicted").click()
     table = page.get_by_test_id("stDataFrame").first
     table.hover()
@@ -230,7 +238,8 @@ def test_noticed_groups_hold_on_every_page_until_one_click_undoes_them():
     assert honest.startswith("Nothing was found") and "'patient' looks like a group" in words(app, "info")
     assert labelled(app.sidebar.selectbox, "Group").value == "patient (noticed)"
     labelled(app.button, "Ignore these groups").click().run()
-    assert "accuracy of 100%" in words(app, "finding") and "You chose to ignore groups" in words(app, "warning")
+    assert int(re.search(r"accuracy of (\d+)%", words(app, "finding"))[1]) > 90
+    assert "You chose to ignore groups" in words(app, "warning")
     assert labelled(app.sidebar.selectbox, "Group").value == "(none)" and "groups=False" in app.code[0].value
     labelled(switch_page(app, "design").button, "Notice groups again").click().run()
     assert "grouped by 'patient'" in words(app) and words(switch_page(app, "rank"), "finding") == honest

@@ -86,7 +86,7 @@ def test_data_lists_near_duplicates_and_isolated_rows():
 
 @pytest.mark.browser
 def test_from_an_upload_through_pruning_to_picked_and_typed_rows(visit):
-    page = visit("/diagnose?view=Cases+to+keep")
+    page = visit("/diagnose?view=Cases+to+keep", charts=False)
     upload_file(page, "shops.csv", SHOPS)
     shows(page, " 40 cases")
     pick(page, "Cases to keep", "12")
@@ -129,7 +129,7 @@ def houses(rows):
 @pytest.mark.browser
 def test_from_an_upload_with_coordinates_to_nearby_comparables_a_sheet_and_a_saved_model(visit):
     old, new = houses(140)[:120], houses(140)[120:]
-    page = visit("/similar")
+    page = visit("/similar", charts=False)
     upload_file(page, "houses.csv", old.to_csv(index=False))
     shows(page, "5 similar cases lie within", ".coat-text")
     away = page.locator(".coat-similar td").filter(has_text=" km").all_inner_texts()
@@ -151,7 +151,7 @@ def test_from_an_upload_with_coordinates_to_nearby_comparables_a_sheet_and_a_sav
         page.get_by_role("button", name="Download the model").click()
     model = download.value.path().read_bytes()
 
-    page = visit("/similar?measure=gower")
+    page = visit("/similar?measure=gower", charts=False)
     page.get_by_role("button", name="Load a model").click()
     give_files(page, ("houses.coat", model, "application/zip"), within="stPopoverBody")
     shows(page, "most like your row suggest")

@@ -61,7 +61,8 @@ def test_a_tap_picks_its_own_point_a_swipe_scrolls_and_the_toolbar_covers_no_leg
     phone.wait_for_function(f"{SCROLLED} > {scrolled + 100}")
     assert chart.evaluate(AXES) == axes
 
-    phone.goto(f"{server}/overlap")
+    phone.get_by_role("link", name="Overlap lab").dispatch_event("click")
+    phone.get_by_role("heading", name="Overlap lab").wait_for()
     chart = centred_chart(phone)
     toolbar, legend = (chart.locator(part).first.bounding_box() for part in (".modebar", ".legend"))
     assert toolbar["y"] + toolbar["height"] <= legend["y"]

@@ -55,7 +55,7 @@ def test_each_sheet_keeps_its_choices_and_attachments_until_its_file_is_replaced
             )
         return book.getvalue()
 
-    page = visit("/data")
+    page = visit("/data", charts=False)
     upload_file(page, "book.xlsx", workbook(TABLE))
     shows(page, "sheet 'Main'", SUBJECT)
     press(page, "Leave it out")
@@ -92,7 +92,7 @@ def test_each_sheet_keeps_its_choices_and_attachments_until_its_file_is_replaced
 @pytest.mark.browser
 def test_pruning_follows_the_edits_predictions_follow_the_kept_rows_and_all_outlasts_a_lost_connection(visit):
     table = TABLE.drop(columns="leak").assign(size=TABLE["size"].mask(TABLE.index == 4, 5.0))
-    page = visit("/diagnose")
+    page = visit("/diagnose", charts=False)
     upload_file(page, "mine.csv", table.to_csv(index=False))
     settle(page)
     grid = page.locator(".dvn-scroller").filter(visible=True).first
@@ -127,7 +127,7 @@ def test_pruning_follows_the_edits_predictions_follow_the_kept_rows_and_all_outl
 
 @pytest.mark.browser
 def test_abstention_outlasts_a_reload_in_any_view_and_accuracy_follows_a_choice_of_the_first_table(visit):
-    page = visit("/hcbr?view=Confidence&data=Iris")
+    page = visit("/hcbr?view=Confidence&data=Iris", charts=False)
     page.get_by_role("slider", name="Rows to answer").press("ArrowLeft")
     assert in_address(page, "coverage") == "75"
     settle(page)
@@ -151,7 +151,7 @@ def test_a_learned_measure_shows_the_same_figures_on_many_rows_after_saving_and_
     X = np.random.default_rng(1).normal(size=(7_000, 4)).round(3)
     inside = X[:, 0] + X[:, 1] ** 2 + X[:, 3] > 1  # The table lacks the last column, so no score is perfect.
     table = pd.DataFrame(X[:, :3], columns=list("abc")).assign(label=np.where(inside, "in", "out"))
-    page = visit("/design?way=Save+or+load&data=Iris")
+    page = visit("/design?way=Save+or+load&data=Iris", charts=False)
     upload_file(page, "many.csv", table.to_csv(index=False))
     shows(page, "'label'")
     settle(page)

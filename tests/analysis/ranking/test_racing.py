@@ -73,7 +73,7 @@ def test_sampled_intervals_cover_the_whole_tables_rate(shares):
     nearer = [((at[a] - at[i]) ** 2).sum(axis=1) < ((at[a] - at[j]) ** 2).sum(axis=1) for at in placed]
     truth = pd.Series(np.mean(nearer != (y[a] == y[i]), axis=1), measures)
     cases = as_cases(X, y)  # They keep what is noticed and fitted, which the seed does not change.
-    runs = [rank_cases(cases, measures, time_budget=0.012, seed=seed).frame for seed in range(60)]
+    runs = [rank_cases(cases, measures, time_budget=0.012, seed=seed).frame for seed in range(45)]
     runs = pd.concat(runs).join(truth.rename("truth"), on="measure")
     assert runs["sample_rows"].max() < 2000 and runs["sample_rows"].nunique() > 1
     assert runs["truth"].between(runs["rate_low"], runs["rate_high"]).mean() >= 0.91

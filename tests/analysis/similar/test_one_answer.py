@@ -7,6 +7,8 @@ from generated import noise_with_outcomes
 
 import coat_core as cc
 
+pytestmark = pytest.mark.usefixtures("less_work")
+
 
 def loans(rows=260):
     """A rare class, many tied distances, and a few gaps."""
