@@ -36,7 +36,7 @@ $(BIN)/python:
 	touch $@
 
 .venv/.compiled: .venv/.installed $(shell find coat_core -name '*.py')
-	@echo "Compiling the counting code for this machine. The first time, this takes up to a minute."
+	@echo "Compiling the counting code for this machine. The first time, this can take a minute."
 	PYTHONDONTWRITEBYTECODE= $(BIN)/python -m coat_core.ui.startup
 	touch $@
 
