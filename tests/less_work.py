@@ -1,7 +1,7 @@
 """Less thorough statistics, for the tests of what surrounds them: pages, links, reports and conventions.
 
 Those tests analyse some hundreds of tables. Every step still runs, but with fewer measures, folds, steps and trees. The
-tests of the methods themselves do not use this. The examples in the manual do.
+tests of the methods themselves, and the examples in the manual, do not use this.
 
 As a script, this is `streamlit` with the same change.
 """

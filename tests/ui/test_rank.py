@@ -17,6 +17,7 @@ from coat_core.measures import fit_measure
 from coat_core.ui.measures import Picked
 from coat_core.ui.rank import ranking
 from coat_core.validation import selection
+from coat_core.validation.held_out import FOLDS, held_out
 
 TABLE = customers(120)[["option 0", "option 1", "months", "monthly", "left"]]
 CSV = TABLE.to_csv(index=False)
@@ -232,14 +233,14 @@ def test_each_doubt_is_fixed_in_one_click_and_other_pages_follow_the_advice(visi
     assert "grouped by" not in main_text(page)
 
 
-def test_noticed_groups_hold_on_every_page_until_one_click_undoes_them():
+def test_noticed_groups_hold_on_every_page_until_one_click_undoes_them(monkeypatch):
+    monkeypatch.setitem(held_out.__kwdefaults__, "count", FOLDS)  # With fewer, a row can lose all of its group.
     app = upload(open_page(), "visits.csv", visits().drop(columns=["billed", "pulse"]).to_csv(index=False))
     honest = words(app, "finding")
     assert honest.startswith("Nothing was found") and "'patient' looks like a group" in words(app, "info")
     assert labelled(app.sidebar.selectbox, "Group").value == "patient (noticed)"
     labelled(app.button, "Ignore these groups").click().run()
-    assert int(re.search(r"accuracy of (\d+)%", words(app, "finding"))[1]) > 90
-    assert "You chose to ignore groups" in words(app, "warning")
+    assert "accuracy of 100%" in words(app, "finding") and "You chose to ignore groups" in words(app, "warning")
     assert labelled(app.sidebar.selectbox, "Group").value == "(none)" and "groups=False" in app.code[0].value
     labelled(switch_page(app, "design").button, "Notice groups again").click().run()
     assert "grouped by 'patient'" in words(app) and words(switch_page(app, "rank"), "finding") == honest
