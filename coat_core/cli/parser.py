@@ -98,7 +98,7 @@ def _rank(commands: Any) -> None:
     )
     add("--horizon", type=int, default=10, metavar="N", help="the nearest rows that the local rate uses; default: 10")
     add("--exact", action="store_true", help="count every row for every measure, however long it takes")
-    add("--time-budget", type=float, metavar="SECONDS", help="roughly how long to race on a large table; default 1.5")
+    add("--time-budget", type=float, metavar="SECONDS", help="about how long to race on a large table; default: 1.5")
     add("--sizes", nargs="+", type=int, metavar="N", help="the rows of each round, to repeat a race on any machine")
     flags.add_seed(parser, "the samples")
     add("--scheduler", metavar="ADDRESS", help="count on the Dask cluster at this address")

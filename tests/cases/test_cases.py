@@ -5,6 +5,7 @@ import pytest
 
 import coat_core as cc
 from coat_core.cases.cases import as_cases
+from coat_core.cases.labels import distinct_labels
 from coat_core.cases.splits import folds, holdout
 
 RANDOM = np.random.default_rng(3)
@@ -87,3 +88,13 @@ def test_every_training_row_may_vouch_for_every_test_row(names):
     splits = [*folds(cases), holdout(cases)]
     assert len(splits) > 3
     assert all(cases.structure.allows(test)[:, train].all() for train, test in splits)
+
+
+@pytest.mark.parametrize(
+    "last", ["a", "late", None], ids=["all seen early", "one seen late and one never", "a gap at the end"]
+)
+def test_the_labels_of_a_long_column_are_those_in_it_in_order_of_appearance(last):
+    texts = [None, "b", "a"] * 1000 + [last]
+    categories = ["a", "b", "late", "unused"] if last == "late" else ["a", "b"]
+    expected = list(dict.fromkeys(filter(None, texts)))
+    assert distinct_labels(pd.Series(pd.Categorical(texts, categories))) == expected

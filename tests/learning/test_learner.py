@@ -64,6 +64,51 @@ def test_slopes_are_those_of_the_smooth_count(kind):
     np.testing.assert_allclose([*by_log, *by_direction.ravel()], expected, atol=1e-5)
 
 
+def steps_in_numpy(weights, directions, pace, inputs, outcome, batches):
+    """All the steps of a descent, with a whole array in each statement."""
+    gaps = smooth_count.Gaps.of(outcome)
+    weight_slopes = weight_squares = map_slopes = map_square = 0.0
+    for step, (rows, draws, allowed) in enumerate(zip(*batches, strict=True)):
+        shape = weights.astype(np.float32), directions.astype(np.float32)
+        by_log, by_direction, size = steps.slopes_of(*shape, inputs[rows], outcome.codes[rows], gaps, draws, allowed)
+        rate = min(1, 2 - 2 * step / len(batches.rows))
+        remembered = 1 - steps._SQUARES_MEMORY ** (step + 1)
+
+        weight_slopes = steps._MOMENTUM * weight_slopes + (1 - steps._MOMENTUM) * by_log
+        weight_squares = steps._SQUARES_MEMORY * weight_squares + (1 - steps._SQUARES_MEMORY) * by_log**2
+        sizes = np.sqrt(weight_squares / remembered)
+        shrinking = steps._SHRINKAGE / np.sqrt(len(inputs)) * (np.log(weights) - np.log(weights).mean())
+        move = weight_slopes / np.sqrt(sizes * sizes.max()) + shrinking
+        weights = weights * np.exp(-rate * steps._WEIGHT_STEP * move) / size
+
+        paced = by_direction * pace
+        map_slopes = steps._MOMENTUM * map_slopes + (1 - steps._MOMENTUM) * paced
+        map_square = steps._SQUARES_MEMORY * map_square + (1 - steps._SQUARES_MEMORY) * (paced**2).sum()
+        move = map_slopes * pace * np.sqrt(len(pace) * remembered / map_square)
+        directions = directions / size - rate * steps._MAP_STEP * move
+    return weights, directions
+
+
+def test_compiled_steps_are_those_in_numpy_however_they_are_divided():
+    random = np.random.default_rng(0)
+    inputs = random.standard_normal((60, 3), np.float32)
+    outcome = encode_outcome(pd.Series(inputs[:, 0] > 0), "class")
+    pace = np.float32([1, 0.5, 0.25])
+    weights, directions = np.float32([1, 2, 0.5]), random.standard_normal((2, 3), np.float32)
+    rows = np.array([random.permutation(60)[:40] for _ in range(6)])
+    batches = steps.Batches(rows, random.random((6, 5, 8, 2), np.float32), np.ones((6, 0, 0), bool))
+
+    position = steps.Position.at(weights, directions)
+    for part in (slice(0, 4), slice(4, 6)):
+        some = steps.Batches(*(array[part] for array in batches))
+        codes, gaps = np.array(outcome.codes), smooth_count.Gaps.of(outcome)
+        steps.take_steps(position, pace, inputs, codes, gaps, some, part.start, 6)
+
+    expected = steps_in_numpy(weights, directions, pace, inputs, outcome, batches)
+    np.testing.assert_allclose(position.weights, expected[0], rtol=1e-4)
+    np.testing.assert_allclose(position.directions, expected[1], atol=1e-4)
+
+
 @pytest.mark.parametrize("outcome", ["class", "numeric", "relative", ["leaves", "stays"]], ids=str)
 def test_it_finds_the_columns_that_matter(shop, outcome):
     X, score, fate = shop

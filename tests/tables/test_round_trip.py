@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from coat_core import read_table
+from coat_core.tables import values
 from coat_core.tables.export import to_csv
 from coat_core.tables.formats import delimited
 
@@ -80,6 +81,19 @@ def test_arrow_splits_as_python_does(case, odd_line, position):
     with patch.object(delimited, "ARROW_FROM_BYTES", 0):
         fast = read_table(content, ragged="skip")
     assert cells(fast.frame) == cells(slow.frame) and fast.notes == slow.notes
+
+
+@ROUNDS
+@given(files())
+def test_columns_read_side_by_side_are_those_read_in_turn(case):
+    in_turn = read_table(case[1])
+    with (
+        patch.multiple(delimited, ARROW_FROM_BYTES=0, ROWS_WORTH_THREADS=0),
+        patch.object(values, "ROWS_WORTH_THREADS", 0),
+    ):
+        side_by_side = read_table(case[1])
+    pd.testing.assert_frame_equal(side_by_side.frame, in_turn.frame)
+    assert side_by_side.notes == in_turn.notes
 
 
 def test_a_large_file_keeps_the_quotes_around_a_part_of_a_cell():
