@@ -1,5 +1,5 @@
-// Defines `coatIsIdle()`: whether the dashboard has answered every change that the page has made or is about to make.
-window.coatIsIdle ??= (() => {
+// Defines `coatIdle()`, which waits until the dashboard has answered every change that the page has made or is about to.
+window.coatIdle ??= (() => {
   // Field numbers in Streamlit's BackMsg and ForwardMsg, whose first two fields only describe the message.
   const [RERUN_SCRIPT, NEW_SESSION, SCRIPT_FINISHED, LAST_DESCRIBING_FIELD] = [11, 4, 6, 2];
   const LONGEST_DEBOUNCE = 250; // Milliseconds. Sliders and grids hold a change back for less than this.
@@ -52,16 +52,21 @@ window.coatIsIdle ??= (() => {
     return running.length;
   }
 
-  // Drawing takes a few frames after the last message, so the page must be idle on several in a row.
-  const QUIET_FRAMES = 3;
-  let quiet = 0;
-  return () => {
+  function isBusy() {
+    if (run !== "finished" || timers.size) return true;
     const finished = document.querySelector('[data-testid="stApp"][data-test-script-state="notRunning"]');
     const loading = document.querySelector('[data-testid="stSkeleton"], [data-testid="stPlotlyChart"]:not(:has(.main-svg))');
-    const moving = finishAnimations();
-    quiet = finished && !loading && !moving && run === "finished" && !timers.size ? quiet + 1 : 0;
-    if (quiet < QUIET_FRAMES) return false;
-    quiet = 0;
+    return !finished || loading || finishAnimations();
+  }
+
+  // Drawing takes a few frames after the last message, so the page must be idle on several in a row. While it is busy,
+  // a timer does the waiting, because each frame that is asked for is work for the browser.
+  const [QUIET_FRAMES, MILLISECONDS_A_LOOK] = [3, 25];
+  return async () => {
+    for (let quiet = 0; quiet < QUIET_FRAMES; quiet = isBusy() ? 0 : quiet + 1) {
+      while (isBusy()) await new Promise((resume) => start(resume, MILLISECONDS_A_LOOK));
+      await new Promise(requestAnimationFrame);
+    }
     return true;
   };
 })();

@@ -80,6 +80,6 @@ def settle(page: Page) -> None:
     """Wait until the page has a chart and every change has been answered and drawn. Fail on an exception."""
     page.wait_for_selector(f"{CHART}, {CANVAS}, {FAILURE}, .coat-error", state="attached")
     page.evaluate(IDLE_SCRIPT)
-    page.wait_for_function("coatIsIdle()")
+    page.wait_for_function("coatIdle()")
     if page.locator(FAILURE).count():
         raise AssertionError(f"{page.url} shows an exception; the server's output has it.")

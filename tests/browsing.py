@@ -7,7 +7,6 @@ from urllib.parse import urlparse
 
 import pandas as pd
 import pytest
-from playwright.sync_api import expect
 
 from benchmarks.serving import CHART, IDLE_SCRIPT, ROOT, chromium, chromium_path, serve, settle, streamlit_command
 
@@ -98,14 +97,15 @@ def visit(browser, shared_browser, server, less_work):
 
 def shows(page, text, selector=".coat-finding"):
     """Wait for the text, and then for the rest of the page, so that the next step cannot come too early."""
-    expect(page.locator(selector).filter(has_text=text).first).to_be_visible(timeout=PATIENCE)
+    # `expect` would describe the whole page after each look that finds nothing.
+    page.locator(selector).filter(has_text=text).first.wait_for(timeout=PATIENCE)
     if selector != ".stProgress":
         come_to_rest(page)
 
 
 def come_to_rest(page):
     """Unlike `settle`, this also suits a page without a chart, and a downloaded one."""
-    page.wait_for_function("!window.coatIsIdle || !document.querySelector('[data-testid=stApp]') || coatIsIdle()")
+    page.wait_for_function("!window.coatIdle || !document.querySelector('[data-testid=stApp]') || coatIdle()")
 
 
 def main_text(page):

@@ -24,6 +24,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     """The libraries and the collected tests live to the end, so the garbage collector need not walk them."""
     gc.freeze()
+    gc.set_threshold(50_000)  # Most of pandas' and Plotly's objects are gone by then, and are never walked.
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ import re
 import numpy as np
 from less_work import is_shortened
 from streamlit.components.v2.component_manager import BidiComponentManager
-from streamlit.testing.v1 import AppTest
+from streamlit.testing.v1 import AppTest, local_script_runner
 
 from benchmarks.serving import ROOT
 from coat_core.ui.cache import Store
@@ -20,6 +20,15 @@ class _LastingStore(Store):
 
 # Many tests upload the same table. They share its results, which a visitor would keep alone.
 _RESULTS = _LastingStore(200)
+
+
+def _wait_for_script(runner, timeout, check=local_script_runner.require_widgets_deltas):
+    """AppTest would look a thousand times a second, and take the GIL from the script each time."""
+    runner._script_thread.join(timeout)
+    check(runner, 1)
+
+
+local_script_runner.require_widgets_deltas = _wait_for_script
 
 
 def open_page(name="rank", **query):

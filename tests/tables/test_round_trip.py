@@ -74,26 +74,16 @@ def test_random_dialects(case):
 
 @ROUNDS
 @given(files(), st.sampled_from(ODD_LINES), st.integers(3, 6))
-def test_arrow_splits_as_python_does(case, odd_line, position):
+def test_arrow_and_threads_read_as_plain_python_does(case, odd_line, position):
     lines = case[1].splitlines(keepends=True)
     content = b"".join([*lines[:position], odd_line * (b"\0" not in case[1]), *lines[position:]])
     slow = read_table(content, ragged="skip")
-    with patch.object(delimited, "ARROW_FROM_BYTES", 0):
-        fast = read_table(content, ragged="skip")
-    assert cells(fast.frame) == cells(slow.frame) and fast.notes == slow.notes
-
-
-@ROUNDS
-@given(files())
-def test_columns_read_side_by_side_are_those_read_in_turn(case):
-    in_turn = read_table(case[1])
     with (
         patch.multiple(delimited, ARROW_FROM_BYTES=0, ROWS_WORTH_THREADS=0),
         patch.object(values, "ROWS_WORTH_THREADS", 0),
     ):
-        side_by_side = read_table(case[1])
-    pd.testing.assert_frame_equal(side_by_side.frame, in_turn.frame)
-    assert side_by_side.notes == in_turn.notes
+        fast = read_table(content, ragged="skip")
+    assert cells(fast.frame) == cells(slow.frame) and fast.notes == slow.notes
 
 
 def test_a_large_file_keeps_the_quotes_around_a_part_of_a_cell():

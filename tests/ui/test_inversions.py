@@ -3,6 +3,7 @@ import re
 
 import numpy as np
 import pandas as pd
+import pytest
 from browsing import shows
 from dashboard import labelled, open_page, run_shown_python, switch_page, upload, words
 from teaching import plotly_charts
@@ -100,6 +101,7 @@ def test_a_weak_spot_is_lit_on_the_map_and_listed_with_its_identifier(tmp_path, 
     assert run_shown_python(app)["spots"].frame["rule"][0] == "shop is *East*"
 
 
+@pytest.mark.browser
 def test_a_lasso_gets_its_rows_described(visit):
     page = visit("/inversions?data=Iris&measure=euclidean")
     chart = page.locator(".js-plotly-plot").first
