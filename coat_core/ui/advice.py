@@ -1,5 +1,6 @@
 """The advice for the current table. It is worked out once, by whichever page needs it first."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING, Any
 
 import coat_core
@@ -11,9 +12,12 @@ from coat_core.ui import state
 from coat_core.ui.cache import computed
 from coat_core.ui.choices import AdviceOptions
 from coat_core.ui.selection import Data, Selection
+from coat_core.ui.turns import own_turn
 
 if TYPE_CHECKING:  # It loads scikit-learn, which the server must not wait for.
     from coat_core.analysis.advice.result import Advice
+
+_ROWS_WORTH_A_TURN = 1_000  # A smaller table takes about a second, and should not wait for a large one.
 
 
 def advice_for(data: Data, options: AdviceOptions | None = None) -> "Advice":
@@ -23,7 +27,8 @@ def advice_for(data: Data, options: AdviceOptions | None = None) -> "Advice":
 
 
 def _advise(data: Data, arguments: dict[str, Any], progress: Progress) -> "Advice":
-    return coat_core.advise_cases(data.cases, data.table.reading, progress=progress, **arguments)
+    with own_turn() if len(data.cases) >= _ROWS_WORTH_A_TURN else nullcontext():
+        return coat_core.advise_cases(data.cases, data.table.reading, progress=progress, **arguments)
 
 
 def advice_arguments(data: Data, options: AdviceOptions | None = None) -> dict[str, Any]:

@@ -69,7 +69,7 @@ class Store:
                 return self._fill(key, mine, compute)
             while not future.done():
                 wait([future], timeout=0.1)
-                _checkpoint()
+                stop_if_abandoned()
             if not future.cancelled():
                 return future.result()
 
@@ -148,7 +148,7 @@ def remember(scope: Scope, key: Hashable, compute: Callable[[Progress], Result],
 
     try:
         # A result that this one needs shows its progress in the same slot.
-        with bar_holder, st.spinner(f"{doing}…"), interruptible(_checkpoint):
+        with bar_holder, st.spinner(f"{doing}…"), interruptible(stop_if_abandoned):
             return store.get((scope.key, key), lambda: compute(progress))
     finally:
         slot.empty()
@@ -158,5 +158,5 @@ def private_results() -> Store:
     return st.session_state.setdefault("_results", Store(_PRIVATE_RESULTS))
 
 
-def _checkpoint() -> None:
+def stop_if_abandoned() -> None:
     st.session_state.get("_results")  # Streamlit stops an outdated run when it next touches the session.
