@@ -12,16 +12,14 @@ from coat_core.analysis.diagnosis import predictors, relevance
 from coat_core.analysis.hardness import comparison
 from coat_core.experiments import timing
 from coat_core.experiments.accuracy import accuracy_against_complexity
-from coat_core.experiments.hcbr import agreement, study
 from coat_core.learning import gains, scores
 from coat_core.learning import selection as shapes
 from coat_core.ui.diagnose import suspects
 from coat_core.validation import selection
-from coat_core.validation.held_out import held_out
+from coat_core.validation.held_out import held_out, held_out_splits
 
 FEW_STOCK = ("euclidean:zscore", "euclidean", "gower")
 FEW_TREES = 6
-FEW_FOLDS = 3
 SUSPECTS_SAMPLE = 400
 draw_chart = st.plotly_chart
 all_stock = selection.stock_candidates
@@ -45,9 +43,8 @@ def shorten(set_attribute):
     set_attribute(relevance, "_TREES", FEW_TREES)
     set_attribute(comparison, "_TREES", FEW_TREES)
     set_attribute(timing, "QUERIES", 2)
-    set_attribute(study, "FOLDS", FEW_FOLDS)
-    set_attribute(agreement, "FOLDS", FEW_FOLDS)
-    for function, defaults in ((held_out, {"count": FEW_FOLDS}), (accuracy_against_complexity, {"maps": 10})):
+    fewer = {held_out: {"count": 3}, held_out_splits: {"count": 3}, accuracy_against_complexity: {"maps": 10}}
+    for function, defaults in fewer.items():
         set_attribute(function, "__kwdefaults__", function.__kwdefaults__ | defaults)
 
 

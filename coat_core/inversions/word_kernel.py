@@ -22,7 +22,9 @@ from coat_core.measures.keys import BEYOND_ALL_KEYS, key_of_bits
 Words = NDArray[np.int32]
 
 _WORD_BITS = 31  # Words are compared as signed numbers, because AVX2 cannot compare unsigned ones.
-_BUCKETS_A_CLASSMATE = 2  # At most. The width of a bucket is a power of two, so there can be half as many.
+# At most: the width of a bucket is a power of two, so there can be half as many. More buckets take longer to set up
+# than they save, since one comparison searches a whole window.
+_BUCKETS_A_CLASSMATE = 2
 _MOST_CROWDING = 24  # Other classmates in a classmate's bucket, on average. Beyond this, `rank_rows` is quicker.
 _TILE = 128  # Cases that one vector loop searches for a near one.
 

@@ -22,7 +22,7 @@ _places = threading.BoundedSemaphore(max(cores() // 2, 1))
 @contextmanager
 def own_turn() -> Iterator[None]:
     has_place = _places.acquire(blocking=False)
-    try:
+    try:  # The wait is inside, because Streamlit can stop the run as the spinner ends, just after a place was taken.
         if not has_place:
             deadline = time.monotonic() + _LONGEST_WAIT
             with st.spinner("Another table is being worked on. Yours starts in a few seconds…"):

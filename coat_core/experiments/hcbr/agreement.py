@@ -6,7 +6,7 @@ from scipy.stats import rankdata
 
 from coat_core.arrays import Flags, Floats
 from coat_core.experiments.hcbr.rivals import jaccard_distances
-from coat_core.experiments.hcbr.study import FOLDS, Study, held_out_answers
+from coat_core.experiments.hcbr.study import Study, held_out_answers
 from coat_core.inversions.tally import CHANCE
 from coat_core.measures import MeasureChoice
 from coat_core.measures.keys import order_keys
@@ -35,7 +35,7 @@ def hard_cases(study: Study, measure: MeasureChoice | None = "gower", progress: 
         return pd.Series(_anchor_rates(separations, same_class), fold.split.test)
 
     given = "gower" if measure is None else measure  # A fold fits it only if asked.
-    held = held_out(study.cases, given, rates_in, count=FOLDS, seed=study.seed, progress=progress)
+    held = held_out(study.cases, given, rates_in, seed=study.seed, progress=progress)
     rates = pd.concat(held.results).sort_index().to_numpy()
     answers = held_out_answers(study)[["class", "answer", "own_margin"]]
     cases = answers.assign(rate=rates).dropna(subset="rate")

@@ -20,9 +20,8 @@ from coat_core.hcbr.column_atoms import number_column
 from coat_core.measures.columns.schema import numbers_in_cells
 from coat_core.noticing import settle
 from coat_core.parallel import Progress
-from coat_core.validation.held_out import Found, held_out_splits
+from coat_core.validation.held_out import FOLDS, Found, held_out_splits
 
-FOLDS = 5
 MOST_ROWS = 10_000
 _MOST_CLASSES = 30
 _RANGES = 3
@@ -53,7 +52,7 @@ class Study:
 
     def in_folds(self, work: Callable[[Split], Found], progress: Progress | None = None) -> list[Found]:
         """The work's result in each of the `folds`."""
-        return held_out_splits(self.cases, work, count=FOLDS, seed=self.seed, progress=progress).results
+        return held_out_splits(self.cases, work, seed=self.seed, progress=progress).results
 
     def in_order(self, parts: list[np.ndarray]) -> np.ndarray:
         """Join each fold's entries for its tested cases, in the order of `tested`."""
@@ -76,7 +75,7 @@ def plan_study(cases: Cases, model: HCBRClassifier | None = None, *, most: int =
         apart = ["Each group is held out whole."] * (cases.groups is not None)
         later = ["Only later rows are tested, each by a model of earlier ones."] * (cases.time is not None)
         cases = replace(cases, notes=[*cases.notes, *apart, *later])
-    folds = held_out_splits(cases, lambda split: None, count=FOLDS, seed=seed).splits
+    folds = held_out_splits(cases, lambda split: None, seed=seed).splits
     return Study(cases, folds, HCBRClassifier() if model is None else model, seed)
 
 

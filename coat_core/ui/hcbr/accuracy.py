@@ -11,7 +11,7 @@ from coat_core.errors import InputError, counted
 from coat_core.experiments import hcbr
 from coat_core.experiments.hcbr.rivals import BASELINE, MOST_RIVAL_ROWS
 from coat_core.experiments.hcbr.scores import SCORES
-from coat_core.experiments.hcbr.study import FOLDS, Study
+from coat_core.experiments.hcbr.study import Study
 from coat_core.figures.hcbr.curves import coverage_figure, passes_figure, scores_figure, size_figure
 from coat_core.figures.hcbr.supports import hard_cases_figure, margins_figure
 from coat_core.parallel import Progress
@@ -23,6 +23,7 @@ from coat_core.ui.measures import Picked, measure_picker
 from coat_core.ui.similar.duplicates import show_beside_cells
 from coat_core.ui.state import current_data
 from coat_core.ui.text import aside, say
+from coat_core.validation.held_out import FOLDS
 
 _EACH_CLASS = "Each class in turn"
 _MOST_HARD_CASE_ROWS = 3_000
